@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(Stridescope VERSION 0.1.0 DESCRIPTION "A tensor inspector" LANGUAGES CXX)
+
+option(STRIDESCOPE_CLI "Build stridescope-cli" ${PROJECT_IS_TOP_LEVEL})
+option(STRIDESCOPE_DESKTOP "Build the window" OFF)
+option(STRIDESCOPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(STRIDESCOPE_BENCHMARKS "Build the benchmarks" OFF)
+
+include(cmake/Compiler.cmake)
+
+add_subdirectory(engine)
+
+if(STRIDESCOPE_CLI)
+    add_subdirectory(app/cli)
+endif()
+
+if(STRIDESCOPE_DESKTOP)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg)
+    find_package(QCustomPlotQt6 REQUIRED)
+    add_subdirectory(widgets)
+    add_subdirectory(app/desktop)
+endif()
+
+if(STRIDESCOPE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

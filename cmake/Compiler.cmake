@@ -1,0 +1,32 @@
+# What every target of the project is compiled with.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# A fused multiply-add rounds once where the written order rounds twice.
+add_compile_options(-ffp-contract=off)
+add_compile_options(-Wall -Wextra -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual -Wno-missing-field-initializers)
+
+# GCC 12 reports these inside std::variant, std::optional and std::string for correct code.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
+
+# Qt's `emit` macro breaks oneTBB's headers.
+add_compile_definitions(QT_NO_EMIT)
+
+# Every source and header below the calling folder.
+function(stridescope_sources variable)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+    set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# For code that no inner loop runs through: compile time matters more there than the last optimisation.
+function(stridescope_compile_quickly target)
+    target_compile_options(${target} PRIVATE -O1)
+endfunction()
+
+function(stridescope_precompile target)
+    target_precompile_headers(${target} PRIVATE ${ARGN})
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
+endfunction()

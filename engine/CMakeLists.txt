@@ -1,0 +1,30 @@
+find_package(fmt 9 REQUIRED)
+find_package(hwy 1.0.3 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(TBB 2021.8 REQUIRED)
+find_package(tl-expected REQUIRED)
+
+# libzip's CMake package fails unless its command-line tools are installed too.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+
+stridescope_sources(sources)
+add_library(stridescope_engine STATIC ${sources})
+add_library(Stridescope::engine ALIAS stridescope_engine)
+
+target_include_directories(stridescope_engine PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(stridescope_engine PUBLIC cxx_std_20)
+target_link_libraries(stridescope_engine
+    PUBLIC fmt::fmt tl::expected nlohmann_json::nlohmann_json
+    PRIVATE hwy::hwy TBB::tbb PkgConfig::libzip)
+
+stridescope_precompile(stridescope_engine
+    <algorithm> <atomic> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <span> <string>
+    <unordered_map> <variant> <vector> <fmt/format.h> <tl/expected.hpp>)
+
+# Highway includes such a file once per CPU target, so it has to be a translation unit of its own.
+file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS *_simd.cpp)
+set_source_files_properties(${simd_sources} PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON
+    SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=HWY_SSSE3)

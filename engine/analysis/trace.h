@@ -1,0 +1,104 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/ops/access.h"
+#include "engine/traversal/cursor.h"
+#include "engine/worksheet/operation.h"
+
+namespace stridescope {
+
+/// A tensor that an operation reads or writes, as its steps see it.
+struct Participant {
+    std::string label;
+    /// Stretched to the walked shape, so a step's coordinate is a coordinate of it.
+    Tensor tensor;
+    /// Before stretching.
+    Shape ownShape;
+    /// Set if its addresses in the trace are local to the leaves of this plan.
+    BandPlanPtr plan;
+};
+
+struct Access {
+    /// Local to the leaf `band`, if that is set.
+    Index address = 0;
+    std::optional<int> band;
+    Cell cell;
+};
+
+struct TraceStep {
+    Index step = 0;
+    Coordinate coordinate;
+    /// The axes that rewind on the way to the next step.
+    int carries = 0;
+    /// The leaf of a banded result that the step is in.
+    std::optional<int> band;
+    /// One for each of `Trace::reads`, up to and including one that fails.
+    std::vector<Access> reads;
+    /// None for a walk that only reads, and after a failed read.
+    std::optional<Access> write;
+};
+
+/// One line of an access log: `Read i`, or `Write i v`.
+struct LogEntry {
+    Index step = 0;
+    /// A position in `Trace::reads`, or their count for the write.
+    int participant = 0;
+    bool isWrite = false;
+    Access access;
+};
+
+/// The written order of one operation. Nothing is stored: any step is derived in time proportional to the rank.
+/// For a view or a built tensor it is the walk over that tensor, with one read a step.
+class Trace {
+public:
+    /// The operation must have a result.
+    explicit Trace(const Operation& operation);
+
+    const Shape& shape() const { return shape_; }
+    /// The steps of the whole walk, whether or not it fails on the way.
+    Index total() const { return total_; }
+    /// The steps that can be reached: up to and including the one that fails.
+    Index reachable() const { return failure_ ? failure_->step + 1 : total_; }
+    const std::optional<FailedAccess>& failure() const { return failure_; }
+
+    const std::vector<Participant>& reads() const { return reads_; }
+    const std::optional<Participant>& written() const { return written_; }
+    /// Set if it goes leaf by leaf.
+    const BandPlanPtr& plan() const { return plan_; }
+
+    /// For 0 <= step < reachable().
+    TraceStep at(Index step) const;
+
+    /// Inverses of each other.
+    Coordinate coordinateAt(Index step) const;
+    Index stepOf(const Coordinate& coordinate) const;
+
+    /// The layout that a participant's cursor walks during this step: its own, or that of the leaf. `participant`
+    /// counts as in LogEntry. Its axes are the last ones of `shape()`.
+    Layout walkAt(int participant, Index step) const;
+    Cursor cursorAt(int participant, Index step) const;
+
+    /// The accesses of the steps [first, first + count), cut off at `reachable()`.
+    std::vector<LogEntry> log(Index first, Index count) const;
+
+    /// A cell of the written tensor once the first `steps` steps are replayed: what they wrote, else what it held.
+    Cell replayed(const Coordinate& coordinate, Index steps) const;
+
+private:
+    const Participant& participantAt(int participant) const;
+    Access accessOf(const Participant& participant, const Coordinate& coordinate) const;
+
+    Shape shape_;
+    Index total_ = 0;
+    std::vector<Participant> reads_;
+    std::optional<Participant> written_;
+    /// For a write line: the target before it.
+    std::optional<Tensor> before_;
+    BandPlanPtr plan_;
+    std::optional<FailedAccess> failure_;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/core/shape.h"
+
+namespace stridescope {
+
+/// The lowest and the highest address that a layout touches.
+struct Reach {
+    Index lowest = 0;
+    Index highest = 0;
+};
+
+/// Where the cells of a tensor lie in a storage, counted in elements. It owns no data.
+///
+///     address(c) = offset + c[0] * strides[0] + ... + c[rank - 1] * strides[rank - 1]
+struct Layout {
+    Shape shape;
+    Strides strides;
+    Index offset = 0;
+
+    static Layout rowMajor(Shape shape);
+    static Layout columnMajor(Shape shape);
+
+    int rank() const { return static_cast<int>(shape.size()); }
+    Index count() const { return countOf(shape); }
+
+    Index addressOf(const Coordinate& coordinate) const;
+    /// Equals `addressOf(coordinateOf(flat, shape))`.
+    Index addressAt(Index flat) const;
+
+    /// As in NumPy, the strides of axes of extent 1 don't count, and an empty layout is both.
+    bool isRowMajor() const;
+    bool isColumnMajor() const;
+
+    /// The first axis that has stride 0 and an extent above 1.
+    std::optional<int> stretchedAxis() const;
+
+    /// For a layout that is not empty.
+    Reach reach() const;
+
+    /// The first row-major step whose address is not in [0, storageCount). Takes time in proportion to the rank.
+    std::optional<Index> firstStepOutside(Index storageCount) const;
+
+    /// The same addresses in the same order on the fewest axes: none has extent 1, and no neighbours could merge.
+    Layout merged() const;
+
+    /// Up to `most` of the coordinates that lie at this address. The search is bounded: it finds all of them in a
+    /// layout whose cells don't interleave, and may miss some in a huge one made by `as_strided`.
+    std::vector<Coordinate> coordinatesAt(Index address, std::size_t most = 1) const;
+
+    bool operator==(const Layout&) const = default;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/core/index.h"
+
+/// Each limit is checked before the work or the allocation. That on memory is in memory.h.
+namespace stridescope::limits {
+
+inline constexpr Index kRank = 64;
+inline constexpr Index kWorkers = 256;
+inline constexpr Index kLeaves = 65'536;
+inline constexpr Index kLineBytes = Index{1} << 20;
+inline constexpr Index kNesting = 200;
+inline constexpr Index kLines = 100'000;
+inline constexpr Index kSessionBytes = Index{64} << 20;
+
+}  // namespace stridescope::limits

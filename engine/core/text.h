@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/core/index.h"
+
+/// How messages and views write numbers, so that they read alike everywhere.
+namespace stridescope {
+
+/// As Python writes a tuple: "()", "(3,)", "(2, 3)".
+std::string tupleText(std::span<const Index> values);
+
+/// "1,048,576"
+std::string groupedText(Index value);
+
+/// "1 band", "4 bands". The plural defaults to the singular and an "s".
+std::string countText(Index count, std::string_view singular, std::string_view plural = {});
+
+/// "192 B", "1.5 MiB"
+std::string bytesText(Index bytes);
+
+/// "850 ns", "983 µs", "1.25 ms", "3.1 s"
+std::string durationText(double nanoseconds);
+
+/// A string literal that a worksheet and Python both read back as `text`.
+std::string quotedText(std::string_view text);
+
+/// The candidate that `word` is most likely a misspelling of, if any is close.
+std::optional<std::string> nearestWord(std::string_view word, const std::vector<std::string>& candidates);
+
+}  // namespace stridescope

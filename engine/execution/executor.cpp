@@ -1,0 +1,102 @@
+#include "engine/execution/executor.h"
+
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
+#include <tbb/task_arena.h>
+
+#include <cassert>
+#include <chrono>
+#include <map>
+
+#include "engine/core/limits.h"
+
+namespace stridescope {
+namespace {
+
+/// Each calling thread has arenas of its own, so a job for the screen never waits for a slot behind a long one.
+tbb::task_arena& arenaOf(int workers) {
+    // Without this, oneTBB silently gives an arena no more threads than there are cores.
+    static const tbb::global_control kCeiling(tbb::global_control::max_allowed_parallelism, limits::kWorkers);
+    thread_local std::map<int, tbb::task_arena> arenas;
+    return arenas.try_emplace(workers, workers).first->second;
+}
+
+class TimedRun {
+public:
+    TimedRun(Index count, int workers, RunControl& control, const BandWork& work)
+        : timeline_{workers, std::vector<BandTiming>(count)}, control_(control), work_(work) {}
+
+    void runBand(Index band) {
+        if (control_.isCancelled()) return;
+        const int thread = timeline_.workers == 1 ? 0 : tbb::this_task_arena::current_thread_index();
+        assert(thread >= 0 && thread < timeline_.workers);
+        const Index start = elapsedNs();
+        work_(band, thread);
+        timeline_.bands[band] = {thread, start, elapsedNs()};
+    }
+
+    Result<Timeline> finish() && {
+        TRY(control_.check());
+        timeline_.totalNs = elapsedNs();
+        return std::move(timeline_);
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    Index elapsedNs() const { return std::chrono::nanoseconds(Clock::now() - began_).count(); }
+
+    Timeline timeline_;
+    RunControl& control_;
+    const BandWork& work_;
+    Clock::time_point began_ = Clock::now();
+};
+
+void runBranch(const BandPlan& plan, int position, bool acrossImages, TimedRun& run) {
+    const BandPlan::Branch& branch = plan.tree()[position];
+    if (branch.isLeaf()) {
+        run.runBand(branch.leaf);
+        return;
+    }
+    const auto left = [&] { runBranch(plan, branch.left, acrossImages, run); };
+    const auto right = [&] { runBranch(plan, branch.right, acrossImages, run); };
+    if (plan.spansImages(branch.band) && !acrossImages) {
+        left();
+        right();
+    } else {
+        // The caller keeps the last function for itself.
+        tbb::parallel_invoke(right, left);
+    }
+}
+
+}  // namespace
+
+int defaultWorkers() {
+    static const int cores = std::min<int>(tbb::info::default_concurrency(), limits::kWorkers);
+    return cores;
+}
+
+Result<Timeline> runBands(Index count, int workers, RunControl& control, const BandWork& work) {
+    if (count <= 1) workers = 1;
+    TimedRun run(count, workers, control, work);
+    if (workers == 1) {
+        for (Index band = 0; band < count; ++band) run.runBand(band);
+    } else {
+        arenaOf(workers).execute([&] {
+            tbb::parallel_for(Index{0}, count, [&](Index band) { run.runBand(band); }, tbb::simple_partitioner());
+        });
+    }
+    return std::move(run).finish();
+}
+
+Result<Timeline> runForks(const BandPlan& plan, int workers, bool acrossImages, RunControl& control,
+                          const BandWork& work) {
+    if (workers == 1) return runBands(plan.leafCount(), 1, control, work);
+    TimedRun run(plan.leafCount(), workers, control, work);
+    arenaOf(workers).execute([&] { runBranch(plan, 0, acrossImages, run); });
+    return std::move(run).finish();
+}
+
+}  // namespace stridescope

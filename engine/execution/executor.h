@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "engine/core/band_plan.h"
+#include "engine/execution/run_control.h"
+
+/// The only place where the engine starts threads.
+namespace stridescope {
+
+/// Which thread ran a band, and when, in nanoseconds since the run began.
+struct BandTiming {
+    int thread = 0;
+    Index startNs = 0;
+    Index endNs = 0;
+};
+
+struct Timeline {
+    /// The threads that the run was allowed. Each `thread` is below this.
+    int workers = 1;
+    /// In the order of the bands.
+    std::vector<BandTiming> bands;
+    Index totalNs = 0;
+};
+
+/// Does one band. No two calls with the same `thread` overlap, so it may index scratch memory. A long band looks
+/// at `RunControl::isCancelled` as it goes, and returns early.
+using BandWork = std::function<void(Index band, int thread)>;
+
+/// The cores that this process may use.
+int defaultWorkers();
+
+/// Runs the bands 0 to count - 1 in any order. One worker, or one band, stays on the calling thread.
+Result<Timeline> runBands(Index count, int workers, RunControl& control, const BandWork& work);
+
+/// Runs the leaves of a plan. The halves of a fork run side by side, except that those of a fork that spans images
+/// run one after the other unless `acrossImages` is set.
+Result<Timeline> runForks(const BandPlan& plan, int workers, bool acrossImages, RunControl& control,
+                          const BandWork& work);
+
+}  // namespace stridescope

@@ -1,0 +1,161 @@
+#include "engine/kernels/block_reader.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "engine/kernels/kernels.h"
+#include "engine/traversal/cursor.h"
+
+namespace stridescope {
+namespace {
+
+/// Below this, a call for each run costs more than looking each address up in a table.
+constexpr Index kShortRun = 16;
+constexpr Index kLargestOffsetTable = 4096;
+
+bool needsBoolCleaning(const Storage& storage, DType dtype) {
+    return dtype == DType::Bool && (storage.dtype() != DType::Bool || storage.encoding().hasLooseBools);
+}
+
+/// Correct for every storage, even where a view of a wider dtype has cells that straddle two pieces.
+void copyBytewise(const Storage& storage, Index firstByte, std::span<std::byte> out) {
+    Storage::Piece piece;
+    for (Index k = 0; k < std::ssize(out); ++k) {
+        const Index byte = storage.keptAt(firstByte + k);
+        if (byte < piece.first || byte >= piece.end) piece = storage.pieceAt(byte);
+        out[k] = piece.data[byte - piece.first];
+    }
+}
+
+void copyRun(int size, const std::byte* in, Index stride, std::byte* out, Index count) {
+    if (stride == 1) {
+        std::memcpy(out, in, count * size);
+    } else if (stride == 0) {
+        kernels::fill(size, in, out, count);
+    } else {
+        kernels::gather(size, in, stride, out, count);
+    }
+}
+
+}  // namespace
+
+BlockReader::BlockReader(const Storage& storage, DType dtype, const Layout& layout)
+    : storage_(storage), dtype_(dtype), size_(sizeOf(dtype)), layout_(layout.merged()) {
+    if (layout_.rank() == 0) layout_ = {{1}, {0}, layout_.offset};
+    period_ =
+        layout_.strides.front() == 0 ? countOf({layout_.shape.begin() + 1, layout_.shape.end()}) : layout_.count();
+
+    const bool isSwapped = storage.encoding().isSwapped;
+    if (storage.isOnePiece() && (!isSwapped || dtype == storage.dtype())) whole_ = storage.pieceAt(0).data;
+    const bool isAligned = reinterpret_cast<std::uintptr_t>(whole_) % sizeOf(componentOf(dtype)) == 0;
+    if (isAligned && !isSwapped && !needsBoolCleaning(storage, dtype)) clean_ = whole_;
+}
+
+const void* BlockReader::read(Index first, Index count, Index shift) {
+    const Index runLength = layout_.shape.back();
+    const Index stride = layout_.strides.back();
+    const bool isOneRun = layout_.rank() == 1 || first % runLength + count <= runLength;
+    const Index address = shift + (layout_.rank() == 1 ? layout_.offset + first * stride : layout_.addressAt(first));
+    if (clean_ != nullptr && isOneRun && (stride == 1 || count == 1)) return clean_ + address * size_;
+
+    const Held wanted{address, isOneRun ? -1 : first % period_, count};
+    if (wanted.address != held_.address || wanted.phase != held_.phase || wanted.count > held_.count) {
+        readInto(values_.reserve(count * size_), first, count, shift);
+        held_ = wanted;
+    }
+    return values_.data();
+}
+
+const void* BlockReader::readAs(DType target, Index first, Index count) {
+    const void* values = read(first, count);
+    if (target == dtype_) return values;
+    kernels::cast(dtype_, target, values, converted_.reserve(count * sizeOf(target)), count);
+    return converted_.data();
+}
+
+void BlockReader::readInto(void* out, Index first, Index count, Index shift) {
+    if (count == 0) return;
+    const bool cleansBools = needsBoolCleaning(storage_, dtype_);
+    std::byte* const raw = cleansBools ? converted_.reserve(count) : static_cast<std::byte*>(out);
+
+    if (layout_.rank() == 1) {
+        readRun(raw, shift + layout_.offset + first * layout_.strides[0], layout_.strides[0], count);
+    } else if (whole_ != nullptr && layout_.shape.back() < kShortRun) {
+        readShortRuns(raw, first, count, shift);
+    } else {
+        forEachRun(layout_, first, count, [&, next = raw](const Cursor::Run& run) mutable {
+            readRun(next, shift + run.address, run.stride, run.count);
+            next += run.count * size_;
+        });
+    }
+
+    if (storage_.encoding().isSwapped && dtype_ == storage_.dtype()) {
+        const int unit = sizeOf(componentOf(dtype_));
+        kernels::swapBytes(unit, raw, count * size_ / unit);
+    }
+    if (cleansBools) kernels::cast(DType::Bool, DType::Bool, raw, out, count);
+}
+
+// One table serves the inner axes that fit in it, and as many steps of the next axis as there is room for.
+void BlockReader::readShortRuns(std::byte* out, Index first, Index count, Index shift) {
+    if (innerOffsets_.empty()) {
+        outer_ = layout_;
+        Layout inner;
+        while (outer_.rank() > 0 && inner.count() < kLargestOffsetTable / kShortRun) {
+            const Index steps = std::min(outer_.shape.back(), kLargestOffsetTable / inner.count());
+            inner.shape.insert(inner.shape.begin(), steps);
+            inner.strides.insert(inner.strides.begin(), outer_.strides.back());
+            outer_.shape.pop_back();
+            outer_.strides.pop_back();
+        }
+        innerOffsets_.resize(inner.count());
+        Cursor cursor(inner);
+        for (Index& offset : innerOffsets_) {
+            offset = cursor.address();
+            cursor.advance();
+        }
+    }
+    const Index group = layout_.count() / outer_.count();
+    const Index tableSize = std::ssize(innerOffsets_);
+    while (count > 0) {
+        const Index inGroup = first % group;
+        const Index inTable = inGroup % tableSize;
+        const Index taken = std::min({count, tableSize - inTable, group - inGroup});
+        const Index address = shift + layout_.addressAt(first - inTable);
+        kernels::gatherAt(size_, whole_ + address * size_, &innerOffsets_[inTable], out, taken);
+        out += taken * size_;
+        first += taken;
+        count -= taken;
+    }
+}
+
+void BlockReader::readRun(std::byte* out, Index address, Index stride, Index count) const {
+    if (whole_ != nullptr) {
+        copyRun(size_, whole_ + address * size_, stride, out, count);
+        return;
+    }
+    const bool isReinterpreted = dtype_ != storage_.dtype() && (storage_.encoding().isSwapped || storage_.plan());
+    while (count > 0) {
+        Index taken = 1;
+        if (isReinterpreted) {
+            copyBytewise(storage_, address * size_, {out, static_cast<std::size_t>(size_)});
+        } else {
+            const Storage::Piece piece = storage_.pieceAt(address * size_);
+            const Index room = stride > 0 ? piece.end / size_ - 1 - address : address - piece.first / size_;
+            taken = stride == 0 ? count : std::min(count, room / std::abs(stride) + 1);
+            copyRun(size_, piece.data + (address * size_ - piece.first), stride, out, taken);
+        }
+        out += taken * size_;
+        address += taken * stride;
+        count -= taken;
+    }
+}
+
+Scalar readCell(const Storage& storage, DType dtype, Index address) {
+    std::array<std::byte, 16> bytes{};
+    copyBytewise(storage, address * sizeOf(dtype), std::span(bytes).first(sizeOf(dtype)));
+    return dtype == DType::Bool ? Scalar(bytes[0] != std::byte{0}) : Scalar(dtype, bytes.data());
+}
+
+}  // namespace stridescope

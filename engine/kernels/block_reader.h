@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/core/layout.h"
+#include "engine/core/scalar.h"
+#include "engine/core/storage.h"
+#include "engine/kernels/scratch.h"
+
+namespace stridescope {
+
+/// The one way to read a storage in bulk. It gives aligned values in native byte order, and it alone knows about
+/// unaligned and big-endian files, odd bool bytes, written pages and bands. Clean data passes through uncopied.
+///
+/// The storage must outlive it and every address must be inside. One thread uses a reader at a time. After the last
+/// read, ask `Storage::checkIntact`.
+class BlockReader {
+public:
+    /// Reads cells of `dtype` in the row-major order of `layout`.
+    BlockReader(const Storage& storage, DType dtype, const Layout& layout);
+
+    /// The steps [first, first + count), side by side. The pointer is good until the next call.
+    /// `shift` is added to every address.
+    const void* read(Index first, Index count, Index shift = 0);
+
+    /// The same, cast to another dtype.
+    const void* readAs(DType target, Index first, Index count);
+
+    /// The same as `read`, into the caller's memory.
+    void readInto(void* out, Index first, Index count, Index shift = 0);
+
+    /// Address 0 of the storage, if its cells can be used just as they lie; else null.
+    const std::byte* cleanCells() const { return clean_; }
+
+private:
+    /// What `values_` holds, so that a stretched operand is laid out once and not for every block.
+    struct Held {
+        Index address = 0;
+        Index phase = 0;
+        Index count = 0;
+    };
+
+    void readShortRuns(std::byte* out, Index first, Index count, Index shift);
+    void readRun(std::byte* out, Index address, Index stride, Index count) const;
+
+    const Storage& storage_;
+    DType dtype_;
+    int size_;
+    Layout layout_;
+    /// Set if the storage is one piece, whatever its alignment and encoding.
+    const std::byte* whole_ = nullptr;
+    const std::byte* clean_ = nullptr;
+    /// The addresses repeat after this many steps.
+    Index period_ = 1;
+    Held held_;
+    Scratch values_;
+    Scratch converted_;
+    /// For a layout with short runs: the addresses within its inner axes, and the axes around those.
+    std::vector<Index> innerOffsets_;
+    Layout outer_;
+};
+
+/// One cell, for callers that want few. The address must be inside.
+Scalar readCell(const Storage& storage, DType dtype, Index address);
+
+}  // namespace stridescope

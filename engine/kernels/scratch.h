@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "engine/core/memory.h"
+
+namespace stridescope {
+
+/// Working memory for one thread, aligned to a cache line and never zeroed.
+class Scratch {
+public:
+    /// Room for this many bytes. Growing drops the content.
+    std::byte* reserve(Index bytes) {
+        if (bytes > capacity_) {
+            capacity_ = roundUp(bytes, kCacheLineBytes);
+            lines_ = std::make_unique_for_overwrite<Line[]>(capacity_ / kCacheLineBytes);
+        }
+        return data();
+    }
+
+    std::byte* data() { return reinterpret_cast<std::byte*>(lines_.get()); }
+
+private:
+    struct alignas(kCacheLineBytes) Line {
+        std::byte bytes[kCacheLineBytes];
+    };
+
+    std::unique_ptr<Line[]> lines_;
+    Index capacity_ = 0;
+};
+
+}  // namespace stridescope

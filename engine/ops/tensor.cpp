@@ -1,0 +1,37 @@
+#include "engine/ops/tensor.h"
+
+#include "engine/ops/node.h"
+
+namespace stridescope {
+
+Tensor Tensor::over(NodePtr node) {
+    const int workers = node->workers();
+    const DType dtype = node->dtype();
+    Layout layout = Layout::rowMajor(node->shape());
+    std::vector<AxisTag> axes = plainAxes(layout.rank());
+    return {std::move(node), dtype, std::move(layout), Scalar::zero(dtype), workers, std::move(axes)};
+}
+
+StorageId Tensor::storageId() const {
+    return node->storageId();
+}
+
+Index Tensor::storageCount() const {
+    return sizeOf(dtype) == sizeOf(node->dtype()) ? node->count() : node->bytes() / sizeOf(dtype);
+}
+
+const BandPlanPtr& Tensor::plan() const {
+    return node->plan();
+}
+
+Tensor Tensor::storageView() const {
+    return {node, dtype, Layout::rowMajor({storageCount()}), fill, workers, plainAxes(1)};
+}
+
+std::vector<AxisTag> plainAxes(int rank) {
+    std::vector<AxisTag> axes(rank);
+    for (int axis = 0; axis < rank; ++axis) axes[axis].hue = axis;
+    return axes;
+}
+
+}  // namespace stridescope

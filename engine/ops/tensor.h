@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/core/band_plan.h"
+#include "engine/core/layout.h"
+#include "engine/core/scalar.h"
+
+namespace stridescope {
+
+class Node;
+using NodePtr = std::shared_ptr<const Node>;
+
+/// The identity of a storage, which all its versions share.
+using StorageId = std::uint64_t;
+
+/// What an axis keeps through every permutation.
+struct AxisTag {
+    /// No two axes of a tensor have the same. Views turn it into a colour.
+    int hue = 0;
+    std::string name;
+
+    bool operator==(const AxisTag&) const = default;
+};
+
+/// A layout over one version of a storage. Making one checks and plans, but computes nothing: `materialize` does
+/// that, and `valueAt` answers for single cells with or without it.
+struct Tensor {
+    NodePtr node;
+    DType dtype = DType::Float32;
+    /// For a banded tensor it is row-major, so its addresses are flat indices.
+    Layout layout;
+    /// What its cells hold before they are written.
+    Scalar fill;
+    int workers = 1;
+    std::vector<AxisTag> axes;
+    /// A plain number standing in as an operand. It adapts to the dtype of the others.
+    bool isPlainNumber = false;
+
+    /// A row-major tensor over the whole of a node, with fill 0 and unnamed axes.
+    static Tensor over(NodePtr node);
+
+    const Shape& shape() const { return layout.shape; }
+    int rank() const { return layout.rank(); }
+    Index count() const { return layout.count(); }
+    Index bytes() const { return saturatedProduct(count(), sizeOf(dtype)); }
+
+    StorageId storageId() const;
+    /// The size of the storage, in elements of this tensor's dtype.
+    Index storageCount() const;
+    /// Null for a dense tensor.
+    const BandPlanPtr& plan() const;
+
+    /// Only `as_strided` makes layouts that are not.
+    bool isInside() const { return !layout.firstStepOutside(storageCount()); }
+
+    /// The whole storage as a tensor of one axis, whose coordinate is the address.
+    Tensor storageView() const;
+};
+
+/// Hues 0, 1, 2, ... and no names.
+std::vector<AxisTag> plainAxes(int rank);
+
+}  // namespace stridescope

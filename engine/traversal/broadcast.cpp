@@ -1,0 +1,63 @@
+#include "engine/traversal/broadcast.h"
+
+#include <algorithm>
+
+#include "engine/core/text.h"
+
+namespace stridescope {
+namespace {
+
+/// The extent of `shape` on an axis of the lined-up shapes, which have `rank` axes.
+Index paddedExtent(const Shape& shape, Index axis, Index rank) {
+    const Index own = axis - (rank - std::ssize(shape));
+    return own < 0 ? 1 : shape[own];
+}
+
+}  // namespace
+
+std::optional<int> mismatchedAxis(const Shape& left, const Shape& right) {
+    const auto rank = static_cast<int>(std::max(left.size(), right.size()));
+    for (int axis = rank; axis-- > 0;) {
+        const Index a = paddedExtent(left, axis, rank);
+        const Index b = paddedExtent(right, axis, rank);
+        if (a != b && a != 1 && b != 1) return axis;
+    }
+    return std::nullopt;
+}
+
+Result<Shape> broadcastShapes(const Shape& left, const Shape& right) {
+    const Index rank = std::max(std::ssize(left), std::ssize(right));
+    if (const std::optional<int> axis = mismatchedAxis(left, right)) {
+        Failed failed =
+            fail(FailureKind::ShapeMismatch,
+                 "The shapes {} and {} don't broadcast: lined up from the right, axis {} has {} against {}. "
+                 "One must be 1, or both equal.",
+                 tupleText(left), tupleText(right), *axis, paddedExtent(left, *axis, rank),
+                 paddedExtent(right, *axis, rank));
+        failed.value().shapes = {left, right};
+        return failed;
+    }
+    Shape shape(rank);
+    for (Index axis = 0; axis < rank; ++axis) {
+        const Index extent = paddedExtent(left, axis, rank);
+        shape[axis] = extent == 1 ? paddedExtent(right, axis, rank) : extent;
+    }
+    return shape;
+}
+
+bool stretchesTo(const Shape& from, const Shape& target) {
+    return from.size() <= target.size() &&
+           std::equal(from.rbegin(), from.rend(), target.rbegin(),
+                      [](Index own, Index wanted) { return own == wanted || own == 1; });
+}
+
+Layout stretchedTo(const Layout& layout, const Shape& target) {
+    Layout result{target, Strides(target.size()), layout.offset};
+    const Index added = std::ssize(target) - layout.rank();
+    for (int axis = 0; axis < layout.rank(); ++axis) {
+        if (layout.shape[axis] == target[added + axis]) result.strides[added + axis] = layout.strides[axis];
+    }
+    return result;
+}
+
+}  // namespace stridescope

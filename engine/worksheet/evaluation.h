@@ -1,0 +1,111 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/worksheet/operation.h"
+#include "engine/worksheet/settings.h"
+#include "engine/worksheet/value.h"
+
+namespace stridescope {
+
+/// Stays with a line while it is edited and moved.
+using LineId = std::uint64_t;
+
+struct Line {
+    LineId id = 0;
+    std::string text;
+
+    bool operator==(const Line&) const = default;
+};
+
+/// Everything that decides what a worksheet computes.
+struct Worksheet {
+    std::vector<Line> lines;
+    Settings settings;
+    /// Where relative paths start. If empty, the working directory.
+    std::filesystem::path folder;
+};
+
+enum class LineKind {
+    /// A blank, a comment or an import.
+    Nothing,
+    Binding,
+    Write,
+    Expression,
+};
+
+/// What one line gave. It is immutable, and the same object for as long as the line need not be computed again.
+struct LineResult {
+    LineId id = 0;
+    std::string text;
+    LineKind kind = LineKind::Nothing;
+    /// The names that it binds; for a write, the name that it writes through.
+    std::vector<std::string> names;
+    /// Empty on failure. For a write, the whole named tensor as it is afterwards.
+    std::optional<Value> value;
+    std::optional<Failure> failure;
+    /// The line where the failure began. The failure's span lies in that line's text.
+    LineId failureOrigin = 0;
+    /// In the order of evaluation, so the outermost is last.
+    std::vector<Operation> operations;
+    /// The files that it loaded or looked for.
+    std::vector<std::filesystem::path> files;
+    /// Measured, the result's allocation included.
+    double seconds = 0;
+
+    /// The value, if that is a tensor.
+    const Tensor* tensor() const { return value ? value->as<Tensor>() : nullptr; }
+};
+
+using LineResultPtr = std::shared_ptr<const LineResult>;
+
+/// The results of a worksheet's lines, in order. Immutable, so it can be handed between threads.
+class Evaluation {
+public:
+    /// A name as some line sees it.
+    struct Binding {
+        std::string name;
+        /// The position of the line that bound it.
+        std::size_t line = 0;
+        /// With the writes before that point applied. Empty if the line failed.
+        std::optional<Value> value;
+    };
+
+    Evaluation() = default;
+    Evaluation(std::vector<LineResultPtr> lines, Settings settings);
+
+    const std::vector<LineResultPtr>& lines() const { return lines_; }
+    const Settings& settings() const { return settings_; }
+
+    /// Positions count from 0; people count lines from 1.
+    std::optional<std::size_t> positionOf(LineId id) const;
+    /// Null if there is no such line.
+    LineResultPtr find(LineId id) const;
+
+    /// Every name that a line put at this position would see, oldest first.
+    std::vector<Binding> bindingsBefore(std::size_t position) const;
+    /// The last binding of a name, as it stands at the end.
+    std::optional<Binding> finalBinding(std::string_view name) const;
+
+    /// The first name that was bound to a tensor over this storage, or empty.
+    std::string ownerOf(StorageId storage) const;
+
+private:
+    std::vector<LineResultPtr> lines_;
+    Settings settings_;
+    std::unordered_map<LineId, std::size_t> positions_;
+    std::unordered_map<StorageId, std::string> owners_;
+};
+
+using EvaluationPtr = std::shared_ptr<const Evaluation>;
+
+/// Text as lines: any line ending, no byte order mark, and a statement that runs on inside brackets or after a
+/// backslash as one line.
+std::vector<std::string> splitIntoLines(std::string_view text);
+
+}  // namespace stridescope

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/core/failure.h"
+#include "engine/ops/tensor.h"
+#include "engine/traversal/permutation.h"
+
+namespace stridescope {
+
+enum class OperationKind {
+    /// A new storage from no operands, built or loaded.
+    Build,
+    /// A new layout over the operand's storage. A line that only names a tensor is one too.
+    View,
+    /// A new storage with the operand's values: clone, contiguous, a reshape that must copy, a cast, bands, gather.
+    Copy,
+    Pointwise,
+    Select,
+    Summary,
+    Write,
+};
+
+struct Operand {
+    /// Its name, or the text of its expression.
+    std::string label;
+    /// As it was passed: not yet stretched, gathered or aligned.
+    Tensor tensor;
+};
+
+/// One call or operator of a line that gave a tensor, or tried to. It can be selected and stepped on its own.
+struct Operation {
+    OperationKind kind = OperationKind::View;
+    /// The function, or the operator: "permute", "+", "index", "write".
+    std::string name;
+    TextSpan span;
+    /// The name that the line binds, for its outermost operation; else the text of the span.
+    std::string label;
+    /// In the order in which a step reads them. A write has its right side, and its target as the result.
+    std::vector<Operand> operands;
+    /// Empty if it failed its checks. A run that leaves its storage has both this and a failure.
+    std::optional<Tensor> result;
+    std::optional<Failure> failure;
+    /// Set if the result is a permutation of operand 0.
+    std::optional<Permutation> permutation;
+    /// Sentences: why it is a view or a copy, why it is dense, which meaning it took, what it assumed of a file.
+    std::vector<std::string> notes;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/bands/schedule.h"
+#include "engine/core/failure.h"
+
+namespace stridescope {
+
+/// What a worksheet computes with. None of it changes a value.
+struct Settings {
+    /// If empty, one for each core of the machine that opens the worksheet.
+    std::optional<int> workers;
+    /// In bytes. If empty, three quarters of what the process may use.
+    std::optional<Index> memoryLimit;
+    SchedulePolicy schedule;
+
+    int effectiveWorkers() const;
+
+    /// LimitExceeded or InvalidArgument, naming the setting.
+    Status check() const;
+
+    bool operator==(const Settings&) const = default;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/core/failure.h"
+
+namespace stridescope {
+
+enum class TokenKind { Name, Number, String, Symbol, Comment, Invalid, End };
+
+struct Token {
+    TokenKind kind = TokenKind::End;
+    TextSpan span;
+    /// A view into the line.
+    std::string_view text;
+};
+
+/// Never fails, so that it also serves highlighting: what it cannot read is an Invalid token. The last one is End.
+std::vector<Token> tokenize(std::string_view line);
+
+/// The text that a String token stands for.
+Result<std::string> unquote(const Token& token);
+
+/// The column of a byte of the line, in characters and from 1.
+int columnOf(std::string_view line, int byte);
+
+/// Whether a line could bind this.
+bool isValidName(std::string_view name);
+
+}  // namespace stridescope

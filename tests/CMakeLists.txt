@@ -1,0 +1,27 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+
+# Without the two folders that Qt Test would define for QFINDTESTDATA, ccache serves every checkout.
+set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
+
+add_library(test_support STATIC support/suite.cpp)
+target_link_libraries(test_support PUBLIC Stridescope::engine Qt6::Test)
+
+# One program holds the suites of some folders, and CTest runs each suite (a *_test.cpp file) on its own.
+function(stridescope_test_program name)
+    list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+    add_executable(${name} ${sources})
+    set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(${name} PRIVATE test_support)
+    target_compile_options(${name} PRIVATE -O0)
+
+    list(FILTER sources INCLUDE REGEX _test\\.cpp$)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source STEM suite)
+        add_test(NAME ${suite} COMMAND ${name} ${suite})
+        set_tests_properties(${suite} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+    endforeach()
+endfunction()
+
+stridescope_test_program(engine_tests engine)
+stridescope_precompile(engine_tests <QTest> <filesystem> <random> <fmt/format.h> <tl/expected.hpp>)
