@@ -1,0 +1,24 @@
+#pragma once
+
+#include <unistd.h>
+
+namespace stridescope::platform {
+
+/// Closes a file descriptor. It is false if the call that made it failed.
+class Descriptor {
+public:
+    explicit Descriptor(int number) : number_(number) {}
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    ~Descriptor() {
+        if (number_ >= 0) close(number_);
+    }
+
+    explicit operator bool() const { return number_ >= 0; }
+    int number() const { return number_; }
+
+private:
+    int number_;
+};
+
+}  // namespace stridescope::platform

@@ -1,0 +1,53 @@
+#include "engine/platform/file_stamp.h"
+
+#include <sys/stat.h>
+
+#include <array>
+#include <functional>
+#include <string_view>
+
+namespace stridescope::platform {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::uint64_t digestOf(const struct stat& status) {
+    // The time of the last status change also moves when a copy keeps the modification time, or a part is renamed.
+    const std::array<std::int64_t, 7> facts{static_cast<std::int64_t>(status.st_dev),
+                                            static_cast<std::int64_t>(status.st_ino),
+                                            status.st_size,
+                                            status.st_mtim.tv_sec,
+                                            status.st_mtim.tv_nsec,
+                                            status.st_ctim.tv_sec,
+                                            status.st_ctim.tv_nsec};
+    return std::hash<std::string_view>()({reinterpret_cast<const char*>(facts.data()), sizeof facts});
+}
+
+/// A sum, so that the order of the listing does not count.
+std::uint64_t digestOfParts(const fs::path& folder, std::string_view extension) {
+    std::uint64_t digest = 0;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+        struct stat status{};
+        if (entry->path().native().ends_with(extension) && stat(entry->path().c_str(), &status) == 0) {
+            digest += digestOf(status);
+        }
+    }
+    return digest;
+}
+
+}  // namespace
+
+FileStamp stampOf(const fs::path& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) return {};
+    // A folder's own times are left out: they move whenever a log or a session is saved beside the tensors.
+    if (S_ISDIR(status.st_mode)) return {true, 0, digestOfParts(path, ".npy")};
+    FileStamp stamp{true, status.st_size, digestOf(status)};
+    if (path.extension() == ".json") {
+        stamp.digest += digestOfParts(path.has_parent_path() ? path.parent_path() : ".", ".safetensors");
+    }
+    return stamp;
+}
+
+}  // namespace stridescope::platform

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+namespace stridescope::platform {
+
+/// Equal stamps of a path mean that nothing there was rewritten, replaced, made or removed in between.
+struct FileStamp {
+    bool exists = false;
+    std::int64_t bytes = 0;
+    /// Of the identities, sizes and times of the file and its parts.
+    std::uint64_t digest = 0;
+
+    auto operator<=>(const FileStamp&) const = default;
+};
+
+/// Reads no content. The parts of a folder are its .npy files, and those of a .json file, which may be an index of
+/// shards, the .safetensors files beside it.
+FileStamp stampOf(const std::filesystem::path& path);
+
+}  // namespace stridescope::platform

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+
+#include "engine/core/failure.h"
+
+namespace stridescope::platform {
+
+/// Gives the file the content that `write` puts into the stream, whole or not at all: whatever fails, and whenever
+/// the process is killed, the old file stays as it was. Whoever has it mapped goes on seeing the old content.
+///
+/// A symbolic link is followed, and permissions are kept. The stream can seek. `write` need not check it for errors,
+/// though a long one should stop at `std::ferror`. A failure of the system is a FileError that names the file.
+Status replaceFile(const std::filesystem::path& path, const std::function<Status(std::FILE*)>& write);
+
+}  // namespace stridescope::platform
