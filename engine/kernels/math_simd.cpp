@@ -1,0 +1,130 @@
+#include <cmath>
+#include <limits>
+
+#include "engine/kernels/loops.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/kernels/math_simd.cpp"
+#include <hwy/foreach_target.h>
+// Once per target:
+#include <hwy/highway.h>
+// Its contributed functions hold only within a range. What lies outside is patched here.
+#include <hwy/contrib/math/math-inl.h>
+
+#include "engine/kernels/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace stridescope::kernels::HWY_NAMESPACE {
+namespace {
+
+template <typename T>
+HWY_INLINE Vector<T> expOf(Vector<T> x) {
+    const auto overflowing = splat<T>(sizeof(T) == 4 ? 89 : 710);
+    return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(Tag<T>(), hn::Min(x, overflowing)));
+}
+
+template <typename T>
+HWY_INLINE Vector<T> logOf(Vector<T> x) {
+    const auto zero = splat<T>(0);
+    const auto infinity = std::numeric_limits<T>::infinity();
+    const auto ofPositive = hn::IfThenElse(hn::Eq(x, splat(infinity)), x, hn::Log(Tag<T>(), x));
+    const auto ofOthers = hn::IfThenElse(hn::Eq(x, zero), splat(-infinity), splat(std::numeric_limits<T>::quiet_NaN()));
+    return hn::IfThenElse(hn::Gt(x, zero), ofPositive, ofOthers);
+}
+
+template <typename T>
+HWY_INLINE Vector<T> tanhOf(Vector<T> x) {
+    return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(Tag<T>(), x));
+}
+
+template <Op kOp, typename T>
+HWY_NOINLINE void askLibm(const T* angles, const T* isTrusted, T* results) {
+    for (Index lane = 0; lane < kLanes<T>; ++lane) {
+        if (isTrusted[lane] == 0) results[lane] = kOp == Op::Sin ? std::sin(angles[lane]) : std::cos(angles[lane]);
+    }
+}
+
+/// Subtracting multiples of pi loses digits for a large angle and next to a root. Such lanes go to libm.
+template <Op kOp, typename T>
+HWY_INLINE Vector<T> waveOf(Vector<T> x) {
+    const Tag<T> tag;
+    const auto result = kOp == Op::Sin ? hn::Sin(tag, x) : hn::Cos(tag, x);
+    const auto size = withoutSign<T>(x);
+    const auto isClearOfRoots = hn::Ge(withoutSign<T>(result), hn::Mul(size, splat<T>(0x1p-20)));
+    const auto isTrusted = hn::And(hn::Lt(size, splat<T>(30000)), isClearOfRoots);
+    if (HWY_LIKELY(hn::AllTrue(tag, isTrusted))) return result;
+
+    std::array<T, kLanes<T>> angles;
+    std::array<T, kLanes<T>> trust;
+    std::array<T, kLanes<T>> results;
+    hn::StoreU(x, tag, angles.data());
+    hn::StoreU(hn::IfThenElseZero(isTrusted, splat<T>(1)), tag, trust.data());
+    hn::StoreU(result, tag, results.data());
+    askLibm<kOp>(angles.data(), trust.data(), results.data());
+    return hn::LoadU(tag, results.data());
+}
+
+template <typename T>
+HWY_INLINE Vector<T> sigmoidOf(Vector<T> x) {
+    return hn::Div(splat<T>(1), hn::Add(splat<T>(1), expOf<T>(hn::Neg(x))));
+}
+
+template <typename T>
+HWY_INLINE Vector<T> siluOf(Vector<T> x) {
+    return hn::Div(x, hn::Add(splat<T>(1), expOf<T>(hn::Neg(x))));
+}
+
+/// x times the normal distribution below x. Its tail is formula 26.2.17 of Abramowitz and Stegun, good to 7.5e-8.
+HWY_INLINE Vector<float> geluOf(Vector<float> x) {
+    const auto one = splat(1.0F);
+    const auto t = hn::Div(one, hn::MulAdd(withoutSign<float>(x), splat(0.2316419F), one));
+    auto series = hn::MulAdd(t, splat(1.330274429F), splat(-1.821255978F));
+    series = hn::MulAdd(t, series, splat(1.781477937F));
+    series = hn::MulAdd(t, series, splat(-0.356563782F));
+    series = hn::MulAdd(t, series, splat(0.319381530F));
+    const auto density = hn::Mul(hn::Exp(Tag<float>(), hn::Mul(hn::Mul(x, x), splat(-0.5F))), splat(0.39894228F));
+    const auto tail = hn::Mul(density, hn::Mul(t, series));
+    return hn::Mul(x, hn::IfThenElse(hn::Lt(x, splat(0.0F)), tail, hn::Sub(one, tail)));
+}
+
+template <typename T, auto function>
+constexpr Loop functionLoop() {
+    return unaryLoop<T, T, T, function, 1>();
+}
+
+template <typename T>
+Loop transcendentalLoop(Op op) {
+    switch (op) {
+        case Op::Exp: return functionLoop<T, expOf<T>>();
+        case Op::Log: return functionLoop<T, logOf<T>>();
+        case Op::Sin: return functionLoop<T, waveOf<Op::Sin, T>>();
+        case Op::Cos: return functionLoop<T, waveOf<Op::Cos, T>>();
+        case Op::Tanh: return functionLoop<T, tanhOf<T>>();
+        case Op::Sigmoid: return functionLoop<T, sigmoidOf<T>>();
+        case Op::Silu: return functionLoop<T, siluOf<T>>();
+        default: return {};
+    }
+}
+
+}  // namespace
+
+Loop findMath(Op op, DType type) {
+    if (type == DType::Float64) return transcendentalLoop<double>(op);
+    if (type != DType::Float32) return {};
+    return op == Op::Gelu ? functionLoop<float, geluOf>() : transcendentalLoop<float>(op);
+}
+
+}  // namespace stridescope::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace stridescope::kernels {
+
+HWY_EXPORT(findMath);
+
+Loop mathLoop(Op op, DType type) {
+    return HWY_DYNAMIC_DISPATCH(findMath)(op, type);
+}
+
+}  // namespace stridescope::kernels
+#endif
