@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Stridescope VERSION 0.1.0 DESCRIPTION "A tensor inspector" LANGUAGES CXX)
 
 option(STRIDESCOPE_CLI "Build stridescope-cli" ${PROJECT_IS_TOP_LEVEL})
-option(STRIDESCOPE_DESKTOP "Build the window" OFF)
+option(STRIDESCOPE_DESKTOP "Build the window" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDESCOPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDESCOPE_BENCHMARKS "Build the benchmarks" OFF)
 

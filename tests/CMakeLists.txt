@@ -25,3 +25,10 @@ endfunction()
 
 stridescope_test_program(engine_tests engine)
 stridescope_precompile(engine_tests <QTest> <filesystem> <random> <fmt/format.h> <tl/expected.hpp>)
+
+if(STRIDESCOPE_DESKTOP)
+    stridescope_test_program(window_tests widgets desktop)
+    target_link_libraries(window_tests PRIVATE stridescope_desktop)
+    stridescope_precompile(window_tests
+        <QtWidgets> <QTest> <QSignalSpy> <qcustomplot.h> <filesystem> <span> <fmt/format.h> <tl/expected.hpp>)
+endif()

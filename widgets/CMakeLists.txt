@@ -1,0 +1,12 @@
+stridescope_sources(sources)
+add_library(stridescope_widgets STATIC ${sources})
+set_target_properties(stridescope_widgets PROPERTIES AUTOMOC ON)
+target_link_libraries(stridescope_widgets PUBLIC
+    Stridescope::engine Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+stridescope_compile_quickly(stridescope_widgets)
+stridescope_precompile(stridescope_widgets
+    <QtWidgets> <qcustomplot.h> <filesystem> <span> <fmt/format.h> <tl/expected.hpp>)
+
+# resources/a/b is ":/a/b" in every program that links the widgets.
+file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*)
+qt_add_resources(stridescope_widgets resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})

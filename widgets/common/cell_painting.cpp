@@ -1,0 +1,110 @@
+#include "widgets/common/cell_painting.h"
+
+#include <QPainter>
+
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+/// "1.2e-5": an exponent without its plus sign and leading zero leaves room for a digit more.
+QString roundedNumber(double value, int digits) {
+    return QString::number(value, 'g', digits).replace("e+0", "e").replace("e+", "e").replace("e-0", "e-");
+}
+
+void strokeFrame(QPainter& painter, const QRectF& area, QPen pen) {
+    pen.setJoinStyle(Qt::MiterJoin);
+    painter.setPen(pen);
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(area);
+}
+
+}  // namespace
+
+QString fittedText(const Scalar& value, int characters) {
+    QString exact = qText(value.text());
+    if (exact.size() <= characters) return exact;
+    if (value.dtype() == DType::Bool) return exact.left(1);
+    constexpr int kMostDigits = 15;
+    for (int digits = std::min(characters, kMostDigits); digits > 0; --digits) {
+        QString text = roundedNumber(value.toDouble(), digits);
+        if (isComplex(value.dtype())) {
+            const QString imaginary = roundedNumber(value.imaginary().toDouble(), digits);
+            text += (imaginary.startsWith(u'-') ? "" : "+") + imaginary + u'j';
+        }
+        if (text.size() <= characters) return text;
+    }
+    return QStringLiteral("…");
+}
+
+void paintNumber(QPainter& painter, const QRectF& area, const Scalar& value, const QColor& ink, bool isBold) {
+    constexpr double kAdvancePerPixel = 0.61;
+    constexpr int kSmallestPixels = 8;
+    const double room = area.width() - 3;
+    const int largest = std::min(theme().mono.pixelSize(), static_cast<int>(area.height()) - 2);
+    if (largest < kSmallestPixels || room < kSmallestPixels) return;
+    const int smallest = std::min(largest, theme().px(10));
+    const QString text = fittedText(value, static_cast<int>(room / (smallest * kAdvancePerPixel)));
+    QFont font = theme().mono;
+    font.setPixelSize(std::clamp(static_cast<int>(room / (text.size() * kAdvancePerPixel)), smallest, largest));
+    font.setBold(isBold);
+    painter.setFont(font);
+    painter.setPen(ink);
+    painter.drawText(area, Qt::AlignCenter | Qt::TextDontClip, text);
+}
+
+void paintCell(QPainter& painter, const QRectF& area, const Cell& cell, const CellStyle& style) {
+    const Theme& look = theme();
+    painter.fillRect(area, style.fill.isValid() ? style.fill : look.paper);
+    if (cell.code == AccessCode::Outside) {
+        paintHatching(painter, area);
+    } else if (cell.value) {
+        paintNumber(painter, area, *cell.value, style.ink.isValid() ? style.ink : look.ink, style.isBold);
+    } else {
+        painter.fillRect(QRectF(area.center() - QPointF(1, 1), QSizeF(2, 2)), look.faint);
+    }
+    strokeFrame(painter, area, QPen(look.grid));
+}
+
+void paintHatching(QPainter& painter, const QRectF& area) {
+    // Lines, and no pattern brush, so that vector exports keep them. Each is cut to the area by hand.
+    const double spacing = theme().px(7);
+    painter.setPen(QPen(theme().tint(theme().failure, 0.55)));
+    for (int line = 1; line * spacing < area.width() + area.height(); ++line) {
+        const double reach = line * spacing;
+        const double across = std::min(reach, area.width());
+        const double down = std::min(reach, area.height());
+        painter.drawLine(area.topLeft() + QPointF(across, reach - across),
+                         area.topLeft() + QPointF(reach - down, down));
+    }
+}
+
+void paintOutline(QPainter& painter, const QRectF& area, const QColor& colour) {
+    strokeFrame(painter, area, QPen(colour, theme().px(3)));
+}
+
+void paintHoverOutline(QPainter& painter, const QRectF& area) {
+    strokeFrame(painter, area, QPen(theme().paper, theme().px(2)));
+    strokeFrame(painter, area, QPen(theme().accent, theme().px(2), Qt::DotLine));
+}
+
+void paintPickOutline(QPainter& painter, const QRectF& area) {
+    strokeFrame(painter, area, QPen(theme().paper, theme().px(4)));
+    strokeFrame(painter, area, QPen(theme().accent, theme().px(2)));
+}
+
+LitCells::LitCells(const Selection& selection, const Tensor& tensor) {
+    if (selection.hovered()) hovered = selection.hovered()->addressIn(tensor);
+    if (selection.picked()) picked = selection.picked()->addressIn(tensor);
+}
+
+void LitCells::paint(QPainter& painter, const QRectF& area, Index address) const {
+    if (address == picked) {
+        paintPickOutline(painter, area);
+    } else if (address == hovered) {
+        paintHoverOutline(painter, area);
+    }
+}
+
+}  // namespace stridescope

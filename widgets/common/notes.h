@@ -1,0 +1,76 @@
+#pragma once
+
+#include <QTextLayout>
+#include <QWidget>
+
+#include "widgets/common/selection.h"
+#include "widgets/common/spans.h"
+
+namespace stridescope {
+
+struct NoteRow {
+    Spans spans;
+    bool isCode = false;
+    /// If valid, the row lies on a tint of this colour. Neighbours with the same colour share one block.
+    QColor highlight;
+    /// The row lights up with this cell; hovering and clicking the row hover and pick it.
+    std::optional<CellRef> cell;
+    std::function<void()> onClick;
+    /// In levels, for trees.
+    int indent = 0;
+
+    static NoteRow prose(const QString& text, const QColor& colour = {}) { return {{{text, colour}}}; }
+    static NoteRow code(Spans spans) { return {std::move(spans), true}; }
+    static NoteRow code(const QString& text) { return code(Spans{{text}}); }
+};
+
+struct NoteSection {
+    QString title;
+    std::vector<NoteRow> rows;
+};
+
+/// The Inspector's text: titled sections of rows, wrapped to its width. It is as tall as they need.
+class Notes : public QWidget {
+public:
+    explicit Notes(Selection& selection, QWidget* parent = nullptr);
+
+    /// Sections without rows are left out.
+    void setSections(std::vector<NoteSection> sections);
+    const std::vector<NoteSection>& sections() const { return sections_; }
+
+    /// A line for each title and row. The context menu copies it, and screen readers get it.
+    QString plainText() const;
+    /// Where the first row that holds this text is. Empty if there is none.
+    QRect rowRect(const QString& text) const;
+
+    bool hasHeightForWidth() const override { return true; }
+    int heightForWidth(int width) const override;
+    QSize sizeHint() const override;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void leaveEvent(QEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+
+private:
+    struct Placed {
+        /// Null for a title.
+        const NoteRow* row = nullptr;
+        QRectF area;
+        QPointF origin;
+        std::unique_ptr<QTextLayout> layout;
+    };
+
+    const std::vector<Placed>& placedFor(int width) const;
+    const NoteRow* rowAt(const QPointF& point) const;
+    void invalidate();
+
+    Selection& selection_;
+    std::vector<NoteSection> sections_;
+    mutable std::vector<Placed> placed_;
+    mutable int placedWidth_ = -1;
+};
+
+}  // namespace stridescope

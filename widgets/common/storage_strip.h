@@ -1,0 +1,93 @@
+#pragma once
+
+#include <QWidget>
+
+#include "widgets/common/cell_painting.h"
+
+namespace stridescope {
+
+/// A tensor's storage as one row of cells with their addresses. It shows all of a small one, and of a large one a
+/// stretch that the wheel, a drag or its scroll bar moves. Hovering and clicking go through the Selection, and a cell
+/// that is picked elsewhere is brought into sight.
+class StorageStrip : public QWidget {
+public:
+    /// The cell that is being read or written.
+    struct Mark {
+        Index address = 0;
+        QColor colour;
+    };
+
+    /// A jump of the cursor, drawn above the cells.
+    struct Arc {
+        Index from = 0;
+        Index to = 0;
+        QColor colour;
+        bool isDashed = false;
+        QString label;
+    };
+
+    explicit StorageStrip(Selection& selection, QWidget* parent = nullptr);
+
+    /// Null shows nothing. Addresses that the layout reaches outside the storage are there too, hatched.
+    void setTensor(const Tensor* tensor);
+    /// Asked for each cell in sight at each paint.
+    void setStyler(std::function<CellStyle(Index address)> styler);
+    /// Takes the place of `cellAtAddress`, as a replay must.
+    void setReader(std::function<Cell(Index address)> reader);
+    /// Also follows the first of them.
+    void setMarks(std::vector<Mark> marks);
+    /// From the first call on, it keeps room for them.
+    void setArcs(std::vector<Arc> arcs);
+    /// Brackets the cache lines of this many bytes below the cells. 0 for none.
+    void setCacheLineBytes(Index bytes);
+
+    /// Scrolls, if the address is not in sight.
+    void follow(Index address);
+    Index firstInSight() const { return first_; }
+    Index countInSight() const;
+    /// It lies beyond the widget's edge if the address is not in sight.
+    QRectF cellRect(Index address) const;
+
+    QSize sizeHint() const override;
+    QSize minimumSizeHint() const override;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void leaveEvent(QEvent* event) override;
+
+private:
+    double cellWidth() const;
+    QRectF row() const;
+    QRectF scrollTrack() const;
+    std::optional<CellRef> cellAt(const QPointF& point) const;
+    bool isInSight(Index address) const { return address >= first_ && address < first_ + countInSight(); }
+    void scrollTo(Index first);
+
+    void paintCells(QPainter& painter) const;
+    void paintAddresses(QPainter& painter) const;
+    void paintArc(QPainter& painter, const Arc& arc) const;
+    void paintCacheLines(QPainter& painter) const;
+    void paintScrollBar(QPainter& painter) const;
+
+    Selection& selection_;
+    std::optional<Tensor> tensor_;
+    std::function<CellStyle(Index)> styler_;
+    std::function<Cell(Index)> reader_;
+    std::vector<Mark> marks_;
+    std::optional<std::vector<Arc>> arcs_;
+    Index cacheLineBytes_ = 0;
+    /// The addresses [lowest_, end_) can be scrolled to.
+    Index lowest_ = 0;
+    Index end_ = 0;
+    Index first_ = 0;
+    QPointF pressedAt_;
+    Index firstAtPress_ = 0;
+    bool isDragging_ = false;
+};
+
+}  // namespace stridescope
