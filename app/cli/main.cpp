@@ -1,8 +1,67 @@
 #include <CLI/CLI.hpp>
 
-int main(int argc, char** argv) {
-    CLI::App program("Evaluates, traces and explains Stridescope worksheets.", "stridescope-cli");
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+
+namespace stridescope::cli {
+namespace {
+
+CLI::Option* addFlag(CLI::App& parser, const Flag& flag) {
+    return std::visit(
+        [&]<typename T>(T* target) {
+            if constexpr (std::is_same_v<T, bool>) {
+                return parser.add_flag(flag.name, *target, flag.help);
+            } else {
+                return parser.add_option(flag.name, *target, flag.help)
+                    ->type_name(flag.valueName)
+                    ->allow_extra_args(false);
+            }
+        },
+        flag.target);
+}
+
+ExitStatus runProgram(int argc, char** argv) {
+    const std::vector<Command> commands{
+        evalCommand(),
+        traceCommand(),
+        explainCommand(),
+    };
+    CLI::App program("Computes, traces and explains tensors, with no display.", "stridescope-cli");
     program.set_version_flag("--version", "stridescope-cli " STRIDESCOPE_VERSION);
-    CLI11_PARSE(program, argc, argv);
-    return 0;
+    program.footer(
+        "Exit status: 0 all is well; 1 a line failed, or the tensors differ; 2 wrong usage or unreadable input.");
+    program.require_subcommand(0, 1);
+    for (const Command& command : commands) {
+        CLI::App& parser = *program.add_subcommand(command.name, command.help);
+        for (const Flag& flag : command.flags) addFlag(parser, flag)->required(flag.isRequired);
+    }
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return program.exit(error) == 0 ? ExitStatus::Success : ExitStatus::Unusable;
+    }
+
+    for (const Command& command : commands) {
+        if (!program.got_subcommand(command.name)) continue;
+        const Result<ExitStatus> status = command.run();
+        if (!status) printMessage(status.error().message);
+        return status.value_or(ExitStatus::Unusable);
+    }
+    fmt::print(stderr, "{}", program.help());
+    return ExitStatus::Unusable;
+}
+
+}  // namespace
+}  // namespace stridescope::cli
+
+int main(int argc, char** argv) {
+    using namespace stridescope::cli;
+    try {
+        const ExitStatus status = runProgram(argc, argv);
+        if (std::fflush(stdout) == 0) return static_cast<int>(status);
+        printMessage("The output could not be written.");
+    } catch (const std::exception& error) {
+        printMessage(error.what());
+    }
+    return static_cast<int>(ExitStatus::Unusable);
 }

@@ -88,6 +88,7 @@ public:
     Cell replayed(const Coordinate& coordinate, Index steps) const;
 
 private:
+    void follow(const Operation& operation, const Node& node);
     const Participant& participantAt(int participant) const;
     Access accessOf(const Participant& participant, const Coordinate& coordinate) const;
 

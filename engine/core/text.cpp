@@ -93,4 +93,9 @@ std::optional<std::string> nearestWord(std::string_view word, const std::vector<
     return nearest;
 }
 
+std::string suggestionText(std::string_view word, const std::vector<std::string>& candidates) {
+    const std::optional<std::string> nearest = nearestWord(word, candidates);
+    return nearest ? fmt::format(" Did you mean '{}'?", *nearest) : std::string();
+}
+
 }  // namespace stridescope

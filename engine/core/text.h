@@ -32,4 +32,7 @@ std::string quotedText(std::string_view text);
 /// The candidate that `word` is most likely a misspelling of, if any is close.
 std::optional<std::string> nearestWord(std::string_view word, const std::vector<std::string>& candidates);
 
+/// " Did you mean 'permute'?" to end a message with, or nothing.
+std::string suggestionText(std::string_view word, const std::vector<std::string>& candidates);
+
 }  // namespace stridescope

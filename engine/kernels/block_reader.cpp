@@ -46,22 +46,27 @@ BlockReader::BlockReader(const Storage& storage, DType dtype, const Layout& layo
     period_ =
         layout_.strides.front() == 0 ? countOf({layout_.shape.begin() + 1, layout_.shape.end()}) : layout_.count();
 
-    const bool isSwapped = storage.encoding().isSwapped;
-    if (storage.isOnePiece() && (!isSwapped || dtype == storage.dtype())) whole_ = storage.pieceAt(0).data;
-    const bool isAligned = reinterpret_cast<std::uintptr_t>(whole_) % sizeOf(componentOf(dtype)) == 0;
-    if (isAligned && !isSwapped && !needsBoolCleaning(storage, dtype)) clean_ = whole_;
+    if (storage.isOnePiece() && (!storage.encoding().isSwapped || dtype == storage.dtype()))
+        whole_ = storage.pieceAt(0).data;
+    if (isClean(storage, dtype)) clean_ = whole_;
 }
 
-const void* BlockReader::read(Index first, Index count, Index shift) {
+bool BlockReader::isClean(const Storage& storage, DType dtype) {
+    return storage.isOnePiece() && !storage.encoding().isSwapped && !needsBoolCleaning(storage, dtype) &&
+           reinterpret_cast<std::uintptr_t>(storage.pieceAt(0).data) % sizeOf(componentOf(dtype)) == 0;
+}
+
+const void* BlockReader::read(Index first, Index count) {
+    if (count == 0) return nullptr;
     const Index runLength = layout_.shape.back();
     const Index stride = layout_.strides.back();
     const bool isOneRun = layout_.rank() == 1 || first % runLength + count <= runLength;
-    const Index address = shift + (layout_.rank() == 1 ? layout_.offset + first * stride : layout_.addressAt(first));
+    const Index address = layout_.rank() == 1 ? layout_.offset + first * stride : layout_.addressAt(first);
     if (clean_ != nullptr && isOneRun && (stride == 1 || count == 1)) return clean_ + address * size_;
 
     const Held wanted{address, isOneRun ? -1 : first % period_, count};
     if (wanted.address != held_.address || wanted.phase != held_.phase || wanted.count > held_.count) {
-        readInto(values_.reserve(count * size_), first, count, shift);
+        readInto(values_.reserve(count * size_), first, count);
         held_ = wanted;
     }
     return values_.data();
@@ -74,18 +79,18 @@ const void* BlockReader::readAs(DType target, Index first, Index count) {
     return converted_.data();
 }
 
-void BlockReader::readInto(void* out, Index first, Index count, Index shift) {
+void BlockReader::readInto(void* out, Index first, Index count) {
     if (count == 0) return;
     const bool cleansBools = needsBoolCleaning(storage_, dtype_);
     std::byte* const raw = cleansBools ? converted_.reserve(count) : static_cast<std::byte*>(out);
 
     if (layout_.rank() == 1) {
-        readRun(raw, shift + layout_.offset + first * layout_.strides[0], layout_.strides[0], count);
+        readRun(raw, layout_.offset + first * layout_.strides[0], layout_.strides[0], count);
     } else if (whole_ != nullptr && layout_.shape.back() < kShortRun) {
-        readShortRuns(raw, first, count, shift);
+        readShortRuns(raw, first, count);
     } else {
         forEachRun(layout_, first, count, [&, next = raw](const Cursor::Run& run) mutable {
-            readRun(next, shift + run.address, run.stride, run.count);
+            readRun(next, run.address, run.stride, run.count);
             next += run.count * size_;
         });
     }
@@ -98,7 +103,7 @@ void BlockReader::readInto(void* out, Index first, Index count, Index shift) {
 }
 
 // One table serves the inner axes that fit in it, and as many steps of the next axis as there is room for.
-void BlockReader::readShortRuns(std::byte* out, Index first, Index count, Index shift) {
+void BlockReader::readShortRuns(std::byte* out, Index first, Index count) {
     if (innerOffsets_.empty()) {
         outer_ = layout_;
         Layout inner;
@@ -122,7 +127,7 @@ void BlockReader::readShortRuns(std::byte* out, Index first, Index count, Index 
         const Index inGroup = first % group;
         const Index inTable = inGroup % tableSize;
         const Index taken = std::min({count, tableSize - inTable, group - inGroup});
-        const Index address = shift + layout_.addressAt(first - inTable);
+        const Index address = layout_.addressAt(first - inTable);
         kernels::gatherAt(size_, whole_ + address * size_, &innerOffsets_[inTable], out, taken);
         out += taken * size_;
         first += taken;

@@ -18,16 +18,17 @@ public:
     BlockReader(const Storage& storage, DType dtype, const Layout& layout);
 
     /// The steps [first, first + count), side by side. The pointer is good until the next call.
-    /// `shift` is added to every address.
-    const void* read(Index first, Index count, Index shift = 0);
+    const void* read(Index first, Index count);
 
     /// The same, cast to another dtype.
     const void* readAs(DType target, Index first, Index count);
 
     /// The same as `read`, into the caller's memory.
-    void readInto(void* out, Index first, Index count, Index shift = 0);
+    void readInto(void* out, Index first, Index count);
 
-    /// Address 0 of the storage, if its cells can be used just as they lie; else null.
+    /// Whether the cells can be used just as they lie.
+    static bool isClean(const Storage& storage, DType dtype);
+    /// Address 0 of a clean storage; else null.
     const std::byte* cleanCells() const { return clean_; }
 
 private:
@@ -38,7 +39,7 @@ private:
         Index count = 0;
     };
 
-    void readShortRuns(std::byte* out, Index first, Index count, Index shift);
+    void readShortRuns(std::byte* out, Index first, Index count);
     void readRun(std::byte* out, Index address, Index stride, Index count) const;
 
     const Storage& storage_;

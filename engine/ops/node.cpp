@@ -42,6 +42,7 @@ Node::~Node() {
     const bool isOutermost = released == nullptr;
     if (isOutermost) released = &queue;
     for (Tensor& operand : description_.operands) released->push_back(std::move(operand.node));
+    record_.reset();
     if (!isOutermost) return;
     while (!queue.empty()) {
         const NodePtr next = std::move(queue.back());

@@ -21,7 +21,11 @@ Index Tensor::storageCount() const {
 }
 
 const BandPlanPtr& Tensor::plan() const {
-    return node->plan();
+    static const BandPlanPtr kDense;
+    // The target of a write, and a storage view, look at the leaves through some other layout.
+    const bool isWhole =
+        node->plan() && dtype == node->dtype() && shape() == node->shape() && layout.offset == 0 && layout.isRowMajor();
+    return isWhole ? node->plan() : kDense;
 }
 
 Tensor Tensor::storageView() const {

@@ -10,8 +10,8 @@ Result<Shape> broadcastShapes(const Shape& left, const Shape& right);
 /// The last axis on which the two disagree, counted in the longer shape.
 std::optional<int> mismatchedAxis(const Shape& left, const Shape& right);
 
-/// Whether `from` stretches to `target` without changing it.
-bool stretchesTo(const Shape& from, const Shape& target);
+/// ShapeMismatch unless `from` stretches to `target` without changing it.
+Status checkStretches(const Shape& from, const Shape& target);
 
 /// The layout over `target`, in which added and stretched axes have stride 0. The shape must stretch to it.
 Layout stretchedTo(const Layout& layout, const Shape& target);

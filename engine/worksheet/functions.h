@@ -44,6 +44,9 @@ const std::vector<Function>& functionTable();
 /// By name or alias. Null if there is none.
 const Function* findFunction(std::string_view name);
 
+/// The function that an operator on tensors stands for. Null if there is none.
+const Function* findOperator(std::string_view sign, std::size_t operandCount);
+
 std::string_view titleOf(FunctionGroup group);
 
 }  // namespace stridescope

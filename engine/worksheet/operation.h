@@ -33,7 +33,7 @@ struct Operand {
 /// One call or operator of a line that gave a tensor, or tried to. It can be selected and stepped on its own.
 struct Operation {
     OperationKind kind = OperationKind::View;
-    /// The function, or the operator: "permute", "+", "index", "write".
+    /// The function of the table, also for an operator ("add"); else "index", "flat", "write" or "name".
     std::string name;
     TextSpan span;
     /// The name that the line binds, for its outermost operation; else the text of the span.

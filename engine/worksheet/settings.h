@@ -23,4 +23,6 @@ struct Settings {
     bool operator==(const Settings&) const = default;
 };
 
+Status checkWorkers(Index workers);
+
 }  // namespace stridescope

@@ -25,7 +25,6 @@ struct Sequence {
     bool isList = false;
     /// 1 for one that holds no other.
     int depth = 1;
-    bool holdsTensor = false;
 };
 
 /// What an expression gives. A Scalar is a plain number: a bool, an int64, a uint64 past that, or a float64.

@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include "app/cli/sheet.h"
+#include "engine/analysis/explanation.h"
+#include "engine/ops/pass.h"
+
+namespace stridescope::cli {
+namespace {
+
+Json loopJsonOf(const RunRecord& record) {
+    const LoopPlan& loop = record.loop;
+    Json json{{"axes", Json::array()}};
+    for (const LoopAxis& axis : loop.axes())
+        json["axes"].push_back({{"from", axis.sources}, {"extent", axis.extent}, {"strides", axis.strides}});
+    json["tile"] = loop.isTiled() ? Json::array({loop.tileRows(), loop.tileColumns()}) : Json();
+    json["program"] = record.pass.program.listing();
+    json["target"] = kernels::targetName();
+    return json;
+}
+
+/// The leaves of a banded run, or the bands of work of a dense one.
+Json bandsJsonOf(const RunRecord& record) {
+    Json bands = Json::array();
+    for (const auto& [thread, start, end] : record.timeline.bands) {
+        const auto number = static_cast<Index>(bands.size());
+        Json band;
+        if (record.schedule) {
+            const auto [first, rows] = record.pass.plan->leaves()[number];
+            band = {{"first", first}, {"rows", rows}};
+        } else {
+            const Index first = record.loop.cellsBefore(record.partition.firstTileOf(number));
+            band = {{"first", first},
+                    {"cells", record.loop.cellsBefore(record.partition.firstTileOf(number + 1)) - first}};
+        }
+        band.update({{"thread", thread}, {"start_ns", start}, {"end_ns", end}});
+        bands.push_back(std::move(band));
+    }
+    return bands;
+}
+
+Json explanationJsonOf(const Operation& operation) {
+    Json json{{"operation", operation.name}, {"kind", nameOf(operation.kind)}, {"notes", operation.notes}};
+    for (const auto& [title, lines] : explanationOf(operation))
+        json["sections"].push_back({{"title", title}, {"lines", lines}});
+    json.update({{"run", nullptr}, {"schedule", nullptr}, {"leaves", nullptr}, {"partition", nullptr}});
+    const std::shared_ptr<const RunRecord> record = recordOf(operation);
+    if (!record) return json;
+    if (const std::optional<Schedule>& schedule = record->schedule) {
+        json["schedule"] = {
+            {"parallel", schedule->isParallel()}, {"total_ns", schedule->totalNs}, {"tests", schedule->tests()}};
+    } else {
+        json["run"] = loopJsonOf(*record);
+    }
+    json[record->schedule ? "leaves" : "partition"] = bandsJsonOf(*record);
+    return json;
+}
+
+struct ExplainOptions {
+    SubjectFlags sheet;
+
+    std::vector<Flag> flags() { return sheet.flags(); }
+
+    Result<ExitStatus> run() const {
+        const Subject subject = TRY(sheet.subject());
+        if (subject.operation != nullptr && sheet.json) {
+            printJson(explanationJsonOf(*subject.operation));
+        } else if (subject.operation != nullptr) {
+            for (const auto& [title, lines] : explanationOf(*subject.operation)) {
+                fmt::print("{}\n", printable(title));
+                for (const std::string& line : lines) fmt::print("  {}\n", printable(line));
+            }
+        }
+        return subject.finish(sheet.json);
+    }
+};
+
+}  // namespace
+
+Command explainCommand() {
+    return commandOf<ExplainOptions>(
+        "explain", "Say why an operation is a view or a copy, and how it was walked, cut and scheduled");
+}
+
+}  // namespace stridescope::cli

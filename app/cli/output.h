@@ -1,0 +1,30 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "engine/core/failure.h"
+#include "engine/core/scalar.h"
+
+namespace stridescope::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// NaN and the infinities are "nan", "inf" and "-inf"; every other number reads back exactly. A complex number is
+/// a list of its two parts.
+Json jsonOf(const Scalar& value);
+Json jsonOf(const Failure& failure);
+
+void printJson(const Json& json);
+
+/// Columns as wide as their widest cell. The first row is the heading.
+void printTable(const std::vector<std::vector<std::string>>& rows);
+
+/// To standard error.
+void printMessage(std::string_view message);
+
+/// Control characters spelled out, so that text from a file cannot steer the terminal.
+std::string printable(std::string_view text);
+
+}  // namespace stridescope::cli

@@ -1,0 +1,134 @@
+#include "app/cli/sheet.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/core/text.h"
+#include "engine/worksheet/tokens.h"
+
+namespace stridescope::cli {
+namespace {
+
+Result<LineResultPtr> lineNamed(const Evaluation& evaluation, const std::string& name) {
+    if (const auto binding = evaluation.finalBinding(name)) return evaluation.lines()[binding->line];
+    std::vector<std::string> names;
+    for (const Evaluation::Binding& binding : evaluation.bindingsBefore(evaluation.lines().size()))
+        names.push_back(binding.name);
+    return fail(FailureKind::UnknownName, "No line binds '{}'.{}", name, suggestionText(name, names));
+}
+
+}  // namespace
+
+std::vector<Flag> SheetFlags::flags() {
+    return {{"INPUT", &input, "A .stridescope session, or a text file of worksheet lines", "PATH"},
+            {"-e", &lines, "A worksheet line, which follows those of INPUT; may be repeated", "LINE"},
+            {"--workers", &workers, "The threads to compute with, in place of the session's setting", "N"},
+            {"--json", &json, "Print JSON"}};
+}
+
+Result<Session> SheetFlags::session() const {
+    if (input.empty() && lines.empty())
+        return fail(FailureKind::InvalidArgument, "Give a session or worksheet file, or lines with -e.");
+    Session result = input.empty() ? Session() : TRY(readSession(input));
+    Worksheet& worksheet = result.worksheet;
+
+    Worksheet typed;
+    for (const std::string& text : lines) {
+        for (std::string& line : splitIntoLines(text + "\n"))
+            typed.lines.push_back({worksheet.lines.size() + typed.lines.size() + 1, std::move(line)});
+    }
+    // Paths in -e lines start at the working directory, and those of INPUT at its folder.
+    if (!worksheet.folder.empty()) typed = movedTo(std::move(typed), worksheet.folder);
+    worksheet.lines.insert(worksheet.lines.end(), typed.lines.begin(), typed.lines.end());
+
+    if (workers) {
+        TRY(checkWorkers(*workers));
+        worksheet.settings.workers = static_cast<int>(*workers);
+    }
+    return result;
+}
+
+std::vector<Flag> SubjectFlags::flags(const std::vector<Flag>& more) {
+    std::vector<Flag> all = SheetFlags::flags();
+    all.insert(
+        all.end(),
+        {{"--name", &name, "The line that last binds this name", "NAME"},
+         {"--line", &line, "In place of --name: this line, counting from 1", "N"},
+         {"--node", &node,
+          "This operation of the line, counting from 0 in the order of evaluation; by default the outermost", "K"}});
+    all.insert(all.end(), more.begin(), more.end());
+    return all;
+}
+
+Result<Subject> SubjectFlags::subject() const {
+    if (name.empty() != line.has_value()) return fail(FailureKind::InvalidArgument, "Give either --name or --line.");
+    RunControl control;
+    Subject result{TRY(Evaluator().evaluate(TRY(session()).worksheet, control))};
+    const std::vector<LineResultPtr>& results = result.evaluation->lines();
+    if (line && (*line < 1 || *line > std::ssize(results))) {
+        return fail(FailureKind::InvalidArgument, "There is no line {}: the worksheet has {}.", *line,
+                    countText(std::ssize(results), "line"));
+    }
+    result.line = line ? results[*line - 1] : TRY(lineNamed(*result.evaluation, name));
+
+    const std::vector<Operation>& operations = result.line->operations;
+    const bool failed = result.line->failure.has_value();
+    if (node && (*node < 0 || (*node >= std::ssize(operations) && !failed))) {
+        return fail(FailureKind::InvalidArgument, "There is no node {}: the line has {}.", *node,
+                    countText(std::ssize(operations), "operation"));
+    }
+    // In a line that failed, the operation of interest is the one that did.
+    const auto chosen = node     ? operations.begin() + std::min(*node, std::ssize(operations))
+                        : failed ? std::ranges::find_if(operations,
+                                                        [](const Operation& operation) {
+                                                            return operation.failure &&
+                                                                   (operation.failure->access || !operation.result);
+                                                        })
+                                 : std::ranges::find(operations, name, &Operation::label);
+    if (chosen != operations.end()) {
+        result.operation = &*chosen;
+    } else if (!node && !operations.empty() &&
+               (failed ? result.line->failure->kind == FailureKind::CapacityExceeded
+                       : name.empty() && result.line->tensor() != nullptr)) {
+        result.operation = &operations.back();
+    } else if (!failed) {
+        return fail(FailureKind::TypeMismatch, "That line gives no tensor.");
+    }
+    if (result.operation != nullptr && !result.operation->result) result.operation = nullptr;
+    return result;
+}
+
+ExitStatus Subject::finish(bool json) const {
+    if (!line->failure) return ExitStatus::Success;
+    if (json && operation == nullptr) printJson({{"error", errorOf(*line, *evaluation)}});
+    printFailure(*line, *evaluation);
+    return ExitStatus::Failed;
+}
+
+Json errorOf(const LineResult& line, const Evaluation& evaluation) {
+    Json json = jsonOf(*line.failure);
+    json["line"] = *evaluation.positionOf(line.failureOrigin) + 1;
+    if (line.failure->span)
+        json["column"] = columnOf(evaluation.find(line.failureOrigin)->text, line.failure->span->first);
+    return json;
+}
+
+void printFailure(const LineResult& line, const Evaluation& evaluation) {
+    const Failure& failure = *line.failure;
+    std::fflush(stdout);
+    printMessage(fmt::format("line {}: {} in {}: {}", *evaluation.positionOf(line.failureOrigin) + 1,
+                             nameOf(failure.kind), failure.operation, failure.message));
+    constexpr std::size_t kLongestQuoted = 400;
+    const std::string_view text = evaluation.find(line.failureOrigin)->text;
+    if (!failure.span || text.size() > kLongestQuoted) return;
+    const auto columnAt = [&](int byte) {
+        const std::string before = printable(text.substr(0, byte));
+        return columnOf(before, static_cast<int>(before.size())) - 1;
+    };
+    const int first = columnAt(failure.span->first);
+    fmt::print(stderr, "    {}\n    {}{}\n", printable(text), std::string(first, ' '),
+               std::string(std::max(1, columnAt(failure.span->end) - first), '^'));
+}
+
+}  // namespace stridescope::cli

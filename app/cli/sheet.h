@@ -1,0 +1,48 @@
+#pragma once
+
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+#include "engine/worksheet/evaluator.h"
+#include "engine/worksheet/session.h"
+
+namespace stridescope::cli {
+
+/// `[INPUT] [-e LINE]... [--workers N] [--json]`
+struct SheetFlags {
+    std::string input;
+    std::vector<std::string> lines;
+    std::optional<Index> workers;
+    bool json = false;
+
+    std::vector<Flag> flags();
+    Result<Session> session() const;
+};
+
+/// The operation that a command is about.
+struct Subject {
+    EvaluationPtr evaluation;
+    LineResultPtr line;
+    /// Null if the line failed before the operation had a result.
+    const Operation* operation = nullptr;
+
+    /// Tells of the line's failure, if it has one. Without an operation, --json gets it as `{"error": ...}`.
+    ExitStatus finish(bool json) const;
+};
+
+/// The sheet, and `--name NAME` or `--line N [--node K]`.
+struct SubjectFlags : SheetFlags {
+    std::string name;
+    std::optional<Index> line;
+    std::optional<Index> node;
+
+    std::vector<Flag> flags(const std::vector<Flag>& more = {});
+    Result<Subject> subject() const;
+};
+
+/// The "error" of a failed line, with the number of the line where it began and the column there.
+Json errorOf(const LineResult& line, const Evaluation& evaluation);
+
+/// To standard error: the message, and the line with the culprit underlined.
+void printFailure(const LineResult& line, const Evaluation& evaluation);
+
+}  // namespace stridescope::cli

@@ -1,0 +1,134 @@
+#include "engine/kernels/program.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace stridescope {
+namespace {
+
+using kernels::Op;
+
+/// a < b is b > a.
+Op mirrored(Op comparison) {
+    switch (comparison) {
+        case Op::Less: return Op::Greater;
+        case Op::LessEqual: return Op::GreaterEqual;
+        case Op::Greater: return Op::Less;
+        case Op::GreaterEqual: return Op::LessEqual;
+        default: return comparison;
+    }
+}
+
+double guessedNs(Op op) {
+    switch (op) {
+        case Op::FloorDivide:
+        case Op::Remainder:
+        case Op::Power: return 8;
+        case Op::Exp:
+        case Op::Log:
+        case Op::Sin:
+        case Op::Cos:
+        case Op::Tanh:
+        case Op::Sigmoid:
+        case Op::Silu:
+        case Op::Gelu: return 1;
+        default: return 0.08;
+    }
+}
+
+}  // namespace
+
+std::string_view nameOf(Op op) {
+    static constexpr std::array kNames{
+        "add",     "subtract",    "multiply",   "divide",      "floor_divide", "remainder",  "power",   "maximum",
+        "minimum", "bitwise_and", "bitwise_or", "bitwise_xor", "less",         "less_equal", "greater", "greater_equal",
+        "equal",   "not_equal",   "negative",   "invert",      "abs",          "sqrt",       "exp",     "log",
+        "sin",     "cos",         "tanh",       "sigmoid",     "relu",         "silu",       "gelu",    "floor",
+        "isnan",   "isinf",       "real",       "imag",        "clamp",        "select",
+    };
+    static_assert(kNames.size() == static_cast<std::size_t>(Op::Select) + 1);
+    return kNames[static_cast<std::size_t>(op)];
+}
+
+bool isComparison(Op op) {
+    return op >= Op::Less && op <= Op::NotEqual;
+}
+
+Program::Slot Program::addInput(DType dtype) {
+    return {dtype, true, inputCount_++};
+}
+
+Program::Slot Program::cast(Slot value, DType dtype) {
+    return value.dtype == dtype ? value : append(std::nullopt, {&value, 1}, dtype);
+}
+
+Program::Slot Program::apply(Op op, std::span<const Slot> operands, DType operandType, DType resultType) {
+    const auto isUnsigned64 = [](const Slot& slot) { return slot.dtype == DType::UInt64; };
+    if (isComparison(op) && operandType == DType::Int64 && std::ranges::any_of(operands, isUnsigned64)) {
+        const bool swaps = isUnsigned64(operands[0]);
+        const std::array ordered{cast(operands[swaps ? 1 : 0], DType::Int64), operands[swaps ? 0 : 1]};
+        return append(swaps ? mirrored(op) : op, ordered, DType::Bool);
+    }
+
+    const DType computeType = kernels::computeTypeOf(op, operandType);
+    std::array<Slot, 3> widened;
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+        const bool isMask = op == Op::Select && k == 0;
+        widened[k] = isMask ? cast(operands[k], DType::Bool) : cast(cast(operands[k], operandType), computeType);
+    }
+    const bool givesBool = isComparison(op) || op == Op::IsNan || op == Op::IsInf;
+    const DType computed = givesBool ? DType::Bool : op == Op::Select ? computeType : componentOf(computeType);
+    return cast(append(op, std::span(widened).first(operands.size()), computed), resultType);
+}
+
+Program::Slot Program::append(std::optional<Op> op, std::span<const Slot> operands, DType resultType) {
+    if (freeRegisters_.empty()) freeRegisters_.push_back(registerCount_++);
+    Instruction instruction{op, {}, operands.size(), {resultType, false, freeRegisters_.back()}};
+    freeRegisters_.pop_back();
+    std::ranges::copy(operands, instruction.operands.begin());
+    for (const Slot& operand : operands) {
+        if (!operand.isInput) freeRegisters_.push_back(operand.index);
+    }
+    return instructions_.emplace_back(instruction).result;
+}
+
+void Program::run(std::span<const void* const> inputs, void* out, Index count, Registers& registers) const {
+    registers.resize(registerCount_);
+    for (const Instruction& instruction : instructions_) {
+        const auto& [op, operands, operandCount, result] = instruction;
+        std::array<const void*, 3> in{};
+        for (std::size_t k = 0; k < operandCount; ++k) {
+            in[k] = operands[k].isInput ? inputs[operands[k].index] : registers[operands[k].index].data();
+        }
+        const bool isLast = &instruction == &instructions_.back();
+        void* target = isLast ? out : registers[result.index].reserve(count * sizeOf(result.dtype));
+        const DType type = operands[operandCount - 1].dtype;
+        if (!op) {
+            kernels::cast(type, result.dtype, in[0], target, count);
+        } else if (isComparison(*op) && operands[0].dtype != type) {
+            kernels::compareSignedWithUnsigned(*op, in[0], in[1], target, count);
+        } else {
+            kernels::apply(*op, type, std::span(in).first(operandCount), target, count);
+        }
+    }
+}
+
+double Program::nsPerCell() const {
+    double sum = 0;
+    for (const Instruction& instruction : instructions_) sum += guessedNs(instruction.op.value_or(Op::Add));
+    return sum;
+}
+
+std::vector<std::string> Program::listing() const {
+    std::vector<std::string> lines;
+    for (const auto& [op, operands, operandCount, result] : instructions_) {
+        const std::string_view type = nameOf(operands[operandCount - 1].dtype);
+        lines.push_back(op ? fmt::format("{} {}", nameOf(*op), type)
+                           : fmt::format("{} to {}", type, nameOf(result.dtype)));
+    }
+    return lines;
+}
+
+}  // namespace stridescope

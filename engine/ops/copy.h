@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/core/failure.h"
+#include "engine/ops/tensor.h"
+
+/// New storages with the operand's values, fill, workers and axis tags.
+namespace stridescope::ops {
+
+/// Row-major. A banded tensor keeps its plan.
+Tensor clone(const Tensor& tensor);
+
+/// By the law of `Scalar::as`. A complex tensor is a TypeMismatch.
+Result<Tensor> cast(const Tensor& tensor, DType dtype);
+
+/// Copies its rows into the leaves of a plan of its shape; with a null plan, into one row-major buffer.
+Tensor onPlan(const Tensor& tensor, BandPlanPtr plan);
+
+/// The tensor itself, unless it is banded.
+Tensor gathered(const Tensor& tensor);
+
+}  // namespace stridescope::ops

@@ -1,0 +1,80 @@
+#include "engine/ops/materialize.h"
+
+#include "engine/ops/copy.h"
+#include "engine/ops/result_cache.h"
+#include "engine/ops/run.h"
+
+namespace stridescope {
+namespace {
+
+/// A node that waits for its inputs. It holds those that it has, so that making the next cannot evict them.
+struct PendingNode {
+    NodePtr node;
+    std::shared_ptr<RunRecord> record;
+    std::vector<NodePtr> needed;
+    std::vector<StoragePtr> inputs;
+
+    static Result<PendingNode> of(NodePtr node) {
+        TRY(node->checkAccesses());
+        PendingNode pending{node, std::make_shared<RunRecord>(RunRecord{Pass::of(*node)})};
+        const Pass& pass = pending.record->pass;
+        for (const Node* fused : pass.fused) TRY(fused->checkAccesses());
+        pending.needed.reserve(pass.inputs.size() + 1);
+        for (const Tensor& input : pass.inputs) {
+            pending.needed.push_back(pass.needsAligning(input) ? ops::onPlan(input, pass.plan).node : input.node);
+        }
+        if (node->as<recipe::Write>() != nullptr) {
+            pending.needed.push_back(node->operands().front().node);
+        } else {
+            TRY(memory::checkFits(node->bytes()));
+        }
+        pending.inputs.reserve(pending.needed.size());
+        return pending;
+    }
+};
+
+Result<StoragePtr> compute(PendingNode pending, RunControl& control, const SchedulePolicy& policy) {
+    const Node& node = *pending.node;
+    Run run{node, *pending.record, std::move(pending.inputs), control, policy};
+    StoragePtr values = TRY(node.as<recipe::Pointwise>() != nullptr   ? runPointwise(run)
+                            : node.as<recipe::Generated>() != nullptr ? runGenerated(run)
+                            : node.as<recipe::Summary>() != nullptr   ? runSummary(run)
+                                                                      : runWrite(run));
+    for (const StoragePtr& input : run.inputs) TRY(input->checkIntact());
+    node.store(values, std::move(pending.record));
+    allowEviction(pending.node);
+    return values;
+}
+
+}  // namespace
+
+// With a stack of its own, since a chain of evicted results may be as long as the worksheet.
+Result<StoragePtr> materialize(const NodePtr& node, RunControl& control, const SchedulePolicy& policy) {
+    if (StoragePtr values = node->stored()) return values;
+    std::vector<PendingNode> stack;
+    stack.push_back(TRY(PendingNode::of(node)));
+    while (true) {
+        TRY(control.check());
+        PendingNode& top = stack.back();
+        if (top.inputs.size() < top.needed.size()) {
+            const NodePtr next = top.needed[top.inputs.size()];
+            if (StoragePtr values = next->stored()) {
+                top.inputs.push_back(std::move(values));
+            } else {
+                stack.push_back(TRY(PendingNode::of(next)));
+            }
+            continue;
+        }
+        StoragePtr values = TRY(compute(std::move(top), control, policy));
+        stack.pop_back();
+        if (stack.empty()) return values;
+        stack.back().inputs.push_back(std::move(values));
+    }
+}
+
+Result<HeldTensor> hold(const Tensor& tensor, RunControl& control) {
+    if (!tensor.isInside()) TRY(ops::clone(tensor).node->checkAccesses());
+    return HeldTensor{tensor, TRY(materialize(tensor.node, control))};
+}
+
+}  // namespace stridescope

@@ -1,0 +1,127 @@
+#include "engine/ops/promotion.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/kernels/program.h"
+
+namespace stridescope::ops {
+namespace {
+
+/// 0 for bool, 1 for integers, 2 for floats and 3 for complex numbers.
+int categoryOf(DType dtype) {
+    return dtype == DType::Bool ? 0 : isInteger(dtype) ? 1 : isFloat(dtype) ? 2 : 3;
+}
+
+DType larger(DType left, DType right) {
+    return sizeOf(right) > sizeOf(left) ? right : left;
+}
+
+/// The narrowest of NumPy's floats that an integer dtype goes into.
+DType floatFor(DType dtype) {
+    if (isFloat(dtype)) return dtype;
+    return sizeOf(dtype) == 1 ? DType::Float16 : sizeOf(dtype) == 2 ? DType::Float32 : DType::Float64;
+}
+
+DType signedAbove(DType unsignedType) {
+    switch (unsignedType) {
+        case DType::UInt8: return DType::Int16;
+        case DType::UInt16: return DType::Int32;
+        case DType::UInt32: return DType::Int64;
+        default: return DType::Float64;
+    }
+}
+
+}  // namespace
+
+DType promoted(DType left, DType right) {
+    if (isFloat8(left)) left = DType::Float32;
+    if (isFloat8(right)) right = DType::Float32;
+    if (categoryOf(left) > categoryOf(right)) std::swap(left, right);
+    if (left == right || left == DType::Bool) return right;
+    if (isComplex(right)) return isComplex(left) ? DType::Complex128 : right;
+    if (isFloat(right)) {
+        if (right == DType::BFloat16 && sizeOf(left) == 1) return right;
+        const auto counted = [](DType dtype) { return dtype == DType::BFloat16 ? DType::Float32 : floatFor(dtype); };
+        return larger(counted(left), counted(right));
+    }
+    if (kindOf(left) == kindOf(right)) return larger(left, right);
+    return kindOf(left) == DTypeKind::Unsigned ? larger(signedAbove(left), right) : larger(signedAbove(right), left);
+}
+
+DType commonType(std::span<const Tensor> operands) {
+    DType ofTensors = DType::Bool;
+    DType ofNumbers = DType::Bool;
+    for (const Tensor& operand : operands) {
+        if (!operand.isPlainNumber) {
+            ofTensors = promoted(ofTensors, operand.dtype);
+        } else if (categoryOf(operand.dtype) > categoryOf(ofNumbers) ||
+                   (operand.dtype == DType::UInt64 && isInteger(ofNumbers))) {
+            ofNumbers = operand.dtype;
+        }
+    }
+    return categoryOf(ofNumbers) > categoryOf(ofTensors) ? ofNumbers : ofTensors;
+}
+
+Result<Signature> signatureOf(kernels::Op op, DType common) {
+    using enum kernels::Op;
+    const auto same = [](DType dtype) { return Signature{dtype, dtype}; };
+    if (isComplex(common)) {
+        if (op == Abs || op == Real || op == Imag) return Signature{common, componentOf(common)};
+        return fail(FailureKind::TypeMismatch, "{} does not take {}. Take abs, real or imag of it first.", nameOf(op),
+                    nameOf(common));
+    }
+    if (isComparison(op) || op == IsNan || op == IsInf) return Signature{common, DType::Bool};
+    switch (op) {
+        case Subtract:
+        case Negate:
+            if (common != DType::Bool) break;
+            return fail(FailureKind::TypeMismatch, "Bools have no minus. Use {}, or astype an integer.",
+                        op == Negate ? "~" : "^");
+        case And:
+        case Or:
+        case Xor:
+        case Invert:
+            if (!isFloat(common)) break;
+            return fail(
+                FailureKind::TypeMismatch,
+                "& | ^ and ~ take bools and integers, not {}. To combine comparisons, bracket them: (a > 0) & (b > 0).",
+                nameOf(common));
+        case Divide: return same(isFloat(common) ? common : DType::Float64);
+        case FloorDivide:
+        case Remainder:
+        case Power: return same(common == DType::Bool ? DType::Int8 : common);
+        case Sqrt:
+        case Exp:
+        case Log:
+        case Sin:
+        case Cos:
+        case Tanh: return same(floatFor(common));
+        case Sigmoid:
+        case Silu:
+        case Gelu: return same(isFloat(common) ? common : DType::Float32);
+        default: break;
+    }
+    return same(common);
+}
+
+bool fitsIn(const Scalar& number, DType dtype) {
+    if (!isInteger(dtype)) return true;
+    const Scalar inside = number.as(dtype);
+    if (isFloat(number.dtype()))
+        return inside.toDouble() == std::trunc(number.toDouble()) && std::abs(number.toDouble()) < 0x1p64;
+    return inside.as(number.dtype()) == number && (inside.toDouble() < 0) == (number.toDouble() < 0);
+}
+
+Result<Scalar> adapted(const Scalar& number, DType dtype) {
+    if (fitsIn(number, dtype)) return number.as(dtype);
+    return fail(FailureKind::InvalidArgument, "The number {} does not fit in {}. Widen the tensor with astype first.",
+                number.text(), nameOf(dtype));
+}
+
+bool castsInPlace(DType from, DType to) {
+    return categoryOf(from) <= categoryOf(to) &&
+           !(kindOf(from) == DTypeKind::Signed && kindOf(to) == DTypeKind::Unsigned);
+}
+
+}  // namespace stridescope::ops

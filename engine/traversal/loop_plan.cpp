@@ -1,0 +1,245 @@
+#include "engine/traversal/loop_plan.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+#include "engine/traversal/permutation.h"
+
+namespace stridescope {
+namespace {
+
+/// Several blocks of this size fit in the first cache.
+constexpr Index kBlockBytes = 4096;
+/// An untiled loop is cut after so many blocks, to share it out and to notice a cancel.
+constexpr Index kBlocksPerStretch = 16;
+/// What a tile reads side by side from the crossing input, and writes side by side. A tile fits in the second cache.
+constexpr Index kTileRowBytes = 512;
+constexpr Index kTileColumnBytes = 2048;
+constexpr Index kTileBytes = 256 * 1024;
+/// Runs of this length use their cache lines well enough without tiles.
+constexpr Index kLongRunBytes = 1024;
+/// A block starts on a cache line if the cells before it are a multiple of this.
+constexpr Index kLineCells = 64;
+
+std::vector<LoopAxis> sortedAndMerged(const std::vector<LoopOperand>& operands) {
+    const Layout& output = operands.front().layout;
+    std::vector<int> order = identityPermutation(output.rank());
+    std::erase_if(order, [&](int axis) { return output.shape[axis] == 1; });
+    std::ranges::sort(order, {}, [&](int axis) { return std::pair(-std::abs(output.strides[axis]), axis); });
+
+    std::vector<LoopAxis> axes;
+    for (const int axis : order) {
+        const Index extent = output.shape[axis];
+        bool merges = !axes.empty();
+        for (std::size_t k = 0; merges && k < operands.size(); ++k) {
+            merges = axes.back().strides[k] == operands[k].layout.strides[axis] * extent;
+        }
+        LoopAxis& target = merges ? axes.back() : axes.emplace_back(LoopAxis{1, Strides(operands.size())});
+        target.extent *= extent;
+        target.sources.push_back(axis);
+        for (std::size_t k = 0; k < operands.size(); ++k) target.strides[k] = operands[k].layout.strides[axis];
+    }
+    return axes;
+}
+
+/// The axes on which an operand moves, from its smallest stride up.
+std::vector<int> axesByStride(const std::vector<LoopAxis>& axes, int operand) {
+    std::vector<int> order = identityPermutation(static_cast<int>(axes.size()));
+    std::erase_if(order, [&](int axis) { return axes[axis].strides[operand] == 0; });
+    std::ranges::sort(order, {}, [&](int axis) { return std::pair(std::abs(axes[axis].strides[operand]), -axis); });
+    return order;
+}
+
+/// An input that lies across the output: the axes that it would rather be walked along, best first.
+struct Crossing {
+    int operand = 0;
+    std::vector<int> axes;
+    /// The cells of the inner axes that it shares with the output.
+    Index sharedRun = 1;
+};
+
+std::optional<Crossing> findCrossing(const std::vector<LoopAxis>& axes, const std::vector<LoopOperand>& operands) {
+    std::optional<Crossing> widest;
+    for (int operand = 1; axes.size() > 1 && operand < std::ssize(operands); ++operand) {
+        Crossing crossing{operand, axesByStride(axes, operand)};
+        for (int inner = static_cast<int>(axes.size()) - 1; !crossing.axes.empty(); --inner) {
+            if (axes[inner].strides[operand] == 0) continue;
+            if (crossing.axes.front() != inner) break;
+            crossing.sharedRun *= axes[inner].extent;
+            crossing.axes.erase(crossing.axes.begin());
+        }
+        const int size = operands[operand].elementSize;
+        if (crossing.axes.empty() || crossing.sharedRun >= kLongRunBytes / size) continue;
+        if (!widest || size > operands[widest->operand].elementSize) widest = std::move(crossing);
+    }
+    return widest;
+}
+
+int widestElement(const std::vector<LoopOperand>& operands) {
+    return std::ranges::max(operands, {}, &LoopOperand::elementSize).elementSize;
+}
+
+/// The size nearest to `wanted` that cuts `total` into equal parts of whole cache lines.
+Index evenCut(Index total, Index wanted) {
+    const Index parts = std::max<Index>(1, (total + wanted / 4) / wanted);
+    return parts == 1 ? total : roundUp(ceilDivide(total, parts), std::min(wanted, kLineCells / 4));
+}
+
+}  // namespace
+
+LoopPlan::LoopPlan(const std::vector<LoopOperand>& operands)
+    : shape_(operands.front().layout.shape), count_(countOf(shape_)) {
+    if (count_ > 0) axes_ = sortedAndMerged(operands);
+    chooseGroups(operands);
+    chooseSizes(operands);
+    offsets_.reserve(operands.size());
+    readings_.reserve(operands.size());
+    for (const LoopOperand& operand : operands) {
+        readings_.push_back(chooseReading(operandCount(), operand.isClean && !offsets_.empty()));
+        offsets_.push_back(operand.layout.offset);
+    }
+}
+
+// Rows and columns take axes in turn, whichever is further from its wanted length, until they meet.
+void LoopPlan::chooseGroups(const std::vector<LoopOperand>& operands) {
+    columnCount_ = std::max<Index>(count_, 1);
+    const std::optional<Crossing> crossing = findCrossing(axes_, operands);
+    if (!crossing) return;
+
+    const Index size = operands[crossing->operand].elementSize;
+    const Index wantedRows = std::max<Index>(kTileRowBytes / size / crossing->sharedRun, 16);
+    const Index wantedColumns = kTileColumnBytes / widestElement(operands);
+    const auto strideOf = [&](int axis) { return axes_[axis].strides[crossing->operand]; };
+
+    std::vector<int> rows{crossing->axes.front()};
+    int firstColumn = static_cast<int>(axes_.size()) - 1;
+    rowCount_ = axes_[rows.front()].extent;
+    columnCount_ = axes_.back().extent;
+    while (true) {
+        const int nextRow = rows.size() < crossing->axes.size() ? crossing->axes[rows.size()] : firstColumn;
+        const bool rowsGrow = rowCount_ < 4 * wantedRows && nextRow < firstColumn &&
+                              strideOf(nextRow) == strideOf(rows.back()) * rowCount_;
+        const bool columnsGrow = columnCount_ < 4 * wantedColumns && std::ranges::count(rows, firstColumn - 1) == 0;
+        if (rowsGrow && (!columnsGrow || rowCount_ * wantedColumns < columnCount_ * wantedRows)) {
+            rows.insert(rows.begin(), nextRow);
+            rowCount_ *= axes_[nextRow].extent;
+        } else if (columnsGrow) {
+            columnCount_ *= axes_[--firstColumn].extent;
+        } else {
+            break;
+        }
+    }
+
+    std::vector<int> order = identityPermutation(static_cast<int>(axes_.size()));
+    std::erase_if(order, [&](int axis) { return std::ranges::count(rows, axis) > 0; });
+    firstColumnAxis_ = firstColumn;
+    firstRowAxis_ = firstColumn - static_cast<int>(rows.size());
+    order.insert(order.begin() + firstRowAxis_, rows.begin(), rows.end());
+    axes_ = permuted(axes_, order);
+
+    tileColumns_ = evenCut(columnCount_, wantedColumns);
+    tileRows_ = evenCut(rowCount_, wantedRows);
+}
+
+void LoopPlan::chooseSizes(const std::vector<LoopOperand>& operands) {
+    const Index widest = widestElement(operands);
+    blockSize_ = kBlockBytes / widest;
+    if (!isTiled()) {
+        // A block of whole short runs finds a stretched operand, such as a scale per channel, laid out already.
+        const Index period = axes_.size() > 1 && axes_.back().extent <= blockSize_ ? axes_.back().extent : 1;
+        const Index aligned = std::lcm(period, kLineCells / std::min<Index>(operands.front().elementSize, kLineCells));
+        blockSize_ -= blockSize_ % (aligned <= blockSize_ ? aligned : period);
+        tileColumns_ = std::min(columnCount_, blockSize_ * kBlocksPerStretch);
+        blockSize_ = std::min(blockSize_, tileColumns_);
+        return;
+    }
+    // A tile that is thin one way grows the other way, so that it still pays for its set-up.
+    const Index smallestTile = kTileBytes / widest / 8;
+    if (tileRows_ * tileColumns_ < smallestTile)
+        tileColumns_ = evenCut(columnCount_, roundUp(smallestTile / tileRows_, kLineCells));
+    if (tileRows_ * tileColumns_ < smallestTile)
+        tileRows_ = evenCut(rowCount_, roundUp(smallestTile / tileColumns_, kLineCells));
+    if (tileColumns_ == columnCount_) blockRows_ = std::clamp<Index>(blockSize_ / 2 / columnCount_, 1, tileRows_);
+    blockSize_ = blockRows_ * tileColumns_;
+}
+
+Reading LoopPlan::chooseReading(int operand, bool isClean) const {
+    const Index innermost = axes_.empty() ? 1 : axes_.back().strides[operand];
+    if (innermost == 0) return Reading::Stretched;
+    if (innermost == 1) return Reading::Contiguous;
+    Index expected = 1;
+    for (int axis = firstColumnAxis_; axis-- > firstRowAxis_; expected *= axes_[axis].extent) {
+        if (axes_[axis].strides[operand] != expected) return Reading::Strided;
+    }
+    return isTiled() && isClean ? Reading::Transposed : Reading::Strided;
+}
+
+Layout LoopPlan::walkOf(int operand) const {
+    Layout walk{Shape(axes_.size()), Strides(axes_.size()), offsets_[operand]};
+    for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+        walk.shape[axis] = axes_[axis].extent;
+        walk.strides[axis] = axes_[axis].strides[operand];
+    }
+    return walk;
+}
+
+Index LoopPlan::tileCount() const {
+    return count_ / (rowCount_ * columnCount_) * ceilDivide(rowCount_, tileRows_) *
+           ceilDivide(columnCount_, tileColumns_);
+}
+
+Tile LoopPlan::tileAt(Index number) const {
+    const Index across = ceilDivide(columnCount_, tileColumns_);
+    const Index down = ceilDivide(rowCount_, tileRows_);
+    const Index firstRow = number / across % down * tileRows_;
+    const Index firstColumn = number % across * tileColumns_;
+    return {number / across / down, firstRow, std::min(tileRows_, rowCount_ - firstRow), firstColumn,
+            std::min(tileColumns_, columnCount_ - firstColumn)};
+}
+
+Index LoopPlan::cellsBefore(Index tile) const {
+    const Tile place = tileAt(tile);
+    return (place.outer * rowCount_ + place.firstRow) * columnCount_ + place.rows * place.firstColumn;
+}
+
+Index LoopPlan::tileOf(Index runStep) const {
+    const Index outer = runStep / (rowCount_ * columnCount_);
+    const Index inOuter = runStep % (rowCount_ * columnCount_);
+    const Index strip = inOuter / columnCount_ / tileRows_;
+    const Index stripRows = std::min(tileRows_, rowCount_ - strip * tileRows_);
+    const Index column = (inOuter - strip * tileRows_ * columnCount_) / stripRows;
+    return (outer * ceilDivide(rowCount_, tileRows_) + strip) * ceilDivide(columnCount_, tileColumns_) +
+           column / tileColumns_;
+}
+
+std::vector<int> LoopPlan::sourceOrder() const {
+    std::vector<int> order;
+    for (const LoopAxis& axis : axes_) order.insert(order.end(), axis.sources.begin(), axis.sources.end());
+    return order;
+}
+
+Coordinate LoopPlan::coordinateAt(Index runStep) const {
+    const Index number = tileOf(runStep);
+    const Tile tile = tileAt(number);
+    const Index inTile = runStep - cellsBefore(number);
+    const std::vector<int> order = sourceOrder();
+    const Coordinate sorted = coordinateOf(
+        positionOf(tile) + inTile / tile.columns * columnCount_ + inTile % tile.columns, permuted(shape_, order));
+    Coordinate coordinate(shape_.size());
+    for (std::size_t k = 0; k < order.size(); ++k) coordinate[order[k]] = sorted[k];
+    return coordinate;
+}
+
+Index LoopPlan::runStepOf(const Coordinate& coordinate) const {
+    const std::vector<int> order = sourceOrder();
+    const Index position = flatIndexOf(permuted(coordinate, order), permuted(shape_, order));
+    const Index column = position % columnCount_;
+    const Index row = position / columnCount_ % rowCount_;
+    const Index strip = position / columnCount_ / rowCount_ * ceilDivide(rowCount_, tileRows_) + row / tileRows_;
+    const Index number = strip * ceilDivide(columnCount_, tileColumns_) + column / tileColumns_;
+    const Tile tile = tileAt(number);
+    return cellsBefore(number) + (row - tile.firstRow) * tile.columns + column - tile.firstColumn;
+}
+
+}  // namespace stridescope

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/core/layout.h"
+
+// The run order
+//
+// The planner drops the axes of extent 1, sorts the rest by the strides of operand 0 (the output), and merges
+// neighbours that every operand walks as one. It then deals them into three groups: outer axes, rows and columns.
+// A *position* counts cells in that order, so one number names a cell in every operand.
+//
+// Mostly all axes are columns. If an input lies across the output, the axes along which that input is dense become
+// rows, and the loop goes tile by tile, so that both sides use whole cache lines. Either group may hold several short
+// axes. A tile is computed in *blocks* of consecutive positions, small enough for the first cache.
+namespace stridescope {
+
+struct LoopOperand {
+    /// All operands have the same shape.
+    Layout layout;
+    int elementSize = 0;
+    /// Whether the transposing kernel can read its cells just as they lie.
+    bool isClean = true;
+};
+
+struct LoopAxis {
+    Index extent = 1;
+    /// One for each operand.
+    Strides strides;
+    /// The written axes that it was merged from, outermost first.
+    std::vector<int> sources;
+};
+
+/// How the cells of one operand reach a block.
+enum class Reading {
+    Contiguous,
+    Stretched,
+    /// Gathered run by run, or cell by cell.
+    Strided,
+    /// A whole tile is first turned in registers, into a buffer.
+    Transposed,
+};
+
+struct Tile {
+    Index outer = 0;
+    Index firstRow = 0;
+    Index rows = 0;
+    Index firstColumn = 0;
+    Index columns = 0;
+};
+
+/// The positions [first, first + count), which start in this row of their tile.
+struct Block {
+    Index first = 0;
+    Index count = 0;
+    Index tileRow = 0;
+};
+
+class LoopPlan {
+public:
+    LoopPlan() = default;
+    explicit LoopPlan(const std::vector<LoopOperand>& operands);
+
+    /// The outer axes, then the rows, then the columns.
+    const std::vector<LoopAxis>& axes() const { return axes_; }
+    int firstRowAxis() const { return firstRowAxis_; }
+    int firstColumnAxis() const { return firstColumnAxis_; }
+    bool isTiled() const { return firstRowAxis_ < firstColumnAxis_; }
+
+    Index count() const { return count_; }
+    Index rowCount() const { return rowCount_; }
+    Index columnCount() const { return columnCount_; }
+    Index tileRows() const { return tileRows_; }
+    Index tileColumns() const { return tileColumns_; }
+    /// The most cells in a block.
+    Index blockSize() const { return blockSize_; }
+    /// Whether a block holds several whole rows.
+    bool joinsRows() const { return blockRows_ > 1; }
+
+    int operandCount() const { return static_cast<int>(offsets_.size()); }
+    Reading readingOf(int operand) const { return readings_[operand]; }
+    /// The layout whose row-major steps are the positions.
+    Layout walkOf(int operand) const;
+
+    Index tileCount() const;
+    Tile tileAt(Index number) const;
+    /// The cells in the tiles before this one. For `tileCount()` it is `count()`.
+    Index cellsBefore(Index tile) const;
+    Index positionOf(const Tile& tile) const {
+        return (tile.outer * rowCount_ + tile.firstRow) * columnCount_ + tile.firstColumn;
+    }
+
+    template <typename Visit>
+    void forEachBlock(const Tile& tile, Visit&& visit) const {
+        for (Index row = 0; row < tile.rows; row += blockRows_) {
+            const Index first = positionOf(tile) + row * columnCount_;
+            const Index count = std::min(blockRows_, tile.rows - row) * tile.columns;
+            for (Index done = 0; done < count; done += blockSize_)
+                visit(Block{first + done, std::min(blockSize_, count - done), row});
+        }
+    }
+
+    /// The written coordinate of the cell that one worker computes at this step of the run, and the inverse.
+    Coordinate coordinateAt(Index runStep) const;
+    Index runStepOf(const Coordinate& coordinate) const;
+    Index tileOf(Index runStep) const;
+
+private:
+    void chooseGroups(const std::vector<LoopOperand>& operands);
+    void chooseSizes(const std::vector<LoopOperand>& operands);
+    Reading chooseReading(int operand, bool isClean) const;
+    /// The written axes in the order of the positions.
+    std::vector<int> sourceOrder() const;
+
+    Shape shape_;
+    std::vector<Index> offsets_;
+    std::vector<LoopAxis> axes_;
+    std::vector<Reading> readings_;
+    int firstRowAxis_ = 0;
+    int firstColumnAxis_ = 0;
+    Index count_ = 0;
+    Index rowCount_ = 1;
+    Index columnCount_ = 1;
+    Index tileRows_ = 1;
+    Index tileColumns_ = 1;
+    Index blockRows_ = 1;
+    Index blockSize_ = 1;
+};
+
+}  // namespace stridescope

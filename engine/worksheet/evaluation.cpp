@@ -1,0 +1,62 @@
+#include "engine/worksheet/evaluation.h"
+
+#include <algorithm>
+
+#include "engine/worksheet/scope.h"
+
+namespace stridescope {
+namespace {
+
+Scope scopeAfter(std::span<const LineResultPtr> lines) {
+    Scope scope;
+    for (const LineResultPtr& line : lines) scope.add(*line, Scope::bindingsOf(line));
+    return scope;
+}
+
+Evaluation::Binding bindingIn(const Scope& scope, const std::string& name, const Evaluation& evaluation) {
+    const NameBindingPtr binding = scope.find(name);
+    return {name, *evaluation.positionOf(binding->line->id),
+            binding->value ? std::optional(scope.current(*binding->value)) : std::nullopt};
+}
+
+}  // namespace
+
+Evaluation::Evaluation(std::vector<LineResultPtr> lines, Settings settings)
+    : lines_(std::move(lines)), settings_(settings) {
+    for (const LineResultPtr& line : lines_) {
+        positions_.emplace(line->id, positions_.size());
+        if (line->kind == LineKind::Binding && line->tensor() != nullptr)
+            owners_.emplace(line->tensor()->storageId(), line->names.front());
+    }
+}
+
+std::optional<std::size_t> Evaluation::positionOf(LineId id) const {
+    const auto found = positions_.find(id);
+    return found == positions_.end() ? std::nullopt : std::optional(found->second);
+}
+
+LineResultPtr Evaluation::find(LineId id) const {
+    const std::optional<std::size_t> position = positionOf(id);
+    return position ? lines_[*position] : nullptr;
+}
+
+std::vector<Evaluation::Binding> Evaluation::bindingsBefore(std::size_t position) const {
+    const Scope scope = scopeAfter(std::span(lines_).first(std::min(position, lines_.size())));
+    std::vector<Binding> bindings;
+    for (const std::string& name : scope.names()) bindings.push_back(bindingIn(scope, name, *this));
+    std::ranges::stable_sort(bindings, {}, &Binding::line);
+    return bindings;
+}
+
+std::optional<Evaluation::Binding> Evaluation::finalBinding(std::string_view name) const {
+    const Scope scope = scopeAfter(lines_);
+    if (!scope.find(std::string(name))) return std::nullopt;
+    return bindingIn(scope, std::string(name), *this);
+}
+
+std::string Evaluation::ownerOf(StorageId storage) const {
+    const auto found = owners_.find(storage);
+    return found == owners_.end() ? std::string() : found->second;
+}
+
+}  // namespace stridescope

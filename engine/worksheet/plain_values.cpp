@@ -1,0 +1,225 @@
+#include "engine/worksheet/plain_values.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/core/limits.h"
+#include "engine/core/text.h"
+#include "engine/ops/build.h"
+#include "engine/ops/promotion.h"
+
+namespace stridescope {
+namespace {
+
+/// More than the longest line can spell out. It bounds what `(0,) * n` and shared tuples can grow to.
+constexpr Index kMostItems = Index{1} << 20;
+
+__extension__ using Wide = __int128;
+
+Wide wideOf(const Scalar& number) {
+    return number.dtype() == DType::UInt64 ? Wide{number.bits()} : Wide{number.toInteger()};
+}
+
+Scalar narrowed(Wide value) {
+    if (value >= std::numeric_limits<Index>::min() && value <= kLargestIndex) return Scalar(static_cast<Index>(value));
+    if (value > 0 && value <= std::numeric_limits<std::uint64_t>::max())
+        return Scalar(static_cast<std::uint64_t>(value));
+    return Scalar(static_cast<double>(value));
+}
+
+template <typename T>
+std::optional<Scalar> compared(std::string_view sign, T a, T b) {
+    if (sign == "<") return Scalar(a < b);
+    if (sign == "<=") return Scalar(a <= b);
+    if (sign == ">") return Scalar(a > b);
+    if (sign == ">=") return Scalar(a >= b);
+    if (sign == "==") return Scalar(a == b);
+    if (sign == "!=") return Scalar(a != b);
+    return std::nullopt;
+}
+
+std::optional<Scalar> floatOperator(std::string_view sign, double a, double b) {
+    if (sign == "+") return Scalar(a + b);
+    if (sign == "-") return Scalar(a - b);
+    if (sign == "*") return Scalar(a * b);
+    if (sign == "/" || (sign == "//" && b == 0)) return Scalar(a / b);
+    if (sign == "**") return Scalar(std::pow(a, b));
+    if (sign != "//" && sign != "%") return compared(sign, a, b);
+    const double cut = std::fmod(a, b);
+    const bool wraps = cut != 0 && (cut < 0) != (b < 0);
+    if (sign == "%") return Scalar(wraps ? cut + b : std::copysign(cut, b));
+    return Scalar(std::round((a - cut) / b) - (wraps ? 1 : 0));
+}
+
+/// Empty where the result is a float, or the operator is not one of numbers.
+std::optional<Scalar> integerOperator(std::string_view sign, Wide a, Wide b) {
+    const auto magnitude = [](Wide value) { return std::abs(static_cast<double>(value)); };
+    if (sign == "+") return narrowed(a + b);
+    if (sign == "-") return narrowed(a - b);
+    if (sign == "*" && magnitude(a) * magnitude(b) < 0x1p120) return narrowed(a * b);
+    if (sign == "&") return narrowed(a & b);
+    if (sign == "|") return narrowed(a | b);
+    if (sign == "^") return narrowed(a ^ b);
+    if (sign == ">>" && b >= 0) return narrowed(a >> std::min<Wide>(b, 100));
+    if (sign == "<<" && b >= 0)
+        return b < 64 ? narrowed(a << b) : Scalar(static_cast<double>(a) * std::exp2(magnitude(b)));
+    if (sign == "//" || sign == "%") {
+        if (b == 0) return narrowed(0);
+        const Wide quotient = a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+        return narrowed(sign == "//" ? quotient : a - quotient * b);
+    }
+    if (sign == "**" && b >= 0 && std::pow(magnitude(a), magnitude(b)) < 0x1p120) {
+        Wide power = 1;
+        // Only -1, 0 and 1 get here with a larger exponent, and they repeat.
+        for (Wide left = b < 120 ? b : 120 + b % 2; left > 0; --left) power *= a;
+        return narrowed(power);
+    }
+    return compared(sign, a, b);
+}
+
+std::optional<Scalar> numberOperator(std::string_view sign, const Scalar& a, const Scalar& b) {
+    if (!isFloat(a.dtype()) && !isFloat(b.dtype())) {
+        const bool staysBool =
+            a.dtype() == DType::Bool && b.dtype() == DType::Bool && (sign == "&" || sign == "|" || sign == "^");
+        if (const std::optional<Scalar> result = integerOperator(sign, wideOf(a), wideOf(b)))
+            return staysBool ? result->as(DType::Bool) : *result;
+    }
+    return floatOperator(sign, a.toDouble(), b.toDouble());
+}
+
+std::optional<Scalar> unaryOperator(std::string_view sign, const Scalar& number) {
+    if (!isFloat(number.dtype()))
+        return narrowed(sign == "-" ? -wideOf(number) : sign == "~" ? ~wideOf(number) : wideOf(number));
+    if (sign == "~") return std::nullopt;
+    return sign == "-" ? Scalar(-number.toDouble()) : number;
+}
+
+Result<Value> joined(const Sequence& first, const Sequence& second, Index times) {
+    TRY(checkLimit("items", saturatedProduct(std::ssize(*first.items), times), kMostItems));
+    std::vector<Value> items;
+    for (Index left = first.items->empty() ? 0 : times; left > 0; --left)
+        items.insert(items.end(), first.items->begin(), first.items->end());
+    items.insert(items.end(), second.items->begin(), second.items->end());
+    return checkedSequence(std::move(items), first.isList);
+}
+
+Status collectCells(const Value& value, const Shape& shape, std::size_t axis, std::vector<Scalar>& cells) {
+    const auto* sequence = value.as<Sequence>();
+    if (sequence == nullptr && value.as<Scalar>() == nullptr) {
+        return fail(FailureKind::TypeMismatch, "The lists of a tensor hold plain numbers, not {}.", value.kindName());
+    }
+    if (sequence == nullptr ? axis != shape.size()
+                            : axis == shape.size() || std::ssize(*sequence->items) != shape[axis]) {
+        return fail(FailureKind::InvalidShape,
+                    "The lists are ragged: the first ones give the shape {}, which {} does not fit.", tupleText(shape),
+                    value.text());
+    }
+    if (sequence == nullptr) {
+        cells.push_back(*value.as<Scalar>());
+        return {};
+    }
+    for (const Value& item : *sequence->items) TRY(collectCells(item, shape, axis + 1, cells));
+    return {};
+}
+
+}  // namespace
+
+Result<Value> plainOperator(std::string_view sign, const Value& left, const Value* right) {
+    const auto* number = left.as<Scalar>();
+    if (right == nullptr) {
+        if (const auto result = number != nullptr ? unaryOperator(sign, *number) : std::nullopt) return Value{*result};
+        return fail(FailureKind::TypeMismatch, "'{}' does not take {}.", sign, left.text());
+    }
+    if (number != nullptr && right->as<Scalar>() != nullptr) {
+        if (const auto result = numberOperator(sign, *number, *right->as<Scalar>())) return Value{*result};
+    }
+    const auto* first = left.as<Sequence>();
+    const auto* second = right->as<Sequence>();
+    if (sign == "+" && first != nullptr && second != nullptr) return joined(*first, *second, 1);
+    if (sign == "*" && (first != nullptr) != (second != nullptr)) {
+        const Index times = TRY(integerOf(first != nullptr ? *right : left));
+        return joined(first != nullptr ? *first : *second, *Value::tuple({}).as<Sequence>(), std::max<Index>(times, 0));
+    }
+    if (sign == "+" && left.as<std::string>() != nullptr && right->as<std::string>() != nullptr) {
+        std::string text = *left.as<std::string>() + *right->as<std::string>();
+        TRY(checkLimit("bytes in a string", std::ssize(text), limits::kLineBytes));
+        return Value{std::move(text)};
+    }
+    return fail(FailureKind::TypeMismatch, "'{}' does not take {} and {}.", sign, left.text(), right->text());
+}
+
+Result<Value> checkedSequence(std::vector<Value> items, bool isList) {
+    TRY(checkLimit("items", std::ssize(items), kMostItems));
+    Value sequence = Value::tuple(std::move(items), isList);
+    TRY(checkLimit("levels of nesting", sequence.as<Sequence>()->depth, limits::kNesting));
+    return sequence;
+}
+
+// The positions are worked out as those of a tensor of the same length.
+Result<Value> itemOf(const Sequence& sequence, const Value& index) {
+    if (index.as<SliceValue>() == nullptr) TRY(integerOf(index));
+    const Tensor positions{.layout = Layout::rowMajor({std::ssize(*sequence.items)}), .axes = plainAxes(1)};
+    const Layout chosen = TRY(ops::index(positions, TRY(subscriptsOf(index)))).layout;
+    if (chosen.rank() == 0) return (*sequence.items)[chosen.offset];
+    std::vector<Value> items;
+    for (Index k = 0; k < chosen.count(); ++k) items.push_back((*sequence.items)[chosen.addressAt(k)]);
+    return Value::tuple(std::move(items), sequence.isList);
+}
+
+Result<Index> integerOf(const Value& value) {
+    const auto* number = value.as<Scalar>();
+    if (number == nullptr) return fail(FailureKind::TypeMismatch, "Expected an integer, but got {}.", value.kindName());
+    if (number->dtype() == DType::Int64 || number->dtype() == DType::Bool) return number->toInteger();
+    if (std::abs(number->toDouble()) >= 0x1p63 && !number->isInfinite())
+        return fail(FailureKind::InvalidShape, "{} is past 2^63 - 1.", number->text());
+    return fail(FailureKind::TypeMismatch, "Expected an integer, but got {}. To divide integers, use //.",
+                number->text());
+}
+
+Result<std::vector<ops::Subscript>> subscriptsOf(const Value& index) {
+    const auto* tuple = index.as<Sequence>();
+    std::vector<ops::Subscript> subscripts;
+    for (const Value& item :
+         tuple != nullptr && !tuple->isList ? std::span<const Value>(*tuple->items) : std::span(&index, 1)) {
+        const auto* number = item.as<Scalar>();
+        if (item.as<Tensor>() != nullptr || item.as<Sequence>() != nullptr ||
+            (number != nullptr && number->dtype() == DType::Bool)) {
+            return fail(FailureKind::InvalidArgument,
+                        "Indexing through a mask, or a tensor or list of indices, is not offered. Use slices, or "
+                        "select(mask, yes, no).");
+        }
+        if (const auto* slice = item.as<SliceValue>()) {
+            subscripts.emplace_back(ops::Slice{slice->start, slice->stop, slice->step});
+        } else if (item.as<None>() != nullptr) {
+            subscripts.emplace_back(ops::NewAxis());
+        } else if (item.as<Ellipsis>() != nullptr) {
+            subscripts.emplace_back(ops::OtherAxes());
+        } else {
+            subscripts.emplace_back(TRY(integerOf(item)));
+        }
+    }
+    return subscripts;
+}
+
+Result<Tensor> tensorOf(const Value& lists, std::optional<DType> dtype, int workers) {
+    Shape shape;
+    Index items = 1;
+    for (const auto* inner = lists.as<Sequence>(); inner != nullptr;
+         inner = inner->items->empty() ? nullptr : inner->items->front().as<Sequence>()) {
+        items = saturatedProduct(items, std::max<Index>(shape.emplace_back(std::ssize(*inner->items)), 1));
+    }
+    TRY(checkedCount(shape));
+    TRY(checkLimit("numbers in lists", items, kMostItems));
+    std::vector<Scalar> cells;
+    TRY(collectCells(lists, shape, 0, cells));
+
+    const auto any = [&](DType kind) { return std::ranges::count(cells, kind, &Scalar::dtype) > 0; };
+    const DType natural = cells.empty() || any(DType::Float64) ? DType::Float32
+                          : any(DType::UInt64)                 ? DType::UInt64
+                          : any(DType::Int64)                  ? DType::Int64
+                                                               : DType::Bool;
+    for (Scalar& cell : cells) cell = TRY(ops::adapted(cell, dtype.value_or(natural)));
+    return ops::literal(cells, shape, dtype.value_or(natural), workers);
+}
+
+}  // namespace stridescope

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/core/scalar.h"
+#include "engine/worksheet/evaluation.h"
+
+namespace stridescope {
+
+struct Expression {
+    enum class Kind {
+        Number,
+        /// `text` is what it stands for.
+        String,
+        Ellipsis,
+        /// `text`
+        Name,
+        /// children[0].text
+        Attribute,
+        /// children[0](children[1], ...)
+        Call,
+        /// children[0][children[1]]
+        Subscript,
+        /// Three children, of which the omitted are the name None.
+        Slice,
+        Tuple,
+        List,
+        /// `text` before one child or between two.
+        Operator,
+        /// *children[0]
+        Starred,
+    };
+
+    Kind kind = Kind::Name;
+    TextSpan span;
+    std::string text;
+    std::vector<Expression> children;
+    Scalar number;
+    /// Set if it is passed as `keyword=`.
+    std::string keyword;
+    /// 0 for one without children.
+    int depth = 0;
+};
+
+struct Statement {
+    LineKind kind = LineKind::Nothing;
+    /// As in LineResult. They are known even if the rest of the line does not parse.
+    std::vector<std::string> names;
+    /// `a, b = ...`
+    bool unpacks = false;
+    /// The left side of a write.
+    Expression target;
+    /// "+" for `+=`. Empty for `=`.
+    std::string sign;
+    Expression value;
+    /// A SyntaxError, a LimitExceeded, or an InvalidArgument for Python that is not offered.
+    std::optional<Failure> failure;
+};
+
+Statement parseLine(std::string_view line);
+
+}  // namespace stridescope
