@@ -89,29 +89,32 @@ Cursor Trace::cursorAt(int participant, Index step) const {
     return cursor;
 }
 
-Access Trace::accessOf(const Participant& participant, const Coordinate& coordinate) const {
-    const Index address = participant.tensor.layout.addressOf(coordinate);
-    Access access{address, std::nullopt, cellAtAddress(participant.tensor, address)};
-    if (participant.plan && access.cell.code == AccessCode::Inside) {
-        // A write's target is a layout over the leaves. An operand that gets aligned lies there in row-major order.
-        const bool isTarget = before_ && &participant == &*written_;
-        const Index flat = isTarget ? address * sizeOf(before_->dtype) / sizeOf(before_->node->dtype())
-                                    : flatIndexOf(coordinate, shape_);
-        const BandCell cell = participant.plan->cellOf(flat);
-        access.address = cell.local;
-        access.band = cell.leaf;
-    }
+Access Trace::placeOf(int participant, const Coordinate& coordinate) const {
+    const auto& [label, tensor, ownShape, plan] = participantAt(participant);
+    const Index address = tensor.layout.addressOf(coordinate);
+    if (!plan || address < 0 || address >= tensor.storageCount()) return {address};
+    // A tensor on the plan is a layout over the leaves. An operand that gets aligned lies there in row-major order.
+    const Index flat = tensor.plan() == plan ? address * sizeOf(tensor.dtype) / sizeOf(tensor.node->dtype())
+                                             : flatIndexOf(coordinate, shape_);
+    const BandCell cell = plan->cellOf(flat);
+    return {cell.local, cell.leaf};
+}
+
+Access Trace::accessOf(int participant, const Coordinate& coordinate) const {
+    const Tensor& tensor = participantAt(participant).tensor;
+    Access access = placeOf(participant, coordinate);
+    access.cell = cellAtAddress(tensor, tensor.layout.addressOf(coordinate));
     return access;
 }
 
 TraceStep Trace::at(Index step) const {
     TraceStep result{step, coordinateAt(step), cursorAt(0, step).advance()};
     if (plan_) result.band = plan_->cellAtStep(step).leaf;
-    for (const Participant& read : reads_) {
+    for (int read = 0; read < std::ssize(reads_); ++read) {
         if (result.reads.emplace_back(accessOf(read, result.coordinate)).cell.code == AccessCode::Outside)
             return result;
     }
-    if (written_) result.write = accessOf(*written_, result.coordinate);
+    if (written_) result.write = accessOf(participantCount() - 1, result.coordinate);
     // Where a target's cells overlap, the storage only knows the last value.
     if (const std::optional<Scalar>& value = result.reads.front().cell.value;
         before_ && value && result.write->cell.code == AccessCode::Inside) {

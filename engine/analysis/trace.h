@@ -66,6 +66,9 @@ public:
 
     const std::vector<Participant>& reads() const { return reads_; }
     const std::optional<Participant>& written() const { return written_; }
+    /// The reads, then the written one.
+    int participantCount() const { return static_cast<int>(reads_.size()) + (written_ ? 1 : 0); }
+    const Participant& participantAt(int participant) const;
     /// Set if it goes leaf by leaf.
     const BandPlanPtr& plan() const { return plan_; }
 
@@ -75,6 +78,9 @@ public:
     /// Inverses of each other.
     Coordinate coordinateAt(Index step) const;
     Index stepOf(const Coordinate& coordinate) const;
+
+    /// The address and band of an access, without reading its cell.
+    Access placeOf(int participant, const Coordinate& coordinate) const;
 
     /// The layout that a participant's cursor walks during this step: its own, or that of the leaf. `participant`
     /// counts as in LogEntry. Its axes are the last ones of `shape()`.
@@ -89,8 +95,7 @@ public:
 
 private:
     void follow(const Operation& operation, const Node& node);
-    const Participant& participantAt(int participant) const;
-    Access accessOf(const Participant& participant, const Coordinate& coordinate) const;
+    Access accessOf(int participant, const Coordinate& coordinate) const;
 
     Shape shape_;
     Index total_ = 0;
