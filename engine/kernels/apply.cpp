@@ -2,6 +2,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "engine/core/scalar.h"
 #include "engine/kernels/loops.h"
 
 namespace stridescope::kernels {
@@ -18,10 +19,18 @@ bool isAlwaysFalse(Op op, DType dtype) {
 }
 
 Loop findLoop(Op op, DType type) {
-    if (const Loop loop = arithmeticLoop(op, type)) return loop;
+    if (const Loop& loop = arithmeticLoop(op, type)) return loop;
     if (const Loop loop = mathLoop(op, type)) return loop;
     if (const Loop loop = isComplex(type) ? complexLoop(op, type) : scalarLoop(op, type)) return loop;
     throw std::logic_error("no kernel has this operation for " + std::string(nameOf(type)));
+}
+
+/// Whether the operation is a float's power and every exponent is 2, as in `x ** 2`.
+bool onlySquares(Op op, DType type, std::span<const void* const> inputs, Index count) {
+    if (op != Op::Power || !isFloat(type)) return false;
+    const auto* exponents = static_cast<const std::byte*>(inputs[1]);
+    return Scalar(type, exponents).toDouble() == 2 &&
+           std::memcmp(exponents, exponents + sizeOf(type), (count - 1) * sizeOf(type)) == 0;
 }
 
 bool holdsBetween(Op comparison, std::int64_t left, std::uint64_t right) {
@@ -56,6 +65,9 @@ void apply(Op op, DType type, std::span<const void* const> inputs, void* out, In
     if (op == Op::Greater || op == Op::GreaterEqual) {
         const std::array swapped{inputs[1], inputs[0]};
         runLoop(findLoop(op == Op::Greater ? Op::Less : Op::LessEqual, type), swapped.data(), out, count);
+    } else if (onlySquares(op, type, inputs, count)) {
+        const std::array twice{inputs[0], inputs[0]};
+        runLoop(findLoop(Op::Multiply, type), twice.data(), out, count);
     } else if (changesNothing(op, type)) {
         std::memcpy(out, inputs[0], count * sizeOf(type));
     } else if (isAlwaysFalse(op, type)) {

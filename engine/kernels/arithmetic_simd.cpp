@@ -113,7 +113,7 @@ constexpr Loop selectLoopOf() {
     return {runSelect<T>, {1, sizeof(T), sizeof(T)}, sizeof(T), true};
 }
 
-Loop selectLoop(int size) {
+constexpr Loop selectLoop(int size) {
     switch (size) {
         case 1: return selectLoopOf<std::uint8_t>();
         case 2: return selectLoopOf<std::uint16_t>();
@@ -124,7 +124,7 @@ Loop selectLoop(int size) {
 }
 
 template <typename T>
-Loop floatLoop(Op op) {
+constexpr Loop floatLoop(Op op) {
     switch (op) {
         case Op::Divide: return loopOfTwo<Op::Divide, T>();
         case Op::Sqrt: return loopOfOne<Op::Sqrt, T>();
@@ -136,7 +136,7 @@ Loop floatLoop(Op op) {
 }
 
 template <typename T>
-Loop bitwiseLoop(Op op) {
+constexpr Loop bitwiseLoop(Op op) {
     switch (op) {
         case Op::And: return loopOfTwo<Op::And, T>();
         case Op::Or: return loopOfTwo<Op::Or, T>();
@@ -147,7 +147,7 @@ Loop bitwiseLoop(Op op) {
 }
 
 template <typename T>
-Loop numberLoop(Op op) {
+constexpr Loop numberLoop(Op op) {
     // Where the sign makes no difference, signed and unsigned integers share a loop.
     using Wrapping = std::conditional_t<std::is_integral_v<T>, Bits<T>, T>;
     switch (op) {
@@ -177,7 +177,7 @@ Loop numberLoop(Op op) {
     }
 }
 
-Loop boolLoop(Op op) {
+constexpr Loop boolLoop(Op op) {
     using Byte = std::uint8_t;
     switch (op) {
         case Op::Add: return bitwiseLoop<Byte>(Op::Or);
@@ -187,9 +187,7 @@ Loop boolLoop(Op op) {
     }
 }
 
-}  // namespace
-
-Loop findArithmetic(Op op, DType type) {
+constexpr Loop chooseArithmetic(Op op, DType type) {
     if (op == Op::Select) return selectLoop(sizeOf(type));
     switch (type) {
         case DType::Bool: return boolLoop(op);
@@ -203,6 +201,12 @@ Loop findArithmetic(Op op, DType type) {
     }
 }
 
+}  // namespace
+
+const Loop& findArithmetic(Op op, DType type) {
+    return lookUpLoop<chooseArithmetic, Op::Select>(op, type);
+}
+
 }  // namespace stridescope::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -211,7 +215,7 @@ namespace stridescope::kernels {
 
 HWY_EXPORT(findArithmetic);
 
-Loop arithmeticLoop(Op op, DType type) {
+const Loop& arithmeticLoop(Op op, DType type) {
     return HWY_DYNAMIC_DISPATCH(findArithmetic)(op, type);
 }
 

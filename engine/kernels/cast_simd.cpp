@@ -142,7 +142,7 @@ constexpr Loop narrowingLoop() {
 }
 
 template <DType kType>
-Loop narrowFloatLoop(DType from, DType to) {
+constexpr Loop narrowFloatLoop(DType from, DType to) {
     using Cell = typename Narrow<kType>::Cell;
     if (from == DType::Float64) return fromDoubleLoop<Cell, float, cutToOdd, encode<kType>>();
     if constexpr (kType == DType::Float16 && kHasFloat16) {
@@ -156,13 +156,13 @@ Loop narrowFloatLoop(DType from, DType to) {
 }
 
 template <typename T>
-Loop toBoolLoop(bool hasSignedZero) {
+constexpr Loop toBoolLoop(bool hasSignedZero) {
     constexpr T kAll = hwy::LimitsMax<T>();
     return hasSignedZero ? unaryLoop<T, T, uint8_t, isNotZero<T, kAll / 2>>()
                          : unaryLoop<T, T, uint8_t, isNotZero<T, kAll>>();
 }
 
-Loop toBoolLoop(DType from) {
+constexpr Loop toBoolLoop(DType from) {
     switch (sizeOf(from)) {
         case 1: return toBoolLoop<uint8_t>(isFloat(from));
         case 2: return toBoolLoop<uint16_t>(isFloat(from));
@@ -172,12 +172,12 @@ Loop toBoolLoop(DType from) {
 }
 
 template <typename T>
-Loop fromSmallIntegerLoop(DType to) {
+constexpr Loop fromSmallIntegerLoop(DType to) {
     if (to == DType::Float32) return unaryLoop<T, int32_t, float, integerToFloat>();
     return to == DType::Int32 ? wideningLoop<T, int32_t>() : Loop{};
 }
 
-Loop fromInt32Loop(DType to) {
+constexpr Loop fromInt32Loop(DType to) {
     if (to == DType::Float32) return unaryLoop<int32_t, int32_t, float, integerToFloat>();
     if (to == DType::Float64) return wideningLoop<int32_t, double>();
     if (!isInteger(to)) return {};
@@ -189,7 +189,7 @@ Loop fromInt32Loop(DType to) {
     }
 }
 
-Loop fromFloat32Loop(DType to) {
+constexpr Loop fromFloat32Loop(DType to) {
     switch (to) {
         case DType::Int8:
         case DType::UInt8: return unaryLoop<float, float, uint8_t, floatToInteger>();
@@ -199,9 +199,7 @@ Loop fromFloat32Loop(DType to) {
     }
 }
 
-}  // namespace
-
-Loop findCast(DType from, DType to) {
+constexpr Loop chooseCast(DType from, DType to) {
     if (isComplex(from) || isComplex(to)) return {};
     if (to == DType::Bool) return toBoolLoop(from);
     switch (isFloat(from) && sizeOf(from) < 4 ? from : to) {
@@ -227,6 +225,12 @@ Loop findCast(DType from, DType to) {
     }
 }
 
+}  // namespace
+
+const Loop& findCast(DType from, DType to) {
+    return lookUpLoop<chooseCast, DType::Complex128>(from, to);
+}
+
 }  // namespace stridescope::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -235,7 +239,7 @@ namespace stridescope::kernels {
 
 HWY_EXPORT(findCast);
 
-Loop vectorCastLoop(DType from, DType to) {
+const Loop& vectorCastLoop(DType from, DType to) {
     return HWY_DYNAMIC_DISPATCH(findCast)(from, to);
 }
 

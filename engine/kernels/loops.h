@@ -29,11 +29,26 @@ void runLoop(const Loop& loop, Inputs inputs, void* out, Index count);
 
 // Each of these gives an empty loop for what it does not have.
 
-Loop arithmeticLoop(Op op, DType type);
+const Loop& arithmeticLoop(Op op, DType type);
 Loop mathLoop(Op op, DType type);
 Loop scalarLoop(Op op, DType type);
 Loop complexLoop(Op op, DType type);
-Loop vectorCastLoop(DType from, DType to);
+const Loop& vectorCastLoop(DType from, DType to);
+
+/// `find(key, dtype)`, worked out by the compiler for every pair, since a search would cost more than a short loop.
+template <auto find, auto kLastKey>
+const Loop& lookUpLoop(decltype(kLastKey) key, DType dtype) {
+    static constexpr auto kTable = [] {
+        std::array<std::array<Loop, kDTypes.size()>, static_cast<std::size_t>(kLastKey) + 1> table{};
+        for (std::size_t row = 0; row < table.size(); ++row) {
+            for (std::size_t column = 0; column < kDTypes.size(); ++column) {
+                table[row][column] = find(static_cast<decltype(kLastKey)>(row), kDTypes[column].dtype);
+            }
+        }
+        return table;
+    }();
+    return kTable[static_cast<std::size_t>(key)][static_cast<std::size_t>(dtype)];
+}
 
 /// `function` of each cell, one at a time.
 template <typename In, auto function>

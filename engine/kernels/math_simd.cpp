@@ -1,5 +1,6 @@
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "engine/kernels/loops.h"
 
@@ -17,10 +18,59 @@ HWY_BEFORE_NAMESPACE();
 namespace stridescope::kernels::HWY_NAMESPACE {
 namespace {
 
+// The float32 exp and tanh are the hottest functions, and these take half the instructions of Highway's. Both split x
+// into n ln 2 + r. Adding `kRounder` rounds x / ln 2 to n and leaves it in the low bits, ready to become an exponent.
+constexpr float kRounder = 0x1.8p23F;
+constexpr float kLn2 = std::numbers::ln2_v<float>;
+
+/// exp(r) - 1 by its Taylor series, for |r| up to ln 2 / 2.
+HWY_INLINE Vector<float> smallExpm1(Vector<float> r) {
+    const auto square = hn::Mul(r, r);
+    const auto low = hn::MulAdd(r, splat(1.0F / 6), splat(1.0F / 2));
+    const auto middle = hn::MulAdd(r, splat(1.0F / 120), splat(1.0F / 24));
+    const auto high = hn::MulAdd(r, splat(1.0F / 5040), splat(1.0F / 720));
+    return hn::MulAdd(square, hn::MulAdd(square, hn::MulAdd(square, high, middle), low), r);
+}
+
+HWY_INLINE Vector<float> powerOfTwo(Vector<std::uint32_t> biasedExponent) {
+    return viewAs<float>(hn::ShiftLeft<23>(biasedExponent));
+}
+
+HWY_INLINE Vector<float> floatExp(Vector<float> x) {
+    // So few bits that its product with n is exact.
+    constexpr float kShortLn2 = 0x1.63p-1F;
+    const auto rounder = splat(kRounder + 2 * 127);
+    const auto rounded = hn::MulAdd(x, splat(1 / kLn2), rounder);
+    const auto n = hn::Sub(rounded, rounder);
+    const auto r = hn::NegMulAdd(n, splat<float>(std::numbers::ln2 - kShortLn2), hn::NegMulAdd(n, splat(kShortLn2), x));
+    // 2^n comes in two factors, since it need not be a normal float itself.
+    const auto exponent = viewAs<std::uint32_t>(rounded);
+    const auto half = hn::ShiftRight<1>(exponent);
+    return hn::Mul(hn::MulAdd(smallExpm1(r), powerOfTwo(half), powerOfTwo(half)), powerOfTwo(hn::Sub(exponent, half)));
+}
+
+/// e / (e + 2), where e = exp(2 |x|) - 1.
+HWY_INLINE Vector<float> floatTanh(Vector<float> x) {
+    const auto size = withoutSign<float>(x);
+    const auto limited = hn::IfThenElse(hn::Gt(size, splat(10.0F)), splat(10.0F), size);
+    const auto rounder = splat(kRounder + 127);
+    const auto rounded = hn::MulAdd(limited, splat(2 / kLn2), rounder);
+    const auto r = hn::NegMulAdd(hn::Sub(rounded, rounder), splat(kLn2), hn::Add(limited, limited));
+    const auto scale = powerOfTwo(viewAs<std::uint32_t>(rounded));
+    const auto e = hn::MulAdd(scale, smallExpm1(r), hn::Sub(scale, splat(1.0F)));
+    return hn::Or(hn::Div(e, hn::Add(e, splat(2.0F))), hn::Xor(x, size));
+}
+
 template <typename T>
 HWY_INLINE Vector<T> expOf(Vector<T> x) {
-    const auto overflowing = splat<T>(sizeof(T) == 4 ? 89 : 710);
-    return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(Tag<T>(), hn::Min(x, overflowing)));
+    if constexpr (std::is_same_v<T, float>) {
+        // What underflows is masked, not computed: many CPUs take a slow path to a result that small.
+        const auto underflows = hn::Lt(x, splat(-104.0F));
+        const auto limited = hn::IfThenZeroElse(underflows, hn::IfThenElse(hn::Gt(x, splat(89.0F)), splat(89.0F), x));
+        return hn::IfThenZeroElse(underflows, floatExp(limited));
+    } else {
+        return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(Tag<T>(), hn::Min(x, splat(710.0))));
+    }
 }
 
 template <typename T>
@@ -34,7 +84,11 @@ HWY_INLINE Vector<T> logOf(Vector<T> x) {
 
 template <typename T>
 HWY_INLINE Vector<T> tanhOf(Vector<T> x) {
-    return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(Tag<T>(), x));
+    if constexpr (std::is_same_v<T, float>) {
+        return floatTanh(x);
+    } else {
+        return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(Tag<T>(), x));
+    }
 }
 
 template <Op kOp, typename T>
@@ -48,7 +102,8 @@ HWY_NOINLINE void askLibm(const T* angles, const T* isTrusted, T* results) {
 template <Op kOp, typename T>
 HWY_INLINE Vector<T> waveOf(Vector<T> x) {
     const Tag<T> tag;
-    const auto result = kOp == Op::Sin ? hn::Sin(tag, x) : hn::Cos(tag, x);
+    // Highway drops the sign of the sine of -0.0.
+    const auto result = kOp == Op::Sin ? hn::IfThenElse(hn::Eq(x, splat<T>(0)), x, hn::Sin(tag, x)) : hn::Cos(tag, x);
     const auto size = withoutSign<T>(x);
     const auto isClearOfRoots = hn::Ge(withoutSign<T>(result), hn::Mul(size, splat<T>(0x1p-20)));
     const auto isTrusted = hn::And(hn::Lt(size, splat<T>(30000)), isClearOfRoots);
@@ -82,7 +137,7 @@ HWY_INLINE Vector<float> geluOf(Vector<float> x) {
     series = hn::MulAdd(t, series, splat(1.781477937F));
     series = hn::MulAdd(t, series, splat(-0.356563782F));
     series = hn::MulAdd(t, series, splat(0.319381530F));
-    const auto density = hn::Mul(hn::Exp(Tag<float>(), hn::Mul(hn::Mul(x, x), splat(-0.5F))), splat(0.39894228F));
+    const auto density = hn::Mul(expOf<float>(hn::Mul(hn::Mul(x, x), splat(-0.5F))), splat(0.39894228F));
     const auto tail = hn::Mul(density, hn::Mul(t, series));
     return hn::Mul(x, hn::IfThenElse(hn::Lt(x, splat(0.0F)), tail, hn::Sub(one, tail)));
 }

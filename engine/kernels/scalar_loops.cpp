@@ -67,10 +67,11 @@ T floatQuotient(T a, T b) {
     return almostWhole - below > T{0.5} ? below + 1 : below;
 }
 
-/// A square and a reciprocal are rounded correctly, as in NumPy, which libm's `pow` does not promise.
+/// As in NumPy, a square, a square root and a reciprocal are rounded correctly, which `pow` does not promise.
 template <typename T>
 T floatPower(T base, T exponent) {
     if (exponent == 2) return base * base;
+    if (exponent == T{0.5}) return std::sqrt(base);
     return exponent == -1 ? 1 / base : std::pow(base, exponent);
 }
 

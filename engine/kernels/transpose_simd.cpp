@@ -1,5 +1,3 @@
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <bit>
 
@@ -29,7 +27,8 @@ struct Tile {
 /// Shuffles work within blocks of 16 bytes. A row of a square is two of them, or one for bytes, whose 32 columns
 /// would outnumber the registers and the ways of the cache.
 constexpr int sideFor(int size) {
-    if (HWY_TARGET == HWY_SCALAR || size == 16) return 1;
+    if (size == 16) return 4;
+    if (HWY_TARGET == HWY_SCALAR) return 1;
     return size == 1 ? 16 : HWY_MIN(HWY_MAX_BYTES, 32) / size;
 }
 
@@ -46,17 +45,18 @@ void transposeCells(Tile tile, Index firstColumn, Index endColumn) {
 template <typename T>
 constexpr int kBlockLanes = 16 / sizeof(T);
 
-/// Turns a block's worth of rows of `kSide` columns. Each round is a perfect shuffle of the registers' lanes.
-template <typename T, int kSide>
+/// Turns `kRows` rows of `kSide` columns: one square, or two that share registers, side by side or one above the
+/// other. Each round is a perfect shuffle of the registers' lanes.
+template <typename T, int kSide, int kRows>
 HWY_INLINE void turnBlocks(const std::array<const T*, kSide>& columns, Index row, T* out, Index pitch) {
-    constexpr int kCount = kBlockLanes<T>;
-    const hn::FixedTag<T, kSide> tag;
+    constexpr int kCount = std::min(kSide, kRows);
+    const hn::FixedTag<T, std::max(kSide, kRows)> tag;
     const hn::FixedTag<T, kCount> block;
     std::array<hn::Vec<decltype(tag)>, kCount> vectors;
 #pragma GCC unroll 16
     for (int i = 0; i < kCount; ++i) {
         if constexpr (kSide == kCount) {
-            vectors[i] = hn::LoadU(block, columns[i] + row);
+            vectors[i] = hn::LoadU(tag, columns[i] + row);
         } else {
             vectors[i] =
                 hn::Combine(tag, hn::LoadU(block, columns[i + kCount] + row), hn::LoadU(block, columns[i] + row));
@@ -75,28 +75,57 @@ HWY_INLINE void turnBlocks(const std::array<const T*, kSide>& columns, Index row
         for (int i = 0; i < kCount; ++i) vectors[i] = shuffled[i];
     }
 #pragma GCC unroll 16
-    for (int i = 0; i < kCount; ++i) hn::StoreU(vectors[i], tag, out + i * pitch);
+    for (int i = 0; i < kCount; ++i) {
+        if constexpr (kRows == kCount) {
+            hn::StoreU(vectors[i], tag, out + i * pitch);
+        } else {
+            hn::StoreU(hn::LowerHalf(block, vectors[i]), block, out + i * pitch);
+            hn::StoreU(hn::UpperHalf(block, vectors[i]), block, out + (i + kCount) * pitch);
+        }
+    }
 }
+#endif
 
 /// At a ragged edge the last square overlaps the one before it.
-template <typename T, int kSide>
+template <typename T, int kSide, int kRows>
 void transposeSquares(Tile tile) {
     constexpr Index kLineCells = 64 / sizeof(T);
     const auto* in = static_cast<const T*>(tile.in);
     for (Index group = 0; group < tile.columns; group += kSide) {
         const Index first = std::min(group, tile.columns - kSide);
-        const Index* ahead = tile.columnOffsets + std::min(group + kSide, tile.columns - kSide);
+        const Index* ahead = tile.columnOffsets + std::min(group + HWY_MAX(kSide, 8), tile.columns - kSide);
         std::array<const T*, kSide> columns;
 #pragma GCC unroll 16
         for (int i = 0; i < kSide; ++i) columns[i] = in + tile.columnOffsets[first + i];
-        for (Index step = 0; step < tile.rows; step += kBlockLanes<T>) {
-            const Index row = std::min(step, tile.rows - kBlockLanes<T>);
+        for (Index step = 0; step < tile.rows; step += kRows) {
+            const Index row = std::min(step, tile.rows - kRows);
             if (step % kLineCells == 0) {
 #pragma GCC unroll 16
-                for (int i = 0; i < kSide; ++i) hwy::Prefetch(in + ahead[i] + step);
+                for (int i = 0; i < kSide; ++i) __builtin_prefetch(in + ahead[i] + step, 0, 2);
             }
-            turnBlocks<T, kSide>(columns, row, static_cast<T*>(tile.out) + row * tile.pitch + first, tile.pitch);
+            T* out = static_cast<T*>(tile.out) + row * tile.pitch + first;
+            if constexpr (kRows == 1) {
+#pragma GCC unroll 4
+                for (int i = 0; i < kSide; ++i) out[i] = columns[i][row];
+            } else {
+#if HWY_TARGET != HWY_SCALAR
+                turnBlocks<T, kSide, kRows>(columns, row, out, tile.pitch);
+#endif
+            }
         }
+    }
+}
+
+#if HWY_TARGET != HWY_SCALAR
+/// The largest squares that fit a narrow tile.
+template <typename T, int kSide>
+void transposeSmallSquares(Tile tile) {
+    if constexpr (kSide < 2) {
+        transposeCells<sizeof(T)>(tile, 0, tile.columns);
+    } else if (std::min(tile.rows, tile.columns) >= kSide) {
+        transposeSquares<T, kSide, kSide>(tile);
+    } else {
+        transposeSmallSquares<T, kSide / 2>(tile);
     }
 }
 
@@ -166,11 +195,10 @@ void transposeVectors(Tile tile) {
         if (tile.rows == 3) return splitChannels<T, 3>(tile);
         if (tile.rows == 4) return splitChannels<T, 4>(tile);
     }
-    if (tile.rows >= kBlockLanes<T>) {
-        if (tile.columns >= sideFor(sizeof(T))) return transposeSquares<T, sideFor(sizeof(T))>(tile);
-        if (tile.columns >= kBlockLanes<T>) return transposeSquares<T, kBlockLanes<T>>(tile);
-    }
-    transposeCells<sizeof(T)>(tile, 0, tile.columns);
+    constexpr int kSide = sideFor(sizeof(T));
+    constexpr int kRows = sizeof(T) == 1 ? HWY_MIN(HWY_MAX_BYTES, 32) : kBlockLanes<T>;
+    if (tile.rows >= kRows && tile.columns >= kSide) return transposeSquares<T, kSide, kRows>(tile);
+    transposeSmallSquares<T, kBlockLanes<T>>(tile);
 }
 #endif
 
@@ -179,6 +207,9 @@ void transposeTileOf(const Tile& tile) {
 #if HWY_TARGET != HWY_SCALAR
     if constexpr (kSize <= 8) return transposeVectors<hwy::UnsignedFromSize<kSize>>(tile);
 #endif
+    if constexpr (kSize == 16) {
+        if (tile.columns >= sideFor(kSize)) return transposeSquares<RawCell<kSize>, sideFor(kSize), 1>(tile);
+    }
     transposeCells<kSize>(tile, 0, tile.columns);
 }
 

@@ -1,0 +1,151 @@
+#include "tests/engine/kernels/kernel_checks.h"
+#include "tests/support/suite.h"
+
+namespace stridescope::testing {
+namespace {
+
+/// An odd address in the middle of random bytes.
+const std::byte* noiseToMove() {
+    static const CellBytes bytes = packCells(edgeCells(DType::UInt64, 1 << 16));
+    return bytes.data() + bytes.size() / 4 + 1;
+}
+
+template <typename Check>
+void forEachTargetSizeAndCount(const Check& check) {
+    forEachTarget([&] {
+        for (const int size : {1, 2, 4, 8, 16}) {
+            for (const Index count : kAwkwardCounts) check(size, count);
+        }
+    });
+}
+
+/// `move` must copy cell `source(i)` to cell `target(i)` for each i below `count`, and change nothing else.
+void checkMove(int size, Index count, Index room, const std::function<Index(Index)>& source,
+               const std::function<Index(Index)>& target, const std::function<void(void*)>& move) {
+    GuardedOutput expected(room * size, count % 7);
+    GuardedOutput actual = expected;
+    const std::byte* in = noiseToMove();
+    for (Index i = 0; i < count; ++i) std::memcpy(expected.data() + target(i) * size, in + source(i) * size, size);
+    move(actual.data());
+    QVERIFY2(actual == expected, fmt::format("{} cells of {} bytes in {}", count, size, room).c_str());
+}
+
+void checkTransposeOf(int size, Index rows, const std::vector<Index>& offsets, Index pitch) {
+    const auto columns = static_cast<Index>(offsets.size());
+    checkMove(
+        size, rows * columns, rows * pitch, [&](Index i) { return offsets[i % columns] + i / columns; },
+        [&](Index i) { return i / columns * pitch + i % columns; },
+        [&](void* out) { kernels::transpose(size, noiseToMove(), offsets.data(), rows, columns, out, pitch); });
+}
+
+std::vector<Index> offsetsBy(Index stride, Index count) {
+    std::vector<Index> offsets(count);
+    for (Index i = 0; i < count; ++i) offsets[i] = i * stride;
+    return offsets;
+}
+
+}  // namespace
+
+class MoveKernelsTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void aForcedTargetIsInUseUntilRestored() {
+        std::vector<std::string> used;
+        forEachTarget([&] { used.push_back(kernels::targetName()); });
+        QCOMPARE(used, kernels::availableTargets());
+        QCOMPARE(kernels::targetName(), used.front());
+    }
+
+    void fill() {
+        forEachTargetSizeAndCount([](int size, Index count) {
+            checkMove(
+                size, count, count, [](Index) { return 0; }, std::identity(),
+                [&](void* out) { kernels::fill(size, noiseToMove(), out, count); });
+        });
+    }
+
+    void gather() {
+        forEachTargetSizeAndCount([](int size, Index count) {
+            for (const Index stride : {-3, -1, 0, 1, 2, 3, 4, 5}) {
+                checkMove(
+                    size, count, count, [&](Index i) { return i * stride; }, std::identity(),
+                    [&](void* out) { kernels::gather(size, noiseToMove(), stride, out, count); });
+            }
+        });
+    }
+
+    void gatherAt() {
+        forEachTargetSizeAndCount([](int size, Index count) {
+            std::vector<Index> offsets = offsetsBy(-3, count);
+            std::shuffle(offsets.begin(), offsets.end(), std::mt19937(3));
+            checkMove(
+                size, count, count, [&](Index i) { return offsets[i]; }, std::identity(),
+                [&](void* out) { kernels::gatherAt(size, noiseToMove(), offsets.data(), out, count); });
+        });
+    }
+
+    void scatter() {
+        forEachTargetSizeAndCount([](int size, Index count) {
+            for (const Index stride : {-2, 1, 3}) {
+                const Index first = 2 * count;
+                checkMove(
+                    size, count, 5 * count, std::identity(), [&](Index i) { return first + i * stride; },
+                    [&](void* out) {
+                        kernels::scatter(size, noiseToMove(), static_cast<std::byte*>(out) + first * size, stride,
+                                         count);
+                    });
+            }
+        });
+    }
+
+    void swapBytes() {
+        forEachTargetSizeAndCount([](int size, Index count) {
+            const Index bytes = count * size;
+            checkMove(
+                1, bytes, bytes, [&](Index i) { return i ^ (size - 1); }, std::identity(),
+                [&](void* out) {
+                    std::memcpy(out, noiseToMove(), bytes);
+                    kernels::swapBytes(size, out, count);
+                });
+        });
+    }
+
+    void stream() {
+        forEachTargetSizeAndCount([](int size, Index count) {
+            checkMove(size, count, count, std::identity(), std::identity(), [&](void* out) {
+                kernels::stream(noiseToMove(), out, count * size);
+                kernels::finishStreaming();
+            });
+        });
+    }
+
+    void transpose() {
+        forEachTargetSizeAndCount([](int size, Index columns) {
+            if (columns > 65) return;
+            for (const Index rows : {0, 1, 3, 5, 8, 16, 19, 37}) {
+                checkTransposeOf(size, rows, offsetsBy(41, columns), columns + 3);
+                checkTransposeOf(size, rows, offsetsBy(-rows, columns), columns);
+            }
+        });
+    }
+
+    void channelsAreSplitAndMerged() {
+        forEachTargetSizeAndCount([](int size, Index pixels) {
+            for (Index channels = 2; channels <= 8; ++channels) {
+                checkTransposeOf(size, pixels, offsetsBy(211, channels), channels);
+                std::vector<Index> offsets = offsetsBy(channels, pixels);
+                checkTransposeOf(size, channels, offsets, pixels + 1);
+                if (pixels < 8) continue;
+                std::swap(offsets[pixels / 2], offsets[pixels / 2 + 1]);
+                checkTransposeOf(size, channels, offsets, pixels);
+            }
+        });
+    }
+};
+
+STRIDESCOPE_SUITE(MoveKernelsTest);
+
+}  // namespace stridescope::testing
+
+#include "move_kernels_test.moc"
