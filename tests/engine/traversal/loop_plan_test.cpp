@@ -1,0 +1,64 @@
+#include "engine/traversal/loop_plan.h"
+#include <QTest>
+#include "engine/traversal/broadcast.h"
+#include "tests/support/dice.h"
+#include "tests/support/suite.h"
+
+namespace stridescope::testing {
+
+class LoopPlanTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void mergesWhatEveryOperandWalksAsOne() {
+        const Shape shape{8, 1, 5, 6, 7};
+        const LoopPlan plan({{Layout::rowMajor(shape), 4}, {stretchedTo(Layout::rowMajor({5, 1, 1}), shape), 4}});
+        QCOMPARE(plan.axes().size(), 3U);
+        QCOMPARE(plan.axes().back().sources, (std::vector{3, 4}));
+        QCOMPARE(plan.readingOf(1), Reading::Stretched);
+        QVERIFY(!plan.isTiled());
+    }
+
+    void tilesAnInputThatLiesAcrossTheOutput() {
+        const Shape shape{3000, 3000};
+        const LoopPlan plan(
+            {{Layout::rowMajor(shape), 4}, {Layout::rowMajor(shape), 4}, {Layout::columnMajor(shape), 4}});
+        QVERIFY(plan.isTiled() && plan.tileRows() < 3000 && plan.tileColumns() < 3000);
+        QCOMPARE(plan.readingOf(1), Reading::Contiguous);
+        QCOMPARE(plan.readingOf(2), Reading::Transposed);
+    }
+
+    void blocksVisitEveryCellOnceInTheOrderThatItReports() {
+        Dice dice(1);
+        for (int round = 0; round < 120; ++round) {
+            const Shape shape =
+                round % 10 == 0 ? Shape{dice.between(100, 300), dice.between(200, 700)} : dice.shape(5, 7);
+            const Layout output = Layout::rowMajor(shape);
+            const Layout input = dice.scrambledTensor(shape, DType::Int8).layout;
+            const LoopPlan plan({{output, 8}, {input, 8}});
+            const Layout written = plan.walkOf(0);
+            std::vector<bool> seen(output.count());
+            Index step = 0;
+            for (Index tile = 0; tile < plan.tileCount(); ++tile) {
+                QCOMPARE(plan.cellsBefore(tile), step);
+                plan.forEachBlock(plan.tileAt(tile), [&](const Block& block) {
+                    const Index probe = dice.between(0, block.count - 1);
+                    const Coordinate coordinate = plan.coordinateAt(step + probe);
+                    QCOMPARE(plan.runStepOf(coordinate), step + probe);
+                    QCOMPARE(written.addressAt(block.first + probe), output.addressOf(coordinate));
+                    QCOMPARE(plan.walkOf(1).addressAt(block.first + probe), input.addressOf(coordinate));
+                    std::fill_n(seen.begin() + block.first, block.count, true);
+                    step += block.count;
+                });
+            }
+            QCOMPARE(step, output.count());
+            QVERIFY(seen == std::vector<bool>(step, true));
+        }
+    }
+};
+
+STRIDESCOPE_SUITE(LoopPlanTest);
+
+}  // namespace stridescope::testing
+
+#include "loop_plan_test.moc"
