@@ -1,0 +1,136 @@
+#include "engine/io/foreign_formats.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "engine/core/text.h"
+
+namespace stridescope::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct ForeignFormat {
+    std::string_view what;
+    /// Python, in which {source} stands for the file and {npz}, {npy} and {safetensors} for what it becomes.
+    std::string_view conversion;
+};
+
+constexpr ForeignFormat kTorch{
+    "a PyTorch file, whose pickle is never run here",
+    "import torch, safetensors.torch as st; d = torch.load({source}, \"cpu\", weights_only=True); "
+    "d = d.get(\"state_dict\", d) if isinstance(d, dict) else dict(tensor=d); "
+    "st.save_file({{k: v.contiguous().clone() for k, v in d.items() if torch.is_tensor(v)}}, {safetensors})"};
+constexpr ForeignFormat kPickle{"a pickle, which can run any code and is safe only if you trust its author",
+                                "import pickle, numpy as np; d = pickle.load(open({source}, \"rb\")); "
+                                "np.savez({npz}, **(d if isinstance(d, dict) else dict(array=d)))"};
+constexpr ForeignFormat kHdf5{
+    "an HDF5 file",
+    "import h5py, numpy as np; d = {{}}; h5py.File({source}).visititems(lambda k, v: d.update({{k: v[()]}}) "
+    "if isinstance(v, h5py.Dataset) else None); np.savez({npz}, **d)"};
+constexpr ForeignFormat kMatlab{
+    "a MATLAB file",
+    "import scipy.io, numpy as np; "
+    "np.savez({npz}, **{{k: v for k, v in scipy.io.loadmat({source}).items() if k[0] != \"_\"}})"};
+constexpr ForeignFormat kGguf{
+    "a GGUF model",
+    "import gguf, numpy as np; np.savez({npz}, **{{t.name: gguf.dequantize(t.data, t.tensor_type) "
+    "for t in gguf.GGUFReader({source}).tensors}})"};
+constexpr ForeignFormat kOnnx{"an ONNX model",
+                              "import onnx, numpy as np; np.savez({npz}, **{{t.name: onnx.numpy_helper.to_array(t) "
+                              "for t in onnx.load({source}).graph.initializer}})"};
+constexpr ForeignFormat kKeras{
+    "a Keras model",
+    "import keras, numpy as np; "
+    "np.savez({npz}, **{{w.path: w.numpy() for w in keras.saving.load_model({source}).weights}})"};
+constexpr ForeignFormat kPicture{"a picture",
+                                 "import PIL.Image, numpy as np; np.save({npy}, np.asarray(PIL.Image.open({source})))"};
+constexpr ForeignFormat kParquet{
+    "a Parquet table", "import pandas, numpy as np; np.save({npy}, pandas.read_parquet({source}).to_numpy())"};
+constexpr ForeignFormat kArrow{"an Arrow table",
+                               "import pandas, numpy as np; np.save({npy}, pandas.read_feather({source}).to_numpy())"};
+constexpr ForeignFormat kWorkbook{
+    "a spreadsheet. Its cells can be copied and pasted, or saved as CSV",
+    "import pandas, numpy as np; np.save({npy}, pandas.read_excel({source}).to_numpy(float))"};
+constexpr ForeignFormat kGzip{"compressed with gzip",
+                              "import gzip, shutil; shutil.copyfileobj(gzip.open({source}), open({plain}, \"wb\"))"};
+constexpr ForeignFormat kUtf16{
+    "text in UTF-16, and only UTF-8 is read",
+    "open({csv}, \"w\", encoding=\"utf-8\").write(open({source}, encoding=\"utf-16\").read())"};
+
+struct Signature {
+    std::string_view magic;
+    const ForeignFormat* format;
+};
+
+constexpr std::array<Signature, 14> kSignatures{{
+    {"\x80\2\x8a\x0a\x6c\xfc\x9c\x46", &kTorch},
+    {"\x89HDF\r\n\x1a\n", &kHdf5},
+    {"MATLAB 7.3 MAT", &kHdf5},
+    {"MATLAB 5.0 MAT", &kMatlab},
+    {"GGUF", &kGguf},
+    {"\x89PNG\r\n", &kPicture},
+    {"\xff\xd8\xff\xe0", &kPicture},
+    {"\xff\xd8\xff\xe1", &kPicture},
+    {"II*\0"sv, &kPicture},
+    {"MM\0*"sv, &kPicture},
+    {"PAR1\x15", &kParquet},
+    {"ARROW1", &kArrow},
+    {"\xd0\xcf\x11\xe0\xa1\xb1", &kWorkbook},
+    {"\x1f\x8b\x08", &kGzip},
+}};
+
+std::string adviceFor(const ForeignFormat& format, const std::filesystem::path& path) {
+    const auto renamed = [&](std::string_view extension) {
+        std::filesystem::path target = path;
+        // The line must never overwrite the file that it reads.
+        if (target.replace_extension(extension) == path)
+            target.replace_extension(fmt::format(".converted{}", extension));
+        return quotedText(target.string());
+    };
+    const std::string line = fmt::format(
+        fmt::runtime(format.conversion), fmt::arg("source", quotedText(path.string())),
+        fmt::arg("npy", renamed(".npy")), fmt::arg("npz", renamed(".npz")), fmt::arg("csv", renamed(".csv")),
+        fmt::arg("safetensors", renamed(".safetensors")), fmt::arg("plain", renamed("")));
+    return fmt::format("It is {}. This line of Python converts it:\n{}", format.what, line);
+}
+
+/// The protocols 2 to 5 begin with their number, and every pickle ends in a full stop.
+bool isPickle(std::string_view content) {
+    return content.size() > 3 && content[0] == '\x80' && content[1] >= 2 && content[1] <= 5 && content.ends_with('.');
+}
+
+bool isUtf16(std::string_view content) {
+    return content.size() >= 4 && ((content.starts_with("\xff\xfe") && content[2] != 0 && content[3] == 0) ||
+                                   (content.starts_with("\xfe\xff") && content[2] == 0 && content[3] != 0));
+}
+
+}  // namespace
+
+std::optional<std::string> adviceForForeignFile(std::string_view content, const std::filesystem::path& path) {
+    if (content.starts_with("version https://git-lfs")) {
+        return "It is a Git LFS pointer, not the data. Fetch that with: git lfs pull";
+    }
+    if (content.starts_with("<!DOCTYPE html") || content.starts_with("<!doctype html") ||
+        content.starts_with("<html")) {
+        return "It is a web page, not the data. Download the raw file in its place.";
+    }
+    for (const Signature& signature : kSignatures) {
+        if (content.starts_with(signature.magic)) return adviceFor(*signature.format, path);
+    }
+    if (isPickle(content)) return adviceFor(kPickle, path);
+    if (isUtf16(content)) return adviceFor(kUtf16, path);
+    // A protocol buffer has no magic.
+    if (path.extension() == ".onnx") return adviceFor(kOnnx, path);
+    return std::nullopt;
+}
+
+std::optional<std::string> adviceForZipEntry(std::string_view entry, const std::filesystem::path& path) {
+    if (entry.ends_with("/data.pkl")) return adviceFor(kTorch, path);
+    if (entry == "model.weights.h5") return adviceFor(kKeras, path);
+    if (entry == "xl/workbook.xml" || entry == "content.xml") return adviceFor(kWorkbook, path);
+    return std::nullopt;
+}
+
+}  // namespace stridescope::io

@@ -1,0 +1,122 @@
+#include <mutex>
+
+#include "engine/core/memory.h"
+#include "engine/io/file_limits.h"
+#include "engine/io/foreign_formats.h"
+#include "engine/io/formats.h"
+#include "engine/io/npy_header.h"
+#include "engine/io/zip_reader.h"
+
+namespace stridescope::io {
+namespace {
+
+class NpzFile final : public TensorFile {
+public:
+    NpzFile(std::filesystem::path path, BufferPtr content)
+        : TensorFile(std::move(path)), content_(std::move(content)) {}
+
+    Status readDirectory() {
+        std::unique_ptr<ZipReader> reader = TRY(ZipReader::open(content_));
+        TRY(checkLimit("members", reader->count(), limits::kMembers));
+        for (Index index = 0; index < reader->count(); ++index) {
+            std::string name = reader->nameAt(index);
+            // Folders, and what the archiver of macOS adds, are no members.
+            if (name.ends_with('/') || name.starts_with("__MACOSX/")) continue;
+            if (std::optional<std::string> advice = adviceForZipEntry(name, path())) {
+                return fail(FailureKind::FileError, "{}", *advice);
+            }
+            if (name.ends_with(".npy")) name.resize(name.size() - 4);
+
+            Place place{index};
+            Result<Member> described = describe(*reader, place);
+            Member member = described ? std::move(*described) : Member{.failure = described.error()};
+            if (member.failure) member.failure = located(*member.failure, path(), name);
+            member.name = std::move(name);
+            const std::size_t position = add(std::move(member));
+            places_.resize(members().size());
+            places_[position] = place;
+        }
+        idleReaders_.push_back(std::move(reader));
+        return {};
+    }
+
+    Result<Tensor> load(std::size_t member, const Reading& reading, int workers, RunControl& control) const override {
+        const Member& described = members()[member];
+        const Place& place = places_[member];
+        Packing packing = place.packing;
+        const DType dtype = TRY(dtypeToLoad(described, packing, reading, path()));
+        Result<BufferPtr> buffer = content_;
+        FileOrigin origin{path().string(), described.name};
+        if (place.isStored) {
+            origin.firstByte = packing.firstByte;
+        } else {
+            buffer =
+                located(inflated(place, countOf(described.shape) * sizeOf(dtype), control), path(), described.name);
+            packing.firstByte = 0;
+        }
+        TRY(content_->checkIntact());
+        return packedTensor(TRY(buffer), packing, dtype, described.shape, workers, std::move(origin));
+    }
+
+private:
+    struct Place {
+        Index entry = 0;
+        bool isStored = false;
+        /// Counted from the start of the file if it is stored, and else from that of the entry.
+        Packing packing;
+    };
+
+    Result<Member> describe(ZipReader& reader, Place& place) const {
+        constexpr Index kUsualHeaderBytes = 128;
+        const ZipReader::Entry entry = TRY(reader.entryAt(place.entry));
+        const auto readStart = [&](Index most) -> Result<std::string> {
+            if (!entry.firstByte) return reader.readStart(place.entry, std::min(most, entry.bytes));
+            return std::string(textOf(*content_).substr(*entry.firstByte, std::min(most, entry.bytes)));
+        };
+        std::string start = TRY(readStart(kUsualHeaderBytes));
+        if (!start.starts_with(kNpyMagic)) return fail(FailureKind::UnsupportedDtype, "It is not a NumPy array.");
+        if (const Index needed = TRY(npyHeaderBytes(start)); needed > std::ssize(start)) start = TRY(readStart(needed));
+
+        NpyHeader header = TRY(parseNpyHeader(start, entry.bytes));
+        place.isStored = entry.firstByte.has_value();
+        place.packing = header.packing;
+        place.packing.firstByte += entry.firstByte.value_or(0);
+        return std::move(header.member);
+    }
+
+    Result<BufferPtr> inflated(const Place& place, Index bytes, RunControl& control) const {
+        const std::shared_ptr<ResultBuffer> buffer = TRY(ResultBuffer::allocate(bytes));
+        std::unique_ptr<ZipReader> reader = TRY(takeReader());
+        const Status filled = reader->inflate(place.entry, place.packing.firstByte,
+                                              {buffer->data(), static_cast<std::size_t>(bytes)}, control);
+        const std::scoped_lock lock(mutex_);
+        idleReaders_.push_back(std::move(reader));
+        TRY(filled);
+        return buffer;
+    }
+
+    /// Opening a reader costs as much as the directory is long, so they are kept: one for each thread that inflates.
+    Result<std::unique_ptr<ZipReader>> takeReader() const {
+        if (const std::scoped_lock lock(mutex_); !idleReaders_.empty()) {
+            std::unique_ptr<ZipReader> reader = std::move(idleReaders_.back());
+            idleReaders_.pop_back();
+            return reader;
+        }
+        return ZipReader::open(content_);
+    }
+
+    BufferPtr content_;
+    std::vector<Place> places_;
+    mutable std::mutex mutex_;
+    mutable std::vector<std::unique_ptr<ZipReader>> idleReaders_;
+};
+
+}  // namespace
+
+Result<TensorFilePtr> openNpz(const std::filesystem::path& path, const BufferPtr& content) {
+    auto file = std::make_shared<NpzFile>(path, content);
+    TRY(located(file->readDirectory(), path));
+    return file;
+}
+
+}  // namespace stridescope::io

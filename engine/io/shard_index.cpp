@@ -1,0 +1,88 @@
+#include <algorithm>
+
+#include "engine/io/file_limits.h"
+#include "engine/io/formats.h"
+#include "engine/io/json_walk.h"
+#include "engine/io/recognition.h"
+#include "engine/platform/mapped_file.h"
+
+namespace stridescope::io {
+namespace {
+
+/// A model in several .safetensors files, and a JSON index whose `weight_map` gives the file of each tensor.
+class ShardedFile final : public TensorFile {
+public:
+    explicit ShardedFile(std::filesystem::path path) : TensorFile(std::move(path)) {}
+
+    Status readIndex(std::string_view json) {
+        TRY(checkLimit("bytes of index", std::ssize(json), limits::kJsonHeaderBytes));
+        bool hasMap = false;
+        TRY(walkJson(json, [&](const JsonValue& value) -> Status {
+            if (value.keys.empty() || value.keys[0] != "weight_map") return {};
+            hasMap = true;
+            if (value.kind != (value.keys.size() == 1 ? JsonValue::Kind::Object : JsonValue::Kind::String)) {
+                return fail(FailureKind::FileError,
+                            "Its weight_map should map the names of tensors to those of files.");
+            }
+            if (value.keys.size() == 2) addFromShard(value.keys[1], std::string(value.text));
+            return checkLimit("tensors", std::ssize(members()), limits::kMembers);
+        }));
+        if (!hasMap) return fail(FailureKind::FileError, "It is JSON, but no index of shards: it has no weight_map.");
+        return {};
+    }
+
+    Result<Tensor> load(std::size_t member, const Reading& reading, int workers, RunControl& control) const override {
+        const Place& place = places_[member];
+        if (!place.shard) return Failed(*members()[member].failure);
+        return place.shard->load(place.member, reading, workers, control);
+    }
+
+private:
+    struct Place {
+        TensorFilePtr shard;
+        std::size_t member = 0;
+    };
+
+    void addFromShard(const std::string& name, const std::string& shardName) {
+        const Result<Place> place = placeOf(name, shardName);
+        const std::size_t position =
+            add(place ? place->shard->members()[place->member] : Member{.name = name, .failure = place.error()});
+        places_.resize(members().size());
+        places_[position] = place.value_or(Place());
+    }
+
+    Result<Place> placeOf(const std::string& name, const std::string& shardName) {
+        auto known = shards_.find(shardName);
+        if (known == shards_.end()) known = shards_.emplace(shardName, openShard(shardName)).first;
+        const TensorFilePtr shard = TRY(known->second);
+        if (const std::optional<std::size_t> member = shard->find(name)) return Place{shard, *member};
+        return fail(FailureKind::FileError, "{} does not hold {}, although {} says so.", shard->path().string(),
+                    excerptOf(name), path().filename().string());
+    }
+
+    Result<TensorFilePtr> openShard(const std::filesystem::path& relative) const {
+        if (relative.has_root_path() || std::ranges::count(relative, "..") > 0) {
+            return fail(FailureKind::FileError, "{} names the shard {}, which is outside its folder.", path().string(),
+                        excerptOf(relative.string()));
+        }
+        const std::filesystem::path shard = path().parent_path() / relative.lexically_normal();
+        const BufferPtr content = TRY(platform::mapFile(shard));
+        if (formatOfContent(textOf(*content), shard) != Format::Safetensors) {
+            return Failed(whyNotRead(textOf(*content), shard));
+        }
+        return openSafetensors(shard, content);
+    }
+
+    std::unordered_map<std::string, Result<TensorFilePtr>> shards_;
+    std::vector<Place> places_;
+};
+
+}  // namespace
+
+Result<TensorFilePtr> openShardIndex(const std::filesystem::path& path, const BufferPtr& content) {
+    auto file = std::make_shared<ShardedFile>(path);
+    TRY(located(file->readIndex(textOf(*content)), path));
+    return file;
+}
+
+}  // namespace stridescope::io

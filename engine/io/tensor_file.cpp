@@ -1,0 +1,85 @@
+#include "engine/io/tensor_file.h"
+
+#include <algorithm>
+#include <cctype>
+#include <unordered_set>
+
+#include "engine/io/formats.h"
+#include "engine/io/recognition.h"
+#include "engine/platform/mapped_file.h"
+#include "engine/platform/replace_file.h"
+
+namespace stridescope::io {
+namespace {
+
+Result<TensorFilePtr> openContent(const std::filesystem::path& path, const BufferPtr& content) {
+    switch (formatOfContent(textOf(*content), path)) {
+        case Format::Npy: return openNpy(path, content);
+        case Format::Npz: return openNpz(path, content);
+        case Format::Safetensors: return openSafetensors(path, content);
+        case Format::ShardIndex: return openShardIndex(path, content);
+        default: return Failed(whyNotRead(textOf(*content), path));
+    }
+}
+
+using FormatWriter = Status (*)(std::FILE*, const std::vector<NamedTensor>&, RunControl&);
+
+Result<FormatWriter> writerFor(const std::filesystem::path& path) {
+    std::string extension = path.extension().string();
+    for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    if (extension == ".npy") return writeNpy;
+    if (extension == ".npz") return writeNpz;
+    if (extension == ".safetensors") return writeSafetensors;
+    return fail(FailureKind::FileError, "Cannot write {}: the name must end in .npy, .npz or .safetensors.",
+                path.string());
+}
+
+}  // namespace
+
+Result<TensorFilePtr> TensorFile::open(const std::filesystem::path& path) {
+    if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) return openFolder(path);
+    const BufferPtr content = TRY(platform::mapFile(path));
+    Result<TensorFilePtr> file = openContent(path, content);
+    TRY(content->checkIntact());
+    return file;
+}
+
+std::optional<std::size_t> TensorFile::find(const std::string& name) const {
+    const auto found = positions_.find(name);
+    return found == positions_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::size_t TensorFile::add(Member member) {
+    const auto [entry, isNew] = positions_.try_emplace(member.name, members_.size());
+    if (isNew) members_.emplace_back();
+    members_[entry->second] = std::move(member);
+    return entry->second;
+}
+
+Status saveTensors(const std::filesystem::path& path, const std::vector<NamedTensor>& tensors, RunControl& control) {
+    const FormatWriter write = TRY(writerFor(path));
+    if (tensors.empty()) return fail(FailureKind::InvalidArgument, "There is no tensor to write to {}.", path.string());
+    std::unordered_set<std::string_view> names;
+    Index cells = 0;
+    for (const NamedTensor& named : tensors) {
+        if (!names.insert(named.name).second) {
+            return fail(FailureKind::InvalidArgument, "{} cannot hold two tensors called {}.", path.string(),
+                        excerptOf(named.name));
+        }
+        cells += std::min(named.held.tensor.count(), kLargestIndex - cells);
+    }
+    control.beginWork(cells);
+    return platform::replaceFile(path, [&](std::FILE* out) -> Status {
+        const Status written = write(out, tensors, control);
+        for (const NamedTensor& named : tensors) {
+            if (Status intact = named.held.storage->checkIntact(); !intact) {
+                // A mapped source that was cut short shows as an error of the stream, which would hide the cause.
+                std::clearerr(out);
+                return intact;
+            }
+        }
+        return located(written, path);
+    });
+}
+
+}  // namespace stridescope::io

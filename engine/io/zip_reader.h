@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "engine/core/buffer.h"
+#include "engine/execution/run_control.h"
+
+struct zip;
+
+namespace stridescope::io {
+
+/// libzip over a buffer, for one thread at a time. Messages give the cause only.
+class ZipReader {
+public:
+    struct Entry {
+        /// Once inflated.
+        Index bytes = 0;
+        /// Where its content lies in the buffer, if it is stored as it is.
+        std::optional<Index> firstByte;
+    };
+
+    static Result<std::unique_ptr<ZipReader>> open(BufferPtr content);
+
+    /// For `open` only.
+    explicit ZipReader(BufferPtr content) : content_(std::move(content)) {}
+    ZipReader(const ZipReader&) = delete;
+    ZipReader& operator=(const ZipReader&) = delete;
+    ~ZipReader();
+
+    Index count() const;
+    /// In UTF-8.
+    std::string nameAt(Index index) const;
+    Result<Entry> entryAt(Index index);
+
+    /// The first `most` bytes of an entry, or all if it is shorter.
+    Result<std::string> readStart(Index index, Index most);
+
+    /// Fills `out` with what follows the first `skipped` bytes, and verifies the entry's checksum.
+    Status inflate(Index index, Index skipped, std::span<std::byte> out, RunControl& control);
+
+private:
+    class OpenEntry;
+    struct Source;
+
+    BufferPtr content_;
+    /// Where libzip reads next. It has no call that tells where an entry lies, but this shows it.
+    Index position_ = 0;
+    zip* archive_ = nullptr;
+};
+
+}  // namespace stridescope::io
