@@ -40,7 +40,7 @@ std::optional<Value> builtinConstant(std::string_view name, std::string_view mod
 }
 
 Failed unknownFunction(std::string_view name) {
-    if (isOneOf(name, {"matmul", "dot", "mm", "bmm", "einsum", "tensordot", "outer"})) {
+    if (isOneOf(name, {"@", "matmul", "dot", "mm", "bmm", "einsum", "tensordot", "outer"})) {
         return fail(FailureKind::InvalidArgument,
                     "Matrix products ({}) are not offered. For the product cell by cell, use *.", name);
     }

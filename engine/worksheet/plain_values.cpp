@@ -13,18 +13,26 @@ namespace {
 
 /// More than the longest line can spell out. It bounds what `(0,) * n` and shared tuples can grow to.
 constexpr Index kMostItems = Index{1} << 20;
+/// Integers are exact below this, which leaves a WideInteger room for a sum.
+constexpr double kWidest = 0x1p120;
 
-__extension__ using Wide = __int128;
-
-Wide wideOf(const Scalar& number) {
-    return number.dtype() == DType::UInt64 ? Wide{number.bits()} : Wide{number.toInteger()};
+std::optional<WideInteger> wideOf(const Value& value) {
+    const Scalar& number = *value.as<Scalar>();
+    if (isFloat(number.dtype())) return value.wideInteger;
+    return number.dtype() == DType::UInt64 ? WideInteger{number.bits()} : WideInteger{number.toInteger()};
 }
 
-Scalar narrowed(Wide value) {
-    if (value >= std::numeric_limits<Index>::min() && value <= kLargestIndex) return Scalar(static_cast<Index>(value));
+Value narrowed(WideInteger value) {
+    if (value >= std::numeric_limits<Index>::min() && value <= kLargestIndex)
+        return {Scalar(static_cast<Index>(value))};
     if (value > 0 && value <= std::numeric_limits<std::uint64_t>::max())
-        return Scalar(static_cast<std::uint64_t>(value));
-    return Scalar(static_cast<double>(value));
+        return {Scalar(static_cast<std::uint64_t>(value))};
+    const auto rounded = static_cast<double>(value);
+    return {Scalar(rounded), std::abs(rounded) < kWidest ? std::optional(value) : std::nullopt};
+}
+
+std::optional<Value> numberValue(const std::optional<Scalar>& number) {
+    return number ? std::optional(Value{*number}) : std::nullopt;
 }
 
 template <typename T>
@@ -52,46 +60,50 @@ std::optional<Scalar> floatOperator(std::string_view sign, double a, double b) {
 }
 
 /// Empty where the result is a float, or the operator is not one of numbers.
-std::optional<Scalar> integerOperator(std::string_view sign, Wide a, Wide b) {
-    const auto magnitude = [](Wide value) { return std::abs(static_cast<double>(value)); };
+std::optional<Value> integerOperator(std::string_view sign, WideInteger a, WideInteger b) {
+    const auto magnitude = [](WideInteger value) { return std::abs(static_cast<double>(value)); };
     if (sign == "+") return narrowed(a + b);
     if (sign == "-") return narrowed(a - b);
-    if (sign == "*" && magnitude(a) * magnitude(b) < 0x1p120) return narrowed(a * b);
+    if (sign == "*" && magnitude(a) * magnitude(b) < kWidest) return narrowed(a * b);
     if (sign == "&") return narrowed(a & b);
     if (sign == "|") return narrowed(a | b);
     if (sign == "^") return narrowed(a ^ b);
-    if (sign == ">>" && b >= 0) return narrowed(a >> std::min<Wide>(b, 100));
-    if (sign == "<<" && b >= 0)
-        return b < 64 ? narrowed(a << b) : Scalar(static_cast<double>(a) * std::exp2(magnitude(b)));
+    if (sign == ">>" && b >= 0) return narrowed(a >> std::min<WideInteger>(b, 127));
+    if (sign == "<<" && b >= 0) {
+        const double shifted = a == 0 ? 0 : static_cast<double>(a) * std::exp2(magnitude(b));
+        return std::abs(shifted) < kWidest ? narrowed(static_cast<WideInteger>(a << std::min<WideInteger>(b, 127)))
+                                           : Value{Scalar(shifted)};
+    }
     if (sign == "//" || sign == "%") {
         if (b == 0) return narrowed(0);
-        const Wide quotient = a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+        const WideInteger quotient = a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
         return narrowed(sign == "//" ? quotient : a - quotient * b);
     }
-    if (sign == "**" && b >= 0 && std::pow(magnitude(a), magnitude(b)) < 0x1p120) {
-        Wide power = 1;
+    if (sign == "**" && b >= 0 && std::pow(magnitude(a), magnitude(b)) < kWidest) {
+        WideInteger power = 1;
         // Only -1, 0 and 1 get here with a larger exponent, and they repeat.
-        for (Wide left = b < 120 ? b : 120 + b % 2; left > 0; --left) power *= a;
+        for (WideInteger left = b < 120 ? b : 120 + b % 2; left > 0; --left) power *= a;
         return narrowed(power);
     }
-    return compared(sign, a, b);
+    return numberValue(compared(sign, a, b));
 }
 
-std::optional<Scalar> numberOperator(std::string_view sign, const Scalar& a, const Scalar& b) {
-    if (!isFloat(a.dtype()) && !isFloat(b.dtype())) {
-        const bool staysBool =
-            a.dtype() == DType::Bool && b.dtype() == DType::Bool && (sign == "&" || sign == "|" || sign == "^");
-        if (const std::optional<Scalar> result = integerOperator(sign, wideOf(a), wideOf(b)))
-            return staysBool ? result->as(DType::Bool) : *result;
-    }
-    return floatOperator(sign, a.toDouble(), b.toDouble());
+std::optional<Value> numberOperator(std::string_view sign, const Value& left, const Value& right) {
+    const Scalar& a = *left.as<Scalar>();
+    const Scalar& b = *right.as<Scalar>();
+    const std::optional<Value> whole =
+        wideOf(left) && wideOf(right) ? integerOperator(sign, *wideOf(left), *wideOf(right)) : std::nullopt;
+    if (!whole) return numberValue(floatOperator(sign, a.toDouble(), b.toDouble()));
+    const bool staysBool =
+        a.dtype() == DType::Bool && b.dtype() == DType::Bool && (sign == "&" || sign == "|" || sign == "^");
+    return staysBool ? Value{whole->as<Scalar>()->as(DType::Bool)} : whole;
 }
 
-std::optional<Scalar> unaryOperator(std::string_view sign, const Scalar& number) {
-    if (!isFloat(number.dtype()))
-        return narrowed(sign == "-" ? -wideOf(number) : sign == "~" ? ~wideOf(number) : wideOf(number));
+std::optional<Value> unaryOperator(std::string_view sign, const Value& number) {
+    if (const std::optional<WideInteger> whole = wideOf(number))
+        return narrowed(sign == "-" ? -*whole : sign == "~" ? ~*whole : *whole);
     if (sign == "~") return std::nullopt;
-    return sign == "-" ? Scalar(-number.toDouble()) : number;
+    return sign == "-" ? Value{Scalar(-number.as<Scalar>()->toDouble())} : number;
 }
 
 Result<Value> joined(const Sequence& first, const Sequence& second, Index times) {
@@ -127,11 +139,11 @@ Status collectCells(const Value& value, const Shape& shape, std::size_t axis, st
 Result<Value> plainOperator(std::string_view sign, const Value& left, const Value* right) {
     const auto* number = left.as<Scalar>();
     if (right == nullptr) {
-        if (const auto result = number != nullptr ? unaryOperator(sign, *number) : std::nullopt) return Value{*result};
+        if (const auto result = number != nullptr ? unaryOperator(sign, left) : std::nullopt) return *result;
         return fail(FailureKind::TypeMismatch, "'{}' does not take {}.", sign, left.text());
     }
     if (number != nullptr && right->as<Scalar>() != nullptr) {
-        if (const auto result = numberOperator(sign, *number, *right->as<Scalar>())) return Value{*result};
+        if (const auto result = numberOperator(sign, left, *right)) return *result;
     }
     const auto* first = left.as<Sequence>();
     const auto* second = right->as<Sequence>();

@@ -4,7 +4,7 @@
 #include "engine/ops/views.h"
 #include "engine/worksheet/value.h"
 
-/// Numbers, tuples and strings behave as in Python, except that an integer past 64 bits becomes a float and that
+/// Numbers, tuples and strings behave as in Python, except that an integer past 120 bits becomes a float and that
 /// dividing by zero is a value, as it is for tensors.
 namespace stridescope {
 

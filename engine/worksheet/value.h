@@ -8,6 +8,8 @@
 
 namespace stridescope {
 
+__extension__ using WideInteger = __int128;
+
 struct None {};
 struct Ellipsis {};
 
@@ -30,6 +32,8 @@ struct Sequence {
 /// What an expression gives. A Scalar is a plain number: a bool, an int64, a uint64 past that, or a float64.
 struct Value {
     std::variant<None, Scalar, Tensor, Sequence, std::string, DType, SliceValue, Ellipsis> content;
+    /// An integer past 64 bits is a float64 to tensors. This keeps its digits, so that `2**64 - 1` is exact.
+    std::optional<WideInteger> wideInteger;
 
     template <typename T>
     const T* as() const {
