@@ -25,3 +25,7 @@ if(STRIDESCOPE_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+
+if(STRIDESCOPE_BENCHMARKS)
+    add_subdirectory(tests/benchmarks)
+endif()
