@@ -1,11 +1,9 @@
-find_package(CLI11 2.1 REQUIRED)
-
 # All but main() is a library, so that the tests drive the real window.
 stridescope_sources(sources)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(stridescope_desktop STATIC ${sources})
 set_target_properties(stridescope_desktop PROPERTIES AUTOMOC ON)
-target_link_libraries(stridescope_desktop PUBLIC stridescope_widgets PRIVATE CLI11::CLI11)
+target_link_libraries(stridescope_desktop PUBLIC stridescope_widgets)
 target_compile_definitions(stridescope_desktop PRIVATE STRIDESCOPE_VERSION="${PROJECT_VERSION}")
 target_compile_options(stridescope_desktop PRIVATE -O0)
 stridescope_precompile(stridescope_desktop <QtWidgets> <filesystem> <span> <fmt/format.h> <tl/expected.hpp>)

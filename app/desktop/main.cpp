@@ -1,1 +1,5 @@
-int main() {}
+#include "app/desktop/launch.h"
+
+int main(int argc, char** argv) {
+    return stridescope::runDesktop(argc, argv);
+}

@@ -83,6 +83,7 @@ private:
     bool isRefreshing_ = false;
 };
 
-Q_DECLARE_OPERATORS_FOR_FLAGS(View::Changes)
-
 }  // namespace stridescope
+
+// Inside the namespace they would hide Qt's own, such as that of Qt::CTRL | Qt::Key_S.
+Q_DECLARE_OPERATORS_FOR_FLAGS(stridescope::View::Changes)

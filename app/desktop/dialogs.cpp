@@ -1,0 +1,144 @@
+#include "app/desktop/dialogs.h"
+
+#include <QApplication>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QHeaderView>
+#include <QLabel>
+#include <QMenu>
+#include <QSpinBox>
+#include <QTreeWidget>
+
+#include "engine/core/limits.h"
+#include "engine/core/memory.h"
+#include "engine/execution/executor.h"
+#include "widgets/common/controls.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+QMessageBox::StandardButton showMessage(QWidget& parent, QMessageBox::Icon icon, const QString& text,
+                                        QMessageBox::StandardButtons answers) {
+    QMessageBox box(icon, QApplication::applicationDisplayName(), {}, answers, &parent);
+    box.setTextFormat(Qt::PlainText);
+    box.setText(text);
+    return static_cast<QMessageBox::StandardButton>(box.exec());
+}
+
+QDialogButtonBox* closingButtons(QDialog& dialog, QDialogButtonBox::StandardButtons which) {
+    auto* buttons = new QDialogButtonBox(which);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    return buttons;
+}
+
+/// Its 0 stands for "not set".
+QSpinBox* optionalNumber(const QString& name, const QString& unset, int most, int value) {
+    auto* box = new QSpinBox;
+    box->setAccessibleName(name);
+    box->setRange(0, most);
+    box->setSpecialValueText(unset);
+    box->setValue(value);
+    return box;
+}
+
+void listShortcuts(QTreeWidgetItem& group, const QList<QAction*>& actions) {
+    for (const QAction* action : actions) {
+        if (const QMenu* menu = action->menu()) listShortcuts(group, menu->actions());
+        if (action->shortcut().isEmpty()) continue;
+        QStringList keys;
+        for (const QKeySequence& key : action->shortcuts().mid(0, 3)) keys << key.toString(QKeySequence::NativeText);
+        new QTreeWidgetItem(&group, {action->text().remove(u'&').remove(u'…'), keys.join(QObject::tr("  or  "))});
+    }
+}
+
+}  // namespace
+
+void tellFailure(QWidget& parent, const QString& message) {
+    showMessage(parent, QMessageBox::Warning, message, QMessageBox::Ok);
+}
+
+QMessageBox::StandardButton ask(QWidget& parent, const QString& question, QMessageBox::StandardButtons answers) {
+    return showMessage(parent, QMessageBox::Question, question, answers);
+}
+
+QString askWhereToSave(QWidget& parent, const QString& title, const QString& suggestion, const QStringList& filters) {
+    QFileDialog dialog(&parent, title, suggestion);
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setNameFilters(filters);
+    const auto follow = [&dialog](const QString& filter) {
+        dialog.setDefaultSuffix(filter.section(u'.', -1).chopped(1));
+    };
+    follow(filters.front());
+    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, follow);
+    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+std::optional<Settings> askForSettings(QWidget& parent, Settings settings) {
+    constexpr Index kMebibyte = Index{1} << 20;
+    constexpr int kMostMebibytes = std::numeric_limits<int>::max();
+    QDialog dialog(&parent);
+    dialog.setWindowTitle(QObject::tr("Settings"));
+    QSpinBox* workers =
+        optionalNumber(QObject::tr("Workers"), QObject::tr("One for each core (%1)").arg(defaultWorkers()),
+                       limits::kWorkers, settings.workers.value_or(0));
+    const auto limitBefore =
+        static_cast<int>(std::min<Index>(ceilDivide(settings.memoryLimit.value_or(0), kMebibyte), kMostMebibytes));
+    QSpinBox* limit = optionalNumber(QObject::tr("Memory limit"),
+                                     QObject::tr("Automatic (%1)").arg(qText(bytesText(memory::defaultLimit()))),
+                                     kMostMebibytes, limitBefore);
+    limit->setSuffix(QObject::tr(" MiB"));
+    limit->setSingleStep(256);
+    auto* form = new QFormLayout(&dialog);
+    form->addRow(QObject::tr("&Workers"), workers);
+    form->addRow(QObject::tr("&Memory for results"), limit);
+    form->addRow(makeLabel(QObject::tr("0 leaves the choice to the machine. Neither changes a value.\n"
+                                       "They are saved with the session. Results now take %1.")
+                               .arg(qText(bytesText(memory::bytesInUse()))),
+                           TextRole::Caption));
+    form->addRow(closingButtons(dialog, QDialogButtonBox::Ok | QDialogButtonBox::Cancel));
+    if (dialog.exec() != QDialog::Accepted) return std::nullopt;
+
+    settings.workers = workers->value() > 0 ? std::optional(workers->value()) : std::nullopt;
+    if (limit->value() != limitBefore) {
+        settings.memoryLimit = limit->value() > 0 ? std::optional(limit->value() * kMebibyte) : std::nullopt;
+    }
+    return settings;
+}
+
+void showShortcuts(QWidget& parent, const std::vector<ShortcutGroup>& groups) {
+    QDialog dialog(&parent);
+    dialog.setWindowTitle(QObject::tr("Keyboard shortcuts"));
+    auto* sheet = new QTreeWidget;
+    sheet->setAccessibleName(dialog.windowTitle());
+    sheet->setColumnCount(2);
+    sheet->setHeaderHidden(true);
+    for (const ShortcutGroup& group : groups) {
+        auto item = std::make_unique<QTreeWidgetItem>(QStringList{group.title});
+        item->setFont(0, theme().title);
+        listShortcuts(*item, group.actions);
+        if (item->childCount() > 0) sheet->addTopLevelItem(item.release());
+    }
+    sheet->expandAll();
+    sheet->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
+    auto* column = new QVBoxLayout(&dialog);
+    column->addWidget(sheet);
+    column->addWidget(closingButtons(dialog, QDialogButtonBox::Close));
+    dialog.resize(theme().px(560), parent.height() * 5 / 6);
+    dialog.exec();
+}
+
+void showAbout(QWidget& parent) {
+    QMessageBox::about(
+        &parent, QObject::tr("About Stridescope"),
+        QObject::tr("<h3>Stridescope %1</h3>"
+                    "<p>Shows how tensors sit in memory and run on threads.</p>"
+                    "<p>Built with Qt %2, QCustomPlot, oneTBB and Highway. It is free software under "
+                    "the GNU General Public License, version 3 or later, and comes with no warranty.</p>")
+            .arg(STRIDESCOPE_VERSION, qVersion()));
+}
+
+}  // namespace stridescope

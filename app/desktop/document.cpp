@@ -1,0 +1,134 @@
+#include "app/desktop/document.h"
+
+#include "engine/core/limits.h"
+
+namespace stridescope {
+namespace {
+
+constexpr std::uint64_t kSettingsSubject = 0;
+constexpr std::uint64_t kPagesSubject = std::numeric_limits<std::uint64_t>::max();
+
+class ExchangeCommand : public QUndoCommand {
+public:
+    ExchangeCommand(const QString& title, int mergeKey, std::uint64_t subject, std::function<void()> exchange)
+        : QUndoCommand(title), mergeKey_(mergeKey), subject_(subject), exchange_(std::move(exchange)) {}
+
+    void redo() override { exchange_(); }
+    void undo() override { exchange_(); }
+    int id() const override { return mergeKey_ != 0 ? mergeKey_ : -1; }
+
+    /// This one holds the state from before both, which is all that an undo needs.
+    bool mergeWith(const QUndoCommand* next) override {
+        return static_cast<const ExchangeCommand*>(next)->subject_ == subject_;
+    }
+
+private:
+    int mergeKey_;
+    std::uint64_t subject_;
+    std::function<void()> exchange_;
+};
+
+bool isBlankLine(const std::string& text) {
+    return text.find_first_not_of(" \t\r\n") == std::string::npos;
+}
+
+}  // namespace
+
+std::optional<std::size_t> Document::positionOf(LineId line) const {
+    const auto found = std::ranges::find(lines(), line, &Line::id);
+    return found == lines().end() ? std::nullopt : std::optional<std::size_t>(found - lines().begin());
+}
+
+bool Document::changedOnDisk() const {
+    const platform::FileStamp now = platform::stampOf(path_);
+    return !path_.empty() && now.exists && now != stamp_;
+}
+
+void Document::reset(Session session, const std::filesystem::path& path) {
+    session_ = std::move(session);
+    for (Line& line : session_.worksheet.lines) line.id = ++lastId_;
+    path_ = path;
+    stamp_ = platform::stampOf(path);
+    undoStack_.clear();
+    Q_EMIT wasReset();
+    Q_EMIT worksheetChanged(0);
+    Q_EMIT pagesChanged();
+    Q_EMIT pathChanged();
+}
+
+Status Document::save(const std::filesystem::path& path, const std::string& view) {
+    session_.view = view;
+    TRY(writeSession(session_, path));
+    path_ = path;
+    stamp_ = platform::stampOf(path);
+    undoStack_.setClean();
+    Worksheet moved = movedTo(worksheet(), path.parent_path());
+    if (moved.folder != worksheet().folder || moved.lines != lines()) {
+        session_.worksheet = std::move(moved);
+        Q_EMIT worksheetChanged(0);
+    }
+    Q_EMIT pathChanged();
+    return {};
+}
+
+void Document::push(const QString& title, int mergeKey, std::uint64_t subject, std::function<void()> exchange) {
+    undoStack_.push(new ExchangeCommand(title, mergeKey, subject, std::move(exchange)));
+}
+
+Status Document::replace(std::size_t position, std::size_t count, std::string_view text, int mergeKey) {
+    std::vector<std::string> texts = splitIntoLines(text);
+    std::erase_if(texts, isBlankLine);
+    TRY(checkLimit("lines", static_cast<Index>(lines().size() - count + texts.size()), limits::kLines));
+    Worksheet held{.folder = worksheet().folder};
+    for (std::string& each : texts) {
+        held.lines.push_back({held.lines.empty() && count > 0 ? lines()[position].id : ++lastId_, std::move(each)});
+    }
+    if (std::ranges::equal(held.lines, std::span(lines()).subspan(position, count))) return {};
+
+    const bool isRewrite = count == 1 && held.lines.size() == 1;
+    const QString title = held.lines.empty() ? tr("delete line")
+                          : count > 0        ? tr("edit line")
+                                             : (held.lines.size() > 1 ? tr("add lines") : tr("add line"));
+    const LineId subject = isRewrite ? held.lines.front().id : 0;
+    push(title, isRewrite ? mergeKey : 0, subject, [this, position, count, held = std::move(held)]() mutable {
+        // The session may have been saved in another folder since these lines were taken out.
+        if (held.folder != worksheet().folder) held = movedTo(std::move(held), worksheet().folder);
+        std::vector<Line>& all = session_.worksheet.lines;
+        const auto first = all.begin() + static_cast<Index>(position);
+        std::vector<Line> taken(first, first + static_cast<Index>(count));
+        all.insert(all.erase(first, first + static_cast<Index>(count)), held.lines.begin(), held.lines.end());
+        count = std::exchange(held.lines, std::move(taken)).size();
+        const std::size_t touched = count > 0 ? position + count - 1 : position;
+        Q_EMIT worksheetChanged(all.empty() ? 0 : all[std::min(touched, all.size() - 1)].id);
+    });
+    return {};
+}
+
+void Document::move(std::size_t from, std::size_t to) {
+    push(tr("move line"), 0, 0, [this, from, to]() mutable {
+        std::vector<Line>& all = session_.worksheet.lines;
+        Line line = std::move(all[from]);
+        all.erase(all.begin() + static_cast<Index>(from));
+        all.insert(all.begin() + static_cast<Index>(to), std::move(line));
+        std::swap(from, to);
+        Q_EMIT worksheetChanged(all[from].id);
+    });
+}
+
+void Document::setSettings(const Settings& settings, int mergeKey) {
+    if (settings == worksheet().settings) return;
+    push(tr("change settings"), mergeKey, kSettingsSubject, [this, held = settings]() mutable {
+        std::swap(held, session_.worksheet.settings);
+        Q_EMIT worksheetChanged(0);
+    });
+}
+
+void Document::setPages(std::string pages, int mergeKey) {
+    if (pages == session_.pages) return;
+    push(tr("edit lesson"), mergeKey, kPagesSubject, [this, held = std::move(pages)]() mutable {
+        std::swap(held, session_.pages);
+        Q_EMIT pagesChanged();
+    });
+}
+
+}  // namespace stridescope

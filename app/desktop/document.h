@@ -1,0 +1,60 @@
+#pragma once
+
+#include <QObject>
+#include <QUndoStack>
+
+#include "engine/platform/file_stamp.h"
+#include "engine/worksheet/session.h"
+
+namespace stridescope {
+
+/// The session that is open. Every edit is a command on its undo stack, and a command holds text only.
+class Document : public QObject {
+    Q_OBJECT
+
+public:
+    const Worksheet& worksheet() const { return session_.worksheet; }
+    const std::vector<Line>& lines() const { return session_.worksheet.lines; }
+    /// As in Session.
+    const std::string& pages() const { return session_.pages; }
+    std::optional<std::size_t> positionOf(LineId line) const;
+
+    /// Empty until it is opened from a session file, or saved.
+    const std::filesystem::path& path() const { return path_; }
+    bool isModified() const { return !undoStack_.isClean(); }
+    /// Whether someone else rewrote the file since it was opened or saved.
+    bool changedOnDisk() const;
+    QUndoStack& undoStack() { return undoStack_; }
+
+    /// Starts afresh, with nothing to undo. The lines get ids that no earlier line had.
+    void reset(Session session, const std::filesystem::path& path = {});
+    /// Afterwards the lines name their data files relative to `path`. After a failure, all is as it was.
+    Status save(const std::filesystem::path& path, const std::string& view);
+
+    /// The lines of `text` take the place of `count` lines; the first keeps the id of the line that it replaces.
+    /// Refused if that makes too many. Rewrites of one line that follow each other with one key, not 0, are one step.
+    Status replace(std::size_t position, std::size_t count, std::string_view text, int mergeKey = 0);
+    void move(std::size_t from, std::size_t to);
+    void setSettings(const Settings& settings, int mergeKey = 0);
+    void setPages(std::string pages, int mergeKey = 0);
+
+Q_SIGNALS:
+    /// `touched` is the line to look at: the last one written or moved, or a neighbour of those deleted; else 0.
+    void worksheetChanged(stridescope::LineId touched);
+    void pagesChanged();
+    /// Another session took the place of this one. It comes before `worksheetChanged`.
+    void wasReset();
+    void pathChanged();
+
+private:
+    /// `exchange` swaps what it holds with a part of the session, so it is its own inverse.
+    void push(const QString& title, int mergeKey, std::uint64_t subject, std::function<void()> exchange);
+
+    Session session_;
+    std::filesystem::path path_;
+    platform::FileStamp stamp_;
+    LineId lastId_ = 0;
+    QUndoStack undoStack_;
+};
+
+}  // namespace stridescope

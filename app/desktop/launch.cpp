@@ -1,0 +1,154 @@
+#include "app/desktop/launch.h"
+
+#include <QCommandLineParser>
+#include <QRegularExpression>
+
+#include "app/desktop/main_window.h"
+#include "app/desktop/view_tabs.h"
+#include "widgets/common/qt_text.h"
+
+namespace stridescope {
+namespace {
+
+void declareFlags(QCommandLineParser& parser) {
+    parser.setApplicationDescription(
+        "Shows how tensors sit in memory and run on threads.\n"
+        "Exit status: 0 all is well; 1 a line of a screenshot failed; 2 wrong usage or an unreadable file.");
+    parser.addPositionalArgument("FILE", "A session, a text file of worksheet lines, or a tensor file.", "[FILE]...");
+    parser.addOptions({
+        {"e", "A worksheet line, which follows those of the files. May be repeated.", "LINE"},
+        {"name", "Choose the line that last binds this name.", "NAME"},
+        {"line", "Choose this line, counting from 1.", "N"},
+        {"node", "Choose this operation of the line, counting from 0 in the order of evaluation.", "K"},
+        {"view", "Show values, layout, steps, bands, cache or compare.", "VIEW"},
+        {"step", "Go to this step, counting from 0.", "K"},
+        {"size", "The size of the window, such as 1440x900.", "WxH"},
+        {"theme", "light or dark, in place of the system's.", "THEME"},
+        {"present", "Start in presentation mode, with large type."},
+        {"screenshot", "Write the window as an image and exit. Needs no display.", "PATH"},
+        {{"h", "help"}, "Print this help."},
+        {"version", "Print the version."},
+    });
+}
+
+Result<std::optional<Index>> numberFlag(const QCommandLineParser& parser, const char* flag, Index least) {
+    if (!parser.isSet(flag)) return std::nullopt;
+    bool isNumber = false;
+    const Index number = parser.value(flag).toLongLong(&isNumber);
+    if (isNumber && number >= least) return number;
+    return fail(FailureKind::InvalidArgument, "--{} takes a whole number from {} on, not '{}'.", flag, least,
+                parser.value(flag).toStdString());
+}
+
+Result<QSize> sizeFlag(const QString& text) {
+    constexpr QSize kSmallest(640, 480);
+    constexpr QSize kLargest(8192, 8192);
+    const QRegularExpressionMatch match = QRegularExpression("^(\\d+)x(\\d+)$").match(text);
+    const QSize size(match.captured(1).toInt(), match.captured(2).toInt());
+    if (size.expandedTo(kSmallest).boundedTo(kLargest) == size) return size;
+    return fail(FailureKind::InvalidArgument, "--size takes WxH from 640x480 to 8192x8192, not '{}'.",
+                text.toStdString());
+}
+
+Result<LineId> lineAskedFor(const Launch& launch, const Selection& selection) {
+    const Evaluation& evaluation = *selection.evaluation();
+    if (launch.line) {
+        if (*launch.line <= std::ssize(evaluation.lines())) return evaluation.lines()[*launch.line - 1]->id;
+        return fail(FailureKind::InvalidArgument, "There is no line {}: the worksheet has {}.", *launch.line,
+                    countText(std::ssize(evaluation.lines()), "line"));
+    }
+    if (launch.name.isEmpty()) return selection.lineId();
+    if (const auto binding = evaluation.finalBinding(launch.name.toStdString())) {
+        return evaluation.lines()[binding->line]->id;
+    }
+    return fail(FailureKind::UnknownName, "No line binds '{}'.", launch.name.toStdString());
+}
+
+}  // namespace
+
+Result<Launch> Launch::parse(const QStringList& arguments) {
+    QCommandLineParser parser;
+    declareFlags(parser);
+    if (!parser.parse(arguments)) return fail(FailureKind::InvalidArgument, "{}", parser.errorText().toStdString());
+    Launch launch{parser.positionalArguments(), parser.values("e"), parser.value("name")};
+    launch.line = TRY(numberFlag(parser, "line", 1));
+    launch.node = TRY(numberFlag(parser, "node", 0));
+    launch.step = TRY(numberFlag(parser, "step", 0));
+    launch.view = parser.value("view");
+    if (parser.isSet("size")) launch.size = TRY(sizeFlag(parser.value("size")));
+    if (parser.isSet("theme")) {
+        const QString theme = parser.value("theme");
+        if (theme != "light" && theme != "dark") {
+            return fail(FailureKind::InvalidArgument, "--theme takes light or dark, not '{}'.", theme.toStdString());
+        }
+        launch.theme = theme == "dark" ? ThemeChoice::Dark : ThemeChoice::Light;
+    }
+    launch.isPresenting = parser.isSet("present");
+    launch.screenshot = parser.value("screenshot");
+    launch.wantsHelp = parser.isSet("help");
+    launch.wantsVersion = parser.isSet("version");
+    if (launch.line && !launch.name.isEmpty())
+        return fail(FailureKind::InvalidArgument, "Give --name or --line, not both.");
+    return launch;
+}
+
+QString Launch::helpText() {
+    QCommandLineParser parser;
+    declareFlags(parser);
+    return parser.helpText();
+}
+
+Status Launch::fill(MainWindow& window) const {
+    if (!view.isEmpty() && !window.tabs().view(view)) {
+        QStringList keys;
+        for (const View* each : window.tabs().views()) keys << each->key();
+        return fail(FailureKind::InvalidArgument, "--view takes one of {}, not '{}'.", keys.join(", ").toStdString(),
+                    view.toStdString());
+    }
+    if (files.isEmpty() && lines.isEmpty()) window.showSession(MainWindow::example());
+
+    QStringList tensorFiles = files;
+    tensorFiles.removeIf(MainWindow::holdsLines);
+    if (files.size() - tensorFiles.size() > 1) {
+        return fail(FailureKind::InvalidArgument, "Give at most one session or worksheet file.");
+    }
+    for (const QString& path : files) {
+        if (!tensorFiles.contains(path)) TRY(window.openLines(path));
+    }
+    for (const QString& path : tensorFiles) {
+        const auto file = TRY(io::TensorFile::open(pathOf(path)));
+        if (file->members().size() > 1 && !isBatch() && lines.isEmpty() && name.isEmpty()) {
+            window.tensorFiles().open(path);
+        } else {
+            TRY(window.tensorFiles().add(pathOf(path), file, false));
+        }
+    }
+
+    // Paths in -e lines start at the working directory, and those of a session at its folder.
+    Document& document = window.document();
+    Worksheet typed{{{0, lines.join(u'\n').toStdString()}}};
+    if (!document.worksheet().folder.empty()) typed = movedTo(std::move(typed), document.worksheet().folder);
+    TRY(document.replace(document.lines().size(), 0, typed.lines.front().text));
+    // What the command line says can be said again, so closing need not ask about it.
+    if (document.path().empty()) document.undoStack().clear();
+    return {};
+}
+
+Status Launch::point(MainWindow& window) const {
+    Selection& selection = window.selection();
+    const LineId chosen = TRY(lineAskedFor(*this, selection));
+    if (line || !name.isEmpty()) selection.choose(chosen);
+    if (node) {
+        const Index operations = selection.line() ? std::ssize(selection.line()->operations) : 0;
+        if (*node >= operations) {
+            return fail(FailureKind::InvalidArgument, "There is no node {}: the line has {}.", *node,
+                        countText(operations, "operation"));
+        }
+        selection.choose(chosen, static_cast<int>(*node));
+    }
+    window.tabs().showView(view);
+    if (step) selection.setStep(*step);
+    return {};
+}
+
+}  // namespace stridescope

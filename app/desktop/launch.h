@@ -1,0 +1,46 @@
+#pragma once
+
+#include <QSize>
+#include <QStringList>
+
+#include "app/desktop/appearance.h"
+#include "engine/core/failure.h"
+
+namespace stridescope {
+
+class MainWindow;
+
+/// What the command line asks for.
+struct Launch {
+    QStringList files;
+    QStringList lines;
+    QString name;
+    std::optional<Index> line;
+    std::optional<Index> node;
+    QString view;
+    std::optional<Index> step;
+    std::optional<QSize> size;
+    std::optional<ThemeChoice> theme;
+    bool isPresenting = false;
+    QString screenshot;
+    bool wantsHelp = false;
+    bool wantsVersion = false;
+
+    /// `arguments` start with the program. It needs no QApplication.
+    static Result<Launch> parse(const QStringList& arguments);
+    static QString helpText();
+
+    /// Whether it does its work without a display, and then exits.
+    bool isBatch() const { return !screenshot.isEmpty() || wantsHelp || wantsVersion; }
+
+    /// Opens the files and adds the lines; with neither, the worked example.
+    Status fill(MainWindow& window) const;
+    /// Chooses the line, the view and the step. The lines must have been computed.
+    Status point(MainWindow& window) const;
+};
+
+/// The whole program. It exits with 0 if all is well, 1 if a line of a screenshot failed, and 2 for wrong usage or a
+/// file that cannot be read or written.
+int runDesktop(int argc, char** argv);
+
+}  // namespace stridescope

@@ -1,0 +1,174 @@
+#include "app/desktop/main_window.h"
+
+#include <QCloseEvent>
+#include <QDockWidget>
+#include <QLabel>
+#include <QMimeData>
+#include <QScreen>
+#include <QSettings>
+#include <QStackedWidget>
+
+#include "app/desktop/activity_bar.h"
+#include "app/desktop/dialogs.h"
+#include "app/desktop/recent_files.h"
+#include "app/desktop/view_tabs.h"
+#include "widgets/common/controls.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+#include "widgets/worksheet/worksheet_panel.h"
+
+namespace stridescope {
+namespace {
+
+QStringList droppedFiles(const QMimeData& data) {
+    QStringList paths;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile()) paths << url.toLocalFile();
+    }
+    return paths;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Appearance appearance) : appearance_(appearance) {
+    setWindowIcon(QIcon(":/icons/stridescope.svg"));
+    setAcceptDrops(true);
+    setContextMenuPolicy(Qt::NoContextMenu);
+    resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+
+    auto* inspectors = new QStackedWidget;
+    setRole(inspectors, TextRole::Panel);
+    inspectors->setMinimumWidth(180);
+    worksheet_ = new WorksheetPanel(document_.lines(), selection_);
+    tabs_ = new ViewTabs(selection_, *inspectors);
+    setCentralWidget(tabs_);
+    worksheetDock_ = addDock("worksheetDock", tr("Worksheet"), worksheet_, Qt::LeftDockWidgetArea);
+    inspectorDock_ = addDock("inspectorDock", tr("Inspector"), inspectors, Qt::RightDockWidgetArea);
+    addMenus();
+    connectEditing();
+
+    const auto tell = [this](const QString& message) { tellFailure(*this, message); };
+    connect(&runner_, &Runner::failed, this, tell, Qt::QueuedConnection);
+    connect(&runner_, &Runner::progressed, this, [this] { worksheet_->list().setComputing(runner_.computing()); });
+    connect(&tensorFiles_, &TensorFiles::failed, this, tell);
+    connect(&tensorFiles_, &TensorFiles::opened, this, [this](const QString& path) {
+        recent::add(path);
+        tabs_->showView("values");
+    });
+    connect(&tensorFiles_, &TensorFiles::saved, this,
+            [this](const QString& path) { say(tr("Saved %1").arg(QFileInfo(path).fileName())); });
+    connect(&document_, &Document::pathChanged, this, &MainWindow::updateTitle);
+    connect(&document_.undoStack(), &QUndoStack::cleanChanged, this, &MainWindow::updateTitle);
+    connect(worksheet_, &WorksheetPanel::draftChanged, this, &MainWindow::updateTitle);
+    updateTitle();
+    worksheet_->list().setFocus();
+}
+
+MainWindow::~MainWindow() {
+    // The widgets refer to the members, which would otherwise go first.
+    document_.undoStack().disconnect(this);
+    worksheet_->disconnect();
+    delete tabs_;
+    qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
+    qDeleteAll(findChildren<QDockWidget*>(Qt::FindDirectChildrenOnly));
+}
+
+QDockWidget* MainWindow::addDock(const QString& name, const QString& title, QWidget* content, Qt::DockWidgetArea area) {
+    auto* dock = new QDockWidget(title, this);
+    dock->setObjectName(name);
+    dock->setFeatures(QDockWidget::DockWidgetMovable | QDockWidget::DockWidgetClosable);
+    dock->setTitleBarWidget(makeLabel(title));
+    dock->titleBarWidget()->setObjectName("dockTitle");
+    dock->setWidget(content);
+    addDockWidget(area, dock);
+    return dock;
+}
+
+void MainWindow::connectEditing() {
+    connect(&document_, &Document::worksheetChanged, &worksheet_->list(), &CardList::refresh);
+    connect(
+        worksheet_, &WorksheetPanel::replaceRequested, this,
+        [this](std::size_t position, std::size_t count, const QString& text) { replaceLines(position, count, text); });
+    connect(worksheet_, &WorksheetPanel::moveRequested, &document_, &Document::move);
+    connect(worksheet_, &WorksheetPanel::rerunRequested, &runner_, &Runner::rerun);
+    for (const View* view : tabs_->views()) {
+        connect(view, &View::lineRequested, this, &MainWindow::addLines);
+        connect(view, &View::rewriteRequested, this, [this](LineId line, const QString& text, int mergeKey) {
+            if (const auto position = document_.positionOf(line)) replaceLines(*position, 1, text, mergeKey);
+        });
+        connect(view, &View::settingsRequested, &document_, &Document::setSettings);
+        connect(view, &View::rerunRequested, &runner_, &Runner::rerun);
+    }
+}
+
+void MainWindow::replaceLines(std::size_t position, std::size_t count, const QString& text, int mergeKey) {
+    const Status replaced = document_.replace(position, count, text.toStdString(), mergeKey);
+    if (!replaced) tellFailure(*this, qText(replaced.error().message));
+}
+
+void MainWindow::addLines(const QString& text, LineId after) {
+    const std::optional<std::size_t> position = document_.positionOf(after);
+    replaceLines(position ? *position + 1 : document_.lines().size(), 0, text);
+}
+
+void MainWindow::say(const QString& message) {
+    activity_->say(message);
+}
+
+void MainWindow::updateTitle() {
+    QString name = document_.path().empty() ? tr("Untitled") : qPath(document_.path().filename());
+    setWindowTitle(name.replace("[*]", "[*][*]") + "[*]");
+    setWindowModified(document_.isModified() || worksheet_->hasDraft());
+}
+
+void MainWindow::resetDocks() {
+    hasDockSizes_ = true;
+    const int left = std::min(theme().px(330), width() * 23 / 100);
+    const int right = std::min(theme().px(300), width() * 21 / 100);
+    resizeDocks({worksheetDock_, inspectorDock_}, {left, right}, Qt::Horizontal);
+}
+
+void MainWindow::restoreLayout() {
+    const QSettings settings;
+    restoreGeometry(settings.value("geometry").toByteArray());
+    hasDockSizes_ = restoreState(settings.value("docks").toByteArray());
+}
+
+void MainWindow::setAppearance(const Appearance& appearance) {
+    const bool scales = appearance.isPresenting != appearance_.isPresenting;
+    appearance_ = appearance;
+    appearance_.apply();
+    if (scales) resetDocks();
+}
+
+bool MainWindow::event(QEvent* event) {
+    if (event->type() == QEvent::Show && !hasDockSizes_) resetDocks();
+    if (event->type() == QEvent::ThemeChange && appearance_.choice == ThemeChoice::System) {
+        QTimer::singleShot(0, this, [this] { appearance_.apply(); });
+    }
+    return QMainWindow::event(event);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    const bool mayInterrupt =
+        !tensorFiles_.isSaving() || ask(*this, tr("A tensor is still being saved. Close without that file?"),
+                                        QMessageBox::Close | QMessageBox::Cancel) == QMessageBox::Close;
+    if (!mayInterrupt || !mayDiscard()) return event->ignore();
+    QSettings settings;
+    settings.setValue("geometry", saveGeometry());
+    settings.setValue("docks", saveState());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (!droppedFiles(*event->mimeData()).isEmpty()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    event->acceptProposedAction();
+    // A question must not hold up the program that the files came from.
+    QTimer::singleShot(0, this, [this, paths = droppedFiles(*event->mimeData())] {
+        for (const QString& path : paths) open(path);
+    });
+}
+
+}  // namespace stridescope

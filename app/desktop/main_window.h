@@ -1,0 +1,100 @@
+#pragma once
+
+#include <QJsonObject>
+#include <QMainWindow>
+
+#include "app/desktop/appearance.h"
+#include "app/desktop/runner.h"
+#include "app/desktop/tensor_files.h"
+
+namespace stridescope {
+
+class ActivityBar;
+class ViewTabs;
+class WorksheetPanel;
+
+/// Joins the Document, the Runner and the Selection to the widgets. Its menus are made in window_menus.cpp, and
+/// window_sessions.cpp opens and saves.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    /// It starts empty. `appearance` is the one that was applied.
+    explicit MainWindow(Appearance appearance = {});
+    ~MainWindow() override;
+
+    Document& document() { return document_; }
+    Selection& selection() { return selection_; }
+    Runner& runner() { return runner_; }
+    TensorFiles& tensorFiles() { return tensorFiles_; }
+    ViewTabs& tabs() const { return *tabs_; }
+    WorksheetPanel& worksheet() const { return *worksheet_; }
+
+    /// Whether `open` would read it as a session or as worksheet text, and not as a tensor file.
+    static bool holdsLines(const QString& path);
+    /// The worked example that the program starts on.
+    static Session example();
+
+    /// Any kind of file, as the user would: it asks about unsaved changes, and tells of failures.
+    void open(const QString& path);
+    /// A session or worksheet text, with no question asked. After a failure, what was open stays.
+    Status openLines(const QString& path);
+    /// In place of what is open, with no question asked. The view follows once the lines are computed.
+    void showSession(Session session, const QString& path = {});
+    /// Offers to save what is unsaved. False if the user would rather stay.
+    bool mayDiscard();
+    /// False if it was cancelled or failed.
+    bool save();
+    bool saveAs();
+
+    /// After the line `after`, or at the end for 0.
+    void addLines(const QString& text, LineId after = 0);
+    /// Shows a passing message.
+    void say(const QString& message);
+
+    /// The size, the place and the docks of the last window that was closed.
+    void restoreLayout();
+
+protected:
+    bool event(QEvent* event) override;
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    QDockWidget* addDock(const QString& name, const QString& title, QWidget* content, Qt::DockWidgetArea area);
+    void connectEditing();
+    void replaceLines(std::size_t position, std::size_t count, const QString& text, int mergeKey = 0);
+    void resetDocks();
+    void setAppearance(const Appearance& appearance);
+    void updateTitle();
+
+    void addMenus();
+    void addFileMenu(QToolBar& toolBar);
+    void addEditMenu();
+    void addTensorMenu(QToolBar& toolBar);
+    void addViewMenu();
+    void addCurrentViewMenu();
+    void addHelpMenu();
+
+    void askWhatToOpen();
+    bool saveTo(const QString& path);
+
+    Document document_;
+    Selection selection_;
+    Runner runner_{document_, selection_};
+    TensorFiles tensorFiles_{document_, selection_, *this};
+    Appearance appearance_;
+    /// The view of a session whose lines are still being computed.
+    std::optional<QJsonObject> viewToRestore_;
+
+    ViewTabs* tabs_ = nullptr;
+    WorksheetPanel* worksheet_ = nullptr;
+    QDockWidget* worksheetDock_ = nullptr;
+    QDockWidget* inspectorDock_ = nullptr;
+    ActivityBar* activity_ = nullptr;
+    QMenu* currentViewMenu_ = nullptr;
+    bool hasDockSizes_ = false;
+};
+
+}  // namespace stridescope

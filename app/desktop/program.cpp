@@ -1,0 +1,123 @@
+#include <QApplication>
+#include <QBuffer>
+#include <QFileInfo>
+#include <QImageWriter>
+#include <QSettings>
+#include <QTemporaryDir>
+
+#include "app/desktop/launch.h"
+#include "app/desktop/main_window.h"
+#include "engine/platform/replace_file.h"
+#include "widgets/common/qt_text.h"
+
+namespace stridescope {
+namespace {
+
+constexpr int kLineFailed = 1;
+constexpr int kUnusable = 2;
+
+void complain(const std::string& message) {
+    fmt::print(stderr, "stridescope: {}\n", message);
+}
+
+bool hasDisplay() {
+    return std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                               [](const char* variable) { return !qEnvironmentVariableIsEmpty(variable); });
+}
+
+/// Painting may ask for tiles, so the picture is final only when a paint has started no job.
+QImage settledPicture(QWidget& widget) {
+    for (;;) {
+        waitForJobs();
+        widget.grab();
+        QCoreApplication::processEvents();
+        if (!anyJobPending()) return widget.grab().toImage();
+    }
+}
+
+Status writeScreenshot(MainWindow& window, const QString& path) {
+    const QByteArray format = QFileInfo(path).suffix().toLower().toUtf8();
+    QBuffer encoded;
+    if (!QImageWriter(&encoded, format).write(settledPicture(window))) {
+        return fail(FailureKind::InvalidArgument, "{} does not end in the extension of an image, such as .png.",
+                    path.toStdString());
+    }
+    return platform::replaceFile(pathOf(path), [&](std::FILE* file) {
+        std::fwrite(encoded.data().constData(), 1, encoded.data().size(), file);
+        return Status();
+    });
+}
+
+int reportFailedLines(const Evaluation& evaluation) {
+    int status = 0;
+    for (const LineResultPtr& line : evaluation.lines()) {
+        if (!line->failure || line->failureOrigin != line->id) continue;
+        complain(fmt::format("line {}: {}: {}", *evaluation.positionOf(line->id) + 1, nameOf(line->failure->kind),
+                             line->failure->message));
+        status = kLineFailed;
+    }
+    return status;
+}
+
+Result<int> runBatch(const Launch& launch, MainWindow& window) {
+    window.resize(launch.size.value_or(QSize(1440, 900)));
+    TRY(launch.fill(window));
+    waitForJobs();
+    TRY(launch.point(window));
+    window.show();
+    TRY(writeScreenshot(window, launch.screenshot));
+    return reportFailedLines(*window.selection().evaluation());
+}
+
+Result<int> runOnScreen(const Launch& launch, MainWindow& window) {
+    window.restoreLayout();
+    if (launch.size) window.resize(*launch.size);
+    TRY(launch.fill(window));
+    window.runner().whenUpToDate([&] {
+        if (const Status pointed = launch.point(window); !pointed) window.say(qText(pointed.error().message));
+    });
+    window.show();
+    return QApplication::exec();
+}
+
+Result<int> run(const QStringList& arguments, char* program) {
+    const Launch launch = TRY(Launch::parse(arguments));
+    // A picture neither depends on what the user's own windows remember, nor changes it.
+    std::optional<QTemporaryDir> noSettings;
+    if (launch.isBatch()) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, noSettings.emplace().path());
+    } else if (!hasDisplay()) {
+        return fail(FailureKind::InvalidArgument,
+                    "There is no display. --screenshot PATH needs none, and neither does stridescope-cli.");
+    }
+    // Qt gets no flags: it has a --name of its own.
+    int count = 1;
+    std::array<char*, 2> onlyProgram{program, nullptr};
+    const QApplication application(count, onlyProgram.data());
+    QApplication::setOrganizationName("stridescope");
+    QApplication::setApplicationName("stridescope");
+    QApplication::setApplicationDisplayName("Stridescope");
+    QApplication::setDesktopFileName("stridescope");
+    if (launch.wantsHelp || launch.wantsVersion) {
+        fmt::print("{}", launch.wantsHelp ? Launch::helpText().toStdString() : "stridescope " STRIDESCOPE_VERSION "\n");
+        return 0;
+    }
+
+    const Appearance appearance{launch.theme.value_or(Appearance::remembered().choice), launch.isPresenting};
+    appearance.apply();
+    MainWindow window(appearance);
+    return launch.isBatch() ? runBatch(launch, window) : runOnScreen(launch, window);
+}
+
+}  // namespace
+
+int runDesktop(int argc, char** argv) {
+    QStringList arguments;
+    for (const char* argument : std::span(argv, argc)) arguments << QString::fromUtf8(argument);
+    const Result<int> status = run(arguments, argv[0]);
+    if (!status) complain(status.error().message);
+    return status.value_or(kUnusable);
+}
+
+}  // namespace stridescope

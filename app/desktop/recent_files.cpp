@@ -1,0 +1,24 @@
+#include "app/desktop/recent_files.h"
+
+#include <QFileInfo>
+#include <QSettings>
+
+namespace stridescope::recent {
+
+QStringList files() {
+    return QSettings().value("recentFiles").toStringList();
+}
+
+void add(const QString& path) {
+    constexpr int kMostFiles = 10;
+    QStringList all = files();
+    all.prepend(QFileInfo(path).absoluteFilePath());
+    all.removeDuplicates();
+    QSettings().setValue("recentFiles", all.mid(0, kMostFiles));
+}
+
+void clear() {
+    QSettings().remove("recentFiles");
+}
+
+}  // namespace stridescope::recent

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <QStringList>
+
+/// The files that were last opened or saved, which every window of the program shares.
+namespace stridescope::recent {
+
+/// Absolute paths, newest first.
+QStringList files();
+void add(const QString& path);
+void clear();
+
+}  // namespace stridescope::recent

@@ -1,0 +1,217 @@
+#include "app/desktop/view_tabs.h"
+
+#include <QJsonArray>
+#include <QLabel>
+#include <QScrollArea>
+#include <QStackedWidget>
+#include <QTabBar>
+#include <QVBoxLayout>
+
+#include "app/desktop/views.h"
+#include "engine/analysis/explanation.h"
+#include "widgets/common/controls.h"
+#include "widgets/common/notes.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+#include "widgets/worksheet/line_summary.h"
+
+namespace stridescope {
+namespace {
+
+/// Whatever the content asks for, the window can be as small as the screen.
+QScrollArea* scrolling(QWidget* content) {
+    auto* area = new QScrollArea;
+    area->setFrameShape(QFrame::NoFrame);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setWidgetResizable(true);
+    area->setWidget(content);
+    return area;
+}
+
+QScrollArea* inspectorPage(QWidget* content) {
+    QScrollArea* area = scrolling(content);
+    content->setAutoFillBackground(false);
+    area->viewport()->setAutoFillBackground(false);
+    return area;
+}
+
+LineId lastLineWithTensor(const Evaluation& evaluation) {
+    const std::vector<LineResultPtr>& lines = evaluation.lines();
+    const auto found = std::find_if(lines.rbegin(), lines.rend(), [](const auto& line) { return line->tensor(); });
+    return found != lines.rend() ? (*found)->id : lines.empty() ? 0 : lines.back()->id;
+}
+
+}  // namespace
+
+ViewTabs::ViewTabs(Selection& selection, QStackedWidget& inspectors)
+    : selection_(selection),
+      tabs_(new QTabBar),
+      pages_(new QStackedWidget),
+      inspectors_(inspectors),
+      lineNotes_(new Notes(selection)) {
+    // Before the views connect, so that one is hidden before it hears that there is no tensor.
+    connect(&selection, &Selection::operationChanged, this, &ViewTabs::showCurrent);
+    views_ = makeViews(selection);
+
+    tabs_->setAccessibleName(tr("Views"));
+    tabs_->setExpanding(false);
+    tabs_->setDrawBase(false);
+    tabs_->setFocusPolicy(Qt::NoFocus);
+    pages_->setObjectName("pages");
+    pages_->addWidget(makeCover());
+    inspectors_.addWidget(inspectorPage(lineNotes_));
+    for (View* view : views_) {
+        // A click on a view takes the keys from the line editor.
+        if (view->focusPolicy() == Qt::NoFocus) view->setFocusPolicy(Qt::ClickFocus);
+        tabs_->addTab(view->title());
+        pages_->addWidget(scrolling(view));
+        inspectorPages_.push_back(view->inspector() ? inspectors_.addWidget(inspectorPage(view->inspector())) : 0);
+        connect(view, &View::viewRequested, this, &ViewTabs::showView);
+    }
+    connect(tabs_, &QTabBar::currentChanged, this, &ViewTabs::showCurrent);
+    connect(tabs_, &QTabBar::currentChanged, this, &ViewTabs::currentChanged);
+    connect(tabs_, &QTabBar::tabBarClicked, this, [this] { setFocus(); });
+
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(tabs_);
+    column->addWidget(pages_, 1);
+    followTheme(this, [this] { showCurrent(); });
+}
+
+QWidget* ViewTabs::makeCover() {
+    auto* cover = new QWidget;
+    coverTitle_ = makeLabel({}, TextRole::Heading);
+    coverText_ = makeLabel();
+    coverText_->setAccessibleName(tr("Why there is nothing to show"));
+    coverText_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    auto* grid = new QGridLayout(cover);
+    for (QLabel* label : {coverTitle_, coverText_}) {
+        label->setWordWrap(true);
+        label->setAlignment(Qt::AlignCenter);
+        grid->addWidget(label, grid->rowCount(), 1);
+    }
+    grid->setVerticalSpacing(12);
+    grid->setRowStretch(0, 2);
+    grid->setRowStretch(3, 3);
+    for (const int column : {0, 1, 2}) grid->setColumnStretch(column, column == 1 ? 4 : 1);
+    return scrolling(cover);
+}
+
+View* ViewTabs::view(const QString& key) const {
+    const auto found = std::ranges::find(views_, key, &View::key);
+    return found == views_.end() ? nullptr : *found;
+}
+
+View* ViewTabs::current() const {
+    return views_.empty() ? nullptr : views_[tabs_->currentIndex()];
+}
+
+void ViewTabs::showView(const QString& key) {
+    if (view(key)) tabs_->setCurrentIndex(static_cast<int>(std::ranges::find(views_, view(key)) - views_.begin()));
+}
+
+bool ViewTabs::isCovered() const {
+    return !current() || (current()->needsTensor() && !selection_.tensor());
+}
+
+void ViewTabs::showCurrent() {
+    if (isCovered()) explainAbsence();
+    pages_->setCurrentIndex(isCovered() ? 0 : tabs_->currentIndex() + 1);
+    inspectors_.setCurrentIndex(isCovered() ? 0 : inspectorPages_[tabs_->currentIndex()]);
+    if (inspectors_.currentIndex() == 0) describeLine();
+}
+
+void ViewTabs::explainAbsence() {
+    const auto say = [this](const QString& title, const QString& text) {
+        coverTitle_->setText(title);
+        coverText_->setText(text);
+    };
+    const LineResultPtr& line = selection_.line();
+    if (selection_.lineId() == 0) {
+        say(tr("No tensor yet"),
+            tr("Type a line such as  x = arange(24).reshape(2, 3, 4),  press New tensor, or drop a "
+               ".npy, .npz or .safetensors file here."));
+    } else if (!line) {
+        say(tr("Computing…"), {});
+    } else if (line->failure) {
+        const Failure& failure = *line->failure;
+        const std::size_t origin = selection_.evaluation()->positionOf(line->failureOrigin).value_or(0) + 1;
+        say(tr("%1 in %2, line %3").arg(qText(nameOf(failure.kind)), qText(failure.operation)).arg(origin),
+            qText(failure.message));
+    } else if (line->value) {
+        say(qText(line->value->text()), tr("This line gives %1.").arg(qText(line->value->kindName())));
+    } else {
+        say(tr("This line computes nothing"), tr("Choose a line that gives a tensor."));
+    }
+}
+
+void ViewTabs::describeLine() {
+    std::vector<NoteSection> sections;
+    if (const Operation* operation = selection_.operation(); operation && operation->result) {
+        for (const ExplanationSection& part : explanationOf(*operation)) {
+            NoteSection& section = sections.emplace_back(NoteSection{qText(part.title)});
+            for (const std::string& text : part.lines) section.rows.push_back(NoteRow::prose(qText(text)));
+        }
+    } else if (operation) {
+        for (const Operand& operand : operation->operands) {
+            const Layout& layout = operand.tensor.layout;
+            sections.push_back(
+                {qText(operand.label).left(80),
+                 {NoteRow::code(tr("dtype    ") + qText(nameOf(operand.tensor.dtype))),
+                  NoteRow::code(Spans{{tr("shape    ")}} + tupleSpans(layout.shape, operand.tensor.axes)),
+                  NoteRow::code(Spans{{tr("strides  ")}} + tupleSpans(layout.strides, operand.tensor.axes))}});
+        }
+    }
+    lineNotes_->setSections(std::move(sections));
+}
+
+QJsonObject ViewTabs::state() const {
+    QJsonObject state{{"step", qint64{selection_.step()}},
+                      {"order", selection_.order() == WalkOrder::AsRun ? "run" : "written"}};
+    if (current()) state["tab"] = current()->key();
+    if (selection_.line()) {
+        state["line"] = static_cast<qint64>(*selection_.evaluation()->positionOf(selection_.lineId()) + 1);
+        const int operation = selection_.operationIndex();
+        if (operation + 1 < std::ssize(selection_.line()->operations)) state["operation"] = operation;
+    }
+    if (selection_.access()) state["access"] = *selection_.access();
+    if (selection_.picked() && selection_.tensor()) {
+        if (const std::optional<Coordinate> coordinate = selection_.picked()->coordinateIn(*selection_.tensor())) {
+            QJsonArray cell;
+            for (const Index index : *coordinate) cell.append(qint64{index});
+            state["cell"] = cell;
+        }
+    }
+    QJsonObject own;
+    for (const View* view : views_) {
+        if (const QJsonObject part = view->state(); !part.isEmpty()) own[view->key()] = part;
+    }
+    if (!own.isEmpty()) state["views"] = own;
+    return state;
+}
+
+void ViewTabs::restoreState(const QJsonObject& state) {
+    const auto optionalInt = [&](const char* key) {
+        return state[key].isDouble() ? std::optional(state[key].toInt()) : std::nullopt;
+    };
+    const Evaluation& evaluation = *selection_.evaluation();
+    const Index line = state["line"].toInteger();
+    const bool hasLine = line >= 1 && line <= std::ssize(evaluation.lines());
+    selection_.choose(hasLine ? evaluation.lines()[line - 1]->id : lastLineWithTensor(evaluation),
+                      optionalInt("operation"));
+    selection_.setOrder(state["order"] == "run" ? WalkOrder::AsRun : WalkOrder::AsWritten);
+    selection_.setStep(state["step"].toInteger(), optionalInt("access"));
+
+    Coordinate cell;
+    for (const auto& index : state["cell"].toArray()) cell.push_back(index.toInteger(-1));
+    const Tensor* tensor = selection_.tensor();
+    const bool hasCell = state["cell"].isArray() && tensor && checkCoordinate(cell, tensor->shape());
+    selection_.pick(hasCell ? std::optional(CellRef::at(*tensor, cell)) : std::nullopt);
+
+    showView(state["tab"].toString());
+    for (View* view : views_) view->restoreState(state["views"][view->key()].toObject());
+}
+
+}  // namespace stridescope

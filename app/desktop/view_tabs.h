@@ -1,0 +1,58 @@
+#pragma once
+
+#include <QWidget>
+
+#include "widgets/common/view.h"
+
+class QLabel;
+class QScrollArea;
+class QStackedWidget;
+class QTabBar;
+
+namespace stridescope {
+
+class Notes;
+
+/// The middle of the window: the tabs and their views, or in a view's place the reason why it has nothing to show.
+class ViewTabs : public QWidget {
+    Q_OBJECT
+
+public:
+    /// It fills `inspectors` with a page for each view, and keeps the right one on top.
+    ViewTabs(Selection& selection, QStackedWidget& inspectors);
+
+    const std::vector<View*>& views() const { return views_; }
+    /// Null if there is none.
+    View* view(const QString& key) const;
+    View* current() const;
+    void showView(const QString& key);
+    /// Whether the current view is covered by the reason why it has nothing to show.
+    bool isCovered() const;
+
+    /// What is chosen, and each view's own state. docs/session-format.md lists the keys.
+    QJsonObject state() const;
+    /// The Selection must have its evaluation. Without a line, it chooses the last that has a tensor.
+    void restoreState(const QJsonObject& state);
+
+Q_SIGNALS:
+    void currentChanged();
+
+private:
+    QWidget* makeCover();
+    void showCurrent();
+    void explainAbsence();
+    void describeLine();
+
+    Selection& selection_;
+    QTabBar* tabs_;
+    QStackedWidget* pages_;
+    QStackedWidget& inspectors_;
+    std::vector<View*> views_;
+    /// The position in `inspectors_` for each view. Page 0 holds `lineNotes_`.
+    std::vector<int> inspectorPages_;
+    Notes* lineNotes_;
+    QLabel* coverTitle_ = nullptr;
+    QLabel* coverText_ = nullptr;
+};
+
+}  // namespace stridescope

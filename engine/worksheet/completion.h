@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/worksheet/evaluation.h"
+#include "engine/worksheet/functions.h"
+
+namespace stridescope {
+
+struct Completion {
+    /// Takes the place of the word. A function's ends in its opening bracket.
+    std::string text;
+    /// A function's signature, or a name.
+    std::string title;
+    /// One line of help, or what the name holds.
+    std::string help;
+};
+
+struct Completions {
+    /// The part of a word before the cursor. It may be empty.
+    TextSpan word;
+    bool followsDot = false;
+    /// Bound names, newest first; then functions; then dtypes. After a dot, no bound names.
+    std::vector<Completion> items;
+    /// The innermost function whose brackets hold the cursor, or null.
+    const Function* enclosing = nullptr;
+};
+
+/// What could be meant at this byte of a line. There are no items inside a string, a number or a comment.
+Completions completionsAt(std::string_view line, int cursor, const std::vector<Evaluation::Binding>& bindings);
+
+}  // namespace stridescope

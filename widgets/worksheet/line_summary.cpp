@@ -1,0 +1,63 @@
+#include "widgets/worksheet/line_summary.h"
+
+#include <QObject>
+
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+LineSummary failureSummary(const LineResult& line, const Evaluation& evaluation) {
+    const Failure& failure = *line.failure;
+    if (failure.kind == FailureKind::Cancelled) {
+        return {QObject::tr("cancelled"), theme().faint, QObject::tr("F5 computes it.")};
+    }
+    LineSummary summary{QObject::tr("failed"), theme().failure, qText(failure.message), true};
+    const std::optional<std::size_t> origin = evaluation.positionOf(line.failureOrigin);
+    if (origin && line.failureOrigin != line.id) {
+        summary.origin = line.failureOrigin;
+        summary.detail = QObject::tr("↑ %1 in line %2").arg(qText(nameOf(failure.kind))).arg(*origin + 1);
+    }
+    return summary;
+}
+
+LineSummary tensorSummary(const LineResult& line, const Tensor& tensor, const Evaluation& evaluation) {
+    const Theme& look = theme();
+    const auto maker = std::ranges::find_if(line.operations, [&](const Operation& operation) {
+        return operation.kind != OperationKind::View && operation.result &&
+               operation.result->storageId() == tensor.storageId();
+    });
+    LineSummary summary{QObject::tr("new"), look.faint};
+    QString remark = qText(bytesText(tensor.bytes()));
+    if (line.kind == LineKind::Write) {
+        summary = {QObject::tr("write"), look.write};
+        if (!line.names.empty()) remark = QObject::tr("into %1").arg(qText(line.names.front()));
+    } else if (maker == line.operations.end()) {
+        summary = {QObject::tr("view"), look.success};
+        const std::string owner = evaluation.ownerOf(tensor.storageId());
+        if (!owner.empty()) remark = QObject::tr("shares %1").arg(qText(owner));
+    } else if (tensor.plan()) {
+        summary = {QObject::tr("bands"), look.axis(5)};
+        remark = qText(countText(tensor.plan()->leafCount(), "band"));
+    } else if (maker->kind == OperationKind::Copy) {
+        summary = {QObject::tr("copy"), look.read};
+    }
+    summary.detail = typeAndShape(tensor) + " · " + remark.replace(u' ', QChar::Nbsp);
+    if (!tensor.isInside()) summary.detail += QObject::tr(" · leaves its storage");
+    return summary;
+}
+
+}  // namespace
+
+LineSummary summaryOf(const LineResult& line, const Evaluation& evaluation) {
+    if (line.failure) return failureSummary(line, evaluation);
+    if (line.tensor()) return tensorSummary(line, *line.tensor(), evaluation);
+    return {.detail = line.value ? qText(line.value->text()) : QString()};
+}
+
+QString typeAndShape(const Tensor& tensor) {
+    return qText(nameOf(tensor.dtype)) + u' ' + qTuple(tensor.shape());
+}
+
+}  // namespace stridescope

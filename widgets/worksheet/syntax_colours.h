@@ -1,0 +1,16 @@
+#pragma once
+
+#include <QTextLayout>
+#include <string_view>
+
+#include "engine/core/failure.h"
+
+namespace stridescope {
+
+/// The theme's colours for a line's functions, numbers, strings and comment, by position in its QString.
+QList<QTextLayout::FormatRange> syntaxFormats(std::string_view line);
+
+/// A span of bytes as a range of the line's QString, cut to the line.
+QTextLayout::FormatRange rangeOf(std::string_view line, TextSpan span, const QTextCharFormat& format);
+
+}  // namespace stridescope
