@@ -1,5 +1,7 @@
 #include "app/desktop/views.h"
 
+#include "widgets/bands/bands_view.h"
+
 namespace stridescope {
 
 std::vector<View*> makeViews([[maybe_unused]] Selection& selection) {
@@ -11,6 +13,7 @@ std::vector<View*> makeViews([[maybe_unused]] Selection& selection) {
     // Steps
 
     // Bands
+    views.push_back(new BandsView(selection));
 
     // Cache
 

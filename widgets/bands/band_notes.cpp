@@ -1,0 +1,133 @@
+#include "widgets/bands/band_notes.h"
+
+#include "engine/analysis/timeline.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+QString counted(Index count, std::string_view noun) {
+    return qText(countText(count, noun));
+}
+
+NoteSection geometryNotes(const BandScene& scene) {
+    const auto [images, channels, height, width] = Geometry::of(scene.run().trace().shape());
+    return {QObject::tr("Geometry"),
+            {NoteRow::prose(counted(images, "image") + " × " + counted(channels, "channel")),
+             NoteRow::prose(QObject::tr("%1 × %2 wide").arg(counted(height, "row"), qGrouped(width)))}};
+}
+
+NoteSection scheduleNotes(const Schedule& schedule, const QString& title) {
+    NoteSection section{title};
+    const auto tests = schedule.tests();
+    const auto verdicts = schedule.verdicts();
+    for (std::size_t test = 0; test < tests.size(); ++test) {
+        section.rows.push_back({{{tests[test] ? "✓ " : "✗ ", tests[test] ? theme().success : theme().failure, true},
+                                 {qText(verdicts[test])}}});
+    }
+    return section;
+}
+
+NoteSection partitionNotes(const RunRecord& record) {
+    const LoopPlan& loop = record.loop;
+    const QString pieces =
+        loop.isTiled()
+            ? QObject::tr("%1 of up to %2 × %3 cells")
+                  .arg(counted(loop.tileCount(), "tile"), qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()))
+            : QObject::tr("%1 of up to %2")
+                  .arg(qText(countText(loop.tileCount(), "stretch", "stretches")), counted(loop.tileColumns(), "cell"));
+    return {
+        QObject::tr("Partition, as it ran"),
+        {NoteRow::prose(pieces),
+         NoteRow::prose(QObject::tr("%1 of work on %2")
+                            .arg(counted(record.partition.bands, "band"), counted(record.timeline.workers, "thread"))),
+         NoteRow::prose(QObject::tr("A dense run skips the five tests. It is cut as finely as sharing pays."),
+                        theme().muted)}};
+}
+
+NoteSection balanceNotes(const Timeline& timeline, const QString& title) {
+    const Balance balance = Balance::of(timeline);
+    NoteSection section{title,
+                        {NoteRow::prose(QObject::tr("Busy %1% of the run, idle %2")
+                                            .arg(qRound(100 * balance.busyShare()))
+                                            .arg(qText(durationText(balance.idleNs))))}};
+    if (timeline.workers == 1) return section;
+    section.rows.push_back(
+        NoteRow::prose(QObject::tr("Busiest thread %1% over the mean").arg(qRound(100 * balance.imbalance))));
+    if (balance.threadsWithoutBand > 0) {
+        section.rows.push_back(
+            NoteRow::prose(QObject::tr("%1 without a band").arg(counted(balance.threadsWithoutBand, "thread"))));
+    }
+    return section;
+}
+
+}  // namespace
+
+Spans indexChainOf(const BandScene& scene, Index position) {
+    const BandRun& run = scene.run();
+    const BandCell cell = run.plan().cellAtStep(position);
+    const Coordinate coordinate = run.coordinateAt(position);
+    const Span arrow{" ⇄ ", theme().muted};
+    const QString place = scene.isPartitioned() ? QObject::tr("band %1, cell %2") : QObject::tr("band %1, local %2");
+    constexpr int kLongestLabel = 12;
+    const QString label = qText(run.operation().label);
+    return Spans{{place.arg(qGrouped(cell.leaf), qGrouped(cell.local))}, arrow} +
+           indexSpans(label.size() > kLongestLabel ? QString() : label, coordinate, run.tensor().axes) +
+           Spans{arrow, {QObject::tr("flat %1").arg(qGrouped(flatIndexOf(coordinate, run.trace().shape())))}};
+}
+
+std::vector<NoteSection> runNotesOf(const BandScene& scene, int predictedWorkers, const Timeline& predicted) {
+    const BandRun& run = scene.run();
+    const RunRecord* record = run.record();
+    std::vector<NoteSection> sections{geometryNotes(scene)};
+    if (scene.isPartitioned()) {
+        sections.push_back(partitionNotes(*record));
+    } else if (record != nullptr) {
+        sections.push_back(scheduleNotes(*record->schedule, record->schedule->isParallel()
+                                                                ? QObject::tr("Runs in parallel, because")
+                                                                : QObject::tr("Runs on one thread, because")));
+    }
+    if (!scene.isPartitioned() && (record == nullptr || predictedWorkers != run.workers())) {
+        const Schedule schedule = run.scheduleFor(predictedWorkers, scene.settings().schedule);
+        const QString title =
+            schedule.isParallel() ? QObject::tr("%1 would share it") : QObject::tr("%1 would not share it");
+        sections.push_back(scheduleNotes(schedule, title.arg(counted(predictedWorkers, "worker"))));
+    }
+    if (run.workers() != scene.settings().effectiveWorkers()) {
+        sections.back().rows.push_back(NoteRow::prose(
+            QObject::tr("Its %1 come from with_workers, not from the setting.").arg(counted(run.workers(), "worker")),
+            theme().muted));
+    }
+    if (record != nullptr) sections.push_back(balanceNotes(record->timeline, QObject::tr("Balance, measured")));
+    sections.push_back(balanceNotes(predicted, QObject::tr("Balance, predicted")));
+    return sections;
+}
+
+NoteSection indexNotesOf(const BandScene& scene, Index position) {
+    if (scene.isPartitioned()) return {};
+    const BandPlan& plan = scene.plan();
+    const auto [images, channels, height, width] = plan.geometry();
+    const BandCell cell = plan.cellAtStep(position);
+    const auto [first, rows] = plan.leaves()[cell.leaf];
+    const Index plane = rows * width;
+    NoteSection section{QObject::tr("Local to flat, in band %1").arg(qGrouped(cell.leaf)),
+                        {NoteRow::code(QObject::tr("plane %1·%2 = %3").arg(rows).arg(width).arg(plane)),
+                         NoteRow::code(QObject::tr("local %1 = %2·%3 + %4")
+                                           .arg(cell.local)
+                                           .arg(cell.local / plane)
+                                           .arg(plane)
+                                           .arg(cell.local % plane)),
+                         NoteRow::code(QObject::tr("flat  ((%1·%2 + %3)·%4 + %5)·%6 + %7 = %8")
+                                           .arg(first / height)
+                                           .arg(channels)
+                                           .arg(cell.local / plane)
+                                           .arg(height)
+                                           .arg(first % height)
+                                           .arg(width)
+                                           .arg(cell.local % plane)
+                                           .arg(plan.flatIndexOf(cell)))}};
+    return section;
+}
+
+}  // namespace stridescope

@@ -1,0 +1,168 @@
+#include "widgets/bands/buffer_strip.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+
+#include "widgets/bands/band_notes.h"
+#include "widgets/common/fitting_text.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+
+BufferStrip::BufferStrip(QWidget* parent) : QWidget(parent) {
+    setObjectName("buffers");
+    setAccessibleName(tr("Buffers"));
+    setMouseTracking(true);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+}
+
+void BufferStrip::setScene(BandScenePtr scene) {
+    scene_ = std::move(scene);
+    update();
+}
+
+void BufferStrip::followStep() {
+    setAccessibleDescription(textOf(indexChainOf(*scene_, scene_->inFocus())));
+    update();
+}
+
+QSize BufferStrip::sizeHint() const {
+    return {theme().px(360), theme().px(74)};
+}
+
+int BufferStrip::leavesInSight() const {
+    const int fitting = std::max(width() / theme().px(scene_->plan().geometry().channels > 1 ? 84 : 40), 1);
+    return std::min(scene_->plan().leafCount(), fitting);
+}
+
+int BufferStrip::firstInSight() const {
+    return std::min(scene_->leaf() / leavesInSight() * leavesInSight(), scene_->plan().leafCount() - leavesInSight());
+}
+
+// Each leaf has a least width, and the rest is shared out by rows.
+std::vector<QRectF> BufferStrip::leafRects() const {
+    const std::span leaves = std::span(scene_->plan().leaves()).subspan(firstInSight(), leavesInSight());
+    const double gap = scene_->isPartitioned() ? 0 : theme().px(8);
+    const double least = theme().px(22);
+    const double spare = width() - 2 + gap - static_cast<double>(leaves.size()) * (least + gap);
+    const Index rows = leaves.back().first + leaves.back().rows - leaves.front().first;
+    std::vector<QRectF> rects;
+    for (const Band& leaf : leaves) {
+        rects.emplace_back(rects.empty() ? 1 : rects.back().right() + gap, theme().px(26),
+                           least + spare * leaf.rows / rows, theme().px(28));
+    }
+    return rects;
+}
+
+QPointF BufferStrip::pointOf(Index position) const {
+    const auto [leaf, local] = scene_->plan().cellAtStep(position);
+    const QRectF area = leafRects()[leaf - firstInSight()];
+    return {area.left() + (local + 0.5) / scene_->plan().elementsOf(leaf) * area.width(), area.center().y()};
+}
+
+std::optional<Index> BufferStrip::positionAt(const QPointF& point) const {
+    if (!scene_) return std::nullopt;
+    int leaf = firstInSight();
+    for (const QRectF& area : leafRects()) {
+        const Index count = scene_->plan().elementsOf(leaf);
+        if (area.contains(point)) {
+            const double share = std::min((point.x() - area.left()) / area.width(), 0.999999);
+            return scene_->plan().firstStepOf(leaf) + static_cast<Index>(share * count);
+        }
+        ++leaf;
+    }
+    return std::nullopt;
+}
+
+void BufferStrip::paintEvent(QPaintEvent* /*event*/) {
+    if (!scene_) return;
+    const Theme& look = theme();
+    QPainter painter(this);
+    const Spans chain = indexChainOf(*scene_, scene_->inFocus());
+    const QFont chainFont = widthOf(chain, look.mono) < width() * 0.75 ? look.mono : look.monoCaption;
+    const double chainWidth = std::min(widthOf(chain, chainFont) + 4, width() * 0.85);
+    const QString title = scene_->isPartitioned()                           ? tr("Cells of %1, in run order")
+                          : scene_->run().kind() == BandRun::Kind::Proposed ? tr("Buffers that %1 would get")
+                                                                            : tr("Buffers of %1");
+    painter.setFont(look.title);
+    painter.setPen(look.muted);
+    drawSpans(painter, QRectF(0, 0, width() - chainWidth - look.px(8), look.px(20)),
+              {{title.arg(qText(scene_->run().operation().label)), {}, true}});
+    painter.setFont(chainFont);
+    painter.setPen(look.ink);
+    drawSpans(painter, QRectF(width() - chainWidth, 0, chainWidth, look.px(20)), chain, Qt::AlignRight);
+
+    int leaf = firstInSight();
+    for (const QRectF& area : leafRects()) paintLeaf(painter, leaf++, area);
+    paintMarks(painter);
+}
+
+void BufferStrip::paintLeaf(QPainter& painter, int leaf, const QRectF& area) const {
+    const Theme& look = theme();
+    const BandPlan& plan = scene_->plan();
+    const Index count = plan.elementsOf(leaf);
+    const Index channels = plan.geometry().channels;
+    painter.fillRect(area, look.tint(look.band(leaf), leaf == scene_->leaf() ? 0.5 : 0.3));
+    const auto forEachPart = [&](Index parts, double narrowest, const auto& paint) {
+        const double partWidth = area.width() / parts;
+        for (Index part = 0; partWidth >= narrowest && part < parts; ++part)
+            paint(part, QRectF(area.left() + part * partWidth, area.top(), partWidth, area.height()));
+    };
+    const bool showsCells = area.width() / count >= look.px(20);
+    painter.setFont(showsCells ? look.monoCaption : look.caption);
+    forEachPart(count, look.px(20), [&](Index local, const QRectF& cell) {
+        if (local > 0) painter.fillRect(QRectF(cell.left(), cell.top(), 1, cell.height()), look.paper);
+        const Coordinate coordinate = scene_->run().coordinateAt(plan.firstStepOf(leaf) + local);
+        painter.setPen(look.ink);
+        paintFirstFitting(painter, cell, {QString::number(flatIndexOf(coordinate, scene_->run().trace().shape()))});
+    });
+    forEachPart(channels, 5, [&](Index channel, const QRectF& part) {
+        if (channel > 0)
+            painter.fillRect(QRectF(part.left() - 1, part.top(), showsCells ? 3 : 2, part.height()), look.paper);
+        painter.setPen(look.ink);
+        if (showsCells) return;
+        paintFirstFitting(painter, part,
+                          channels > 1 ? QStringList{tr("channel %1").arg(channel), tr("c%1").arg(channel)}
+                                       : QStringList{qText(countText(count, "cell"))});
+    });
+    painter.setFont(look.caption);
+    painter.setPen(look.muted);
+    const QString name = tr("band %1").arg(qGrouped(leaf));
+    const QString bytes = qText(bytesText(saturatedProduct(count, sizeOf(scene_->run().tensor().dtype))));
+    const QString sized = name + " · " + bytes;
+    paintFirstFitting(painter, QRectF(area.left() - 3, area.bottom() + look.px(4), area.width() + 6, look.px(15)),
+                      {showsCells ? tr("%1 · flat indices").arg(sized) : sized, sized, name, qGrouped(leaf)});
+}
+
+void BufferStrip::paintMarks(QPainter& painter) const {
+    const Theme& look = theme();
+    const auto mark = [&](std::optional<Index> position, const QPen& pen) {
+        const int leaf = position ? scene_->plan().cellAtStep(*position).leaf : -1;
+        if (leaf < firstInSight() || leaf >= firstInSight() + leavesInSight()) return;
+        const QRectF area = leafRects()[leaf - firstInSight()];
+        const double cellWidth = area.width() / scene_->plan().elementsOf(leaf);
+        const double x = pointOf(*position).x();
+        painter.setPen(pen);
+        if (cellWidth >= look.px(8))
+            return painter.drawRect(QRectF(x - cellWidth / 2, area.top(), cellWidth, area.height()));
+        painter.drawLine(QLineF(x, area.top() - look.px(3), x, area.bottom() + look.px(3)));
+    };
+    mark(scene_->position(), QPen(look.ink, 2.5 * look.scale, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
+    mark(scene_->picked(), QPen(look.accent, 1.5 * look.scale));
+    mark(scene_->hovered(), QPen(look.accent, 1.5 * look.scale, Qt::DashLine));
+}
+
+void BufferStrip::mousePressEvent(QMouseEvent* event) {
+    if (const std::optional<Index> position = positionAt(event->position())) scene_->pick(*position);
+}
+
+void BufferStrip::mouseMoveEvent(QMouseEvent* event) {
+    if (scene_) scene_->hover(positionAt(event->position()));
+}
+
+void BufferStrip::leaveEvent(QEvent* /*event*/) {
+    if (scene_) scene_->hover(std::nullopt);
+}
+
+}  // namespace stridescope

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QWidget>
+
+#include "widgets/bands/band_scene.h"
+
+class QLabel;
+class QLineEdit;
+
+namespace stridescope {
+
+/// The step's cell as a band and a local index, and as a flat index. Typing either picks that cell.
+class IndexForm : public QWidget {
+public:
+    explicit IndexForm(QWidget* parent = nullptr);
+
+    void setScene(BandScenePtr scene) { scene_ = std::move(scene); }
+    void followStep();
+
+private:
+    Result<Index> typedLocal() const;
+    Result<Index> typedFlat() const;
+    void pick(const Result<Index>& position);
+
+    BandScenePtr scene_;
+    QLineEdit* band_;
+    QLineEdit* local_;
+    QLineEdit* flat_;
+    QLabel* problem_;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QWidget>
+#include <array>
+
+#include "engine/bands/schedule.h"
+#include "widgets/common/job.h"
+
+class QLabel;
+class QLineEdit;
+class QPushButton;
+
+namespace stridescope {
+
+/// The schedule's four prices, to be typed, measured on this machine or set back to the defaults.
+class PriceForm : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit PriceForm(QWidget* parent = nullptr);
+
+    void setPrices(const Prices& prices);
+
+Q_SIGNALS:
+    void edited(const stridescope::Prices& prices);
+
+private:
+    struct Field {
+        QLineEdit* edit = nullptr;
+        QLabel* problem = nullptr;
+    };
+
+    void display();
+    void commit(std::size_t field);
+    void measure();
+
+    Prices prices_;
+    std::array<Field, 4> fields_;
+    QPushButton* measure_;
+    QLabel* problem_;
+    Job job_{Job::Priority::Background};
+};
+
+}  // namespace stridescope

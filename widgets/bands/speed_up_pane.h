@@ -1,0 +1,47 @@
+#pragma once
+
+#include <QWidget>
+
+#include "engine/analysis/speed_up.h"
+#include "widgets/common/job.h"
+
+class QLabel;
+class QPushButton;
+
+namespace stridescope {
+
+class Plot;
+
+/// Speed-up against size: a curve from the prices and, on request, points that are measured in the background.
+class SpeedUpPane : public QWidget {
+public:
+    explicit SpeedUpPane(QWidget* parent = nullptr);
+
+    /// Measurements are kept for as long as the trial is the same. `cells` is the size to mark.
+    void setTrial(const SpeedUpTrial& trial, const Prices& prices, Index cells);
+    /// Starts to measure, or stops if it is measuring.
+    void toggleMeasuring();
+    const std::vector<SpeedUpSample>& samples() const { return samples_; }
+
+private:
+    /// A sample, or with none the end of the measurement.
+    using Report = Result<std::optional<SpeedUpSample>>;
+
+    void receive(const Report& report);
+    void redraw();
+    QString summary() const;
+
+    SpeedUpTrial trial_;
+    Prices prices_;
+    Index cells_ = 1;
+    std::vector<SpeedUpSample> samples_;
+    bool isMeasuring_ = false;
+    QString problem_;
+    Job job_{Job::Priority::Background};
+
+    Plot* plot_;
+    QLabel* summary_;
+    QPushButton* measure_;
+};
+
+}  // namespace stridescope

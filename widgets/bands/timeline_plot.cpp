@@ -1,0 +1,267 @@
+#include "widgets/bands/timeline_plot.h"
+
+#include "engine/analysis/timeline.h"
+#include "widgets/common/fitting_text.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+class DurationTicker : public QCPAxisTicker {
+protected:
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
+        static constexpr std::array<std::pair<double, const char*>, 3> kUnits{
+            {{1e9, " s"}, {1e6, " ms"}, {1e3, " µs"}}};
+        for (const auto& [unit, name] : kUnits) {
+            if (tick >= unit) return QString::number(tick / unit) + name;
+        }
+        return tick == 0 ? "0" : QString::number(tick) + " ns";
+    }
+};
+
+}  // namespace
+
+/// Draws the bars. A lane takes one search for each bar or pixel, whichever are fewer.
+class TimelineLanes : public QCPLayerable {
+public:
+    struct Block {
+        bool isMeasured = false;
+        Timeline timeline;
+        Balance balance;
+        /// For each thread, its bands in the order of time.
+        std::vector<std::vector<int>> lanes;
+    };
+    struct Hit {
+        const Block* block = nullptr;
+        int band = 0;
+        Index position = 0;
+    };
+
+    explicit TimelineLanes(QCustomPlot* plot) : QCPLayerable(plot) {}
+
+    void reset(BandScenePtr scene) {
+        scene_ = std::move(scene);
+        blocks_.clear();
+    }
+
+    void add(const Timeline& timeline, bool isMeasured) {
+        Block& block = blocks_.emplace_back(Block{isMeasured, timeline, Balance::of(timeline)});
+        block.lanes.resize(timeline.workers);
+        for (int band = 0; band < std::ssize(timeline.bands); ++band)
+            block.lanes[timeline.bands[band].thread].push_back(band);
+        for (std::vector<int>& lane : block.lanes)
+            std::ranges::sort(lane, {}, [&](int band) { return timeline.bands[band].endNs; });
+    }
+
+    double momentOf(Index position) const {
+        const auto [leaf, local] = scene_->plan().cellAtStep(position);
+        const BandTiming& timing = blocks_.front().timeline.bands[leaf];
+        return timing.startNs + (local + 0.5) / scene_->plan().elementsOf(leaf) * (timing.endNs - timing.startNs);
+    }
+
+    QRectF barRect(std::size_t block, int band) const {
+        const BandTiming& timing = blocks_[block].timeline.bands[band];
+        const QRectF lane = laneRect(block, timing.thread);
+        const double left = std::max(xOf(timing.startNs), lane.left());
+        return {left, lane.top(), std::max(std::min(xOf(timing.endNs), lane.right()) - left, 1.0), lane.height()};
+    }
+
+    std::optional<Hit> hitAt(const QPointF& point) const {
+        for (std::size_t k = 0; k < blocks_.size(); ++k) {
+            const Block& block = blocks_[k];
+            for (int thread = 0; thread < block.timeline.workers; ++thread) {
+                if (!laneRect(k, thread).contains(point)) continue;
+                const auto band = firstEndingAfter(block, thread, point.x());
+                if (band == block.lanes[thread].end() || barRect(k, *band).left() > point.x()) return std::nullopt;
+                const BandTiming& timing = block.timeline.bands[*band];
+                const double share = (mParentPlot->xAxis->pixelToCoord(point.x()) - timing.startNs) /
+                                     std::max<Index>(timing.endNs - timing.startNs, 1);
+                const auto local =
+                    static_cast<Index>(std::clamp(share, 0.0, 0.999999) * scene_->plan().elementsOf(*band));
+                return Hit{&block, *band, scene_->plan().firstStepOf(*band) + local};
+            }
+        }
+        return std::nullopt;
+    }
+
+protected:
+    void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(true); }
+
+    void draw(QCPPainter* painter) override {
+        if (!scene_) return;
+        for (std::size_t block = 0; block < blocks_.size(); ++block) {
+            drawHeading(*painter, block);
+            for (int thread = 0; thread < blocks_[block].timeline.workers; ++thread) drawLane(*painter, block, thread);
+        }
+        drawMoment(*painter, scene_->position(), QPen(theme().ink, 1.5));
+        if (const auto hovered = scene_->hovered())
+            drawMoment(*painter, *hovered, QPen(theme().accent, 1.5, Qt::DashLine));
+    }
+
+private:
+    double xOf(Index nanoseconds) const { return mParentPlot->xAxis->coordToPixel(static_cast<double>(nanoseconds)); }
+
+    std::vector<int>::const_iterator firstEndingAfter(const Block& block, int thread, double x) const {
+        return std::ranges::upper_bound(block.lanes[thread], x, {},
+                                        [&](int band) { return xOf(block.timeline.bands[band].endNs); });
+    }
+
+    /// Under its heading. Past a few threads a block grows no more, and its lanes get thinner.
+    QRectF blockRect(std::size_t block) const {
+        const auto shareOf = [](const Block& of) { return std::min(of.timeline.workers, 8) + 0.25; };
+        const QRectF all = mParentPlot->axisRect()->rect();
+        const double heading = theme().px(21);
+        double shares = 0;
+        for (const Block& each : blocks_) shares += shareOf(each);
+        const double unit = (all.height() - heading * static_cast<double>(blocks_.size())) / shares;
+        const double top = all.top() + heading + (block > 0 ? heading + unit * shareOf(blocks_.front()) : 0);
+        return {all.left(), top, all.width(), unit * shareOf(blocks_[block]) - theme().px(3)};
+    }
+
+    QRectF laneRect(std::size_t block, int thread) const {
+        const QRectF area = blockRect(block);
+        const double pitch = area.height() / blocks_[block].timeline.workers;
+        const double height = std::min<double>(pitch < 4 ? pitch : pitch * 0.84, theme().px(64));
+        return {area.left(), area.top() + thread * pitch + (pitch - height) / 2, area.width(), height};
+    }
+
+    void drawHeading(QPainter& painter, std::size_t k) const {
+        const Block& block = blocks_[k];
+        const QRectF area = blockRect(k);
+        const QRectF line(0, area.top() - theme().px(20), area.right(), theme().px(18));
+        QString summary = QObject::tr("%1 on %2")
+                              .arg(qText(durationText(static_cast<double>(block.timeline.totalNs))),
+                                   qText(countText(block.timeline.workers, "thread")));
+        if (block.timeline.workers > 1) {
+            summary += QObject::tr(" · idle %1% · imbalance %2%")
+                           .arg(100 - qRound(100 * block.balance.busyShare()))
+                           .arg(qRound(100 * block.balance.imbalance));
+        }
+        painter.setPen(theme().ink);
+        painter.setFont(theme().title);
+        painter.drawText(line, Qt::AlignVCenter, block.isMeasured ? QObject::tr("Measured") : QObject::tr("Predicted"));
+        painter.setPen(theme().muted);
+        painter.setFont(theme().caption);
+        painter.drawText(line.adjusted(area.left(), 0, 0, 0), Qt::AlignVCenter, summary);
+    }
+
+    void drawLane(QPainter& painter, std::size_t k, int thread) const {
+        const Theme& look = theme();
+        const Block& block = blocks_[k];
+        const QRectF lane = laneRect(k, thread);
+        painter.fillRect(lane, look.shade);
+        painter.setFont(look.caption);
+        painter.setPen(look.muted);
+        const int labelEvery = qCeil(look.px(12) / (blockRect(k).height() / block.timeline.workers));
+        if (thread % labelEvery == 0 && (labelEvery == 1 || thread + labelEvery <= block.timeline.workers)) {
+            const double height = labelEvery == 1 ? lane.height() : look.px(12);
+            painter.drawText(QRectF(0, lane.top(), lane.left(), height), Qt::AlignVCenter | Qt::TextDontClip,
+                             QObject::tr("thread %1").arg(thread));
+        }
+        const int current = scene_->leaf();
+        const auto end = block.lanes[thread].end();
+        for (auto band = firstEndingAfter(block, thread, lane.left() - 1); band != end;) {
+            const QRectF bar = barRect(k, *band);
+            if (bar.left() > lane.right()) break;
+            drawBar(painter, bar, *band, block.isMeasured, *band == current);
+            band = bar.width() > 2 ? band + 1 : std::max(band + 1, firstEndingAfter(block, thread, bar.right()));
+        }
+    }
+
+    void drawBar(QPainter& painter, const QRectF& bar, int band, bool isMeasured, bool isCurrent) const {
+        const Theme& look = theme();
+        const QColor colour = look.band(band);
+        if (bar.width() < 5 || bar.height() < 5)
+            return painter.fillRect(bar, look.tint(colour, isMeasured ? 0.7 : 0.45));
+        painter.setPen(QPen(colour, isCurrent ? 2 : 1, isMeasured ? Qt::SolidLine : Qt::DashLine));
+        painter.setBrush(look.tint(colour, isMeasured ? 0.42 : 0.14));
+        painter.drawRoundedRect(bar.adjusted(0.5, 0, -0.5, 0), 3, 3);
+        const QString name = QObject::tr("band %1").arg(qGrouped(band));
+        const QString size =
+            qText(countText(scene_->plan().leaves()[band].rows, scene_->isPartitioned() ? "cell" : "row"));
+        painter.setPen(look.ink);
+        paintFirstFitting(painter, bar, {name + " · " + size, name, qGrouped(band)});
+    }
+
+    void drawMoment(QPainter& painter, Index position, const QPen& pen) const {
+        const double x = mParentPlot->xAxis->coordToPixel(momentOf(position));
+        painter.setPen(pen);
+        for (std::size_t block = 0; block < blocks_.size(); ++block) {
+            const QRectF area = blockRect(block);
+            if (x >= area.left() && x <= area.right()) painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
+        }
+    }
+
+    BandScenePtr scene_;
+    std::vector<Block> blocks_;
+};
+
+TimelinePlot::TimelinePlot(QWidget* parent) : Plot(tr("Timeline"), parent), lanes_(new TimelineLanes(this)) {
+    setObjectName("timeline");
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    yAxis->setVisible(false);
+    xAxis->grid()->setVisible(false);
+    xAxis->setTicker(QSharedPointer<DurationTicker>::create());
+    xAxis->ticker()->setTickCount(6);
+    setInteractions(QCP::iRangeZoom | QCP::iRangeDrag);
+    axisRect()->setRangeZoom(Qt::Horizontal);
+    axisRect()->setRangeDrag(Qt::Horizontal);
+    axisRect()->setAutoMargins(QCP::msNone);
+    followTheme(this, [this] { axisRect()->setMargins({theme().px(76), 0, theme().px(20), theme().px(24)}); });
+    connect(xAxis, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this,
+            [this](const QCPRange& range) { xAxis->setRange(range.bounded(0, longestNs_)); });
+}
+
+void TimelinePlot::setScene(BandScenePtr scene, const Timeline& predicted) {
+    scene_ = std::move(scene);
+    lanes_->reset(scene_);
+    if (!scene_) return;
+    Index longest = std::max<Index>(predicted.totalNs, 1);
+    if (const RunRecord* record = scene_->run().record()) {
+        lanes_->add(record->timeline, true);
+        longest = std::max(longest, record->timeline.totalNs);
+    }
+    lanes_->add(predicted, false);
+    longestNs_ = static_cast<double>(longest) * 1.02;
+    xAxis->setRange(0, longestNs_);
+    replotSoon();
+}
+
+double TimelinePlot::momentNs() const {
+    return lanes_->momentOf(scene_->position());
+}
+
+QPointF TimelinePlot::pointOf(int band) const {
+    return lanes_->barRect(0, band).center();
+}
+
+QSize TimelinePlot::minimumSizeHint() const {
+    return {theme().px(360), theme().px(136)};
+}
+
+void TimelinePlot::mouseMoveEvent(QMouseEvent* event) {
+    Plot::mouseMoveEvent(event);
+    if (!scene_) return;
+    const std::optional<TimelineLanes::Hit> hit = lanes_->hitAt(event->position());
+    scene_->hover(hit ? std::optional(hit->position) : std::nullopt);
+    if (!hit) return setToolTip({});
+    const auto [thread, startNs, endNs] = hit->block->timeline.bands[hit->band];
+    setToolTip(tr("Band %1 on thread %2: %3, from %4 on (%5)")
+                   .arg(qGrouped(hit->band), qGrouped(thread),
+                        qText(durationText(static_cast<double>(endNs - startNs))),
+                        qText(durationText(static_cast<double>(startNs))),
+                        hit->block->isMeasured ? tr("measured") : tr("predicted")));
+}
+
+void TimelinePlot::mouseReleaseEvent(QMouseEvent* event) {
+    const bool isClick = !mMouseHasMoved;
+    Plot::mouseReleaseEvent(event);
+    if (const auto hit = lanes_->hitAt(event->position()); hit && isClick) scene_->pick(hit->position);
+}
+
+void TimelinePlot::leaveEvent(QEvent* /*event*/) {
+    if (scene_) scene_->hover(std::nullopt);
+}
+
+}  // namespace stridescope
