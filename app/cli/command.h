@@ -47,5 +47,6 @@ Command commandOf(std::string name, std::string help) {
 Command evalCommand();
 Command traceCommand();
 Command explainCommand();
+Command infoCommand();
 
 }  // namespace stridescope::cli

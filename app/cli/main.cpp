@@ -25,6 +25,7 @@ ExitStatus runProgram(int argc, char** argv) {
         evalCommand(),
         traceCommand(),
         explainCommand(),
+        infoCommand(),
     };
     CLI::App program("Computes, traces and explains tensors, with no display.", "stridescope-cli");
     program.set_version_flag("--version", "stridescope-cli " STRIDESCOPE_VERSION);

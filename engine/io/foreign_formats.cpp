@@ -93,7 +93,7 @@ std::string adviceFor(const ForeignFormat& format, const std::filesystem::path& 
         fmt::runtime(format.conversion), fmt::arg("source", quotedText(path.string())),
         fmt::arg("npy", renamed(".npy")), fmt::arg("npz", renamed(".npz")), fmt::arg("csv", renamed(".csv")),
         fmt::arg("safetensors", renamed(".safetensors")), fmt::arg("plain", renamed("")));
-    return fmt::format("It is {}. This line of Python converts it:\n{}", format.what, line);
+    return fmt::format("It is {}. This line of Python converts it: {}", format.what, line);
 }
 
 /// The protocols 2 to 5 begin with their number, and every pickle ends in a full stop.

@@ -1,6 +1,7 @@
 #include "engine/io/formats.h"
 
 #include "engine/core/text.h"
+#include "engine/core/utf8.h"
 
 namespace stridescope::io {
 
@@ -18,10 +19,7 @@ Failed cutShort(std::string_view what, Index neededBytes, Index presentBytes) {
 }
 
 std::string excerptOf(std::string_view text) {
-    std::size_t length = 120;
-    if (text.size() <= length) return quotedText(text);
-    while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xC0) == 0x80) --length;
-    return quotedText(text.substr(0, length)) + "…";
+    return quotedText(utf8::shortened(text, 120));
 }
 
 }  // namespace stridescope::io

@@ -28,7 +28,7 @@ public:
             if (name.ends_with(".npy")) name.resize(name.size() - 4);
 
             Place place{index};
-            Result<Member> described = describe(*reader, place);
+            Result<Member> described = readHeader(*reader, place);
             Member member = described ? std::move(*described) : Member{.failure = described.error()};
             if (member.failure) member.failure = located(*member.failure, path(), name);
             member.name = std::move(name);
@@ -66,7 +66,7 @@ private:
         Packing packing;
     };
 
-    Result<Member> describe(ZipReader& reader, Place& place) const {
+    Result<Member> readHeader(ZipReader& reader, Place& place) const {
         constexpr Index kUsualHeaderBytes = 128;
         const ZipReader::Entry entry = TRY(reader.entryAt(place.entry));
         const auto readStart = [&](Index most) -> Result<std::string> {

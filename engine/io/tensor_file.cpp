@@ -1,5 +1,7 @@
 #include "engine/io/tensor_file.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <unordered_set>
@@ -18,6 +20,7 @@ Result<TensorFilePtr> openContent(const std::filesystem::path& path, const Buffe
         case Format::Npz: return openNpz(path, content);
         case Format::Safetensors: return openSafetensors(path, content);
         case Format::ShardIndex: return openShardIndex(path, content);
+        case Format::Text: return openText(path, content);
         default: return Failed(whyNotRead(textOf(*content), path));
     }
 }
@@ -42,6 +45,21 @@ Result<TensorFilePtr> TensorFile::open(const std::filesystem::path& path) {
     Result<TensorFilePtr> file = openContent(path, content);
     TRY(content->checkIntact());
     return file;
+}
+
+std::string Reading::text() const {
+    std::vector<std::string> arguments;
+    if (dtype) arguments.push_back(fmt::format("dtype={}", nameOf(*dtype)));
+    if (decimal) arguments.push_back(fmt::format("decimal=\"{}\"", *decimal));
+    if (skipRows) arguments.push_back(fmt::format("skiprows={}", *skipRows));
+    if (skipColumns) arguments.push_back(fmt::format("skipcols={}", *skipColumns));
+    return fmt::format("{}", fmt::join(arguments, ", "));
+}
+
+Member TensorFile::describe(std::size_t member, const Reading& reading) const {
+    const Member& found = members_[member];
+    if (!reading.dtype || (found.failure && found.alternatives.empty())) return found;
+    return {found.name, *reading.dtype, found.shape};
 }
 
 std::optional<std::size_t> TensorFile::find(const std::string& name) const {

@@ -22,6 +22,9 @@ struct Reading {
     std::optional<Index> skipRows;
     std::optional<Index> skipColumns;
 
+    /// As arguments of `load`: "dtype=float16", or "skiprows=1, skipcols=1".
+    std::string text() const;
+
     bool operator==(const Reading&) const = default;
 };
 
@@ -56,6 +59,9 @@ public:
 
     /// In constant time.
     std::optional<std::size_t> find(const std::string& name) const;
+
+    /// The member as it is read in this way. What the reading settles is no longer an assumption.
+    virtual Member describe(std::size_t member, const Reading& reading) const;
 
     /// Mapped, if the values lie uncompressed in the file. Each call gives a storage of its own. Any thread may call.
     virtual Result<Tensor> load(std::size_t member, const Reading& reading, int workers, RunControl& control) const = 0;

@@ -42,7 +42,7 @@ FileStamp stampOf(const fs::path& path) {
     struct stat status{};
     if (stat(path.c_str(), &status) != 0) return {};
     // A folder's own times are left out: they move whenever a log or a session is saved beside the tensors.
-    if (S_ISDIR(status.st_mode)) return {true, 0, digestOfParts(path, ".npy")};
+    if (S_ISDIR(status.st_mode)) return {true, 0, digestOfParts(path, ".npy") + digestOfParts(path, ".safetensors")};
     FileStamp stamp{true, status.st_size, digestOf(status)};
     if (path.extension() == ".json") {
         stamp.digest += digestOfParts(path.has_parent_path() ? path.parent_path() : ".", ".safetensors");

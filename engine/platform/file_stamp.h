@@ -15,8 +15,8 @@ struct FileStamp {
     auto operator<=>(const FileStamp&) const = default;
 };
 
-/// Reads no content. The parts of a folder are its .npy files, and those of a .json file, which may be an index of
-/// shards, the .safetensors files beside it.
+/// Reads no content. The parts of a folder are its .npy and .safetensors files, and those of a .json file, which may
+/// be an index of shards, the .safetensors files beside it.
 FileStamp stampOf(const std::filesystem::path& path);
 
 }  // namespace stridescope::platform

@@ -1,4 +1,5 @@
 #include "engine/core/text.h"
+#include "engine/io/raw_file.h"
 #include "engine/worksheet/library/library.h"
 
 namespace stridescope::library {
@@ -21,13 +22,59 @@ Result<std::size_t> chosenMember(Call& call, const io::TensorFile& file, const s
                                   suggestionText(name, names)));
 }
 
+Result<std::optional<Index>> skippedCount(Call& call, std::string_view parameter) {
+    if (call.isNone(parameter)) return std::nullopt;
+    const Index count = TRY(call.integer(parameter));
+    if (count < 0) return call.at(parameter, fail(FailureKind::InvalidArgument, "{} cannot be negative.", parameter));
+    return count;
+}
+
+Result<io::Reading> readingOf(Call& call) {
+    io::Reading reading{.dtype = TRY(call.dtype("dtype")),
+                        .skipRows = TRY(skippedCount(call, "skiprows")),
+                        .skipColumns = TRY(skippedCount(call, "skipcols"))};
+    if (call.isNone("decimal")) return reading;
+    const std::string mark = TRY(call.string("decimal"));
+    if (mark != "." && mark != ",") {
+        return call.at("decimal", fail(FailureKind::InvalidArgument, R"(The decimal mark is "." or ",".)"));
+    }
+    reading.decimal = mark[0];
+    return reading;
+}
+
+Result<Value> loadMember(Call& call, const io::TensorFile& file, std::size_t member, const io::Reading& reading) {
+    const io::Member described = file.describe(member, reading);
+    if (!described.assumption.empty()) {
+        call.note(described.alternatives.empty()
+                      ? described.assumption
+                      : fmt::format("{} To change that, add for example {}.", described.assumption,
+                                    described.alternatives.front().text()));
+    }
+    return valueOf(file.load(member, reading, call.workers(), call.context().control));
+}
+
 Result<Value> runLoad(Call& call) {
     const std::filesystem::path path = TRY(call.path("path"));
-    std::shared_ptr<const io::TensorFile>& file = call.context().openFiles[path];
+    const io::Reading reading = TRY(readingOf(call));
+    io::TensorFilePtr& file = call.context().openFiles[path];
     if (!file) file = TRY(io::TensorFile::open(path));
-    const std::size_t member = TRY(chosenMember(call, *file, path));
-    if (const std::string& assumption = file->members()[member].assumption; !assumption.empty()) call.note(assumption);
-    return valueOf(file->load(member, call.workers(), call.context().control));
+    return loadMember(call, *file, TRY(chosenMember(call, *file, path)), reading);
+}
+
+Result<Value> runLoadRaw(Call& call) {
+    const std::filesystem::path path = TRY(call.path("path"));
+    const std::optional<DType> dtype = TRY(call.dtype("dtype"));
+    if (!dtype)
+        return call.at("dtype", fail(FailureKind::InvalidArgument, "Bare values need a dtype, such as float32."));
+    const std::string order = TRY(call.string("byteorder"));
+    if (order != "little" && order != "big" && order != "<" && order != ">") {
+        return call.at("byteorder", fail(FailureKind::InvalidArgument, R"(The byte order is "little" or "big".)"));
+    }
+    Shape shape = TRY(call.integers("shape"));
+    const Index offset = TRY(call.integer("offset"));
+    const io::TensorFilePtr file =
+        TRY(io::openRaw(path, {*dtype, std::move(shape), offset, order == "big" || order == ">"}));
+    return loadMember(call, *file, 0, {});
 }
 
 }  // namespace
@@ -37,9 +84,20 @@ std::vector<Function> fileFunctions() {
         {"load",
          {},
          FunctionGroup::Build,
-         {{"path"}, {"member", "None"}},
+         {{"path"},
+          {"member", "None"},
+          {"dtype", "None"},
+          {"decimal", "None"},
+          {"skiprows", "None"},
+          {"skipcols", "None"}},
          "A tensor from a file. Name the member if the file holds several.",
          runLoad},
+        {"load_raw",
+         {},
+         FunctionGroup::Build,
+         {{"path"}, {"dtype"}, {"shape", "-1"}, {"offset", "0"}, {"byteorder", "\"little\""}},
+         "A tensor from a file of bare values, from a byte offset on. One extent may be -1.",
+         runLoadRaw},
     };
 }
 

@@ -1,0 +1,123 @@
+#include <algorithm>
+
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+#include "engine/analysis/member_statistics.h"
+#include "engine/core/text.h"
+#include "engine/execution/executor.h"
+
+namespace stridescope::cli {
+namespace {
+
+struct ListedMember {
+    const io::Member& member;
+    std::optional<Statistics> statistics;
+    /// The member's own, or what reading its values met.
+    std::optional<Failure> failure;
+};
+
+Json jsonOfMember(const ListedMember& listed) {
+    const io::Member& member = listed.member;
+    Json json{{"name", member.name}};
+    if (!member.failure)
+        json.update({{"dtype", nameOf(member.dtype)}, {"shape", member.shape}, {"bytes", member.bytes()}});
+    if (!member.assumption.empty()) json["assumption"] = member.assumption;
+    if (listed.failure) json["error"] = jsonOf(*listed.failure);
+    if (const std::optional<Statistics>& found = listed.statistics) {
+        const auto orNull = [](const auto& value) { return value ? jsonOf(Scalar(*value)) : Json(); };
+        const auto asNumber = [&](const std::optional<Scalar>& extreme) {
+            return extreme && extreme->dtype() == DType::Bool ? jsonOf(extreme->as(DType::Int64)) : orNull(extreme);
+        };
+        json.update({{"min", asNumber(found->minimum)},
+                     {"max", asNumber(found->maximum)},
+                     {"mean", orNull(found->mean)},
+                     {"std", orNull(found->deviation)},
+                     {"nan", found->nans},
+                     {"inf", found->infinities()},
+                     {"zeros", found->zeros}});
+    }
+    return json;
+}
+
+std::vector<std::string> rowOfMember(const ListedMember& listed) {
+    const io::Member& member = listed.member;
+    if (member.failure) return {member.name, std::string(nameOf(member.failure->kind))};
+    std::vector<std::string> row{member.name, std::string(nameOf(member.dtype)), tupleText(member.shape),
+                                 bytesText(member.bytes())};
+    if (const std::optional<Statistics>& found = listed.statistics) {
+        const auto exact = [](const std::optional<Scalar>& value) { return value ? value->text() : "-"; };
+        const auto brief = [](const std::optional<double>& value) {
+            return value ? fmt::format("{:.6g}", *value) : "-";
+        };
+        row.insert(row.end(),
+                   {exact(found->minimum), exact(found->maximum), brief(found->mean), brief(found->deviation),
+                    groupedText(found->nans), groupedText(found->infinities()), groupedText(found->zeros)});
+    }
+    return row;
+}
+
+struct InfoOptions {
+    std::string path;
+    bool withStatistics = false;
+    bool json = false;
+
+    std::vector<Flag> flags() {
+        return {{"FILE", &path, "A file of tensors, an index of shards, or a folder of .npy files", "", true},
+                {"--stats", &withStatistics, "Read the values too: range, mean, deviation, NaN, infinities and zeros"},
+                {"--json", &json, "Print JSON"}};
+    }
+
+    Result<ExitStatus> run() const {
+        const io::TensorFilePtr file = TRY(io::TensorFile::open(path));
+        std::vector<ListedMember> list;
+        RunControl control;
+        for (const io::Member& member : file->members()) {
+            ListedMember listed{member, std::nullopt, member.failure};
+            if (withStatistics && !member.failure) {
+                const Result<Statistics> found = statisticsOf(*file, list.size(), defaultWorkers(), control);
+                if (found) listed.statistics = *found;
+                if (!found) listed.failure = found.error();
+            }
+            list.push_back(std::move(listed));
+        }
+        json ? printAsJson(list) : printAsTable(list);
+
+        // A dtype that is not supported is a fact about the file, and not a fault in it.
+        const auto broken = std::ranges::count_if(list, [](const ListedMember& listed) {
+            return listed.failure && listed.failure->kind != FailureKind::UnsupportedDtype;
+        });
+        if (broken == 0) return ExitStatus::Success;
+        if (broken < std::ssize(list)) return ExitStatus::Failed;
+        if (json) printMessage(list[0].failure->message);
+        return ExitStatus::Unusable;
+    }
+
+    static void printAsJson(const std::vector<ListedMember>& list) {
+        Json tensors = Json::array();
+        for (const ListedMember& listed : list) tensors.push_back(jsonOfMember(listed));
+        printJson({{"tensors", std::move(tensors)}});
+    }
+
+    void printAsTable(const std::vector<ListedMember>& list) const {
+        std::vector<std::vector<std::string>> rows{{"name", "dtype", "shape", "size"}};
+        if (withStatistics) rows[0].insert(rows[0].end(), {"min", "max", "mean", "std", "nan", "inf", "zeros"});
+        for (const ListedMember& listed : list) {
+            rows.push_back(rowOfMember(listed));
+            rows.back().resize(rows[0].size());
+        }
+        printTable(rows);
+        std::fflush(stdout);
+        for (const auto& [member, statistics, failure] : list) {
+            if (!member.assumption.empty()) printMessage(fmt::format("{}: {}", member.name, member.assumption));
+            if (failure) printMessage(failure->message);
+        }
+    }
+};
+
+}  // namespace
+
+Command infoCommand() {
+    return commandOf<InfoOptions>("info", "List the tensors of a file, from its headers");
+}
+
+}  // namespace stridescope::cli

@@ -1,0 +1,154 @@
+#include "engine/io/text_cell.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "engine/core/utf8.h"
+
+namespace stridescope::io {
+namespace {
+
+constexpr std::string_view kDecimalDigits = "0123456789";
+
+/// A number as C writes it.
+std::optional<Scalar> plainNumberOf(std::string_view text) {
+    const char* end = text.data() + text.size();
+    const auto parses = [&](auto& value, std::errc expected = {}) {
+        const auto [stop, error] = std::from_chars(text.data(), end, value);
+        return stop == end && error == expected;
+    };
+    if (std::int64_t value = 0; parses(value)) return Scalar(value);
+    if (std::uint64_t value = 0; parses(value)) return Scalar(value);
+    if (double value = 0; parses(value)) return Scalar(value);
+    if (double value = 0; parses(value, std::errc::result_out_of_range)) {
+        const std::size_t exponent = text.find_first_of("eE");
+        const bool isTiny = exponent != std::string_view::npos ? text.substr(exponent + 1).starts_with('-')
+                                                               : text.find_first_not_of("-0") == text.find('.');
+        return Scalar(std::copysign(isTiny ? 0.0 : HUGE_VAL, text.starts_with('-') ? -1.0 : 1.0));
+    }
+    return std::nullopt;
+}
+
+/// In lower case, and with the signs and spaces of typography as those of ASCII.
+std::string foldedField(std::string_view field) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kLookalikes{{{"\u2212", "-"},
+                                                                                        {"\u2013", "-"},
+                                                                                        {"\u00a0", " "},
+                                                                                        {"\u202f", " "},
+                                                                                        {"\u2009", " "},
+                                                                                        {"\u2019", "'"},
+                                                                                        {"\u221e", "inf"}}};
+    std::string folded;
+    while (!field.empty()) {
+        // East Asian keyboards have a full-width twin of each ASCII character.
+        if (const utf8::Character wide = utf8::first(field); wide.code >= U'！' && wide.code <= U'～') {
+            folded += static_cast<char>(std::tolower(static_cast<int>(wide.code - U'！' + '!')));
+            field.remove_prefix(wide.bytes);
+            continue;
+        }
+        const auto* alike =
+            std::ranges::find_if(kLookalikes, [&](const auto& pair) { return field.starts_with(pair.first); });
+        if (alike != kLookalikes.end()) {
+            folded += alike->second;
+        } else {
+            folded += static_cast<char>(std::tolower(static_cast<unsigned char>(field[0])));
+        }
+        field.remove_prefix(alike != kLookalikes.end() ? alike->first.size() : 1);
+    }
+    folded.erase(folded.find_last_not_of(' ') + 1);
+    return folded.erase(0, folded.find_first_not_of(' '));
+}
+
+/// Moves the digits before the decimal mark from `text` to `plain`, without the marks between their groups.
+void takeWholePart(std::string_view& text, char decimal, std::string& plain) {
+    const auto digitsFrom = [&](std::size_t first) {
+        return std::min(text.find_first_not_of(kDecimalDigits, first), text.size()) - first;
+    };
+    const std::size_t lead = digitsFrom(0);
+    const bool mayBeGrouped = lead >= 1 && lead <= 3 && text[0] != '0' && lead < text.size();
+    plain += text.substr(0, lead);
+    text.remove_prefix(lead);
+    if (!mayBeGrouped) return;
+    const char mark = text[0];
+    if (mark == decimal || std::string_view(".,' ").find(mark) == std::string_view::npos) return;
+    while (text.starts_with(mark) && digitsFrom(1) == 3) {
+        plain += text.substr(1, 3);
+        text.remove_prefix(4);
+    }
+}
+
+std::optional<Scalar> realNumberOf(std::string_view text, char decimal) {
+    std::string plain = text.starts_with('-') ? "-" : "";
+    if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+    if (text.starts_with('-')) return std::nullopt;
+    const bool isPercent = text.ends_with('%');
+    if (isPercent) text.remove_suffix(text.ends_with(" %") ? 2 : 1);
+    takeWholePart(text, decimal, plain);
+    const bool hasDigits = plain.find_first_of(kDecimalDigits) != std::string::npos || text.starts_with(decimal);
+    for (const char letter : text) {
+        if (letter == '.' && decimal != '.') return std::nullopt;
+        // Fortran writes the exponent of a double with a D.
+        plain += letter == decimal ? '.' : (letter == 'd' && hasDigits ? 'e' : letter);
+    }
+    return plainNumberOf(isPercent ? plain + "e-2" : plain);
+}
+
+/// As savetxt and Python write it: "(1.5-2j)".
+std::optional<Scalar> complexNumberOf(std::string_view text, char decimal) {
+    if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
+    if (!text.ends_with('j')) return std::nullopt;
+    text.remove_suffix(1);
+    std::size_t sign = text.find_last_of("+-");
+    if (sign != std::string_view::npos && sign > 0 && text[sign - 1] == 'e') sign = text.find_last_of("+-", sign - 1);
+    if (sign == std::string_view::npos) sign = 0;
+    const std::optional<Scalar> real = sign == 0 ? Scalar(0) : realNumberOf(text.substr(0, sign), decimal);
+    const std::optional<Scalar> imaginary = realNumberOf(text.substr(sign), decimal);
+    if (!real || !imaginary) return std::nullopt;
+    const std::array parts{real->toDouble(), imaginary->toDouble()};
+    return Scalar(DType::Complex128, parts.data());
+}
+
+bool meansMissing(std::string_view folded) {
+    constexpr std::array<std::string_view, 15> kSpellings{"na",  "n/a",   "<na>",    "null",    "none",
+                                                          "-",   "--",    "\u2014",  "?",       "#n/a",
+                                                          "#nv", "#num!", "#div/0!", "#value!", "#ref!"};
+    return std::ranges::find(kSpellings, folded) != kSpellings.end();
+}
+
+bool isWordOrDate(std::string_view folded) {
+    const auto isLetter = [](unsigned char byte) { return std::isalpha(byte) != 0 || byte >= 0x80; };
+    // What begins like a number is a typing error or has a unit, and must not pass for a label.
+    if (const std::size_t first = folded.find_first_not_of("[(+-.,");
+        first == std::string_view::npos || std::isdigit(static_cast<unsigned char>(folded[first])) == 0) {
+        return std::ranges::any_of(folded, isLetter) || folded.find_first_of(kDecimalDigits) == std::string_view::npos;
+    }
+    return folded.find(':') != std::string_view::npos || std::ranges::count(folded, '/') == 2 ||
+           (folded[0] != '-' && (std::ranges::count(folded, '-') == 2 || std::ranges::count(folded, '.') == 2));
+}
+
+}  // namespace
+
+TextCell readTextCell(std::string_view field, char decimal) {
+    using enum TextCell::Kind;
+    if (decimal == '.') {
+        if (const std::optional<Scalar> number = plainNumberOf(field)) return {Number, *number};
+    }
+    const std::string folded = foldedField(field);
+    if (folded.empty()) return {Empty, Scalar(std::nan(""))};
+    if (const std::optional<Scalar> number = realNumberOf(folded, decimal)) return {Number, *number};
+    if (const std::optional<Scalar> number = complexNumberOf(folded, decimal)) return {Number, *number};
+    if (folded == "true" || folded == "false") return {Number, Scalar(folded == "true")};
+    if (meansMissing(folded)) return {Missing, Scalar(std::nan(""))};
+    return {isWordOrDate(folded) ? Word : Malformed};
+}
+
+TextCell readTextCell(std::string_view field) {
+    const TextCell cell = readTextCell(field, '.');
+    return cell.isText() && field.find_first_of(".,") != std::string_view::npos ? readTextCell(field, ',') : cell;
+}
+
+}  // namespace stridescope::io

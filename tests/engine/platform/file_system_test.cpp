@@ -1,0 +1,161 @@
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <QScopeGuard>
+#include <QTest>
+#include <algorithm>
+#include <csignal>
+
+#include "engine/platform/file_stamp.h"
+#include "engine/platform/mapped_file.h"
+#include "engine/platform/replace_file.h"
+#include "tests/support/files.h"
+#include "tests/support/suite.h"
+
+namespace stridescope::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+Status replaceWith(const fs::path& path, const std::string& content) {
+    return platform::replaceFile(path, [&](std::FILE* out) {
+        std::fwrite(content.data(), 1, content.size(), out);
+        return Status();
+    });
+}
+
+}  // namespace
+
+class FileSystemTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void replacingKeepsPermissionsAndFollowsLinks() {
+        const Folder folder;
+        fs::permissions(folder.write("real", "old"), fs::perms(0640));
+        fs::create_symlink("real", folder / "link");
+        QVERIFY(replaceWith(folder / "link", "new"));
+        QVERIFY(fs::is_symlink(folder / "link"));
+        QCOMPARE(folder.read("real"), "new");
+        QCOMPARE(fs::status(folder / "real").permissions(), fs::perms(0640));
+        QCOMPARE(folder.names(), (std::vector<std::string>{"link", "real"}));
+    }
+
+    void aFailedWriterLeavesTheOldFile() {
+        const Folder folder;
+        const Status status = platform::replaceFile(folder.write("a", "old"), [](std::FILE* out) -> Status {
+            std::fputs("half", out);
+            return fail(FailureKind::Cancelled, "stop");
+        });
+        QVERIFY(status.error().kind == FailureKind::Cancelled);
+        QCOMPARE(folder.read("a"), "old");
+        QCOMPARE(folder.names().size(), 1U);
+    }
+
+    void runningOutOfRoomLeavesTheOldFile() {
+        const Folder folder;
+        folder.write("a", "old");
+        // Short content fails when it is flushed, and long content while it is written.
+        for (const std::size_t bytes : {200, 200'000}) {
+            rlimit before{};
+            getrlimit(RLIMIT_FSIZE, &before);
+            const rlimit tight{100, before.rlim_max};
+            const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+            setrlimit(RLIMIT_FSIZE, &tight);
+            const Status status = replaceWith(folder / "a", std::string(bytes, 'x'));
+            setrlimit(RLIMIT_FSIZE, &before);
+            std::signal(SIGXFSZ, handler);
+            VERIFY_HAS(status.error().message, "larger than a file may be here. It is unchanged.");
+            QCOMPARE(folder.read("a"), "old");
+            QCOMPARE(folder.names().size(), 1U);
+        }
+    }
+
+    void aKillInMidWriteLeavesTheOldFile() {
+        const Folder folder;
+        const fs::path path = folder.write("a", "old");
+        const pid_t child = fork();
+        if (child == 0) {
+            std::ignore = platform::replaceFile(path, [](std::FILE* out) {
+                std::fputs("half", out);
+                std::fflush(out);
+                raise(SIGKILL);
+                return Status();
+            });
+            _exit(0);
+        }
+        int status = 0;
+        waitpid(child, &status, 0);
+        QVERIFY(WIFSIGNALED(status));
+        QCOMPARE(folder.read("a"), "old");
+    }
+
+    void whatCannotBeReplacedIsNamed() {
+        const Folder folder;
+        VERIFY_HAS(replaceWith(folder / "absent/a", "x").error().message, "its folder does not exist");
+        VERIFY_HAS(replaceWith(folder.path(), "x").error().message, "it is a folder");
+        if (geteuid() == 0) return;  // Root may write anywhere.
+        folder.write("a", "old");
+        fs::permissions(folder.path(), fs::perms(0500));
+        const auto restore = qScopeGuard([&] { fs::permissions(folder.path(), fs::perms(0700)); });
+        VERIFY_HAS(replaceWith(folder / "a", "x").error().message, "you may not write in its folder");
+        QCOMPARE(folder.read("a"), "old");
+    }
+
+    void aMappingSurvivesBeingCutShort() {
+        const Folder folder;
+        constexpr Index kBytes = 1 << 20;
+        const BufferPtr buffer = *platform::mapFile(folder.write("a", std::string(kBytes, '\1')));
+        QVERIFY(buffer->checkIntact());
+        fs::resize_file(folder / "a", 10);
+        fs::remove(folder / "a");
+        QCOMPARE(std::ranges::count(buffer->bytes(), std::byte{1}), 10);
+        VERIFY_HAS(buffer->checkIntact().error().message, "cut short");
+    }
+
+    void aRewriteInPlaceSpoilsAMappingButAReplacementDoesNot() {
+        const Folder folder;
+        const BufferPtr replaced = *platform::mapFile(folder.write("a", "old"));
+        QVERIFY(replaceWith(folder / "a", "new"));
+        QVERIFY(replaced->checkIntact());
+        QCOMPARE(replaced->bytes()[0], std::byte{'o'});
+
+        fs::last_write_time(folder / "a", fs::last_write_time(folder / "a") - std::chrono::seconds(5));
+        const BufferPtr rewritten = *platform::mapFile(folder / "a");
+        folder.write("a", "two");
+        QVERIFY(!rewritten->checkIntact());
+    }
+
+    void onlyRegularFilesAreMapped() {
+        const Folder folder;
+        QCOMPARE(mkfifo((folder / "pipe").c_str(), 0600), 0);
+        VERIFY_HAS(platform::mapFile(folder / "pipe").error().message, "not a file");
+        VERIFY_HAS(platform::mapFile(folder.path()).error().message, "it is a folder");
+        VERIFY_HAS(platform::mapFile(folder / "absent").error().message, "absent: there is no such file");
+        QVERIFY((*platform::mapFile(folder.write("empty", "")))->bytes().empty());
+    }
+
+    void stampsFollowFilesAndTheirParts() {
+        const Folder folder;
+        const fs::path index = folder.write("model.json", "{}");
+        const auto changes = [](const fs::path& path, const auto& action) {
+            const platform::FileStamp before = platform::stampOf(path);
+            action();
+            return platform::stampOf(path) != before;
+        };
+        QVERIFY(changes(folder / "a.npy", [&] { folder.write("a.npy", "1"); }));
+        QVERIFY(changes(folder / "a.npy", [&] { QVERIFY(replaceWith(folder / "a.npy", "2")); }));
+        QVERIFY(changes(folder.path(), [&] { folder.write("a.npy", "33"); }));
+        QVERIFY(!changes(folder.path(), [&] { folder.write("log.txt", "done"); }));
+        QVERIFY(changes(index, [&] { folder.write("part.safetensors", "1"); }));
+        QVERIFY(changes(folder / "a.npy", [&] { fs::remove(folder / "a.npy"); }));
+    }
+};
+
+STRIDESCOPE_SUITE(FileSystemTest);
+
+}  // namespace stridescope::testing
+
+#include "file_system_test.moc"
