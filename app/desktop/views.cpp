@@ -1,6 +1,7 @@
 #include "app/desktop/views.h"
 
 #include "widgets/bands/bands_view.h"
+#include "widgets/steps/steps_view.h"
 
 namespace stridescope {
 
@@ -11,6 +12,7 @@ std::vector<View*> makeViews([[maybe_unused]] Selection& selection) {
     // Layout
 
     // Steps
+    views.push_back(new StepsView(selection));
 
     // Bands
     views.push_back(new BandsView(selection));

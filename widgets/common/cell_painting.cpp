@@ -24,8 +24,8 @@ void strokeFrame(QPainter& painter, const QRectF& area, QPen pen) {
 
 QString fittedText(const Scalar& value, int characters) {
     QString exact = qText(value.text());
+    if (value.dtype() == DType::Bool && characters < std::ssize(std::string_view("False"))) return exact.left(1);
     if (exact.size() <= characters) return exact;
-    if (value.dtype() == DType::Bool) return exact.left(1);
     constexpr int kMostDigits = 15;
     for (int digits = std::min(characters, kMostDigits); digits > 0; --digits) {
         QString text = roundedNumber(value.toDouble(), digits);
@@ -45,7 +45,14 @@ void paintNumber(QPainter& painter, const QRectF& area, const Scalar& value, con
     const int largest = std::min(theme().mono.pixelSize(), static_cast<int>(area.height()) - 2);
     if (largest < kSmallestPixels || room < kSmallestPixels) return;
     const int smallest = std::min(largest, theme().px(10));
-    const QString text = fittedText(value, static_cast<int>(room / (smallest * kAdvancePerPixel)));
+    // A float gives up digits before it gives up size and margins, as long as it keeps a few.
+    constexpr int kFewestCharacters = 5;
+    const auto roomy = static_cast<int>((room - theme().px(6)) / (largest * kAdvancePerPixel));
+    const auto tight = static_cast<int>(room / (smallest * kAdvancePerPixel));
+    QString text =
+        fittedText(value, isFloat(value.dtype()) ? std::min(std::max(roomy, kFewestCharacters), tight) : tight);
+    if (text.contains(u'e') || text == u'…')
+        text = fittedText(value, std::min(tight, std::max(roomy, kFewestCharacters + 2)));
     QFont font = theme().mono;
     font.setPixelSize(std::clamp(static_cast<int>(room / (text.size() * kAdvancePerPixel)), smallest, largest));
     font.setBold(isBold);

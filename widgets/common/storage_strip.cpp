@@ -29,7 +29,7 @@ StorageStrip::StorageStrip(Selection& selection, QWidget* parent) : QWidget(pare
     connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
     connect(&selection, &Selection::valuesArrived, this, qOverload<>(&QWidget::update));
     connect(&selection, &Selection::pickChanged, this, [this] {
-        if (const auto picked = tensor_ ? LitCells(selection_, *tensor_).picked : std::nullopt) follow(*picked);
+        if (const auto picked = tensor_ ? litCells().picked : std::nullopt) follow(*picked);
         update();
     });
 }
@@ -37,6 +37,7 @@ StorageStrip::StorageStrip(Selection& selection, QWidget* parent) : QWidget(pare
 void StorageStrip::setTensor(const Tensor* tensor) {
     if (!tensor || !tensor_ || tensor->storageId() != tensor_->storageId()) first_ = 0;
     tensor_ = tensor ? std::optional(*tensor) : std::nullopt;
+    leaf_.reset();
     lowest_ = 0;
     end_ = tensor ? std::min(tensor->storageCount(), kFurthestAddress) : 0;
     if (tensor && tensor->count() > 0) {
@@ -45,6 +46,22 @@ void StorageStrip::setTensor(const Tensor* tensor) {
         end_ = std::max(end_, std::min(reach.highest, kFurthestAddress) + 1);
     }
     scrollTo(first_);
+}
+
+void StorageStrip::setLeaf(const Tensor& tensor, Leaf leaf) {
+    tensor_ = tensor;
+    lowest_ = 0;
+    end_ = leaf.count;
+    leaf_ = std::move(leaf);
+    scrollTo(first_);
+}
+
+LitCells StorageStrip::litCells() const {
+    LitCells lit(selection_, *tensor_);
+    for (std::optional<Index>* address : {&lit.hovered, &lit.picked}) {
+        if (leaf_ && *address) *address = leaf_->localAddressOf(**address);
+    }
+    return lit;
 }
 
 void StorageStrip::setStyler(std::function<CellStyle(Index)> styler) {
@@ -140,12 +157,13 @@ void StorageStrip::paintCells(QPainter& painter) const {
         CellStyle style = styler_ ? styler_(address) : CellStyle();
         const auto mark = std::ranges::find(marks_, address, &Mark::address);
         if (mark != marks_.end()) style = {theme().tint(mark->colour, 0.5), theme().ink, true};
-        paintCell(painter, cellRect(address), reader_ ? reader_(address) : cellAtAddress(*tensor_, address), style);
+        paintCell(painter, cellRect(address),
+                  reader_ ? reader_(address) : cellAtAddress(*tensor_, storageAddressOf(address)), style);
     }
     for (const Mark& mark : marks_) {
         if (isInSight(mark.address)) paintOutline(painter, cellRect(mark.address), mark.colour);
     }
-    const LitCells lit(selection_, *tensor_);
+    const LitCells lit = litCells();
     for (const std::optional<Index>& address : {lit.hovered, lit.picked}) {
         if (address && isInSight(*address)) lit.paint(painter, cellRect(*address), *address);
     }
@@ -196,12 +214,13 @@ void StorageStrip::paintArc(QPainter& painter, const Arc& arc) const {
 
 void StorageStrip::paintCacheLines(QPainter& painter) const {
     const Index perLine = std::max<Index>(cacheLineBytes_ / sizeOf(tensor_->dtype), 1);
-    const Index end = std::min(first_ + countInSight(), tensor_->storageCount());
+    const Index count = leaf_ ? leaf_->count : tensor_->storageCount();
+    const Index end = std::min(first_ + countInSight(), count);
     const double top = row().bottom() + theme().px(kAddressRoom);
     const double bottom = top + theme().px(5);
     painter.setFont(theme().caption);
     for (Index line = std::max<Index>(first_, 0) / perLine; line * perLine < end; ++line) {
-        const Index last = std::min((line + 1) * perLine, tensor_->storageCount()) - 1;
+        const Index last = std::min((line + 1) * perLine, count) - 1;
         const double left = cellRect(std::max(line * perLine, first_)).left() + 2;
         const double right = cellRect(std::min(last, end - 1)).right() - 2;
         painter.setPen(theme().faint);
@@ -232,7 +251,7 @@ void StorageStrip::paintScrollBar(QPainter& painter) const {
 std::optional<CellRef> StorageStrip::cellAt(const QPointF& point) const {
     if (!tensor_ || !row().contains(point)) return std::nullopt;
     const Index address = first_ + static_cast<Index>((point.x() - row().left()) / cellWidth());
-    return isInSight(address) ? std::optional(CellRef::atAddress(*tensor_, address)) : std::nullopt;
+    return isInSight(address) ? std::optional(CellRef::atAddress(*tensor_, storageAddressOf(address))) : std::nullopt;
 }
 
 void StorageStrip::resizeEvent(QResizeEvent* /*event*/) {

@@ -26,10 +26,19 @@ public:
         QString label;
     };
 
+    /// The buffer of one band, whose addresses are not those of the tensor's storage.
+    struct Leaf {
+        Index count = 0;
+        std::function<Index(Index local)> storageAddressOf;
+        std::function<std::optional<Index>(Index storageAddress)> localAddressOf;
+    };
+
     explicit StorageStrip(Selection& selection, QWidget* parent = nullptr);
 
     /// Null shows nothing. Addresses that the layout reaches outside the storage are there too, hatched.
     void setTensor(const Tensor* tensor);
+    /// Shows one leaf of the tensor instead. Every address that the strip takes or gives is then local to it.
+    void setLeaf(const Tensor& tensor, Leaf leaf);
     /// Asked for each cell in sight at each paint.
     void setStyler(std::function<CellStyle(Index address)> styler);
     /// Takes the place of `cellAtAddress`, as a replay must.
@@ -61,6 +70,8 @@ protected:
     void leaveEvent(QEvent* event) override;
 
 private:
+    LitCells litCells() const;
+    Index storageAddressOf(Index address) const { return leaf_ ? leaf_->storageAddressOf(address) : address; }
     double cellWidth() const;
     QRectF row() const;
     QRectF scrollTrack() const;
@@ -76,6 +87,7 @@ private:
 
     Selection& selection_;
     std::optional<Tensor> tensor_;
+    std::optional<Leaf> leaf_;
     std::function<CellStyle(Index)> styler_;
     std::function<Cell(Index)> reader_;
     std::vector<Mark> marks_;

@@ -1,0 +1,276 @@
+#include "widgets/steps/steps_view.h"
+
+#include <QLabel>
+#include <QLineEdit>
+
+#include "tests/support/suite.h"
+#include "tests/widgets/view_rig.h"
+#include "widgets/common/absence_page.h"
+#include "widgets/common/scrubber.h"
+#include "widgets/common/transport_bar.h"
+#include "widgets/steps/address_plot.h"
+#include "widgets/steps/operand_grids.h"
+#include "widgets/steps/storage_panel.h"
+
+namespace stridescope {
+namespace {
+
+struct StepsRig : testing::ViewRig<StepsView> {
+    using ViewRig::ViewRig;
+    StepsRig()
+        : ViewRig{"x = arange(24).reshape(2, 3, 4) * 10", "y = x.permute(2, 0, 1)", "b = tensor([100, 200, 300])",
+                  "z = y + b"} {}
+
+    Index position() const { return view->moment().position; }
+    QString equation() const { return static_cast<SpanLine&>(child<QWidget>("equation")).text(); }
+    QString sentence() const { return child<QLabel>("sentence").text().simplified(); }
+    QString answer() const { return child<QLabel>("answer").text(); }
+    OperandGrids& grids() const { return child<OperandGrids>(); }
+    StoragePanel& storage() const { return static_cast<StoragePanel&>(child<QWidget>("storage")); }
+    std::string shown(int participant, const Coordinate& cell) const {
+        return grids().cellAt(participant, cell).value->text();
+    }
+
+    void goTo(const QString& place) {
+        press(Qt::Key_G);
+        type(place);
+    }
+    void runUntil(const QString& condition) {
+        press(Qt::Key_U);
+        type(condition);
+        waitForJobs();
+    }
+};
+
+}  // namespace
+
+class StepsViewTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void showsEveryPartOfAStep() {
+        StepsRig rig;
+        rig.goTo("11");
+        QCOMPARE(rig.equation(), "z[1,1,2] = y[1,1,2] + b[2] = 210 + 300 = 510");
+        QCOMPARE(rig.storage().formula(), "address = 0 + 1·1 + 1·12 + 2·4 = 21");
+        QCOMPARE(rig.storage().title(), "Storage of y (shared with x) · gather");
+        QCOMPARE(
+            rig.sentence(),
+            "Axes 2 and 1 are on their last cell, so both rewind and the carry moves axis 0: 21 − 8 − 12 + 1 = 2.");
+        QVERIFY(rig.child<QWidget>("cursor").accessibleDescription().contains(
+            "level 0, axis 2: at 2, extent 3, remaining 1, stride 4, rewind 8"));
+        QCOMPARE(rig.grids().captionOf(1), "read, stretched");
+        QCOMPARE(rig.shown(2, {1, 1, 2}), "510");
+        QCOMPARE(rig.shown(2, {2, 0, 0}), "0");
+        const QString notes = rig.notes().plainText().simplified();
+        for (const char* row : {"b (·, ·, 3) (0, 0, 1)", "flat index in y 11", "coordinate in x (1, 2, 1)",
+                                "flat index in x 21", "11 y Read 21 → 210", "11 z Write 11 510"}) {
+            QVERIFY2(notes.contains(QString::fromUtf8(row)), qPrintable(notes));
+        }
+    }
+
+    void stepsScrubsAndPlays() {
+        StepsRig rig;
+        rig.clickButton("▶");
+        rig.press(Qt::Key_Right);
+        rig.press(Qt::Key_Right);
+        rig.press(Qt::Key_Left);
+        QCOMPARE(rig.selection.step(), 2);
+        rig.press(Qt::Key_End);
+        QCOMPARE(rig.selection.step(), 23);
+        auto& scrubber = rig.child<Scrubber>();
+        rig.click(scrubber, scrubber.rect().center());
+        QVERIFY(rig.position() == 11 || rig.position() == 12);
+        rig.view->setFocus();
+        for (int faster = 0; faster < 5; ++faster) rig.press(Qt::Key_Plus);
+        rig.press(Qt::Key_Space);
+        QTRY_VERIFY(!rig.child<TransportBar>().isPlaying());
+        QCOMPARE(rig.position(), 23);
+    }
+
+    void jumpsToCarriesRunsAndBands() {
+        StepsRig rig{"x = bands(arange(24).reshape(2, 4, 3), rows=[1, 3])", "y = -x"};
+        rig.clickButton("Next carry");
+        QCOMPARE(rig.position(), 2);
+        rig.press(Qt::Key_R);
+        QCOMPARE(rig.position(), 3);
+        QCOMPARE(rig.view->moment().step.coordinate, (Coordinate{1, 0, 0}));
+        rig.press(Qt::Key_B);
+        QCOMPARE(rig.position(), 6);
+        QVERIFY(rig.storage().title().startsWith("Band 1 of x"));
+        rig.click(rig.storage().strip(), rig.storage().strip().cellRect(9).center().toPoint());
+        QCOMPARE(rig.selection.picked(), CellRef::at(rig.sheet.tensor("x"), {1, 1, 0}));
+        rig.press(Qt::Key_B);
+        QCOMPARE(rig.answer(), "There is no later band.");
+        rig.press(Qt::Key_C, Qt::ShiftModifier);
+        QCOMPARE(rig.position(), 5);
+        QVERIFY(rig.sentence().startsWith("Band 0 is done."));
+        rig.press(Qt::Key_B, Qt::ShiftModifier);
+        QCOMPARE(rig.position(), 0);
+    }
+
+    void stepsThroughTheAccessesOfASelect() {
+        StepsRig rig{"m = tensor([True, False])", "r = select(m, full(2, 7), tensor([1, 2]))"};
+        rig.clickButton("Accesses");
+        rig.press(Qt::Key_Right);
+        QCOMPARE(rig.selection.access(), 0);
+        QVERIFY(rig.sentence().endsWith("Zero, so it chooses no."));
+        QVERIFY(rig.equation().endsWith("select(False, ?, ?) = ?"));
+        rig.press(Qt::Key_Right);
+        QVERIFY(rig.sentence().endsWith("has no effect."));
+        rig.press(Qt::Key_Period);
+        QCOMPARE(rig.grids().captionOf(2), "no ✓ chosen");
+        QCOMPARE(rig.shown(3, {1}), "7");
+        rig.press(Qt::Key_Right);
+        QCOMPARE(rig.sentence(), "Scatter: writes 2 to r at address 1.");
+        QCOMPARE(rig.shown(3, {1}), "2");
+        for (int back = 0; back < 9; ++back) rig.press(Qt::Key_Comma);
+        QCOMPARE(rig.position(), 0);
+        QCOMPARE(rig.selection.access(), 0);
+    }
+
+    void replaysAWriteAsGatherAndScatter() {
+        StepsRig rig{"x = arange(6).reshape(3, 2) * 10", "x[:, 1] = tensor([7, 8, 9])"};
+        rig.press(Qt::Key_Right);
+        QCOMPARE(rig.shown(1, {1}), "8");
+        QCOMPARE(rig.shown(1, {2}), "50");
+        const auto& scatter = static_cast<StoragePanel&>(rig.child<QWidget>("scatter"));
+        QVERIFY(scatter.isVisible() && scatter.title().endsWith("scatter"));
+        QCOMPARE(scatter.formula(), "address = 1 + 1·2 = 3");
+    }
+
+    void stopsOnTheCellOutsideTheStorage() {
+        StepsRig rig{"v = as_strided(arange(6), (3, 3), (3, 1), 0)", "w = 1 + v"};
+        rig.runUntil("failure");
+        QCOMPARE(rig.position(), 6);
+        rig.press(Qt::Key_Right);
+        QCOMPARE(rig.position(), 6);
+        QCOMPARE(rig.equation(), "w[2,0] = 1 + v[2,0] = 1 + code 8");
+        QVERIFY(rig.sentence().startsWith("Address 6 lies outside the 6 cells of the storage of v: code 8."));
+        QCOMPARE(rig.grids().cellAt(1, {2, 0}).code, AccessCode::Outside);
+        rig.goTo("8");
+        QVERIFY(rig.answer().contains("never reached"));
+    }
+
+    void goesToAPlaceOrSaysWhyNot() {
+        StepsRig rig;
+        rig.goTo("[2, 0, -1]");
+        QCOMPARE(rig.position(), 14);
+        rig.goTo("24");
+        QCOMPARE(rig.position(), 14);
+        QCOMPARE(rig.answer(), "There is no step 24: the walk has 24 steps, counted from 0.");
+    }
+
+    void runsUntilAValueOrAnAddressOfTheFollowedOperand() {
+        StepsRig rig;
+        rig.runUntil("value > 200");
+        QCOMPARE(rig.position(), 11);
+        rig.press(Qt::Key_N);
+        waitForJobs();
+        QCOMPARE(rig.position(), 17);
+        rig.runUntil("address == 7");
+        QCOMPARE(rig.position(), 19);
+        rig.click(rig.grids(), rig.grids().labelRect(1).center());
+        rig.runUntil("address == 0");
+        QCOMPARE(rig.position(), 21);
+        rig.runUntil("nan");
+        QCOMPARE(rig.answer(), "No later step meets that in b.");
+    }
+
+    void followsTheCursorThroughATrillionStepsAndStopsASearch() {
+        StepsRig rig{"a = arange(1000000).broadcast_to(1000000, 1000000)", "z = a + a.T"};
+        rig.goTo("[999998, 500000]");
+        QVERIFY(rig.equation().endsWith("= 500000 + 999998 = 1499998"));
+        QVERIFY(rig.grids().rect().contains(rig.grids().cellRect(2, {999998, 500000})));
+        rig.press(Qt::Key_Home);
+        rig.press(Qt::Key_U);
+        rig.type("value < 0");
+        QVERIFY(anyJobPending());
+        rig.press(Qt::Key_Escape);
+        QVERIFY(waitForJobs(std::chrono::seconds(30)));
+        QCOMPARE(rig.answer(), "The search was stopped.");
+    }
+
+    void lightsOneCellEverywhere() {
+        StepsRig rig;
+        const Tensor x = rig.sheet.tensor("x");
+        auto& plot = rig.child<AddressPlot>();
+        rig.hover(rig.grids(), rig.grids().cellRect(0, {1, 1, 2}).center());
+        QCOMPARE(rig.selection.hovered(), CellRef::atAddress(x, 21));
+        QCOMPARE(plot.litCount(), 1);
+        rig.hover(plot, plot.pointOf(1));
+        QCOMPARE(rig.selection.hovered(), CellRef::atAddress(x, 4));
+        rig.click(plot, plot.pointOf(7));
+        QCOMPARE(rig.selection.picked(), CellRef::atAddress(x, 5));
+        QCOMPARE(rig.position(), 7);
+        rig.click(rig.notes(), rig.notes().rowRect("6 b Read").center());
+        QCOMPARE(rig.position(), 6);
+        QCOMPARE(plot.litCount(), 8);
+        rig.click(rig.grids(), rig.grids().cellRect(0, {3, 0, 0}).center());
+        rig.press(Qt::Key_P);
+        QCOMPARE(rig.position(), 18);
+        QTest::mouseDClick(&rig.grids(), Qt::LeftButton, {}, rig.grids().cellRect(2, {0, 1, 0}).center());
+        QCOMPARE(rig.position(), 3);
+    }
+
+    void stepsInTheOrderThatRan() {
+        StepsRig rig{"x = randn(1500, 300)", "z = x.T * 2 + 1"};
+        rig.goTo("[1, 0]");
+        rig.clickButton("As run");
+        const LoopPlan& loop = rig.sheet.tensor("z").node->record()->loop;
+        QCOMPARE(rig.position(), loop.tileColumns());
+        QVERIFY(rig.position() < rig.selection.step());
+        QCOMPARE(rig.grids().captionOf(0), "fused, not stored");
+        QVERIFY(rig.notes().plainText().contains("1. multiply float32\n2. add float32"));
+        rig.press(Qt::Key_T);
+        QCOMPARE(rig.view->moment().step.coordinate, (Coordinate{0, loop.tileColumns()}));
+        QVERIFY(rig.child<QWidget>("loop").accessibleDescription().contains("tile 1 of"));
+        QCOMPARE(rig.shown(2, {0, loop.tileColumns() + 1}), "0.0");
+
+        rig.selection.choose(rig.sheet.last().id, 1);
+        QVERIFY(rig.sentence().contains("it ran fused into z"));
+        rig.selection.choose(rig.sheet.last().id, 0);
+        QVERIFY(rig.sentence().contains("Nothing ran: a view"));
+    }
+
+    void keepsTheCursorInSightForEveryKindAndRank_data() {
+        QTest::addColumn<QString>("line");
+        for (const char* line : {"tensor(5)", "tensor(5) + 1", "arange(1000)", "x.T", "x.T.contiguous()",
+                                 "x.T.reshape(24)", "x.half()", "x.sum()", "x[1, 2]", "clamp(x, 2, 9)", "x[x > 3] = 0",
+                                 "bands(x, depth=1) + x", "gather(bands(x, depth=1))", "asfortranarray(x)",
+                                 "rand(2, 1, 3, 2, 2, 1, 3, 2).T * 2", "x.as_strided((5,), (-9,), 20)[:] = 1"}) {
+            QTest::newRow(line) << QString(line);
+        }
+    }
+
+    void keepsTheCursorInSightForEveryKindAndRank() {
+        QFETCH(QString, line);
+        StepsRig rig{"x = arange(24).reshape(4, 6)", line.toStdString()};
+        QVERIFY(rig.view->moment().walk);
+        for (const Qt::Key key : {Qt::Key_C, Qt::Key_End, Qt::Key_O, Qt::Key_E, Qt::Key_Comma, Qt::Key_Home}) {
+            rig.press(key);
+            const Moment& moment = rig.view->moment();
+            for (int participant = 0; participant < moment.trace().participantCount(); ++participant)
+                QVERIFY(rig.grids().rect().contains(rig.grids().cellRect(participant, moment.step.coordinate)));
+            QVERIFY(!rig.sentence().isEmpty());
+        }
+    }
+
+    void saysWhyThereAreNoSteps() {
+        StepsRig rig{"n = 4", "e = zeros(2, 0) + 1", "f = zeros(2) + zeros(3)", "g = f * 2"};
+        const auto& page = static_cast<AbsencePage&>(*rig.view->figure());
+        rig.clickButton("Go to line 3, where it began");
+        QVERIFY(page.text().contains("ShapeMismatch"));
+        rig.press(Qt::Key_C);
+        rig.selection.choose(rig.sheet.line(2).id);
+        QVERIFY(page.text().contains("Axis 1 of the shape (2, 0) has extent 0"));
+        rig.selection.choose(rig.sheet.line(1).id);
+        QVERIFY(page.text().startsWith("4\n"));
+    }
+};
+
+STRIDESCOPE_SUITE(StepsViewTest);
+
+}  // namespace stridescope
+
+#include "steps_view_test.moc"

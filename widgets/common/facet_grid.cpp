@@ -1,0 +1,171 @@
+#include "widgets/common/facet_grid.h"
+
+#include <QPainter>
+
+#include "engine/ops/access.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+constexpr int kFacetGap = 12;
+constexpr int kLowestCell = 19;
+constexpr QSize kLargestCell(76, 42);
+/// More than this cannot be followed by eye, and each costs a read.
+constexpr Index kMostFacetCells = 144;
+
+Index fittingCount(double room, double each, Index most) {
+    return std::clamp<Index>(static_cast<Index>(room / each), 1, std::max<Index>(most, 1));
+}
+
+}  // namespace
+
+void FacetGrid::Page::turnTo(Index focus) {
+    first = std::min(focus / count * count, extent - count);
+}
+
+double FacetGrid::headerHeight() {
+    return theme().px(18);
+}
+
+double FacetGrid::cellWidthFor(const Tensor& tensor) {
+    constexpr Index kSamples = 8;
+    std::size_t characters = 2;
+    for (Index sample = 0; sample < std::min(kSamples, tensor.count()); ++sample) {
+        const Cell cell = valueAtFlat(tensor, tensor.count() - 1 - tensor.count() / kSamples * sample);
+        if (cell.value) characters = std::max(characters, cell.value->text().size());
+    }
+    const std::size_t most = isInteger(tensor.dtype) || isComplex(tensor.dtype) ? 13 : 6;
+    return theme().px(8 + 7.0 * std::min(characters, most));
+}
+
+FacetGrid::FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, const Coordinate& focus)
+    : shape_(std::move(shape)), leading_(shape_.begin(), shape_.end() - std::min<Index>(std::ssize(shape_), 2)) {
+    const Theme& look = theme();
+    const double gap = look.px(kFacetGap);
+    const double lowest = look.px(kLowestCell);
+    const std::size_t rank = shape_.size();
+    facets_.extent = countOf(leading_);
+    columns_.extent = rank > 0 ? shape_.back() : 1;
+    columns_.count = fittingCount(room.width(), narrowestCell, std::min(columns_.extent, kMostFacetCells / 6));
+    if (rank == 1) {
+        // Lines of equal length if there are few, else of a length that is easy to count in.
+        const Index lines = ceilDivide(shape_[0], columns_.count);
+        columns_.count = lines <= 4 ? ceilDivide(shape_[0], lines)
+                                    : (columns_.count >= 10 ? columns_.count / 10 * 10 : columns_.count);
+        columns_.extent = columns_.count;
+    }
+    rows_.extent = rank > 1 ? shape_[rank - 2] : rank == 1 ? ceilDivide(shape_[0], columns_.count) : 1;
+    rows_.count = fittingCount(room.height(), lowest, std::min(rows_.extent, kMostFacetCells / columns_.count));
+
+    const Index affordable = std::min(facets_.extent, kMostFacetCells / (rows_.count * columns_.count));
+    const double facetWidth = std::max(columns_.count * narrowestCell, widestHeader());
+    across_ = fittingCount(room.width() + gap, facetWidth + gap, affordable);
+    down_ = fittingCount(room.height() + headerHeight(), rows_.count * lowest + headerHeight(),
+                         affordable == facets_.extent ? ceilDivide(affordable, across_) : affordable / across_);
+    facets_.count = std::min(across_ * down_, facets_.extent);
+    across_ = ceilDivide(facets_.count, down_);
+
+    const double width = ((room.width() + gap) / across_ - gap) / columns_.count;
+    const double height = ((room.height() + headerHeight()) / down_ - headerHeight()) / rows_.count;
+    cell_.setWidth(std::floor(std::clamp(width, 1.0, std::max<double>(look.px(kLargestCell.width()), narrowestCell))));
+    cell_.setHeight(
+        std::floor(std::clamp(height, 1.0, std::min<double>(look.px(kLargestCell.height()), cell_.width()))));
+    pitch_ = {std::ceil(std::max(cell_.width() * columns_.count, widestHeader())) + gap,
+              cell_.height() * rows_.count + headerHeight()};
+    size_ = {pitch_.width() * across_ - gap, pitch_.height() * down_ - headerHeight()};
+
+    facets_.turnTo(flatIndexOf({focus.begin(), focus.begin() + std::ssize(leading_)}, leading_));
+    if (rank > 0) rows_.turnTo(rank == 1 ? focus[0] / columns_.count : focus[rank - 2]);
+    if (rank > 1) columns_.turnTo(focus.back());
+}
+
+bool FacetGrid::showsAll() const {
+    return facets_.count == facets_.extent && rows_.count == rows_.extent && columns_.count == columns_.extent;
+}
+
+double FacetGrid::widestHeader() const {
+    if (leading_.empty()) return 0;
+    Coordinate last = shape_;
+    for (Index& entry : last) --entry;
+    return widthOf(headerOf({{}, last}, {}), theme().monoCaption);
+}
+
+FacetGrid::Facet FacetGrid::facetAt(Index place) const {
+    Coordinate corner = coordinateOf(facets_.first + place, leading_);
+    if (shape_.size() > 1) corner.insert(corner.end(), {rows_.first, columns_.first});
+    if (shape_.size() == 1) corner.push_back(rows_.first * columns_.count);
+    const Index line = place / across_;
+    return {{origin_ + QPointF(place % across_ * pitch_.width(), line * pitch_.height()),
+             QSizeF(cell_.width() * columns_.count, cell_.height() * rows_.count)},
+            std::move(corner)};
+}
+
+QRectF FacetGrid::cellRect(const QRectF& facet, Index row, Index column) const {
+    return {facet.topLeft() + QPointF(column * cell_.width(), row * cell_.height()), cell_};
+}
+
+void FacetGrid::forEachCell(const std::function<void(const Coordinate&, const QRectF&)>& visit) const {
+    const std::size_t rank = shape_.size();
+    for (Index place = 0; place < facets_.count; ++place) {
+        const Facet facet = facetAt(place);
+        Coordinate cell = facet.corner;
+        for (Index row = 0; row < rows_.count; ++row) {
+            if (rank > 1) cell[rank - 2] = facet.corner[rank - 2] + row;
+            for (Index column = 0; column < columns_.count; ++column) {
+                const Index along = column + (rank == 1 ? row * columns_.count : 0);
+                if (rank > 0 && along >= shape_.back() - facet.corner.back()) break;
+                if (rank > 0) cell.back() = facet.corner.back() + along;
+                visit(cell, cellRect(facet.area, row, column));
+            }
+        }
+    }
+}
+
+std::optional<Coordinate> FacetGrid::coordinateAt(const QPointF& point) const {
+    std::optional<Coordinate> found;
+    forEachCell([&](const Coordinate& cell, const QRectF& area) {
+        if (area.contains(point)) found = cell;
+    });
+    return found;
+}
+
+std::optional<QRectF> FacetGrid::rectOf(const Coordinate& coordinate) const {
+    std::optional<QRectF> found;
+    forEachCell([&](const Coordinate& cell, const QRectF& area) {
+        if (cell == coordinate) found = area;
+    });
+    return found;
+}
+
+Spans FacetGrid::headerOf(const Facet& facet, const std::vector<AxisTag>& axes) const {
+    Spans spans{{"["}};
+    for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+        const Index first = facet.corner[axis];
+        const Index count = shape_.size() == 1          ? rows_.count * columns_.count
+                            : axis + 1 == shape_.size() ? columns_.count
+                                                        : rows_.count;
+        const QString text =
+            axis < leading_.size() ? QString::number(first)
+            : count >= shape_[axis]
+                ? QStringLiteral(":")
+                : QStringLiteral("%1:%2").arg(first).arg(first + std::min(count, shape_[axis] - first));
+        if (axis > 0) spans.push_back({shape_.size() > 4 ? "," : ", "});
+        spans.push_back({text, axis < axes.size() ? theme().axis(axes[axis].hue) : QColor()});
+    }
+    return spans + Spans{{shape_.empty() ? "()]" : "]"}};
+}
+
+void FacetGrid::paintHeaders(QPainter& painter, const std::vector<AxisTag>& axes) const {
+    painter.setFont(theme().monoCaption);
+    painter.setPen(theme().muted);
+    for (Index place = 0; place < facets_.count; ++place) {
+        const Facet facet = facetAt(place);
+        const Spans header = headerOf(facet, axes);
+        const QRectF above(facet.area.left(), facet.area.top() - headerHeight(),
+                           std::max(facet.area.width(), widthOf(header, painter.font())), headerHeight());
+        drawSpans(painter, above, header, Qt::AlignHCenter);
+    }
+}
+
+}  // namespace stridescope

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <QRectF>
+#include <functional>
+#include <optional>
+
+#include "widgets/common/spans.h"
+
+namespace stridescope {
+
+/// Where the cells of a shape lie on screen: the last two axes as rows and columns, the others as facets side by side.
+/// One axis wraps like text. Of a shape that does not fit it shows the page that holds one cell, so its cost follows
+/// the room and not the shape.
+class FacetGrid {
+public:
+    struct Facet {
+        QRectF area;
+        /// Its top left cell.
+        Coordinate corner;
+    };
+
+    FacetGrid() = default;
+    /// For a shape that is not empty. The room includes a header above each row of facets but the first.
+    FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, const Coordinate& focus);
+
+    static double headerHeight();
+    /// The narrowest cell in which a sample of the tensor's values can be read.
+    static double cellWidthFor(const Tensor& tensor);
+
+    QSizeF size() const { return size_; }
+    bool hasOneRowOfFacets() const { return down_ == 1; }
+    bool showsAll() const;
+    void moveTo(const QPointF& topLeft) { origin_ = topLeft; }
+
+    void forEachCell(const std::function<void(const Coordinate&, const QRectF&)>& visit) const;
+    std::optional<Coordinate> coordinateAt(const QPointF& point) const;
+    /// Empty if it is not on this page.
+    std::optional<QRectF> rectOf(const Coordinate& coordinate) const;
+
+    /// Above each facet, the slice that it shows: "[1, :, 8:16]".
+    void paintHeaders(QPainter& painter, const std::vector<AxisTag>& axes) const;
+
+private:
+    /// The part [first, first + count) of `extent`.
+    struct Page {
+        Index extent = 1;
+        Index first = 0;
+        Index count = 1;
+
+        void turnTo(Index focus);
+    };
+
+    Facet facetAt(Index place) const;
+    QRectF cellRect(const QRectF& facet, Index row, Index column) const;
+    Spans headerOf(const Facet& facet, const std::vector<AxisTag>& axes) const;
+    double widestHeader() const;
+
+    Shape shape_;
+    Shape leading_;
+    Page facets_{0, 0, 0};
+    Page rows_;
+    Page columns_;
+    Index across_ = 1;
+    Index down_ = 1;
+    QSizeF cell_;
+    QSizeF pitch_;
+    QSizeF size_;
+    QPointF origin_;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,136 @@
+#include "widgets/steps/loop_diagram.h"
+
+#include <QPainter>
+#include <QPainterPath>
+
+#include "widgets/common/qt_text.h"
+#include "widgets/common/spans.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+QRectF slotIn(const QRectF& row, Index place, Index count) {
+    const double gap = theme().px(5);
+    const double pitch = (row.width() + gap) / count;
+    return {row.left() + place * pitch, row.top(), pitch - gap, row.height()};
+}
+
+void paintLoopBox(QPainter& painter, const QRectF& area, const QPen& pen, const std::vector<Spans>& wordings) {
+    painter.setPen(pen);
+    painter.setBrush(theme().tint(pen.color(), 0.08));
+    painter.drawRoundedRect(area, theme().px(5), theme().px(5));
+    painter.setPen(theme().ink);
+    const auto fits = std::ranges::find_if(wordings.begin(), wordings.end() - 1, [&](const Spans& wording) {
+        return widthOf(wording, painter.font()) < area.width() - 4;
+    });
+    drawSpans(painter, area.adjusted(1, 0, -1, 0), *fits, Qt::AlignHCenter);
+}
+
+}  // namespace
+
+QString loopRoleOf(const LoopPlan& loop, int axis) {
+    if (!loop.isTiled()) return QObject::tr("loop");
+    if (axis < loop.firstRowAxis()) return QObject::tr("outer");
+    return axis < loop.firstColumnAxis() ? QObject::tr("tile rows") : QObject::tr("tile columns");
+}
+
+LoopDiagram::LoopDiagram(QWidget* parent) : QWidget(parent) {
+    setAccessibleName(tr("Loop as run"));
+}
+
+void LoopDiagram::display(const Moment& moment) {
+    moment_ = moment;
+    const RunOrder& run = *moment.walk->run();
+    const RunPlace place = run.placeOf(moment.position);
+    const auto rung = [](const QString& name, const Segment& part, const QString& remark = {}) {
+        return Rung{tr("%1 %2 of %3").arg(name, qGrouped(part.number), qGrouped(part.siblings)) + remark, part.number,
+                    part.siblings};
+    };
+    rungs_ = {rung(tr("band"), place.band, place.thread ? tr(", thread %1").arg(*place.thread) : QString()),
+              rung(tr("tile"), place.tile), rung(tr("block"), place.block), rung(tr("vector"), place.vector),
+              rung(tr("lane"), {0, 0, moment.position - place.vector.first, run.lanes()})};
+    // A dense run is dealt into bands only when it starts.
+    if (!run.record() && !run.pass().plan) rungs_.erase(rungs_.begin());
+    QStringList lines;
+    for (const Rung& each : rungs_) lines << each.text;
+    setAccessibleDescription(lines.join(u'\n'));
+    update();
+}
+
+void LoopDiagram::paintAxes(QPainter& painter, const QRectF& area) const {
+    const Theme& look = theme();
+    const RunOrder& run = *moment_.walk->run();
+    const LoopPlan& loop = run.loopAt(moment_.position);
+    const Shape shape = moment_.trace().walkAt(0, moment_.step.step).shape;
+    const auto leading = static_cast<int>(moment_.walk->axes().size() - shape.size());
+    const double height = std::clamp<double>(area.height() / 3, look.px(18), look.px(38));
+    const QRectF written(area.topLeft(), QSizeF(area.width(), height));
+    const QRectF loops = written.translated(0, area.height() - height);
+    const auto colourOf = [&](int axis) { return look.axis(moment_.walk->axes()[leading + axis].hue); };
+
+    for (int axis = 0; axis < std::ssize(shape); ++axis) {
+        const std::string& given = moment_.walk->axes()[leading + axis].name;
+        const Span brief{given.empty() ? QString::number(leading + axis) : qText(given), colourOf(axis), true};
+        const Span name{given.empty() ? tr("axis %1").arg(leading + axis) : brief.text, brief.colour, true};
+        const bool isDropped = shape[axis] == 1;
+        const Span extent{isDropped ? tr(" dropped") : " · " + qGrouped(shape[axis]), look.muted};
+        paintLoopBox(painter, slotIn(written, axis, std::ssize(shape)),
+                     isDropped ? QPen(look.faint, 1, Qt::DashLine) : QPen(brief.colour),
+                     {{name, extent}, {brief, extent}, {brief}});
+    }
+    if (loop.axes().empty()) paintLoopBox(painter, loops, QPen(look.faint), {{{tr("one cell: no loop")}}});
+    const Coordinate counters = run.countersAt(moment_.position);
+    for (int place = 0; place < std::ssize(loop.axes()); ++place) {
+        const LoopAxis& axis = loop.axes()[place];
+        const QRectF box = slotIn(loops, place, std::ssize(loop.axes()));
+        const Span counter{qGrouped(counters[place]), {}, true};
+        const Span extent{tr(" of %1").arg(qGrouped(axis.extent))};
+        const Span role{loopRoleOf(loop, place) + ": ", look.muted};
+        const Span merged{axis.sources.size() > 1 ? tr("merged ") : QString(), look.muted};
+        paintLoopBox(painter, box, QPen(axis.sources.size() > 1 ? look.muted : colourOf(axis.sources[0])),
+                     {{merged, role, counter, extent}, {role, counter, extent}, {counter, extent}, {counter}});
+        for (int source = 0; source < std::ssize(axis.sources); ++source) {
+            const QPointF from(slotIn(written, axis.sources[source], std::ssize(shape)).center().x(), written.bottom());
+            const QPointF to(box.center().x() + (source - (std::ssize(axis.sources) - 1) / 2.0) * look.px(6),
+                             box.top());
+            const QPointF bend(0, (to.y() - from.y()) / 2);
+            QPainterPath path(from);
+            path.cubicTo(from + bend, to - bend, to);
+            painter.strokePath(path, QPen(colourOf(axis.sources[source]), 1.6 * look.scale));
+        }
+    }
+}
+
+void LoopDiagram::paintRung(QPainter& painter, const QRectF& area, double textWidth, const Rung& rung) {
+    const Theme& look = theme();
+    drawSpans(painter, {area.topLeft(), QSizeF(textWidth, area.height())}, {{rung.text, look.ink}});
+    const QRectF bar = area.adjusted(textWidth + look.px(6), area.height() / 6, 0, -area.height() / 6);
+    const double each = bar.width() / rung.siblings;
+    painter.fillRect(bar, look.shade);
+    painter.fillRect(QRectF(bar.topLeft(), QSizeF(each * rung.number, bar.height())), look.tint(look.accent, 0.25));
+    const double width = std::max<double>(each, look.px(3));
+    painter.fillRect(
+        QRectF(std::min(bar.left() + each * rung.number, bar.right() - width), bar.top(), width, bar.height()),
+        look.tint(look.accent, 0.75));
+    for (Index border = 1; each >= look.px(5) && border < rung.siblings; ++border)
+        painter.fillRect(QRectF(bar.left() + each * border - 1, bar.top(), 2, bar.height()), look.paper);
+}
+
+void LoopDiagram::paintEvent(QPaintEvent* /*event*/) {
+    if (!moment_.walk) return;
+    const Theme& look = theme();
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setFont(height() > look.px(200) ? look.text : look.caption);
+    const double line = std::clamp<double>(height() / 10.0, look.px(13), look.px(28));
+    const double top = height() - line * std::ssize(rungs_);
+    paintAxes(painter, QRectF(1, 1, width() - 2, top - look.px(6)));
+    double textWidth = width() * 0.42;
+    for (const Rung& rung : rungs_) textWidth = std::max(textWidth, widthOf({{rung.text}}, painter.font()));
+    for (int rung = 0; rung < std::ssize(rungs_); ++rung)
+        paintRung(painter, QRectF(0, top + rung * line, width(), line), std::min(textWidth, width() * 0.75),
+                  rungs_[rung]);
+}
+
+}  // namespace stridescope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <QWidget>
+
+#include "widgets/steps/moment.h"
+
+namespace stridescope {
+
+/// The loop that the kernels run: the written axes, joined by lines to the loops that they were sorted and merged
+/// into, and below them the band, tile, block, vector and lane of this step.
+class LoopDiagram : public QWidget {
+public:
+    explicit LoopDiagram(QWidget* parent = nullptr);
+
+    /// The walk must follow a run order.
+    void display(const Moment& moment);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    /// One part among its siblings.
+    struct Rung {
+        QString text;
+        Index number = 0;
+        Index siblings = 1;
+    };
+
+    void paintAxes(QPainter& painter, const QRectF& area) const;
+    static void paintRung(QPainter& painter, const QRectF& area, double textWidth, const Rung& rung);
+
+    Moment moment_;
+    std::vector<Rung> rungs_;
+};
+
+/// What the loop is called: "loop", or if it is tiled "outer", "tile rows" or "tile columns".
+QString loopRoleOf(const LoopPlan& loop, int axis);
+
+}  // namespace stridescope

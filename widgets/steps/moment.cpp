@@ -1,0 +1,32 @@
+#include "widgets/steps/moment.h"
+
+#include "engine/analysis/narration.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+
+QString Moment::labelOf(int participant) const {
+    return qText(indexableLabel(trace().participantAt(participant).label));
+}
+
+QColor Moment::colourOf(int participant) const {
+    return walk->isWritten(participant) ? theme().write : theme().read;
+}
+
+const Access* Moment::accessOf(int participant) const {
+    if (access && participant > *access) return nullptr;
+    if (walk->isWritten(participant)) return step.write ? &*step.write : nullptr;
+    return participant < std::ssize(step.reads) ? &step.reads[participant] : nullptr;
+}
+
+QColor Moment::markOf(int participant) const {
+    const Access* done = accessOf(participant);
+    return done != nullptr && done->cell.code == AccessCode::Outside ? theme().failure : colourOf(participant);
+}
+
+bool Moment::isFused(int participant) const {
+    return walk->run() && std::ranges::count(walk->run()->pass().fused, tensorOf(participant).node.get()) > 0;
+}
+
+}  // namespace stridescope

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QColor>
+
+#include "engine/analysis/walk.h"
+#include "widgets/common/selection.h"
+
+namespace stridescope {
+
+/// Where the stepper stands. Every part of the Steps tab draws this one value.
+struct Moment {
+    /// Null while there is nothing to step. Else it has at least one step.
+    WalkPtr walk;
+    Index position = 0;
+    TraceStep step;
+    /// The access that has just happened. Empty once the whole step has.
+    std::optional<int> access;
+    /// The participant whose storage, cursor and addresses are shown.
+    int followed = 0;
+
+    const Trace& trace() const { return walk->trace(); }
+    const Tensor& tensorOf(int participant) const { return trace().participantAt(participant).tensor; }
+    /// A name that an index can follow.
+    QString labelOf(int participant) const;
+    /// Of reads or of writes.
+    QColor colourOf(int participant) const;
+
+    /// Null until it has happened, and for one that a failure prevents.
+    const Access* accessOf(int participant) const;
+    /// The positions that this participant has behind it.
+    Index doneBy(int participant) const { return position + (accessOf(participant) != nullptr ? 1 : 0); }
+    /// The colour of its cell in this step: that of a failure, if it lies outside.
+    QColor markOf(int participant) const;
+    /// Whether it is computed inside the pass that is shown, so that its storage is never made.
+    bool isFused(int participant) const;
+};
+
+}  // namespace stridescope

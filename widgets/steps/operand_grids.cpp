@@ -1,0 +1,264 @@
+#include "widgets/steps/operand_grids.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+
+#include "engine/analysis/narration.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+constexpr int kLaneLabelWidth = 118;
+constexpr int kLaneLabelHeight = 34;
+constexpr int kLaneGap = 9;
+constexpr int kLaneInset = 3;
+
+bool isRepeated(const Layout& layout, const Coordinate& coordinate) {
+    for (int axis = 0; axis < layout.rank(); ++axis) {
+        if (layout.strides[axis] == 0 && coordinate[axis] > 0) return true;
+    }
+    return false;
+}
+
+}  // namespace
+
+OperandGrids::OperandGrids(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
+    setAccessibleName(tr("Operands and result"));
+    setMouseTracking(true);
+    connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
+    connect(&selection, &Selection::pickChanged, this, qOverload<>(&QWidget::update));
+}
+
+void OperandGrids::display(const Moment& moment) {
+    if (moment.walk != moment_.walk) cellWidth_ = 0;
+    moment_ = moment;
+    const bool isMeasured = cellWidth_ > 0;
+    for (int participant = 0; moment.walk && !isMeasured && participant < moment.trace().participantCount();
+         ++participant) {
+        if (!isOneCell(participant))
+            cellWidth_ = std::max(cellWidth_, FacetGrid::cellWidthFor(moment.tensorOf(participant)));
+    }
+    vector_.reset();
+    if (moment.walk && moment.walk->run()) vector_ = moment.walk->run()->placeOf(moment.position).vector;
+    lanes_ = lanesFor(size());
+    update();
+}
+
+bool OperandGrids::isOneCell(int participant) const {
+    return moment_.tensorOf(participant).isPlainNumber;
+}
+
+int OperandGrids::leastHeight() const {
+    const int lanes = moment_.walk ? moment_.trace().participantCount() : 0;
+    return qCeil(FacetGrid::headerHeight()) + lanes * theme().px(kLaneLabelHeight + kLaneGap / 2.0);
+}
+
+int OperandGrids::heightUsedOf(const QSize& room) const {
+    const std::vector<Lane> lanes = lanesFor(room);
+    return lanes.empty() ? 0 : qCeil(lanes.back().label.bottom()) + theme().px(kLaneInset);
+}
+
+std::vector<OperandGrids::Lane> OperandGrids::lanesFor(const QSize& room) const {
+    if (!moment_.walk) return {};
+    const Theme& look = theme();
+    const int count = moment_.trace().participantCount();
+    int grids = 0;
+    for (int participant = 0; participant < count; ++participant) grids += isOneCell(participant) ? 0 : 1;
+    const double header = FacetGrid::headerHeight();
+    const double left = look.px(kLaneLabelWidth);
+    const double lowest = look.px(kLaneLabelHeight);
+    const double gap = look.px(room.height() < leastHeight() + count * look.px(kLaneGap) ? kLaneGap / 2.0 : kLaneGap);
+    const double spare = room.height() - header - look.px(kLaneInset) - (count - 1) * gap - (count - grids) * lowest;
+    const auto fitted = [&](double height) {
+        return FacetGrid(moment_.trace().shape(),
+                         {room.width() - left - look.px(kLaneInset), height / std::max(grids, 1)},
+                         std::max<double>(cellWidth_, look.px(26)), moment_.step.coordinate);
+    };
+    // Facets in one row share the headers of the first grid.
+    FacetGrid grid = fitted(spare);
+    if (!grid.hasOneRowOfFacets()) grid = fitted(spare - (grids - 1) * header);
+
+    std::vector<Lane> lanes;
+    double top = 0;
+    bool hasHeaders = true;
+    for (int participant = 0; participant < count; ++participant) {
+        Lane& lane = lanes.emplace_back();
+        const bool isGrid = !isOneCell(participant);
+        lane.hasHeaders = isGrid && std::exchange(hasHeaders, !grid.hasOneRowOfFacets());
+        top += lane.hasHeaders ? header : 0;
+        lane.label = {0, top, left - look.px(8), std::max(isGrid ? grid.size().height() : 0, lowest)};
+        lane.number = {left, top + look.px(4), 1.0 * look.px(76), lowest - look.px(8)};
+        grid.moveTo({left, top + std::floor((lane.label.height() - grid.size().height()) / 2)});
+        if (isGrid) lane.grid = grid;
+        top += lane.label.height() + gap;
+    }
+    return lanes;
+}
+
+void OperandGrids::forEachCell(int participant,
+                               const std::function<void(const Coordinate&, const QRectF&)>& visit) const {
+    const Lane& lane = lanes_[participant];
+    if (lane.grid) return lane.grid->forEachCell(visit);
+    visit(moment_.step.coordinate, lane.number);
+}
+
+QRect OperandGrids::cellRect(int participant, const Coordinate& coordinate) const {
+    const Lane& lane = lanes_[participant];
+    return (lane.grid ? lane.grid->rectOf(coordinate).value_or(QRectF()) : lane.number).toRect();
+}
+
+QRect OperandGrids::labelRect(int participant) const {
+    return lanes_[participant].label.toRect();
+}
+
+Cell OperandGrids::cellAt(int participant, const Coordinate& coordinate) const {
+    if (moment_.walk->isWritten(participant)) return moment_.walk->replayed(coordinate, moment_.doneBy(participant));
+    const Tensor& tensor = moment_.tensorOf(participant);
+    return cellAtAddress(tensor, tensor.layout.addressOf(coordinate));
+}
+
+QString OperandGrids::captionOf(int participant) const {
+    if (moment_.walk->isWritten(participant)) return tr("written");
+    const Participant& read = moment_.trace().reads()[participant];
+    if (moment_.walk->operation().kind == OperationKind::Select) {
+        const QString role = std::array{tr("mask"), tr("yes"), tr("no")}[participant];
+        if (participant == chosenBranch(*moment_.walk, moment_.step)) return tr("%1 ✓ chosen").arg(role);
+        return moment_.isFused(participant) ? tr("%1, fused").arg(role) : role;
+    }
+    if (read.tensor.isPlainNumber) return tr("plain number");
+    if (moment_.isFused(participant)) return tr("fused, not stored");
+    if (read.plan && read.plan != read.tensor.plan()) return tr("read, aligned");
+    return read.tensor.layout.stretchedAxis() ? tr("read, stretched") : tr("read");
+}
+
+CellStyle OperandGrids::styleOf(int participant, const Coordinate& coordinate, Index position) const {
+    const Theme& look = theme();
+    const bool isDone = position < moment_.doneBy(participant);
+    const std::optional<int> branch = chosenBranch(*moment_.walk, moment_.step);
+    const bool isPassedOver = branch && participant == 3 - *branch;
+    if (isDone && position == moment_.position) {
+        return isPassedOver ? CellStyle{look.tint(look.read), look.muted}
+                            : CellStyle{look.tint(moment_.markOf(participant), 0.5), look.ink, true};
+    }
+    CellStyle style;
+    if (isDone) style.fill = look.tint(moment_.colourOf(participant));
+    if (!isDone && moment_.walk->isWritten(participant)) style = {look.shade, look.faint};
+    if (vector_ && vector_->contains(position)) style.fill = look.tint(moment_.colourOf(participant), 0.34);
+    if (isRepeated(moment_.tensorOf(participant).layout, coordinate)) style.ink = look.faint;
+    return style;
+}
+
+void OperandGrids::paintLabel(QPainter& painter, int participant) const {
+    const Theme& look = theme();
+    QRectF area = lanes_[participant].label;
+    const double line = look.px(kLaneLabelHeight) / 2.0;
+    area = {area.left(), area.center().y() - line, area.width(), 2 * line};
+    if (participant == moment_.followed && lanes_.size() > 1) {
+        painter.fillRect(area, look.tint(moment_.colourOf(participant), 0.12));
+        painter.fillRect(QRectF(area.topLeft(), QSizeF(look.px(3), area.height())), moment_.colourOf(participant));
+    }
+    area.adjust(look.px(7), look.px(1), 0, -line + look.px(1));
+    painter.setFont(look.mono);
+    drawSpans(painter, area, {{qText(moment_.trace().participantAt(participant).label), look.ink, true}});
+    const bool isChosen = participant == chosenBranch(*moment_.walk, moment_.step);
+    painter.setFont(look.caption);
+    drawSpans(painter, area.translated(0, line - look.px(2)),
+              {{captionOf(participant), isChosen ? look.success : look.muted, isChosen}});
+}
+
+// Where two neighbours belong to different bands, or to different tiles of the run.
+void OperandGrids::paintBorders(QPainter& painter, const FacetGrid& grid) const {
+    const Walk& walk = *moment_.walk;
+    const Landmark unit = walk.run() ? Landmark::Tile : Landmark::Band;
+    if (walk.segmentAt(unit, 0).count == walk.trace().total()) return;
+    painter.setPen(QPen(theme().ink, theme().px(2), Qt::SolidLine, Qt::FlatCap));
+    grid.forEachCell([&](Coordinate cell, const QRectF& area) {
+        const Segment own = walk.segmentAt(unit, walk.positionOf(cell));
+        for (int back = 1; back <= std::min<Index>(std::ssize(cell), 2); ++back) {
+            Index& entry = cell.end()[-back];
+            if (entry-- > 0 && !own.contains(walk.positionOf(cell)))
+                painter.drawLine(QLineF(area.topLeft(), back == 1 ? area.bottomLeft() : area.topRight()));
+            ++entry;
+        }
+    });
+}
+
+void OperandGrids::paintCells(QPainter& painter, int participant) const {
+    const Tensor& tensor = moment_.tensorOf(participant);
+    const LitCells lit(selection_, tensor);
+    std::vector<std::pair<QRectF, Index>> litCells;
+    QRectF current;
+    forEachCell(participant, [&](const Coordinate& coordinate, const QRectF& area) {
+        const Index position = moment_.walk->positionOf(coordinate);
+        paintCell(painter, area, cellAt(participant, coordinate), styleOf(participant, coordinate, position));
+        if (position == moment_.position) current = area;
+        if (const Index address = tensor.layout.addressOf(coordinate); lit.has(address))
+            litCells.emplace_back(area, address);
+    });
+    if (const auto& grid = lanes_[participant].grid) paintBorders(painter, *grid);
+
+    const std::optional<int> branch = chosenBranch(*moment_.walk, moment_.step);
+    if (moment_.accessOf(participant) != nullptr && !(branch && participant == 3 - *branch)) {
+        paintOutline(painter, current, moment_.markOf(participant));
+    } else {
+        painter.setPen(QPen(moment_.markOf(participant), theme().px(2), Qt::DashLine));
+        painter.drawRect(current);
+    }
+    for (const auto& [area, address] : litCells) lit.paint(painter, area, address);
+}
+
+void OperandGrids::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    for (int participant = 0; participant < std::ssize(lanes_); ++participant) {
+        paintLabel(painter, participant);
+        if (lanes_[participant].hasHeaders) lanes_[participant].grid->paintHeaders(painter, moment_.walk->axes());
+        paintCells(painter, participant);
+    }
+}
+
+void OperandGrids::resizeEvent(QResizeEvent* /*event*/) {
+    lanes_ = lanesFor(size());
+}
+
+std::optional<OperandGrids::Hit> OperandGrids::hitAt(const QPointF& point) const {
+    std::optional<Hit> hit;
+    for (int participant = 0; participant < std::ssize(lanes_); ++participant) {
+        if (lanes_[participant].label.contains(point)) return Hit{participant};
+        forEachCell(participant, [&](const Coordinate& coordinate, const QRectF& area) {
+            if (area.contains(point)) hit = {participant, coordinate};
+        });
+    }
+    return hit;
+}
+
+void OperandGrids::mouseMoveEvent(QMouseEvent* event) {
+    const std::optional<Hit> hit = hitAt(event->position());
+    const bool isCell = hit && hit->coordinate;
+    setCursor(hit && !isCell ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    setToolTip(!hit ? QString()
+               : isCell
+                   ? tr("Step %1. Double-click to go there.").arg(qGrouped(moment_.walk->positionOf(*hit->coordinate)))
+                   : tr("Show its storage and its cursor (O)"));
+    selection_.hover(isCell ? std::optional(CellRef::at(moment_.tensorOf(hit->participant), *hit->coordinate))
+                            : std::nullopt);
+}
+
+void OperandGrids::mousePressEvent(QMouseEvent* event) {
+    const std::optional<Hit> hit = hitAt(event->position());
+    if (!hit || event->button() != Qt::LeftButton) return;
+    Q_EMIT followRequested(hit->participant);
+    if (hit->coordinate) selection_.pick(CellRef::at(moment_.tensorOf(hit->participant), *hit->coordinate));
+}
+
+void OperandGrids::mouseDoubleClickEvent(QMouseEvent* event) {
+    const std::optional<Hit> hit = hitAt(event->position());
+    if (hit && hit->coordinate) Q_EMIT positionRequested(moment_.walk->positionOf(*hit->coordinate));
+}
+
+void OperandGrids::leaveEvent(QEvent* /*event*/) {
+    selection_.hover(std::nullopt);
+}
+
+}  // namespace stridescope

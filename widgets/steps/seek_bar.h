@@ -1,0 +1,59 @@
+#pragma once
+
+#include <QTimer>
+#include <QWidget>
+
+#include "widgets/common/job.h"
+#include "widgets/steps/moment.h"
+
+class QHBoxLayout;
+class QLabel;
+class QLineEdit;
+
+namespace stridescope {
+
+/// The fields "Go to" and "Run until", and a line that answers them. A search runs in the background.
+class SeekBar : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit SeekBar(QWidget* parent = nullptr);
+
+    /// Another walk, or another position, ends the search and clears the answer.
+    void display(const Moment& moment);
+    /// Before the fields.
+    void addButton(QWidget* button);
+
+    void askForPlace();
+    void askForCondition();
+    /// From the step after this one, for the followed participant.
+    void runUntilCondition();
+    QAction* stopAction() const { return stop_; }
+
+    QString condition() const;
+    void setCondition(const QString& text);
+
+    void answer(const QString& text, bool isFailure = false);
+
+Q_SIGNALS:
+    void positionRequested(stridescope::Index position);
+    /// The keys are for stepping again.
+    void doneTyping();
+
+private:
+    void goToPlace();
+    void finishSearch(const Result<std::optional<Index>>& found);
+    void endSearch();
+
+    Moment moment_;
+    QHBoxLayout* buttons_;
+    QLineEdit* place_;
+    QLineEdit* condition_;
+    QLabel* answer_;
+    QAction* stop_;
+    QWidget* stopButton_;
+    Job search_{Job::Priority::Background};
+    QTimer progress_;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <QWidget>
+
+#include "widgets/steps/moment.h"
+
+class QLabel;
+
+namespace stridescope {
+
+class AddressPlot;
+class CursorCards;
+class LoopDiagram;
+class OperandGrids;
+class SpanLine;
+class StoragePanel;
+
+/// The picture of one step: equation, grids, storage, cursor or loop, plot and sentence. It deals out its height
+/// itself, since the grids take only what their shape can fill, and what is left decides what else is shown.
+class StepFigure : public QWidget {
+    Q_OBJECT
+
+public:
+    /// `corner` stands to the right of the equation.
+    StepFigure(Selection& selection, QWidget* corner, QWidget* parent = nullptr);
+
+    /// `remark` follows the sentence.
+    void display(const Moment& moment, const QString& remark);
+
+    QSize minimumSizeHint() const override;
+
+Q_SIGNALS:
+    void followRequested(int participant);
+    void positionRequested(stridescope::Index position);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    void arrange();
+    void arrangeLowerRow(const QRect& area);
+    void displayScatter();
+    int sentenceHeight() const;
+
+    Moment moment_;
+    bool hasRemark_ = false;
+    SpanLine* equation_;
+    QWidget* corner_;
+    OperandGrids* grids_;
+    StoragePanel* storage_;
+    /// The result's storage as well, where there is room.
+    StoragePanel* scatter_;
+    SpanLine* cursorTitle_;
+    CursorCards* cursor_;
+    LoopDiagram* loop_;
+    SpanLine* plotTitle_;
+    AddressPlot* plot_;
+    QLabel* sentence_;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,228 @@
+#include "widgets/steps/step_notes.h"
+
+#include "engine/analysis/narration.h"
+#include "widgets/common/cell_painting.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+#include "widgets/steps/loop_diagram.h"
+#include "widgets/steps/step_formulas.h"
+
+namespace stridescope {
+namespace {
+
+constexpr Index kLoggedAccesses = 9;
+constexpr qsizetype kLongestLogLabel = 7;
+/// The characters that fit across the Inspector.
+constexpr qsizetype kNoteColumns = 33;
+
+QStringList columnLabels(const Trace& trace) {
+    QStringList labels;
+    qsizetype widest = 0;
+    for (int participant = 0; participant < trace.participantCount(); ++participant) {
+        const QString label = qText(trace.participantAt(participant).label);
+        labels << (label.size() > kLongestLogLabel ? label.left(kLongestLogLabel - 1) + u'…' : label);
+        widest = std::max(widest, labels.back().size());
+    }
+    for (QString& label : labels) label = label.leftJustified(widest);
+    return labels;
+}
+
+/// One tuple for each row, with the entries of an axis below each other.
+std::vector<Spans> linedUpTuples(const std::vector<QStringList>& rows, const std::vector<AxisTag>& axes) {
+    std::vector<Spans> tuples(rows.size(), Spans{{"("}});
+    for (int axis = 0; axis < std::ssize(axes); ++axis) {
+        qsizetype widest = 0;
+        for (const QStringList& row : rows) widest = std::max(widest, row[axis].size());
+        for (std::size_t row = 0; row < rows.size(); ++row) {
+            if (axis > 0) tuples[row].push_back({axes.size() > 4 ? "," : ", "});
+            tuples[row].push_back({rows[row][axis].rightJustified(widest), theme().axis(axes[axis].hue)});
+        }
+    }
+    for (Spans& tuple : tuples) tuple.push_back({")"});
+    return tuples;
+}
+
+NoteRow logRow(const Moment& logged, int participant, const QString& prefix) {
+    const Access& access = *logged.accessOf(participant);
+    const QString address =
+        (access.band ? QStringLiteral("%1:").arg(*access.band) : "") + QString::number(access.address);
+    const Span value = access.cell.code == AccessCode::Outside
+                           ? Span{QObject::tr("code 8"), theme().failure, true}
+                           : Span{access.cell.value ? fittedText(*access.cell.value, 8) : "…"};
+    const QString verb = logged.walk->isWritten(participant) ? QObject::tr("Write %1 ") : QObject::tr("Read %1 → ");
+    NoteRow row = NoteRow::code({{prefix + verb.arg(address)}, value});
+    if (participant == chosenBranch(*logged.walk, logged.step)) row.spans.push_back({" ✓", theme().success, true});
+    row.cell = CellRef::at(logged.tensorOf(participant), logged.step.coordinate);
+    return row;
+}
+
+QString inputName(const Moment& moment, const Tensor& input, const Evaluation& evaluation) {
+    if (input.isPlainNumber) return qText(cellAtAddress(input, 0).value->text());
+    for (const Participant& read : moment.trace().reads()) {
+        if (read.tensor.node == input.node && read.tensor.layout == input.layout) return qText(read.label);
+    }
+    const std::string owner = evaluation.ownerOf(input.storageId());
+    return owner.empty() ? QObject::tr("an inner result") : qText(owner);
+}
+
+NoteSection loopNotes(const Moment& moment) {
+    const RunOrder& run = *moment.walk->run();
+    const LoopPlan& loop = run.loopAt(moment.position);
+    const Shape shape = moment.trace().walkAt(0, moment.step.step).shape;
+    const auto leading = static_cast<int>(moment.walk->axes().size() - shape.size());
+    const auto listed = [&](const std::vector<int>& axes) {
+        QStringList numbers;
+        for (const int axis : axes) numbers << QString::number(leading + axis);
+        return numbers.join(", ");
+    };
+    NoteSection section{run.pass().plan ? QObject::tr("Loops of this band") : QObject::tr("Loops")};
+    const auto say = [&](const QString& text) { section.rows.push_back(NoteRow::prose(text)); };
+    std::vector<int> dropped = identityPermutation(static_cast<int>(shape.size()));
+    std::erase_if(dropped, [&](int axis) { return shape[axis] != 1; });
+    if (!dropped.empty()) say(QObject::tr("Dropped, for extent 1: axis %1").arg(listed(dropped)));
+    if (!std::ranges::is_sorted(sourcesOf(loop))) say(QObject::tr("Sorted: axes %1").arg(listed(sourcesOf(loop))));
+    for (int place = 0; place < std::ssize(loop.axes()); ++place) {
+        const LoopAxis& axis = loop.axes()[place];
+        const QString sources = axis.sources.size() > 1 ? QObject::tr("axes %1 merged") : QObject::tr("axis %1");
+        say(QObject::tr("%1: %2, %3 long")
+                .arg(loopRoleOf(loop, place), sources.arg(listed(axis.sources)), qGrouped(axis.extent)));
+    }
+    if (run.pass().keepsWrittenOrder) say(QObject::tr("It keeps the written order, which decides its result."));
+    const QString tiles = qText(countText(loop.tileCount(), "tile"));
+    say(loop.isTiled()
+            ? QObject::tr("%1 of %2 × %3 cells").arg(tiles, qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()))
+            : QObject::tr("%1 of %2 in a row").arg(tiles, qText(countText(loop.tileColumns(), "cell"))));
+    say(QObject::tr("Blocks of up to %1").arg(qText(countText(loop.blockSize(), "cell"))));
+    say(QObject::tr("A vector of %1 holds %2 × %3")
+            .arg(qText(kernels::targetName()), QString::number(run.lanes()), qText(nameOf(run.laneType()))));
+    if (run.pass().streams()) say(QObject::tr("The result is streamed past the cache."));
+    return section;
+}
+
+}  // namespace
+
+NoteSection broadcastNotes(const Walk& walk) {
+    const Trace& trace = walk.trace();
+    std::vector<QStringList> extents;
+    std::vector<QStringList> strides;
+    for (int participant = 0; participant < trace.participantCount(); ++participant) {
+        const auto& [label, tensor, ownShape, plan] = trace.participantAt(participant);
+        extents.emplace_back(tensor.rank() - std::ssize(ownShape), QStringLiteral("·"));
+        for (const Index extent : ownShape) extents.back() << QString::number(extent);
+        strides.emplace_back();
+        for (const Index stride : tensor.layout.strides) strides.back() << (plan ? "·" : QString::number(stride));
+    }
+    const QStringList labels = columnLabels(trace);
+    const std::vector<Spans> left = linedUpTuples(extents, walk.axes());
+    const std::vector<Spans> right = linedUpTuples(strides, walk.axes());
+    const QString indent(labels[0].size() + 1, u' ');
+    const qsizetype shapeWidth = std::max<qsizetype>(textOf(left[0]).size(), 5) + 1;
+    const bool isSideBySide = !trace.plan() && indent.size() + shapeWidth + textOf(right[0]).size() <= kNoteColumns;
+
+    NoteSection section{trace.reads().size() > 1 ? QObject::tr("Broadcast") : QObject::tr("Layout")};
+    const auto addTable = [&](const QString& heading, const std::function<Spans(int)>& entryOf) {
+        section.rows.push_back(NoteRow::code({{indent + heading, theme().muted}}));
+        for (int row = 0; row < labels.size(); ++row)
+            section.rows.push_back(NoteRow::code(Spans{{labels[row] + u' '}} + entryOf(row)));
+    };
+    if (isSideBySide) {
+        const Spans padding{{QString(shapeWidth - textOf(left[0]).size(), u' ')}};
+        addTable(QObject::tr("shape").leftJustified(shapeWidth) + QObject::tr("strides"),
+                 [&](int row) { return left[row] + padding + right[row]; });
+    } else {
+        addTable(QObject::tr("shape"), [&](int row) { return left[row]; });
+        if (!trace.plan()) addTable(QObject::tr("strides"), [&](int row) { return right[row]; });
+    }
+    if (trace.plan()) {
+        section.rows.push_back(
+            NoteRow::prose(QObject::tr("Walked leaf by leaf, through %1. Addresses are local: band:index.")
+                               .arg(qText(countText(trace.plan()->leafCount(), "band"))),
+                           theme().muted));
+    }
+    return section;
+}
+
+NoteSection mappingNotes(const Moment& moment, int participant, const Operation& permutation) {
+    const Tensor& input = permutation.operands.front().tensor;
+    const Tensor& output = *permutation.result;
+    const Coordinate own = moment.walk->ownCoordinate(participant, moment.step.coordinate);
+    const Result<Mapping> mapping =
+        mappingOf(flatIndexOf(own, output.shape()), input.shape(), *permutation.permutation);
+    if (!mapping) return {};
+
+    const auto brief = [](const std::string& label, const QString& otherwise) {
+        return std::ssize(label) <= kLongestLogLabel ? qText(label) : otherwise;
+    };
+    const QString result = brief(moment.trace().participantAt(participant).label, QObject::tr("view"));
+    const QString source = brief(permutation.operands.front().label, QObject::tr("source"));
+    NoteSection section{QObject::tr("Where %1 comes from").arg(textOf(cellName(moment, participant)))};
+    const auto add = [&](const QString& wording, const QString& label, const Spans& value) {
+        const QString name = wording.arg(label.leftJustified(std::max(result.size(), source.size()) + 2));
+        section.rows.push_back(NoteRow::code(Spans{{name}} + value));
+        section.rows.back().cell = CellRef::at(output, own);
+    };
+    add(QObject::tr("flat index in %1"), result, {{qGrouped(mapping->outputFlat)}});
+    add(QObject::tr("coordinate in %1"), result, tupleSpans(mapping->output, output.axes));
+    add(QObject::tr("coordinate in %1"), source, tupleSpans(mapping->input, input.axes));
+    add(QObject::tr("flat index in %1"), source, {{qGrouped(mapping->inputFlat)}});
+    return section;
+}
+
+NoteSection accessLogNotes(const Moment& moment, const std::function<void(Index, int)>& goTo) {
+    const Trace& trace = moment.trace();
+    const QStringList labels = columnLabels(trace);
+    const qsizetype digits = QString::number(moment.position).size();
+    const Index steps = std::max<Index>(kLoggedAccesses / trace.participantCount(), 2);
+    NoteSection section{QObject::tr("Access log")};
+    for (Index position = std::max<Index>(moment.position - steps + 1, 0); position <= moment.position; ++position) {
+        const bool isCurrent = position == moment.position;
+        const Moment logged =
+            isCurrent ? moment : Moment{moment.walk, position, trace.at(moment.walk->stepAt(position))};
+        // A long number stands once above its accesses.
+        const bool isLong = digits > 4;
+        if (isLong)
+            section.rows.push_back(NoteRow::code({{QObject::tr("step %1").arg(qGrouped(position)), theme().muted}}));
+        const QString number = isLong ? QString() : QString::number(position).rightJustified(digits) + u' ';
+        for (int participant = 0; participant < trace.participantCount(); ++participant) {
+            if (logged.accessOf(participant) == nullptr) break;
+            NoteRow& row = section.rows.emplace_back(logRow(logged, participant, number + labels[participant] + u' '));
+            if (isCurrent && moment.access.value_or(participant) == participant)
+                row.highlight = moment.markOf(participant);
+            row.onClick = [goTo, position, participant] { goTo(position, participant); };
+        }
+    }
+    return section;
+}
+
+std::vector<NoteSection> runNotes(const Moment& moment, const Evaluation& evaluation) {
+    const RunOrder& run = *moment.walk->run();
+    const Pass& pass = run.pass();
+    const LoopPlan& loop = run.loopAt(moment.position);
+    NoteSection strides{QObject::tr("Strides in those loops")};
+    const std::array readings{QObject::tr("contiguous"), QObject::tr("stretched"), QObject::tr("gathered"),
+                              QObject::tr("transposed in registers")};
+    for (int operand = 0; !pass.keepsWrittenOrder && operand < loop.operandCount(); ++operand) {
+        const QString name = operand == 0 ? qText(indexableLabel(moment.walk->operation().label))
+                                          : inputName(moment, pass.inputs[operand - 1], evaluation);
+        const QString how = operand == 0 ? QObject::tr("written") : readings[static_cast<int>(loop.readingOf(operand))];
+        strides.rows.push_back(
+            NoteRow::code({{name + u' ' + qTuple(loop.walkOf(operand).strides) + u' '}, {how, theme().muted}}));
+    }
+    NoteSection program{QObject::tr("Each block runs")};
+    for (const std::string& instruction : pass.program.listing())
+        program.rows.push_back(NoteRow::code(QStringLiteral("%1. ").arg(program.rows.size() + 1) + qText(instruction)));
+    if (program.rows.empty()) {
+        const OperationKind kind = moment.walk->operation().kind;
+        program.rows.push_back(NoteRow::code(kind == OperationKind::Build || kind == OperationKind::Summary
+                                                 ? qText(moment.walk->operation().name)
+                                                 : QObject::tr("copy")));
+    }
+    if (!pass.fused.empty()) {
+        program.rows.push_back(NoteRow::prose(QObject::tr("%1 fused into this pass, and never stored.")
+                                                  .arg(qText(countText(std::ssize(pass.fused), "inner operation"))),
+                                              theme().muted));
+    }
+    return {loopNotes(moment), std::move(strides), std::move(program)};
+}
+
+}  // namespace stridescope

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "widgets/common/notes.h"
+#include "widgets/steps/moment.h"
+
+/// The Inspector's sections for a step. One that does not apply has no rows.
+namespace stridescope {
+
+/// The shape and the strides of every participant, lined up by axis.
+NoteSection broadcastNotes(const Walk& walk);
+
+/// The four-part mapping of a participant's cell, if `permutation` is the operation that permuted that participant.
+NoteSection mappingNotes(const Moment& moment, int participant, const Operation& permutation);
+
+/// The accesses of this step and the ones just before. A click on one calls `goTo(position, participant)`.
+NoteSection accessLogNotes(const Moment& moment, const std::function<void(Index, int)>& goTo);
+
+/// What the planner did with the axes, the sizes of the parts, how each input is read, and the instructions.
+std::vector<NoteSection> runNotes(const Moment& moment, const Evaluation& evaluation);
+
+}  // namespace stridescope

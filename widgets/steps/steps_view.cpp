@@ -1,0 +1,307 @@
+#include "widgets/steps/steps_view.h"
+
+#include <QActionGroup>
+#include <QMenu>
+#include <QScrollArea>
+#include <QStackedLayout>
+#include <QToolButton>
+#include <QVBoxLayout>
+
+#include "engine/analysis/narration.h"
+#include "widgets/common/absence_page.h"
+#include "widgets/common/controls.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+#include "widgets/common/transport_bar.h"
+#include "widgets/steps/seek_bar.h"
+#include "widgets/steps/step_figure.h"
+#include "widgets/steps/step_notes.h"
+
+namespace stridescope {
+namespace {
+
+/// The one that fails, else the first that is more than a number.
+int mostTellingParticipant(const Trace& trace) {
+    if (trace.failure()) {
+        const TraceStep last = trace.at(trace.failure()->step);
+        return static_cast<int>(last.reads.size()) - (last.write ? 0 : 1);
+    }
+    int participant = 0;
+    while (participant + 1 < trace.participantCount() && trace.participantAt(participant).tensor.isPlainNumber)
+        ++participant;
+    return participant;
+}
+
+}  // namespace
+
+StepsView::StepsView(Selection& selection)
+    : View(selection, "steps", tr("Steps")),
+      pages_(new QStackedLayout(this)),
+      absence_(new AbsencePage(selection)),
+      transport_(new TransportBar),
+      seek_(new SeekBar),
+      notes_(new Notes(selection, this)) {
+    setFocusPolicy(Qt::StrongFocus);
+    notes_->hide();
+    stepCommands_ = transport_->actions();
+    addActions(stepCommands_);
+    addSteppingCommands();
+    figure_ = new StepFigure(selection, makeOrderSwitch());
+
+    auto* scroller = new QScrollArea;
+    scroller->setFrameShape(QFrame::NoFrame);
+    scroller->setFocusPolicy(Qt::NoFocus);
+    scroller->setWidgetResizable(true);
+    scroller->setWidget(figure_);
+    auto* stepper = new QWidget;
+    auto* column = new QVBoxLayout(stepper);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(scroller, 1);
+    column->addWidget(transport_);
+    column->addWidget(seek_);
+    pages_->addWidget(absence_);
+    pages_->addWidget(stepper);
+
+    transport_->setStepper([this](Index ticks) { return advance(ticks); });
+    const auto go = [this](Index position) { goTo(position); };
+    connect(transport_, &TransportBar::moved, this, go);
+    connect(seek_, &SeekBar::positionRequested, this, go);
+    connect(seek_, &SeekBar::doneTyping, this, qOverload<>(&QWidget::setFocus));
+    connect(figure_, &StepFigure::positionRequested, this, go);
+    connect(figure_, &StepFigure::followRequested, this, &StepsView::follow);
+}
+
+QWidget* StepsView::inspector() {
+    return notes_;
+}
+
+QWidget* StepsView::figure() {
+    return moment_.walk ? static_cast<QWidget*>(figure_) : absence_;
+}
+
+QJsonObject StepsView::state() const {
+    return {{"operand", followed_.value_or(-1)}, {"accesses", byAccess_->isChecked()}, {"until", seek_->condition()}};
+}
+
+void StepsView::restoreState(const QJsonObject& state) {
+    const int operand = state["operand"].toInt(-1);
+    followed_ = operand >= 0 ? std::optional(operand) : std::nullopt;
+    byAccess_->setChecked(state["accesses"].toBool());
+    seek_->setCondition(state["until"].toString());
+    if (isVisible() && moment_.walk) showMoment();
+}
+
+QAction* StepsView::addStepCommand(const QString& text, const QKeySequence& shortcut,
+                                   const std::function<void()>& run) {
+    return stepCommands_.emplace_back(addCommand(text, shortcut, run));
+}
+
+QWidget* StepsView::makeOrderSwitch() {
+    asWritten_ = addStepCommand(tr("As written"), Qt::Key_W, [this] { selection().setOrder(WalkOrder::AsWritten); });
+    asRun_ = addStepCommand(tr("As run"), Qt::Key_E, [this] { selection().setOrder(WalkOrder::AsRun); });
+    auto* group = new QActionGroup(this);
+    auto* buttons = new QWidget;
+    auto* row = new QHBoxLayout(buttons);
+    row->setContentsMargins({});
+    row->setSpacing(2);
+    for (QAction* action : {asWritten_, asRun_}) {
+        action->setCheckable(true);
+        row->addWidget(makeButton(group->addAction(action)));
+    }
+    return buttons;
+}
+
+void StepsView::addJump(QMenu& menu, Landmark landmark, const QString& name, Qt::Key key) {
+    const auto jump = [this, landmark, name](bool isForward) {
+        const Walk& walk = *moment_.walk;
+        const auto found =
+            isForward ? walk.next(landmark, moment_.position) : walk.previous(landmark, moment_.position);
+        if (found) return goTo(*found);
+        const bool onlyAsRun =
+            !walk.run() && (landmark == Landmark::Tile || (landmark == Landmark::Band && !walk.trace().plan()));
+        seek_->answer(onlyAsRun   ? tr("The written order of this operation has no %1s. Switch to As run.").arg(name)
+                      : isForward ? tr("There is no later %1.").arg(name)
+                                  : tr("There is no earlier %1.").arg(name));
+    };
+    QAction* next = addStepCommand(tr("Next %1").arg(name), key, [jump] { jump(true); });
+    menu.addAction(next);
+    menu.addAction(
+        addStepCommand(tr("Previous %1").arg(name), QKeyCombination(Qt::ShiftModifier, key), [jump] { jump(false); }));
+    menu.addSeparator();
+    if (landmark == Landmark::Carry) seek_->addButton(makeButton(next));
+}
+
+void StepsView::addSteppingCommands() {
+    byAccess_ = addStepCommand(tr("Step access by access"), Qt::Key_A, [this] { goTo(moment_.position); });
+    byAccess_->setIconText(tr("Accesses"));
+    byAccess_->setCheckable(true);
+    seek_->addButton(makeButton(byAccess_));
+
+    auto* menu = new QMenu(this);
+    menu->addAction(addStepCommand(tr("Next access"), Qt::Key_Period, [this] { advanceAccesses(1); }));
+    menu->addAction(addStepCommand(tr("Previous access"), Qt::Key_Comma, [this] { advanceAccesses(-1); }));
+    menu->addSeparator();
+    addJump(*menu, Landmark::Carry, tr("carry"), Qt::Key_C);
+    addJump(*menu, Landmark::Run, tr("run"), Qt::Key_R);
+    addJump(*menu, Landmark::Tile, tr("tile"), Qt::Key_T);
+    addJump(*menu, Landmark::Band, tr("band"), Qt::Key_B);
+    menu->addAction(addStepCommand(tr("Go to the picked cell"), Qt::Key_P, [this] {
+        const std::optional<CellRef>& cell = selection().picked();
+        for (int turn = 0; cell && turn < moment_.trace().participantCount(); ++turn) {
+            const int participant = (moment_.followed + turn) % moment_.trace().participantCount();
+            const std::optional<Index> address = cell->addressIn(moment_.tensorOf(participant));
+            if (const auto visit = address ? moment_.walk->firstVisit(participant, *address) : std::nullopt)
+                return goTo(*visit);
+        }
+        seek_->answer(tr("First click a cell that this operation reads or writes."));
+    }));
+    menu->addAction(addStepCommand(tr("Go to a step or a coordinate…"), Qt::Key_G, [this] { seek_->askForPlace(); }));
+    menu->addAction(addStepCommand(tr("Run until…"), Qt::Key_U, [this] { seek_->askForCondition(); }));
+    menu->addAction(addStepCommand(tr("Run until, again"), Qt::Key_N, [this] { seek_->runUntilCondition(); }));
+    addAction(seek_->stopAction());
+    addStepCommand(tr("Follow the next operand"), Qt::Key_O,
+                   [this] { follow((moment_.followed + 1) % moment_.trace().participantCount()); });
+
+    auto* jumps = new QToolButton;
+    jumps->setText(tr("Jump ▾"));
+    jumps->setAccessibleName(tr("Jump"));
+    jumps->setMenu(menu);
+    jumps->setPopupMode(QToolButton::InstantPopup);
+    jumps->setFocusPolicy(Qt::TabFocus);
+    seek_->addButton(jumps);
+}
+
+void StepsView::refresh(Changes changes) {
+    if (changes == HoverChanged || changes == PickChanged) return;
+    if (changes & (OperationChanged | ValuesArrived | OrderChanged | ThemeChanged)) rebuildWalk();
+    moment_.walk ? showMoment() : showAbsence();
+}
+
+void StepsView::rebuildWalk() {
+    const Trace* trace = selection().trace();
+    const bool isAsRun = selection().order() == WalkOrder::AsRun;
+    (isAsRun ? asRun_ : asWritten_)->setChecked(true);
+    moment_ = {};
+    permutations_.clear();
+    const bool hasSteps = trace != nullptr && trace->total() > 0;
+    for (QAction* action : std::as_const(stepCommands_)) action->setEnabled(hasSteps);
+    pages_->setCurrentIndex(hasSteps ? 1 : 0);
+    if (!hasSteps) return;
+
+    const Operation& operation = *selection().operation();
+    moment_.walk = std::make_shared<const Walk>(operation, isAsRun);
+    runRemark_ = isAsRun ? qText(runSentence(*moment_.walk, *selection().line())) : QString();
+    const Evaluation& evaluation = *selection().evaluation();
+    for (int read = 0; read < std::ssize(trace->reads()); ++read) {
+        const bool walksResult = operation.kind == OperationKind::View || operation.kind == OperationKind::Build;
+        const Tensor& tensor = walksResult ? *operation.result : operation.operands[read].tensor;
+        const Operation* found =
+            operation.permutation ? &operation
+                                  : permutationBehind(tensor, evaluation, *evaluation.positionOf(selection().lineId()));
+        const bool applies = found != nullptr && tensor.shape() == trace->reads()[read].ownShape;
+        permutations_.push_back(applies ? std::optional(*found) : std::nullopt);
+    }
+}
+
+void StepsView::showAbsence() {
+    figure_->display(moment_, {});
+    seek_->display(moment_);
+    const Trace* trace = selection().trace();
+    const Operation* operation = selection().operation();
+    std::vector<NoteSection> sections;
+    if (trace != nullptr) {
+        const Shape& shape = trace->shape();
+        absence_->say(tr("%1 has no steps").arg(qText(indexableLabel(operation->label))),
+                      tr("Axis %1 of the shape %2 has extent 0, so there is no cell to read or write, and the cursor "
+                         "never starts.")
+                          .arg(QString::number(std::ranges::find(shape, 0) - shape.begin()), qTuple(shape)));
+        sections.push_back(broadcastNotes(Walk(*operation, false)));
+    } else {
+        absence_->explainLine();
+    }
+    if (operation != nullptr && operation->failure && operation->failure->kind == FailureKind::ShapeMismatch)
+        absence_->offer(tr("Line the shapes up in Layout"), [this] { Q_EMIT viewRequested("layout"); });
+    notes_->setSections(std::move(sections));
+}
+
+void StepsView::showMoment() {
+    const Walk& walk = *moment_.walk;
+    moment_.position = walk.positionOfStep(selection().step());
+    moment_.step = walk.trace().at(selection().step());
+    moment_.access = selection().access();
+    const bool isOffered = followed_ && *followed_ < walk.trace().participantCount();
+    moment_.followed = moment_.access ? *moment_.access : isOffered ? *followed_ : mostTellingParticipant(walk.trace());
+
+    const bool hasRunAlone =
+        walk.run() && walk.run()->record() && fusedInto(walk.operation(), *selection().line()) == nullptr;
+    figure_->display(moment_, hasRunAlone ? QString() : runRemark_);
+    seek_->display(moment_);
+    const Index last = walk.length() - 1;
+    const QString label = last < 100'000 ? tr("step %1 of 0…%2").arg(qGrouped(moment_.position), qGrouped(last))
+                                         : tr("step %1").arg(qGrouped(moment_.position));
+    transport_->display(moment_.position, last, label);
+    showNotes();
+}
+
+void StepsView::showNotes() {
+    const Walk& walk = *moment_.walk;
+    std::vector<NoteSection> sections;
+    if (const std::optional<Failure>& failure = selection().line()->failure)
+        sections.push_back({qText(nameOf(failure->kind)), {NoteRow::prose(qText(failure->message), theme().failure)}});
+    if (!runRemark_.isEmpty()) sections.push_back({tr("As run"), {NoteRow::prose(runRemark_)}});
+    if (walk.run()) {
+        std::ranges::move(runNotes(moment_, *selection().evaluation()), std::back_inserter(sections));
+    } else {
+        sections.push_back(broadcastNotes(walk));
+        for (const std::string& note : walk.operation().notes)
+            sections.back().rows.push_back(NoteRow::prose(qText(note), theme().muted));
+        for (int read = 0; read < std::ssize(permutations_); ++read) {
+            if (permutations_[read]) sections.push_back(mappingNotes(moment_, read, *permutations_[read]));
+        }
+    }
+    sections.push_back(
+        accessLogNotes(moment_, [this](Index position, int participant) { goTo(position, participant); }));
+    notes_->setSections(std::move(sections));
+}
+
+void StepsView::goTo(Index position, std::optional<int> access) {
+    if (!moment_.walk) return;
+    selection().setStep(moment_.walk->stepAt(std::clamp<Index>(position, 0, moment_.walk->length() - 1)), access);
+}
+
+void StepsView::follow(int participant) {
+    followed_ = participant;
+    goTo(moment_.position);
+    showMoment();
+}
+
+bool StepsView::advance(Index ticks) {
+    if (!moment_.walk) return false;
+    if (byAccess_->isChecked()) return advanceAccesses(ticks);
+    const Index before = moment_.position;
+    goTo(before + std::min(ticks, moment_.walk->length() - 1 - before));
+    return moment_.position != before;
+}
+
+// A whole step has all its accesses behind it.
+bool StepsView::advanceAccesses(Index count) {
+    const auto before = std::pair(moment_.position, moment_.access);
+    const Trace& trace = moment_.trace();
+    const Index each = trace.participantCount();
+    const Index reached = moment_.access.value_or(each - 1) + count;
+    Index access = (reached % each + each) % each;
+    Index steps = (reached - access) / each;
+    const Index ahead = moment_.walk->length() - 1 - moment_.position;
+    if (steps < -moment_.position) access = 0;
+    if (steps > ahead) access = each - 1;
+    steps = std::clamp(steps, -moment_.position, ahead);
+    if (steps == ahead && trace.failure()) {
+        const int failing = mostTellingParticipant(trace);
+        access = std::min<Index>(access, count < 0 && access > failing ? std::max(failing - 1, 0) : failing);
+    }
+    goTo(moment_.position + steps, static_cast<int>(access));
+    return before != std::pair(moment_.position, moment_.access);
+}
+
+}  // namespace stridescope

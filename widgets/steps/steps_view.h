@@ -1,0 +1,73 @@
+#pragma once
+
+#include "widgets/common/view.h"
+#include "widgets/steps/moment.h"
+
+class QMenu;
+class QStackedLayout;
+
+namespace stridescope {
+
+class AbsencePage;
+class Notes;
+class SeekBar;
+class StepFigure;
+class TransportBar;
+
+/// The Steps tab: one operation, step by step or access by access, as written or as run.
+/// The Selection always holds the written step, so switching the order stays on the same cell.
+class StepsView : public View {
+    Q_OBJECT
+
+public:
+    explicit StepsView(Selection& selection);
+
+    const Moment& moment() const { return moment_; }
+
+    QJsonObject state() const override;
+    void restoreState(const QJsonObject& state) override;
+    QWidget* inspector() override;
+    QWidget* figure() override;
+    bool needsTensor() const override { return false; }
+
+protected:
+    void refresh(Changes changes) override;
+
+private:
+    QWidget* makeOrderSwitch();
+    void addSteppingCommands();
+    void addJump(QMenu& menu, Landmark landmark, const QString& name, Qt::Key key);
+    /// One that is switched off while there is nothing to step.
+    QAction* addStepCommand(const QString& text, const QKeySequence& shortcut, const std::function<void()>& run);
+
+    void rebuildWalk();
+    void showAbsence();
+    void showMoment();
+    void showNotes();
+
+    void goTo(Index position, std::optional<int> access = std::nullopt);
+    void follow(int participant);
+    /// These answer whether there was anywhere to go.
+    bool advance(Index ticks);
+    bool advanceAccesses(Index count);
+
+    Moment moment_;
+    /// What the user chose to follow. A single access takes its place while it is shown.
+    std::optional<int> followed_;
+    /// For each participant, the operation that permuted it.
+    std::vector<std::optional<Operation>> permutations_;
+    QString runRemark_;
+
+    QStackedLayout* pages_;
+    AbsencePage* absence_;
+    TransportBar* transport_;
+    SeekBar* seek_;
+    Notes* notes_;
+    StepFigure* figure_ = nullptr;
+    QAction* asWritten_ = nullptr;
+    QAction* asRun_ = nullptr;
+    QAction* byAccess_ = nullptr;
+    QList<QAction*> stepCommands_;
+};
+
+}  // namespace stridescope
