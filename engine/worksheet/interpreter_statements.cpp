@@ -27,7 +27,12 @@ Result<Value> Interpreter::run(Statement& statement) {
 
 Result<Value> Interpreter::runBinding(const Statement& statement) {
     const TextSpan span = statement.value.span;
-    const Value value = TRY(evaluate(statement.value));
+    Result<Value> evaluated = evaluate(statement.value);
+    // A run that leaves its storage can still be stepped, under the name that it would have had.
+    std::vector<Operation>& operations = context_.operations;
+    if (!evaluated && statement.names.size() == 1 && !operations.empty() && operations.back().span == span)
+        operations.back().label = statement.names.front();
+    const Value value = TRY(std::move(evaluated));
     if (!statement.unpacks) {
         present(value, statement.names.empty() ? labelOf(span) : statement.names.front(), span);
         return value;

@@ -53,10 +53,12 @@ private Q_SLOTS:
         QFETCH(bool, asRun);
         const Walk walk = walkOfLastLine(line, asRun);
         for (const Landmark landmark : {Landmark::Run, Landmark::Tile, Landmark::Band}) {
-            for (Index start = 0; const std::optional<Index> next = walk.next(landmark, start); start = *next) {
+            Index start = 0;
+            while (const std::optional<Index> next = walk.next(landmark, start)) {
                 QCOMPARE(walk.segmentAt(landmark, *next).first, *next);
                 QCOMPARE(walk.segmentAt(landmark, *next - 1).first, start);
                 QCOMPARE(walk.previous(landmark, *next), start);
+                start = *next;
             }
         }
         for (Index position = 1; !walk.run() && position < std::min<Index>(walk.length(), 100); ++position)
