@@ -48,5 +48,6 @@ Command evalCommand();
 Command traceCommand();
 Command explainCommand();
 Command infoCommand();
+Command originCommand();
 
 }  // namespace stridescope::cli

@@ -26,6 +26,7 @@ ExitStatus runProgram(int argc, char** argv) {
         traceCommand(),
         explainCommand(),
         infoCommand(),
+        originCommand(),
     };
     CLI::App program("Computes, traces and explains tensors, with no display.", "stridescope-cli");
     program.set_version_flag("--version", "stridescope-cli " STRIDESCOPE_VERSION);

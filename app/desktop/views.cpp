@@ -2,12 +2,14 @@
 
 #include "widgets/bands/bands_view.h"
 #include "widgets/steps/steps_view.h"
+#include "widgets/values/values_view.h"
 
 namespace stridescope {
 
 std::vector<View*> makeViews([[maybe_unused]] Selection& selection) {
     std::vector<View*> views;
     // Values
+    views.push_back(new ValuesView(selection));
 
     // Layout
 

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <QScrollArea>
+
+#include "engine/analysis/slicing.h"
+
+class QComboBox;
+class QLabel;
+class QLineEdit;
+
+namespace stridescope {
+
+class Scrubber;
+
+/// "axis 2", or the name that the axis was given.
+QString axisTitle(const std::vector<AxisTag>& axes, int axis);
+
+/// For each axis, in its colour: what it is shown as and, for a slider, where it stands.
+class AxisBar : public QScrollArea {
+    Q_OBJECT
+
+public:
+    explicit AxisBar(QWidget* parent = nullptr);
+
+    void display(const Slicing& slicing, const std::vector<AxisTag>& axes);
+
+    QSize sizeHint() const override;
+    QSize minimumSizeHint() const override;
+
+Q_SIGNALS:
+    void changed(const stridescope::Slicing& slicing);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    struct Controls {
+        int axis = 0;
+        QWidget* box = nullptr;
+        QComboBox* role = nullptr;
+        Scrubber* slider = nullptr;
+        QLineEdit* index = nullptr;
+    };
+
+    void rebuild();
+    Controls makeControls(int axis);
+    void showState();
+    void flow();
+
+    Slicing slicing_;
+    std::vector<AxisTag> axes_;
+    std::vector<Controls> controls_;
+    int rowsHeight_ = 0;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,319 @@
+#include "widgets/values/canvas_painter.h"
+
+#include "widgets/common/qt_text.h"
+#include "widgets/common/spans.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+/// Of a character of the fixed font, as a share of its size.
+constexpr double kMonoAdvance = 0.61;
+
+/// The least of 1, 2, 5, 10, 20, ... that is at least this.
+Index tickStepFor(double cells) {
+    constexpr Index kLargestDecade = 1'000'000'000'000'000'000;
+    for (Index decade = 1; decade < kLargestDecade; decade *= 10) {
+        for (const Index multiple : {1, 2, 5}) {
+            if (static_cast<double>(decade * multiple) >= cells) return decade * multiple;
+        }
+    }
+    return 2 * kLargestDecade;
+}
+
+/// The pixels of a tile that hold cells in sight.
+std::pair<Index, Index> pixelsInSight(const PixelRun& run, const AxisRuler& ruler) {
+    const PixelRun sight = ruler.inSight();
+    return {std::max<Index>(sight.first - run.first, 0) / run.step,
+            ceilDivide(std::clamp<Index>(sight.end() - run.first, 0, run.count), run.step)};
+}
+
+PixelRun cellsOfPixel(const PixelRun& run, Index pixel) {
+    return {run.first + pixel * run.step, std::min(run.step, run.count - pixel * run.step)};
+}
+
+QRectF grownTo(const QRectF& area, double side) {
+    const double across = std::max(side - area.width(), 0.0) / 2;
+    const double down = std::max(side - area.height(), 0.0) / 2;
+    return area.adjusted(-across, -down, across, down);
+}
+
+}  // namespace
+
+void CanvasPainter::paintPicture(const ColourScale& scale) {
+    const Colouring colouring(scale);
+    const std::vector<CanvasTilePtr> tiles = store_.tiles();
+    for (Index facet = 0; facet < grid_.facets(); ++facet) {
+        painter_.fillRect(grid_.panel(facet), theme().shade);
+        if (grid_.showsNumbers()) paintNumbers(facet, colouring);
+    }
+    for (const CanvasTilePtr& tile : tiles) paintTile(*tile, colouring);
+    for (Index facet = 0; facet < grid_.facets(); ++facet) {
+        painter_.setPen(theme().grid);
+        painter_.setBrush(Qt::NoBrush);
+        if (grid_.showsNumbers()) painter_.drawRect(grid_.panel(facet).toRect());
+        if (tensor_.plan()) paintBands(facet);
+        if (grid_.titleHeight() > 0) paintTitle(facet);
+        if (grid_.tickHeight() > 0) paintTicks(facet, AxisRole::Columns);
+        if (facet % grid_.across() == 0) paintTicks(facet, AxisRole::Rows);
+    }
+    for (const CanvasTilePtr& tile : tiles) {
+        if (!hasRoomForSigns()) paintBeacons(*tile);
+    }
+    paintScrollBar(Qt::Vertical);
+    paintScrollBar(Qt::Horizontal);
+}
+
+bool CanvasPainter::hasRoomForSigns() const {
+    return std::min(grid_.rows().cellPixels, grid_.columns().cellPixels) >= theme().px(10);
+}
+
+void CanvasPainter::paintNumbers(Index facet, const Colouring& colouring) {
+    const QSizeF room(grid_.columns().cellPixels - 4, grid_.rows().cellPixels / store_.planes()[facet].size());
+    const double fitting =
+        std::min(room.width() / (std::max(grid_.viewport().digits, 3) + 0.5) / kMonoAdvance, 4 + room.height() * 0.34);
+    QFont font = theme().mono;
+    font.setPixelSize(std::clamp(static_cast<int>(fitting), theme().px(10), theme().px(20)));
+    painter_.setFont(font);
+    const int characters = static_cast<int>(room.width() / (font.pixelSize() * kMonoAdvance));
+    const PixelRun rows = grid_.rows().inSight();
+    const PixelRun columns = grid_.columns().inSight();
+    for (Index row = rows.first; row < rows.end(); ++row) {
+        for (Index column = columns.first; column < columns.end(); ++column)
+            paintNumberCell({facet, row, column}, colouring, characters);
+    }
+}
+
+// Cut to the panel by hand, because an SVG export keeps no clipping and half a number would be another number.
+void CanvasPainter::paintNumberCell(const PicturePlace& place, const Colouring& colouring, int characters) {
+    const std::vector<Tensor>& planes = store_.planes()[place.facet];
+    std::array<Cell, 4> cells;
+    std::array<PixelSummary, 4> summaries;
+    for (std::size_t channel = 0; channel < planes.size(); ++channel) {
+        cells[channel] = valueAt(planes[channel], {place.row, place.column});
+        summaries[channel] = PixelSummary::of(cells[channel]);
+    }
+    const std::span<const PixelSummary> pixel(summaries.data(), planes.size());
+    const QColor fill = colouring.ofPixel(pixel);
+    const QRectF panel = grid_.panel(place.facet).toRect();
+    const QRectF whole = grid_.areaRect(place.facet, {{place.row, 1}, {place.column, 1}});
+    const QRectF shown = whole & panel;
+    if (shown.isEmpty()) return;
+    painter_.fillRect(shown, theme().paper);
+    painter_.fillRect(whole.adjusted(1, 1, 0, 0) & panel, fill);
+
+    const ValueMark mark = colouring.markOf(pixel);
+    const double corner = std::min<double>(whole.height() * 0.4, theme().px(16));
+    const QRectF sign = cells.front().value ? QRectF(whole.right() - corner, whole.top() + 1, corner, corner) : shown;
+    if (panel.contains(sign)) paintMarkSign(painter_, sign, mark);
+    painter_.setPen(inkOn(fill));
+    const double size = painter_.font().pixelSize();
+    for (Index channel = 0; channel < std::ssize(planes); ++channel) {
+        if (!cells[channel].value) continue;
+        const QString text = fittedText(*cells[channel].value, characters);
+        QRectF room(0, 0, text.size() * size * kMonoAdvance, size * 0.8);
+        room.moveCenter(grid_.cellRect({place.facet, place.row, place.column, channel}).center() + QPointF(0.5, 0.5));
+        if (panel.contains(room)) painter_.drawText(QPointF(room.left(), room.bottom() - size * 0.04), text);
+    }
+}
+
+void CanvasPainter::paintTile(CanvasTile& tile, const Colouring& colouring) {
+    const PictureArea& area = tile.area();
+    const auto [top, bottom] = pixelsInSight(area.rows, grid_.rows());
+    const auto [left, right] = pixelsInSight(area.columns, grid_.columns());
+    if (top >= bottom || left >= right) return;
+    tile.colour(colouring);
+    const QRectF panel = grid_.panel(tile.facet);
+    const auto edge = [](const AxisRuler& ruler, const PixelRun& run, Index pixel) {
+        constexpr double kFarOutside = 1e6;
+        const double at = ruler.pixelOf(run.first) + static_cast<double>(pixel) * run.step * ruler.cellPixels;
+        return std::clamp(at, -kFarOutside, kFarOutside);
+    };
+    const QRectF target(QPointF(edge(grid_.columns(), area.columns, left), edge(grid_.rows(), area.rows, top)),
+                        QPointF(edge(grid_.columns(), area.columns, right), edge(grid_.rows(), area.rows, bottom)));
+    // A last pixel that has few cells would vanish at the panel's exact edge.
+    const QRectF clip = panel.adjusted(0, 0, 1, 1);
+    painter_.save();
+    painter_.setClipRect(clip, Qt::IntersectClip);
+    painter_.drawImage(target.translated(panel.topLeft()), tile.image, QRectF(left, top, right - left, bottom - top));
+    const bool hasSigns = hasRoomForSigns() && area.rows.step == 1 && area.columns.step == 1;
+    for (Index row = top; hasSigns && row < bottom; ++row) {
+        for (Index column = left; column < right; ++column) {
+            const ValueMark mark = tile.markAt(row, column, colouring);
+            if (mark == ValueMark::None) continue;
+            const QRectF cell = grid_.cellRect({tile.facet, area.rows.first + row, area.columns.first + column});
+            painter_.fillRect(cell & clip, colourOf(mark));
+            paintMarkSign(painter_, cell, mark);
+        }
+    }
+    painter_.restore();
+}
+
+void CanvasPainter::paintBeacons(const CanvasTile& tile) {
+    const QRectF panel = grid_.panel(tile.facet).adjusted(-1, -1, 1, 1);
+    const double radius = theme().px(7);
+    painter_.save();
+    painter_.setRenderHint(QPainter::Antialiasing);
+    for (const CanvasTile::Beacon& beacon : tile.beacons) {
+        const PictureArea cells{cellsOfPixel(tile.area().rows, beacon.row),
+                                cellsOfPixel(tile.area().columns, beacon.column)};
+        const QPointF centre = grid_.areaRect(tile.facet, cells).center();
+        if (!panel.contains(centre)) continue;
+        painter_.setPen(QPen(Qt::white, 1.5));
+        painter_.setBrush(colourOf(beacon.mark));
+        painter_.drawEllipse(centre, radius, radius);
+        paintMarkSign(painter_, grownTo({centre, centre}, 1.7 * radius), beacon.mark);
+    }
+    painter_.restore();
+}
+
+void CanvasPainter::paintBands(Index facet) {
+    const BandPlan& plan = *tensor_.plan();
+    if (tensor_.rank() == 0) return;
+    const AxisRole role = slicing_.roles[std::max(tensor_.rank() - 2, 0)];
+    if (role != AxisRole::Rows && role != AxisRole::Columns) return;
+    const bool isDown = role == AxisRole::Rows;
+    const AxisRuler& ruler = isDown ? grid_.rows() : grid_.columns();
+    const QRectF panel = grid_.panel(facet);
+    const Index firstLeaf = plan.cellOf(flatIndexOf(slicing_.coordinateAt({facet}), tensor_.shape())).leaf;
+    const Index imageStart = plan.leaves()[firstLeaf].first;
+    const auto stripe = [&](double from, double to, double inset, double thickness) {
+        return isDown ? QRectF(panel.left() + inset, panel.top() + from, thickness, to - from)
+                      : QRectF(panel.left() + from, panel.top() + inset, to - from, thickness);
+    };
+    const double breadth = isDown ? panel.width() : panel.height();
+    const double narrowest = theme().px(5);
+    painter_.setFont(theme().caption);
+    for (double at = 0; at < ruler.length - 0.5;) {
+        const int leaf = plan.leafOfRow(imageStart + ruler.cellAt(at + 0.5));
+        const Band& band = plan.leaves()[leaf];
+        const double from = std::round(ruler.pixelOf(band.first - imageStart));
+        const double to = std::min(std::round(ruler.pixelOf(band.first + band.rows - imageStart)), ruler.length);
+        const double next = std::min(std::max(to, at + 1), ruler.length);
+        painter_.fillRect(stripe(at, next, -narrowest, narrowest - 1), theme().band(leaf));
+        if (from > 0 && to - from >= narrowest) {
+            painter_.fillRect(stripe(from - 1, from + 2, 0, breadth), theme().paper);
+            painter_.fillRect(stripe(from, from + 1, 0, breadth), theme().ink);
+        }
+        const QString name = QObject::tr("band %1").arg(leaf);
+        const QRectF tag(stripe(at + 4, next, 3, 0).topLeft(), painter_.fontMetrics().size(0, name) + QSize(8, 2));
+        if (!grid_.showsNumbers() && stripe(at, next, 0, breadth / 2).contains(tag)) {
+            painter_.fillRect(tag, theme().tint(theme().band(leaf), 0.3));
+            painter_.setPen(theme().ink);
+            painter_.drawText(tag, Qt::AlignCenter, name);
+        }
+        at = next;
+    }
+}
+
+void CanvasPainter::paintTitle(Index facet) {
+    const Coordinate coordinate = slicing_.coordinateAt({facet});
+    Spans whole{{"["}};
+    Spans brief;
+    for (int axis = 0; axis < tensor_.rank(); ++axis) {
+        const AxisRole role = slicing_.roles[axis];
+        const bool isFixed = role == AxisRole::Facets || role == AxisRole::Slider;
+        const Span index{isFixed ? QString::number(coordinate[axis]) : ":", theme().axis(tensor_.axes[axis].hue)};
+        whole = whole + Spans{index, {axis + 1 < tensor_.rank() ? ", " : "]"}};
+        if (role == AxisRole::Facets && tensor_.shape()[axis] > 1)
+            brief = brief + Spans{{brief.empty() ? "" : ","}, index};
+    }
+    const QRectF panel = grid_.panel(facet);
+    const QRectF room(panel.left() - 3, panel.top() - grid_.tickHeight() - grid_.titleHeight(), panel.width() + 6,
+                      grid_.titleHeight());
+    painter_.setFont(widthOf(whole, theme().mono) <= room.width() ? theme().mono : theme().monoCaption);
+    painter_.setPen(theme().muted);
+    drawSpans(painter_, room, widthOf(whole, painter_.font()) <= room.width() ? whole : brief, Qt::AlignHCenter);
+}
+
+void CanvasPainter::paintTicks(Index facet, AxisRole role) {
+    const std::optional<int> axis = slicing_.axisOf(role);
+    if (!axis) return;
+    const bool isDown = role == AxisRole::Rows;
+    const AxisRuler& ruler = isDown ? grid_.rows() : grid_.columns();
+    const PixelRun sight = ruler.inSight();
+    const QFontMetricsF metrics(theme().caption);
+    const double needed = isDown ? metrics.height() : metrics.horizontalAdvance(qGrouped(sight.end() - 1));
+    const double spacing = ruler.cellPixels >= needed + 2 ? 0 : needed + theme().px(isDown ? 16 : 24);
+    const Index step = tickStepFor(spacing / ruler.cellPixels);
+    const QRectF panel = grid_.panel(facet);
+    painter_.setFont(theme().caption);
+    painter_.setPen(theme().axis(tensor_.axes[*axis].hue));
+    for (Index tick = ceilDivide(sight.first, step); tick <= (sight.end() - 1) / step; ++tick) {
+        const double at = ruler.pixelOf(tick * step) + ruler.cellPixels / 2;
+        if (at < 0 || at > ruler.length) continue;
+        const QString text = qGrouped(tick * step);
+        const double width = metrics.horizontalAdvance(text);
+        if (isDown) {
+            painter_.drawText(QPointF(panel.left() - theme().px(8) - width, panel.top() + at + metrics.capHeight() / 2),
+                              text);
+        } else if (at + width / 2 <= ruler.length + theme().px(4) && at - width / 2 >= -theme().px(8)) {
+            painter_.drawText(QPointF(panel.left() + at - width / 2, panel.top() - theme().px(5)), text);
+        }
+    }
+}
+
+void CanvasPainter::paintScrollBar(Qt::Orientation orientation) {
+    const QRectF room = grid_.scrollTrack(orientation);
+    if (room.isEmpty()) return;
+    const bool isDown = orientation == Qt::Vertical;
+    const AxisRuler& ruler = isDown ? grid_.rows() : grid_.columns();
+    const double inset = theme().px(4);
+    const QRectF track = isDown ? room.adjusted(inset, 0, -inset / 2, 0) : room.adjusted(0, inset, 0, -inset / 2);
+    const double whole = isDown ? track.height() : track.width();
+    const double length = std::max<double>(whole * ruler.length / ruler.cellPixels / ruler.extent, theme().px(24));
+    const AxisPoint last = ruler.lastStart();
+    const double at = (whole - length) * (ruler.start.cell + ruler.start.fraction) / (last.cell + last.fraction);
+    painter_.setPen(Qt::NoPen);
+    painter_.setBrush(theme().shade);
+    painter_.drawRoundedRect(track, 2, 2);
+    painter_.setBrush(theme().faint);
+    painter_.drawRoundedRect(isDown ? QRectF(track.left(), track.top() + at, track.width(), length)
+                                    : QRectF(track.left() + at, track.top(), length, track.height()),
+                             2, 2);
+}
+
+/// Along a stretched axis every cell has the address. Too small to tell apart, they get one outline together.
+std::vector<QRectF> CanvasPainter::rectsAt(Index address, Index facet, Index channel) const {
+    constexpr std::size_t kMostOutlines = 128;
+    const Layout& plane = store_.planes()[facet][channel].layout;
+    const PixelRun rows = grid_.rows().inSight();
+    const PixelRun columns = grid_.columns().inSight();
+    const Index height = plane.strides[0] == 0 && !grid_.showsNumbers() ? rows.count : 1;
+    const Index width = plane.strides[1] == 0 && !grid_.showsNumbers() ? columns.count : 1;
+    const Layout sight{
+        {rows.count / height, columns.count / width}, plane.strides, plane.addressOf({rows.first, columns.first})};
+    std::vector<QRectF> rects;
+    for (const Coordinate& found : sight.coordinatesAt(address, grid_.showsNumbers() ? sight.count() : kMostOutlines)) {
+        const PicturePlace place{facet, rows.first + found[0], columns.first + found[1], channel};
+        rects.push_back(grid_.showsNumbers() ? grid_.cellRect(place)
+                                             : grid_.areaRect(facet, {{place.row, height}, {place.column, width}}));
+    }
+    return rects;
+}
+
+void CanvasPainter::paintLit(const LitCells& lit) {
+    for (const std::optional<Index>& address : {lit.hovered, lit.picked}) {
+        for (Index facet = 0; address && facet < grid_.facets(); ++facet) {
+            const QRectF panel = grid_.panel(facet).adjusted(-0.5, -0.5, 0.5, 0.5);
+            for (Index channel = 0; channel < std::ssize(store_.planes()[facet]); ++channel) {
+                for (const QRectF& cell : rectsAt(*address, facet, channel)) {
+                    const QRectF shown = grownTo(cell, 1) & panel;
+                    if (!shown.isEmpty())
+                        lit.paint(painter_, hasRoomForSigns() ? shown : grownTo(shown, theme().px(18)), *address);
+                }
+            }
+        }
+    }
+}
+
+void CanvasPainter::paintRange(Index facet, const PictureArea& range) {
+    const QRectF shown = grid_.areaRect(facet, range) & grid_.panel(facet);
+    if (shown.isEmpty()) return;
+    QColor wash = theme().accent;
+    wash.setAlphaF(0.22F);
+    painter_.fillRect(shown, wash);
+    paintPickOutline(painter_, shown);
+}
+
+}  // namespace stridescope

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QPainter>
+
+#include "widgets/common/cell_painting.h"
+#include "widgets/values/tile_store.h"
+#include "widgets/values/viewport.h"
+
+namespace stridescope {
+
+/// Draws one frame of a canvas. Its cost follows the pixels: it reads cells only where it writes their numbers.
+class CanvasPainter {
+public:
+    CanvasPainter(QPainter& painter, const Tensor& tensor, const Slicing& slicing, const PanelGrid& grid,
+                  const TileStore& store)
+        : painter_(painter), tensor_(tensor), slicing_(slicing), grid_(grid), store_(store) {}
+
+    /// What stays while the pointer moves: cells, bands, labels and scroll bars.
+    void paintPicture(const ColourScale& scale);
+    /// Outlines every cell in sight that lies at the hovered or the picked address.
+    void paintLit(const LitCells& lit);
+    void paintRange(Index facet, const PictureArea& range);
+
+private:
+    void paintNumbers(Index facet, const Colouring& colouring);
+    void paintNumberCell(const PicturePlace& place, const Colouring& colouring, int characters);
+    void paintTile(CanvasTile& tile, const Colouring& colouring);
+    void paintBeacons(const CanvasTile& tile);
+    void paintBands(Index facet);
+    void paintTitle(Index facet);
+    void paintTicks(Index facet, AxisRole role);
+    void paintScrollBar(Qt::Orientation orientation);
+    std::vector<QRectF> rectsAt(Index address, Index facet, Index channel) const;
+    bool hasRoomForSigns() const;
+
+    QPainter& painter_;
+    const Tensor& tensor_;
+    const Slicing& slicing_;
+    const PanelGrid& grid_;
+    const TileStore& store_;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,144 @@
+#include "widgets/values/colour_legend.h"
+
+#include <QLineEdit>
+#include <QPainter>
+
+#include "widgets/common/cell_painting.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+constexpr int kRangeFieldWidth = 74;
+constexpr int kSwatchSide = 14;
+constexpr int kLegendGap = 5;
+
+QString legendTextOf(ValueMark mark) {
+    switch (mark) {
+        case ValueMark::Nan: return QStringLiteral("NaN");
+        case ValueMark::PositiveInfinity: return QStringLiteral("+inf");
+        case ValueMark::NegativeInfinity: return QStringLiteral("−inf");
+        case ValueMark::Outside: return QObject::tr("outside");
+        case ValueMark::Above: return QObject::tr("above");
+        case ValueMark::Below: return QObject::tr("below");
+        case ValueMark::Unknown:
+        case ValueMark::None: break;
+    }
+    return QObject::tr("no value");
+}
+
+int legendWidthOf(ValueMark mark) {
+    return theme().px(kSwatchSide + 3 * kLegendGap) +
+           QFontMetrics(theme().caption).horizontalAdvance(legendTextOf(mark));
+}
+
+}  // namespace
+
+ColourLegend::ColourLegend(QWidget* parent)
+    : QWidget(parent), lowest_(new QLineEdit(this)), highest_(new QLineEdit(this)) {
+    setAccessibleName(tr("Legend"));
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    lowest_->setAccessibleName(tr("Lowest value of the colour range"));
+    highest_->setAccessibleName(tr("Highest value of the colour range"));
+    for (QLineEdit* field : {lowest_, highest_}) {
+        field->setToolTip(field->accessibleName());
+        field->setAlignment(Qt::AlignCenter);
+        connect(field, &QLineEdit::editingFinished, this, [this, field] { takeTyped(field); });
+    }
+}
+
+void ColourLegend::display(const ColourScale& scale, bool isRgb) {
+    constexpr int kCharacters = 7;
+    scale_ = scale;
+    isRgb_ = isRgb;
+    for (const auto& [field, value] :
+         {std::pair(lowest_, scale.range.lowest), std::pair(highest_, scale.range.highest)}) {
+        const QString text = fittedText(Scalar(value), kCharacters);
+        field->setText(text.endsWith(".0") ? text.chopped(2) : text);
+    }
+    update();
+}
+
+void ColourLegend::takeTyped(QLineEdit* field) {
+    if (!field->isModified()) return;
+    bool isNumber = false;
+    ValueRange range = scale_.range;
+    const double typed = (field == lowest_ ? range.lowest : range.highest) = field->text().toDouble(&isNumber);
+    if (range.lowest > range.highest) std::swap(range.lowest, range.highest);
+    if (isNumber && std::isfinite(typed)) Q_EMIT rangeChosen(range);
+    display(scale_, isRgb_);
+}
+
+void ColourLegend::setMarks(std::vector<ValueMark> marks) {
+    marks_ = std::move(marks);
+    place();
+}
+
+int ColourLegend::marksWidth() const {
+    int total = 0;
+    for (const ValueMark mark : marks_) total += legendWidthOf(mark);
+    return total;
+}
+
+QRect ColourLegend::bar() const {
+    const int field = theme().px(kRangeFieldWidth + kLegendGap);
+    const int length = std::clamp(width() - 2 * field - marksWidth(), theme().px(30), theme().px(240));
+    return {field, (height() - theme().px(kSwatchSide)) / 2, length, theme().px(kSwatchSide)};
+}
+
+void ColourLegend::place() {
+    lowest_->setGeometry(0, 0, theme().px(kRangeFieldWidth), height());
+    highest_->setGeometry(bar().right() + 1 + theme().px(kLegendGap), 0, theme().px(kRangeFieldWidth), height());
+    update();
+}
+
+void ColourLegend::resizeEvent(QResizeEvent* /*event*/) {
+    place();
+}
+
+QSize ColourLegend::sizeHint() const {
+    return {theme().px(400), lowest_->sizeHint().height()};
+}
+
+QSize ColourLegend::minimumSizeHint() const {
+    return {theme().px(200), sizeHint().height()};
+}
+
+void ColourLegend::paintEvent(QPaintEvent* /*event*/) {
+    constexpr int kSteps = 128;
+    const Colouring colouring(scale_);
+    const ValueRange& range = scale_.range;
+    QImage ramp(kSteps, isRgb_ ? 3 : 1, QImage::Format_RGB32);
+    for (int step = 0; step < kSteps; ++step) {
+        const double share = step / (kSteps - 1.0);
+        for (int row = 0; row < ramp.height(); ++row) {
+            const QRgb light = qRgb(qRound(255 * share), 0, 0) & RGB_MASK;
+            ramp.setPixel(step, row,
+                          isRgb_ ? ~RGB_MASK | light >> (8 * row)
+                                 : colouring.ofValue(std::lerp(range.lowest, range.highest, share)));
+        }
+    }
+    QPainter painter(this);
+    painter.drawImage(bar(), ramp);
+    painter.setPen(theme().grid);
+    painter.drawRect(bar());
+    painter.setFont(theme().caption);
+    if (!isRgb_ && range.lowest < 0 && range.highest > 0) {
+        const double zero = bar().left() + bar().width() / (1 - range.highest / range.lowest);
+        painter.setPen(inkOn(colouring.ofValue(0)));
+        if (zero > bar().left() + 4 && zero < bar().right() - 4)
+            painter.drawText(QRectF(zero - 10, 0, 20, height()), Qt::AlignCenter, QStringLiteral("0"));
+    }
+    int left = highest_->geometry().right() + theme().px(2 * kLegendGap);
+    for (const ValueMark mark : marks_) {
+        const QRect swatch(left, bar().top(), bar().height(), bar().height());
+        painter.fillRect(swatch, colourOf(mark));
+        paintMarkSign(painter, swatch, mark);
+        painter.setPen(theme().muted);
+        painter.drawText(rect().adjusted(swatch.right() + theme().px(kLegendGap), 0, 0, 0), Qt::AlignVCenter,
+                         legendTextOf(mark));
+        left += legendWidthOf(mark);
+    }
+}
+
+}  // namespace stridescope

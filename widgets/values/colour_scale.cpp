@@ -1,0 +1,137 @@
+#include "widgets/values/colour_scale.h"
+
+#include <QPainter>
+
+#include "widgets/common/cell_painting.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+using ColourStops = std::array<QRgb, 5>;
+
+/// Lightness changes steadily along each map, or each half, and what is small or zero lies closest to the paper.
+ColourStops stopsOf(const ColourScale& scale) {
+    if (scale.map == ColourMap::Grey) return {0x000000, 0x404040, 0x808080, 0xbfbfbf, 0xffffff};
+    if (scale.isDiverging()) {
+        return theme().isDark ? ColourStops{0x9fd6f7, 0x2f7bb0, 0x262b35, 0xb5691c, 0xffce85}
+                              : ColourStops{0x0b5394, 0x7db8e0, 0xf7f7f5, 0xf3b562, 0xa84b00};
+    }
+    return theme().isDark ? ColourStops{0x232a45, 0x26547f, 0x2b8c98, 0x7cc591, 0xf1f0b0}
+                          : ColourStops{0xfbfbe3, 0xc3e6c3, 0x6cc0c6, 0x2f83b8, 0x1b3a7c};
+}
+
+QRgb blended(QRgb from, QRgb to, double share) {
+    const auto blend = [share](int a, int b) { return qRound(a + (b - a) * share); };
+    return qRgb(blend(qRed(from), qRed(to)), blend(qGreen(from), qGreen(to)), blend(qBlue(from), qBlue(to)));
+}
+
+}  // namespace
+
+bool ColourScale::isDiverging() const {
+    return map == ColourMap::Diverging || (map == ColourMap::Automatic && range.lowest < 0 && range.highest > 0);
+}
+
+QColor colourOf(ValueMark mark) {
+    switch (mark) {
+        case ValueMark::Nan: return {0xff, 0x2b, 0xd1};
+        case ValueMark::PositiveInfinity: return {0xd9, 0x0d, 0x22};
+        case ValueMark::NegativeInfinity: return {0x72, 0x2b, 0xf0};
+        case ValueMark::Above: return theme().isDark ? QColor(Qt::white) : QColor(0x17, 0x13, 0x12);
+        case ValueMark::Below: return {0x8d, 0x8d, 0x8d};
+        case ValueMark::Outside: return theme().tint(theme().failure, 0.1);
+        case ValueMark::Unknown:
+        case ValueMark::None: break;
+    }
+    return theme().shade;
+}
+
+QColor inkOn(const QColor& fill) {
+    constexpr int kLightEnough = 138;
+    return qGray(fill.rgb()) >= kLightEnough ? QColor(0x14, 0x19, 0x23) : QColor(Qt::white);
+}
+
+void paintMarkSign(QPainter& painter, const QRectF& area, ValueMark mark) {
+    if (mark == ValueMark::Outside) return paintHatching(painter, area);
+    if (mark == ValueMark::None) return;
+    const QPointF centre = area.center();
+    const double reach = std::min(area.width(), area.height()) * 0.24;
+    const double rise = mark == ValueMark::PositiveInfinity || mark == ValueMark::Above ? -reach : reach;
+    const std::array corners{centre + QPointF(-reach, -rise * 0.7), centre + QPointF(0, rise * 0.9),
+                             centre + QPointF(reach, -rise * 0.7)};
+    const QColor ink = inkOn(colourOf(mark));
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(ink, std::max(1.2, reach / 2.5)));
+    painter.setBrush(ink);
+    if (mark == ValueMark::Nan) {
+        painter.drawLine(centre - QPointF(reach, reach), centre + QPointF(reach, reach));
+        painter.drawLine(centre - QPointF(reach, -reach), centre + QPointF(reach, -reach));
+    } else if (mark == ValueMark::Above || mark == ValueMark::Below) {
+        painter.drawPolyline(corners.data(), corners.size());
+    } else if (mark == ValueMark::Unknown) {
+        painter.fillRect(QRectF(centre - QPointF(1, 1), QSizeF(2, 2)), theme().faint);
+    } else {
+        painter.drawPolygon(corners.data(), corners.size());
+    }
+    painter.restore();
+}
+
+Colouring::Colouring(const ColourScale& scale) : scale_(scale) {
+    const auto [lowest, highest] = scale.range;
+    // Halved first, so that a range over all of float64 does not overflow.
+    middle_ = scale.isDiverging() ? 0 : lowest / 2 + highest / 2;
+    halfWidth_ = scale.isDiverging() ? std::max(std::abs(lowest), std::abs(highest)) : highest / 2 - lowest / 2;
+    const ColourStops stops = stopsOf(scale);
+    for (int shade = 0; shade < kShades; ++shade) {
+        const double along = shade * (stops.size() - 1.0) / (kShades - 1);
+        const std::size_t stop = std::min(static_cast<std::size_t>(along), stops.size() - 2);
+        shades_[shade] = blended(stops[stop], stops[stop + 1], along - stop);
+    }
+    for (std::size_t mark = 0; mark < marks_.size(); ++mark)
+        marks_[mark] = colourOf(static_cast<ValueMark>(mark)).rgb();
+}
+
+double Colouring::fractionOf(double value) const {
+    // A constant tensor takes a light shade, on which its numbers read well.
+    if (halfWidth_ <= 0) return scale_.isDiverging() ? 0.5 : 0.2;
+    return std::clamp((value - middle_) / halfWidth_ / 2 + 0.5, 0.0, 1.0);
+}
+
+QRgb Colouring::ofValue(double value) const {
+    return shades_[qRound(fractionOf(value) * (kShades - 1))];
+}
+
+ValueMark Colouring::markOf(const PixelSummary& pixel) const {
+    if (pixel.hasNan) return ValueMark::Nan;
+    if (pixel.hasPositiveInfinity()) return ValueMark::PositiveInfinity;
+    if (pixel.hasNegativeInfinity()) return ValueMark::NegativeInfinity;
+    if (pixel.hasOutside) return ValueMark::Outside;
+    if (!pixel.hasNumbers()) return ValueMark::Unknown;
+    if (scale_.marksClipped && pixel.highest > scale_.range.highest) return ValueMark::Above;
+    if (scale_.marksClipped && pixel.lowest < scale_.range.lowest) return ValueMark::Below;
+    return ValueMark::None;
+}
+
+ValueMark Colouring::markOf(std::span<const PixelSummary> channels) const {
+    ValueMark mark = ValueMark::None;
+    for (const PixelSummary& channel : channels) mark = std::min(mark, markOf(channel));
+    return mark;
+}
+
+QRgb Colouring::ofPixel(std::span<const PixelSummary> channels) const {
+    if (const ValueMark mark = markOf(channels); mark != ValueMark::None) return marks_[static_cast<std::size_t>(mark)];
+    if (channels.size() == 1) {
+        const PixelSummary& pixel = channels.front();
+        return ofValue(pixel.highest - middle_ >= middle_ - pixel.lowest ? pixel.highest : pixel.lowest);
+    }
+    const auto [lowest, highest] = scale_.range;
+    const auto light = [&, from = lowest, width = highest / 2 - lowest / 2](std::size_t channel) {
+        const double value = channels[channel].lowest / 2 + channels[channel].highest / 2;
+        return width > 0 ? std::clamp((value / 2 - from / 2) / width, 0.0, 1.0) : 1.0;
+    };
+    const QRgb colour = qRgb(qRound(255 * light(0)), qRound(255 * light(1)), qRound(255 * light(2)));
+    return channels.size() == 3 ? colour : blended(theme().paper.rgb(), colour, light(3));
+}
+
+}  // namespace stridescope

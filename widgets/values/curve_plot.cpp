@@ -1,0 +1,182 @@
+#include "widgets/values/curve_plot.h"
+
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+
+CurvePlot::CurvePlot(Selection& selection, TensorCanvas& canvas, QWidget* parent)
+    : Plot(tr("Curve"), parent), selection_(selection), canvas_(canvas) {
+    useWholeTicks(xAxis);
+    xAxis->ticker()->setTickCount(4);
+    yAxis->ticker()->setTickCount(3);
+    yAxis->setNumberPrecision(4);
+    xAxis->grid()->setVisible(false);
+    addGraph();
+    for (const auto shape :
+         {QCPScatterStyle::ssCross, QCPScatterStyle::ssTriangle, QCPScatterStyle::ssTriangleInverted}) {
+        QCPGraph* marks = addGraph();
+        marks->setLineStyle(QCPGraph::lsNone);
+        marks->setScatterStyle(shape);
+    }
+    // On a buffered layer, so that hovering does not draw the curve again.
+    setCurrentLayer(QStringLiteral("overlay"));
+    hoverMarker_ = new QCPItemStraightLine(this);
+    pickMarker_ = new QCPItemStraightLine(this);
+    connect(&canvas, &TensorCanvas::slicingChanged, this, &CurvePlot::follow);
+    connect(&canvas, &TensorCanvas::viewportChanged, this, &CurvePlot::follow);
+    connect(&canvas, &TensorCanvas::currentChanged, this, &CurvePlot::follow);
+    connect(&canvas, &TensorCanvas::hoveredChanged, this, &CurvePlot::moveMarkers);
+    connect(&selection, &Selection::hoverChanged, this, &CurvePlot::moveMarkers);
+    followTheme(this, [this] { draw(); });
+}
+
+void CurvePlot::setAlong(AxisRole role) {
+    along_ = role;
+    follow();
+}
+
+void CurvePlot::reload() {
+    course_.reset();
+    points_ = {};
+    follow();
+    draw();
+}
+
+std::optional<CurvePlot::Course> CurvePlot::wantedCourse() const {
+    constexpr Index kMostPoints = 256;
+    if (!canvas_.hasCells()) return std::nullopt;
+    const Slicing& slicing = canvas_.slicing();
+    const AxisRole across = along_ == AxisRole::Rows ? AxisRole::Columns : AxisRole::Rows;
+    const AxisRole role = slicing.extentOf(along_) > 1 ? along_ : across;
+    const std::optional<int> axis = slicing.axisOf(role);
+    if (!axis) return std::nullopt;
+    const PanelGrid& grid = canvas_.grid();
+    Course course{*axis, slicing.coordinateAt(canvas_.current() ? slicing.placeOf(*canvas_.current()) : PicturePlace()),
+                  (role == AxisRole::Rows ? grid.rows() : grid.columns()).inSight()};
+    course.start[*axis] = 0;
+    course.run.step = course.run.count <= 2 * kMostPoints ? 1 : ceilDivide(course.run.count, kMostPoints);
+    return course;
+}
+
+void CurvePlot::follow() {
+    if (!isVisible()) return;
+    const std::optional<Course> wanted = wantedCourse();
+    if (wanted == course_) return moveMarkers();
+    course_ = wanted;
+    Q_EMIT subjectChanged();
+    if (!course_) {
+        job_.cancel();
+        return draw();
+    }
+    Tensor line = *canvas_.tensor();
+    line.layout = {{1, line.shape()[course_->axis]},
+                   {0, line.layout.strides[course_->axis]},
+                   line.layout.addressOf(course_->start)};
+    job_.start([line, run = course_->run](RunControl& control) { return summariseTile(line, {{0, 1}, run}, control); },
+               [this](const Result<PictureTile>& points) {
+                   points_ = points.value_or(PictureTile());
+                   draw();
+                   Q_EMIT subjectChanged();
+               });
+}
+
+QString CurvePlot::subject() const {
+    if (!course_) return {};
+    QStringList entries;
+    for (const Index entry : course_->start) entries << QString::number(entry);
+    entries[course_->axis] = QStringLiteral(":");
+    const bool isSample = !points_.pixels.empty() && !points_.isExact;
+    return QStringLiteral("[%1]%2").arg(entries.join(", "), isSample ? tr(", sampled") : QString());
+}
+
+void CurvePlot::draw() {
+    constexpr Index kMostDots = 48;
+    static constexpr std::array kMarks{ValueMark::Nan, ValueMark::PositiveInfinity, ValueMark::NegativeInfinity};
+    const bool isThere =
+        course_ && !points_.pixels.empty() && canvas_.hasCells() && course_->axis < canvas_.tensor()->rank();
+    for (int index = 0; index < graphCount(); ++index) graph(index)->data()->clear();
+    xAxis->setVisible(isThere);
+    yAxis->setVisible(isThere);
+    replotSoon();
+    moveMarkers();
+    if (!isThere) return;
+
+    const PixelRun& run = points_.area.columns;
+    const auto keyOf = [&run](Index pixel) { return run.first + pixel * run.step + (run.step - 1) / 2.0; };
+    for (Index pixel = 0; pixel < run.pixels(); ++pixel) {
+        const PixelSummary& point = points_.pixels[pixel];
+        const auto finite = [](double value) { return std::isfinite(value) ? value : qQNaN(); };
+        graph(0)->addData(keyOf(pixel), finite(point.lowest));
+        if (run.step > 1) graph(0)->addData(keyOf(pixel), finite(point.highest));
+    }
+    bool hasValues = false;
+    QCPRange values = graph(0)->getValueRange(hasValues);
+    if (!hasValues) values = {0, 0};
+    const double margin = values.size() > 0 ? values.size() * 0.12 : std::max(std::abs(values.upper), 1.0);
+    yAxis->setRange(values.lower - margin, values.upper + margin);
+    xAxis->setRange(run.first - 0.5, run.end() - 0.5);
+    for (Index pixel = 0; pixel < run.pixels(); ++pixel) {
+        const PixelSummary& point = points_.pixels[pixel];
+        if (point.hasNan) graph(1)->addData(keyOf(pixel), values.center());
+        if (point.hasPositiveInfinity()) graph(2)->addData(keyOf(pixel), values.upper + margin / 2);
+        if (point.hasNegativeInfinity()) graph(3)->addData(keyOf(pixel), values.lower - margin / 2);
+    }
+
+    const QColor colour = theme().axis(canvas_.tensor()->axes[course_->axis].hue);
+    const bool hasDots = run.count <= kMostDots;
+    graph(0)->setPen(QPen(colour, hasDots ? 1.6 : 1));
+    graph(0)->setAntialiased(run.step == 1);
+    graph(0)->setScatterStyle({hasDots ? QCPScatterStyle::ssDisc : QCPScatterStyle::ssNone, 5.0 * theme().scale});
+    for (int kind = 0; kind < std::ssize(kMarks); ++kind) {
+        const QColor mark = colourOf(kMarks[kind]);
+        graph(kind + 1)->setScatterStyle(
+            {graph(kind + 1)->scatterStyle().shape(), QPen(mark, 2), QBrush(mark), 8.0 * theme().scale});
+    }
+}
+
+void CurvePlot::moveMarkers() {
+    if (!isVisible()) return;
+    bool moves = false;
+    const auto move = [&](QCPItemStraightLine* marker, std::optional<Coordinate> cell, Qt::PenStyle style) {
+        const bool fits = cell && course_ && cell->size() == course_->start.size();
+        const Index at = fits ? std::exchange((*cell)[course_->axis], 0) : 0;
+        const bool isOnCurve = fits && *cell == course_->start;
+        moves = moves || isOnCurve || marker->visible();
+        marker->setVisible(isOnCurve);
+        marker->setPen(QPen(theme().accent, 1, style));
+        marker->point1->setCoords(at, 0);
+        marker->point2->setCoords(at, yAxis->range().size());
+    };
+    move(hoverMarker_, canvas_.hovered(), Qt::DotLine);
+    move(pickMarker_, canvas_.current(), Qt::SolidLine);
+    if (moves) hoverMarker_->layer()->replot();
+}
+
+std::optional<Coordinate> CurvePlot::coordinateAt(double pixel) const {
+    if (!course_ || pixel < axisRect()->left() || pixel > axisRect()->right()) return std::nullopt;
+    Coordinate coordinate = course_->start;
+    const double share = (pixel - axisRect()->left()) / axisRect()->width();
+    coordinate[course_->axis] =
+        AxisPoint{course_->run.first}.movedBy(share * course_->run.count, course_->run.end() - 1).cell;
+    return coordinate;
+}
+
+void CurvePlot::showEvent(QShowEvent* event) {
+    Plot::showEvent(event);
+    follow();
+}
+
+void CurvePlot::mousePressEvent(QMouseEvent* event) {
+    if (const std::optional<Coordinate> cell = coordinateAt(event->position().x())) canvas_.pick(*cell);
+}
+
+void CurvePlot::mouseMoveEvent(QMouseEvent* event) {
+    const std::optional<Coordinate> cell = coordinateAt(event->position().x());
+    selection_.hover(cell ? std::optional(CellRef::at(*canvas_.tensor(), *cell)) : std::nullopt);
+}
+
+void CurvePlot::leaveEvent(QEvent* /*event*/) {
+    selection_.hover(std::nullopt);
+}
+
+}  // namespace stridescope

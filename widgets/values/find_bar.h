@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QWidget>
+
+#include "widgets/common/job.h"
+#include "widgets/values/tensor_canvas.h"
+
+class QComboBox;
+class QLabel;
+
+namespace stridescope {
+
+/// Jumps to the first, previous or next cell of a canvas that meets a condition, in row-major order.
+class FindBar : public QWidget {
+    Q_OBJECT
+
+public:
+    enum class Jump { First, Previous, Next };
+
+    explicit FindBar(TensorCanvas& canvas, QWidget* parent = nullptr);
+
+    /// Previous and Next start at the current cell, and go round at the ends.
+    void find(Jump jump);
+    void findNext(const QString& condition);
+    void focusCondition();
+    /// Call it when the canvas has other values.
+    void reset();
+
+private:
+    void say(const QString& text, bool isFailure = false);
+
+    TensorCanvas& canvas_;
+    QComboBox* condition_;
+    QLabel* message_;
+    Job job_;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,284 @@
+#include "widgets/values/tensor_canvas.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QLineEdit>
+#include <QPaintEngine>
+
+#include "engine/analysis/cell_facts.h"
+#include "engine/ops/node.h"
+#include "widgets/common/controls.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+#include "widgets/values/canvas_painter.h"
+
+namespace stridescope {
+namespace {
+
+int digitsToShow(DType dtype, const ValueRange& range) {
+    if (isComplex(dtype)) return 11;
+    if (!isInteger(dtype)) return 6;
+    return static_cast<int>(
+        std::max(QString::number(range.lowest, 'f', 0).size(), QString::number(range.highest, 'f', 0).size()));
+}
+
+}  // namespace
+
+TensorCanvas::TensorCanvas(Selection& selection, QWidget* parent)
+    : QWidget(parent), selection_(selection), store_([this] { redraw(); }), editor_(new QLineEdit(this)) {
+    setAccessibleName(tr("Cells"));
+    setMouseTracking(true);
+    setFocusPolicy(Qt::StrongFocus);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    editor_->setAccessibleName(tr("New value"));
+    editor_->setAlignment(Qt::AlignCenter);
+    editor_->installEventFilter(this);
+    editor_->hide();
+    setRole(editor_, TextRole::Code);
+    connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
+    connect(&selection, &Selection::pickChanged, this, &TensorCanvas::followPick);
+    followTheme(this, [this] {
+        store_.forgetColours();
+        layOut();
+    });
+}
+
+void TensorCanvas::setTensor(const Tensor* tensor) {
+    const bool isSameShape = tensor && tensor->shape() == slicing_.shape;
+    const bool isNextVersion = isSameShape && tensor_ && tensor_->storageId() == tensor->storageId();
+    tensor_ = tensor ? std::optional(*tensor) : std::nullopt;
+    copyJob_.cancel();
+    if (tensor) {
+        if (!isSameShape) {
+            slicing_ = Slicing::suggestedFor(*tensor);
+            viewport_ = {};
+            current_.reset();
+            pointedAt_.reset();
+        }
+        scale_ = {sampledRange(*tensor).value_or(ValueRange()), scale_.map, false};
+        viewport_.digits = digitsToShow(tensor->dtype, scale_.range);
+    }
+    store_.forgetColours();
+    slice(isNextVersion);
+    current_ = coordinateOf(selection_.picked(), current_);
+    corner_.reset();
+    if (current_ && !isSameShape) reveal(*current_);
+    Q_EMIT slicingChanged(slicing_);
+    Q_EMIT viewportChanged(viewport_);
+    Q_EMIT colourScaleChanged(scale_);
+    Q_EMIT currentChanged();
+}
+
+void TensorCanvas::reload() {
+    slice(true);
+}
+
+void TensorCanvas::slice(bool bridges) {
+    FacetPlanes planes(hasCells() ? slicing_.extentOf(AxisRole::Facets) : 0);
+    for (Index facet = 0; facet < std::ssize(planes); ++facet) {
+        for (Index channel = 0; channel < slicing_.extentOf(AxisRole::Colour); ++channel)
+            planes[facet].push_back(slicing_.planeOf(*tensor_, facet, channel));
+    }
+    store_.setPlanes(std::move(planes), bridges);
+    layOut();
+}
+
+void TensorCanvas::layOut() {
+    closeEditor();
+    notice_.clear();
+    grid_ = hasCells() ? PanelGrid(size(), slicing_, viewport_) : PanelGrid();
+    const double ratio = devicePixelRatioF();
+    store_.want(hasCells() && !grid_.showsNumbers()
+                    ? std::optional(PictureArea{grid_.rows().inSight(ratio), grid_.columns().inSight(ratio)})
+                    : std::nullopt);
+    redraw();
+}
+
+void TensorCanvas::redraw() {
+    picture_ = {};
+    update();
+}
+
+void TensorCanvas::setSlicing(const Slicing& slicing) {
+    if (slicing == slicing_ || slicing.shape != slicing_.shape || !slicing.isValid()) return;
+    const bool keepsRoles = slicing.roles == slicing_.roles;
+    slicing_ = slicing;
+    corner_.reset();
+    if (!keepsRoles) viewport_ = {.digits = viewport_.digits};
+    slice(keepsRoles);
+    Q_EMIT slicingChanged(slicing_);
+    if (!keepsRoles) Q_EMIT viewportChanged(viewport_);
+}
+
+// A viewport from outside is kept as it is, and bounded only for drawing: linked canvases may differ in size.
+void TensorCanvas::setViewport(const Viewport& viewport) {
+    if (viewport == viewport_) return;
+    viewport_ = viewport;
+    layOut();
+    Q_EMIT viewportChanged(viewport_);
+}
+
+void TensorCanvas::setColourScale(const ColourScale& scale) {
+    if (scale == scale_) return;
+    scale_ = scale;
+    store_.forgetColours();
+    redraw();
+    Q_EMIT colourScaleChanged(scale_);
+}
+
+void TensorCanvas::fit() {
+    setViewport({.digits = viewport_.digits});
+}
+
+void TensorCanvas::zoomBy(double factor) {
+    if (!hasCells()) return;
+    const QPointF anchor = current_ ? cellRect(*current_).center() : QPointF(-1, -1);
+    const bool isAnchored = grid_.placeAt(anchor) && isOnSlice(*current_);
+    setViewport(PanelGrid(size(), slicing_, grid_.zoomedBy(factor, anchor)).viewport());
+    // A pixel of a huge plane holds many cells, so its position alone does not keep the cell in sight.
+    if (isAnchored) reveal(*current_);
+}
+
+void TensorCanvas::zoomToNumbers() {
+    if (hasCells() && !grid_.showsNumbers()) zoomBy(grid_.zoomForNumbers() / grid_.zoom());
+}
+
+void TensorCanvas::reveal(const Coordinate& coordinate) {
+    setSlicing(slicing_.showing(coordinate));
+    if (!grid_.viewport().zoom) return;
+    const PicturePlace place = slicing_.placeOf(coordinate);
+    Viewport next = grid_.viewport();
+    next.top = grid_.rows().startShowing(place.row);
+    next.left = grid_.columns().startShowing(place.column);
+    setViewport(next);
+}
+
+void TensorCanvas::pick(const Coordinate& coordinate) {
+    setCurrent(coordinate);
+    selection_.pick(CellRef::at(*tensor_, *current_));
+}
+
+void TensorCanvas::setCurrent(const std::optional<Coordinate>& coordinate) {
+    const bool changes = coordinate != current_;
+    current_ = coordinate;
+    corner_.reset();
+    notice_.clear();
+    if (current_) reveal(*current_);
+    update();
+    if (changes) Q_EMIT currentChanged();
+}
+
+void TensorCanvas::followPick() {
+    const std::optional<Coordinate> coordinate = coordinateOf(selection_.picked(), current_);
+    if (coordinate != current_) setCurrent(coordinate);
+    update();
+}
+
+std::optional<Coordinate> TensorCanvas::hovered() const {
+    return coordinateOf(selection_.hovered(), pointedAt_);
+}
+
+std::optional<Coordinate> TensorCanvas::coordinateOf(const std::optional<CellRef>& cell,
+                                                     const std::optional<Coordinate>& preferred) const {
+    if (!cell || !hasCells()) return std::nullopt;
+    if (preferred && cell->addressIn(*tensor_) == tensor_->layout.addressOf(*preferred)) return preferred;
+    return cell->coordinateIn(*tensor_);
+}
+
+std::optional<PictureArea> TensorCanvas::markedRange() const {
+    if (!current_ || !isOnSlice(*current_)) return std::nullopt;
+    const PicturePlace from = slicing_.placeOf(*current_);
+    const PicturePlace to = corner_.value_or(from);
+    const auto between = [](Index a, Index b) { return PixelRun{std::min(a, b), std::abs(a - b) + 1}; };
+    return PictureArea{between(from.row, to.row), between(from.column, to.column)};
+}
+
+void TensorCanvas::copy() {
+    const std::optional<PictureArea> range = markedRange();
+    if (!range) return showNotice(tr("Choose a cell to copy, or a range with Shift."));
+    const PicturePlace place = slicing_.placeOf(*current_);
+    copyJob_.start(
+        [plane = store_.planes()[place.facet][place.channel], area = *range](RunControl& control) {
+            return spreadsheetText(plane, area, control);
+        },
+        [this, cells = range->rows.count * range->columns.count](const Result<std::string>& text) {
+            if (text) QApplication::clipboard()->setText(qText(*text));
+            showNotice(text ? tr("Copied %1.").arg(qText(countText(cells, "cell"))) : qText(text.error().message));
+        });
+}
+
+void TensorCanvas::showNotice(const QString& text) {
+    notice_ = text;
+    update();
+}
+
+QString TensorCanvas::caption() const {
+    if (!notice_.isEmpty() || !hasCells()) return notice_;
+    if (store_.failure()) return qText(store_.failure()->message);
+    if (const std::optional<PictureArea> range = corner_ ? markedRange() : std::nullopt)
+        return tr("%1 × %2 cells marked. Ctrl+C copies them.")
+            .arg(qGrouped(range->rows.count), qGrouped(range->columns.count));
+    if (quality() == TileStore::Quality::Provisional)
+        return tr("Provisional: a sample, while every cell is being read…");
+    if (quality() == TileStore::Quality::Sampled) {
+        return tensor_->node->stored() ? tr("A sample: too many cells to read them all. Zoom in for exact values.")
+                                       : tr("A sample: this result is not stored. Zoom in for exact values.");
+    }
+    const Index down = grid_.rows().inSight(devicePixelRatioF()).step;
+    const Index across = grid_.columns().inSight(devicePixelRatioF()).step;
+    if (down == 1 && across == 1) return {};
+    return (slicing_.axisOf(AxisRole::Colour)
+                ? tr("Each dot blends %1 × %2 cells, and shows any NaN or infinity.")
+                : tr("Each dot shows the most extreme of %1 × %2 cells, and any NaN or infinity."))
+        .arg(qGrouped(down), qGrouped(across));
+}
+
+QSize TensorCanvas::sizeHint() const {
+    return {theme().px(480), theme().px(320)};
+}
+
+QSize TensorCanvas::minimumSizeHint() const {
+    return {theme().px(120), theme().px(110)};
+}
+
+void TensorCanvas::resizeEvent(QResizeEvent* /*event*/) {
+    layOut();
+}
+
+void TensorCanvas::paintEvent(QPaintEvent* /*event*/) {
+    if (!tensor_) return;
+    QPainter painter(this);
+    if (!hasCells()) {
+        painter.setPen(theme().muted);
+        painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap,
+                         tr("No cells: the shape %1 has an extent of 0.").arg(qTuple(tensor_->shape())));
+        return;
+    }
+    CanvasPainter frame(painter, *tensor_, slicing_, grid_, store_);
+    const double ratio = devicePixelRatioF();
+    // An export gets text and shapes, at its own resolution.
+    if (painter.paintEngine()->type() != QPaintEngine::Raster ||
+        !qFuzzyCompare(painter.deviceTransform().m11(), ratio)) {
+        frame.paintPicture(scale_);
+    } else {
+        if (picture_.isNull() || picture_.devicePixelRatio() != ratio) {
+            picture_ = QPixmap(size() * ratio);
+            picture_.setDevicePixelRatio(ratio);
+            picture_.fill(theme().paper);
+            QPainter cached(&picture_);
+            CanvasPainter(cached, *tensor_, slicing_, grid_, store_).paintPicture(scale_);
+        }
+        painter.drawPixmap(0, 0, picture_);
+    }
+    if (const std::optional<PictureArea> range = corner_ ? markedRange() : std::nullopt)
+        frame.paintRange(corner_->facet, *range);
+    frame.paintLit(LitCells(selection_, *tensor_));
+
+    const bool warns = !notice_.isEmpty() || quality() != TileStore::Quality::Exact;
+    painter.setFont(theme().caption);
+    painter.setPen(store_.failure() ? theme().failure : warns ? theme().ink : theme().muted);
+    painter.drawText(rect(), Qt::AlignBottom | Qt::AlignHCenter,
+                     painter.fontMetrics().elidedText(caption(), Qt::ElideRight, width()));
+}
+
+}  // namespace stridescope

@@ -1,0 +1,48 @@
+#include "widgets/values/values_inspector.h"
+
+#include <QBoxLayout>
+
+#include "widgets/values/value_notes.h"
+
+namespace stridescope {
+
+ValuesInspector::ValuesInspector(Selection& selection, TensorCanvas& canvas, QWidget* parent)
+    : QWidget(parent),
+      selection_(selection),
+      canvas_(canvas),
+      findBar_(new FindBar(canvas)),
+      cell_(new Notes(selection)),
+      originTree_(new OriginTree(selection)),
+      line_(new Notes(selection)),
+      statistics_(new Notes(selection)) {
+    cell_->setAccessibleName(tr("Cell"));
+    line_->setAccessibleName(tr("Tensor"));
+    statistics_->setAccessibleName(tr("Statistics"));
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    for (QWidget* part : std::initializer_list<QWidget*>{findBar_, cell_, originTree_, line_, statistics_}) {
+        part->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
+        column->addWidget(part);
+    }
+    column->addStretch(1);
+}
+
+void ValuesInspector::showLine() {
+    line_->setSections(lineNotes(selection_));
+    findBar_->setVisible(canvas_.hasCells());
+}
+
+void ValuesInspector::showFindings(const Survey::Findings& findings) {
+    if (!canvas_.hasCells()) return statistics_->setSections({});
+    statistics_->setSections(
+        {statisticsNotes(findings, [this](const QString& condition) { findBar_->findNext(condition); })});
+}
+
+void ValuesInspector::showCell() {
+    const std::optional<Coordinate>& current = canvas_.current();
+    cell_->setSections({current ? cellNotes(chosenLabel(selection_), *canvas_.tensor(), *current) : NoteSection()});
+    originTree_->follow(current);
+}
+
+}  // namespace stridescope

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "widgets/common/notes.h"
+#include "widgets/values/find_bar.h"
+#include "widgets/values/origin_tree.h"
+#include "widgets/values/survey.h"
+
+namespace stridescope {
+
+/// Beside the Values tab, from the top: the search, the current cell and its origin, the tensor, its statistics.
+class ValuesInspector : public QWidget {
+public:
+    ValuesInspector(Selection& selection, TensorCanvas& canvas, QWidget* parent = nullptr);
+
+    FindBar& findBar() const { return *findBar_; }
+    OriginTree& originTree() const { return *originTree_; }
+
+    void showLine();
+    void showFindings(const Survey::Findings& findings);
+    void showCell();
+
+private:
+    Selection& selection_;
+    TensorCanvas& canvas_;
+    FindBar* findBar_;
+    Notes* cell_;
+    OriginTree* originTree_;
+    Notes* line_;
+    Notes* statistics_;
+};
+
+}  // namespace stridescope

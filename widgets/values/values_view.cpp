@@ -1,0 +1,296 @@
+#include "widgets/values/values_view.h"
+
+#include <QActionGroup>
+#include <QBoxLayout>
+#include <QLabel>
+#include <QMenu>
+#include <QToolButton>
+
+#include "engine/ops/node.h"
+#include "widgets/common/controls.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/storage_strip.h"
+#include "widgets/values/axis_bar.h"
+#include "widgets/values/colour_legend.h"
+#include "widgets/values/plot_row.h"
+#include "widgets/values/span_label.h"
+#include "widgets/values/value_notes.h"
+#include "widgets/values/values_inspector.h"
+
+namespace stridescope {
+
+ValuesView::ValuesView(Selection& selection)
+    : View(selection, "values", tr("Values")),
+      canvas_(new TensorCanvas(selection, this)),
+      readout_(new SpanLabel(tr("Readout"), &Theme::monoLarge, Qt::AlignLeft)),
+      axisBar_(new AxisBar),
+      legend_(new ColourLegend),
+      storageTitle_(makeLabel({}, TextRole::Title)),
+      formula_(new SpanLabel(tr("Address"), &Theme::mono, Qt::AlignRight)),
+      strip_(new StorageStrip(selection)),
+      plots_(new PlotRow(selection, *canvas_)),
+      inspector_(new ValuesInspector(selection, *canvas_, this)) {
+    canvas_->setEditable(true);
+    setFocusProxy(canvas_);
+    auto* storageHeader = new QHBoxLayout;
+    storageHeader->addWidget(storageTitle_);
+    storageHeader->addWidget(formula_, 1);
+    auto* column = new QVBoxLayout(this);
+    column->addLayout(makeHeader());
+    column->addWidget(axisBar_);
+    column->addWidget(canvas_, 7);
+    column->addWidget(legend_);
+    column->addSpacing(theme().px(4));
+    column->addLayout(storageHeader);
+    column->addWidget(strip_);
+    column->addWidget(plots_, 2);
+    followTheme(this, [column] {
+        column->setContentsMargins(theme().px(18), theme().px(10), theme().px(16), theme().px(6));
+        column->setSpacing(theme().px(5));
+    });
+    addCommands();
+    connectParts();
+}
+
+QWidget* ValuesView::inspector() {
+    return inspector_;
+}
+
+QLayout* ValuesView::makeHeader() {
+    constexpr double kZoomStep = 1.5;
+    auto* header = new QHBoxLayout;
+    header->addWidget(readout_, 1);
+    const auto offer = [&](const QString& text, const QString& sign, Qt::Key key, const std::function<void()>& run) {
+        QAction* action = addCommand(text, key, run);
+        action->setIconText(sign);
+        header->addWidget(makeButton(action));
+        canvas_->addAction(action);
+        return action;
+    };
+    offer(tr("Zoom out"), QStringLiteral("−"), Qt::Key_Minus, [this] { canvas_->zoomBy(1 / kZoomStep); });
+    offer(tr("Zoom in"), QStringLiteral("+"), Qt::Key_Plus, [this] {
+        canvas_->zoomBy(kZoomStep);
+    })->setShortcuts({Qt::Key_Plus, Qt::Key_Equal});
+    offer(tr("Zoom to numbers"), QStringLiteral("123"), Qt::Key_Z, [this] { canvas_->zoomToNumbers(); });
+    offer(tr("Fit all cells"), tr("Fit"), Qt::Key_F, [this] { canvas_->fit(); });
+
+    auto* colours = new QMenu(tr("Colours"), this);
+    maps_ = new QActionGroup(this);
+    for (const QString& name : {tr("Automatic"), tr("Sequential"), tr("Diverging from zero"), tr("Grey")})
+        maps_->addAction(colours->addAction(name))->setCheckable(true);
+    maps_->actions().front()->setChecked(true);
+    connect(maps_, &QActionGroup::triggered, this, &ValuesView::showColours);
+    colours->addSeparator();
+    colours->addAction(tr("Range of all values"), this, [this] { chooseRange(std::nullopt); });
+    QToolButton* button = makeButton(colours->menuAction());
+    button->setPopupMode(QToolButton::InstantPopup);
+    header->addWidget(button);
+    addAction(colours->menuAction());
+
+    showsPlots_ = offer(tr("Histogram and curve"), tr("Plots"), Qt::Key_P, [this] { showSlicing(); });
+    showsPlots_->setCheckable(true);
+    showsPlots_->setChecked(true);
+    return header;
+}
+
+void ValuesView::addCommands() {
+    canvas_->addAction(addCommand(tr("Edit the cell"), {}, [this] { canvas_->edit(); }));
+    canvas_->addAction(addCommand(tr("Copy the cells"), {}, [this] { canvas_->copy(); }));
+    canvas_->setContextMenuPolicy(Qt::ActionsContextMenu);
+    addCommand(tr("Find cells…"), Qt::Key_Slash, [this] { inspector_->findBar().focusCondition(); });
+    // The Inspector may be closed, so its keys live here.
+    addActions(inspector_->findBar().actions());
+    addCommand(tr("Step that made the cell, or its NaN"), Qt::Key_O, [this] { inspector_->originTree().openCause(); });
+    addActions(plots_->actions());
+}
+
+void ValuesView::connectParts() {
+    connect(axisBar_, &AxisBar::changed, this, [this](const Slicing& slicing) {
+        isSlicingChosen_ = true;
+        canvas_->setSlicing(slicing);
+    });
+    connect(canvas_, &TensorCanvas::slicingChanged, this, &ValuesView::showSlicing);
+    connect(canvas_, &TensorCanvas::hoveredChanged, this, &ValuesView::showReadout);
+    connect(canvas_, &TensorCanvas::edited, this, &ValuesView::write);
+    connect(canvas_, &TensorCanvas::currentChanged, this, [this] {
+        // While hidden, the canvas still has the tensor that was chosen before.
+        if (!isVisible()) return;
+        inspector_->showCell();
+        showReadout();
+    });
+    connect(&survey_, &Survey::changed, this, &ValuesView::showFindings);
+    connect(legend_, &ColourLegend::rangeChosen, this, &ValuesView::chooseRange);
+    connect(&plots_->histogram(), &HistogramPlot::rangeChosen, this, &ValuesView::chooseRange);
+    connect(&plots_->histogram(), &HistogramPlot::rangeReset, this, [this] { chooseRange(std::nullopt); });
+    connect(plots_, &PlotRow::binScaleChanged, this, [this] { survey_.rebin(plots_->binScale()); });
+    connect(&inspector_->originTree(), &OriginTree::stepChosen, this, [this] { Q_EMIT viewRequested("steps"); });
+}
+
+void ValuesView::refresh(Changes changes) {
+    if (changes.testFlag(OperationChanged)) {
+        showTensor();
+    } else if (changes.testFlag(ValuesArrived)) {
+        canvas_->reload();
+    }
+    if (changes.testAnyFlags(OperationChanged | ValuesArrived)) showValues();
+    if (changes.testAnyFlags(OperationChanged | EvaluationChanged | ThemeChanged)) inspector_->showLine();
+    if (changes.testAnyFlags(OperationChanged | ValuesArrived | EvaluationChanged | PickChanged | ThemeChanged))
+        inspector_->showCell();
+    if (changes.testFlag(ThemeChanged)) showFindings();
+    applyRestored();
+    showReadout();
+}
+
+/// What the user chose stays for as long as it suits: the slicing and zoom with the shape, and the colour range with
+/// the line or the storage.
+void ValuesView::showTensor() {
+    const Tensor* tensor = selection().tensor();
+    if (tensor && tensor->shape() != canvas_->slicing().shape) isSlicingChosen_ = false;
+    canvas_->setTensor(tensor);
+    strip_->setTensor(tensor);
+    inspector_->findBar().reset();
+    if (!tensor) return;
+    guessedRange_ = sampledRange(*tensor).value_or(ValueRange());
+    const bool isSameLine = std::exchange(shownLine_, selection().lineId()) == selection().lineId();
+    const bool isSameStorage = std::exchange(shownStorage_, tensor->storageId()) == tensor->storageId();
+    if (!isSameLine && !isSameStorage) chosenRange_.reset();
+    if (!isSlicingChosen_ && !isSameStorage) {
+        Slicing suggested = Slicing::suggestedFor(*tensor);
+        suggested.at = canvas_->slicing().at;
+        canvas_->setSlicing(suggested);
+    }
+
+    const QString label = chosenLabel(selection());
+    const QString owner = qText(selection().evaluation()->ownerOf(tensor->storageId()));
+    storageTitle_->setText(tensor->plan() ? tr("Bands of %1, by flat index").arg(label)
+                           : owner.isEmpty() || owner == label
+                               ? tr("Storage of %1").arg(label)
+                               : tr("Storage of %1 (shared with %2)").arg(label, owner.left(24)));
+    strip_->setStyler([shown = *tensor](Index address) {
+        if (shown.plan()) return CellStyle{theme().tint(theme().band(shown.plan()->cellOf(address).leaf))};
+        // What the layout skips is greyed.
+        return shown.layout.coordinatesAt(address).empty() ? CellStyle{theme().shade, theme().faint} : CellStyle();
+    });
+}
+
+void ValuesView::showValues() {
+    survey_.start(canvas_->tensor(), plots_->binScale());
+    plots_->curve().reload();
+}
+
+void ValuesView::showSlicing() {
+    const Tensor* tensor = canvas_->tensor();
+    axisBar_->setVisible(canvas_->hasCells() && tensor->rank() > 0);
+    legend_->setVisible(canvas_->hasCells());
+    plots_->setVisible(showsPlots_->isChecked() && canvas_->hasCells() && tensor->count() > 1);
+    if (!tensor) return;
+    axisBar_->display(canvas_->slicing(), tensor->axes);
+    showColours();
+}
+
+void ValuesView::showFindings() {
+    const Survey::Findings& findings = survey_.findings();
+    inspector_->showFindings(findings);
+    plots_->histogram().setHistogram(findings.histogram,
+                                     findings.obstacle.isEmpty() ? tr("Reading every cell…") : findings.obstacle);
+    showColours();
+}
+
+void ValuesView::chooseRange(const std::optional<ValueRange>& range) {
+    chosenRange_ = range;
+    showColours();
+}
+
+/// A photo keeps its brightness, where the values leave no doubt about what is black and white.
+ValueRange ValuesView::naturalRange() const {
+    const ValueRange range = survey_.findings().range.value_or(guessedRange_);
+    if (!canvas_->slicing().axisOf(AxisRole::Colour) || range.lowest < 0) return range;
+    if (canvas_->tensor()->dtype == DType::UInt8) return {0, 255};
+    return range.highest <= 1 ? ValueRange{0, 1} : range;
+}
+
+void ValuesView::showColours() {
+    if (!canvas_->tensor()) return;
+    const auto map = static_cast<ColourMap>(maps_->actions().indexOf(maps_->checkedAction()));
+    const ColourScale scale{chosenRange_.value_or(naturalRange()), map, chosenRange_.has_value()};
+    canvas_->setColourScale(scale);
+    plots_->histogram().setColourScale(scale);
+    legend_->display(scale, canvas_->slicing().axisOf(AxisRole::Colour).has_value());
+    legend_->setMarks(marksToExplain());
+}
+
+/// Those that can occur.
+std::vector<ValueMark> ValuesView::marksToExplain() const {
+    const Tensor& tensor = *canvas_->tensor();
+    const std::optional<Statistics>& known = survey_.findings().statistics;
+    const bool mayHaveAny = !known && (isFloat(tensor.dtype) || isComplex(tensor.dtype));
+    std::vector<ValueMark> marks;
+    if (mayHaveAny || (known && known->nans > 0)) marks.push_back(ValueMark::Nan);
+    if (mayHaveAny || (known && known->positiveInfinities > 0)) marks.push_back(ValueMark::PositiveInfinity);
+    if (mayHaveAny || (known && known->negativeInfinities > 0)) marks.push_back(ValueMark::NegativeInfinity);
+    if (chosenRange_) marks.insert(marks.end(), {ValueMark::Below, ValueMark::Above});
+    if (!tensor.isInside()) marks.push_back(ValueMark::Outside);
+    if (tensor.node->firstFailedAccess()) marks.push_back(ValueMark::Unknown);
+    return marks;
+}
+
+void ValuesView::showReadout() {
+    const Tensor* tensor = canvas_->tensor();
+    const QString label = chosenLabel(selection());
+    const std::optional<Coordinate> hovered = canvas_->hovered();
+    const std::optional<Coordinate>& cell = hovered ? hovered : canvas_->current();
+    formula_->setSpans(cell ? addressSpans(*tensor, *cell) : Spans());
+    if (cell) return readout_->setSpans(cellSpans(label, tensor->axes, *cell, valueAt(*tensor, *cell)));
+    if (!tensor) return readout_->setSpans({});
+    readout_->setSpans(Spans{{label, {}, true}, {u' ' + qText(nameOf(tensor->dtype)) + u' ', theme().muted}} +
+                       tupleSpans(tensor->shape(), tensor->axes));
+}
+
+/// The write goes right after the chosen line, so that it changes the very values that are on screen.
+void ValuesView::write(const Coordinate& coordinate, const QString& text) {
+    const LineResultPtr line = selection().line();
+    if (!line || !line->tensor() || selection().tensor() != line->tensor())
+        return canvas_->showNotice(tr("Only the result of a whole line that succeeded can be written to."));
+    std::string name = line->names.empty() ? std::string() : line->names.front();
+    if (name.empty()) {
+        const TextSpan span = line->operations.back().span;
+        name = unusedName(*selection().evaluation(), "t");
+        Q_EMIT rewriteRequested(line->id, qText(name + " = " + line->text.substr(span.first, span.end - span.first)));
+    }
+    QStringList indices;
+    for (const Index index : coordinate) indices << QString::number(index);
+    Q_EMIT lineRequested(
+        QStringLiteral("%1[%2] = %3").arg(qText(name), indices.isEmpty() ? "..." : indices.join(", "), text), line->id);
+}
+
+QJsonObject ValuesView::state() const {
+    const CanvasState shown{canvas_->slicing(), canvas_->viewport(), chosenRange_, canvas_->colourScale().map};
+    QJsonObject json = restored_.value_or(shown).toJson();
+    QJsonObject plots = plots_->state();
+    plots["shown"] = showsPlots_->isChecked();
+    json["plots"] = plots;
+    return json;
+}
+
+void ValuesView::restoreState(const QJsonObject& state) {
+    restored_ = CanvasState::fromJson(state);
+    plots_->restoreState(state["plots"].toObject());
+    showsPlots_->setChecked(state["plots"]["shown"].toBool(true));
+    if (isVisible()) applyRestored();
+}
+
+void ValuesView::applyRestored() {
+    const Tensor* tensor = canvas_->tensor();
+    if (!restored_ || !tensor) return;
+    CanvasState state = *std::exchange(restored_, std::nullopt);
+    state.slicing.shape = tensor->shape();
+    isSlicingChosen_ = state.slicing.isValid();
+    canvas_->setSlicing(isSlicingChosen_ ? state.slicing : Slicing::suggestedFor(*tensor));
+    state.viewport.digits = canvas_->viewport().digits;
+    canvas_->setViewport(state.viewport);
+    maps_->actions()[static_cast<int>(state.map)]->setChecked(true);
+    chosenRange_ = state.range;
+    showSlicing();
+}
+
+}  // namespace stridescope

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <QRectF>
+#include <optional>
+
+#include "engine/analysis/picture.h"
+#include "engine/analysis/slicing.h"
+
+namespace stridescope {
+
+/// A point along an axis. A double alone would lose whole cells on a long one.
+struct AxisPoint {
+    Index cell = 0;
+    /// From 0 up to 1.
+    double fraction = 0;
+
+    /// It stops at 0 and at `limit`.
+    AxisPoint movedBy(double cells, Index limit) const;
+
+    auto operator<=>(const AxisPoint&) const = default;
+};
+
+/// The part of a plane that is on screen. Canvases of one size and slicing show the same cells for the same viewport.
+struct Viewport {
+    /// The height of a cell in pixels. If empty, everything is fitted into the canvas.
+    std::optional<double> zoom;
+    AxisPoint top;
+    AxisPoint left;
+    /// The characters that a cell makes room for, once it is large enough for a number.
+    int digits = 5;
+
+    bool operator==(const Viewport&) const = default;
+};
+
+/// One axis of a panel: between cells, and pixels from the panel's edge.
+struct AxisRuler {
+    Index extent = 1;
+    double cellPixels = 1;
+    double length = 1;
+    AxisPoint start;
+
+    double pixelOf(Index cell) const { return (static_cast<double>(cell - start.cell) - start.fraction) * cellPixels; }
+    /// The nearest, for a pixel beyond the cells.
+    Index cellAt(double pixel) const { return start.movedBy(pixel / cellPixels, extent - 1).cell; }
+    /// The cells in sight, with the least power of two as step that gives each summary a whole device pixel.
+    PixelRun inSight(double pixelRatio = 1) const;
+    bool showsAll() const { return extent * cellPixels <= length + 0.5; }
+    AxisPoint lastStart() const;
+    /// The start that brings a cell into sight: the present one, the nearest, or from afar one that centres it.
+    AxisPoint startShowing(Index cell) const;
+};
+
+/// Where everything lies in a canvas. Each facet has a panel, and all panels show the same rows and columns.
+class PanelGrid {
+public:
+    PanelGrid() = default;
+    /// For a shape that is not empty.
+    PanelGrid(const QSizeF& size, const Slicing& slicing, const Viewport& viewport);
+
+    /// The one that it was given, kept within bounds.
+    const Viewport& viewport() const { return viewport_; }
+    const AxisRuler& rows() const { return rows_; }
+    const AxisRuler& columns() const { return columns_; }
+    Index facets() const { return facets_; }
+    Index across() const { return across_; }
+    bool showsNumbers() const;
+    /// Above each panel. Either is 0 where there is no room or need for it.
+    double titleHeight() const { return titleHeight_; }
+    double tickHeight() const { return tickHeight_; }
+
+    QRectF panel(Index facet) const;
+    /// All panels together.
+    QRectF bounds() const;
+    /// Both are cut off a little beyond the panel. With numbers, each channel has its own part of a cell.
+    QRectF areaRect(Index facet, const PictureArea& area) const;
+    QRectF cellRect(const PicturePlace& place) const;
+    /// Empty for what needs no scrolling.
+    QRectF scrollTrack(Qt::Orientation orientation) const;
+
+    std::optional<PicturePlace> placeAt(const QPointF& point) const;
+    PicturePlace nearestPlace(const QPointF& point, Index facet) const;
+
+    /// What lies at `anchor` stays there.
+    Viewport zoomedBy(double factor, const QPointF& anchor) const;
+    Viewport pannedBy(const QPointF& pixels) const;
+    /// The least zoom at which numbers show.
+    double zoomForNumbers() const;
+    double zoom() const { return viewport_.zoom.value_or(fitZoom_); }
+
+private:
+    void arrange();
+    QSizeF roomWith(Index across) const;
+    QSizeF fittedCell(const QSizeF& room) const;
+    QSizeF cellAtZoom(double zoom, const QSizeF& room) const;
+    QSizeF widenedIfThin(const QSizeF& cell, const QSizeF& room) const;
+    QSizeF smallestNumberCell() const;
+    double aspect() const;
+
+    QSizeF size_;
+    Slicing slicing_;
+    Viewport viewport_;
+    AxisRuler rows_;
+    AxisRuler columns_;
+    Index facets_ = 0;
+    Index channels_ = 1;
+    Index across_ = 1;
+    double fitZoom_ = 1;
+    double leftMargin_ = 0;
+    double gap_ = 0;
+    double titleHeight_ = 0;
+    double tickHeight_ = 0;
+    QPointF origin_;
+};
+
+}  // namespace stridescope
