@@ -31,6 +31,7 @@ stridescope_precompile(engine_tests <QTest> <filesystem> <random> <fmt/format.h>
 if(STRIDESCOPE_DESKTOP)
     stridescope_test_program(window_tests widgets desktop)
     target_link_libraries(window_tests PRIVATE stridescope_desktop)
+    add_dependencies(window_tests stridescope)
     stridescope_precompile(window_tests
         <QtWidgets> <QTest> <QSignalSpy> <qcustomplot.h> <filesystem> <span> <fmt/format.h> <tl/expected.hpp>)
 endif()

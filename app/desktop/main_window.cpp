@@ -77,8 +77,9 @@ QDockWidget* MainWindow::addDock(const QString& name, const QString& title, QWid
     auto* dock = new QDockWidget(title, this);
     dock->setObjectName(name);
     dock->setFeatures(QDockWidget::DockWidgetMovable | QDockWidget::DockWidgetClosable);
-    dock->setTitleBarWidget(makeLabel(title));
-    dock->titleBarWidget()->setObjectName("dockTitle");
+    QLabel* heading = makeLabel(title);
+    heading->setObjectName("dockTitle");
+    dock->setTitleBarWidget(heading);
     dock->setWidget(content);
     addDockWidget(area, dock);
     return dock;

@@ -20,6 +20,11 @@ void complain(const std::string& message) {
     fmt::print(stderr, "stridescope: {}\n", message);
 }
 
+/// Without a display, Qt warns of what it cannot tell a window manager.
+void passSeriousMessages(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+    if (type == QtCriticalMsg || type == QtFatalMsg) complain(message.toStdString());
+}
+
 bool hasDisplay() {
     return std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
                                [](const char* variable) { return !qEnvironmentVariableIsEmpty(variable); });
@@ -86,6 +91,7 @@ Result<int> run(const QStringList& arguments, char* program) {
     std::optional<QTemporaryDir> noSettings;
     if (launch.isBatch()) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
+        qInstallMessageHandler(passSeriousMessages);
         QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, noSettings.emplace().path());
     } else if (!hasDisplay()) {
         return fail(FailureKind::InvalidArgument,

@@ -13,7 +13,7 @@ QJsonObject CommandLine::Outcome::json() const {
 CommandLine::Outcome CommandLine::run(const QStringList& arguments) const {
     QProcess process;
     process.setWorkingDirectory(folder_.path());
-    process.start(QCoreApplication::applicationDirPath() + "/../bin/stridescope-cli", arguments);
+    process.start(QCoreApplication::applicationDirPath() + "/../bin/" + program_, arguments);
     if (!process.waitForFinished() || process.exitStatus() != QProcess::NormalExit)
         return {-1, {}, process.errorString()};
     return {process.exitCode(), QString::fromUtf8(process.readAllStandardOutput()),

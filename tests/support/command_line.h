@@ -6,9 +6,12 @@
 
 namespace stridescope::testing {
 
-/// The real stridescope-cli, run inside a scratch folder.
+/// One of the real programs, run inside a scratch folder.
 class CommandLine {
 public:
+    CommandLine() = default;
+    explicit CommandLine(QString program) : program_(std::move(program)) {}
+
     struct Outcome {
         int status = -1;
         QString output;
@@ -23,6 +26,7 @@ public:
     void write(const QString& name, const QByteArray& content) const;
 
 private:
+    QString program_ = "stridescope-cli";
     QTemporaryDir folder_;
 };
 

@@ -134,8 +134,10 @@ void WorksheetPanel::startNewLine() {
 
 void WorksheetPanel::commitNewLine() {
     const QString text = newLine_->text();
-    newLine_->setText({});
-    if (!text.trimmed().isEmpty()) Q_EMIT replaceRequested(lines_.size(), 0, text);
+    const std::size_t before = lines_.size();
+    if (!text.trimmed().isEmpty()) Q_EMIT replaceRequested(before, 0, text);
+    // Text that was refused stays.
+    newLine_->setText(lines_.size() > before ? QString() : text.trimmed());
 }
 
 void WorksheetPanel::edit(std::size_t position, int cursor, bool isInsertion) {

@@ -114,7 +114,7 @@ QComboBox* LineForm::addTensorField(const QString& label, bool takesNumbers) {
     auto* box = new QComboBox;
     box->setEditable(takesNumbers);
     box->setInsertPolicy(QComboBox::NoInsert);
-    box->setCompleter(nullptr);
+    if (takesNumbers) box->setCompleter(nullptr);
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     const std::optional<std::size_t> chosen = context_->evaluation->positionOf(context_->chosenLine);
     int current = static_cast<int>(tensors_.size()) - 1;
