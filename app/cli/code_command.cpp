@@ -1,0 +1,74 @@
+#include <fmt/format.h>
+
+#include "app/cli/sheet.h"
+#include "engine/analysis/python_code.h"
+#include "engine/core/text.h"
+
+namespace stridescope::cli {
+namespace {
+
+struct CodeFlags {
+    SheetFlags sheet;
+    std::string library = "numpy";
+    std::optional<Index> line;
+    std::string output;
+
+    std::vector<Flag> flags() {
+        std::vector<Flag> all = sheet.flags();
+        all.insert(all.end(), {{"--for", &library, "numpy (the default) or torch", "LIBRARY"},
+                               {"--line", &line, "Only this line, counting from 1", "N"},
+                               {"--output", &output, "Write a script, and beside it the data that it needs", "PATH"}});
+        return all;
+    }
+
+    Result<CodeOptions> optionsFor(const Evaluation& evaluation) const {
+        if (library != "numpy" && library != "torch")
+            return fail(FailureKind::InvalidArgument, "--for takes numpy or torch, not '{}'.", library);
+        CodeOptions options{library == "numpy" ? Library::NumPy : Library::PyTorch};
+        if (line && (*line < 1 || *line > std::ssize(evaluation.lines()))) {
+            return fail(FailureKind::InvalidArgument, "There is no line {}: the worksheet has {}.", *line,
+                        countText(std::ssize(evaluation.lines()), "line"));
+        }
+        if (line) options.line = *line - 1;
+        return options;
+    }
+
+    Status print(const PythonCode& code) const {
+        if (!code.data.empty()) {
+            return fail(FailureKind::InvalidArgument,
+                        "The code needs {} values that Python cannot make again, and at most {} are spelled out. Give "
+                        "--output SCRIPT.py, and they are saved beside it.",
+                        groupedText(code.data.front().second.count()), kMostEmbeddedCells);
+        }
+        if (sheet.json) {
+            printJson({{"code", code.text()}});
+        } else {
+            fmt::print("{}", code.text());
+        }
+        return {};
+    }
+
+    Result<ExitStatus> run() const {
+        RunControl control;
+        const EvaluationPtr evaluation =
+            TRY(Evaluator().evaluate(TRY(sheet.session()).worksheet, control, {.materializes = false}));
+        const CodeOptions options = TRY(optionsFor(*evaluation));
+        TRY(output.empty() ? print(TRY(pythonCodeOf(*evaluation, options, control)))
+                           : savePythonScript(*evaluation, options, output, control));
+        ExitStatus status = ExitStatus::Success;
+        for (const LineResultPtr& result : evaluation->lines()) {
+            if (!result->failure || (options.line && result != evaluation->lines()[*options.line])) continue;
+            printFailure(*result, *evaluation);
+            status = ExitStatus::Failed;
+        }
+        return status;
+    }
+};
+
+}  // namespace
+
+Command codeCommand() {
+    return commandOf<CodeFlags>("code", "Write a worksheet as NumPy or PyTorch code that gives the same values");
+}
+
+}  // namespace stridescope::cli
