@@ -92,8 +92,8 @@ HWY_FLATTEN void runClamp(Inputs inputs, void* out, Index count) {
     const auto* lowest = static_cast<const T*>(inputs[1]);
     const auto* highest = static_cast<const T*>(inputs[2]);
     storeAll<T, 1>(out, count, [=](Index i) HWY_ATTR {
-        const auto raised = extremeOf<Op::Maximum, T>(loadWidened<T>(value + i), loadWidened<T>(lowest + i));
-        return extremeOf<Op::Minimum, T>(raised, loadWidened<T>(highest + i));
+        const auto raised = extremeOf<Op::Maximum, T>(loadWidened<T>(lowest + i), loadWidened<T>(value + i));
+        return extremeOf<Op::Minimum, T>(loadWidened<T>(highest + i), raised);
     });
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "engine/kernels/kernels.h"
+#include "engine/kernels/lookahead.h"
 #include "engine/traversal/cursor.h"
 
 namespace stridescope {
@@ -77,6 +78,16 @@ const void* BlockReader::readAs(DType target, Index first, Index count) {
     if (target == dtype_) return values;
     kernels::cast(dtype_, target, values, converted_.reserve(count * sizeOf(target)), count);
     return converted_.data();
+}
+
+void BlockReader::announce(Index first, Index count, kernels::Lookahead& ahead) const {
+    ahead.clear();
+    if (layout_.rank() == 1) {
+        ahead.add(clean_ + (layout_.offset + first) * size_, count * size_);
+    } else if (layout_.shape.back() >= kShortRun) {
+        forEachRun(layout_, first, count,
+                   [&](const Cursor::Run& run) { ahead.add(clean_ + run.address * size_, run.count * size_); });
+    }
 }
 
 void BlockReader::readInto(void* out, Index first, Index count) {

@@ -7,6 +7,10 @@
 
 namespace stridescope {
 
+namespace kernels {
+class Lookahead;
+}
+
 /// The one way to read a storage in bulk. It gives aligned values in native byte order, and it alone knows about
 /// unaligned and big-endian files, odd bool bytes, written pages and bands. Clean data passes through uncopied.
 ///
@@ -25,6 +29,9 @@ public:
 
     /// The same as `read`, into the caller's memory.
     void readInto(void* out, Index first, Index count);
+
+    /// Makes these steps the next to be fetched. For a clean storage whose runs are contiguous.
+    void announce(Index first, Index count, kernels::Lookahead& ahead) const;
 
     /// Whether the cells can be used just as they lie.
     static bool isClean(const Storage& storage, DType dtype);

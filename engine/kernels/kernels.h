@@ -13,6 +13,8 @@
 /// cell's result does not depend on its position in the call. Bools are the bytes 0 and 1.
 namespace stridescope::kernels {
 
+class Lookahead;
+
 enum class Op {
     // Two inputs, and a result of their type.
     Add,
@@ -55,7 +57,7 @@ enum class Op {
     // One complex input, and a result of its component's type. Abs takes one too.
     Real,
     Imag,
-    // Value, lowest and highest, all of one type: minimum(maximum(value, lowest), highest).
+    // Value, lowest and highest, all of one type: minimum(highest, maximum(lowest, value)), so a tie keeps the value.
     Clamp,
     // A bool mask, yes and no. It copies bits, so it takes any dtype.
     Select,
@@ -101,8 +103,14 @@ void swapBytes(int size, void* data, Index count);
 void transpose(int size, const void* in, const Index* columnOffsets, Index rows, Index columns, void* out, Index pitch);
 int transposeSide(int size);
 
+/// The same for cells that are each a run of elements, column by column:
+/// out[row * pitch + column * run + k] = in[columnOffsets[column] + row * run + k]
+void transposeRuns(Index run, int size, const void* in, const Index* columnOffsets, Index rows, Index columns,
+                   void* out, Index pitch);
+
 /// A copy that writes whole cache lines past the cache. Call `finishStreaming` before another thread reads them.
-void stream(const void* in, void* out, Index bytes);
+/// Between the lines it fetches from each of `ahead`.
+void stream(const void* in, void* out, Index bytes, std::span<Lookahead* const> ahead = {});
 void finishStreaming();
 
 /// The instruction set in use, such as "AVX2", and the width of its vectors (0 if it has none).

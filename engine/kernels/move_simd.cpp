@@ -6,6 +6,7 @@
 
 #include "engine/kernels/cells.h"
 #include "engine/kernels/kernels.h"
+#include "engine/kernels/lookahead.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/kernels/move_simd.cpp"
@@ -100,7 +101,7 @@ void gatherRun(int size, const void* in, Index stride, void* out, Index count) {
     withCellSize(size, [=](auto cellSize) { gatherCells<cellSize>(in, stride, out, count); });
 }
 
-void streamLines(const std::byte* in, std::byte* out, Index bytes) {
+void streamLines(const std::byte* in, std::byte* out, Index bytes, [[maybe_unused]] std::span<Lookahead* const> ahead) {
 #if HWY_TARGET == HWY_SCALAR
     std::memcpy(out, in, bytes);
 #else
@@ -109,6 +110,7 @@ void streamLines(const std::byte* in, std::byte* out, Index bytes) {
     const Index end = bytes - (bytes - head) % kLineBytes;
     if (head != 0) std::memcpy(out, in, head);
     for (Index line = head; line < end; line += kLineBytes) {
+        for (Lookahead* input : ahead) input->fetchForOneStore();
 #pragma GCC unroll 4
         for (Index i = 0; i < kLineBytes; i += kLanes<Byte>) {
             const auto vector = hn::LoadU(Tag<Byte>(), reinterpret_cast<const Byte*>(in + line + i));
@@ -144,9 +146,9 @@ void gather(int size, const void* in, Index stride, void* out, Index count) {
     }
 }
 
-void stream(const void* in, void* out, Index bytes) {
+void stream(const void* in, void* out, Index bytes, std::span<Lookahead* const> ahead) {
     if (bytes == 0) return;
-    HWY_DYNAMIC_DISPATCH(streamLines)(static_cast<const std::byte*>(in), static_cast<std::byte*>(out), bytes);
+    HWY_DYNAMIC_DISPATCH(streamLines)(static_cast<const std::byte*>(in), static_cast<std::byte*>(out), bytes, ahead);
 }
 
 void finishStreaming() {

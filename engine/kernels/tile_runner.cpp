@@ -16,44 +16,36 @@ TileRunner::TileRunner(const LoopPlan& plan, const Program& program, const LoopM
     sources_.reserve(memory.inputs.size());
     for (const auto& [storage, dtype] : memory.inputs) {
         const int operand = static_cast<int>(sources_.size()) + 1;
-        Layout walk = plan.walkOf(operand);
-        Source& source = sources_.emplace_back(Source{BlockReader(*storage, dtype, walk), sizeOf(dtype)});
-        if (plan.readingOf(operand) == Reading::Transposed) source.crossing = std::move(walk);
+        const int size = sizeOf(dtype);
+        Source& source = sources_.emplace_back(
+            Source{BlockReader(*storage, dtype, plan.walkOf(operand)), size, {size, memory.outputSize}});
+        const Reading reading = plan.readingOf(operand);
+        if (reading == Reading::Transposed) source.turner.emplace(plan, operand, source.reader.cleanCells(), size);
+        source.looksOneBlockAhead =
+            memory.streams && reading == Reading::Contiguous && source.reader.cleanCells() != nullptr;
+        if (memory.streams && (source.turner || source.looksOneBlockAhead)) lookaheads_.push_back(&source.ahead);
     }
 }
 
-void TileRunner::run(const Tile& tile) {
+void TileRunner::run(Index tileNumber) {
+    const Tile tile = plan_.tileAt(tileNumber);
     for (Source& source : sources_) {
-        if (source.crossing) turn(source, tile);
+        if (!source.turner) continue;
+        source.turner->turn(tile);
+        if (memory_.streams && tileNumber + 1 < plan_.tileCount())
+            source.turner->announce(plan_.tileAt(tileNumber + 1), source.ahead);
     }
     plan_.forEachBlock(tile, [&](const Block& block) { runBlock(block); });
 }
 
-void TileRunner::turn(Source& source, const Tile& tile) const {
-    // Down a column the addresses are consecutive, so one table of the columns serves every tile below and behind.
-    const Layout& walk = *source.crossing;
-    if (source.offsetsFrom != tile.firstColumn) {
-        source.offsetsFrom = tile.firstColumn;
-        source.columnOffsets.resize(tile.columns);
-        forEachRun(walk, tile.firstColumn, tile.columns,
-                   [next = source.columnOffsets.data()](const Cursor::Run& run) mutable {
-                       for (Index k = 0; k < run.count; ++k) *next++ = run.address + k * run.stride;
-                   });
-    }
-    // Rows a power of two apart would all fall into the same few cache sets; an odd number of lines spreads them.
-    const Index lineCells = kCacheLineBytes / source.size;
-    source.pitch = plan_.joinsRows() ? tile.columns : (ceilDivide(tile.columns, lineCells) | 1) * lineCells;
-    const Index shift = walk.addressAt(plan_.positionOf(tile) - tile.firstColumn) - walk.offset;
-    kernels::transpose(source.size, source.reader.cleanCells() + shift * source.size, source.columnOffsets.data(),
-                       tile.rows, tile.columns, source.turned.reserve(tile.rows * source.pitch * source.size),
-                       source.pitch);
-}
-
 void TileRunner::runBlock(const Block& block) {
+    const Index next = block.first + (plan_.isTiled() && !plan_.joinsRows() ? plan_.columnCount() : block.count);
     for (std::size_t k = 0; k < sources_.size(); ++k) {
         Source& source = sources_[k];
-        blockInputs_[k] = source.crossing ? source.turned.data() + block.tileRow * source.pitch * source.size
-                                          : source.reader.read(block.first, block.count);
+        blockInputs_[k] =
+            source.turner ? source.turner->row(block.tileRow) : source.reader.read(block.first, block.count);
+        if (source.looksOneBlockAhead && next < plan_.count())
+            source.reader.announce(next, std::min(block.count, plan_.count() - next), source.ahead);
     }
     if (program_.isCopy()) {
         write(blockInputs_.front(), block);
@@ -76,7 +68,7 @@ void TileRunner::write(const void* values, const Block& block) {
         if (run.stride != 1) {
             kernels::scatter(size, next, target, run.stride, run.count);
         } else if (memory_.streams) {
-            kernels::stream(next, target, run.count * size);
+            kernels::stream(next, target, run.count * size, lookaheads_);
         } else {
             std::memcpy(target, next, run.count * size);
         }

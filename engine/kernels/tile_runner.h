@@ -2,6 +2,7 @@
 
 #include "engine/kernels/block_reader.h"
 #include "engine/kernels/program.h"
+#include "engine/kernels/tile_turner.h"
 #include "engine/traversal/loop_plan.h"
 
 namespace stridescope {
@@ -26,21 +27,18 @@ class TileRunner {
 public:
     TileRunner(const LoopPlan& plan, const Program& program, const LoopMemory& memory);
 
-    void run(const Tile& tile);
+    void run(Index tileNumber);
 
 private:
     struct Source {
         BlockReader reader;
         int size = 0;
-        /// For a transposed operand: its walk, and the tile as it was turned.
-        std::optional<Layout> crossing;
-        std::vector<Index> columnOffsets;
-        Index offsetsFrom = -1;
-        Scratch turned;
-        Index pitch = 0;
+        kernels::Lookahead ahead;
+        /// Whether its blocks are fetched ahead one by one. A turned input is fetched tile by tile.
+        bool looksOneBlockAhead = false;
+        std::optional<TileTurner> turner;
     };
 
-    void turn(Source& source, const Tile& tile) const;
     void runBlock(const Block& block);
     void write(const void* values, const Block& block);
 
@@ -50,6 +48,7 @@ private:
     Layout output_;
     std::vector<Source> sources_;
     std::vector<const void*> blockInputs_;
+    std::vector<kernels::Lookahead*> lookaheads_;
     Program::Registers registers_;
     Scratch result_;
 };

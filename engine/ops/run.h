@@ -23,7 +23,7 @@ Result<StoragePtr> runWrite(Run& run);
 /// Runs the pass's program over its whole loop, into memory that the caller provides.
 Status sweepInto(std::byte* output, Run& run);
 
-using TileWork = std::function<void(const Tile& tile, Index band, int thread)>;
+using TileWork = std::function<void(Index tile, Index band, int thread)>;
 
 /// Runs every tile of the record's loop, band by band of its partition, and records the timeline.
 Status forEachTile(Run& run, int workers, const TileWork& work);

@@ -27,7 +27,7 @@ void runLeaf(const Run& run, int leaf, std::byte* output) {
     TileRunner runner(loop, pass.program, memory);
     for (Index number = 0; number < loop.tileCount() && !run.control.isCancelled(); ++number) {
         const Tile tile = loop.tileAt(number);
-        runner.run(tile);
+        runner.run(number);
         run.control.advance(tile.rows * tile.columns);
     }
     if (memory.streams) kernels::finishStreaming();
@@ -56,14 +56,13 @@ Result<StoragePtr> runBanded(Run& run) {
 }  // namespace
 
 Status forEachTile(Run& run, int workers, const TileWork& work) {
-    const LoopPlan& loop = run.record.loop;
     const Partition& partition = run.record.partition;
     const bool streams = run.record.pass.streams();
     run.control.beginWork(partition.tiles);
     run.record.timeline = TRY(runBands(partition.bands, workers, run.control, [&](Index band, int thread) {
         const Index end = partition.firstTileOf(band + 1);
         for (Index tile = partition.firstTileOf(band); tile < end && !run.control.isCancelled(); ++tile) {
-            work(loop.tileAt(tile), band, thread);
+            work(tile, band, thread);
             run.control.advance(1);
         }
         if (streams) kernels::finishStreaming();
@@ -83,7 +82,7 @@ Status sweepInto(std::byte* output, Run& run) {
     for (std::size_t k = 0; k < pass.inputs.size(); ++k)
         memory.inputs.push_back({run.inputs[k].get(), pass.inputs[k].dtype});
     std::vector<std::unique_ptr<TileRunner>> runners(workers);
-    return forEachTile(run, workers, [&](const Tile& tile, Index, int thread) {
+    return forEachTile(run, workers, [&](Index tile, Index, int thread) {
         if (!runners[thread]) runners[thread] = std::make_unique<TileRunner>(record.loop, pass.program, memory);
         runners[thread]->run(tile);
     });
@@ -103,7 +102,8 @@ Result<StoragePtr> runGenerated(Run& run) {
     record.loop = record.pass.loop();
     record.partition = Partition::of(record.loop, isRandom ? 5 : 0.3, node.workers() * kBandsPerWorker);
     auto buffer = TRY(ResultBuffer::allocate(node.bytes()));
-    TRY(forEachTile(run, node.workers(), [&](const Tile& tile, Index, int) {
+    TRY(forEachTile(run, node.workers(), [&](Index number, Index, int) {
+        const Tile tile = record.loop.tileAt(number);
         generate(node, tile.firstColumn, tile.columns, buffer->data() + tile.firstColumn * sizeOf(node.dtype()));
     }));
     return std::make_shared<Storage>(node.dtype(), node.count(), std::move(buffer));

@@ -79,9 +79,9 @@ Result<StoragePtr> runSummary(Run& run) {
     std::vector<Accumulator> partials;
     partials.reserve(record.partition.bands);
     for (Index band = 0; band < record.partition.bands; ++band) partials.emplace_back(reduction);
-    TRY(forEachTile(run, run.node.workers(), [&](const Tile& tile, Index band, int) {
+    TRY(forEachTile(run, run.node.workers(), [&](Index tile, Index band, int) {
         BlockReader reader(*run.inputs.front(), operand.dtype, operand.layout);
-        record.loop.forEachBlock(tile, [&](const Block& block) {
+        record.loop.forEachBlock(record.loop.tileAt(tile), [&](const Block& block) {
             partials[band].add(reader.readAs(reduction.type, block.first, block.count), block.count);
         });
     }));

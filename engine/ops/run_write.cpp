@@ -30,8 +30,8 @@ Result<StoragePtr> writeOverPages(Run& run) {
     BlockReader reader(*run.inputs.front(), pass.inputs.front().dtype, pass.inputs.front().layout);
     StorageEditor editor(*run.inputs.back(), pass.dtype);
     Status status;
-    TRY(forEachTile(run, 1, [&](const Tile& tile, Index, int) {
-        record.loop.forEachBlock(tile, [&](const Block& block) {
+    TRY(forEachTile(run, 1, [&](Index tile, Index, int) {
+        record.loop.forEachBlock(record.loop.tileAt(tile), [&](const Block& block) {
             if (!status) return;
             const auto* values = static_cast<const std::byte*>(reader.readAs(pass.dtype, block.first, block.count));
             status = scatterBlock(editor, target, block, values, sizeOf(pass.dtype));

@@ -13,12 +13,16 @@ namespace {
 constexpr Index kBlockBytes = 4096;
 /// An untiled loop is cut after so many blocks, to share it out and to notice a cancel.
 constexpr Index kBlocksPerStretch = 16;
-/// What a tile reads side by side from the crossing input, and writes side by side. A tile fits in the second cache.
-constexpr Index kTileRowBytes = 512;
+/// What a tile reads side by side from the crossing input, and what it writes side by side.
+constexpr Index kTileRowBytes = 256;
 constexpr Index kTileColumnBytes = 2048;
-constexpr Index kTileBytes = 256 * 1024;
+constexpr Index kFewestTileRows = 16;
+/// A turned tile, and the next one that is being fetched, fit in the second cache.
+constexpr Index kTileBytes = Index{128} * 1024;
 /// Runs of this length use their cache lines well enough without tiles.
 constexpr Index kLongRunBytes = 1024;
+/// Many matrices this small are gathered through a table of offsets, which is cheaper than setting up a tile for each.
+constexpr Index kTinyMatrix = 256;
 /// A block starts on a cache line if the cells before it are a multiple of this.
 constexpr Index kLineCells = 64;
 
@@ -108,8 +112,8 @@ void LoopPlan::chooseGroups(const std::vector<LoopOperand>& operands) {
     if (!crossing) return;
 
     const Index size = operands[crossing->operand].elementSize;
-    const Index wantedRows = std::max<Index>(kTileRowBytes / size / crossing->sharedRun, 16);
-    const Index wantedColumns = kTileColumnBytes / widestElement(operands);
+    const Index wantedRows = std::max<Index>(kTileRowBytes / size / crossing->sharedRun, kFewestTileRows);
+    const Index wantedColumns = std::min(kTileColumnBytes / widestElement(operands), kTileBytes / size / wantedRows);
     const auto strideOf = [&](int axis) { return axes_[axis].strides[crossing->operand]; };
 
     std::vector<int> rows{crossing->axes.front()};
@@ -130,6 +134,13 @@ void LoopPlan::chooseGroups(const std::vector<LoopOperand>& operands) {
             break;
         }
     }
+
+    if (rowCount_ * columnCount_ <= kTinyMatrix && count_ > kTinyMatrix * kTinyMatrix) {
+        rowCount_ = 1;
+        columnCount_ = count_;
+        return;
+    }
+    if (strideOf(static_cast<int>(axes_.size()) - 1) == 1) sharedRun_ = axes_.back().extent;
 
     std::vector<int> order = identityPermutation(static_cast<int>(axes_.size()));
     std::erase_if(order, [&](int axis) { return std::ranges::count(rows, axis) > 0; });
@@ -155,24 +166,26 @@ void LoopPlan::chooseSizes(const std::vector<LoopOperand>& operands) {
         return;
     }
     // A tile that is thin one way grows the other way, so that it still pays for its set-up.
-    const Index smallestTile = kTileBytes / widest / 8;
+    const Index smallestTile = kTileBytes / widest / 4;
     if (tileRows_ * tileColumns_ < smallestTile)
         tileColumns_ = evenCut(columnCount_, roundUp(smallestTile / tileRows_, kLineCells));
     if (tileRows_ * tileColumns_ < smallestTile)
         tileRows_ = evenCut(rowCount_, roundUp(smallestTile / tileColumns_, kLineCells));
-    if (tileColumns_ == columnCount_) blockRows_ = std::clamp<Index>(blockSize_ / 2 / columnCount_, 1, tileRows_);
+    tileColumns_ = roundUp(tileColumns_, sharedRun_);
+    if (tileColumns_ == columnCount_) blockRows_ = std::clamp<Index>(blockSize_ / columnCount_, 1, tileRows_);
     blockSize_ = blockRows_ * tileColumns_;
 }
 
 Reading LoopPlan::chooseReading(int operand, bool isClean) const {
     const Index innermost = axes_.empty() ? 1 : axes_.back().strides[operand];
     if (innermost == 0) return Reading::Stretched;
-    if (innermost == 1) return Reading::Contiguous;
-    Index expected = 1;
+    const Reading direct = innermost == 1 ? Reading::Contiguous : Reading::Strided;
+    if (!isTiled() || !isClean || (sharedRun_ > 1) != (innermost == 1)) return direct;
+    Index expected = sharedRun_;
     for (int axis = firstColumnAxis_; axis-- > firstRowAxis_; expected *= axes_[axis].extent) {
-        if (axes_[axis].strides[operand] != expected) return Reading::Strided;
+        if (axes_[axis].strides[operand] != expected) return direct;
     }
-    return isTiled() && isClean ? Reading::Transposed : Reading::Strided;
+    return Reading::Transposed;
 }
 
 Layout LoopPlan::walkOf(int operand) const {

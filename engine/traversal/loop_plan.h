@@ -72,6 +72,9 @@ public:
     Index columnCount() const { return columnCount_; }
     Index tileRows() const { return tileRows_; }
     Index tileColumns() const { return tileColumns_; }
+    /// The cells that a transposed operand has side by side with the output, such as a pixel's channels. They are
+    /// turned as one.
+    Index sharedRun() const { return sharedRun_; }
     /// The most cells in a block.
     Index blockSize() const { return blockSize_; }
     /// Whether a block holds several whole rows.
@@ -123,6 +126,7 @@ private:
     Index columnCount_ = 1;
     Index tileRows_ = 1;
     Index tileColumns_ = 1;
+    Index sharedRun_ = 1;
     Index blockRows_ = 1;
     Index blockSize_ = 1;
 };

@@ -75,7 +75,7 @@ Scalar naiveOnFloats(Op op, DType dtype, double a, double b, double c) {
         case Op::Floor: return rounded(std::floor(a));
         case Op::IsNan: return Scalar(std::isnan(a));
         case Op::IsInf: return Scalar(std::isinf(a));
-        case Op::Clamp: return rounded(-larger(-larger(a, b), -c));
+        case Op::Clamp: return rounded(-larger(-c, -larger(b, a)));
         default: return naiveComparison(op, a, b);
     }
 }

@@ -83,6 +83,29 @@ private Q_SLOTS:
         });
     }
 
+    void everyPermutationOfShortAndRaggedAxesIsCopiedRight() {
+        forEachSetting(150, [](Dice& dice, int workers) {
+            for (int round = 0; round < 12; ++round) {
+                const Shape shape =
+                    round == 0 ? Shape{3000, 5, 6}
+                               : Shape{dice.between(1, 70), dice.between(1, 300), dice.between(1, round < 8 ? 5 : 40)};
+                const Tensor whole =
+                    dice.tensor(shape, dice.among<DType>({DType::UInt8, DType::Int16, DType::Int32}), workers);
+                const Tensor source = ops::permute(whole, round == 0       ? Permutation{0, 2, 1}
+                                                          : round % 2 == 0 ? Permutation{1, 0, 2}
+                                                                           : dice.permutation(3));
+                QVERIFY(cellsOf(ops::clone(source)) == cellsOf(source));
+            }
+        });
+    }
+
+    void resultsThatAreStreamedPastTheCacheAreRight() {
+        const Sheet sheet({"a = arange(1031 * 1033).reshape(1031, 1033)", "r = a.T + a.reshape(1033, 1031)",
+                           "(r == arange(1033)[:, None] * 1032 + arange(1031) * 1034).all()"});
+        QVERIFY(sheet.tensor("r").node->record()->pass.streams());
+        QCOMPARE(sheet.outcome(), "bool () True");
+    }
+
     void binaryRunsMatchTheWrittenOrder() {
         forEachSetting(200, [](Dice& dice, int workers) {
             for (int round = 0; round < 12; ++round) {

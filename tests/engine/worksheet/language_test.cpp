@@ -101,7 +101,7 @@ private Q_SLOTS:
                 {"x[0] / 0", "float64 (3,) nan inf inf"},
                 {"-x[1] % 4", "int64 (3,) 1 0 3"},
                 {"(x[0] > 0) & ~(x[0] > 1)", "bool (3,) False True False"},
-                {"tensor([nan, -1, 9]).clamp(0, 5)", "float32 (3,) nan 0.0 5.0"},
+                {"tensor([nan, -1, 9, -0.0]).clamp(0, 5)", "float32 (4,) nan 0.0 5.0 -0.0"},
                 {"x[1].astype(uint8).clip(-9, 4)", "uint8 (3,) 3 4 4"},
                 {"select(tensor([nan, -0.0]), 1, 2)", "int64 (2,) 1 2"},
                 {"x[0].masked_fill(x[0] > 0, 9)", "int64 (3,) 0 9 9"},
