@@ -9,7 +9,8 @@
 namespace stridescope {
 namespace {
 
-constexpr double kPresentationScale = 1.35;
+constexpr double kLeastPresentationScale = 1.2;
+constexpr double kScaleSteps = 10;
 constexpr std::array kThemeNames{"system", "light", "dark"};
 
 /// Qt 6.4 does not say so outright. A palette that sets nothing lets the platform's show through.
@@ -31,9 +32,16 @@ void Appearance::remember() const {
     QSettings().setValue("theme", kThemeNames[static_cast<std::size_t>(choice)]);
 }
 
-void Appearance::apply() const {
+double Appearance::scaleFor(QSize window) const {
+    if (!isPresenting) return 1;
+    const double room =
+        std::min(1.0 * window.width() / kRoomyWindow.width(), 1.0 * window.height() / kRoomyWindow.height());
+    return std::max(std::floor(room * kScaleSteps) / kScaleSteps, kLeastPresentationScale);
+}
+
+void Appearance::apply(QSize window) const {
     const bool isDark = choice == ThemeChoice::System ? isSystemDark() : choice == ThemeChoice::Dark;
-    setTheme(isDark, isPresenting ? kPresentationScale : 1);
+    setTheme(isDark, scaleFor(window));
 }
 
 }  // namespace stridescope

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <QSize>
+
 namespace stridescope {
+
+/// The smallest window that has room for everything, at scale 1.
+inline constexpr QSize kRoomyWindow(1280, 720);
 
 enum class ThemeChoice { System, Light, Dark };
 
@@ -13,8 +18,10 @@ struct Appearance {
     static Appearance remembered();
     void remember() const;
 
+    /// Of the theme. In a presentation it grows with the window.
+    double scaleFor(QSize window) const;
     /// Sets the theme.
-    void apply() const;
+    void apply(QSize window = {}) const;
 };
 
 }  // namespace stridescope

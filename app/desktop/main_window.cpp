@@ -7,6 +7,7 @@
 #include <QScreen>
 #include <QSettings>
 #include <QStackedWidget>
+#include <QToolBar>
 
 #include "app/desktop/activity_bar.h"
 #include "app/desktop/dialogs.h"
@@ -65,6 +66,7 @@ MainWindow::MainWindow(Appearance appearance) : appearance_(appearance) {
 }
 
 MainWindow::~MainWindow() {
+    hide();
     // The widgets refer to the members, which would otherwise go first.
     document_.undoStack().disconnect(this);
     worksheet_->disconnect();
@@ -136,16 +138,29 @@ void MainWindow::restoreLayout() {
 }
 
 void MainWindow::setAppearance(const Appearance& appearance) {
-    const bool scales = appearance.isPresenting != appearance_.isPresenting;
-    appearance_ = appearance;
-    appearance_.apply();
-    if (scales) resetDocks();
+    const bool wasPresenting = std::exchange(appearance_, appearance).isPresenting;
+    appearance_.apply(size());
+    if (appearance_.isPresenting && !wasPresenting) arrangeForPresenting();
+    if (wasPresenting && !appearance_.isPresenting) restoreState(std::exchange(layoutBeforePresenting_, {}));
+}
+
+void MainWindow::arrangeForPresenting() {
+    if (layoutBeforePresenting_.isEmpty()) layoutBeforePresenting_ = saveState();
+    if (theme().scale != appearance_.scaleFor(size())) appearance_.apply(size());
+    inspectorDock_->setVisible(width() >= theme().px(kRoomyWindow.width()));
+    findChild<QToolBar*>("toolBar")->setVisible(height() >= theme().px(kRoomyWindow.height()));
+    resetDocks();
 }
 
 bool MainWindow::event(QEvent* event) {
     if (event->type() == QEvent::Show && !hasDockSizes_) resetDocks();
+    if ((event->type() == QEvent::Show || event->type() == QEvent::Resize) && appearance_.isPresenting) {
+        QTimer::singleShot(0, this, [this] {
+            if (appearance_.isPresenting) arrangeForPresenting();
+        });
+    }
     if (event->type() == QEvent::ThemeChange && appearance_.choice == ThemeChoice::System) {
-        QTimer::singleShot(0, this, [this] { appearance_.apply(); });
+        QTimer::singleShot(0, this, [this] { appearance_.apply(size()); });
     }
     return QMainWindow::event(event);
 }
@@ -157,7 +172,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     if (!mayInterrupt || !mayDiscard()) return event->ignore();
     QSettings settings;
     settings.setValue("geometry", saveGeometry());
-    settings.setValue("docks", saveState());
+    settings.setValue("docks", appearance_.isPresenting ? layoutBeforePresenting_ : saveState());
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

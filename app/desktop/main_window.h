@@ -67,6 +67,8 @@ private:
     void replaceLines(std::size_t position, std::size_t count, const QString& text, int mergeKey = 0);
     void resetDocks();
     void setAppearance(const Appearance& appearance);
+    /// Where large type leaves too little room, the Inspector and the tool bar give way to the view.
+    void arrangeForPresenting();
     void updateTitle();
 
     void addMenus();
@@ -94,6 +96,7 @@ private:
     QDockWidget* inspectorDock_ = nullptr;
     ActivityBar* activity_ = nullptr;
     QMenu* currentViewMenu_ = nullptr;
+    QByteArray layoutBeforePresenting_;
     bool hasDockSizes_ = false;
 };
 

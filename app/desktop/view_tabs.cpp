@@ -113,7 +113,8 @@ void ViewTabs::showView(const QString& key) {
 }
 
 bool ViewTabs::isCovered() const {
-    return !current() || (current()->needsTensor() && !selection_.tensor());
+    const bool isAwaited = selection_.lineId() != 0 && !selection_.line();
+    return !current() || isAwaited || (current()->needsTensor() && !selection_.tensor());
 }
 
 void ViewTabs::showCurrent() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/worksheet/builtin_names.h"
 #include "engine/worksheet/tokens.h"
 
 namespace stridescope {
@@ -20,9 +21,9 @@ const Function* enclosingFunction(const std::vector<Token>& tokens) {
     return open.empty() ? nullptr : open.back();
 }
 
-void offerFunctions(std::string_view word, Completions& found) {
+void offerFunctions(std::string_view word, bool asMethods, Completions& found) {
     for (const Function& function : functionTable()) {
-        if (function.isProperty && !found.followsDot) continue;
+        if (asMethods ? function.group == FunctionGroup::Build : function.isProperty) continue;
         std::vector<std::string_view> names{function.name};
         names.insert(names.end(), function.aliases.begin(), function.aliases.end());
         const auto name = std::ranges::find_if(names, [&](std::string_view each) { return each.starts_with(word); });
@@ -52,9 +53,10 @@ Completions completionsAt(std::string_view line, int cursor, const std::vector<E
         if (!binding->name.starts_with(word)) continue;
         found.items.push_back({binding->name, binding->name, binding->value ? binding->value->text() : "failed"});
     }
-    offerFunctions(word, found);
+    const bool followsValue = found.followsDot && !(tokens.size() > 1 && isModule(tokens[tokens.size() - 2].text));
+    offerFunctions(word, followsValue, found);
     for (const DTypeTraits& dtype : kDTypes) {
-        if (word.empty() || !dtype.name.starts_with(word)) continue;
+        if (word.empty() || followsValue || !dtype.name.starts_with(word)) continue;
         found.items.push_back({std::string(dtype.name), std::string(dtype.name), "A dtype."});
     }
     return found;

@@ -18,7 +18,7 @@ struct Completions {
     /// The part of a word before the cursor. It may be empty.
     TextSpan word;
     bool followsDot = false;
-    /// Bound names, newest first; then functions; then dtypes. After a dot, no bound names.
+    /// Bound names, newest first; then functions; then dtypes. After a value and a dot, only methods.
     std::vector<Completion> items;
     /// The innermost function whose brackets hold the cursor, or null.
     const Function* enclosing = nullptr;

@@ -109,7 +109,7 @@ private Q_SLOTS:
             QTest::keyClick(driver.find("Search"), Qt::Key_Down);
             driver.clickButton("Load");
         });
-        driver.drop(driver.writeTensors("m.safetensors", {"a_bias = ones(1)", "b_bias = arange(2)", "gain = ones(3)"}));
+        driver.drop(driver.writeTensors("m.safetensors", {"a_bias = ones(1)", "b_bias = ones(2)", "gain = ones(3)"}));
         QCOMPARE(driver.lines(), QStringList{R"(b_bias = load("m.safetensors", "b_bias"))"});
     }
 
@@ -129,6 +129,10 @@ private Q_SLOTS:
         driver.press("F8");
         QVERIFY(theme().scale > 1);
         QCOMPARE(driver.window().size(), QSize(1280, 720));
+        const auto* inspector = driver.window().findChild<QDockWidget*>("inspectorDock");
+        QVERIFY(inspector->isHidden());
+        driver.press("F8");
+        QVERIFY(theme().scale == 1 && inspector->isVisible());
     }
 
     void themeAndDocksAreRemembered() {

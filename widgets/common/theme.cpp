@@ -85,11 +85,17 @@ QString styleSheetOf(const Theme& look) {
     file.open(QIODevice::ReadOnly);
     QString sheet = QString::fromUtf8(file.readAll());
     const std::initializer_list<std::pair<const char*, QColor>> colours{
-        {"@paper", look.paper},     {"@panel", look.panel},
-        {"@shade", look.shade},     {"@ink", look.ink},
-        {"@muted", look.muted},     {"@faint", look.faint},
-        {"@grid", look.grid},       {"@accent", look.accent},
-        {"@failure", look.failure}, {"@chosen", look.tint(look.accent, 0.12)}};
+        {"@paper", look.paper},
+        {"@panel", look.panel},
+        {"@shade", look.shade},
+        {"@ink", look.ink},
+        {"@muted", look.muted},
+        {"@faint", look.faint},
+        {"@grid", look.grid},
+        {"@accent", look.accent},
+        {"@failure", look.failure},
+        {"@field", look.isDark ? look.grid.darker(125) : look.paper},
+        {"@chosen", look.tint(look.accent, 0.12)}};
     for (const auto& [name, colour] : colours) sheet.replace(QLatin1String(name), colour.name());
     constexpr int kLongestLength = 32;
     for (int length = kLongestLength; length > 0; --length) {
@@ -126,6 +132,8 @@ void setTheme(bool isDark, double scale) {
     currentTheme() = makeTheme(isDark, scale);
     // Fusion is the one style that takes every colour from the palette.
     if (qApp->styleSheet().isEmpty()) QApplication::setStyle(QStringLiteral("Fusion"));
+    // Qt 6.4 replaces one sheet with another by walking a cache that may still hold deleted widgets.
+    qApp->setStyleSheet({});
     QApplication::setPalette(paletteOf(theme()));
     QApplication::setFont(theme().text);
     qApp->setStyleSheet(styleSheetOf(theme()));
