@@ -50,5 +50,6 @@ Command explainCommand();
 Command codeCommand();
 Command infoCommand();
 Command originCommand();
+Command diffCommand();
 
 }  // namespace stridescope::cli

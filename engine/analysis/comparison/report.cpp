@@ -1,0 +1,84 @@
+#include "engine/analysis/comparison/report.h"
+
+#include "engine/core/text.h"
+
+namespace stridescope {
+
+TensorSet TensorSet::of(const io::TensorFilePtr& file, int workers) {
+    TensorSet set;
+    for (const io::Member& member : file->members()) set.names.push_back(member.name);
+    set.load = [=](std::size_t position, RunControl& control) { return file->load(position, workers, control); };
+    return set;
+}
+
+TensorSet TensorSet::of(std::string name, Result<Tensor> tensor) {
+    return {{std::move(name)}, [only = std::move(tensor)](std::size_t, RunControl&) { return only; }};
+}
+
+Result<HeldTensor> TensorSet::hold(std::size_t position, RunControl& control) const {
+    return stridescope::hold(TRY(load(position, control)), control);
+}
+
+Result<PairReport> reportOn(const HeldTensor& reference, const HeldTensor& suspect, const ToleranceChoice& choice,
+                            RunControl& control) {
+    TRY(choice.check());
+    const Tensor& a = reference.tensor;
+    const Tensor& b = suspect.tensor;
+    PairReport report{{a.dtype, a.shape()}, {b.dtype, b.shape()}, choice.forDTypes(a.dtype, b.dtype)};
+    if (a.shape() == b.shape()) report.comparison = TRY(compare(reference, suspect, report.tolerance, control));
+    if (report.comparison) report.concentration = concentrationText(report.comparison->axes);
+    if (!report.isEqual()) report.diagnosis = TRY(diagnose(reference, suspect, report.tolerance, control));
+    return report;
+}
+
+Result<PairReport> reportOn(const TensorSet& references, const TensorSet& suspects, const Pairing::Pair& pair,
+                            const ToleranceChoice& choice, RunControl& control) {
+    const HeldTensor reference = TRY(references.hold(pair.reference, control));
+    return reportOn(reference, TRY(suspects.hold(pair.suspect, control)), choice, control);
+}
+
+std::string outcomeText(const PairReport& report) {
+    if (report.isEqual()) return "equal";
+    if (!report.comparison) return "shapes differ";
+    const Index mismatches = report.comparison->mismatches();
+    return fmt::format("{} of {} {}", groupedText(mismatches), countText(report.comparison->errors.cells, "cell"),
+                       mismatches == 1 ? "differs" : "differ");
+}
+
+std::string findingText(const PairReport& report) {
+    if (report.isEqual())
+        return report.comparison->errors.largest == 0 ? "Every cell is the same."
+                                                      : "Every cell is within the tolerance.";
+    if (!report.diagnosis.fixes.empty()) return report.diagnosis.fixes.front().why;
+    if (!report.comparison) {
+        const auto sideText = [](const Shape& shape) {
+            return fmt::format("{}, {}", tupleText(shape), countText(countOf(shape), "cell"));
+        };
+        return fmt::format("The reference is {}; the suspect is {}.", sideText(report.reference.shape),
+                           sideText(report.suspect.shape));
+    }
+    const Comparison& comparison = *report.comparison;
+    const WorstCell& worst = *comparison.worst;
+    const std::string cell = fmt::format("at {} the suspect has {} and the reference {}", tupleText(worst.coordinate),
+                                         worst.suspect.text(), worst.reference.text());
+    if (comparison.mismatches() == 1) return fmt::format("One cell differs: {}.", cell);
+    const std::string& concentration = report.concentration;
+    return fmt::format("{}; {}.{}{}", outcomeText(report), cell, concentration.empty() ? "" : " ", concentration);
+}
+
+std::string caveatText(const PairReport& report) {
+    if (report.isEqual()) return {};
+    const Diagnosis& diagnosis = report.diagnosis;
+    if (diagnosis.isAmbiguous())
+        return "Several fixes fit, and these values cannot tell them apart. Try again with more varied ones.";
+    if (!diagnosis.fixes.empty())
+        return diagnosis.gaveUp ? "The search stopped early, so other fixes may fit too." : "";
+    if (diagnosis.gaveUp) return "The search for a fix gave up before it had tried everything.";
+    if (countOf(report.reference.shape) != countOf(report.suspect.shape))
+        return "No rearrangement changes the number of cells.";
+    return diagnosis.mayHoldSameValues
+               ? "The values look alike, but no permutation, reshape or flip puts them in order."
+               : "No rearrangement or factor fits: the values themselves differ.";
+}
+
+}  // namespace stridescope

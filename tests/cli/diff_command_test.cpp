@@ -1,0 +1,73 @@
+#include <QDir>
+#include <QTest>
+
+#include "tests/support/command_line.h"
+#include "tests/support/suite.h"
+
+namespace stridescope::testing {
+
+class DiffCommandTest : public QObject {
+    Q_OBJECT
+
+    CommandLine cli_;
+
+    void save(const QString& path, const QString& expression) {
+        QCOMPARE(cli_.run({"eval", "-e", "x = " + expression, "--save", "x=" + path}).status, 0);
+    }
+
+private Q_SLOTS:
+    void initTestCase() {
+        QVERIFY(QDir().mkpath(cli_.pathOf("ref")) && QDir().mkpath(cli_.pathOf("port")));
+        for (const QString layer : {"1", "2", "10", "11"})
+            save("ref/layers." + layer + ".npy", "randn(8, 8, seed=" + layer + ")");
+        save("port/blk.1.npy", "randn(8, 8, seed=1)");
+        save("port/blk.2.npy", "randn(8, 8, seed=2).T");
+        save("port/blk.10.npy", "randn(8, 8, seed=10) + eye(8) / 4");
+        cli_.write("port/blk.11.npy", "\x93NUMPY");
+    }
+
+    void pairsRenamesAndPointsOutTheFirst() {
+        const auto outcome = cli_.run({"diff", "ref", "port", "--rename", "blk=layers", "--json"});
+        QCOMPARE(outcome.status, 1);
+        QCOMPARE(outcome.json()["first_to_differ"], "layers.2");
+        const QJsonArray pairs = outcome.json()["pairs"].toArray();
+        QCOMPARE(pairs[0]["equal"], true);
+        QCOMPARE(pairs[1]["fixes"][0]["expression"], "b.permute(1, 0)");
+        QCOMPARE(pairs[2]["mismatches"], 8);
+        QCOMPARE(pairs[2]["passing_atol"], 0.25);
+        QCOMPARE(pairs[3]["error"]["kind"], "FileError");
+    }
+
+    void speaksToPeople() {
+        const QString unpaired = cli_.run({"diff", "ref", "port"}).output;
+        QVERIFY2(unpaired.contains("only in B") && unpaired.contains("--rename \"blk=layers\""), qPrintable(unpaired));
+        const QString paired = cli_.run({"diff", "ref", "port", "--rename", "blk=layers"}).output;
+        QVERIFY2(paired.contains("layers.2 is the first to differ\n  The suspect is the reference transposed.\n"),
+                 qPrintable(paired));
+    }
+
+    void takesMembersAndTolerances() {
+        QCOMPARE(cli_.run({"diff", "ref:layers.1", "port/blk.1.npy"}).status, 0);
+        QCOMPARE(cli_.run({"diff", "ref:layers.10", "port:blk.10"}).status, 1);
+        QCOMPARE(cli_.run({"diff", "ref:layers.10", "port:blk.10", "--atol", "0.26"}).status, 0);
+    }
+
+    void refusesWhatItCannotUse() {
+        for (const QStringList& arguments : {QStringList{"ref", "missing"},
+                                             {"ref:layers.3", "port"},
+                                             {"ref:layers.11", "port:blk.11"},
+                                             {"ref", "port", "--rtol", "-1"},
+                                             {"ref", "port", "--rename", "blk"},
+                                             {"ref", "port", "--order", "size"}}) {
+            const auto outcome = cli_.run(QStringList{"diff"} + arguments);
+            QCOMPARE(outcome.status, 2);
+            QVERIFY(outcome.output.isEmpty() && !outcome.messages.isEmpty());
+        }
+    }
+};
+
+STRIDESCOPE_SUITE(DiffCommandTest);
+
+}  // namespace stridescope::testing
+
+#include "diff_command_test.moc"
