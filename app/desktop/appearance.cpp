@@ -9,7 +9,7 @@
 namespace stridescope {
 namespace {
 
-constexpr double kLeastPresentationScale = 1.2;
+constexpr double kLeastPresentationScale = 1.15;
 constexpr double kScaleSteps = 10;
 constexpr std::array kThemeNames{"system", "light", "dark"};
 
