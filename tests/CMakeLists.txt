@@ -26,6 +26,7 @@ endfunction()
 stridescope_test_program(engine_tests engine cli)
 target_sources(engine_tests PRIVATE support/headless_main.cpp)
 add_dependencies(engine_tests stridescope-cli)
+configure_file(../docs/functions.md functions.md COPYONLY)
 stridescope_precompile(engine_tests <QTest> <filesystem> <random> <fmt/format.h> <tl/expected.hpp>)
 
 if(STRIDESCOPE_DESKTOP)

@@ -22,7 +22,8 @@ CLI::Option* addFlag(CLI::App& parser, const Flag& flag) {
 
 ExitStatus runProgram(int argc, char** argv) {
     const std::vector<Command> commands{
-        evalCommand(), traceCommand(), explainCommand(), codeCommand(), infoCommand(), originCommand(), diffCommand(),
+        evalCommand(), traceCommand(),  explainCommand(),   codeCommand(),
+        infoCommand(), originCommand(), functionsCommand(), diffCommand(),
     };
     CLI::App program("Computes, traces and explains tensors, with no display.", "stridescope-cli");
     program.set_version_flag("--version", "stridescope-cli " STRIDESCOPE_VERSION);

@@ -71,6 +71,12 @@ private Q_SLOTS:
         QCOMPARE(outcome.json().value("lines")[1]["value"], 42);
     }
 
+    void theReferencePageIsTheTableOfFunctions() {
+        QFile page(QCoreApplication::applicationDirPath() + "/functions.md");
+        QVERIFY(page.open(QIODevice::ReadOnly));
+        QCOMPARE(QString::fromUtf8(page.readAll()), cli_.run({"functions"}).output);
+    }
+
     void wrongUsageIsStatus2() {
         const std::vector<QStringList> cases{{},
                                              {"evel"},
