@@ -47,6 +47,7 @@ Command commandOf(std::string name, std::string help) {
 Command evalCommand();
 Command traceCommand();
 Command explainCommand();
+Command cacheCommand();
 Command functionsCommand();
 Command codeCommand();
 Command infoCommand();

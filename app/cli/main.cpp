@@ -22,7 +22,7 @@ CLI::Option* addFlag(CLI::App& parser, const Flag& flag) {
 
 ExitStatus runProgram(int argc, char** argv) {
     const std::vector<Command> commands{
-        evalCommand(), traceCommand(),  explainCommand(),   codeCommand(),
+        evalCommand(), traceCommand(),  explainCommand(),   cacheCommand(), codeCommand(),
         infoCommand(), originCommand(), functionsCommand(), diffCommand(),
     };
     CLI::App program("Computes, traces and explains tensors, with no display.", "stridescope-cli");

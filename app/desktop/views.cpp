@@ -1,6 +1,7 @@
 #include "app/desktop/views.h"
 
 #include "widgets/bands/bands_view.h"
+#include "widgets/cache/cache_view.h"
 #include "widgets/steps/steps_view.h"
 #include "widgets/values/values_view.h"
 
@@ -20,6 +21,7 @@ std::vector<View*> makeViews([[maybe_unused]] Selection& selection) {
     views.push_back(new BandsView(selection));
 
     // Cache
+    views.push_back(new CacheView(selection));
 
     // Compare
 

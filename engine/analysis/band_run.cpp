@@ -83,10 +83,12 @@ Schedule BandRun::scheduleFor(int workers, const SchedulePolicy& policy) const {
     return Schedule::of(*plan_, ElementCost::forOperands(operandCount()), workers, policy);
 }
 
-Timeline BandRun::predicted(int workers, const SchedulePolicy& policy) const {
-    const Schedule schedule = scheduleFor(workers, policy);
+Timeline BandRun::predicted(int workers, const SchedulePolicy& policy, double magnified) const {
+    Schedule schedule = scheduleFor(workers, policy);
     // A dense run asks no tests: it was cut only as far as sharing pays.
     const bool forks = kind_ == Kind::Partitioned ? workers > 1 && schedule.leaves > 1 : schedule.isParallel();
+    schedule.rowNs *= magnified;
+    schedule.policy.prices.wakeUpNs *= magnified;
     return predictTimeline(*plan_, schedule, forks);
 }
 

@@ -45,8 +45,9 @@ public:
     bool aligns(const Tensor& operand) const;
 
     Schedule scheduleFor(int workers, const SchedulePolicy& policy) const;
-    /// What the prices say these bands would do on so many workers.
-    Timeline predicted(int workers, const SchedulePolicy& policy) const;
+    /// What the prices say these bands would do on so many workers. Its times are `magnified`, so that those of a
+    /// few cells need not be rounded to whole nanoseconds.
+    Timeline predicted(int workers, const SchedulePolicy& policy, double magnified = 1) const;
 
 private:
     explicit BandRun(const Operation& operation) : operation_(operation), trace_(operation) {}

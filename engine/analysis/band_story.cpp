@@ -40,15 +40,15 @@ std::string bandedStory(const BandRun& run) {
     std::vector<std::string> copies;
     for (const auto& [label, tensor] : operation.operands) {
         if (!run.aligns(tensor)) continue;
-        copies.push_back(tensor.plan() ? fmt::format("the rows of {} move from its {} into {}", label,
+        copies.push_back(tensor.plan() ? fmt::format("moves the rows of {} from {} into {}", label,
                                                      countText(tensor.plan()->leafCount(), "band"), bands)
-                                       : fmt::format("{} is dense and is cut into {}", label, bands));
+                                       : fmt::format("cuts the dense {} into {}", label, bands));
     }
     if (operation.kind == OperationKind::Copy)
-        return fmt::format("A copy: {}. Each band owns its buffer.",
-                           copies.empty() ? "the plan is kept" : copies.front());
+        return fmt::format("The copy {}. Each band owns its buffer.",
+                           copies.empty() ? "keeps the plan" : copies.front());
     if (copies.empty()) return winnerStory(run) + " Nothing has to be aligned.";
-    return fmt::format("{} To align them, {}.", winnerStory(run), fmt::join(copies, "; "));
+    return fmt::format("{} Aligning {}.", winnerStory(run), fmt::join(copies, ", and "));
 }
 
 std::string whyDense(const Operation& operation) {

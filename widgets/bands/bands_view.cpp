@@ -4,7 +4,6 @@
 #include <QCheckBox>
 #include <QLabel>
 #include <QLineEdit>
-#include <QPushButton>
 #include <QSpinBox>
 #include <QStackedWidget>
 
@@ -16,24 +15,12 @@
 #include "widgets/bands/price_form.h"
 #include "widgets/bands/speed_up_pane.h"
 #include "widgets/bands/timeline_plot.h"
+#include "widgets/common/absence_page.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/transport_bar.h"
 
 namespace stridescope {
 namespace {
-
-Result<BandRun> chosenRun(const Selection& selection) {
-    const LineResultPtr& line = selection.line();
-    if (selection.trace() != nullptr) return BandRun::of(*selection.operation());
-    if (line && line->failure)
-        return fail(line->failure->kind, "This line failed, so no band ran. {}", line->failure->message);
-    if (line && line->value) {
-        return fail(FailureKind::TypeMismatch, "This line gives {}. Only a tensor has rows to cut into bands.",
-                    line->value->kindName());
-    }
-    return fail(FailureKind::InvalidArgument,
-                "Choose a line that gives a tensor to see how it is shared among threads.");
-}
 
 /// The chosen tensor as an expression; else the name of the nearest one above it, else an example.
 std::string tensorToCut(const Selection& selection, bool isChosenFit) {
@@ -88,7 +75,7 @@ void BandsView::refresh(Changes changes) {
 }
 
 void BandsView::showOperation() {
-    Result<BandRun> run = chosenRun(selection());
+    Result<BandRun> run = selection().trace() ? BandRun::of(*selection().operation()) : Failed(Failure());
     const Index totalBefore = scene_ ? scene_->run().trace().total() : 0;
     scene_ = run ? std::make_shared<BandScene>(selection(), *std::move(run)) : nullptr;
     offeredLine_ = qText(fmt::format("{} = bands({}, depth={})", unusedName(*selection().evaluation(), "banded"),
@@ -100,7 +87,7 @@ void BandsView::showOperation() {
     pages_->setCurrentIndex(scene_ ? 0 : 1);
     for (QWidget* part : std::initializer_list<QWidget*>{transport_, runNotes_, indexNotes_, indexForm_})
         part->setVisible(scene_ != nullptr);
-    if (!scene_) return showNotice(qText(run.error().message));
+    if (!scene_) return showAbsence(qText(run.error().message));
 
     const BandRun& shown = scene_->run();
     const bool aligns = std::ranges::any_of(shown.operation().operands,
@@ -118,12 +105,16 @@ void BandsView::showOperation() {
     showPrediction();
 }
 
-void BandsView::showNotice(const QString& reason) {
-    notice_->setText(reason);
-    offer_->setText(offeredLine_);
+void BandsView::showAbsence(const QString& reason) {
+    if (selection().trace() != nullptr) {
+        absence_->say(tr("No bands here"), reason);
+    } else {
+        absence_->explainLine();
+    }
+    absence_->offer(tr("Add %1").arg(offeredLine_), [this] { cut_->trigger(); });
     align_->setEnabled(false);
     rerun_->setEnabled(false);
-    timeline_->setScene(nullptr, {});
+    timeline_->setScene(nullptr, 1);
 }
 
 int BandsView::predictedWorkers() const {
@@ -135,7 +126,7 @@ void BandsView::showPrediction() {
     const BandRun& run = scene_->run();
     const SchedulePolicy& policy = scene_->settings().schedule;
     const Timeline predicted = run.predicted(predictedWorkers(), policy);
-    timeline_->setScene(scene_, predicted);
+    timeline_->setScene(scene_, predictedWorkers());
     runNotes_->setSections(runNotesOf(*scene_, predictedWorkers(), predicted));
     const Index leaves = run.plan().leafCount() / (policy.acrossImages ? 1 : run.plan().geometry().images);
     speedUp_->setTrial(SpeedUpTrial::nearest(run.operandCount(), leaves, predictedWorkers()), policy.prices,
@@ -157,9 +148,8 @@ void BandsView::showStep() {
     sentence_->setText(align_->isChecked() ? qText(alignmentStoryOf(scene_->run(), scene_->row())) : story_);
     plans_->followStep();
     indexForm_->followStep();
-    const QString place = tr("band %1 of 0…%2").arg(qGrouped(scene_->leaf()), qGrouped(scene_->plan().leafCount() - 1));
-    const QString moment =
-        scene_->run().record() ? tr(" · t ≈ %1").arg(qText(durationText(timeline_->momentNs()))) : "";
+    const QString place = tr("band %1").arg(qGrouped(scene_->leaf()));
+    const QString moment = scene_->run().record() ? tr(" · %1").arg(qText(durationText(timeline_->momentNs()))) : "";
     transport_->display(scene_->position(), scene_->run().trace().total() - 1, place + moment);
 }
 

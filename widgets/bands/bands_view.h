@@ -7,12 +7,12 @@ class QCheckBox;
 class QLabel;
 class QLayout;
 class QLineEdit;
-class QPushButton;
 class QSpinBox;
 class QStackedWidget;
 
 namespace stridescope {
 
+class AbsencePage;
 class BufferStrip;
 class IndexForm;
 class Notes;
@@ -45,11 +45,10 @@ private:
     QWidget* makeFigure();
     QLayout* makePlansHeader();
     QLayout* makeRunHeader();
-    QWidget* makeNotice();
     QWidget* makeInspector();
 
     void showOperation();
-    void showNotice(const QString& reason);
+    void showAbsence(const QString& reason);
     void showPrediction();
     void showTarget();
     void showStep();
@@ -81,8 +80,7 @@ private:
 
     QStackedWidget* pages_ = nullptr;
     QWidget* figure_ = nullptr;
-    QLabel* notice_ = nullptr;
-    QPushButton* offer_ = nullptr;
+    AbsencePage* absence_ = nullptr;
     QWidget* cutButton_ = nullptr;
     QWidget* alignButton_ = nullptr;
     QWidget* editBar_ = nullptr;

@@ -2,7 +2,6 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QLineEdit>
-#include <QPushButton>
 #include <QSpinBox>
 #include <QStackedWidget>
 #include <QToolButton>
@@ -15,6 +14,7 @@
 #include "widgets/bands/price_form.h"
 #include "widgets/bands/speed_up_pane.h"
 #include "widgets/bands/timeline_plot.h"
+#include "widgets/common/absence_page.h"
 #include "widgets/common/notes.h"
 #include "widgets/common/problem_label.h"
 #include "widgets/common/theme.h"
@@ -42,7 +42,7 @@ BandsView::BandsView(Selection& selection) : View(selection, "bands", tr("Bands"
     addEditCommands();
     pages_ = new QStackedWidget;
     pages_->addWidget(figure_ = makeFigure());
-    pages_->addWidget(makeNotice());
+    pages_->addWidget(absence_ = new AbsencePage(selection));
     inspector_ = makeInspector();
 
     auto* column = new QVBoxLayout(this);
@@ -120,11 +120,13 @@ QWidget* BandsView::makeFigure() {
     auto* column = new QVBoxLayout(figure);
     column->addLayout(makePlansHeader());
     column->addWidget(problem);
-    column->addWidget(plans_, 11);
+    column->addWidget(plans_, 26);
     column->addWidget(sentence_);
+    column->addStretch(1);
     column->addWidget(buffers_);
+    column->addStretch(1);
     column->addLayout(makeRunHeader());
-    column->addWidget(charts_, 10);
+    column->addWidget(charts_, 24);
     followTheme(figure, [this, column] {
         column->setContentsMargins(theme().px(16), theme().px(8), theme().px(16), theme().px(2));
         column->setSpacing(theme().px(6));
@@ -185,29 +187,6 @@ QLayout* BandsView::makeRunHeader() {
     row->addWidget(acrossImages_);
     row->addWidget(makeButton(rerun_));
     return row;
-}
-
-QWidget* BandsView::makeNotice() {
-    notice_ = makeLabel();
-    notice_->setObjectName("notice");
-    notice_->setWordWrap(true);
-    notice_->setAlignment(Qt::AlignCenter);
-    offer_ = new QPushButton;
-    offer_->setObjectName("offer");
-    setRole(offer_, TextRole::Code);
-    connect(offer_, &QPushButton::clicked, cut_, &QAction::trigger);
-
-    auto* page = new QWidget;
-    auto* column = new QVBoxLayout(page);
-    column->setContentsMargins(40, 20, 40, 20);
-    column->setSpacing(12);
-    column->addStretch(2);
-    column->addWidget(makeLabel(tr("No bands here"), TextRole::Heading), 0, Qt::AlignHCenter);
-    column->addWidget(notice_);
-    column->addWidget(makeLabel(tr("To see some, add this line:"), TextRole::Caption), 0, Qt::AlignHCenter);
-    column->addWidget(offer_, 0, Qt::AlignHCenter);
-    column->addStretch(3);
-    return page;
 }
 
 QWidget* BandsView::makeInspector() {

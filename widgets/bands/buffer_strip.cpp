@@ -32,7 +32,8 @@ QSize BufferStrip::sizeHint() const {
 }
 
 int BufferStrip::leavesInSight() const {
-    const int fitting = std::max(width() / theme().px(scene_->plan().geometry().channels > 1 ? 84 : 40), 1);
+    const bool isWide = scene_->plan().geometry().channels > 1 || scene_->plan().leafCount() > 100;
+    const int fitting = std::max(width() / theme().px(isWide ? 84 : 40), 1);
     return std::min(scene_->plan().leafCount(), fitting);
 }
 
@@ -131,7 +132,7 @@ void BufferStrip::paintLeaf(QPainter& painter, int leaf, const QRectF& area) con
     const QString name = tr("band %1").arg(qGrouped(leaf));
     const QString bytes = qText(bytesText(saturatedProduct(count, sizeOf(scene_->run().tensor().dtype))));
     const QString sized = name + " · " + bytes;
-    paintFirstFitting(painter, QRectF(area.left() - 3, area.bottom() + look.px(4), area.width() + 6, look.px(15)),
+    paintFirstFitting(painter, QRectF(area.left(), area.bottom() + look.px(4), area.width(), look.px(15)),
                       {showsCells ? tr("%1 · flat indices").arg(sized) : sized, sized, name, qGrouped(leaf)});
 }
 

@@ -33,7 +33,7 @@ IndexForm::IndexForm(QWidget* parent)
             if (scene_) pick(field == flat_ ? typedFlat() : typedLocal());
         });
     };
-    add(band_, "bandIndex", tr("band"), 0, 3);
+    add(band_, "bandIndex", tr("band"), 0, 4);
     add(local_, "localIndex", tr("local"), 1, 5);
     add(flat_, "flatIndex", tr("flat"), 2, 5);
     grid->addWidget(problem_, 2, 0, 1, 3);

@@ -52,8 +52,7 @@ void paintGroup(QPainter& painter, const QRectF& area, const ShownBranch& group,
     }
     painter.setPen(look.ink);
     const QString count = qText(countText(group.leafCount, "band"));
-    paintFirstFitting(painter, area.adjusted(look.px(8), 0, 0, 0),
-                      {rowRangeText(group.band) + " · " + count, count, qGrouped(group.leafCount)});
+    paintFirstFitting(painter, area.adjusted(look.px(8), 0, 0, 0), {count, qGrouped(group.leafCount)});
 }
 
 void paintLeaf(QPainter& painter, const RowScale& scale, const ShownBranch& leaf, const LeafLook& leafLook) {
@@ -72,7 +71,12 @@ void paintLeaf(QPainter& painter, const RowScale& scale, const ShownBranch& leaf
     painter.setPen(look.ink);
     const QString range = rowRangeText(leaf.band);
     const QString name = QObject::tr("band %1").arg(qGrouped(leaf.firstLeaf));
-    paintFirstFitting(painter, area, {name + " · " + range, range, name});
+    const QString rows = (leaf.band.rows == 1 ? QObject::tr("row %1") : QObject::tr("rows %1")).arg(range);
+    // Room for the longest is asked of all, so that the leaves of a plan are labelled alike.
+    const bool isRoomy =
+        area.width() >
+        painter.fontMetrics().horizontalAdvance(name + " · rows " + rowRangeText({scale.rows, 2})) + look.px(20);
+    paintFirstFitting(painter, area, {isRoomy ? name + " · " + rows : range, name});
 }
 
 void paintImageBorders(QPainter& painter, const Geometry& geometry, const RowScale& scale) {

@@ -59,6 +59,7 @@ PriceForm::PriceForm(QWidget* parent)
     measure_->setObjectName("measurePrices");
     measure_->setToolTip(tr("Times the kernels and the waking of a thread on this machine"));
     auto* buttons = new QHBoxLayout;
+    buttons->setSpacing(6);
     buttons->addWidget(measure_);
     buttons->addWidget(defaults);
     grid->addLayout(buttons, grid->rowCount(), 0, 1, 3);

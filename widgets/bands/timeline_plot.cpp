@@ -3,6 +3,7 @@
 #include "engine/analysis/timeline.h"
 #include "widgets/common/fitting_text.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/common/spans.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
@@ -20,6 +21,14 @@ protected:
     }
 };
 
+/// 1, 10, 20, 50, 100, ...: the most that keeps a prediction within the measured run.
+double stretchFor(double predictedNs, double measuredNs) {
+    if (predictedNs <= 0 || measuredNs < 10 * predictedNs) return 1;
+    const double ratio = measuredNs / predictedNs;
+    const double decade = std::pow(10, std::floor(std::log10(ratio)));
+    return decade * (ratio >= 5 * decade ? 5 : ratio >= 2 * decade ? 2 : 1);
+}
+
 }  // namespace
 
 /// Draws the bars. A lane takes one search for each bar or pixel, whichever are fewer.
@@ -28,9 +37,15 @@ public:
     struct Block {
         bool isMeasured = false;
         Timeline timeline;
+        /// The length of its unit of time, and how many times longer than the axis says it is drawn.
+        double unitNs = 1;
+        double stretch = 1;
         Balance balance;
         /// For each thread, its bands in the order of time.
         std::vector<std::vector<int>> lanes;
+
+        double onAxis(double time) const { return time * unitNs * stretch; }
+        QString timeText(Index time) const { return qText(durationText(static_cast<double>(time) * unitNs)); }
     };
     struct Hit {
         const Block* block = nullptr;
@@ -45,8 +60,10 @@ public:
         blocks_.clear();
     }
 
-    void add(const Timeline& timeline, bool isMeasured) {
-        Block& block = blocks_.emplace_back(Block{isMeasured, timeline, Balance::of(timeline)});
+    void add(Block added) {
+        Block& block = blocks_.emplace_back(std::move(added));
+        const Timeline& timeline = block.timeline;
+        block.balance = Balance::of(timeline);
         block.lanes.resize(timeline.workers);
         for (int band = 0; band < std::ssize(timeline.bands); ++band)
             block.lanes[timeline.bands[band].thread].push_back(band);
@@ -54,17 +71,19 @@ public:
             std::ranges::sort(lane, {}, [&](int band) { return timeline.bands[band].endNs; });
     }
 
-    double momentOf(Index position) const {
+    double momentOf(std::size_t block, Index position) const {
         const auto [leaf, local] = scene_->plan().cellAtStep(position);
-        const BandTiming& timing = blocks_.front().timeline.bands[leaf];
-        return timing.startNs + (local + 0.5) / scene_->plan().elementsOf(leaf) * (timing.endNs - timing.startNs);
+        const BandTiming& timing = blocks_[block].timeline.bands[leaf];
+        const double share = (local + 0.5) / scene_->plan().elementsOf(leaf);
+        return blocks_[block].onAxis(timing.startNs + share * (timing.endNs - timing.startNs));
     }
 
     QRectF barRect(std::size_t block, int band) const {
         const BandTiming& timing = blocks_[block].timeline.bands[band];
         const QRectF lane = laneRect(block, timing.thread);
-        const double left = std::max(xOf(timing.startNs), lane.left());
-        return {left, lane.top(), std::max(std::min(xOf(timing.endNs), lane.right()) - left, 1.0), lane.height()};
+        const double left = std::max(xOf(blocks_[block], timing.startNs), lane.left());
+        return {left, lane.top(), std::max(std::min(xOf(blocks_[block], timing.endNs), lane.right()) - left, 1.0),
+                lane.height()};
     }
 
     std::optional<Hit> hitAt(const QPointF& point) const {
@@ -75,8 +94,8 @@ public:
                 const auto band = firstEndingAfter(block, thread, point.x());
                 if (band == block.lanes[thread].end() || barRect(k, *band).left() > point.x()) return std::nullopt;
                 const BandTiming& timing = block.timeline.bands[*band];
-                const double share = (mParentPlot->xAxis->pixelToCoord(point.x()) - timing.startNs) /
-                                     std::max<Index>(timing.endNs - timing.startNs, 1);
+                const double left = xOf(block, timing.startNs);
+                const double share = (point.x() - left) / std::max(xOf(block, timing.endNs) - left, 1.0);
                 const auto local =
                     static_cast<Index>(std::clamp(share, 0.0, 0.999999) * scene_->plan().elementsOf(*band));
                 return Hit{&block, *band, scene_->plan().firstStepOf(*band) + local};
@@ -100,11 +119,13 @@ protected:
     }
 
 private:
-    double xOf(Index nanoseconds) const { return mParentPlot->xAxis->coordToPixel(static_cast<double>(nanoseconds)); }
+    double xOf(const Block& block, Index time) const {
+        return mParentPlot->xAxis->coordToPixel(block.onAxis(static_cast<double>(time)));
+    }
 
     std::vector<int>::const_iterator firstEndingAfter(const Block& block, int thread, double x) const {
         return std::ranges::upper_bound(block.lanes[thread], x, {},
-                                        [&](int band) { return xOf(block.timeline.bands[band].endNs); });
+                                        [&](int band) { return xOf(block, block.timeline.bands[band].endNs); });
     }
 
     /// Under its heading. Past a few threads a block grows no more, and its lanes get thinner.
@@ -130,9 +151,9 @@ private:
         const Block& block = blocks_[k];
         const QRectF area = blockRect(k);
         const QRectF line(0, area.top() - theme().px(20), area.right(), theme().px(18));
-        QString summary = QObject::tr("%1 on %2")
-                              .arg(qText(durationText(static_cast<double>(block.timeline.totalNs))),
-                                   qText(countText(block.timeline.workers, "thread")));
+        QString summary =
+            QObject::tr("%1 on %2")
+                .arg(block.timeText(block.timeline.totalNs), qText(countText(block.timeline.workers, "thread")));
         if (block.timeline.workers > 1) {
             summary += QObject::tr(" · idle %1% · imbalance %2%")
                            .arg(100 - qRound(100 * block.balance.busyShare()))
@@ -143,7 +164,9 @@ private:
         painter.drawText(line, Qt::AlignVCenter, block.isMeasured ? QObject::tr("Measured") : QObject::tr("Predicted"));
         painter.setPen(theme().muted);
         painter.setFont(theme().caption);
-        painter.drawText(line.adjusted(area.left(), 0, 0, 0), Qt::AlignVCenter, summary);
+        const QString stretch = QObject::tr(" · drawn %1 times as long").arg(qGrouped(std::llround(block.stretch)));
+        drawSpans(painter, line.adjusted(area.left(), 0, theme().px(18), 0),
+                  {{summary}, {block.stretch > 1 ? stretch : QString(), theme().ink, true}});
     }
 
     void drawLane(QPainter& painter, std::size_t k, int thread) const {
@@ -185,9 +208,9 @@ private:
     }
 
     void drawMoment(QPainter& painter, Index position, const QPen& pen) const {
-        const double x = mParentPlot->xAxis->coordToPixel(momentOf(position));
         painter.setPen(pen);
         for (std::size_t block = 0; block < blocks_.size(); ++block) {
+            const double x = mParentPlot->xAxis->coordToPixel(momentOf(block, position));
             const QRectF area = blockRect(block);
             if (x >= area.left() && x <= area.right()) painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
         }
@@ -213,23 +236,24 @@ TimelinePlot::TimelinePlot(QWidget* parent) : Plot(tr("Timeline"), parent), lane
             [this](const QCPRange& range) { xAxis->setRange(range.bounded(0, longestNs_)); });
 }
 
-void TimelinePlot::setScene(BandScenePtr scene, const Timeline& predicted) {
+void TimelinePlot::setScene(BandScenePtr scene, int predictedWorkers) {
     scene_ = std::move(scene);
     lanes_->reset(scene_);
     if (!scene_) return;
-    Index longest = std::max<Index>(predicted.totalNs, 1);
-    if (const RunRecord* record = scene_->run().record()) {
-        lanes_->add(record->timeline, true);
-        longest = std::max(longest, record->timeline.totalNs);
-    }
-    lanes_->add(predicted, false);
-    longestNs_ = static_cast<double>(longest) * 1.02;
+    constexpr double kUnitsPerNs = 1000;
+    const Timeline predicted = scene_->run().predicted(predictedWorkers, scene_->settings().schedule, kUnitsPerNs);
+    const double predictedNs = static_cast<double>(predicted.totalNs) / kUnitsPerNs;
+    const RunRecord* record = scene_->run().record();
+    const double measuredNs = record ? static_cast<double>(record->timeline.totalNs) : 0;
+    if (record) lanes_->add({true, record->timeline});
+    lanes_->add({false, predicted, 1 / kUnitsPerNs, stretchFor(predictedNs, measuredNs)});
+    longestNs_ = std::max({predictedNs, measuredNs, 1 / kUnitsPerNs}) * 1.02;
     xAxis->setRange(0, longestNs_);
     replotSoon();
 }
 
 double TimelinePlot::momentNs() const {
-    return lanes_->momentOf(scene_->position());
+    return lanes_->momentOf(0, scene_->position());
 }
 
 QPointF TimelinePlot::pointOf(int band) const {
@@ -248,10 +272,8 @@ void TimelinePlot::mouseMoveEvent(QMouseEvent* event) {
     if (!hit) return setToolTip({});
     const auto [thread, startNs, endNs] = hit->block->timeline.bands[hit->band];
     setToolTip(tr("Band %1 on thread %2: %3, from %4 on (%5)")
-                   .arg(qGrouped(hit->band), qGrouped(thread),
-                        qText(durationText(static_cast<double>(endNs - startNs))),
-                        qText(durationText(static_cast<double>(startNs))),
-                        hit->block->isMeasured ? tr("measured") : tr("predicted")));
+                   .arg(qGrouped(hit->band), qGrouped(thread), hit->block->timeText(endNs - startNs),
+                        hit->block->timeText(startNs), hit->block->isMeasured ? tr("measured") : tr("predicted")));
 }
 
 void TimelinePlot::mouseReleaseEvent(QMouseEvent* event) {

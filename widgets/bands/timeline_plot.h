@@ -13,7 +13,8 @@ class TimelinePlot : public Plot {
 public:
     explicit TimelinePlot(QWidget* parent = nullptr);
 
-    void setScene(BandScenePtr scene, const Timeline& predicted);
+    /// A prediction that would be too short to read beside the measured run is stretched, and says so.
+    void setScene(BandScenePtr scene, int predictedWorkers);
 
     /// When the step's cell was computed, taking its band to go at an even pace. Measured, if the run was.
     double momentNs() const;

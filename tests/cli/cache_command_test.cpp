@@ -1,0 +1,37 @@
+#include <QTest>
+
+#include "tests/support/command_line.h"
+#include "tests/support/suite.h"
+
+using namespace stridescope::testing;
+
+class CacheCommandTest : public QObject {
+    Q_OBJECT
+
+    static CommandLine::Outcome cache(const QStringList& flags) {
+        return CommandLine().run(
+            QStringList{"cache", "-e", "x = zeros(64, 64)", "-e", "c = x.T.contiguous()", "-e", "bad = x.view(5)"} +
+            flags);
+    }
+
+private Q_SLOTS:
+    void countsBothOrders() {
+        const QJsonObject written = cache({"--name", "c", "--cache", "1024,64,2", "--json"}).json();
+        QCOMPARE(written["accesses"].toInt(), 8192);
+        QCOMPARE(written["streams"][0]["misses"].toInt(), 4096);
+        const QJsonObject run = cache({"--name", "c", "--order", "run", "--json"}).json();
+        QCOMPARE(run["misses"].toInt(), 512);
+        QVERIFY(cache({"--name", "x"}).output.contains("4,096 accesses: 3,840 hits, 256 misses"));
+    }
+
+    void refusesWhatIsImpossible() {
+        const CommandLine::Outcome geometry = cache({"--name", "c", "--cache", "1000,64,2"});
+        QCOMPARE(geometry.status, 2);
+        QVERIFY(geometry.messages.contains("whole number of sets"));
+        QCOMPARE(cache({"--name", "c", "--order", "random"}).status, 2);
+        QCOMPARE(cache({"--name", "bad"}).status, 1);
+    }
+};
+
+STRIDESCOPE_SUITE(CacheCommandTest);
+#include "cache_command_test.moc"

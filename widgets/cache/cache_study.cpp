@@ -1,0 +1,119 @@
+#include "widgets/cache/cache_study.h"
+
+namespace stridescope {
+namespace {
+
+constexpr Index kSnapshotBytes = Index{32} << 20;
+
+bool isSameOperation(const Operation& left, const Operation& right) {
+    return left.kind == right.kind && left.label == right.label && left.result->node == right.result->node &&
+           left.result->dtype == right.result->dtype && left.result->layout == right.result->layout;
+}
+
+}  // namespace
+
+Status CacheStudy::study(const Operation& operation, const Evaluation& evaluation, const CacheGeometry& geometry) {
+    const bool isSame = operation_ && isSameOperation(*operation_, operation);
+    if (isSame && geometry == geometry_) return {};
+    const auto times = isSame ? times_ : std::nullopt;
+    clear();
+    AccessOrder written = TRY(AccessOrder::asWritten(operation, geometry.bytes));
+    AccessOrder run = TRY(AccessOrder::asRun(operation, geometry.bytes));
+    run.nameStreams(evaluation);
+    sides_ = {{{std::make_shared<AccessOrder>(std::move(written))}, {std::make_shared<AccessOrder>(std::move(run))}}};
+    operation_ = operation;
+    geometry_ = geometry;
+    times_ = times;
+    simulate(kUnaskedSteps);
+    return {};
+}
+
+void CacheStudy::clear() {
+    for (Job* job : {&simulation_, &timing_, &replay_}) job->cancel();
+    isSimulating_ = isTiming_ = isReplaying_ = isWishWaiting_ = false;
+    operation_.reset();
+    times_.reset();
+    sides_ = {};
+    wish_ = {};
+}
+
+bool CacheStudy::isComplete() const {
+    return std::ranges::all_of(sides_,
+                               [](const Side& side) { return side.run && side.run->steps() == side.order->steps(); });
+}
+
+void CacheStudy::simulate(Index mostSteps) {
+    isSimulating_ = true;
+    const auto work = [sides = sides_, geometry = geometry_, mostSteps](RunControl& control, const auto& report) {
+        const bool areAlike = sides.back().order->pass() == nullptr;
+        control.beginWork(saturatedProduct(std::min(sides.front().order->steps(), mostSteps), areAlike ? 1 : 2));
+        for (const WalkOrder which : {WalkOrder::AsWritten, WalkOrder::AsRun}) {
+            const auto tell = [&](const CacheRun& run, bool isEnd) {
+                const auto shared = std::make_shared<const CacheRun>(run);
+                report(Report{which, shared, isEnd && which == WalkOrder::AsRun});
+                if (areAlike) report(Report{WalkOrder::AsRun, shared, isEnd});
+            };
+            const Result<CacheRun> run =
+                runCache(*sides[static_cast<std::size_t>(which)].order, geometry, control,
+                         {mostSteps, kSnapshotBytes, [&](const CacheRun& soFar) { tell(soFar, false); }});
+            if (run) tell(*run, true);
+            if (!run || areAlike) return;
+        }
+    };
+    simulation_.startReporting<Report>(work, [this](const Report& report) { receive(report); });
+    Q_EMIT changed();
+}
+
+void CacheStudy::receive(const Report& report) {
+    sides_[static_cast<std::size_t>(report.which)].run = report.run;
+    if (report.isLast) {
+        isSimulating_ = false;
+        // A moment that had to be warmed up may be exact now.
+        picture(wish_.which, wish_.position, wish_.accesses);
+        // Not before now, so that the simulation does not disturb the timing.
+        if (!times_ && !isTiming_ && order(report.which).steps() <= kUnaskedSteps) time();
+    }
+    Q_EMIT changed();
+}
+
+void CacheStudy::stop() {
+    simulation_.cancel();
+    timing_.cancel();
+    isSimulating_ = isTiming_ = false;
+    Q_EMIT changed();
+}
+
+void CacheStudy::time() {
+    isTiming_ = true;
+    timing_.start([operation = *operation_](RunControl& control) { return timeOrders(operation, control); },
+                  [this](Result<OrderTimes> times) {
+                      isTiming_ = false;
+                      times_ = std::move(times);
+                      Q_EMIT changed();
+                  });
+    Q_EMIT changed();
+}
+
+void CacheStudy::picture(WalkOrder which, Index position, std::optional<int> accesses) {
+    wish_ = {which, position, accesses};
+    isWishWaiting_ = true;
+    if (!isReplaying_) replay();
+}
+
+void CacheStudy::replay() {
+    isWishWaiting_ = false;
+    isReplaying_ = true;
+    replay_.start(
+        [side = sideOf(wish_.which), geometry = geometry_, wish = wish_](RunControl& control) -> CachePicturePtr {
+            Result<CacheMoment> moment =
+                cacheMomentAt(*side.order, geometry, side.run.get(), wish.position, wish.accesses, control);
+            return moment ? std::make_shared<CachePicture>(CachePicture{side.order, *std::move(moment)}) : nullptr;
+        },
+        [this](const CachePicturePtr& picture) {
+            isReplaying_ = false;
+            if (isWishWaiting_) replay();
+            if (picture) Q_EMIT pictured(picture);
+        });
+}
+
+}  // namespace stridescope

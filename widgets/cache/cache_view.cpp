@@ -1,0 +1,210 @@
+#include "widgets/cache/cache_view.h"
+
+#include <QActionGroup>
+#include <QBoxLayout>
+#include <QLabel>
+#include <QProgressBar>
+#include <QStackedWidget>
+#include <QToolButton>
+
+#include "widgets/cache/cache_strips.h"
+#include "widgets/cache/cache_words.h"
+#include "widgets/cache/geometry_form.h"
+#include "widgets/cache/miss_chart.h"
+#include "widgets/cache/set_grid.h"
+#include "widgets/common/absence_page.h"
+#include "widgets/common/controls.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+#include "widgets/common/transport_bar.h"
+
+namespace stridescope {
+
+CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache")) {
+    transport_ = new TransportBar;
+    notes_ = new Notes(selection, this);
+    notes_->hide();
+    addCommands();
+    pages_ = new QStackedWidget;
+    pages_->addWidget(figure_ = makeFigure());
+    pages_->addWidget(absence_ = new AbsencePage(selection));
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(pages_, 1);
+    column->addWidget(transport_);
+
+    progressTimer_.setInterval(100);
+    connect(&progressTimer_, &QTimer::timeout, this, [this] { progress_->setValue(qRound(100 * study_.progress())); });
+    connect(&study_, &CacheStudy::changed, this, &CacheView::showStudy);
+    connect(&study_, &CacheStudy::pictured, this, &CacheView::showPicture);
+    connect(form_, &GeometryForm::edited, this, &CacheView::showOperation);
+    connect(transport_, &TransportBar::moved, this, &CacheView::goTo);
+    connect(chart_, &MissChart::positionChosen, this, &CacheView::goTo);
+}
+
+void CacheView::addCommands() {
+    addActions(transport_->actions());
+    transport_->addButton(addCommand(tr("Next miss"), Qt::Key_M, [this] { goToNextMiss(); }));
+    auto* orders = new QActionGroup(this);
+    asWritten_ = orders->addAction(
+        addCommand(tr("As written"), Qt::Key_W, [this] { selection().setOrder(WalkOrder::AsWritten); }));
+    asRun_ = orders->addAction(addCommand(tr("As run"), Qt::Key_E, [this] { selection().setOrder(WalkOrder::AsRun); }));
+    for (QAction* order : orders->actions()) order->setCheckable(true);
+    simulateAll_ = addCommand(tr("Simulate all"), Qt::Key_A, [this] { study_.simulate(kLargestIndex); });
+    time_ = addCommand(tr("Time both"), Qt::Key_T, [this] { study_.time(); });
+    stop_ = addCommand(tr("Stop"), Qt::Key_S, [this] { study_.stop(); });
+}
+
+QWidget* CacheView::makeFigure() {
+    form_ = new GeometryForm;
+    form_->addButton(makeButton(asWritten_));
+    form_->addButton(makeButton(asRun_));
+    sentence_ = makeLabel();
+    sentence_->setObjectName("story");
+    sentence_->setWordWrap(true);
+    strips_ = new CacheStrips(selection());
+    sets_ = new SetGrid(selection());
+    chart_ = new MissChart;
+    auto* right = new QVBoxLayout;
+    right->addWidget(chart_, 1);
+    right->addLayout(makeWorkRow());
+    auto* lower = new QHBoxLayout;
+    lower->addWidget(sets_, 9);
+    lower->addLayout(right, 11);
+
+    auto* figure = new QWidget;
+    auto* column = new QVBoxLayout(figure);
+    column->addWidget(form_);
+    column->addWidget(sentence_);
+    column->addWidget(strips_);
+    column->addLayout(lower, 1);
+    followTheme(figure, [this, column, lower, right] {
+        column->setContentsMargins(theme().px(16), theme().px(10), theme().px(16), theme().px(6));
+        column->setSpacing(theme().px(5));
+        lower->setSpacing(theme().px(18));
+        right->setSpacing(0);
+        // Two lines whatever it says, so that nothing jumps from step to step.
+        sentence_->setFixedHeight(2 * QFontMetrics(theme().text).lineSpacing() + 2);
+    });
+    return figure;
+}
+
+QLayout* CacheView::makeWorkRow() {
+    progress_ = new QProgressBar;
+    progress_->setAccessibleName(tr("Progress of the simulation"));
+    progress_->setTextVisible(false);
+    auto* row = new QHBoxLayout;
+    row->setSpacing(6);
+    row->addWidget(progress_, 1);
+    row->addStretch();
+    for (QAction* action : {stop_, simulateAll_, time_}) {
+        QToolButton* button = makeButton(action);
+        row->addWidget(button);
+        if (action != time_) connect(action, &QAction::enabledChanged, button, &QWidget::setVisible);
+    }
+    return row;
+}
+
+QWidget* CacheView::inspector() {
+    return notes_;
+}
+
+QJsonObject CacheView::state() const {
+    const std::optional<CacheGeometry> chosen = form_->chosen();
+    if (!chosen) return {};
+    return {{"cache", QStringLiteral("%1,%2,%3").arg(chosen->bytes).arg(chosen->lineBytes).arg(chosen->ways)}};
+}
+
+void CacheView::restoreState(const QJsonObject& state) {
+    const Result<CacheGeometry> geometry = CacheGeometry::parse(state["cache"].toString().toStdString());
+    form_->setChosen(geometry ? std::optional(*geometry) : std::nullopt);
+    isRestored_ = true;
+    if (isVisible()) showOperation();
+}
+
+void CacheView::showEvent(QShowEvent* event) {
+    View::showEvent(event);
+    if (isRestored_) showOperation();
+}
+
+void CacheView::refresh(Changes changes) {
+    if (changes & (OperationChanged | ValuesArrived | OrderChanged | ThemeChanged)) return showOperation();
+    if (walk_ && (changes & StepChanged)) showStep();
+}
+
+void CacheView::showOperation() {
+    isRestored_ = false;
+    const bool isAsRun = selection().order() == WalkOrder::AsRun;
+    (isAsRun ? asRun_ : asWritten_)->setChecked(true);
+    walk_.reset();
+    Status status = fail(FailureKind::InvalidArgument, "An empty tensor has no cell to read or write.");
+    if (const Trace* trace = selection().trace(); trace != nullptr && trace->total() > 0) {
+        form_->suit(trace->total());
+        status = study_.study(*selection().operation(), *selection().evaluation(), form_->cacheGeometry());
+    }
+    pages_->setCurrentIndex(status ? 0 : 1);
+    transport_->setVisible(status.has_value());
+    if (status) {
+        walk_.emplace(*selection().operation(), isAsRun && study_.order(WalkOrder::AsRun).pass() != nullptr);
+        showStep();
+    } else {
+        study_.clear();
+        absence_->say(tr("Nothing reaches the cache"), qText(status.error().message));
+        showPicture(nullptr);
+    }
+    showStudy();
+}
+
+void CacheView::showStep() {
+    search_.cancel();
+    // Only the written order has the accesses of one cell together.
+    std::optional<int> accesses;
+    if (const std::optional<int> last = selection().access(); last && selection().order() == WalkOrder::AsWritten) {
+        accesses = std::ranges::count_if(study_.order(WalkOrder::AsWritten).streams(),
+                                         [&](const AccessOrder::Stream& stream) { return stream.source <= *last; });
+    }
+    study_.picture(selection().order(), position(), accesses);
+    chart_->markPosition(position());
+    const Index last = walk_->length() - 1;
+    transport_->display(position(), last,
+                        last < 100'000 ? tr("step %1 of 0…%2").arg(qGrouped(position()), qGrouped(last))
+                                       : tr("step %1").arg(qGrouped(position())));
+}
+
+void CacheView::showStudy() {
+    const bool isWorking = study_.isSimulating() || study_.isTiming();
+    const bool isIdle = !study_.isEmpty() && !isWorking;
+    // A short run is over before a bar could be read.
+    const bool isLong = !study_.isEmpty() && study_.order(WalkOrder::AsWritten).steps() > 1 << 20;
+    stop_->setEnabled(isWorking && isLong);
+    simulateAll_->setEnabled(isIdle && !study_.isComplete());
+    time_->setEnabled(isIdle);
+    progress_->setVisible(study_.isSimulating() && isLong);
+    if (!study_.isSimulating()) progressTimer_.stop();
+    if (study_.isSimulating() && !progressTimer_.isActive()) progressTimer_.start();
+    if (study_.isEmpty()) return;
+    chart_->display(study_);
+    if (picture_) notes_->setSections(cacheNotesOf(study_, *picture_));
+}
+
+void CacheView::showPicture(const CachePicturePtr& picture) {
+    picture_ = picture;
+    strips_->setPicture(picture);
+    sets_->setPicture(picture);
+    sentence_->setText(picture ? stepSentenceOf(*picture) : QString());
+    notes_->setSections(picture ? cacheNotesOf(study_, *picture) : std::vector<NoteSection>());
+}
+
+void CacheView::goTo(Index position) {
+    if (walk_) selection().setStep(walk_->stepAt(std::clamp<Index>(position, 0, walk_->length() - 1)));
+}
+
+void CacheView::goToNextMiss() {
+    if (!walk_ || !picture_ || picture_->order.get() != &study_.order(selection().order())) return;
+    search_.start(
+        [picture = picture_](RunControl& control) { return nextMissAfter(*picture->order, picture->moment, control); },
+        [this](std::optional<Index> position) { goTo(position.value_or(kLargestIndex)); });
+}
+
+}  // namespace stridescope

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <QTimer>
+
+#include "engine/analysis/walk.h"
+#include "widgets/cache/cache_study.h"
+#include "widgets/common/view.h"
+
+class QLabel;
+class QLayout;
+class QProgressBar;
+class QStackedWidget;
+
+namespace stridescope {
+
+class AbsencePage;
+class CacheStrips;
+class GeometryForm;
+class MissChart;
+class Notes;
+class SetGrid;
+class TransportBar;
+
+/// The chosen operation's accesses, fed to a model of a cache up to the Selection's step.
+class CacheView : public View {
+    Q_OBJECT
+
+public:
+    explicit CacheView(Selection& selection);
+
+    QJsonObject state() const override;
+    void restoreState(const QJsonObject& state) override;
+    QWidget* inspector() override;
+    QWidget* figure() override { return figure_; }
+
+protected:
+    void refresh(Changes changes) override;
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void addCommands();
+    QWidget* makeFigure();
+    QLayout* makeWorkRow();
+
+    void showOperation();
+    void showStep();
+    void showStudy();
+    void showPicture(const CachePicturePtr& picture);
+
+    Index position() const { return walk_->positionOfStep(selection().step()); }
+    void goTo(Index position);
+    void goToNextMiss();
+
+    CacheStudy study_;
+    /// Set while there are steps to show.
+    std::optional<Walk> walk_;
+    CachePicturePtr picture_;
+    /// Set while a restored geometry waits for the view to be shown.
+    bool isRestored_ = false;
+    Job search_;
+    QTimer progressTimer_;
+
+    QAction* asWritten_ = nullptr;
+    QAction* asRun_ = nullptr;
+    QAction* simulateAll_ = nullptr;
+    QAction* stop_ = nullptr;
+    QAction* time_ = nullptr;
+
+    QStackedWidget* pages_ = nullptr;
+    QWidget* figure_ = nullptr;
+    AbsencePage* absence_ = nullptr;
+    GeometryForm* form_ = nullptr;
+    QLabel* sentence_ = nullptr;
+    CacheStrips* strips_ = nullptr;
+    SetGrid* sets_ = nullptr;
+    MissChart* chart_ = nullptr;
+    QProgressBar* progress_ = nullptr;
+    TransportBar* transport_ = nullptr;
+    Notes* notes_ = nullptr;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,137 @@
+#include "widgets/cache/set_grid.h"
+
+#include <QPainter>
+
+#include "widgets/cache/cache_words.h"
+#include "widgets/common/fitting_text.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+
+QRectF SetGrid::Page::rectOf(Index set, Index way) const {
+    const auto left = [this](Index at) { return std::round(area.left() + area.width() * (at - firstSet) / sets); };
+    const auto top = [this](Index at) { return std::round(area.top() + area.height() * at / ways); };
+    const double gap =
+        area.width() / sets > theme().px(40) && area.height() / ways > theme().px(14) ? theme().px(4) : 1;
+    return QRectF(QPointF(left(set), top(way)), QPointF(left(set + 1) - gap, top(way + 1) - gap));
+}
+
+SetGrid::SetGrid(Selection& selection) : CachePanel(selection, "sets", tr("Sets")) {
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+}
+
+QSize SetGrid::minimumSizeHint() const {
+    return {theme().px(180), theme().px(130)};
+}
+
+SetGrid::Page SetGrid::page() const {
+    const CacheMoment& moment = picture()->moment;
+    const CacheGeometry& geometry = moment.cache.geometry();
+    Page made{.area = QRectF(rect()).adjusted(1, theme().px(42), 0, -theme().px(18))};
+    made.sets = std::min<Index>(geometry.sets(), std::bit_floor(static_cast<unsigned>(std::max(width() / 4, 1))));
+    made.ways = std::clamp<Index>(static_cast<Index>(made.area.height() / 4), 1, geometry.ways);
+    if (!moment.events.empty()) {
+        const auto set =
+            static_cast<Index>(moment.cache.setOf(moment.cache.lineOf(moment.events.front().access.address)));
+        made.firstSet = std::min(set / made.sets * made.sets, geometry.sets() - made.sets);
+    }
+    return made;
+}
+
+std::optional<QRectF> SetGrid::wayRect(std::uint64_t address) const {
+    const Cache& cache = picture()->moment.cache;
+    const Page shown = page();
+    const Cache::Line line = cache.lineOf(address);
+    const auto set = static_cast<Index>(cache.setOf(line));
+    const Index way = std::ranges::find(cache.waysOf(set), line) - cache.waysOf(set).begin();
+    const bool isInSight = set >= shown.firstSet && set < shown.firstSet + shown.sets && way < shown.ways;
+    return isInSight ? std::optional(shown.rectOf(set, way)) : std::nullopt;
+}
+
+std::optional<std::uint64_t> SetGrid::addressAt(const QPointF& point) const {
+    const Page shown = page();
+    if (!shown.area.contains(point)) return std::nullopt;
+    const auto column = static_cast<Index>((point.x() - shown.area.left()) / shown.area.width() * shown.sets);
+    const auto way = static_cast<Index>((point.y() - shown.area.top()) / shown.area.height() * shown.ways);
+    const Cache& cache = picture()->moment.cache;
+    const Cache::Line line =
+        cache.waysOf(shown.firstSet + std::min(column, shown.sets - 1))[std::min(way, shown.ways - 1)];
+    return line == Cache::kEmpty ? std::nullopt : std::optional(line * cache.geometry().lineBytes);
+}
+
+void SetGrid::paintEvent(QPaintEvent* /*event*/) {
+    if (!picture()) return;
+    QPainter painter(this);
+    const Page shown = page();
+    paintHeadings(painter, shown);
+    paintWays(painter, shown);
+    for (const auto& [access, outcome] : picture()->moment.events) {
+        const std::optional<QRectF> area = wayRect(access.address);
+        if (!area) continue;
+        const Span sign = outcomeSign(outcome.isHit);
+        const bool isRoomy = area->width() > theme().px(70) && area->height() > theme().px(14);
+        painter.setPen(QPen(theme().ink, isRoomy ? 2 : 1, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+        painter.drawRect(*area);
+        painter.setPen(sign.colour);
+        painter.setFont(theme().text);
+        if (isRoomy) painter.drawText(area->adjusted(theme().px(6), theme().px(1), 0, 0), Qt::AlignTop, sign.text);
+    }
+    paintLitCells(painter, [this](std::uint64_t address) { return wayRect(address); });
+}
+
+void SetGrid::paintHeadings(QPainter& painter, const Page& shown) const {
+    const Theme& look = theme();
+    const Cache& cache = picture()->moment.cache;
+    const CacheGeometry& geometry = cache.geometry();
+    painter.setPen(look.muted);
+    painter.setFont(look.title);
+    painter.drawText(
+        QRectF(0, 0, width(), look.px(18)), Qt::AlignVCenter,
+        shown.sets == geometry.sets()
+            ? tr("Sets")
+            : tr("Sets %1…%2 of %3")
+                  .arg(qGrouped(shown.firstSet), qGrouped(shown.firstSet + shown.sets - 1), qGrouped(geometry.sets())));
+    painter.setFont(look.caption);
+    const double setWidth = shown.area.width() / shown.sets;
+    const double needed = painter.fontMetrics().horizontalAdvance(qGrouped(shown.firstSet + shown.sets)) + look.px(10);
+    const Index every = std::bit_ceil(static_cast<unsigned>(qCeil(needed / setWidth)));
+    for (Index set = shown.firstSet; set + every <= shown.firstSet + shown.sets; set += every) {
+        const QRectF area(shown.rectOf(set, 0).left(), shown.area.top() - look.px(18), setWidth * every, look.px(16));
+        if (every > 1) painter.drawText(area, Qt::AlignVCenter, qGrouped(set));
+        if (every == 1) paintFirstFitting(painter, area, {tr("set %1").arg(qGrouped(set)), qGrouped(set)});
+    }
+    const QString ways = shown.ways == geometry.ways ? qText(countText(geometry.ways, "way"))
+                                                     : tr("%1 of %2 ways").arg(shown.ways).arg(geometry.ways);
+    paintFirstFitting(
+        painter, QRectF(0, shown.area.bottom(), width(), look.px(18)),
+        {tr("%1: newest on top, next to be evicted at the bottom").arg(ways), tr("%1, newest on top").arg(ways), ways});
+}
+
+void SetGrid::paintWays(QPainter& painter, const Page& shown) const {
+    const Theme& look = theme();
+    const Cache& cache = picture()->moment.cache;
+    const AccessOrder& order = *picture()->order;
+    const QRectF corner = shown.rectOf(shown.firstSet, 0);
+    const bool hasLabels = corner.width() >= look.px(24) && corner.height() >= look.px(11);
+    painter.setFont(corner.height() > look.px(50) && corner.width() > look.px(110) ? look.monoLarge : look.monoCaption);
+    for (Index set = shown.firstSet; set < shown.firstSet + shown.sets; ++set) {
+        for (Index way = 0; way < shown.ways; ++way) {
+            const Cache::Line line = cache.waysOf(set)[way];
+            const QRectF area = shown.rectOf(set, way);
+            if (line == Cache::kEmpty) {
+                painter.fillRect(area, look.shade);
+                painter.setPen(look.faint);
+                if (hasLabels) paintFirstFitting(painter, area, {tr("empty")});
+                continue;
+            }
+            const int region = order.space().placeOf(line * cache.geometry().lineBytes).region;
+            painter.fillRect(area, look.tint(regionColour(order, region), hasLabels ? 0.3 : 0.75));
+            painter.setPen(look.ink);
+            if (hasLabels)
+                paintFirstFitting(painter, area, {lineName(*picture(), line), lineName(*picture(), line, true)});
+        }
+    }
+}
+
+}  // namespace stridescope
