@@ -85,7 +85,7 @@ private:
     }
 
     Result<BufferPtr> inflated(const Place& place, Index bytes, RunControl& control) const {
-        const std::shared_ptr<ResultBuffer> buffer = TRY(ResultBuffer::allocate(bytes));
+        std::shared_ptr<ResultBuffer> buffer = TRY(ResultBuffer::allocate(bytes));
         std::unique_ptr<ZipReader> reader = TRY(takeReader());
         const Status filled = reader->inflate(place.entry, place.packing.firstByte,
                                               {buffer->data(), static_cast<std::size_t>(bytes)}, control);

@@ -35,8 +35,8 @@ public:
                 if (taken_ == stretches_.size()) return;
                 current_ = stretches_[taken_++];
             }
-            __builtin_prefetch(reinterpret_cast<const void*>(current_.next), 0,
-                               2);  // NOLINT(performance-no-int-to-ptr)
+            // NOLINTNEXTLINE(performance-no-int-to-ptr): a line may start before its buffer, where no pointer may
+            __builtin_prefetch(reinterpret_cast<const void*>(current_.next), 0, 2);
             current_.next += kCacheLineBytes;
         }
     }

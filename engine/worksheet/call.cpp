@@ -256,7 +256,7 @@ Result<std::filesystem::path> Call::path(std::string_view parameter) {
     const std::string text = TRY(string(parameter));
     if (text.empty() || std::ranges::count(text, '\0') > 0)
         return at(parameter, fail(FailureKind::FileError, "{} is not a path.", quotedText(text)));
-    const std::filesystem::path path = context_.folder / text;
+    std::filesystem::path path = context_.folder / text;
     context_.files.emplace_back(path, platform::stampOf(path));
     return path;
 }

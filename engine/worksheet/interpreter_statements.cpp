@@ -32,7 +32,7 @@ Result<Value> Interpreter::runBinding(const Statement& statement) {
     std::vector<Operation>& operations = context_.operations;
     if (!evaluated && statement.names.size() == 1 && !operations.empty() && operations.back().span == span)
         operations.back().label = statement.names.front();
-    const Value value = TRY(std::move(evaluated));
+    Value value = TRY(std::move(evaluated));
     if (!statement.unpacks) {
         present(value, statement.names.empty() ? labelOf(span) : statement.names.front(), span);
         return value;
