@@ -73,7 +73,7 @@ void CanvasPainter::paintNumbers(Index facet, const Colouring& colouring) {
     const double fitting =
         std::min(room.width() / (std::max(grid_.viewport().digits, 3) + 0.5) / kMonoAdvance, 4 + room.height() * 0.34);
     QFont font = theme().mono;
-    font.setPixelSize(std::clamp(static_cast<int>(fitting), theme().px(10), theme().px(20)));
+    font.setPixelSize(std::clamp(static_cast<int>(fitting), theme().px(10), theme().px(24)));
     painter_.setFont(font);
     const int characters = static_cast<int>(room.width() / (font.pixelSize() * kMonoAdvance));
     const PixelRun rows = grid_.rows().inSight();
@@ -223,7 +223,8 @@ void CanvasPainter::paintTitle(Index facet) {
                       grid_.titleHeight());
     painter_.setFont(widthOf(whole, theme().mono) <= room.width() ? theme().mono : theme().monoCaption);
     painter_.setPen(theme().muted);
-    drawSpans(painter_, room, widthOf(whole, painter_.font()) <= room.width() ? whole : brief, Qt::AlignHCenter);
+    const Spans& title = widthOf(whole, painter_.font()) <= room.width() ? whole : brief;
+    if (widthOf(title, painter_.font()) <= room.width()) drawSpans(painter_, room, title, Qt::AlignHCenter);
 }
 
 void CanvasPainter::paintTicks(Index facet, AxisRole role) {

@@ -45,6 +45,7 @@ FindBar::FindBar(TensorCanvas& canvas, QWidget* parent)
     condition_->setAccessibleName(tr("Cells to find"));
     condition_->setToolTip(plainToolTip(tr("nan, inf, min, max, a number, or a comparison such as > 0.5")));
     condition_->setEditable(true);
+    condition_->setMinimumWidth(1);
     condition_->setInsertPolicy(QComboBox::NoInsert);
     condition_->setCompleter(nullptr);
     condition_->addItems({"nan", "inf", "min", "max", "== 0", "!= 0", "< 0", "> 1"});
@@ -62,7 +63,9 @@ FindBar::FindBar(TensorCanvas& canvas, QWidget* parent)
         action->setShortcut(keys);
         connect(action, &QAction::triggered, this, [this, jump] { find(jump); });
         addAction(action);
-        row->addWidget(makeButton(action));
+        QToolButton* button = makeButton(action);
+        followTheme(button, [button] { button->setFixedWidth(theme().px(36)); });
+        row->addWidget(button);
     };
     offer(tr("Find first"), QStringLiteral("|◀"), Qt::SHIFT | Qt::Key_F, Jump::First);
     offer(tr("Find previous"), QStringLiteral("◀"), Qt::SHIFT | Qt::Key_N, Jump::Previous);

@@ -54,10 +54,11 @@ std::vector<NoteRow> OriginTree::rowsOf(int index, int indent, const QString& re
     NoteRow value = NoteRow::code(cellSpans(label.size() > kLongestLabel ? label.left(kLongestLabel) + u'…' : label,
                                             cell.tensor.axes, cell.coordinate, cell.content));
     if (cell.tensor.isPlainNumber && cell.content.value) value.spans = {{qText(cell.content.value->text())}};
+    if (index != 0) value.spans.insert(value.spans.begin(), {QStringLiteral("← "), theme().faint});
     value.cell = CellRef::at(cell.tensor, cell.coordinate);
     NoteRow maker = NoteRow::prose(qText(makerText(cell)) + remark, theme().muted);
     for (NoteRow* row : {&value, &maker}) {
-        row->indent = indent + (row == &maker ? 1 : 0);
+        row->indent = std::max(indent - 1, 0) + (row == &maker && index != 0 ? 1 : 0);
         row->highlight = index == origin_->born ? theme().failure : QColor();
         // A click on the first row also picks, which starts the search for another origin.
         row->onClick = [this, index, origin = origin_, evaluation = evaluation_] {

@@ -181,7 +181,7 @@ std::optional<Coordinate> TensorCanvas::hovered() const {
 std::optional<Coordinate> TensorCanvas::coordinateOf(const std::optional<CellRef>& cell,
                                                      const std::optional<Coordinate>& preferred) const {
     if (!cell || !hasCells()) return std::nullopt;
-    if (preferred && cell->addressIn(*tensor_) == tensor_->layout.addressOf(*preferred)) return preferred;
+    if (preferred && cell == CellRef::at(*tensor_, *preferred)) return preferred;
     return cell->coordinateIn(*tensor_);
 }
 

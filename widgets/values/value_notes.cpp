@@ -45,7 +45,9 @@ void addSharers(NoteSection& section, Selection& selection) {
     for (const LineResultPtr& line : selection.evaluation()->lines()) {
         const Tensor* other = line->kind == LineKind::Binding ? line->tensor() : nullptr;
         if (!other || other == selection.tensor() || other->storageId() != selection.tensor()->storageId()) continue;
-        if (line->names.empty() || ++sharers > kMostListed) continue;
+        const bool isWrittenThrough =
+            selection.line()->kind == LineKind::Write && line->names == selection.line()->names;
+        if (line->names.empty() || isWrittenThrough || ++sharers > kMostListed) continue;
         NoteRow row = factRow(sharers == 1 ? "shares" : "", Spans{{qText(line->names.front()) + u' ', theme().accent}} +
                                                                 tupleSpans(other->shape(), other->axes));
         row.onClick = [&selection, id = line->id] { selection.choose(id); };
@@ -53,6 +55,16 @@ void addSharers(NoteSection& section, Selection& selection) {
     }
     if (sharers > kMostListed)
         section.rows.push_back(factRow({}, QObject::tr("and %1 more").arg(qGrouped(sharers - kMostListed))));
+}
+
+/// Whether an index after this expression would apply to its last part only.
+bool needsParentheses(const QString& expression) {
+    int depth = 0;
+    for (const QChar sign : expression) {
+        depth += sign == u'(' || sign == u'[' ? 1 : sign == u')' || sign == u']' ? -1 : 0;
+        if (depth == 0 && QStringView(u"+-*/%<>=!&|^~").contains(sign)) return true;
+    }
+    return false;
 }
 
 void addBits(NoteSection& section, const Scalar& value) {
@@ -161,9 +173,9 @@ NoteSection cellNotes(const QString& label, const Tensor& tensor, const Coordina
 
 Spans cellSpans(const QString& label, const std::vector<AxisTag>& axes, const Coordinate& coordinate,
                 const Cell& cell) {
-    const bool isCompound = label.contains(u' ') && !label.endsWith(u')') && !label.endsWith(u']');
-    const Spans place =
-        coordinate.empty() ? Spans{{label}} : indexSpans(isCompound ? u'(' + label + u')' : label, coordinate, axes);
+    const Spans place = coordinate.empty()
+                            ? Spans{{label}}
+                            : indexSpans(needsParentheses(label) ? u'(' + label + u')' : label, coordinate, axes);
     if (cell.value) return place + Spans{{" = "}, {qText(cell.value->text()), {}, true}};
     if (cell.code == AccessCode::Outside) return place + Spans{{QObject::tr(" is outside: code 8"), theme().failure}};
     return place + Spans{{QObject::tr(" has no value"), theme().muted}};

@@ -18,6 +18,19 @@
 #include "widgets/values/values_inspector.h"
 
 namespace stridescope {
+namespace {
+
+/// A cell has the colour that it has in the grid, or that of its band. What the layout skips is greyed.
+CellStyle stripStyleOf(const Tensor& tensor, const Colouring& colouring, Index address) {
+    if (tensor.plan()) return {theme().tint(theme().band(tensor.plan()->cellOf(address).leaf))};
+    const PixelSummary cell = PixelSummary::of(cellAtAddress(tensor, address));
+    if (cell.hasOutside) return {};
+    if (tensor.layout.coordinatesAt(address).empty()) return {theme().shade, theme().faint};
+    const QColor fill = colouring.ofPixel({&cell, 1});
+    return {fill, inkOn(fill)};
+}
+
+}  // namespace
 
 ValuesView::ValuesView(Selection& selection)
     : View(selection, "values", tr("Values")),
@@ -87,9 +100,11 @@ QLayout* ValuesView::makeHeader() {
     header->addWidget(button);
     addAction(colours->menuAction());
 
-    showsPlots_ = offer(tr("Histogram and curve"), tr("Plots"), Qt::Key_P, [this] { showSlicing(); });
+    showsPlots_ = offer(tr("Histogram and curve"), tr("Plots"), Qt::Key_P, [this] {
+        wantsPlots_ = showsPlots_->isChecked();
+        shareRoom();
+    });
     showsPlots_->setCheckable(true);
-    showsPlots_->setChecked(true);
     return header;
 }
 
@@ -136,7 +151,10 @@ void ValuesView::refresh(Changes changes) {
     if (changes.testAnyFlags(OperationChanged | EvaluationChanged | ThemeChanged)) inspector_->showLine();
     if (changes.testAnyFlags(OperationChanged | ValuesArrived | EvaluationChanged | PickChanged | ThemeChanged))
         inspector_->showCell();
-    if (changes.testFlag(ThemeChanged)) showFindings();
+    if (changes.testFlag(ThemeChanged)) {
+        shareRoom();
+        showFindings();
+    }
     applyRestored();
     showReadout();
 }
@@ -166,11 +184,6 @@ void ValuesView::showTensor() {
                            : owner.isEmpty() || owner == label
                                ? tr("Storage of %1").arg(label)
                                : tr("Storage of %1 (shared with %2)").arg(label, owner.left(24)));
-    strip_->setStyler([shown = *tensor](Index address) {
-        if (shown.plan()) return CellStyle{theme().tint(theme().band(shown.plan()->cellOf(address).leaf))};
-        // What the layout skips is greyed.
-        return shown.layout.coordinatesAt(address).empty() ? CellStyle{theme().shade, theme().faint} : CellStyle();
-    });
 }
 
 void ValuesView::showValues() {
@@ -182,10 +195,24 @@ void ValuesView::showSlicing() {
     const Tensor* tensor = canvas_->tensor();
     axisBar_->setVisible(canvas_->hasCells() && tensor->rank() > 0);
     legend_->setVisible(canvas_->hasCells());
-    plots_->setVisible(showsPlots_->isChecked() && canvas_->hasCells() && tensor->count() > 1);
-    if (!tensor) return;
-    axisBar_->display(canvas_->slicing(), tensor->axes);
+    if (tensor) axisBar_->display(canvas_->slicing(), tensor->axes);
+    shareRoom();
     showColours();
+}
+
+/// Unless the user chose, the plots give way when the cells would be cramped. One row of cells gives way to them.
+void ValuesView::shareRoom() {
+    constexpr int kRoomForPlots = 550;
+    const bool hasRoom = height() - axisBar_->sizeHint().height() >= theme().px(kRoomForPlots);
+    showsPlots_->setChecked(wantsPlots_.value_or(hasRoom));
+    plots_->setVisible(showsPlots_->isChecked() && canvas_->hasCells() && canvas_->tensor()->count() > 1);
+    const Slicing& slicing = canvas_->slicing();
+    const bool isOneRow = slicing.extentOf(AxisRole::Rows) * slicing.extentOf(AxisRole::Facets) == 1;
+    static_cast<QBoxLayout*>(layout())->setStretchFactor(plots_, isOneRow ? 9 : 2);
+}
+
+void ValuesView::resizeEvent(QResizeEvent* /*event*/) {
+    shareRoom();
 }
 
 void ValuesView::showFindings() {
@@ -214,8 +241,11 @@ void ValuesView::showColours() {
     const auto map = static_cast<ColourMap>(maps_->actions().indexOf(maps_->checkedAction()));
     const ColourScale scale{chosenRange_.value_or(naturalRange()), map, chosenRange_.has_value()};
     canvas_->setColourScale(scale);
-    plots_->histogram().setColourScale(scale);
-    legend_->display(scale, canvas_->slicing().axisOf(AxisRole::Colour).has_value());
+    const bool isRgb = canvas_->slicing().axisOf(AxisRole::Colour).has_value();
+    const ColourScale ofOneValue{scale.range, isRgb ? ColourMap::Grey : map, scale.marksClipped};
+    plots_->histogram().setColourScale(ofOneValue);
+    strip_->setStyler(std::bind_front(stripStyleOf, *canvas_->tensor(), Colouring(ofOneValue)));
+    legend_->display(scale, isRgb);
     legend_->setMarks(marksToExplain());
 }
 
@@ -267,7 +297,7 @@ QJsonObject ValuesView::state() const {
     const CanvasState shown{canvas_->slicing(), canvas_->viewport(), chosenRange_, canvas_->colourScale().map};
     QJsonObject json = restored_.value_or(shown).toJson();
     QJsonObject plots = plots_->state();
-    plots["shown"] = showsPlots_->isChecked();
+    if (wantsPlots_) plots["shown"] = *wantsPlots_;
     json["plots"] = plots;
     return json;
 }
@@ -275,7 +305,8 @@ QJsonObject ValuesView::state() const {
 void ValuesView::restoreState(const QJsonObject& state) {
     restored_ = CanvasState::fromJson(state);
     plots_->restoreState(state["plots"].toObject());
-    showsPlots_->setChecked(state["plots"]["shown"].toBool(true));
+    const QJsonValue shown = state["plots"]["shown"];
+    wantsPlots_ = shown.isBool() ? std::optional(shown.toBool()) : std::nullopt;
     if (isVisible()) applyRestored();
 }
 

@@ -31,6 +31,7 @@ public:
 
 protected:
     void refresh(Changes changes) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     QLayout* makeHeader();
@@ -41,6 +42,7 @@ private:
     void showValues();
     void applyRestored();
     void showSlicing();
+    void shareRoom();
     void showFindings();
     void showColours();
     void showReadout();
@@ -70,6 +72,7 @@ private:
     LineId shownLine_ = 0;
     StorageId shownStorage_ = 0;
     bool isSlicingChosen_ = false;
+    std::optional<bool> wantsPlots_;
 };
 
 }  // namespace stridescope

@@ -13,7 +13,7 @@ namespace {
 /// Cells are square up to this height, and then widen this much faster than they grow, to make room for numbers.
 constexpr double kSquareUpTo = 22;
 constexpr double kWidening = 4;
-constexpr double kLargestFittedCell = 64;
+constexpr double kLargestFittedCell = 80;
 constexpr double kLargestZoom = 120;
 constexpr double kScrollBarRoom = 11;
 constexpr double kCanvasFooter = 17;
@@ -128,7 +128,7 @@ bool PanelGrid::showsNumbers() const {
 }
 
 double PanelGrid::zoomForNumbers() const {
-    return std::max<double>(theme().px(32), smallestNumberCell().height() + 2);
+    return theme().px(std::max<Index>(32, 21 * channels_));
 }
 
 QSizeF PanelGrid::fittedCell(const QSizeF& room) const {
@@ -149,8 +149,10 @@ QSizeF PanelGrid::cellAtZoom(double zoom, const QSizeF& room) const {
 /// With square cells, a million rows of three would be a hairline.
 QSizeF PanelGrid::widenedIfThin(const QSizeF& cell, const QSizeF& room) const {
     const double readable = theme().px(channels_ > 1 ? 12 : 44);
-    return cell.expandedTo({std::min(readable * aspect(), room.width() / 4 / columns_.extent),
-                            std::min(readable, room.height() / 4 / rows_.extent)});
+    // A facet is at least as wide as its title.
+    const double least = std::max(room.width() / 4, facets_ > 1 ? std::min<double>(room.width(), theme().px(56)) : 0);
+    return cell.expandedTo(
+        {std::min(readable * aspect(), least / columns_.extent), std::min(readable, room.height() / 4 / rows_.extent)});
 }
 
 QRectF PanelGrid::panel(Index facet) const {
