@@ -1,6 +1,7 @@
 #include "engine/analysis/diagnosis/walk.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace stridescope {
 namespace {
@@ -86,8 +87,8 @@ Moves movesOverPieces(StridedWalk pieces, const Shape& suspect, const Shape& ref
 
 std::vector<Index> placesOf(const Shape& shape) {
     std::vector<Index> places{1};
-    for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
-        if (*extent > 1) places.push_back(places.back() * *extent);
+    for (const Index extent : std::views::reverse(shape)) {
+        if (extent > 1) places.push_back(places.back() * extent);
     }
     return places;
 }

@@ -195,6 +195,7 @@ Result<Site> ExpressionTranslator::siteOf(const Function& function, const std::v
         return site.operation != nullptr ? Value{*site.operation->result} : function.run(call);
     };
     std::vector<Argument> arguments;
+    arguments.reserve(passed.size());
     for (int k = 0; k < std::ssize(passed); ++k)
         arguments.push_back({passed[k].term.value, {k, k + 1}, {}, passed[k].keyword});
     const std::filesystem::path folder;

@@ -149,6 +149,7 @@ Term spellPromoted(const Site& site, Op op, std::span<Input> inputs, DType dtype
 /// The arguments that became operands, in their order. A bound of `clamp` that binds nothing did not.
 std::vector<Input> inputsOf(const Site& site, Op op) {
     std::vector<std::string_view> parameters;
+    parameters.reserve(site.function.parameters.size());
     for (const Parameter& parameter : site.function.parameters) parameters.push_back(parameter.name);
     if (site.function.name == "clamp" && op != Op::Clamp) parameters = {"x", op == Op::Maximum ? "min" : "max"};
     if (site.function.name == "masked_fill") parameters = {"mask", "value", "x"};

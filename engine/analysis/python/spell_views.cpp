@@ -179,7 +179,7 @@ std::optional<Term> spellNumPyView(const Site& site, const Term& x, const Tensor
     if (name == "broadcast_to") return writer.call(name, x.text + ", " + tupleText(result.shape()));
     if (name == "unfold" && site["axis"].number() != nullptr) {
         writer.require("from numpy.lib.stride_tricks import sliding_window_view");
-        const Term windows{
+        Term windows{
             fmt::format("sliding_window_view({}, {}, axis={})", x.text, site.plain("size"), site.plain("axis"))};
         if (site.plain("step") == "1") return windows;
         std::string before;
@@ -268,8 +268,8 @@ std::optional<Term> spellView(const Site& site) {
     const bool isTensor = site["x"].tensor() != nullptr;
     const Tensor& source = isTensor ? *site["x"].tensor() : site.operation->operands.front().tensor;
     if (!isTensor && site.operation->kind != OperationKind::View) return std::nullopt;
-    const Term x = isTensor ? gatheredIfBanded(writer, site["x"], result)
-                            : writer.keptUnderHandle(writer.asTensor(site["x"], source.dtype), result);
+    Term x = isTensor ? gatheredIfBanded(writer, site["x"], result)
+                      : writer.keptUnderHandle(writer.asTensor(site["x"], source.dtype), result);
     if (needsStorage(writer, source, result)) return flippedLike(unflippedView(writer, result), result);
 
     if (site.function.group == FunctionGroup::ViewOrCopy) return spellViewOrCopy(site, x, source);
