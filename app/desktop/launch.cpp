@@ -5,6 +5,7 @@
 
 #include "app/desktop/main_window.h"
 #include "app/desktop/view_tabs.h"
+#include "engine/io/raw_file.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
@@ -116,11 +117,11 @@ Status Launch::fill(MainWindow& window) const {
         if (!tensorFiles.contains(path)) TRY(window.openLines(path));
     }
     for (const QString& path : tensorFiles) {
-        const auto file = TRY(io::TensorFile::open(pathOf(path)));
-        if (file->members().size() > 1 && !isBatch() && lines.isEmpty() && name.isEmpty()) {
+        const bool mayAsk = !isBatch() && lines.isEmpty() && name.isEmpty();
+        if (mayAsk && io::mayBeRaw(pathOf(path))) {
             window.tensorFiles().open(path);
         } else {
-            TRY(window.tensorFiles().add(pathOf(path), file, false));
+            TRY(window.tensorFiles().openNow(path, !mayAsk));
         }
     }
 

@@ -11,6 +11,7 @@
 
 #include "app/desktop/activity_bar.h"
 #include "app/desktop/dialogs.h"
+#include "app/desktop/matrix_paste.h"
 #include "app/desktop/recent_files.h"
 #include "app/desktop/view_tabs.h"
 #include "widgets/common/controls.h"
@@ -45,6 +46,7 @@ MainWindow::MainWindow(Appearance appearance) : appearance_(appearance) {
     setCentralWidget(tabs_);
     worksheetDock_ = addDock("worksheetDock", tr("Worksheet"), worksheet_, Qt::LeftDockWidgetArea);
     inspectorDock_ = addDock("inspectorDock", tr("Inspector"), inspectors, Qt::RightDockWidgetArea);
+    addFileTools();
     addMenus();
     connectEditing();
 
@@ -89,9 +91,11 @@ QDockWidget* MainWindow::addDock(const QString& name, const QString& title, QWid
 
 void MainWindow::connectEditing() {
     connect(&document_, &Document::worksheetChanged, &worksheet_->list(), &CardList::refresh);
-    connect(
-        worksheet_, &WorksheetPanel::replaceRequested, this,
-        [this](std::size_t position, std::size_t count, const QString& text) { replaceLines(position, count, text); });
+    connect(worksheet_, &WorksheetPanel::replaceRequested, this,
+            [this](std::size_t position, std::size_t count, const QString& text) {
+                if (count == 0 && MatrixPaste::wants(text)) return matrixPaste_->paste(text);
+                replaceLines(position, count, text);
+            });
     connect(worksheet_, &WorksheetPanel::moveRequested, &document_, &Document::move);
     connect(worksheet_, &WorksheetPanel::rerunRequested, &runner_, &Runner::rerun);
     for (const View* view : tabs_->views()) {
@@ -135,6 +139,7 @@ void MainWindow::restoreLayout() {
     const QSettings settings;
     restoreGeometry(settings.value("geometry").toByteArray());
     hasDockSizes_ = restoreState(settings.value("docks").toByteArray());
+    filesDock_->hide();
 }
 
 void MainWindow::setAppearance(const Appearance& appearance) {

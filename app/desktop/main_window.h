@@ -10,11 +10,13 @@
 namespace stridescope {
 
 class ActivityBar;
+class LiveFiles;
+class MatrixPaste;
 class ViewTabs;
 class WorksheetPanel;
 
-/// Joins the Document, the Runner and the Selection to the widgets. Its menus are made in window_menus.cpp, and
-/// window_sessions.cpp opens and saves.
+/// Joins the Document, the Runner and the Selection to the widgets. Its menus are made in window_menus.cpp,
+/// window_sessions.cpp opens and saves, and window_files.cpp brings in data.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -79,6 +81,11 @@ private:
     void addCurrentViewMenu();
     void addHelpMenu();
 
+    void addFileTools();
+    void addFileBrowser();
+    void addFileSources(QMenu& menu);
+    void openRaw(const QString& path);
+
     void askWhatToOpen();
     bool saveTo(const QString& path);
 
@@ -94,6 +101,9 @@ private:
     WorksheetPanel* worksheet_ = nullptr;
     QDockWidget* worksheetDock_ = nullptr;
     QDockWidget* inspectorDock_ = nullptr;
+    QDockWidget* filesDock_ = nullptr;
+    LiveFiles* liveFiles_ = nullptr;
+    MatrixPaste* matrixPaste_ = nullptr;
     ActivityBar* activity_ = nullptr;
     QMenu* currentViewMenu_ = nullptr;
     QByteArray layoutBeforePresenting_;

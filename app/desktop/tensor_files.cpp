@@ -2,13 +2,14 @@
 
 #include <QDir>
 #include <QRegularExpression>
-#include <numeric>
+#include <map>
 #include <unordered_set>
 
 #include "app/desktop/dialogs.h"
-#include "app/desktop/member_picker.h"
+#include "engine/io/raw_file.h"
 #include "engine/worksheet/builtin_names.h"
 #include "engine/worksheet/functions.h"
+#include "engine/worksheet/load_line.h"
 #include "engine/worksheet/tokens.h"
 #include "widgets/common/qt_text.h"
 
@@ -35,16 +36,13 @@ std::unordered_set<std::string> leadingWords(const std::vector<Line>& lines) {
     return words;
 }
 
-/// Relative, if the file lies in or below the folder.
-std::string pathAsWritten(const std::filesystem::path& path, const std::filesystem::path& folder) {
-    const QString absolute = QDir::cleanPath(QDir().absoluteFilePath(qPath(path)));
-    const QString relative = QDir(qPath(folder)).relativeFilePath(absolute);
-    return (relative.startsWith("..") ? absolute : relative).toStdString();
-}
-
 }  // namespace
 
-TensorFiles::TensorFiles(Document& document, const Selection& selection, QWidget& window)
+std::filesystem::path absolutePathOf(const QString& path) {
+    return pathOf(QDir::cleanPath(QDir().absoluteFilePath(path)));
+}
+
+TensorFiles::TensorFiles(Document& document, Selection& selection, QWidget& window)
     : document_(document), selection_(selection), window_(window) {}
 
 void TensorFiles::open(const QString& path) {
@@ -53,41 +51,72 @@ void TensorFiles::open(const QString& path) {
 }
 
 void TensorFiles::openNext() {
-    const std::filesystem::path path = pathOf(toOpen_.front());
-    opening_.start([path](RunControl&) { return io::TensorFile::open(path); },
-                   [this, path](const Result<std::shared_ptr<const io::TensorFile>>& file) {
-                       const Status added = file.and_then([&](const auto& held) { return add(path, held, true); });
-                       if (!added) Q_EMIT failed(qText(added.error().message));
-                       toOpen_.pop_front();
-                       if (!toOpen_.isEmpty()) openNext();
-                   });
+    opening_.start(
+        [path = absolutePathOf(toOpen_.front())](RunControl&) {
+            return io::mayBeRaw(path) ? std::nullopt : std::optional(FileListing::read(path));
+        },
+        [this](const std::optional<FileListing>& listing) {
+            if (!listing) {
+                Q_EMIT foundBareValues(toOpen_.front());
+            } else if (const Status taken = take(*listing, 1); !taken) {
+                Q_EMIT failed(qText(taken.error().message));
+            }
+            toOpen_.pop_front();
+            if (!toOpen_.isEmpty()) openNext();
+        });
 }
 
-Status TensorFiles::add(const std::filesystem::path& path, const std::shared_ptr<const io::TensorFile>& file,
-                        bool mayAsk) {
-    const std::vector<io::Member>& members = file->members();
-    if (members.empty()) return fail(FailureKind::FileError, "{} holds no tensors.", path.string());
-    std::vector<std::size_t> chosen(std::min(members.size(), kMostLoadedUnasked));
-    std::iota(chosen.begin(), chosen.end(), 0);
-    if (members.size() > 1 && mayAsk) {
-        MemberPicker picker(file, qPath(path.filename()), &window_);
-        if (picker.exec() != QDialog::Accepted) return {};
-        chosen = picker.chosen();
-    }
+Status TensorFiles::openNow(const QString& path, bool loadsUnasked) {
+    return take(FileListing::read(absolutePathOf(path)), loadsUnasked ? kMostLoadedUnasked : 1);
+}
 
+Status TensorFiles::take(const FileListing& listing, std::size_t mostLoaded) {
+    const FileOutline& outline = *TRY(listing.outline);
+    const std::vector<int> all = outline.matching({});
+    if (all.empty()) return fail(FailureKind::FileError, "{} holds no tensors.", listing.path.string());
+    std::vector<std::size_t> members;
+    for (const int member : all) {
+        // The failure of a lone tensor has no list to be shown in, so it gets a line.
+        if (members.size() < mostLoaded && (all.size() == 1 || !outline.memberAt(member)->failure)) members.push_back(member);
+    }
+    load(listing.path, outline.file(), members);
+    if (all.size() > 1) Q_EMIT listed(listing);
+    return {};
+}
+
+void TensorFiles::load(const std::filesystem::path& path, const io::TensorFile& file,
+                       const std::vector<std::size_t>& members) {
     std::unordered_set<std::string> taken = leadingWords(document_.lines());
     for (const LineResultPtr& line : selection_.evaluation()->lines())
         taken.insert(line->names.begin(), line->names.end());
-    const std::string source = quotedText(pathAsWritten(path, document_.worksheet().folder));
-    std::string text;
-    for (const std::size_t member : chosen) {
-        const std::string& name = members[member].name;
-        text += fmt::format("{} = load({}{})\n", nameFrom(name, taken), source,
-                            members.size() > 1 ? ", " + quotedText(name) : "");
+    const std::string source = pathAsWritten(path);
+    std::map<std::optional<std::string>, LineId> loadedAt;
+    for (const LineResultPtr& line : selection_.evaluation()->lines()) {
+        const bool onlyLoads = line->operations.size() == 1 && !line->files.empty();
+        const std::optional<LoadCall> call = onlyLoads ? LoadCall::in(line->text) : std::nullopt;
+        if (call && call->path == source) loadedAt[call->member] = line->id;
     }
-    TRY(document_.replace(document_.lines().size(), 0, text));
-    Q_EMIT opened(qPath(path));
-    return {};
+
+    // A folder may gain files, so its members are always named.
+    const bool isNamed = file.members().size() > 1 || QFileInfo(qPath(path)).isDir();
+    std::string text;
+    for (const std::size_t member : members) {
+        const std::string& name = file.members()[member].name;
+        if (const auto line = loadedAt.find(isNamed ? std::optional(name) : std::nullopt); line != loadedAt.end()) {
+            if (member == members.back()) selection_.choose(line->second);
+            continue;
+        }
+        text += fmt::format("{} = load({}{})\n", nameFrom(name, taken), quotedText(source),
+                            isNamed ? ", " + quotedText(name) : "");
+    }
+    const Status added = text.empty() ? Status() : document_.replace(document_.lines().size(), 0, text);
+    Q_EMIT added ? opened(qPath(path)) : failed(qText(added.error().message));
+}
+
+std::string TensorFiles::pathAsWritten(const std::filesystem::path& path) const {
+    const QString absolute = qPath(absolutePathOf(qPath(path)));
+    const QString relative = QDir(qPath(document_.worksheet().folder)).relativeFilePath(absolute);
+    return (relative.startsWith("..") ? absolute : relative).toStdString();
 }
 
 void TensorFiles::saveChosen() {

@@ -6,8 +6,12 @@
 #include "engine/io/tensor_file.h"
 #include "widgets/common/job.h"
 #include "widgets/common/selection.h"
+#include "widgets/files/file_listing.h"
 
 namespace stridescope {
+
+/// One spelling for each file, with no "." or ".." and no slash at the end.
+std::filesystem::path absolutePathOf(const QString& path);
 
 /// Tensor files, in and out: opening one adds `load` lines, and the chosen tensor can be saved as one.
 class TensorFiles : public QObject {
@@ -15,12 +19,17 @@ class TensorFiles : public QObject {
 
 public:
     /// `window` is the parent of its dialogs.
-    TensorFiles(Document& document, const Selection& selection, QWidget& window);
+    TensorFiles(Document& document, Selection& selection, QWidget& window);
 
-    /// Reads the headers off the GUI thread, one file after the other. Of several tensors it asks which to load.
+    /// Reads the headers off the GUI thread, one file after the other. The first tensor is loaded; several are listed.
     void open(const QString& path);
-    /// The same with the headers at hand. Unless it may ask, it loads the first tensors of a file that has several.
-    Status add(const std::filesystem::path& path, const std::shared_ptr<const io::TensorFile>& file, bool mayAsk);
+    /// The same at once. If `loadsUnasked`, so are the next few tensors.
+    Status openNow(const QString& path, bool loadsUnasked);
+    /// Adds a line for each of these members that has none yet, and chooses that of the last.
+    void load(const std::filesystem::path& path, const io::TensorFile& file, const std::vector<std::size_t>& members);
+
+    /// Relative, if the file lies in or below the worksheet's folder.
+    std::string pathAsWritten(const std::filesystem::path& path) const;
 
     /// Asks where, and writes in the background.
     void saveChosen();
@@ -28,14 +37,18 @@ public:
 
 Q_SIGNALS:
     void opened(const QString& path);
+    void listed(const stridescope::FileListing& listing);
+    /// The file is in no known format.
+    void foundBareValues(const QString& path);
     void saved(const QString& path);
     void failed(const QString& message);
 
 private:
     void openNext();
+    Status take(const FileListing& listing, std::size_t mostLoaded);
 
     Document& document_;
-    const Selection& selection_;
+    Selection& selection_;
     QWidget& window_;
     QStringList toOpen_;
     Job opening_;

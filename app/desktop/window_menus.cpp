@@ -45,6 +45,7 @@ void MainWindow::addFileMenu(QToolBar& toolBar) {
         recentMenu->addSeparator();
         recentMenu->addAction(tr("Clear the list"), recent::clear)->setEnabled(!recent::files().isEmpty());
     });
+    addFileSources(*menu);
     menu->addSeparator();
     menu->addAction(tr("&Save"), QKeySequence::Save, this, &MainWindow::save);
     menu->addAction(tr("Save &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, this, &MainWindow::saveAs);
@@ -110,7 +111,9 @@ void MainWindow::addViewMenu() {
     menu->addSeparator();
     worksheetDock_->toggleViewAction()->setShortcut(Qt::Key_F9);
     inspectorDock_->toggleViewAction()->setShortcut(Qt::Key_F10);
-    menu->addActions({worksheetDock_->toggleViewAction(), inspectorDock_->toggleViewAction()});
+    filesDock_->toggleViewAction()->setShortcut(Qt::Key_F7);
+    menu->addActions(
+        {worksheetDock_->toggleViewAction(), inspectorDock_->toggleViewAction(), filesDock_->toggleViewAction()});
     menu->addAction(tr("&Reset the docks"), this, [this] {
         addDockWidget(Qt::LeftDockWidgetArea, worksheetDock_);
         addDockWidget(Qt::RightDockWidgetArea, inspectorDock_);

@@ -8,6 +8,7 @@
 #include "engine/core/text.h"
 #include "engine/io/formats.h"
 #include "engine/io/packed_array.h"
+#include "engine/io/recognition.h"
 #include "engine/platform/mapped_file.h"
 
 namespace stridescope::io {
@@ -41,6 +42,11 @@ double oddnessOf(Index rows, Index columns) {
 }
 
 }  // namespace
+
+bool mayBeRaw(const std::filesystem::path& path) {
+    const Result<BufferPtr> content = platform::mapFile(path);
+    return content && formatOfContent(textOf(**content), path) == Format::Unknown;
+}
 
 Result<Shape> fittedShape(const RawFormat& format, Index fileBytes) {
     if (format.offset < 0 || format.offset > fileBytes) {

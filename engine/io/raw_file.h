@@ -14,6 +14,9 @@ struct RawFormat {
     bool isBigEndian = false;
 };
 
+/// Whether it is a file in no known format, and so perhaps one of these.
+bool mayBeRaw(const std::filesystem::path& path);
+
 /// The shape with its -1 worked out, or why it does not fit a file of this size. It need not use up the file.
 Result<Shape> fittedShape(const RawFormat& format, Index fileBytes);
 

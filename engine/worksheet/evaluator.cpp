@@ -90,6 +90,14 @@ Evaluator::CachedLine computeRepeatedly(const Line& line, const Scope& scope, co
 
 }  // namespace
 
+std::map<std::filesystem::path, platform::FileStamp> Evaluator::filesAsRead() const {
+    std::map<std::filesystem::path, platform::FileStamp> files;
+    for (const auto& [id, line] : cache_) {
+        if (line) files.insert(line->files.begin(), line->files.end());
+    }
+    return files;
+}
+
 Result<EvaluationPtr> Evaluator::evaluate(const Worksheet& worksheet, RunControl& control, const Options& options) {
     TRY(checkLimit("lines", std::ssize(worksheet.lines), limits::kLines));
     TRY(worksheet.settings.check());

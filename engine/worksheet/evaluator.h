@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "engine/execution/run_control.h"
+#include "engine/platform/file_stamp.h"
 #include "engine/worksheet/evaluation.h"
 
 namespace stridescope {
@@ -32,6 +34,9 @@ public:
 
     /// Makes the next call compute this line again.
     void forget(LineId id) { cache_.erase(id); }
+
+    /// The files that the kept results depend on, as they were just before they were read.
+    std::map<std::filesystem::path, platform::FileStamp> filesAsRead() const;
 
     struct CachedLine;
 

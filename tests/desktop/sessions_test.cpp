@@ -104,13 +104,11 @@ private Q_SLOTS:
 
     void aFileOfManyTensorsIsSearched() {
         WindowDriver driver;
-        driver.expectDialog([&](QDialog&) {
-            QTest::keyClicks(driver.find("Search"), "BIAS");
-            QTest::keyClick(driver.find("Search"), Qt::Key_Down);
-            driver.clickButton("Load");
-        });
         driver.drop(driver.writeTensors("m.safetensors", {"a_bias = ones(1)", "b_bias = ones(2)", "gain = ones(3)"}));
-        QCOMPARE(driver.lines(), QStringList{R"(b_bias = load("m.safetensors", "b_bias"))"});
+        driver.type("BIAS");
+        driver.press("Down");
+        driver.clickButton("Load");
+        QCOMPARE(driver.lines().back(), R"(b_bias = load("m.safetensors", "b_bias"))");
     }
 
     void theChosenTensorIsSaved() {

@@ -11,6 +11,8 @@ LineForm* makePermuteForm(FormContext context);
 LineForm* makePointwiseForm(FormContext context);
 LineForm* makeSelectForm(FormContext context);
 LineForm* makeBandsForm(FormContext context);
+/// For a file of bare values. `writtenPath` is how the line names it.
+LineForm* makeRawForm(FormContext context, const QString& path, std::string writtenPath);
 
 struct FormEntry {
     QString title;

@@ -47,8 +47,7 @@ Result<Value> loadMember(Call& call, const io::TensorFile& file, std::size_t mem
     if (!described.assumption.empty()) {
         call.note(described.alternatives.empty()
                       ? described.assumption
-                      : fmt::format("{} To change that, add for example {}.", described.assumption,
-                                    described.alternatives.front().text()));
+                      : fmt::format("{} Or try {}.", described.assumption, described.alternatives.front().text()));
     }
     return valueOf(file.load(member, reading, call.workers(), call.context().control));
 }

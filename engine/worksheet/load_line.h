@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/io/tensor_file.h"
+
+/// The text of lines that bring data in.
+namespace stridescope {
+
+/// The first call of `load` in a line, if its path and member are written out.
+struct LoadCall {
+    std::string path;
+    std::optional<std::string> member;
+
+    static std::optional<LoadCall> in(std::string_view line);
+
+    bool operator==(const LoadCall&) const = default;
+};
+
+/// The line with the reading as arguments of that call, in place of those of the same names.
+std::string withReading(std::string_view line, const io::Reading& reading);
+
+/// `tensor([[1, 2], [3, 4]])` with the same values and dtype. LimitExceeded if a line cannot hold it.
+Result<std::string> literalOf(const HeldTensor& held);
+
+}  // namespace stridescope

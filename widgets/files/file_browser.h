@@ -1,0 +1,69 @@
+#pragma once
+
+#include <QWidget>
+
+#include "widgets/files/change_watch.h"
+#include "widgets/files/file_listing.h"
+#include "widgets/files/member_model.h"
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QPushButton;
+
+namespace stridescope {
+
+class MemberTree;
+
+/// The tensors of one file at a time, with their health. It reads the values in the background while it is visible,
+/// and starts over when the file changes.
+class FileBrowser : public QWidget {
+    Q_OBJECT
+
+public:
+    FileBrowser();
+
+    /// The path is absolute, here and below.
+    void present(FileListing listing);
+    /// Adds a file to those that can be chosen.
+    void offer(const std::filesystem::path& path);
+
+    const MemberModel& members() const { return *members_; }
+
+    QSize sizeHint() const override;
+
+Q_SIGNALS:
+    void loadRequested(const std::filesystem::path& path, const stridescope::io::TensorFile& file,
+                       const std::vector<std::size_t>& members);
+    void closeRequested();
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    QWidget* makeBar();
+    void read(const std::filesystem::path& path);
+    void examine();
+    void narrow();
+    void load();
+    void describe();
+    QString summary() const;
+
+    std::optional<FileListing> listing_;
+    MemberModel* members_;
+    MemberTree* tree_;
+    QComboBox* files_ = nullptr;
+    QLineEdit* search_ = nullptr;
+    QCheckBox* onlyUnhealthy_ = nullptr;
+    QLabel* summary_ = nullptr;
+    QPushButton* load_ = nullptr;
+    QLabel* remark_;
+    ChangeWatch watch_;
+    Job reading_;
+    Job examining_{Job::Priority::Background};
+};
+
+}  // namespace stridescope

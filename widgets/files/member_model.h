@@ -1,0 +1,102 @@
+#pragma once
+
+#include <QAbstractItemModel>
+
+#include "engine/analysis/file_outline.h"
+#include "engine/analysis/statistics.h"
+
+namespace stridescope {
+
+/// The tensors of a file with their health. It is the outline's tree while it is sorted by name and not narrowed, and
+/// otherwise a flat list of whole names, so that any two tensors can come side by side.
+class MemberModel : public QAbstractItemModel {
+    Q_OBJECT
+
+public:
+    enum Column {
+        Name,
+        Dtype,
+        Extents,
+        Bytes,
+        Minimum,
+        Maximum,
+        Mean,
+        Deviation,
+        Nans,
+        Infinities,
+        Zeros,
+        Position,
+        kColumns
+    };
+
+    struct Finding {
+        int member = 0;
+        Result<Statistics> statistics;
+    };
+
+    /// What is known of a tensor, a group or the whole file.
+    struct Health {
+        /// Of the tensors examined so far. A group has no mean or deviation.
+        Statistics statistics;
+        Index examined = 0;
+        /// Those with NaN or infinities, and those that cannot be read.
+        Index unhealthy = 0;
+        /// For a tensor, why it cannot be read.
+        std::string failure;
+    };
+
+    /// May be null. What was found is forgotten; the order and the narrowing stay.
+    void setOutline(std::shared_ptr<const FileOutline> outline);
+    const std::shared_ptr<const FileOutline>& outline() const { return outline_; }
+
+    void narrow(const QString& search, bool onlyUnhealthy);
+    void sort(int column, Qt::SortOrder order) override;
+    bool isTree() const { return sortColumn_ == Name && sortOrder_ == Qt::AscendingOrder && !isNarrowed(); }
+    bool isNarrowed() const { return onlyUnhealthy_ || !search_.trimmed().isEmpty(); }
+
+    /// A tensor that was examined already is passed over.
+    void record(const std::vector<Finding>& findings);
+    /// Takes FileOutline::kRoot too.
+    const Health& healthOf(int node) const { return health_[node + 1]; }
+
+    static int nodeOf(const QModelIndex& index) {
+        return index.isValid() ? static_cast<int>(index.internalId()) : FileOutline::kRoot;
+    }
+    /// Invalid if the node is not listed.
+    QModelIndex indexOf(int node) const;
+
+    QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
+    QModelIndex parent(const QModelIndex& index) const override;
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& /*parent*/ = {}) const override { return kColumns; }
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int column, Qt::Orientation orientation, int role) const override;
+
+private:
+    const std::vector<int>& childrenOf(int node) const { return isShownAsTree_ ? (*outline_)[node].children : list_; }
+    void addFinding(int member, const Result<Statistics>& statistics);
+    std::vector<int> arranged() const;
+    void adopt(std::vector<int> list);
+    void rearrange();
+
+    /// What the column sorts by. Empty where it shows nothing.
+    std::optional<double> numberAt(int node, int column) const;
+    QString textAt(int node, int column) const;
+    QString toolTipAt(int node, int column) const;
+    QVariant colourAt(int node, int column) const;
+
+    std::shared_ptr<const FileOutline> outline_;
+    /// The root's, and then that of each node.
+    std::vector<Health> health_{1};
+    QString search_;
+    bool onlyUnhealthy_ = false;
+    int sortColumn_ = Name;
+    Qt::SortOrder sortOrder_ = Qt::AscendingOrder;
+
+    bool isShownAsTree_ = false;
+    std::vector<int> list_;
+    /// For each node its place in `list_`, or -1.
+    std::vector<int> listRows_;
+};
+
+}  // namespace stridescope
