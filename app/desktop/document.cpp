@@ -90,7 +90,9 @@ Status Document::replace(std::size_t position, std::size_t count, std::string_vi
                           : count > 0        ? tr("edit line")
                                              : (held.lines.size() > 1 ? tr("add lines") : tr("add line"));
     const LineId subject = isRewrite ? held.lines.front().id : 0;
-    push(title, isRewrite ? mergeKey : 0, subject, [this, position, count, held = std::move(held)]() mutable {
+    // A view may drag what another line than its own made, and has to stay where it is meanwhile.
+    const bool isDrag = isRewrite && mergeKey != 0;
+    push(title, isDrag ? mergeKey : 0, subject, [this, position, count, isDrag, held = std::move(held)]() mutable {
         // The session may have been saved in another folder since these lines were taken out.
         if (held.folder != worksheet().folder) held = movedTo(std::move(held), worksheet().folder);
         std::vector<Line>& all = session_.worksheet.lines;
@@ -99,7 +101,7 @@ Status Document::replace(std::size_t position, std::size_t count, std::string_vi
         all.insert(all.erase(first, first + static_cast<Index>(count)), held.lines.begin(), held.lines.end());
         count = std::exchange(held.lines, std::move(taken)).size();
         const std::size_t touched = count > 0 ? position + count - 1 : position;
-        Q_EMIT worksheetChanged(all.empty() ? 0 : all[std::min(touched, all.size() - 1)].id);
+        Q_EMIT worksheetChanged(all.empty() || isDrag ? 0 : all[std::min(touched, all.size() - 1)].id);
     });
     return {};
 }

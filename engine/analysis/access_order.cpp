@@ -246,7 +246,7 @@ void AccessOrder::feedLoop(const LoopPlan& loop, std::optional<int> leaf, Index 
     int widest = 1;
     for (int k = 0; k < std::ssize(streams_); ++k) {
         const auto& [label, tensor, region, isWrite, source] = streams_[k];
-        const bool isLocal = leaf && (isWrite || pass.isOnPlan(tensor) || pass.needsAligning(tensor));
+        const bool isLocal = leaf && (isWrite || pass.aligns || pass.isOnPlan(tensor));
         const Reading reading = pass.keepsWrittenOrder ? Reading::Strided : loop.readingOf(source);
         const Layout walk = pass.keepsWrittenOrder ? (isWrite ? pass.output : tensor.layout) : loop.walkOf(source);
         (reading == Reading::Transposed                              ? turned

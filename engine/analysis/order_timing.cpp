@@ -13,7 +13,7 @@
 namespace stridescope {
 namespace {
 
-constexpr Index kWrittenBlockCells = 512;
+constexpr Index kWrittenBlockBytes = 4096;
 
 /// The loop of the trace: leaf by leaf, and each in row-major order.
 class WrittenLoop {
@@ -64,10 +64,13 @@ private:
         const int size = sizeOf((output_ ? trace_.written()->tensor : inputs_.front().tensor).dtype);
         const Layout target = output_ ? trace_.walkAt(trace_.participantCount() - 1, firstStep).merged() : Layout();
         const bool isInPlace = output_ && target.isRowMajor();
-        std::byte* const block = block_.reserve(kWrittenBlockCells * size);
+        int widest = size;
+        for (const HeldTensor& input : inputs_) widest = std::max(widest, sizeOf(input.tensor.dtype));
+        const Index blockCells = kWrittenBlockBytes / widest;
+        std::byte* const block = block_.reserve(kWrittenBlockBytes);
         std::vector<const void*> cells(readers.size());
-        for (Index first = 0; first < count && !control.isCancelled(); first += kWrittenBlockCells) {
-            const Index taken = std::min(kWrittenBlockCells, count - first);
+        for (Index first = 0; first < count && !control.isCancelled(); first += blockCells) {
+            const Index taken = std::min(blockCells, count - first);
             std::byte* out = isInPlace ? output_->data() + (firstStep + target.offset + first) * size : block;
             if (program_.isCopy()) {
                 readers.front().readInto(out, first, taken);

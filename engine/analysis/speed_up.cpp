@@ -98,8 +98,13 @@ Status measureSpeedUp(const SpeedUpTrial& trial, Index mostCells, RunControl& co
                       const std::function<void(const SpeedUpSample&)>& report) {
     for (Index cells = kSmallestTrialCells; cells <= mostCells; cells *= 2) {
         const std::vector<HeldTensor> operands = TRY(trialOperands(trial.operands, trial.leaves, cells, control));
-        const double aloneNs = TRY(bestTrialNs([&] { return trialOperation(operands, 1); }, control));
-        const double forkedNs = TRY(bestTrialNs([&] { return trialOperation(operands, trial.workers); }, control));
+        const auto timeOn = [&](int workers) {
+            return bestTrialNs([&] { return trialOperation(operands, workers); }, control);
+        };
+        // The first rounds at a new size pay for fresh pages, so one thread is timed again after the others.
+        const double firstNs = TRY(timeOn(1));
+        const double forkedNs = TRY(timeOn(trial.workers));
+        const double aloneNs = std::min(firstNs, TRY(timeOn(1)));
         report({operands.front().tensor.count(), aloneNs, forkedNs});
     }
     return {};

@@ -94,8 +94,8 @@ Access Trace::placeOf(int participant, const Coordinate& coordinate) const {
     const Index address = tensor.layout.addressOf(coordinate);
     if (!plan || address < 0 || address >= tensor.storageCount()) return {address};
     // A tensor on the plan is a layout over the leaves. An operand that gets aligned lies there in row-major order.
-    const Index flat = tensor.plan() == plan ? address * sizeOf(tensor.dtype) / sizeOf(tensor.node->dtype())
-                                             : flatIndexOf(coordinate, shape_);
+    const Index flat = tensor.node->plan() == plan ? address * sizeOf(tensor.dtype) / sizeOf(tensor.node->dtype())
+                                                   : flatIndexOf(coordinate, shape_);
     const BandCell cell = plan->cellOf(flat);
     return {cell.local, cell.leaf};
 }

@@ -20,7 +20,7 @@ void runLeaf(const Run& run, int leaf, std::byte* output) {
     LoopMemory memory{{}, output, sizeOf(pass.dtype), pass.streams()};
     for (std::size_t k = 0; k < pass.inputs.size(); ++k) {
         const Tensor& input = pass.inputs[k];
-        const bool readsLeaf = pass.isOnPlan(input) || pass.needsAligning(input);
+        const bool readsLeaf = pass.aligns ? !input.isPlainNumber : pass.isOnPlan(input);
         memory.inputs.push_back({(readsLeaf ? run.inputs[k]->leaves()[leaf] : run.inputs[k]).get(), input.dtype});
     }
     const LoopPlan loop = pass.loop(leaf);

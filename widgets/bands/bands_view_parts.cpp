@@ -130,6 +130,8 @@ QWidget* BandsView::makeFigure() {
     followTheme(figure, [this, column] {
         column->setContentsMargins(theme().px(16), theme().px(8), theme().px(16), theme().px(2));
         column->setSpacing(theme().px(6));
+        // Room for two lines, so that the plans keep still under a drag that changes the sentence.
+        sentence_->setMinimumHeight(2 * QFontMetrics(theme().text).lineSpacing() + 2);
         charts_->setMinimumHeight(timeline_->minimumSizeHint().height());
     });
     return figure;

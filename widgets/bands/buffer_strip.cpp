@@ -56,6 +56,12 @@ std::vector<QRectF> BufferStrip::leafRects() const {
     return rects;
 }
 
+bool BufferStrip::showsCells(int leaf, const QRectF& area) const {
+    const QString longest = QString::number(scene_->run().trace().total() - 1);
+    return area.width() / scene_->plan().elementsOf(leaf) >=
+           QFontMetricsF(theme().monoCaption).horizontalAdvance(longest) + 6;
+}
+
 QPointF BufferStrip::pointOf(Index position) const {
     const auto [leaf, local] = scene_->plan().cellAtStep(position);
     const QRectF area = leafRects()[leaf - firstInSight()];
@@ -110,9 +116,9 @@ void BufferStrip::paintLeaf(QPainter& painter, int leaf, const QRectF& area) con
         for (Index part = 0; partWidth >= narrowest && part < parts; ++part)
             paint(part, QRectF(area.left() + part * partWidth, area.top(), partWidth, area.height()));
     };
-    const bool showsCells = area.width() / count >= look.px(20);
-    painter.setFont(showsCells ? look.monoCaption : look.caption);
-    forEachPart(count, look.px(20), [&](Index local, const QRectF& cell) {
+    const bool hasCells = showsCells(leaf, area);
+    painter.setFont(hasCells ? look.monoCaption : look.caption);
+    forEachPart(hasCells ? count : 0, 0, [&](Index local, const QRectF& cell) {
         if (local > 0) painter.fillRect(QRectF(cell.left(), cell.top(), 1, cell.height()), look.paper);
         const Coordinate coordinate = scene_->run().coordinateAt(plan.firstStepOf(leaf) + local);
         painter.setPen(look.ink);
@@ -120,9 +126,9 @@ void BufferStrip::paintLeaf(QPainter& painter, int leaf, const QRectF& area) con
     });
     forEachPart(channels, 5, [&](Index channel, const QRectF& part) {
         if (channel > 0)
-            painter.fillRect(QRectF(part.left() - 1, part.top(), showsCells ? 3 : 2, part.height()), look.paper);
+            painter.fillRect(QRectF(part.left() - 1, part.top(), hasCells ? 3 : 2, part.height()), look.paper);
         painter.setPen(look.ink);
-        if (showsCells) return;
+        if (hasCells) return;
         paintFirstFitting(painter, part,
                           channels > 1 ? QStringList{tr("channel %1").arg(channel), tr("c%1").arg(channel)}
                                        : QStringList{qText(countText(count, "cell"))});
@@ -133,7 +139,7 @@ void BufferStrip::paintLeaf(QPainter& painter, int leaf, const QRectF& area) con
     const QString bytes = qText(bytesText(saturatedProduct(count, sizeOf(scene_->run().tensor().dtype))));
     const QString sized = name + " · " + bytes;
     paintFirstFitting(painter, QRectF(area.left(), area.bottom() + look.px(4), area.width(), look.px(15)),
-                      {showsCells ? tr("%1 · flat indices").arg(sized) : sized, sized, name, qGrouped(leaf)});
+                      {hasCells ? tr("%1 · flat indices").arg(sized) : sized, sized, name, qGrouped(leaf)});
 }
 
 void BufferStrip::paintMarks(QPainter& painter) const {
@@ -145,7 +151,7 @@ void BufferStrip::paintMarks(QPainter& painter) const {
         const double cellWidth = area.width() / scene_->plan().elementsOf(leaf);
         const double x = pointOf(*position).x();
         painter.setPen(pen);
-        if (cellWidth >= look.px(8))
+        if (showsCells(leaf, area))
             return painter.drawRect(QRectF(x - cellWidth / 2, area.top(), cellWidth, area.height()));
         painter.drawLine(QLineF(x, area.top() - look.px(3), x, area.bottom() + look.px(3)));
     };

@@ -34,6 +34,8 @@ private:
     int firstInSight() const;
     /// One for each leaf in sight.
     std::vector<QRectF> leafRects() const;
+    /// Whether a leaf of this width has room for the flat index of each cell.
+    bool showsCells(int leaf, const QRectF& area) const;
     std::optional<Index> positionAt(const QPointF& point) const;
     void paintLeaf(QPainter& painter, int leaf, const QRectF& area) const;
     void paintMarks(QPainter& painter) const;

@@ -41,8 +41,15 @@ public:
         double unitNs = 1;
         double stretch = 1;
         Balance balance;
-        /// For each thread, its bands in the order of time.
+        /// For each lane, its bands in the order of time, and its thread. If more than one thread has no band, those
+        /// share the last lane, which then has no thread.
         std::vector<std::vector<int>> lanes;
+        std::vector<int> threads;
+
+        int laneCount() const { return static_cast<int>(lanes.size()); }
+        int laneOf(int thread) const {
+            return static_cast<int>(std::ranges::lower_bound(threads, thread) - threads.begin());
+        }
 
         double onAxis(double time) const { return time * unitNs * stretch; }
         QString timeText(Index time) const { return qText(durationText(static_cast<double>(time) * unitNs)); }
@@ -64,9 +71,14 @@ public:
         Block& block = blocks_.emplace_back(std::move(added));
         const Timeline& timeline = block.timeline;
         block.balance = Balance::of(timeline);
-        block.lanes.resize(timeline.workers);
+        std::vector<bool> hasLane(timeline.workers, block.balance.threadsWithoutBand <= 1);
+        for (const BandTiming& timing : timeline.bands) hasLane[timing.thread] = true;
+        for (int thread = 0; thread < timeline.workers; ++thread) {
+            if (hasLane[thread]) block.threads.push_back(thread);
+        }
+        block.lanes.resize(std::min<std::size_t>(block.threads.size() + 1, timeline.workers));
         for (int band = 0; band < std::ssize(timeline.bands); ++band)
-            block.lanes[timeline.bands[band].thread].push_back(band);
+            block.lanes[block.laneOf(timeline.bands[band].thread)].push_back(band);
         for (std::vector<int>& lane : block.lanes)
             std::ranges::sort(lane, {}, [&](int band) { return timeline.bands[band].endNs; });
     }
@@ -80,7 +92,7 @@ public:
 
     QRectF barRect(std::size_t block, int band) const {
         const BandTiming& timing = blocks_[block].timeline.bands[band];
-        const QRectF lane = laneRect(block, timing.thread);
+        const QRectF lane = laneRect(block, blocks_[block].laneOf(timing.thread));
         const double left = std::max(xOf(blocks_[block], timing.startNs), lane.left());
         return {left, lane.top(), std::max(std::min(xOf(blocks_[block], timing.endNs), lane.right()) - left, 1.0),
                 lane.height()};
@@ -89,10 +101,10 @@ public:
     std::optional<Hit> hitAt(const QPointF& point) const {
         for (std::size_t k = 0; k < blocks_.size(); ++k) {
             const Block& block = blocks_[k];
-            for (int thread = 0; thread < block.timeline.workers; ++thread) {
-                if (!laneRect(k, thread).contains(point)) continue;
-                const auto band = firstEndingAfter(block, thread, point.x());
-                if (band == block.lanes[thread].end() || barRect(k, *band).left() > point.x()) return std::nullopt;
+            for (int number = 0; number < block.laneCount(); ++number) {
+                if (!laneRect(k, number).contains(point)) continue;
+                const auto band = firstEndingAfter(block, number, point.x());
+                if (band == block.lanes[number].end() || barRect(k, *band).left() > point.x()) return std::nullopt;
                 const BandTiming& timing = block.timeline.bands[*band];
                 const double left = xOf(block, timing.startNs);
                 const double share = (point.x() - left) / std::max(xOf(block, timing.endNs) - left, 1.0);
@@ -111,7 +123,7 @@ protected:
         if (!scene_) return;
         for (std::size_t block = 0; block < blocks_.size(); ++block) {
             drawHeading(*painter, block);
-            for (int thread = 0; thread < blocks_[block].timeline.workers; ++thread) drawLane(*painter, block, thread);
+            for (int number = 0; number < blocks_[block].laneCount(); ++number) drawLane(*painter, block, number);
         }
         drawMoment(*painter, scene_->position(), QPen(theme().ink, 1.5));
         if (const auto hovered = scene_->hovered())
@@ -123,14 +135,14 @@ private:
         return mParentPlot->xAxis->coordToPixel(block.onAxis(static_cast<double>(time)));
     }
 
-    std::vector<int>::const_iterator firstEndingAfter(const Block& block, int thread, double x) const {
-        return std::ranges::upper_bound(block.lanes[thread], x, {},
+    std::vector<int>::const_iterator firstEndingAfter(const Block& block, int number, double x) const {
+        return std::ranges::upper_bound(block.lanes[number], x, {},
                                         [&](int band) { return xOf(block, block.timeline.bands[band].endNs); });
     }
 
     /// Under its heading. Past a few threads a block grows no more, and its lanes get thinner.
     QRectF blockRect(std::size_t block) const {
-        const auto shareOf = [](const Block& of) { return std::min(of.timeline.workers, 8) + 0.25; };
+        const auto shareOf = [](const Block& of) { return std::min(of.laneCount(), 6) + 0.5; };
         const QRectF all = mParentPlot->axisRect()->rect();
         const double heading = theme().px(21);
         double shares = 0;
@@ -140,11 +152,11 @@ private:
         return {all.left(), top, all.width(), unit * shareOf(blocks_[block]) - theme().px(3)};
     }
 
-    QRectF laneRect(std::size_t block, int thread) const {
+    QRectF laneRect(std::size_t block, int number) const {
         const QRectF area = blockRect(block);
-        const double pitch = area.height() / blocks_[block].timeline.workers;
+        const double pitch = area.height() / blocks_[block].laneCount();
         const double height = std::min<double>(pitch < 4 ? pitch : pitch * 0.84, theme().px(64));
-        return {area.left(), area.top() + thread * pitch + (pitch - height) / 2, area.width(), height};
+        return {area.left(), area.top() + number * pitch + (pitch - height) / 2, area.width(), height};
     }
 
     void drawHeading(QPainter& painter, std::size_t k) const {
@@ -169,26 +181,29 @@ private:
                   {{summary}, {block.stretch > 1 ? stretch : QString(), theme().ink, true}});
     }
 
-    void drawLane(QPainter& painter, std::size_t k, int thread) const {
+    void drawLane(QPainter& painter, std::size_t k, int number) const {
         const Theme& look = theme();
         const Block& block = blocks_[k];
-        const QRectF lane = laneRect(k, thread);
+        const QRectF lane = laneRect(k, number);
         painter.fillRect(lane, look.shade);
         painter.setFont(look.caption);
         painter.setPen(look.muted);
-        const int labelEvery = qCeil(look.px(12) / (blockRect(k).height() / block.timeline.workers));
-        if (thread % labelEvery == 0 && (labelEvery == 1 || thread + labelEvery <= block.timeline.workers)) {
+        const int labelEvery = qCeil(look.px(12) / (blockRect(k).height() / block.laneCount()));
+        if (number == std::ssize(block.threads))
+            return paintFirstFitting(
+                painter, lane, {QObject::tr("%1 more threads, without a band").arg(block.balance.threadsWithoutBand)});
+        if (number % labelEvery == 0 && number + labelEvery <= block.laneCount()) {
             const double height = labelEvery == 1 ? lane.height() : look.px(12);
             painter.drawText(QRectF(0, lane.top(), lane.left(), height), Qt::AlignVCenter | Qt::TextDontClip,
-                             QObject::tr("thread %1").arg(thread));
+                             QObject::tr("thread %1").arg(block.threads[number]));
         }
         const int current = scene_->leaf();
-        const auto end = block.lanes[thread].end();
-        for (auto band = firstEndingAfter(block, thread, lane.left() - 1); band != end;) {
+        const auto end = block.lanes[number].end();
+        for (auto band = firstEndingAfter(block, number, lane.left() - 1); band != end;) {
             const QRectF bar = barRect(k, *band);
             if (bar.left() > lane.right()) break;
             drawBar(painter, bar, *band, block.isMeasured, *band == current);
-            band = bar.width() > 2 ? band + 1 : std::max(band + 1, firstEndingAfter(block, thread, bar.right()));
+            band = bar.width() > 2 ? band + 1 : std::max(band + 1, firstEndingAfter(block, number, bar.right()));
         }
     }
 

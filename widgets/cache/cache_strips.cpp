@@ -169,7 +169,7 @@ void CacheStrips::paintCells(QPainter& painter, const Strip& strip) const {
             painter.drawText(area, Qt::AlignCenter | Qt::TextDontClip, sign.text);
         } else {
             painter.setFont(look.monoCaption);
-            painter.setPen(look.faint);
+            painter.setPen(look.muted);
             if (area.width() >= look.px(22))
                 paintFirstFitting(painter, area, {QString::number(strip.place.byte / strip.cellBytes + cell)});
         }

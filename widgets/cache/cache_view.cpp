@@ -26,7 +26,7 @@ CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache"
     notes_->hide();
     addCommands();
     pages_ = new QStackedWidget;
-    pages_->addWidget(figure_ = makeFigure());
+    pages_->addWidget(makeFigure());
     pages_->addWidget(absence_ = new AbsencePage(selection));
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
@@ -53,6 +53,8 @@ void CacheView::addCommands() {
     for (QAction* order : orders->actions()) order->setCheckable(true);
     simulateAll_ = addCommand(tr("Simulate all"), Qt::Key_A, [this] { study_.simulate(kLargestIndex); });
     time_ = addCommand(tr("Time both"), Qt::Key_T, [this] { study_.time(); });
+    copy_ = addCommand(tr("Copy it"), Qt::Key_C, [this] { requestCopy(); });
+    copy_->setToolTip(tr("Adds a line that copies this view, which the engine does in an order of its own"));
     stop_ = addCommand(tr("Stop"), Qt::Key_S, [this] { study_.stop(); });
 }
 
@@ -98,12 +100,16 @@ QLayout* CacheView::makeWorkRow() {
     row->setSpacing(6);
     row->addWidget(progress_, 1);
     row->addStretch();
-    for (QAction* action : {stop_, simulateAll_, time_}) {
+    for (QAction* action : {stop_, simulateAll_, copy_, time_}) {
         QToolButton* button = makeButton(action);
         row->addWidget(button);
         if (action != time_) connect(action, &QAction::enabledChanged, button, &QWidget::setVisible);
     }
     return row;
+}
+
+QWidget* CacheView::figure() {
+    return pages_->currentWidget();
 }
 
 QWidget* CacheView::inspector() {
@@ -145,6 +151,7 @@ void CacheView::showOperation() {
     }
     pages_->setCurrentIndex(status ? 0 : 1);
     transport_->setVisible(status.has_value());
+    copy_->setEnabled(status && selection().operation()->kind == OperationKind::View);
     if (status) {
         walk_.emplace(*selection().operation(), isAsRun && study_.order(WalkOrder::AsRun).pass() != nullptr);
         showStep();
@@ -198,6 +205,12 @@ void CacheView::showPicture(const CachePicturePtr& picture) {
 
 void CacheView::goTo(Index position) {
     if (walk_) selection().setStep(walk_->stepAt(std::clamp<Index>(position, 0, walk_->length() - 1)));
+}
+
+void CacheView::requestCopy() {
+    Q_EMIT lineRequested(qText(fmt::format("{} = clone({})", unusedName(*selection().evaluation(), "copied"),
+                                           selection().operation()->label)),
+                         selection().lineId());
 }
 
 void CacheView::goToNextMiss() {

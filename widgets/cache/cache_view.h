@@ -31,7 +31,7 @@ public:
     QJsonObject state() const override;
     void restoreState(const QJsonObject& state) override;
     QWidget* inspector() override;
-    QWidget* figure() override { return figure_; }
+    QWidget* figure() override;
 
 protected:
     void refresh(Changes changes) override;
@@ -50,6 +50,7 @@ private:
     Index position() const { return walk_->positionOfStep(selection().step()); }
     void goTo(Index position);
     void goToNextMiss();
+    void requestCopy();
 
     CacheStudy study_;
     /// Set while there are steps to show.
@@ -65,9 +66,9 @@ private:
     QAction* simulateAll_ = nullptr;
     QAction* stop_ = nullptr;
     QAction* time_ = nullptr;
+    QAction* copy_ = nullptr;
 
     QStackedWidget* pages_ = nullptr;
-    QWidget* figure_ = nullptr;
     AbsencePage* absence_ = nullptr;
     GeometryForm* form_ = nullptr;
     QLabel* sentence_ = nullptr;

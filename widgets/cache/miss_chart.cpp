@@ -41,6 +41,7 @@ MissChart::MissChart(QWidget* parent)
         card.misses->setObjectName(key + "Misses");
         card.time->setObjectName(key + "Time");
         auto* heading = new QHBoxLayout;
+        heading->setSpacing(8);
         heading->addWidget(makeLabel(k == 0 ? tr("As written") : tr("As run"), TextRole::Title));
         heading->addWidget(card.swatch, 1);
         grid->addLayout(heading, 0, k);

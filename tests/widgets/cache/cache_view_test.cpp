@@ -123,9 +123,17 @@ private Q_SLOTS:
         QVERIFY(rig.notes().plainText().contains("Since step 999,999,"));
     }
 
+    void aViewOffersTheCopyThatHasARunOrder() {
+        Rig rig;
+        rig.clickButton("Copy it");
+        rig.settle();
+        QCOMPARE(rig.lineText(3), "copied = clone(t)");
+        QVERIFY(rig.label("runMisses") != rig.label("writtenMisses"));
+    }
+
     void anEmptyTensorSaysSo() {
         Rig rig{"zeros(0, 3) + 1"};
-        QVERIFY(!rig.view->figure()->isVisible());
+        QVERIFY(!rig.child<QWidget>("sets").isVisible());
         rig.key(Qt::Key_M);
         QCOMPARE(rig.selection.step(), 0);
     }
