@@ -7,6 +7,7 @@
 #include "app/desktop/view_tabs.h"
 #include "engine/io/raw_file.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/compare/compare_view.h"
 
 namespace stridescope {
 namespace {
@@ -65,6 +66,13 @@ Result<LineId> lineAskedFor(const Launch& launch, const Selection& selection) {
     return fail(FailureKind::UnknownName, "No line binds '{}'.", launch.name.toStdString());
 }
 
+/// Two tensor files with `--view compare` are compared whole, and not loaded into the worksheet. Else it is empty.
+QStringList filesToCompare(const Launch& launch) {
+    QStringList paths = launch.files;
+    paths.removeIf(MainWindow::holdsLines);
+    return launch.view == "compare" && paths.size() == 2 ? paths : QStringList();
+}
+
 }  // namespace
 
 Result<Launch> Launch::parse(const QStringList& arguments) {
@@ -116,6 +124,10 @@ Status Launch::fill(MainWindow& window) const {
     for (const QString& path : files) {
         if (!tensorFiles.contains(path)) TRY(window.openLines(path));
     }
+    for (const QString& path : filesToCompare(*this)) {
+        TRY(io::TensorFile::open(pathOf(path)));
+        tensorFiles.removeOne(path);
+    }
     for (const QString& path : tensorFiles) {
         const bool mayAsk = !isBatch() && lines.isEmpty() && name.isEmpty();
         if (mayAsk && io::mayBeRaw(pathOf(path))) {
@@ -146,6 +158,10 @@ Status Launch::point(MainWindow& window) const {
                         countText(operations, "operation"));
         }
         selection.choose(chosen, static_cast<int>(*node));
+    }
+    if (const QStringList paths = filesToCompare(*this); !paths.isEmpty()) {
+        static_cast<CompareView*>(window.tabs().view(view))
+            ->choose({CompareSource::file(paths[0]), CompareSource::file(paths[1])});
     }
     window.tabs().showView(view);
     if (step) selection.setStep(*step);

@@ -2,6 +2,7 @@
 
 #include "widgets/bands/bands_view.h"
 #include "widgets/cache/cache_view.h"
+#include "widgets/compare/compare_view.h"
 #include "widgets/steps/steps_view.h"
 #include "widgets/values/values_view.h"
 
@@ -24,6 +25,7 @@ std::vector<View*> makeViews([[maybe_unused]] Selection& selection) {
     views.push_back(new CacheView(selection));
 
     // Compare
+    views.push_back(new CompareView(selection));
 
     return views;
 }

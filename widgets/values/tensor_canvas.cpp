@@ -227,6 +227,7 @@ QString TensorCanvas::caption() const {
     const Index down = grid_.rows().inSight(devicePixelRatioF()).step;
     const Index across = grid_.columns().inSight(devicePixelRatioF()).step;
     if (down == 1 && across == 1) return {};
+    if (width() < theme().px(440)) return tr("%1 × %2 cells a dot").arg(qGrouped(down), qGrouped(across));
     return (slicing_.axisOf(AxisRole::Colour)
                 ? tr("Each dot blends %1 × %2 cells, and shows any NaN or infinity.")
                 : tr("Each dot shows the most extreme of %1 × %2 cells, and any NaN or infinity."))

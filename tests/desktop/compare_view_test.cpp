@@ -1,0 +1,179 @@
+#include <QAbstractItemModelTester>
+#include <QClipboard>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QTableView>
+
+#include "app/desktop/launch.h"
+#include "tests/desktop/window_driver.h"
+#include "tests/support/suite.h"
+#include "widgets/compare/axis_error_plot.h"
+#include "widgets/values/tensor_canvas.h"
+
+namespace stridescope::testing {
+namespace {
+
+/// The window on its Compare tab.
+class CompareDriver : public WindowDriver {
+public:
+    explicit CompareDriver(const QStringList& lines = {}) : WindowDriver(lines) { clickButton("Compare"); }
+
+    QString label(const QString& name) { return find<QLabel>(name)->text(); }
+    TensorCanvas& canvas(const QString& side) { return *find<TensorCanvas>("Cells of the " + side); }
+
+    void chooseEntry(const QString& boxName, const QString& text) {
+        auto* box = find<QComboBox>(boxName);
+        QTest::mouseClick(box, Qt::LeftButton);
+        box->view()->setCurrentIndex(box->model()->index(box->findText(text), 0));
+        QTest::keyClick(box->view(), Qt::Key_Return);
+        settle();
+    }
+
+    void enter(const QString& field, const QString& text) {
+        QTest::mouseClick(find(field), Qt::LeftButton);
+        press("Ctrl+A");
+        type(text);
+        press("Return");
+    }
+
+    /// A reference of four layers, and a port with a transposed weight, a NaN and other names.
+    void compareTwoFiles() {
+        expectFileDialog(writeTensors("reference.npz", {"net_10 = randn(6, 6, seed=1)", "net_2 = randn(6, 6, seed=2)",
+                                                        "net_1 = randn(6, 6, seed=3)", "head = ones(3)"}));
+        expectFileDialog(writePort("randn(6, 6, seed=2).T"));
+        clickButton("Compare two files");
+    }
+
+    QString writePort(const std::string& second) const {
+        return writeTensors("port.safetensors",
+                            {"net_1 = randn(6, 6, seed=3)", "net_2 = " + second, "tail = ones(3)",
+                             "net_10 = where(arange(36).reshape(6, 6) == 8, nan, randn(6, 6, seed=1))"});
+    }
+};
+
+}  // namespace
+
+class CompareViewTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void namesTheMistakeAndHandsOverTheFix() {
+        CompareDriver driver({"w = randn(8, 8)", "other = ones(3)", "ported = w.T.flip(0)"});
+        QCOMPARE(driver.label("Verdict"), "ported differs from w");
+        QCOMPARE(driver.label("Fix"), "ported.permute(1, 0).flip(1)");
+        driver.clickButton("Copy NumPy");
+        QCOMPARE(QApplication::clipboard()->text(), "ported.transpose(1, 0)[:, ::-1]");
+        driver.clickButton("Copy PyTorch");
+        QCOMPARE(QApplication::clipboard()->text(), "ported.permute(1, 0).flip(1)");
+        driver.clickButton("Add to worksheet");
+        QCOMPARE(driver.lines().back(), "fixed = ported.permute(1, 0).flip(1)");
+        driver.chooseEntry("Suspect", "fixed");
+        QCOMPARE(driver.label("Verdict"), "fixed agrees with w");
+    }
+
+    void walksThroughTheDifferencesOfTwoFiles() {
+        CompareDriver driver;
+        driver.compareTwoFiles();
+        auto* table = driver.find<QTableView>("Pairs");
+        const QAbstractItemModelTester tester(table->model());
+        QCOMPARE(driver.label("Verdict"), "net_2 is the first to differ");
+        QCOMPARE(driver.label("Finding"), "The suspect is the reference transposed.");
+        QCOMPARE(driver.label("How many differ"), "2 of 3 pairs differ. 2 tensors have no partner.");
+        driver.clickButton("Add to worksheet");
+        QCOMPARE(driver.lines().size(), 3);
+        QCOMPARE(driver.selection().tensor()->shape(), (Shape{6, 6}));
+
+        driver.clickButton("↓ ✗");
+        QVERIFY(driver.label("Finding").startsWith("One cell differs: at (1, 2) the suspect has nan"));
+        QCOMPARE(driver.canvas("error").current(), (Coordinate{1, 2}));
+        QTest::mouseClick(table->viewport(), Qt::LeftButton, {},
+                          table->visualRect(table->model()->index(3, 0)).center());
+        QCOMPARE(driver.label("Verdict"), "head is only in the reference");
+
+        driver.enter("Renaming rules", "tail=head");
+        QCOMPARE(driver.label("Verdict"), "head agrees");
+        driver.chooseEntry("Order", "The file's own order");
+        QCOMPARE(table->model()->index(0, 0).data(), "net_10");
+    }
+
+    void followsARewrittenFile() {
+        CompareDriver driver;
+        driver.compareTwoFiles();
+        driver.writePort("randn(6, 6, seed=2)");
+        QTRY_COMPARE(driver.label("Verdict"), "net_10 is the first to differ");
+    }
+
+    void linksThePicturesAndTheCharts() {
+        CompareDriver driver({"a = randn(200, 300)", "b = a.clone()", "b[150] = 9"});
+        TensorCanvas& suspect = driver.canvas("suspect");
+        QTest::mouseClick(&suspect, Qt::LeftButton, {}, suspect.rect().center());
+        driver.clickButton("+");
+        QVERIFY(suspect.viewport().zoom && suspect.current());
+        for (const char* side : {"reference", "error"}) {
+            QVERIFY(driver.canvas(side).viewport() == suspect.viewport());
+            QCOMPARE(driver.canvas(side).current(), suspect.current());
+        }
+        auto* plot = driver.find<AxisErrorPlot>("Error along each axis");
+        const QCPAxisRect& rows = *plot->axisRect(0);
+        QTest::mouseClick(plot, Qt::LeftButton, {},
+                          {qRound(rows.axis(QCPAxis::atBottom)->coordToPixel(151)), rows.center().y()});
+        QCOMPARE(suspect.current()->front(), 150);
+        driver.clickButton("Worst");
+        QVERIFY(driver.canvas("error").grid().showsNumbers());
+    }
+
+    void takesTolerancesAndRefusesWrongOnes() {
+        CompareDriver driver({"a = ones(4)", "b = a + arange(4) / 8"});
+        driver.enter("atol", "-1");
+        QVERIFY(driver.label("Problem").contains("0 or more"));
+        QCOMPARE(driver.label("Verdict"), "b differs from a");
+        driver.enter("atol", "0.5");
+        QCOMPARE(driver.label("Verdict"), "b agrees with a");
+    }
+
+    void saysWhyItCannotCompare() {
+        CompareDriver driver({"a = ones(2, 3)", "b = ones(3, 2)"});
+        QVERIFY(driver.label("Caveat").startsWith("Several fixes fit"));
+        driver.chooseEntry("Which fix", "Fix 2");
+        QCOMPARE(driver.label("Fix"), "b.permute(1, 0)");
+        driver.expectFileDialog(driver.writeFile("cut.npy", "\x93NUMPY"));
+        driver.chooseEntry("Suspect", "A file…");
+        QVERIFY2(driver.label("Finding").contains("cut.npy"), qPrintable(driver.label("Finding")));
+    }
+
+    void isKeptInTheSession() {
+        CompareDriver driver;
+        driver.compareTwoFiles();
+        driver.enter("rtol", "0.125");
+        driver.clickButton("↓ ✗");
+        driver.clickButton("+");
+        driver.clickButton("Mean error");
+        const QJsonObject state = driver.window().tabs().view("compare")->state();
+        driver.expectFileDialog(driver.pathOf("hunt.stridescope"));
+        QVERIFY(driver.window().saveAs());
+
+        WindowDriver reopened;
+        QVERIFY(reopened.window().openLines(driver.pathOf("hunt.stridescope")));
+        reopened.settle();
+        QCOMPARE(reopened.find<QLabel>("Verdict")->text(), "net_10 differs");
+        QCOMPARE(reopened.window().tabs().view("compare")->state(), state);
+    }
+
+    void takesTwoFilesFromTheCommandLine() {
+        WindowDriver driver;
+        const Launch launch = Launch::parse({"stridescope", driver.writeTensors("a.npy", {"a = randn(5)"}),
+                                             driver.writeTensors("b.npy", {"b = randn(5) * 2"}), "--view", "compare"})
+                                  .value();
+        QVERIFY(launch.fill(driver.window()) && launch.point(driver.window()));
+        driver.settle();
+        QCOMPARE(driver.find<QLabel>("Verdict")->text(), "b.npy differs from a.npy");
+        QCOMPARE(driver.find<QLabel>("Fix")->text(), "b / 2");
+    }
+};
+
+STRIDESCOPE_SUITE(CompareViewTest);
+
+}  // namespace stridescope::testing
+
+#include "compare_view_test.moc"

@@ -1,0 +1,86 @@
+#include "widgets/compare/compare_source.h"
+
+#include <QDir>
+#include <set>
+
+#include "widgets/common/qt_text.h"
+
+namespace stridescope {
+namespace {
+
+std::vector<Evaluation::Binding> tensorBindingsOf(const Evaluation& evaluation) {
+    std::vector<Evaluation::Binding> bindings = evaluation.bindingsBefore(evaluation.lines().size());
+    std::erase_if(bindings,
+                  [](const auto& binding) { return !binding.value || !binding.value->template as<Tensor>(); });
+    return bindings;
+}
+
+std::vector<CompareSource> filesLoadedBy(const Evaluation& evaluation) {
+    std::vector<CompareSource> files;
+    std::set<std::filesystem::path> seen;
+    for (const LineResultPtr& line : evaluation.lines()) {
+        for (const std::filesystem::path& path : line->files) {
+            if (seen.insert(path).second) files.push_back(CompareSource::file(qPath(path)));
+        }
+    }
+    return files;
+}
+
+CompareSource sourceOfBinding(const Evaluation::Binding& binding) {
+    return {CompareSource::Kind::Name, qText(binding.name)};
+}
+
+}  // namespace
+
+CompareSource CompareSource::file(const QString& path) {
+    return {Kind::File, QDir::cleanPath(QDir().absoluteFilePath(path))};
+}
+
+CompareSource CompareSource::fromJson(const QJsonObject& json) {
+    if (const QString path = json["file"].toString(); !path.isEmpty()) return file(path);
+    const QString name = json["name"].toString();
+    return {name.isEmpty() ? Kind::None : Kind::Name, name};
+}
+
+QJsonObject CompareSource::toJson() const {
+    return kind == Kind::None ? QJsonObject() : QJsonObject{{kind == Kind::File ? "file" : "name", text}};
+}
+
+QString CompareSource::title() const {
+    return kind == Kind::File ? text.section(u'/', -1) : text;
+}
+
+Result<Tensor> CompareSource::tensorIn(const Evaluation& evaluation) const {
+    const std::string name = text.toStdString();
+    const std::optional<Evaluation::Binding> binding = evaluation.finalBinding(name);
+    if (!binding) return fail(FailureKind::UnknownName, "No line of the worksheet binds {}.", name);
+    if (!binding->value)
+        return fail(FailureKind::InvalidArgument, "Line {}, which binds {}, failed.", binding->line + 1, name);
+    if (const auto* tensor = binding->value->as<Tensor>()) return *tensor;
+    return fail(FailureKind::TypeMismatch, "{} is {}, not a tensor.", name, binding->value->kindName());
+}
+
+std::vector<CompareSource> sourcesIn(const Evaluation& evaluation) {
+    std::vector<CompareSource> sources = filesLoadedBy(evaluation);
+    for (const Evaluation::Binding& binding : tensorBindingsOf(evaluation)) sources.push_back(sourceOfBinding(binding));
+    return sources;
+}
+
+CompareSources likelySources(const Evaluation& evaluation, LineId chosen) {
+    const std::vector<CompareSource> files = filesLoadedBy(evaluation);
+    const auto onlyLoads = [](const LineResultPtr& line) { return line->operations.size() <= line->files.size(); };
+    if (files.size() == 2 && std::ranges::all_of(evaluation.lines(), onlyLoads)) return {files[0], files[1]};
+
+    const std::vector<Evaluation::Binding> bindings = tensorBindingsOf(evaluation);
+    if (bindings.size() < 2) return {bindings.empty() ? CompareSource() : sourceOfBinding(bindings[0])};
+    const auto ofChosen =
+        std::ranges::find(bindings, evaluation.positionOf(chosen).value_or(SIZE_MAX), &Evaluation::Binding::line);
+    const std::size_t suspect = std::clamp<std::size_t>(ofChosen - bindings.begin(), 1, bindings.size() - 1);
+    const auto countAt = [&](std::size_t position) { return bindings[position].value->as<Tensor>()->count(); };
+    std::size_t reference = suspect - 1;
+    while (reference > 0 && countAt(reference) != countAt(suspect)) --reference;
+    if (countAt(reference) != countAt(suspect)) reference = suspect - 1;
+    return {sourceOfBinding(bindings[reference]), sourceOfBinding(bindings[suspect])};
+}
+
+}  // namespace stridescope

@@ -1,0 +1,233 @@
+#include "widgets/compare/compare_view.h"
+
+#include <QActionGroup>
+
+#include "widgets/common/qt_text.h"
+#include "widgets/compare/axis_error_plot.h"
+#include "widgets/compare/pair_list.h"
+#include "widgets/compare/pair_pictures.h"
+#include "widgets/compare/source_bar.h"
+#include "widgets/values/tensor_canvas.h"
+
+namespace stridescope {
+namespace {
+
+bool haveSameCells(const std::optional<Tensor>& first, const std::optional<Tensor>& second) {
+    if (!first || !second) return !first && !second;
+    return first->node == second->node && first->layout == second->layout && first->dtype == second->dtype;
+}
+
+PairModel::Opener openerOf(const CompareSource& source, const Evaluation& evaluation) {
+    if (source.kind == CompareSource::Kind::File) {
+        return [path = pathOf(source.text), workers = evaluation.settings().effectiveWorkers()] {
+            return io::TensorFile::open(path).map([&](const auto& file) { return TensorSet::of(file, workers); });
+        };
+    }
+    return [name = source.text.toStdString(), tensor = source.tensorIn(evaluation)] {
+        return tensor.map([&](const Tensor& found) { return TensorSet::of(name, found); });
+    };
+}
+
+}  // namespace
+
+void CompareView::choose(const CompareSources& sources) {
+    sources_ = sources;
+    areSourcesChosen_ = true;
+    wantedPair_.reset();
+    wantedLook_.reset();
+    showStudy({});
+    compareAgain(true);
+}
+
+void CompareView::setOptions(const CompareOptions& options) {
+    options_ = options;
+    inspector_->showOptions(options);
+    compareAgain(true);
+}
+
+void CompareView::refresh(Changes changes) {
+    if (changes.testAnyFlags(EvaluationChanged | OperationChanged)) {
+        const CompareSources likely =
+            areSourcesChosen_ ? sources_ : likelySources(*selection().evaluation(), selection().lineId());
+        compareAgain(std::exchange(sources_, likely) != likely);
+    }
+    if (changes.testFlag(ThemeChanged)) inspector_->showReport(study_.report ? &*study_.report : nullptr);
+}
+
+void CompareView::showEvent(QShowEvent* event) {
+    View::showEvent(event);
+    if (isStale_) refresh(EvaluationChanged);
+}
+
+void CompareView::compareAgain(bool isForced) {
+    isStale_ = isStale_ || isForced;
+    if (!isVisible()) return;
+    const Evaluation& evaluation = *selection().evaluation();
+    sourceBar_->display(sources_, sourcesIn(evaluation));
+    for (const int side : {0, 1}) {
+        std::optional<Tensor> tensor;
+        if (sources_[side].kind == CompareSource::Kind::Name) {
+            if (const Result<Tensor> found = sources_[side].tensorIn(evaluation)) tensor = *found;
+        }
+        isStale_ = isStale_ || !haveSameCells(tensor, comparedTensors_[side]);
+        comparedTensors_[side] = std::move(tensor);
+    }
+    if (!std::exchange(isStale_, false)) return;
+
+    studying_.cancel();
+    row_ = -1;
+    comparedFiles_.clear();
+    if (std::ranges::count(sources_, CompareSource::Kind::None, &CompareSource::kind) > 0) {
+        pairs_->clear();
+        return showListing();
+    }
+    for (const CompareSource& source : sources_) {
+        if (source.kind == CompareSource::Kind::File)
+            comparedFiles_[pathOf(source.text)] = platform::stampOf(pathOf(source.text));
+    }
+    pairs_->start({openerOf(sources_[0], evaluation), openerOf(sources_[1], evaluation)}, options_.rules,
+                  options_.tolerance);
+    study_.report.reset();
+    invitation_->hide();
+    findingPanel_->display(finding());
+}
+
+void CompareView::showListing() {
+    const bool hasList = pairs_->rowCount() > 1;
+    list_->setVisible(hasList);
+    inspector_->offerPairing(hasList);
+    invitation_->setVisible(!pairs_->listing());
+    for (int row = 0; wantedPair_ && row < pairs_->rowCount(); ++row) {
+        if (pairs_->nameAt(row) == *wantedPair_) return showRow(row);
+    }
+    wantedPair_.reset();
+    showRow(pairs_->pairCount() > 0 ? 0 : -1);
+}
+
+void CompareView::chooseRow(int row) {
+    wantedPair_ = pairs_->nameAt(row);
+    wantedLook_.reset();
+    pictures_->leader().fit();
+    showRow(row);
+}
+
+void CompareView::showRow(int row) {
+    row_ = row;
+    list_->showRow(row);
+    studying_.cancel();
+    if (row < 0 || row >= pairs_->pairCount()) return showStudy({});
+    const Result<PairReport>* known = pairs_->reportAt(row);
+    study_.report.reset();
+    study_.failure.reset();
+    findingPanel_->display(finding());
+    studying_.startReporting<PairStudy>(
+        [listing = pairs_->listing(), row, report = known && *known ? std::optional(**known) : std::nullopt](
+            RunControl& control, const std::function<void(PairStudy)>& tell) {
+            studyPair(*listing, listing->pairing.pairs[row], report, control, tell);
+        },
+        [this](PairStudy study) { showStudy(std::move(study)); });
+}
+
+void CompareView::showStudy(PairStudy study) {
+    const bool bringsReport = study.report && !study_.report;
+    study_ = std::move(study);
+    pictures_->setVisible(study_.tensors[0].has_value());
+    pictures_->display(study_);
+    inspector_->showReport(study_.report ? &*study_.report : nullptr);
+    const Comparison* comparison = study_.report && study_.report->comparison ? &*study_.report->comparison : nullptr;
+    plot_->display(comparison ? comparison->axes : std::vector<AxisErrors>(),
+                   comparison ? study_.tensors[0]->axes : std::vector<AxisTag>());
+    // The room is kept while the figures are on their way, so that the pictures do not jump.
+    charts_->setVisible(study_.report ? plot_->hasCharts() : study_.tensors[2].has_value());
+    if (bringsReport && comparison && comparison->worst && !pictures_->leader().viewport().zoom)
+        pictures_->leader().pick(comparison->worst->coordinate);
+    if (bringsReport && wantedLook_) pictures_->restoreState(*std::exchange(wantedLook_, std::nullopt));
+    if (pairs_->pairCount() == 1 && row_ == 0 && (study_.report || study_.failure))
+        pairs_->setReport(0, study_.report ? Result<PairReport>(*study_.report) : Failed(*study_.failure));
+    findingPanel_->display(finding());
+}
+
+FindingPanel::Finding CompareView::finding() const {
+    if (std::ranges::count(sources_, CompareSource::Kind::None, &CompareSource::kind) > 0) {
+        return {tr("Choose a reference and a suspect"),
+                tr("Each is a tensor of the worksheet or a whole file. You will see which tensors differ and where, "
+                   "and if the layout is to blame, the line that fixes it.")};
+    }
+    if (pairs_->failure()) return {tr("They cannot be compared"), qText(pairs_->failure()->message)};
+    if (!pairs_->listing()) return {tr("Opening…")};
+    if (row_ < 0) return {tr("No names pair"), tr("Tensors pair by name. Add a renaming rule in the Inspector.")};
+
+    const QString name = pairs_->rowCount() == 1 ? sources_[1].title() : qText(pairs_->nameAt(row_));
+    if (row_ >= pairs_->pairCount())
+        return {(pairs_->isOnlyInSuspect(row_) ? tr("%1 is only in the suspect") : tr("%1 is only in the reference"))
+                    .arg(name)};
+    if (study_.failure) return {tr("%1 cannot be compared").arg(name), qText(study_.failure->message)};
+    const Result<PairReport>* listed = pairs_->reportAt(row_);
+    const PairReport* report = study_.report ? &*study_.report : listed && *listed ? &**listed : nullptr;
+    if (!report) return {tr("Comparing %1…").arg(name)};
+
+    FindingPanel::Finding found{{}, qText(findingText(*report)), qText(caveatText(*report)), report->diagnosis.fixes};
+    if (sources_[1].kind == CompareSource::Kind::Name) found.name = sources_[1].text.toStdString();
+    if (pairs_->rowCount() == 1) {
+        found.headline =
+            (report->isEqual() ? tr("%1 agrees with %2") : tr("%1 differs from %2")).arg(name, sources_[0].title());
+    } else if (report->isEqual()) {
+        found.headline = tr("%1 agrees").arg(name);
+        if (pairs_->isComplete() && !pairs_->nextDifference(-1)) found.headline += ". " + pairs_->summary();
+    } else {
+        found.headline =
+            (pairs_->nextDifference(-1) == row_ ? tr("%1 is the first to differ") : tr("%1 differs")).arg(name);
+    }
+    return found;
+}
+
+void CompareView::showWorstCell() {
+    if (!study_.report || !study_.report->comparison || !study_.report->comparison->worst) return;
+    pictures_->leader().pick(study_.report->comparison->worst->coordinate);
+    pictures_->leader().zoomToNumbers();
+}
+
+/// A side that is a file gets a line that loads its tensor, so that the worksheet shows the fix from end to end.
+void CompareView::addToWorksheet(const Fix& fix) {
+    areSourcesChosen_ = true;
+    const Evaluation& evaluation = *selection().evaluation();
+    const PairListing& listing = *pairs_->listing();
+    const Pairing::Pair& pair = listing.pairing.pairs[row_];
+    std::string lines;
+    std::string name;
+    for (const int side : {0, 1}) {
+        name = sources_[side].text.toStdString();
+        if (sources_[side].kind != CompareSource::Kind::File) continue;
+        const std::string path = std::exchange(name, unusedName(evaluation, side == 0 ? "a" : "b"));
+        const std::vector<std::string>& members = listing.sides[side].names;
+        const std::string& member = members[side == 0 ? pair.reference : pair.suspect];
+        lines += fmt::format("{} = load({}{})\n", name, quotedText(path),
+                             members.size() > 1 ? ", " + quotedText(member) : "");
+    }
+    Q_EMIT lineRequested(qText(lines + unusedName(evaluation, "fixed") + " = " + fix.code(Notation::Worksheet, name)));
+}
+
+QJsonObject CompareView::state() const {
+    QJsonObject json = options_.toJson();
+    if (!areSourcesChosen_ && !isVisible()) return json;
+    json["reference"] = sources_[0].toJson();
+    json["suspect"] = sources_[1].toJson();
+    if (wantedPair_) json["pair"] = qText(*wantedPair_);
+    if (wantedLook_ || study_.tensors[0]) json["pictures"] = wantedLook_.value_or(pictures_->state()).toJson();
+    json["measure"] = measures_->actions().indexOf(measures_->checkedAction());
+    return json;
+}
+
+void CompareView::restoreState(const QJsonObject& state) {
+    sources_ = {CompareSource::fromJson(state["reference"].toObject()),
+                CompareSource::fromJson(state["suspect"].toObject())};
+    areSourcesChosen_ = sources_[1].kind != CompareSource::Kind::None;
+    if (!areSourcesChosen_) sources_ = likelySources(*selection().evaluation(), selection().lineId());
+    wantedPair_ = state["pair"].isString() ? std::optional(state["pair"].toString().toStdString()) : std::nullopt;
+    wantedLook_.reset();
+    if (state["pictures"].isObject()) wantedLook_ = CanvasState::fromJson(state["pictures"].toObject());
+    measures_->actions().value(state["measure"].toInt(), measures_->actions().front())->trigger();
+    setOptions(CompareOptions::fromJson(state));
+}
+
+}  // namespace stridescope

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "widgets/common/view.h"
+#include "widgets/compare/compare_inspector.h"
+#include "widgets/compare/compare_source.h"
+#include "widgets/compare/finding_panel.h"
+#include "widgets/compare/pair_study.h"
+#include "widgets/files/change_watch.h"
+#include "widgets/values/canvas_state.h"
+
+class QActionGroup;
+
+namespace stridescope {
+
+class AxisErrorPlot;
+class PairList;
+class PairPictures;
+class SourceBar;
+
+/// Two tensors of the worksheet or two whole files: which pairs differ, where, by how much, and what fixes them.
+/// Its widgets are put together in compare_view_parts.cpp.
+class CompareView : public View {
+    Q_OBJECT
+
+public:
+    explicit CompareView(Selection& selection);
+
+    void choose(const CompareSources& sources);
+
+    QJsonObject state() const override;
+    void restoreState(const QJsonObject& state) override;
+    QWidget* inspector() override { return inspector_; }
+    bool needsTensor() const override { return false; }
+
+protected:
+    void refresh(Changes changes) override;
+    void showEvent(QShowEvent* event) override;
+
+private:
+    QWidget* makeInvitation();
+    QWidget* makePictures();
+    QWidget* makeCharts();
+    QList<QAction*> makeSteps();
+    void connectParts();
+
+    void setOptions(const CompareOptions& options);
+    /// Compares again if the sides, their values or the options are no longer those of the last time.
+    void compareAgain(bool isForced = false);
+    void showListing();
+    void showRow(int row);
+    void chooseRow(int row);
+    void showStudy(PairStudy study);
+    FindingPanel::Finding finding() const;
+    void showWorstCell();
+    void addToWorksheet(const Fix& fix);
+
+    CompareSources sources_;
+    /// Until the user chooses them, the sources follow the worksheet.
+    bool areSourcesChosen_ = false;
+    CompareOptions options_;
+    /// The pair that the user chose. Without one, the first that differs is shown.
+    std::optional<std::string> wantedPair_;
+    /// How the pictures are to look once they are there.
+    std::optional<CanvasState> wantedLook_;
+    bool isStale_ = true;
+    /// The sides as they were compared: tensors of the worksheet, and files.
+    std::array<std::optional<Tensor>, 2> comparedTensors_;
+    ChangeWatch::Stamps comparedFiles_;
+    ChangeWatch watch_{[this] { return isVisible() ? comparedFiles_ : ChangeWatch::Stamps(); }};
+
+    PairModel* pairs_;
+    int row_ = -1;
+    PairStudy study_;
+    Job studying_;
+
+    SourceBar* sourceBar_;
+    FindingPanel* findingPanel_;
+    CompareInspector* inspector_;
+    PairList* list_ = nullptr;
+    PairPictures* pictures_ = nullptr;
+    AxisErrorPlot* plot_ = nullptr;
+    QActionGroup* measures_ = nullptr;
+    QWidget* charts_ = nullptr;
+    QWidget* invitation_ = nullptr;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,94 @@
+#include "widgets/compare/finding_panel.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QComboBox>
+#include <QLabel>
+#include <QToolButton>
+
+#include "widgets/common/controls.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+
+FindingPanel::FindingPanel(QWidget* parent)
+    : QWidget(parent),
+      headline_(makeLabel({}, TextRole::Heading)),
+      detail_(makeLabel()),
+      caveat_(makeLabel({}, TextRole::Caption)),
+      buttons_(new QWidget),
+      choices_(new QComboBox),
+      code_(makeLabel({}, TextRole::Code)) {
+    setRole(this, TextRole::Panel);
+    const QStringList names{tr("Verdict"), tr("Finding"), tr("Caveat"), tr("Fix")};
+    int number = 0;
+    for (QLabel* label : {headline_, detail_, caveat_, code_}) {
+        label->setAccessibleName(names[number++]);
+        label->setWordWrap(true);
+        label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+        // A long name without spaces must not widen the window.
+        label->setMinimumWidth(1);
+    }
+    choices_->setAccessibleName(tr("Which fix"));
+    connect(choices_, &QComboBox::activated, this, &FindingPanel::showChosenFix);
+
+    auto* row = new QHBoxLayout(buttons_);
+    row->setContentsMargins({});
+    row->addWidget(choices_);
+    const auto offer = [&](const QString& text, const std::function<void()>& run) {
+        auto* action = new QAction(text, this);
+        connect(action, &QAction::triggered, this, run);
+        row->addWidget(makeButton(action));
+    };
+    offer(tr("Add to worksheet"), [this] { Q_EMIT fixTaken(Fix(chosenFix())); });
+    offer(tr("Copy NumPy"), [this] { copy(Notation::NumPy); });
+    offer(tr("Copy PyTorch"), [this] { copy(Notation::PyTorch); });
+
+    auto* header = new QHBoxLayout;
+    header->addWidget(headline_, 1);
+    header->addWidget(buttons_);
+    auto* column = new QVBoxLayout(this);
+    column->addLayout(header);
+    for (QLabel* label : {detail_, code_, caveat_}) column->addWidget(label);
+    followTheme(this, [column] {
+        column->setContentsMargins(theme().px(10), theme().px(7), theme().px(10), theme().px(7));
+        column->setSpacing(theme().px(3));
+    });
+}
+
+void FindingPanel::display(Finding finding) {
+    if (finding == finding_) return;
+    finding_ = std::move(finding);
+    headline_->setText(finding_.headline);
+    detail_->setText(finding_.detail);
+    detail_->setVisible(!finding_.detail.isEmpty());
+    buttons_->setVisible(!finding_.fixes.empty());
+    code_->setVisible(!finding_.fixes.empty());
+    choices_->clear();
+    for (std::size_t number = 1; number <= finding_.fixes.size(); ++number) choices_->addItem(tr("Fix %1").arg(number));
+    choices_->setVisible(finding_.fixes.size() > 1);
+    showChosenFix();
+}
+
+const Fix& FindingPanel::chosenFix() const {
+    return finding_.fixes[choices_->currentIndex()];
+}
+
+void FindingPanel::showChosenFix() {
+    caveat_->setText(finding_.caveat);
+    caveat_->setVisible(!finding_.caveat.isEmpty());
+    if (finding_.fixes.empty()) return;
+    detail_->setText(qText(chosenFix().why));
+    code_->setText(qText(chosenFix().code(Notation::Worksheet, finding_.name)));
+}
+
+void FindingPanel::copy(Notation notation) {
+    const QString code = qText(chosenFix().code(notation, finding_.name));
+    QApplication::clipboard()->setText(code);
+    caveat_->setText(tr("Copied  %1").arg(code));
+    caveat_->show();
+}
+
+}  // namespace stridescope

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <QWidget>
+
+#include "engine/analysis/diagnosis/fix.h"
+
+class QComboBox;
+class QLabel;
+
+namespace stridescope {
+
+/// The answer in a sentence or two and, if there are fixes, one of them with buttons to take it.
+class FindingPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    struct Finding {
+        QString headline;
+        QString detail;
+        QString caveat;
+        std::vector<Fix> fixes;
+        /// What the fixes call the suspect.
+        std::string name = "b";
+
+        bool operator==(const Finding&) const = default;
+    };
+
+    explicit FindingPanel(QWidget* parent = nullptr);
+
+    void display(Finding finding);
+
+Q_SIGNALS:
+    void fixTaken(const stridescope::Fix& fix);
+
+private:
+    const Fix& chosenFix() const;
+    void showChosenFix();
+    void copy(Notation notation);
+
+    Finding finding_;
+    QLabel* headline_;
+    QLabel* detail_;
+    QLabel* caveat_;
+    QWidget* buttons_;
+    QComboBox* choices_;
+    QLabel* code_;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,216 @@
+#include "widgets/compare/pair_pictures.h"
+
+#include <QGridLayout>
+#include <QScopedValueRollback>
+#include <QToolButton>
+
+#include "widgets/common/controls.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/values/axis_bar.h"
+#include "widgets/values/colour_legend.h"
+#include "widgets/values/span_label.h"
+#include "widgets/values/tensor_canvas.h"
+
+namespace stridescope {
+namespace {
+
+/// Of both tensors' finite cells: of all of them once they are read, and until then of a sample.
+ValueRange sharedRangeOf(const PairStudy& study) {
+    std::optional<ValueRange> shared;
+    for (std::size_t side = 0; side < 2; ++side) {
+        std::optional<ValueRange> range;
+        if (study.statistics.empty()) {
+            range = sampledRange(*study.tensors[side]);
+        } else if (const Statistics& known = study.statistics[side]; known.minimum) {
+            range = {known.minimum->toDouble(), known.maximum->toDouble()};
+        }
+        if (!range) continue;
+        shared = shared ? ValueRange{std::min(shared->lowest, range->lowest), std::max(shared->highest, range->highest)}
+                        : range;
+    }
+    return shared.value_or(ValueRange());
+}
+
+std::vector<ValueMark> marksThatOccurIn(const std::vector<Statistics>& sides) {
+    std::vector<ValueMark> marks;
+    for (const auto& [mark, count] : {std::pair(ValueMark::Nan, &Statistics::nans),
+                                      std::pair(ValueMark::PositiveInfinity, &Statistics::positiveInfinities),
+                                      std::pair(ValueMark::NegativeInfinity, &Statistics::negativeInfinities)}) {
+        if (std::ranges::any_of(sides, std::identity(), count)) marks.push_back(mark);
+    }
+    return marks;
+}
+
+}  // namespace
+
+PairPictures::PairPictures(const QList<QAction*>& commands, QWidget* parent)
+    : QWidget(parent), readout_(new SpanLabel(tr("Readout"), &Theme::mono, Qt::AlignLeft)), axisBar_(new AxisBar(this)) {
+    auto* header = new QHBoxLayout;
+    header->addWidget(readout_, 1);
+    for (QAction* command : commands) header->addWidget(makeButton(command));
+    grid_ = new QGridLayout;
+    const QStringList names{tr("Cells of the reference"), tr("Cells of the suspect"), tr("Cells of the error")};
+    for (int number = 0; number < 3; ++number) {
+        Panel& panel = panels_[number];
+        panel.title = new SpanLabel(tr("Title"), &Theme::caption, Qt::AlignHCenter);
+        panel.canvas = new TensorCanvas(panel.selection);
+        panel.canvas->setAccessibleName(names[number]);
+        // The three get the same size, so that one viewport shows the same cells in each.
+        panel.canvas->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Expanding);
+        grid_->addWidget(panel.title, 0, number);
+        grid_->addWidget(panel.canvas, 1, number);
+        link(panel);
+    }
+    auto* legends = new QHBoxLayout;
+    for (const int number : {0, 1}) {
+        legends->addWidget(legends_[number] = new ColourLegend, 1);
+        connect(legends_[number], &ColourLegend::rangeChosen, this, [this, number](const ValueRange& range) {
+            chosenRanges_[number] = range;
+            showColours();
+        });
+    }
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->addLayout(header);
+    column->addLayout(grid_, 1);
+    column->addLayout(legends);
+    connect(axisBar_, &AxisBar::changed, &leader(), &TensorCanvas::setSlicing);
+    connect(&leader(), &TensorCanvas::slicingChanged, this, [this](const Slicing& slicing) {
+        axisBar_->setVisible(leader().hasCells() && leader().tensor()->rank() > 2);
+        if (leader().tensor()) axisBar_->display(slicing, leader().tensor()->axes);
+        showColours();
+    });
+    followTheme(this, [=, this] {
+        column->setSpacing(theme().px(4));
+        legends->setSpacing(theme().px(16));
+        showTitles();
+    });
+}
+
+PairPictures::~PairPictures() {
+    // A canvas refers to its Selection, which would otherwise go first.
+    for (Panel& panel : panels_) delete panel.canvas;
+}
+
+void PairPictures::link(Panel& panel) {
+    const TensorCanvas* canvas = panel.canvas;
+    connect(canvas, &TensorCanvas::slicingChanged, this, [this, &panel] {
+        tellOthers(panel, [&](Panel& other) { other.canvas->setSlicing(panel.canvas->slicing()); });
+    });
+    connect(canvas, &TensorCanvas::viewportChanged, this, [this, &panel] {
+        tellOthers(panel, [&](Panel& other) { other.canvas->setViewport(panel.canvas->viewport()); });
+    });
+    connect(canvas, &TensorCanvas::hoveredChanged, this, [this, &panel] {
+        const std::optional<Coordinate> cell = panel.canvas->hovered();
+        tellOthers(panel, [&](Panel& other) {
+            other.selection.hover(cell ? std::optional(CellRef::at(*other.canvas->tensor(), *cell)) : std::nullopt);
+        });
+        showTitles();
+    });
+    connect(canvas, &TensorCanvas::currentChanged, this, [this, &panel] {
+        if (isFollowing_) return;
+        const std::optional<Coordinate> cell = panel.canvas->current();
+        tellOthers(panel, [&](Panel& other) { cell ? other.canvas->pick(*cell) : other.selection.pick({}); });
+        showTitles();
+        Q_EMIT picked();
+    });
+}
+
+void PairPictures::tellOthers(const Panel& panel, const std::function<void(Panel&)>& follow) {
+    if (isFollowing_ || !panel.canvas->hasCells()) return;
+    const QScopedValueRollback following(isFollowing_, true);
+    for (Panel& other : panels_) {
+        const Tensor* tensor = other.canvas->tensor();
+        if (&other != &panel && tensor && tensor->shape() == panel.canvas->tensor()->shape()) follow(other);
+    }
+}
+
+void PairPictures::display(const PairStudy& study) {
+    const auto nodeOf = [](const std::optional<Tensor>& tensor) { return tensor ? tensor->node : nullptr; };
+    // Only the first stage of a study has no report.
+    const bool isNew = !study.report;
+    if (isNew) chosenRanges_ = {};
+    for (int number = 0; number < 3; ++number) {
+        const QScopedValueRollback following(isFollowing_, true);
+        const std::optional<Tensor>& tensor = study.tensors[number];
+        Panel& panel = panels_[number];
+        if (isNew || nodeOf(tensor) != nodeOf(study_.tensors[number])) {
+            panel.selection.hover({});
+            panel.selection.pick({});
+            panel.canvas->setTensor(tensor ? &*tensor : nullptr);
+        } else if (number == 2 && study.held.size() > study_.held.size()) {
+            panel.canvas->reload();
+        }
+        panel.canvas->setVisible(tensor.has_value());
+        panel.title->setVisible(tensor.has_value());
+        grid_->setColumnStretch(number, tensor ? 1 : 0);
+    }
+    study_ = study;
+    tellOthers(panels_[0], [this](Panel& other) {
+        other.canvas->setSlicing(leader().slicing());
+        other.canvas->setViewport(leader().viewport());
+    });
+    showColours();
+    showTitles();
+}
+
+QWidget* PairPictures::axisBar() const {
+    return axisBar_;
+}
+
+TensorCanvas& PairPictures::inFocus() const {
+    const auto found = std::ranges::find_if(panels_, [](const Panel& panel) { return panel.canvas->hasFocus(); });
+    return found == panels_.end() ? leader() : *found->canvas;
+}
+
+void PairPictures::showColours() {
+    if (!study_.tensors[0]) return;
+    const bool hasError = study_.tensors[2] && !study_.showsFixed;
+    const double largest = study_.report && hasError ? study_.report->comparison->errors.largest : 0;
+    const ColourScale ofValues{chosenRanges_[0].value_or(sharedRangeOf(study_)), ColourMap::Automatic,
+                               chosenRanges_[0].has_value()};
+    const ColourScale ofError{chosenRanges_[1].value_or(ValueRange{0, largest > 0 ? largest : 1}),
+                              ColourMap::Sequential, chosenRanges_[1].has_value()};
+    for (Panel& panel : panels_) panel.canvas->setColourScale(&panel == &panels_[2] && hasError ? ofError : ofValues);
+    const bool isRgb = leader().slicing().axisOf(AxisRole::Colour).has_value();
+    legends_[0]->display(ofValues, isRgb);
+    legends_[0]->setMarks(marksThatOccurIn(study_.statistics));
+    legends_[1]->display(ofError, isRgb);
+    legends_[0]->setVisible(leader().hasCells());
+    legends_[1]->setVisible(leader().hasCells() && hasError);
+}
+
+void PairPictures::showTitles() {
+    const QStringList names{tr("Reference"), tr("Suspect"), study_.showsFixed ? tr("Suspect, fixed") : tr("Error")};
+    const bool isHovering =
+        std::ranges::any_of(panels_, [](const Panel& panel) { return panel.canvas->hovered().has_value(); });
+    Spans readout;
+    for (int number = 0; number < 3; ++number) {
+        const TensorCanvas& canvas = *panels_[number].canvas;
+        if (!canvas.tensor()) continue;
+        const Tensor& tensor = *canvas.tensor();
+        const std::optional<Coordinate> cell = isHovering ? canvas.hovered() : canvas.current();
+        const std::optional<Scalar> value = cell ? valueAt(tensor, *cell).value : std::nullopt;
+        const Spans name{{names[number] + "  ", theme().muted, true}};
+        panels_[number].title->setSpans(
+            name + (value ? Spans{{qText(value->text())}} : tupleSpans(tensor.shape(), tensor.axes)));
+        if (cell && readout.empty()) readout = indexSpans(tr("at "), *cell, tensor.axes);
+    }
+    readout_->setSpans(std::move(readout));
+}
+
+CanvasState PairPictures::state() const {
+    return {leader().slicing(), leader().viewport(), chosenRanges_[0]};
+}
+
+void PairPictures::restoreState(CanvasState state) {
+    if (!leader().tensor()) return;
+    state.slicing.shape = leader().tensor()->shape();
+    state.viewport.digits = leader().viewport().digits;
+    leader().setSlicing(state.slicing);
+    leader().setViewport(state.viewport);
+    chosenRanges_[0] = state.range;
+    showColours();
+}
+
+}  // namespace stridescope

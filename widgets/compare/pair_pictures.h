@@ -1,0 +1,69 @@
+#pragma once
+
+#include <QWidget>
+
+#include "widgets/common/selection.h"
+#include "widgets/compare/pair_study.h"
+#include "widgets/values/canvas_state.h"
+
+class QGridLayout;
+
+namespace stridescope {
+
+class AxisBar;
+class ColourLegend;
+class SpanLabel;
+class TensorCanvas;
+
+/// The reference, the suspect and their error side by side. Those of one shape share their slicing, their zoom, and
+/// the cell that is hovered or picked. The reference and the suspect share their colours.
+class PairPictures : public QWidget {
+    Q_OBJECT
+
+public:
+    /// `commands` get buttons above the pictures.
+    explicit PairPictures(const QList<QAction*>& commands, QWidget* parent = nullptr);
+    ~PairPictures() override;
+
+    void display(const PairStudy& study);
+
+    /// The reference's, which the others follow.
+    TensorCanvas& leader() const { return *panels_[0].canvas; }
+    /// The picture that was last clicked, which keys and buttons zoom.
+    TensorCanvas& inFocus() const;
+
+    /// For the owner to place, since it needs more width than the pictures may have.
+    QWidget* axisBar() const;
+
+    CanvasState state() const;
+    void restoreState(CanvasState state);
+
+Q_SIGNALS:
+    void picked();
+
+private:
+    struct Panel {
+        /// The tensors lie in different storages, so each has its own, and they are linked by coordinate.
+        Selection selection;
+        TensorCanvas* canvas = nullptr;
+        SpanLabel* title = nullptr;
+    };
+
+    void link(Panel& panel);
+    /// Calls `follow` for each other panel of the same shape, unless that is what moved this one.
+    void tellOthers(const Panel& panel, const std::function<void(Panel&)>& follow);
+    void showColours();
+    void showTitles();
+
+    std::array<Panel, 3> panels_;
+    QGridLayout* grid_ = nullptr;
+    SpanLabel* readout_;
+    AxisBar* axisBar_;
+    /// For the values, and for the error.
+    std::array<ColourLegend*, 2> legends_{};
+    std::array<std::optional<ValueRange>, 2> chosenRanges_;
+    PairStudy study_;
+    bool isFollowing_ = false;
+};
+
+}  // namespace stridescope
