@@ -8,6 +8,7 @@
 #include "engine/io/raw_file.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_view.h"
+#include "widgets/lessons/catalogue.h"
 
 namespace stridescope {
 namespace {
@@ -28,6 +29,14 @@ void declareFlags(QCommandLineParser& parser) {
         {"theme", "light or dark, in place of the system's.", "THEME"},
         {"present", "Start in presentation mode, with large type."},
         {"screenshot", "Write the window as an image and exit. Needs no display.", "PATH"},
+        {"export", "Write the view as .png, .svg or .pdf, or its steps as .gif, and exit. Needs no display.", "PATH"},
+        {"from", "The first step of a GIF. By default that of --step, or 0.", "K"},
+        {"to", "The last step of a GIF. By default the last there is.", "K"},
+        {"every", "The steps from frame to frame of a GIF. By default as few as give at most 120 frames.", "N"},
+        {"fps", "The frames a second of a GIF. By default 2.", "N"},
+        {"lesson", "Open this lesson of the Lessons menu, counting from 1.", "N"},
+        {"page", "Turn to this page of the lesson, counting from 1.", "N"},
+        {"answer", "Show the answer to that page's question."},
         {{"h", "help"}, "Print this help."},
         {"version", "Print the version."},
     });
@@ -50,6 +59,22 @@ Result<QSize> sizeFlag(const QString& text) {
     if (size.expandedTo(kSmallest).boundedTo(kLargest) == size) return size;
     return fail(FailureKind::InvalidArgument, "--size takes WxH from 640x480 to 8192x8192, not '{}'.",
                 text.toStdString());
+}
+
+bool namesAGif(const QString& path) {
+    return path.endsWith(".gif", Qt::CaseInsensitive);
+}
+
+Status turnToPage(const Launch& launch, LessonPlayer& lessons) {
+    const Index pages = std::ssize(lessons.pages());
+    if (launch.page > pages)
+        return fail(FailureKind::InvalidArgument, "There is no page {}: the session has {}.", *launch.page,
+                    countText(pages, "page"));
+    if (launch.page) lessons.turnTo(*launch.page - 1);
+    if (launch.showsAnswer) lessons.answer();
+    // Asking for a line or a view, and for no page, is asking for the session without its lesson.
+    if (!launch.page && (launch.line || !launch.name.isEmpty() || !launch.view.isEmpty())) lessons.leave();
+    return {};
 }
 
 Result<LineId> lineAskedFor(const Launch& launch, const Selection& selection) {
@@ -94,6 +119,16 @@ Result<Launch> Launch::parse(const QStringList& arguments) {
     }
     launch.isPresenting = parser.isSet("present");
     launch.screenshot = parser.value("screenshot");
+    launch.exportPath = parser.value("export");
+    launch.from = TRY(numberFlag(parser, "from", 0));
+    launch.to = TRY(numberFlag(parser, "to", 0));
+    launch.every = TRY(numberFlag(parser, "every", 1));
+    launch.framesPerSecond = TRY(numberFlag(parser, "fps", 1));
+    if ((launch.from || launch.to || launch.every || launch.framesPerSecond) && !namesAGif(launch.exportPath))
+        return fail(FailureKind::InvalidArgument, "--from, --to, --every and --fps go with --export NAME.gif.");
+    launch.lesson = TRY(numberFlag(parser, "lesson", 1));
+    launch.page = TRY(numberFlag(parser, "page", 1));
+    launch.showsAnswer = parser.isSet("answer");
     launch.wantsHelp = parser.isSet("help");
     launch.wantsVersion = parser.isSet("version");
     if (launch.line && !launch.name.isEmpty())
@@ -114,12 +149,16 @@ Status Launch::fill(MainWindow& window) const {
         return fail(FailureKind::InvalidArgument, "--view takes one of {}, not '{}'.", keys.join(", ").toStdString(),
                     view.toStdString());
     }
-    if (files.isEmpty() && lines.isEmpty()) window.showSession(MainWindow::example());
+    if (lesson > std::ssize(shippedLessons()))
+        return fail(FailureKind::InvalidArgument, "There is no lesson {}: they go from 1 to {}.", *lesson,
+                    shippedLessons().size());
+    if (lesson) window.lessons().openShipped(*lesson - 1);
+    if (files.isEmpty() && lines.isEmpty() && !lesson) window.showSession(MainWindow::example());
 
     QStringList tensorFiles = files;
     tensorFiles.removeIf(MainWindow::holdsLines);
-    if (files.size() - tensorFiles.size() > 1) {
-        return fail(FailureKind::InvalidArgument, "Give at most one session or worksheet file.");
+    if (files.size() - tensorFiles.size() > (lesson ? 0 : 1)) {
+        return fail(FailureKind::InvalidArgument, "Give at most one lesson, session or worksheet file.");
     }
     for (const QString& path : files) {
         if (!tensorFiles.contains(path)) TRY(window.openLines(path));
@@ -148,6 +187,7 @@ Status Launch::fill(MainWindow& window) const {
 }
 
 Status Launch::point(MainWindow& window) const {
+    TRY(turnToPage(*this, window.lessons()));
     Selection& selection = window.selection();
     const LineId chosen = TRY(lineAskedFor(*this, selection));
     if (line || !name.isEmpty()) selection.choose(chosen);
@@ -166,6 +206,19 @@ Status Launch::point(MainWindow& window) const {
     window.tabs().showView(view);
     if (step) selection.setStep(*step);
     return {};
+}
+
+Status Launch::writeExport(MainWindow& window) const {
+    TRY(settle(window));
+    if (!namesAGif(exportPath)) return window.exporter().writeFigure(exportPath);
+    View& shown = *TRY(window.exporter().shownView());
+    Stretch stretch = TRY(Stretch::allOf(shown));
+    stretch.first = from.value_or(step.value_or(0));
+    stretch.last = to.value_or(stretch.last);
+    stretch.keepShort();
+    stretch.every = every.value_or(stretch.every);
+    stretch.framesPerSecond = framesPerSecond.value_or(stretch.framesPerSecond);
+    return exportAnimation(shown, stretch, exportPath);
 }
 
 }  // namespace stridescope

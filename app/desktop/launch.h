@@ -23,6 +23,12 @@ struct Launch {
     std::optional<ThemeChoice> theme;
     bool isPresenting = false;
     QString screenshot;
+    QString exportPath;
+    /// The stretch of a GIF.
+    std::optional<Index> from, to, every, framesPerSecond;
+    /// These count from 1.
+    std::optional<Index> lesson, page;
+    bool showsAnswer = false;
     bool wantsHelp = false;
     bool wantsVersion = false;
 
@@ -31,12 +37,14 @@ struct Launch {
     static QString helpText();
 
     /// Whether it does its work without a display, and then exits.
-    bool isBatch() const { return !screenshot.isEmpty() || wantsHelp || wantsVersion; }
+    bool isBatch() const { return !screenshot.isEmpty() || !exportPath.isEmpty() || wantsHelp || wantsVersion; }
 
     /// Opens the files and adds the lines; with neither, the worked example.
     Status fill(MainWindow& window) const;
     /// Chooses the line, the view and the step. The lines must have been computed.
     Status point(MainWindow& window) const;
+    /// Writes what --export names. The window must be shown.
+    Status writeExport(MainWindow& window) const;
 };
 
 /// The whole program. It exits with 0 if all is well, 1 if a line of a screenshot failed, and 2 for wrong usage or a

@@ -43,10 +43,13 @@ MainWindow::MainWindow(Appearance appearance) : appearance_(appearance) {
     inspectors->setMinimumWidth(180);
     worksheet_ = new WorksheetPanel(document_.lines(), selection_);
     tabs_ = new ViewTabs(selection_, *inspectors);
-    setCentralWidget(tabs_);
+    auto* middle = new QStackedWidget;
+    middle->addWidget(tabs_);
+    setCentralWidget(middle);
     worksheetDock_ = addDock("worksheetDock", tr("Worksheet"), worksheet_, Qt::LeftDockWidgetArea);
     inspectorDock_ = addDock("inspectorDock", tr("Inspector"), inspectors, Qt::RightDockWidgetArea);
     addFileTools();
+    lessons_ = std::make_unique<LessonPlayer>(*this, *middle, *worksheetDock_, *inspectorDock_);
     addMenus();
     connectEditing();
 
@@ -72,6 +75,7 @@ MainWindow::~MainWindow() {
     // The widgets refer to the members, which would otherwise go first.
     document_.undoStack().disconnect(this);
     worksheet_->disconnect();
+    lessons_.reset();
     delete tabs_;
     qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
     qDeleteAll(findChildren<QDockWidget*>(Qt::FindDirectChildrenOnly));
@@ -133,6 +137,7 @@ void MainWindow::resetDocks() {
     const int left = std::min(theme().px(330), width() * 23 / 100);
     const int right = std::min(theme().px(300), width() * 21 / 100);
     resizeDocks({worksheetDock_, inspectorDock_}, {left, right}, Qt::Horizontal);
+    lessons_->fitDock();
 }
 
 void MainWindow::restoreLayout() {
@@ -140,6 +145,7 @@ void MainWindow::restoreLayout() {
     restoreGeometry(settings.value("geometry").toByteArray());
     hasDockSizes_ = restoreState(settings.value("docks").toByteArray());
     filesDock_->hide();
+    lessons_->fitDock();
 }
 
 void MainWindow::setAppearance(const Appearance& appearance) {
@@ -147,6 +153,7 @@ void MainWindow::setAppearance(const Appearance& appearance) {
     appearance_.apply(size());
     if (appearance_.isPresenting && !wasPresenting) arrangeForPresenting();
     if (wasPresenting && !appearance_.isPresenting) restoreState(std::exchange(layoutBeforePresenting_, {}));
+    lessons_->fitDock();
 }
 
 void MainWindow::arrangeForPresenting() {
@@ -175,6 +182,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
         !tensorFiles_.isSaving() || ask(*this, tr("A tensor is still being saved. Close without that file?"),
                                         QMessageBox::Close | QMessageBox::Cancel) == QMessageBox::Close;
     if (!mayInterrupt || !mayDiscard()) return event->ignore();
+    lessons_->leave();
     QSettings settings;
     settings.setValue("geometry", saveGeometry());
     settings.setValue("docks", appearance_.isPresenting ? layoutBeforePresenting_ : saveState());

@@ -4,6 +4,8 @@
 #include <QMainWindow>
 
 #include "app/desktop/appearance.h"
+#include "app/desktop/exporter.h"
+#include "app/desktop/lesson_player.h"
 #include "app/desktop/runner.h"
 #include "app/desktop/tensor_files.h"
 
@@ -29,6 +31,8 @@ public:
     Selection& selection() { return selection_; }
     Runner& runner() { return runner_; }
     TensorFiles& tensorFiles() { return tensorFiles_; }
+    Exporter& exporter() { return exporter_; }
+    LessonPlayer& lessons() const { return *lessons_; }
     ViewTabs& tabs() const { return *tabs_; }
     WorksheetPanel& worksheet() const { return *worksheet_; }
 
@@ -93,6 +97,8 @@ private:
     Selection selection_;
     Runner runner_{document_, selection_};
     TensorFiles tensorFiles_{document_, selection_, *this};
+    Exporter exporter_{*this};
+    std::unique_ptr<LessonPlayer> lessons_;
     Appearance appearance_;
     /// The view of a session whose lines are still being computed.
     std::optional<QJsonObject> viewToRestore_;

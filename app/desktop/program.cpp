@@ -7,7 +7,7 @@
 
 #include "app/desktop/launch.h"
 #include "app/desktop/main_window.h"
-#include "engine/platform/replace_file.h"
+
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
@@ -30,27 +30,15 @@ bool hasDisplay() {
                                [](const char* variable) { return !qEnvironmentVariableIsEmpty(variable); });
 }
 
-/// Painting may ask for tiles, so the picture is final only when a paint has started no job.
-QImage settledPicture(QWidget& widget) {
-    for (;;) {
-        waitForJobs();
-        widget.grab();
-        QCoreApplication::processEvents();
-        if (!anyJobPending()) return widget.grab().toImage();
-    }
-}
-
 Status writeScreenshot(MainWindow& window, const QString& path) {
     const QByteArray format = QFileInfo(path).suffix().toLower().toUtf8();
+    TRY(settle(window));
     QBuffer encoded;
-    if (!QImageWriter(&encoded, format).write(settledPicture(window))) {
+    if (!QImageWriter(&encoded, format).write(window.grab().toImage())) {
         return fail(FailureKind::InvalidArgument, "{} does not end in the extension of an image, such as .png.",
                     path.toStdString());
     }
-    return platform::replaceFile(pathOf(path), [&](std::FILE* file) {
-        std::fwrite(encoded.data().constData(), 1, encoded.data().size(), file);
-        return Status();
-    });
+    return replaceFileWith(path, encoded.data());
 }
 
 int reportFailedLines(const Evaluation& evaluation) {
@@ -70,7 +58,8 @@ Result<int> runBatch(const Launch& launch, MainWindow& window) {
     waitForJobs();
     TRY(launch.point(window));
     window.show();
-    TRY(writeScreenshot(window, launch.screenshot));
+    if (!launch.exportPath.isEmpty()) TRY(launch.writeExport(window));
+    if (!launch.screenshot.isEmpty()) TRY(writeScreenshot(window, launch.screenshot));
     return reportFailedLines(*window.selection().evaluation());
 }
 
@@ -95,7 +84,7 @@ Result<int> run(const QStringList& arguments, char* program) {
         QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, noSettings.emplace().path());
     } else if (!hasDisplay()) {
         return fail(FailureKind::InvalidArgument,
-                    "There is no display. --screenshot PATH needs none, and neither does stridescope-cli.");
+                    "There is no display. --screenshot and --export need none, and neither does stridescope-cli.");
     }
     // Qt gets no flags: it has a --name of its own.
     int count = 1;

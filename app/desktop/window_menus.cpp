@@ -25,6 +25,7 @@ void MainWindow::addMenus() {
     addTensorMenu(*toolBar);
     addViewMenu();
     addCurrentViewMenu();
+    lessons_->addMenu(*menuBar()->addMenu(tr("&Lessons")));
     addHelpMenu();
 }
 
@@ -54,6 +55,8 @@ void MainWindow::addFileMenu(QToolBar& toolBar) {
     connect(&selection_, &Selection::operationChanged, saveTensor,
             [this, saveTensor] { saveTensor->setEnabled(selection_.tensor() != nullptr); });
     menu->addSeparator();
+    exporter_.addFileActions(*menu);
+    menu->addSeparator();
     menu->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
 }
 
@@ -72,6 +75,8 @@ void MainWindow::addEditMenu() {
         for (const Line& line : document_.lines()) text += line.text + "\n";
         QApplication::clipboard()->setText(qText(text));
     });
+    exporter_.addCopyActions(*menu);
+    menu->addSeparator();
     menu->addAction(tr("&Settings…"), Qt::CTRL | Qt::Key_Comma, this, [this] {
         if (const auto settings = askForSettings(*this, document_.worksheet().settings))
             document_.setSettings(*settings);

@@ -56,6 +56,7 @@ void MainWindow::showSession(Session session, const QString& path) {
         // If the user chose a line while the others were computed, that stands.
         if (selection_.lineId() == 0) tabs_->restoreState(view);
     });
+    lessons_->start();
 }
 
 void MainWindow::askWhatToOpen() {

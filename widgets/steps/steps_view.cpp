@@ -262,6 +262,7 @@ void StepsView::showNotes() {
     }
     sections.push_back(
         accessLogNotes(moment_, [this](Index position, int participant) { goTo(position, participant); }));
+    code_.appendTo(sections);
     notes_->setSections(std::move(sections));
 }
 

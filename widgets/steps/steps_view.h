@@ -1,6 +1,7 @@
 #pragma once
 
 #include "widgets/common/view.h"
+#include "widgets/export/code_notes.h"
 #include "widgets/steps/moment.h"
 
 class QMenu;
@@ -63,6 +64,9 @@ private:
     TransportBar* transport_;
     SeekBar* seek_;
     Notes* notes_;
+    CodeNotes code_{selection(), [this] {
+                        if (moment_.walk && isVisible()) showNotes();
+                    }};
     StepFigure* figure_ = nullptr;
     QAction* asWritten_ = nullptr;
     QAction* asRun_ = nullptr;

@@ -1,0 +1,151 @@
+#include "app/desktop/exporter.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QDir>
+#include <QMenu>
+#include <QProgressDialog>
+
+#include "app/desktop/dialogs.h"
+#include "app/desktop/main_window.h"
+#include "app/desktop/view_tabs.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/export/stretch_form.h"
+
+namespace stridescope {
+
+void Exporter::addFileActions(QMenu& menu) {
+    menu.addAction(tr("&Export the view…"), Qt::CTRL | Qt::Key_E, this, &Exporter::exportView);
+    menu.addAction(tr("Export steps as a &GIF…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this, &Exporter::exportSteps);
+    for (const Library library : {Library::NumPy, Library::PyTorch})
+        menu.addAction(tr("Export a %1 script…").arg(qText(nameOf(library))), this,
+                       [this, library] { exportScript(library); });
+}
+
+void Exporter::addCopyActions(QMenu& menu) {
+    for (const Library library : {Library::NumPy, Library::PyTorch}) {
+        const QString name = qText(nameOf(library));
+        const Qt::Key key = library == Library::NumPy ? Qt::Key_N : Qt::Key_P;
+        QAction* line = menu.addAction(tr("Copy the line as %1").arg(name),
+                                       QKeyCombination(Qt::ControlModifier | Qt::AltModifier, key), this,
+                                       [this, library] { copyCode(library, false); });
+        line->setEnabled(false);
+        connect(&window_.selection(), &Selection::operationChanged, line,
+                [this, line] { line->setEnabled(window_.selection().line() != nullptr); });
+        menu.addAction(tr("Copy the worksheet as %1").arg(name), this, [this, library] { copyCode(library, true); });
+    }
+    menu.addAction(tr("Copy the view as a picture"), this, &Exporter::copyView);
+}
+
+Result<View*> Exporter::shownView() const {
+    if (window_.lessons().openQuestion() != nullptr)
+        return fail(FailureKind::InvalidArgument, "The view is hidden until the lesson's question is answered.");
+    if (window_.tabs().isCovered())
+        return fail(FailureKind::InvalidArgument, "There is nothing to export: choose a line that gives a tensor.");
+    return window_.tabs().current();
+}
+
+Result<QWidget*> Exporter::shownFigure() const {
+    if (QWidget* question = window_.lessons().openQuestion()) return question;
+    return TRY(shownView())->figure();
+}
+
+Status Exporter::writeFigure(const QString& path, const ExportProgress& progress) {
+    const LineResultPtr& line = window_.selection().line();
+    return exportFigure(*TRY(shownFigure()), line ? qText(line->text).left(200) : QString(), path, progress);
+}
+
+QString Exporter::suggestedPath(const QString& extension) const {
+    const Document& document = window_.document();
+    const QString stem = extension != "py"         ? window_.tabs().current()->key()
+                         : document.path().empty() ? "worksheet"
+                                                   : qPath(document.path().stem());
+    return QDir(folder_.isEmpty() ? qPath(document.worksheet().folder) : folder_)
+        .absoluteFilePath(stem + u'.' + extension);
+}
+
+void Exporter::report(const Status& status, const QString& success) {
+    if (status || status.error().kind == FailureKind::Cancelled)
+        return window_.say(status ? success : qText(status.error().message));
+    tellFailure(window_, qText(status.error().message));
+}
+
+void Exporter::run(const QString& path, const std::function<Status(const ExportProgress&)>& write) {
+    if (path.isEmpty()) return;
+    folder_ = QFileInfo(path).path();
+    constexpr int kTicks = 1000;
+    QProgressDialog dialog(tr("Exporting…"), tr("Cancel"), 0, kTicks, &window_);
+    // Events are handled while it waits, and none may change what is being drawn.
+    dialog.setWindowModality(Qt::WindowModal);
+    dialog.show();
+    const Status status = write([&](double done) {
+        dialog.setValue(static_cast<int>(done * kTicks));
+        return !dialog.wasCanceled();
+    });
+    dialog.hide();
+    report(status, tr("Exported %1").arg(QFileInfo(path).fileName()));
+}
+
+void Exporter::exportView() {
+    if (const auto figure = shownFigure(); !figure) return report(Failed(figure.error()), {});
+    const QString path =
+        askWhereToSave(window_, tr("Export the view"), suggestedPath("png").chopped(4),
+                       {tr("PNG image (*.png)"), tr("SVG drawing (*.svg)"), tr("PDF document (*.pdf)")});
+    run(path, [&](const ExportProgress& progress) { return writeFigure(path, progress); });
+}
+
+void Exporter::copyView() {
+    const Result<QWidget*> figure = shownFigure();
+    if (figure) QApplication::clipboard()->setImage(pictureOf(**figure, kSharpScale));
+    report(figure.map([](QWidget*) {}), tr("Copied the view"));
+}
+
+void Exporter::exportSteps() {
+    const Result<View*> view = shownView();
+    const Result<Stretch> all = view.and_then([](const View* shown) { return Stretch::allOf(*shown); });
+    if (!all) return report(Failed(all.error()), {});
+    StretchForm form(**view, *all, &window_);
+    if (form.exec() != QDialog::Accepted) return;
+    const QString path =
+        askWhereToSave(window_, tr("Export steps"), suggestedPath("gif"), {tr("Animated GIF (*.gif)")});
+    run(path, [&](const ExportProgress& progress) { return exportAnimation(**view, form.stretch(), path, progress); });
+}
+
+void Exporter::exportScript(Library library) {
+    const QString path = askWhereToSave(window_, tr("Export a script"), suggestedPath("py"), {tr("Python (*.py)")});
+    if (path.isEmpty()) return;
+    window_.runner().whenUpToDate([this, library, path] {
+        saving_.start(
+            [evaluation = window_.selection().evaluation(), library, path](RunControl& control) {
+                return savePythonScript(*evaluation, {library}, pathOf(path), control);
+            },
+            [this, path](const Status& status) { report(status, tr("Exported %1").arg(QFileInfo(path).fileName())); });
+    });
+}
+
+void Exporter::copyCode(Library library, bool isWhole, const QString& dataFile) {
+    window_.runner().whenUpToDate([this, library, isWhole, dataFile] {
+        const EvaluationPtr evaluation = window_.selection().evaluation();
+        const CodeOptions options{
+            library, isWhole ? std::nullopt : evaluation->positionOf(window_.selection().lineId()), pathOf(dataFile)};
+        copying_.start(
+            [evaluation, options](RunControl& control) -> Result<PythonCode> {
+                PythonCode code = TRY(pythonCodeOf(*evaluation, options, control));
+                if (!options.dataFile.empty()) TRY(saveDataOf(code, options.dataFile, control));
+                return code;
+            },
+            [this, library, isWhole, dataFile](const Result<PythonCode>& code) {
+                if (code && !code->data.empty() && dataFile.isEmpty()) {
+                    const QString path =
+                        askWhereToSave(window_, tr("Save the values that are too many to spell out"),
+                                       suggestedPath("py").chopped(3) + "-data.npz", {tr("NumPy archive (*.npz)")});
+                    if (!path.isEmpty()) copyCode(library, isWhole, path);
+                    return;
+                }
+                if (code) QApplication::clipboard()->setText(qText(code->text()));
+                report(code.map([](const PythonCode&) {}), tr("Copied as %1").arg(qText(nameOf(library))));
+            });
+    });
+}
+
+}  // namespace stridescope

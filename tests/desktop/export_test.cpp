@@ -1,0 +1,145 @@
+#include <QClipboard>
+#include <QImageReader>
+#include <QLineEdit>
+#include <QPainter>
+#include <QPushButton>
+#include <QSvgRenderer>
+
+#include "app/desktop/launch.h"
+#include "tests/desktop/window_driver.h"
+#include "tests/support/command_line.h"
+#include "tests/support/suite.h"
+#include "widgets/common/notes.h"
+#include "widgets/export/svg_device.h"
+
+namespace stridescope::testing {
+namespace {
+
+const QStringList kExportedLines{"x = arange(0, 240, 10).reshape(4, 6)", "z = bands(x, depth=1) + 1000", "y = x.T / 2"};
+
+QByteArray exportedBytes(const QString& path) {
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+}  // namespace
+
+class ExportTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void everyViewExportsInEveryFormat() {
+        WindowDriver driver(kExportedLines);
+        driver.clickLine(2);
+        for (View* view : driver.window().tabs().views()) {
+            driver.clickTab(view->key());
+            const QString stem = driver.pathOf(view->key());
+            for (const char* extension : {".png", ".svg", ".pdf"}) {
+                driver.expectFileDialog(stem + extension);
+                driver.press("Ctrl+E");
+            }
+            QCOMPARE(QImage(stem + ".png").size(), view->figure()->size() * 2);
+            QCOMPARE(QSvgRenderer(stem + ".svg").defaultSize(), view->figure()->size());
+            QVERIFY(exportedBytes(stem + ".svg").contains("<text"));
+            QVERIFY(exportedBytes(stem + ".pdf").startsWith("%PDF") &&
+                    exportedBytes(stem + ".pdf").contains("/FontName"));
+        }
+        QVERIFY(driver.messages().isEmpty());
+        // Steps has a chart, which must not come as a bitmap.
+        QVERIFY(!exportedBytes(driver.pathOf("steps.svg")).contains("<image"));
+    }
+
+    void anSvgKeepsClipsAndEscapesText() {
+        SvgDevice svg({100, 50}, "a < b\x01");
+        QPainter painter(&svg);
+        painter.translate(5, 0);
+        painter.setClipRect(0, 0, 10, 20);
+        painter.drawText(0, 10, "<script>");
+        painter.end();
+        QVERIFY(QSvgRenderer(svg.bytes()).isValid());
+        QVERIFY(svg.bytes().contains("&lt;script&gt;</text>") && svg.bytes().contains("M5 0L15 0L15 20L5 20"));
+    }
+
+    void aStretchOfStepsBecomesAGif() {
+        WindowDriver driver(kExportedLines);
+        driver.clickTab("steps");
+        driver.selection().setStep(9);
+        driver.expectDialog([&](QDialog& form) {
+            const auto* accept = form.findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Ok);
+            driver.find<QLineEdit>("Last step")->setText("24");
+            QVERIFY(!accept->isEnabled());
+            driver.find<QLineEdit>("Last step")->setText("8");
+            driver.find<QLineEdit>("Steps a frame")->setText("2");
+            driver.clickButton("OK");
+        });
+        driver.expectFileDialog(driver.pathOf("walk"));
+        driver.press("Ctrl+Shift+E");
+        QCOMPARE(driver.selection().step(), 9);
+
+        QImageReader gif(driver.pathOf("walk.gif"));
+        QCOMPARE(gif.imageCount(), 5);
+        const QImage first = gif.read();
+        QCOMPARE(first.size(), driver.window().tabs().current()->figure()->size());
+        QCOMPARE(first.pixelColor(0, 0), Qt::white);
+        QVERIFY(gif.read() != first);
+    }
+
+    void aFailedExportSaysWhyAndLeavesNothing() {
+        WindowDriver driver(kExportedLines);
+        const auto failureOf = [&](const QStringList& flags) {
+            const Status status = Launch::parse(QStringList{"stridescope"} + flags).and_then([&](const Launch& launch) {
+                return launch.writeExport(driver.window());
+            });
+            return status ? QString() : QString::fromStdString(status.error().message);
+        };
+        const QString old = driver.writeFile("old.gif", "kept");
+        driver.clickTab("values");
+        QVERIFY(failureOf({"--export", old}).contains("no steps"));
+        driver.clickTab("steps");
+        QVERIFY(failureOf({"--export", driver.pathOf("nowhere/a.svg")}).contains("nowhere"));
+        QVERIFY(failureOf({"--export", driver.pathOf("a.bmp")}).contains(".pdf"));
+        QVERIFY(failureOf({"--export", driver.pathOf("a.png"), "--to", "3"}).contains(".gif"));
+        QVERIFY(failureOf({"--export", old, "--from", "5", "--to", "3"}).contains("comes before"));
+        QVERIFY(
+            !exportAnimation(*driver.window().tabs().current(), {0, 23}, old, [](double done) { return done < 0.1; }));
+        driver.addLine("big = arange(5000)");
+        QVERIFY(failureOf({"--export", old, "--every", "1"}).contains("limit is 1,000"));
+        driver.clickTab("values");
+        driver.addLine("oops +");
+        QVERIFY(failureOf({"--export", driver.pathOf("a.png")}).contains("nothing to export"));
+        QCOMPARE(exportedBytes(old), "kept");
+        QCOMPARE(QDir(driver.pathOf({})).entryList(QDir::Files | QDir::Hidden), QStringList{"old.gif"});
+    }
+
+    void theProgramExportsWithNoDisplay() {
+        const CommandLine program("stridescope");
+        QCOMPARE(program.run({"--lesson", "4", "--page", "2", "--export", "question.svg"}).status, 0);
+        QVERIFY(exportedBytes(program.pathOf("question.svg")).contains("read next"));
+        QCOMPARE(program.run({"--view", "steps", "--from", "3", "--to", "5", "--export", "a.gif"}).status, 0);
+        QCOMPARE(QImageReader(program.pathOf("a.gif")).imageCount(), 3);
+        QCOMPARE(program.run({"--export", "nowhere/a.png"}).status, 2);
+    }
+
+    void codeReachesTheClipboardAndTheInspector() {
+        WindowDriver driver(kExportedLines);
+        driver.clickTab("steps");
+        const QString notes = dynamic_cast<Notes*>(driver.window().tabs().current()->inspector())->plainText();
+        QVERIFY2(notes.contains("In NumPy\ny = x.T / 2") && notes.contains("In PyTorch\ny = x.T.double() / 2"),
+                 qPrintable(notes));
+        driver.trigger("Copy the line as PyTorch");
+        QCOMPARE(QApplication::clipboard()->text(), "y = x.T.double() / 2\n");
+
+        driver.addLine("r = rand(1000)");
+        driver.expectFileDialog(driver.pathOf("random.npz"));
+        driver.trigger("Copy the worksheet as NumPy");
+        QVERIFY(QApplication::clipboard()->text().startsWith("import numpy as np\n\nx = np.arange(0, 240, 10)"));
+        QVERIFY(QApplication::clipboard()->text().contains(driver.pathOf("random.npz")) &&
+                QFile::exists(driver.pathOf("random.npz")));
+    }
+};
+
+STRIDESCOPE_SUITE(ExportTest);
+
+}  // namespace stridescope::testing
+
+#include "export_test.moc"

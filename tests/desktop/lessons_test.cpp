@@ -1,0 +1,199 @@
+#include <QComboBox>
+#include <QDockWidget>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QTextBlock>
+
+#include "tests/desktop/window_driver.h"
+#include "tests/support/suite.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/lessons/catalogue.h"
+#include "widgets/lessons/page_text.h"
+#include "widgets/lessons/question_board.h"
+
+namespace stridescope::testing {
+namespace {
+
+/// "@7" clicks the cell at that address, "!Text" presses that button, and anything else is typed.
+void giveAnswer(WindowDriver& driver, const QString& answer) {
+    if (answer.startsWith(u'!')) return driver.clickButton(answer.mid(1));
+    if (!answer.startsWith(u'@')) {
+        driver.type(answer);
+        return driver.press("Return");
+    }
+    auto* board = driver.find<QuestionBoard>("Question");
+    QTest::mouseClick(board, Qt::LeftButton, {}, board->cellRect(answer.mid(1).toInt()).center().toPoint());
+    driver.settle();
+}
+
+QString pageTextOf(WindowDriver& driver) {
+    return driver.find<PageText>("Lesson page")->toPlainText();
+}
+
+bool showsWhatCouldTell(WindowDriver& driver) {
+    MainWindow& window = driver.window();
+    return window.tabs().isVisible() || window.worksheet().isVisible() ||
+           window.findChild<QDockWidget*>("inspectorDock")->isVisible();
+}
+
+void openPages(WindowDriver& driver, const QString& line, const Pages& pages) {
+    driver.window().showSession({{{{1, line.toStdString()}}}, "{}", jsonOfPages(pages)});
+    driver.settle();
+}
+
+}  // namespace
+
+class LessonsTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void eachLessonPlaysThrough_data() {
+        QTest::addColumn<QStringList>("answers");
+        const auto lesson = [](const char* title, const QStringList& answers) { QTest::newRow(title) << answers; };
+        lesson("1. Flat storage", {"@19", "12, 4, 1", "@13"});
+        lesson("2. Reads, writes and aliasing", {"@6", "888", "190", "120"});
+        lesson("3. Permutation", {"(4, 2, 3)", "4 1 12", "@21", "12,4,1", "!It fails"});
+        lesson("4. The cursor", {"@4", "@12", "2", "@3", "7"});
+        lesson("5. View or copy", {"!A view", "!A copy", "!It fails", "!A view", "!A view"});
+        lesson("6. Broadcasting", {"0, 0, 1", "@0", "!It fails", "7190", "[3, 3]"});
+        lesson("7. Select and NaN", {"nan", "NaN", "0", "!False", "nan"});
+        lesson("8. A run that leaves its storage", {"@11", "10", "!It never does", "3"});
+        lesson("9. Caches and tiling", {"16", "64", "8", "16"});
+        lesson("10. Bands and threads", {"6", "!On one thread", "!On one thread", "4"});
+    }
+
+    void eachLessonPlaysThrough() {
+        QFETCH(QStringList, answers);
+        WindowDriver driver({}, {1280, 720});
+        driver.trigger(QTest::currentDataTag());
+        const LessonPlayer& lessons = driver.window().lessons();
+        for (std::size_t number = 0; number < lessons.pages().size(); ++number) {
+            if (number > 0) driver.clickButton("Next");
+            const Page& page = lessons.pages()[number];
+            QCOMPARE(lessons.page(), number);
+            QVERIFY(pageTextOf(driver).startsWith(page.title));
+            if (page.question) {
+                QVERIFY(!showsWhatCouldTell(driver) && !answers.isEmpty());
+                giveAnswer(driver, answers.takeFirst());
+                QVERIFY2(pageTextOf(driver).contains("Right: "), qPrintable(pageTextOf(driver)));
+            }
+            QVERIFY(driver.window().tabs().isVisible());
+            QCOMPARE(driver.window().tabs().current()->key(), page.view["tab"].toString());
+            QCOMPARE(qText(driver.selection().line()->text), page.view["source"].toString());
+        }
+        QVERIFY(answers.isEmpty() && driver.messages().isEmpty() && !driver.window().isWindowModified());
+    }
+
+    void theAnswerComesOnlyAfterTheGuess() {
+        WindowDriver driver;
+        driver.trigger("4. The cursor");
+        driver.press("PgDown");
+        driver.press("F9");
+        driver.press("Ctrl+1");
+        driver.press("F8");
+        driver.press("F8");
+        QVERIFY(!showsWhatCouldTell(driver) && !pageTextOf(driver).contains("One addition"));
+        giveAnswer(driver, "eight");
+        QVERIFY(driver.window().lessons().openQuestion() != nullptr);
+        giveAnswer(driver, "@5");
+        QVERIFY(pageTextOf(driver).contains("You said: 5") && pageTextOf(driver).contains("= 4"));
+        QVERIFY(pageTextOf(driver).contains("One addition"));
+        QCOMPARE(driver.selection().step(), 1);
+
+        driver.press("PgDown");
+        driver.press("PgDown");
+        QVERIFY(pageTextOf(driver).contains("The answer: 12"));
+        driver.press("PgUp");
+        QVERIFY(pageTextOf(driver).contains("You said: 5"));
+        driver.trigger("Ask the questions again");
+        QVERIFY(!showsWhatCouldTell(driver));
+        driver.press("F4");
+        QVERIFY(driver.window().worksheet().isVisible() && driver.window().tabs().isVisible());
+    }
+
+    void theLastPageLeadsToTheNextLesson() {
+        WindowDriver driver;
+        driver.trigger("1. Flat storage");
+        driver.trigger("7. Walk through it");
+        driver.clickButton("Next lesson");
+        QVERIFY(pageTextOf(driver).startsWith(shippedLessons()[1].title));
+    }
+
+    void aTeacherWritesALesson() {
+        WindowDriver driver({"x = zeros(2, 3)", "y = x.T"});
+        LessonPlayer& lessons = driver.window().lessons();
+        const auto write = [&](const QString& title, int kind) {
+            driver.expectDialog([&driver, title, kind](QDialog&) {
+                QTest::keyClicks(driver.find<QLineEdit>("Title"), title);
+                QTest::keyClicks(driver.find<QPlainTextEdit>("Text"), "Look **closely**.");
+                driver.find<QComboBox>("Question")->setCurrentIndex(kind);
+                driver.clickButton("OK");
+            });
+            driver.press("Ctrl+M");
+        };
+        driver.clickLine(2);
+        write("Intro", 0);
+        QVERIFY(pageTextOf(driver).contains("Look closely."));
+        write("Quiz", static_cast<int>(QuestionKind::WhatShape) + 1);
+        QCOMPARE(lessons.page(), 1U);
+        driver.trigger("Move this page earlier");
+        QCOMPARE(lessons.page(), 0U);
+        QCOMPARE(lessons.pages()[0].title, "Quiz");
+        driver.trigger("Delete this page");
+        QCOMPARE(lessons.pages().size(), 1U);
+        driver.trigger("Undo edit lesson");
+        QCOMPARE(lessons.pages()[0].title, "Quiz");
+
+        // The page follows its line, and the answer follows the worksheet.
+        QVERIFY(driver.window().document().replace(0, 1, "n = 7\nx = zeros(n, 5)"));
+        driver.expectFileDialog(driver.pathOf("mine"));
+        driver.trigger("Save");
+        driver.trigger("New");
+        QVERIFY(!lessons.page() && driver.window().worksheet().isVisible());
+        driver.drop(driver.pathOf("mine.stridescope"));
+        giveAnswer(driver, "5, 7");
+        QVERIFY(pageTextOf(driver).contains("Right: "));
+        QCOMPARE(driver.chosenLine(), 3);
+
+        driver.expectDialog([&](QDialog&) {
+            driver.find<QLineEdit>("Title")->setText("Quiz one");
+            driver.clickButton("OK");
+        });
+        driver.trigger("Edit this page");
+        QVERIFY(pageTextOf(driver).startsWith("Quiz one"));
+    }
+
+    void aPageStaysText() {
+        WindowDriver driver;
+        const QString picture = driver.pathOf("red.png");
+        QImage red(40, 40, QImage::Format_RGB32);
+        red.fill(Qt::red);
+        QVERIFY(red.save(picture));
+        openPages(driver, "x = ones(2)",
+                  {{"<b>Title</b>",
+                    QStringLiteral("![a](%1) <img src='%1'> [link](file://%1) <https://example.org>").arg(picture)}});
+        const QTextDocument& shown = *driver.find<PageText>("Lesson page")->document();
+        QVERIFY(shown.toPlainText().contains("<b>Title</b>") && shown.toPlainText().contains("<img src"));
+        QVERIFY(shown.toPlainText().contains("[image]") && shown.toPlainText().contains("link"));
+        for (const QTextFormat& format : shown.allFormats())
+            QVERIFY(!format.isImageFormat() && !format.hasProperty(QTextFormat::AnchorHref));
+    }
+
+    void aQuestionThatCannotBeAskedSaysWhy() {
+        WindowDriver driver;
+        for (const QuestionKindName& kind : kQuestionKinds) {
+            openPages(driver, "x = missing + 1", {{"Broken", {}, {{"line", 99}, {"step", -4}}, kind.kind}});
+            QVERIFY(pageTextOf(driver).contains("No question."));
+            openPages(driver, "x = zeros(0, 2).T", {{"Empty", {}, {{"cell", "?"}, {"step", 1e9}}, kind.kind}});
+            if (driver.window().lessons().openQuestion() != nullptr) driver.press("PgDown");
+            QVERIFY(driver.window().lessons().verdict() != nullptr);
+        }
+        QCOMPARE(pagesFromJson("[7, {\"title\": [], \"question\": {\"kind\": \"riddle\"}}]").size(), 2U);
+    }
+};
+
+STRIDESCOPE_SUITE(LessonsTest);
+
+}  // namespace stridescope::testing
+
+#include "lessons_test.moc"

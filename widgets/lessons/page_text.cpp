@@ -1,0 +1,163 @@
+#include "widgets/lessons/page_text.h"
+
+#include <QAbstractTextDocumentLayout>
+#include <QScrollBar>
+#include <QTextBlock>
+#include <QTextDocumentFragment>
+
+#include "widgets/common/theme.h"
+#include "widgets/lessons/page.h"
+
+namespace stridescope {
+namespace {
+
+constexpr int kProsePixels = 15;
+constexpr int kProseCodePixels = 14;
+constexpr int kParagraphGap = 9;
+
+QTextCharFormat proseFormat(double pixels, bool isCode = false, bool isBold = false) {
+    QTextCharFormat format;
+    format.setFontFamilies({(isCode ? theme().mono : theme().text).family()});
+    format.setProperty(QTextFormat::FontPixelSize, qRound(pixels));
+    format.setFontWeight(isBold ? QFont::Bold : QFont::Normal);
+    format.setForeground(theme().ink);
+    return format;
+}
+
+/// Builds each stretch's format anew from its emphasis alone, so that no image and no link is left in it.
+void keepOnlyText(QTextDocument& document, double zoom) {
+    struct Run {
+        int position = 0;
+        int length = 0;
+        QTextCharFormat format;
+        bool isImage = false;
+    };
+    std::vector<Run> runs;
+    for (QTextBlock block = document.begin(); block.isValid(); block = block.next()) {
+        QTextBlockFormat shape = block.blockFormat();
+        const bool isCodeBlock = shape.hasProperty(QTextFormat::BlockCodeLanguage) || shape.nonBreakableLines();
+        const bool followsCode = isCodeBlock && block.previous().blockFormat().background() == theme().shade;
+        shape.setNonBreakableLines(false);
+        shape.setTopMargin(
+            followsCode ? 0 : qRound(zoom * (block.textList() != nullptr ? kParagraphGap / 2 : kParagraphGap)));
+        shape.setBottomMargin(0);
+        if (isCodeBlock) shape.setBackground(theme().shade);
+        QTextCursor cursor(block);
+        cursor.setBlockFormat(shape);
+        cursor.setBlockCharFormat(proseFormat(zoom * kProsePixels));
+        for (auto part = block.begin(); !part.atEnd(); ++part) {
+            const QTextCharFormat given = part.fragment().charFormat();
+            const bool isCode = isCodeBlock || given.fontFixedPitch() || given.hasProperty(QTextFormat::FontFamilies);
+            QTextCharFormat format = proseFormat(zoom * (isCode ? kProseCodePixels : kProsePixels), isCode,
+                                                 given.fontWeight() > QFont::Normal);
+            format.setFontItalic(given.fontItalic());
+            format.setFontStrikeOut(given.fontStrikeOut());
+            if (isCode && !isCodeBlock) format.setForeground(theme().accent);
+            runs.push_back({part.fragment().position(), part.fragment().length(), format, given.isImageFormat()});
+        }
+    }
+    // From the end, so that the positions still to come hold.
+    std::for_each(runs.rbegin(), runs.rend(), [&](const Run& run) {
+        QTextCursor cursor(&document);
+        cursor.setPosition(run.position);
+        cursor.setPosition(run.position + run.length, QTextCursor::KeepAnchor);
+        run.isImage ? cursor.insertText(QObject::tr("[image]"), run.format) : cursor.setCharFormat(run.format);
+    });
+}
+
+}  // namespace
+
+PageText::PageText(QWidget* parent) : QTextEdit(parent) {
+    setReadOnly(true);
+    setTextInteractionFlags(Qt::TextSelectableByMouse);
+    setFocusPolicy(Qt::NoFocus);
+    setFrameShape(QFrame::NoFrame);
+    viewport()->setAutoFillBackground(false);
+    document()->setDocumentMargin(0);
+    document()->setIndentWidth(22);
+    followTheme(this, [this] { rewrite(); });
+}
+
+void PageText::setContent(std::function<void()> write) {
+    write_ = std::move(write);
+    rewrite();
+}
+
+double PageText::fittingZoom() const {
+    // In this room a page of usual length fits at the smallest type.
+    constexpr QSizeF kRoom(310, 490);
+    return std::max(theme().scale, std::min({width() / kRoom.width(), height() / kRoom.height(), 2.0}));
+}
+
+void PageText::rewrite() {
+    zoom_ = fittingZoom();
+    callout_.reset();
+    clear();
+    if (write_) write_();
+    showCallout();
+}
+
+QTextCursor PageText::newBlock(QTextBlockFormat format, int spaceAbove) {
+    QTextCursor cursor(document());
+    cursor.movePosition(QTextCursor::End);
+    format.setTopMargin(qRound(zoom_ * spaceAbove));
+    cursor.block().text().isEmpty() ? cursor.setBlockFormat(format) : cursor.insertBlock(format, {});
+    return cursor;
+}
+
+void PageText::addHeading(const QString& text) {
+    constexpr int kHeadingPixels = 20;
+    newBlock({}, 0).insertText(text.left(Page::kLongestText), proseFormat(zoom_ * kHeadingPixels, false, true));
+}
+
+void PageText::addMarkdown(const QString& markdown) {
+    if (markdown.trimmed().isEmpty()) return;
+    // This document is never laid out, so it loads nothing.
+    QTextDocument parsed;
+    parsed.setMarkdown(
+        markdown.left(Page::kLongestText),
+        QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) | QTextDocument::MarkdownNoHTML);
+    keepOnlyText(parsed, zoom_);
+    newBlock({}, kParagraphGap).insertFragment(QTextDocumentFragment(&parsed));
+}
+
+void PageText::addCode(const QStringList& lines) {
+    constexpr int kPixels = 12;
+    for (qsizetype k = 0; k < lines.size(); ++k) {
+        QTextBlockFormat format;
+        format.setBackground(k + 1 == lines.size() ? theme().tint(theme().accent) : theme().shade);
+        newBlock(format, k == 0 ? kParagraphGap : 0)
+            .insertText(lines[k].simplified(), proseFormat(zoom_ * kPixels, true));
+    }
+}
+
+void PageText::addCallout(const QString& question, const QString& lead, const QString& text, const QColor& colour) {
+    QTextFrameFormat box;
+    box.setBackground(theme().tint(colour, 0.14));
+    box.setPadding(qRound(zoom_ * 8));
+    box.setTopMargin(qRound(zoom_ * kParagraphGap));
+    QTextCursor cursor(document());
+    cursor.movePosition(QTextCursor::End);
+    cursor.insertFrame(box);
+    callout_ = cursor.position();
+    QTextCharFormat strong = proseFormat(zoom_ * kProsePixels, false, true);
+    strong.setForeground(colour);
+    QTextCharFormat quiet = proseFormat(zoom_ * kProseCodePixels);
+    quiet.setForeground(theme().muted);
+    if (!question.isEmpty()) cursor.insertText(question.left(Page::kLongestText) + u'\n', quiet);
+    cursor.insertText(lead, strong);
+    cursor.insertText(u' ' + text.left(Page::kLongestText), proseFormat(zoom_ * kProsePixels));
+}
+
+void PageText::showCallout() {
+    if (!callout_) return;
+    const QRectF area = document()->documentLayout()->blockBoundingRect(document()->findBlock(*callout_));
+    verticalScrollBar()->setValue(qRound(area.top()) - qRound(zoom_ * (2 * kParagraphGap)));
+}
+
+void PageText::resizeEvent(QResizeEvent* event) {
+    QTextEdit::resizeEvent(event);
+    zoom_ == fittingZoom() ? showCallout() : rewrite();
+}
+
+}  // namespace stridescope

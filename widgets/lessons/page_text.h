@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QTextEdit>
+
+namespace stridescope {
+
+/// Read-only prose, large enough for a projector. Whatever it is given stays text: HTML is shown as it was typed, an
+/// image leaves only a word, and a link only its label.
+class PageText : public QTextEdit {
+public:
+    explicit PageText(QWidget* parent = nullptr);
+
+    /// `write` calls the `add` functions. It is called again when the theme or the room changes, since the type grows
+    /// with the room.
+    void setContent(std::function<void()> write);
+
+    void addHeading(const QString& text);
+    void addMarkdown(const QString& markdown);
+    /// The last of them is marked.
+    void addCode(const QStringList& lines);
+    /// On a tint of the colour, which the bold `lead` has too.
+    void addCallout(const QString& question, const QString& lead, const QString& text, const QColor& colour);
+
+protected:
+    QVariant loadResource(int /*type*/, const QUrl& /*name*/) override { return {}; }
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    QTextCursor newBlock(QTextBlockFormat format, int spaceAbove);
+
+    void rewrite();
+    /// Scrolls as little as shows the callout and what follows it.
+    void showCallout();
+    double fittingZoom() const;
+
+    std::function<void()> write_;
+    double zoom_ = 1;
+    /// In the document.
+    std::optional<int> callout_;
+};
+
+}  // namespace stridescope
