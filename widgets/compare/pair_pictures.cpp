@@ -44,7 +44,9 @@ std::vector<ValueMark> marksThatOccurIn(const std::vector<Statistics>& sides) {
 }  // namespace
 
 PairPictures::PairPictures(const QList<QAction*>& commands, QWidget* parent)
-    : QWidget(parent), readout_(new SpanLabel(tr("Readout"), &Theme::mono, Qt::AlignLeft)), axisBar_(new AxisBar(this)) {
+    : QWidget(parent),
+      readout_(new SpanLabel(tr("Readout"), &Theme::mono, Qt::AlignLeft)),
+      axisBar_(new AxisBar(this)) {
     auto* header = new QHBoxLayout;
     header->addWidget(readout_, 1);
     for (QAction* command : commands) header->addWidget(makeButton(command));
@@ -169,8 +171,9 @@ void PairPictures::showColours() {
     const double largest = study_.report && hasError ? study_.report->comparison->errors.largest : 0;
     const ColourScale ofValues{chosenRanges_[0].value_or(sharedRangeOf(study_)), ColourMap::Automatic,
                                chosenRanges_[0].has_value()};
-    const ColourScale ofError{chosenRanges_[1].value_or(ValueRange{0, largest > 0 ? largest : 1}),
-                              ColourMap::Sequential, chosenRanges_[1].has_value()};
+    // With zero in the middle of the map, a dot that covers many cells shows the largest error among them.
+    const ColourScale ofError{chosenRanges_[1].value_or(ValueRange{0, largest > 0 ? largest : 1}), ColourMap::Diverging,
+                              chosenRanges_[1].has_value()};
     for (Panel& panel : panels_) panel.canvas->setColourScale(&panel == &panels_[2] && hasError ? ofError : ofValues);
     const bool isRgb = leader().slicing().axisOf(AxisRole::Colour).has_value();
     legends_[0]->display(ofValues, isRgb);
