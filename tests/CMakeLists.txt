@@ -11,7 +11,8 @@ function(stridescope_test_program name)
     list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
     add_executable(${name} ${sources})
-    set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    set_target_properties(${name} PROPERTIES
+        AUTOMOC ON AUTOGEN_TARGET_DEPENDS "${sources}" RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(${name} PRIVATE test_support)
     target_compile_options(${name} PRIVATE -O0)
 

@@ -2,7 +2,7 @@
 stridescope_sources(sources)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(stridescope_desktop STATIC ${sources})
-set_target_properties(stridescope_desktop PROPERTIES AUTOMOC ON)
+set_target_properties(stridescope_desktop PROPERTIES AUTOMOC ON AUTOGEN_TARGET_DEPENDS "${sources}")
 target_link_libraries(stridescope_desktop PUBLIC stridescope_widgets)
 target_compile_definitions(stridescope_desktop PRIVATE STRIDESCOPE_VERSION="${PROJECT_VERSION}")
 target_compile_options(stridescope_desktop PRIVATE -O0)

@@ -3,6 +3,7 @@
 #include "widgets/bands/bands_view.h"
 #include "widgets/cache/cache_view.h"
 #include "widgets/compare/compare_view.h"
+#include "widgets/layout/layout_view.h"
 #include "widgets/steps/steps_view.h"
 #include "widgets/values/values_view.h"
 
@@ -14,6 +15,7 @@ std::vector<View*> makeViews([[maybe_unused]] Selection& selection) {
     views.push_back(new ValuesView(selection));
 
     // Layout
+    views.push_back(new LayoutView(selection));
 
     // Steps
     views.push_back(new StepsView(selection));

@@ -11,7 +11,7 @@
 namespace stridescope {
 namespace {
 
-using CellTest = CellCondition::Test;
+using AddressTest = CellCondition::Test;
 
 /// Bounds the recursion of std::regex.
 constexpr Index kLongestRequest = 1000;
@@ -49,11 +49,11 @@ Result<Index> checkedPosition(const Walk& walk, Index number) {
 bool addressMeets(const CellCondition& condition, Index address) {
     const Index target = condition.value.toInteger();
     switch (condition.test) {
-        case CellTest::Less: return address < target;
-        case CellTest::LessEqual: return address <= target;
-        case CellTest::Greater: return address > target;
-        case CellTest::GreaterEqual: return address >= target;
-        case CellTest::Equal: return address == target;
+        case AddressTest::Less: return address < target;
+        case AddressTest::LessEqual: return address <= target;
+        case AddressTest::Greater: return address > target;
+        case AddressTest::GreaterEqual: return address >= target;
+        case AddressTest::Equal: return address == target;
         default: return address != target;
     }
 }
@@ -123,10 +123,10 @@ Result<std::optional<Index>> findValue(const Walk& walk, int participant, CellCo
     const Tensor& tensor = walk.trace().participantAt(participant).tensor;
     // What is too large to hold, or leaves its storage, still has cells.
     const Result<HeldTensor> held = hold(tensor, control);
-    if (condition.test == CellTest::Minimum || condition.test == CellTest::Maximum) {
+    if (condition.test == AddressTest::Minimum || condition.test == AddressTest::Maximum) {
         const auto extreme = TRY(findCell(TRY(held), condition, std::nullopt, SearchDirection::Forward, control));
         if (!extreme) return std::nullopt;
-        condition = {CellTest::Equal, *valueAtFlat(tensor, *extreme).value};
+        condition = {AddressTest::Equal, *valueAtFlat(tensor, *extreme).value};
     }
     const Index end = walk.length() - (walk.trace().failure() ? 1 : 0);
     control.beginWork(end - first);
@@ -178,7 +178,7 @@ Result<StopCondition> StopCondition::parse(std::string_view text) {
         return fail(FailureKind::SyntaxError, "Type a condition such as value > 5, nan, address == 3 or failure.");
     if (!match[2].matched) return StopCondition{Subject::Value, *test};
     const bool isWhole = test->value.as(DType::Int64).toDouble() == test->value.toDouble();
-    if (test->test < CellTest::Less || !isWhole)
+    if (test->test < AddressTest::Less || !isWhole)
         return fail(FailureKind::InvalidArgument, "Compare the address with a whole number, as in address >= 100.");
     return StopCondition{Subject::Address, *test};
 }

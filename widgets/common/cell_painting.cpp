@@ -63,8 +63,10 @@ void paintNumber(QPainter& painter, const QRectF& area, const Scalar& value, con
 
 void paintCell(QPainter& painter, const QRectF& area, const Cell& cell, const CellStyle& style) {
     const Theme& look = theme();
-    painter.fillRect(area, style.fill.isValid() ? style.fill : look.paper);
-    if (cell.code == AccessCode::Outside) {
+    // The hatching would be lost on a fill.
+    const bool isOutside = cell.code == AccessCode::Outside;
+    painter.fillRect(area, style.fill.isValid() && !isOutside ? style.fill : look.paper);
+    if (isOutside) {
         paintHatching(painter, area);
     } else if (cell.value) {
         paintNumber(painter, area, *cell.value, style.ink.isValid() ? style.ink : look.ink, style.isBold);

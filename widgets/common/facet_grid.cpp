@@ -9,8 +9,8 @@ namespace stridescope {
 namespace {
 
 constexpr int kFacetGap = 12;
-constexpr int kLowestCell = 19;
-constexpr QSize kLargestCell(76, 42);
+constexpr int kLowestCell = 17;
+constexpr QSize kLargestCell(92, 42);
 /// More than this cannot be followed by eye, and each costs a read.
 constexpr Index kMostFacetCells = 144;
 

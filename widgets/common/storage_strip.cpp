@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <QPainterPath>
 
+#include "widgets/common/facet_grid.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
@@ -34,9 +35,15 @@ StorageStrip::StorageStrip(Selection& selection, QWidget* parent) : QWidget(pare
     });
 }
 
+void StorageStrip::keep(const Tensor* tensor) {
+    if (tensor && (!tensor_ || tensor->node != tensor_->node || tensor->dtype != tensor_->dtype))
+        narrowestCell_ = FacetGrid::cellWidthFor(tensor->storageView()) / theme().scale;
+    tensor_ = tensor ? std::optional(*tensor) : std::nullopt;
+}
+
 void StorageStrip::setTensor(const Tensor* tensor) {
     if (!tensor || !tensor_ || tensor->storageId() != tensor_->storageId()) first_ = 0;
-    tensor_ = tensor ? std::optional(*tensor) : std::nullopt;
+    keep(tensor);
     leaf_.reset();
     lowest_ = 0;
     end_ = tensor ? std::min(tensor->storageCount(), kFurthestAddress) : 0;
@@ -49,7 +56,7 @@ void StorageStrip::setTensor(const Tensor* tensor) {
 }
 
 void StorageStrip::setLeaf(const Tensor& tensor, Leaf leaf) {
-    tensor_ = tensor;
+    keep(&tensor);
     lowest_ = 0;
     end_ = leaf.count;
     leaf_ = std::move(leaf);
@@ -103,8 +110,11 @@ void StorageStrip::scrollTo(Index first) {
 Index StorageStrip::countInSight() const {
     const bool isWide = tensor_ && (isFloat(tensor_->dtype) || isComplex(tensor_->dtype));
     // A storage that nearly fits is squeezed in whole.
-    if (end_ - lowest_ <= static_cast<Index>(row().width() / theme().px(isWide ? 28 : 22))) return end_ - lowest_;
-    const auto fitting = static_cast<Index>(row().width() / theme().px(isWide ? 46 : 32));
+    if (end_ - lowest_ <=
+        static_cast<Index>(row().width() / theme().px(isWide ? 28 : std::max(narrowestCell_ - 7, 22.0))))
+        return end_ - lowest_;
+    const auto fitting =
+        static_cast<Index>(row().width() / theme().px(isWide ? 46 : std::max(narrowestCell_ + 3, 32.0)));
     return std::min(std::max<Index>(fitting, 1), end_ - lowest_);
 }
 

@@ -70,6 +70,7 @@ protected:
     void leaveEvent(QEvent* event) override;
 
 private:
+    void keep(const Tensor* tensor);
     LitCells litCells() const;
     Index storageAddressOf(Index address) const { return leaf_ ? leaf_->storageAddressOf(address) : address; }
     double cellWidth() const;
@@ -93,6 +94,8 @@ private:
     std::vector<Mark> marks_;
     std::optional<std::vector<Arc>> arcs_;
     Index cacheLineBytes_ = 0;
+    /// What its values need, at scale 1.
+    double narrowestCell_ = 0;
     /// The addresses [lowest_, end_) can be scrolled to.
     Index lowest_ = 0;
     Index end_ = 0;

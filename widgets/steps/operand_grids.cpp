@@ -12,6 +12,7 @@ namespace {
 
 constexpr int kLaneLabelWidth = 118;
 constexpr int kLaneLabelHeight = 34;
+constexpr int kNumberLaneHeight = 20;
 constexpr int kLaneGap = 9;
 constexpr int kLaneInset = 3;
 
@@ -20,6 +21,14 @@ bool isRepeated(const Layout& layout, const Coordinate& coordinate) {
         if (layout.strides[axis] == 0 && coordinate[axis] > 0) return true;
     }
     return false;
+}
+
+void paintFailureCode(QPainter& painter, const QRectF& cell) {
+    painter.setFont(theme().title);
+    painter.setPen(theme().failure);
+    const QString text = cell.width() > theme().px(58) ? QObject::tr("code 8") : QStringLiteral("8");
+    painter.fillRect(painter.boundingRect(cell, Qt::AlignCenter, text).adjusted(-2, 1, 2, -1), theme().paper);
+    painter.drawText(cell, Qt::AlignCenter, text);
 }
 
 }  // namespace
@@ -51,8 +60,15 @@ bool OperandGrids::isOneCell(int participant) const {
 }
 
 int OperandGrids::leastHeight() const {
-    const int lanes = moment_.walk ? moment_.trace().participantCount() : 0;
-    return qCeil(FacetGrid::headerHeight()) + lanes * theme().px(kLaneLabelHeight + kLaneGap / 2.0);
+    int height = qCeil(FacetGrid::headerHeight());
+    for (int participant = 0; moment_.walk && participant < moment_.trace().participantCount(); ++participant)
+        height += theme().px((isOneCell(participant) ? kNumberLaneHeight : kLaneLabelHeight) + kLaneGap / 2.0);
+    return height;
+}
+
+bool OperandGrids::showsAllIn(const QSize& room) const {
+    return room.height() >= leastHeight() &&
+           std::ranges::all_of(lanesFor(room), [](const Lane& lane) { return !lane.grid || lane.grid->showsAll(); });
 }
 
 int OperandGrids::heightUsedOf(const QSize& room) const {
@@ -69,8 +85,9 @@ std::vector<OperandGrids::Lane> OperandGrids::lanesFor(const QSize& room) const 
     const double header = FacetGrid::headerHeight();
     const double left = look.px(kLaneLabelWidth);
     const double lowest = look.px(kLaneLabelHeight);
+    const double number = look.px(kNumberLaneHeight);
     const double gap = look.px(room.height() < leastHeight() + count * look.px(kLaneGap) ? kLaneGap / 2.0 : kLaneGap);
-    const double spare = room.height() - header - look.px(kLaneInset) - (count - 1) * gap - (count - grids) * lowest;
+    const double spare = room.height() - header - look.px(kLaneInset) - (count - 1) * gap - (count - grids) * number;
     const auto fitted = [&](double height) {
         return FacetGrid(moment_.trace().shape(),
                          {room.width() - left - look.px(kLaneInset), height / std::max(grids, 1)},
@@ -88,8 +105,8 @@ std::vector<OperandGrids::Lane> OperandGrids::lanesFor(const QSize& room) const 
         const bool isGrid = !isOneCell(participant);
         lane.hasHeaders = isGrid && std::exchange(hasHeaders, !grid.hasOneRowOfFacets());
         top += lane.hasHeaders ? header : 0;
-        lane.label = {0, top, left - look.px(8), std::max(isGrid ? grid.size().height() : 0, lowest)};
-        lane.number = {left, top + look.px(4), 1.0 * look.px(76), lowest - look.px(8)};
+        lane.label = {0, top, left - look.px(8), isGrid ? std::max(grid.size().height(), lowest) : number};
+        lane.number = {left, top, 1.0 * look.px(76), number};
         grid.moveTo({left, top + std::floor((lane.label.height() - grid.size().height()) / 2)});
         if (isGrid) lane.grid = grid;
         top += lane.label.height() + gap;
@@ -154,17 +171,20 @@ void OperandGrids::paintLabel(QPainter& painter, int participant) const {
     const Theme& look = theme();
     QRectF area = lanes_[participant].label;
     const double line = look.px(kLaneLabelHeight) / 2.0;
-    area = {area.left(), area.center().y() - line, area.width(), 2 * line};
+    const Lane& lane = lanes_[participant];
+    if (lane.grid) area = {area.left(), area.center().y() - line, area.width(), 2 * line};
     if (participant == moment_.followed && lanes_.size() > 1) {
         painter.fillRect(area, look.tint(moment_.colourOf(participant), 0.12));
         painter.fillRect(QRectF(area.topLeft(), QSizeF(look.px(3), area.height())), moment_.colourOf(participant));
     }
-    area.adjust(look.px(7), look.px(1), 0, -line + look.px(1));
+    area.setLeft(area.left() + look.px(7));
+    if (lane.grid) area.adjust(0, look.px(1), 0, look.px(1) - line);
     painter.setFont(look.mono);
     drawSpans(painter, area, {{qText(moment_.trace().participantAt(participant).label), look.ink, true}});
     const bool isChosen = participant == chosenBranch(*moment_.walk, moment_.step);
     painter.setFont(look.caption);
-    drawSpans(painter, area.translated(0, line - look.px(2)),
+    // A plain number has one line, and its caption stands beside its cell.
+    drawSpans(painter, area.translated(lane.grid ? QPointF(0, line - look.px(2)) : QPointF(lane.number.right(), 0)),
               {{captionOf(participant), isChosen ? look.success : look.muted, isChosen}});
 }
 
@@ -206,6 +226,7 @@ void OperandGrids::paintCells(QPainter& painter, int participant) const {
         painter.setPen(QPen(moment_.markOf(participant), theme().px(2), Qt::DashLine));
         painter.drawRect(current);
     }
+    if (moment_.markOf(participant) == theme().failure) paintFailureCode(painter, current);
     for (const auto& [area, address] : litCells) lit.paint(painter, area, address);
 }
 

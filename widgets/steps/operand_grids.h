@@ -28,6 +28,7 @@ public:
 
     /// The height that it would fill if it had this much room.
     int heightUsedOf(const QSize& room) const;
+    bool showsAllIn(const QSize& room) const;
     int leastHeight() const;
 
 Q_SIGNALS:

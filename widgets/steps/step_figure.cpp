@@ -69,7 +69,8 @@ void StepFigure::display(const Moment& moment, const QString& remark) {
     equation_->setWordings(equationOf(moment));
     loop_->setVisible(walk.run().has_value());
     cursor_->setVisible(!walk.run());
-    walk.run() ? loop_->display(moment) : cursor_->display(moment);
+    if (walk.run()) loop_->display(moment);
+    if (!walk.run()) cursor_->display(moment);
     const QString label = moment.labelOf(moment.followed);
     const QString title = !walk.run()            ? tr("Cursor of %1").arg(label)
                           : walk.run()->record() ? tr("Axes and the loops that ran")
@@ -84,11 +85,12 @@ void StepFigure::display(const Moment& moment, const QString& remark) {
     sentence_->setText(hasRemark_ ? sentence + u' ' + remark : sentence);
     if (fails != (sentence_->property("role") == "failure"))
         setRole(sentence_, fails ? TextRole::Failure : TextRole::Plain);
-    if (isOther) updateGeometry();
-    isOther ? arrange() : displayScatter();
+    if (!isOther) return displayScatter();
+    updateGeometry();
+    arrange();
 }
 
-// Below the followed storage stands the other side of the step: the result, or the first operand of the result.
+// With two strips, the upper always gathers and the lower scatters.
 void StepFigure::displayScatter() {
     if (!moment_.walk || scatter_->isHidden()) return scatter_->display({}, 0);
     const int written = moment_.trace().participantCount() - 1;
@@ -120,14 +122,22 @@ void StepFigure::arrange() {
         panel->layout()->invalidate();
     }
     int gap = look.px(height() >= look.px(kRoomyFigure) ? 2 * kFigureGap : kFigureGap);
-    int spare = room.height() - look.px(kEquationHeight) - storage_->sizeHint().height() - sentenceHeight() - 3 * gap;
-    const int wanted = std::clamp(spare * 2 / 5, look.px(kLowestRow), look.px(kRoomyRow));
+    int spare = room.height() - look.px(kEquationHeight) - storage_->sizeHint().height() - sentenceHeight() - 4 * gap +
+                look.px(kFigureGap);
+    const int lowest = look.px(kLowestRow);
+    int wanted = std::clamp(spare * 2 / 5 + (moment_.walk->run() ? look.px(16) : 0), lowest, look.px(kRoomyRow));
     const auto gridsIn = [&](int height) {
         return grids_->heightUsedOf({room.width(), std::max(height, grids_->leastHeight())});
     };
     const int second = scatter_->sizeHint().height() + gap;
     const int comfortable = std::min(gridsIn(spare - wanted), grids_->leastHeight() * 3 / 2);
-    const bool hasScatter = moment_.trace().written() && spare - wanted - second >= comfortable;
+    // For a copy or a write, the two storages are the whole story, so the lower row gives way to them.
+    const OperationKind kind = moment_.walk->operation().kind;
+    const bool onlyMoves = kind == OperationKind::Copy || kind == OperationKind::Write;
+    const bool isAmple = spare - wanted - second >= comfortable;
+    const bool isSqueezed = onlyMoves && !isAmple && grids_->showsAllIn({room.width(), spare - lowest - second});
+    const bool hasScatter = moment_.trace().written() && (isAmple || isSqueezed);
+    if (isSqueezed) wanted = lowest;
     scatter_->setVisible(hasScatter);
     spare -= hasScatter ? second : 0;
     const int gridsHeight = std::max(gridsIn(spare - wanted), grids_->leastHeight());

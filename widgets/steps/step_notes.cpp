@@ -172,14 +172,14 @@ NoteSection accessLogNotes(const Moment& moment, const std::function<void(Index,
     const Trace& trace = moment.trace();
     const QStringList labels = columnLabels(trace);
     const qsizetype digits = QString::number(moment.position).size();
-    const Index steps = std::max<Index>(kLoggedAccesses / trace.participantCount(), 2);
+    // A long number stands once above its accesses.
+    const bool isLong = digits > 4;
+    const Index steps = std::max<Index>(kLoggedAccesses / (trace.participantCount() + (isLong ? 1 : 0)), 2);
     NoteSection section{QObject::tr("Access log")};
     for (Index position = std::max<Index>(moment.position - steps + 1, 0); position <= moment.position; ++position) {
         const bool isCurrent = position == moment.position;
         const Moment logged =
             isCurrent ? moment : Moment{moment.walk, position, trace.at(moment.walk->stepAt(position))};
-        // A long number stands once above its accesses.
-        const bool isLong = digits > 4;
         if (isLong)
             section.rows.push_back(NoteRow::code({{QObject::tr("step %1").arg(qGrouped(position)), theme().muted}}));
         const QString number = isLong ? QString() : QString::number(position).rightJustified(digits) + u' ';

@@ -20,12 +20,14 @@
 namespace stridescope {
 namespace {
 
-/// The one that fails, else the first that is more than a number.
-int mostTellingParticipant(const Trace& trace) {
+/// The one that fails, else the target of a write line, else the first that is more than a number.
+int mostTellingParticipant(const Walk& walk) {
+    const Trace& trace = walk.trace();
     if (trace.failure()) {
         const TraceStep last = trace.at(trace.failure()->step);
         return static_cast<int>(last.reads.size()) - (last.write ? 0 : 1);
     }
+    if (walk.operation().kind == OperationKind::Write) return trace.participantCount() - 1;
     int participant = 0;
     while (participant + 1 < trace.participantCount() && trace.participantAt(participant).tensor.isPlainNumber)
         ++participant;
@@ -175,7 +177,8 @@ void StepsView::addSteppingCommands() {
 void StepsView::refresh(Changes changes) {
     if (changes == HoverChanged || changes == PickChanged) return;
     if (changes & (OperationChanged | ValuesArrived | OrderChanged | ThemeChanged)) rebuildWalk();
-    moment_.walk ? showMoment() : showAbsence();
+    if (!moment_.walk) return showAbsence();
+    showMoment();
 }
 
 void StepsView::rebuildWalk() {
@@ -231,7 +234,7 @@ void StepsView::showMoment() {
     moment_.step = walk.trace().at(selection().step());
     moment_.access = selection().access();
     const bool isOffered = followed_ && *followed_ < walk.trace().participantCount();
-    moment_.followed = moment_.access ? *moment_.access : isOffered ? *followed_ : mostTellingParticipant(walk.trace());
+    moment_.followed = moment_.access ? *moment_.access : isOffered ? *followed_ : mostTellingParticipant(walk);
 
     const bool hasRunAlone =
         walk.run() && walk.run()->record() && fusedInto(walk.operation(), *selection().line()) == nullptr;
@@ -298,7 +301,7 @@ bool StepsView::advanceAccesses(Index count) {
     if (steps > ahead) access = each - 1;
     steps = std::clamp(steps, -moment_.position, ahead);
     if (steps == ahead && trace.failure()) {
-        const int failing = mostTellingParticipant(trace);
+        const int failing = mostTellingParticipant(*moment_.walk);
         access = std::min<Index>(access, count < 0 && access > failing ? std::max(failing - 1, 0) : failing);
     }
     goTo(moment_.position + steps, static_cast<int>(access));

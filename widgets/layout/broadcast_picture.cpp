@@ -1,0 +1,254 @@
+#include "widgets/layout/broadcast_picture.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+
+#include "engine/analysis/narration.h"
+#include "widgets/common/cell_painting.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+#include "widgets/layout/address_shade.h"
+
+namespace stridescope {
+namespace {
+
+constexpr int kShapeLabelWidth = 64;
+constexpr int kAxisHeadingHeight = 22;
+constexpr int kCommonRowHeight = 56;
+constexpr int kLowestOperandRow = 64;
+constexpr int kTallestOperandRow = 210;
+/// The size that the picture is designed for. In more room it is magnified.
+constexpr QSizeF kBroadcastDesignSize(720, 440);
+
+}  // namespace
+
+BroadcastPicture::BroadcastPicture(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
+    setAccessibleName(tr("Broadcast"));
+    setMouseTracking(true);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
+    connect(&selection, &Selection::pickChanged, this, qOverload<>(&QWidget::update));
+}
+
+void BroadcastPicture::display(Broadcast broadcast, BroadcastStage stage) {
+    broadcast_ = std::move(broadcast);
+    stage_ = stage;
+    axes_ = plainAxes(broadcast_->rank());
+    const auto leader = std::ranges::find(broadcast_->rows, broadcast_->rank(),
+                                          [](const Broadcast::Row& row) { return row.operand.tensor.rank(); });
+    if (leader != broadcast_->rows.end()) axes_ = leader->operand.tensor.axes;
+
+    QStringList lines;
+    for (int row = 0; row <= std::ssize(broadcast_->rows); ++row) {
+        QStringList extents;
+        for (int axis = 0; axis < broadcast_->rank(); ++axis) extents << boxText(row, axis);
+        lines << extents.join(u',');
+    }
+    for (const int axis : broadcast_->mismatches) lines << tr("mismatch on axis %1").arg(axis);
+    setAccessibleDescription(lines.join(u'\n'));
+    updateGeometry();
+    update();
+}
+
+QSize BroadcastPicture::minimumSizeHint() const {
+    const Index rows = broadcast_ ? std::ssize(broadcast_->rows) : 0;
+    return {theme().px(360), theme().px(kAxisHeadingHeight + kCommonRowHeight + rows * kLowestOperandRow)};
+}
+
+double BroadcastPicture::zoom() const {
+    const double fitting = std::min(width() / kBroadcastDesignSize.width(), height() / kBroadcastDesignSize.height());
+    return std::clamp(std::floor(fitting / theme().scale * 4) / 4, 1.0, 2.0);
+}
+
+QRectF BroadcastPicture::rowArea(int row) const {
+    const Theme& look = theme();
+    const Index rows = std::ssize(broadcast_->rows);
+    const double each = std::floor(std::min<double>(
+        (height() / zoom() - look.px(kAxisHeadingHeight + kCommonRowHeight)) / rows, look.px(kTallestOperandRow)));
+    return {0, look.px(kAxisHeadingHeight) + row * each, width() / zoom(),
+            row < rows ? each : look.px(kCommonRowHeight)};
+}
+
+QRectF BroadcastPicture::boxRect(int row, int axis) const {
+    const Theme& look = theme();
+    const QRectF area = rowArea(row);
+    const double pitch = std::min<double>(area.width() * 0.42 / broadcast_->rank(), look.px(68));
+    return {look.px(kShapeLabelWidth) + axis * pitch, area.center().y() - look.px(21), pitch - look.px(5),
+            1.0 * look.px(42)};
+}
+
+QString BroadcastPicture::boxText(int row, int axis) const {
+    const Broadcast& all = *broadcast_;
+    if (row == std::ssize(all.rows)) {
+        if (!all.hasTarget && all.isMismatch(axis)) return "✗";
+        return all.hasTarget || stage_ >= BroadcastStage::Stretch ? QString::number(all.shape[axis]) : "?";
+    }
+    const Broadcast::Row& own = all.rows[row];
+    if (stage_ == BroadcastStage::Align && axis < all.rank() - own.operand.tensor.rank()) return {};
+    const bool isStretched = stage_ >= BroadcastStage::Stretch && all.stretches(own, axis) && !all.isMismatch(axis);
+    return QString::number(isStretched ? all.shape[axis] : own.padded[axis]);
+}
+
+Layout BroadcastPicture::layoutOf(int row) const {
+    const Broadcast::Row& own = broadcast_->rows[row];
+    Layout layout{showsStretched() ? broadcast_->shape : own.padded, {}, own.operand.tensor.layout.offset};
+    for (int axis = 0; axis < broadcast_->rank(); ++axis) layout.strides.push_back(broadcast_->strideOf(own, axis));
+    return layout;
+}
+
+// Where the shapes fit, every stage uses the grid of the common shape, so the real cells keep still.
+FacetGrid BroadcastPicture::gridOf(int row) const {
+    const bool fits = broadcast_->mismatches.empty() && checkedCount(broadcast_->shape).value_or(0) > 0;
+    const Shape& shape = fits ? broadcast_->shape : broadcast_->rows[row].padded;
+    if (broadcast_->rows[row].operand.tensor.count() == 0 || (!fits && showsStretched())) return {};
+    QRectF room = rowArea(row).adjusted(0, FacetGrid::headerHeight(), -2, -theme().px(8));
+    room.setLeft(std::ceil(boxRect(row, broadcast_->rank()).left()) + theme().px(12));
+    double cellWidth = theme().px(28);
+    for (const Broadcast::Row& each : broadcast_->rows)
+        cellWidth = std::max(cellWidth, FacetGrid::cellWidthFor(each.operand.tensor));
+    FacetGrid grid(shape, room.size(), cellWidth, Coordinate(shape.size()));
+    grid.moveTo({room.left(), std::floor(room.center().y() - grid.size().height() / 2)});
+    return grid;
+}
+
+void BroadcastPicture::paintColumns(QPainter& painter) const {
+    const Theme& look = theme();
+    const int last = static_cast<int>(broadcast_->rows.size());
+    painter.setFont(look.title);
+    for (int axis = 0; axis < broadcast_->rank(); ++axis) {
+        const QRectF box = boxRect(0, axis);
+        const bool isWrong = broadcast_->isMismatch(axis);
+        painter.setPen(isWrong ? QPen(look.failure, 1.5) : QPen(Qt::NoPen));
+        painter.setBrush(isWrong ? look.tint(look.failure, 0.12) : look.panel);
+        painter.drawRoundedRect(QRectF(box.left() - 2, 1, box.width() + 4, rowArea(last).bottom() - 2), look.px(6),
+                                look.px(6));
+        QString name = axes_[axis].name.empty() ? tr("axis %1").arg(axis) : qText(axes_[axis].name);
+        if (widthOf({{name}}, look.title) > box.width()) name = QString::number(axis);
+        drawSpans(painter, {box.left(), 2, box.width(), 1.0 * look.px(kAxisHeadingHeight)},
+                  {{name, isWrong ? look.failure : look.axis(axes_[axis].hue)}}, Qt::AlignHCenter);
+    }
+    painter.setPen(look.muted);
+    painter.drawLine(
+        QLineF(rowArea(last).topLeft(), QPointF(boxRect(last, broadcast_->rank()).left(), rowArea(last).top())));
+}
+
+void BroadcastPicture::paintBox(QPainter& painter, int row, int axis) const {
+    const Theme& look = theme();
+    const Broadcast& all = *broadcast_;
+    const QString text = boxText(row, axis);
+    if (text.isEmpty()) return;
+    const Broadcast::Row* own = row < std::ssize(all.rows) ? &all.rows[row] : nullptr;
+    const bool isPadded = own != nullptr && axis < all.rank() - own->operand.tensor.rank();
+    const bool isStretched =
+        own != nullptr && stage_ >= BroadcastStage::Stretch && all.stretches(*own, axis) && !all.isMismatch(axis);
+    const bool isWrong = all.isMismatch(axis) && (own == nullptr || own->padded[axis] != 1);
+    const QColor colour = isWrong ? look.failure : look.axis(axes_[axis].hue);
+    const QRectF box = boxRect(row, axis);
+    painter.setPen(QPen(colour, 1.5 * look.scale, isPadded || isStretched ? Qt::DashLine : Qt::SolidLine));
+    painter.setBrush(isStretched ? look.tint(colour, 0.16) : look.paper);
+    painter.drawRoundedRect(box, look.px(6), look.px(6));
+
+    QString remark = isStretched ? tr("from 1") : isPadded ? tr("added") : QString();
+    if (own != nullptr && stage_ == BroadcastStage::StrideZero && showsStretched()) {
+        const QString stride = qText(signedText(all.strideOf(*own, axis)));
+        remark = tr("stride %1").arg(stride);
+        if (widthOf({{remark}}, look.caption) > box.width() - 2) remark = u'·' + stride;
+    }
+    if (widthOf({{remark}}, look.caption) > box.width() - 2) remark.clear();
+    QFont font = look.monoLarge;
+    font.setPixelSize(std::clamp(static_cast<int>(box.width() / (0.64 * text.size())), look.px(8), font.pixelSize()));
+    painter.setFont(font);
+    drawSpans(painter, box.adjusted(0, 0, 0, remark.isEmpty() ? 0 : -look.px(13)), {{text, colour, true}},
+              Qt::AlignHCenter);
+    painter.setFont(look.caption);
+    drawSpans(painter, box.adjusted(0, look.px(23), 0, 0), {{remark, isStretched ? look.ink : look.muted}},
+              Qt::AlignHCenter);
+}
+
+void BroadcastPicture::paintCells(QPainter& painter, int row) const {
+    const Tensor& tensor = broadcast_->rows[row].operand.tensor;
+    const Shape& padded = broadcast_->rows[row].padded;
+    const Layout layout = layoutOf(row);
+    const FacetGrid grid = gridOf(row);
+    const LitCells lit(selection_, tensor);
+    grid.paintHeaders(painter, axes_);
+    painter.setBrush(Qt::NoBrush);
+    grid.forEachCell([&](const Coordinate& cell, const QRectF& area) {
+        const bool isReal = checkCoordinate(cell, padded).has_value();
+        if (!isReal && !showsStretched()) {
+            painter.setPen(QPen(theme().grid, 1, Qt::DotLine));
+            return painter.drawRect(area);
+        }
+        const Index address = layout.addressOf(cell);
+        CellStyle style{{}, isReal ? QColor() : theme().muted, isReal && padded != layout.shape};
+        // In the last stage a repeat has the colour and the address of its original, because it is that cell.
+        const bool showsAddresses = stage_ == BroadcastStage::StrideZero;
+        if (isReal || showsAddresses) style.fill = addressShade(tensor, address);
+        if (showsAddresses) return paintAddressedCell(painter, area, cellAtAddress(tensor, address), address, style);
+        paintCell(painter, area, cellAtAddress(tensor, address), style);
+    });
+    grid.forEachCell([&](const Coordinate& cell, const QRectF& area) {
+        if (checkCoordinate(cell, layout.shape)) lit.paint(painter, area, layout.addressOf(cell));
+    });
+}
+
+// In the room that the grid leaves.
+void BroadcastPicture::paintTally(QPainter& painter, int row) const {
+    const Theme& look = theme();
+    QRectF area = rowArea(row);
+    area.setLeft(boxRect(row, broadcast_->rank()).left() + gridOf(row).size().width() + look.px(32));
+    if (area.width() < look.px(130)) return;
+    const Tensor& tensor = broadcast_->rows[row].operand.tensor;
+    const Shape shape = stage_ == BroadcastStage::Align ? tensor.shape() : layoutOf(row).shape;
+    const Result<Index> count = checkedCount(shape);
+    if (!count) return;
+    painter.setFont(look.text);
+    painter.setPen(look.muted);
+    painter.drawText(area, Qt::AlignVCenter | Qt::TextWordWrap,
+                     tr("shape %1\n%2 seen\n%3 of its own")
+                         .arg(qTuple(shape), qText(countText(*count, "cell")), qGrouped(tensor.count())));
+}
+
+void BroadcastPicture::paintEvent(QPaintEvent* /*event*/) {
+    if (!broadcast_) return;
+    QPainter painter(this);
+    painter.scale(zoom(), zoom());
+    const int rows = static_cast<int>(broadcast_->rows.size());
+    for (int row = 0; row < rows; ++row) {
+        paintCells(painter, row);
+        paintTally(painter, row);
+    }
+    painter.setRenderHint(QPainter::Antialiasing);
+    paintColumns(painter);
+    for (int row = 0; row <= rows; ++row) {
+        QRectF label = rowArea(row);
+        label.setWidth(theme().px(kShapeLabelWidth - 6));
+        painter.setFont(theme().mono);
+        drawSpans(painter, label,
+                  {{qText(row < rows ? broadcast_->rows[row].operand.label : broadcast_->label), theme().ink, true}});
+        for (int axis = 0; axis < broadcast_->rank(); ++axis) paintBox(painter, row, axis);
+    }
+}
+
+std::optional<CellRef> BroadcastPicture::cellAt(const QPointF& point) const {
+    for (int row = 0; broadcast_ && row < std::ssize(broadcast_->rows); ++row) {
+        const std::optional<Coordinate> cell = gridOf(row).coordinateAt(point / zoom());
+        if (cell && checkCoordinate(*cell, layoutOf(row).shape))
+            return CellRef::atAddress(broadcast_->rows[row].operand.tensor, layoutOf(row).addressOf(*cell));
+    }
+    return std::nullopt;
+}
+
+void BroadcastPicture::mouseMoveEvent(QMouseEvent* event) {
+    selection_.hover(cellAt(event->position()));
+}
+
+void BroadcastPicture::mousePressEvent(QMouseEvent* event) {
+    if (event->button() == Qt::LeftButton) selection_.pick(cellAt(event->position()));
+}
+
+void BroadcastPicture::leaveEvent(QEvent* /*event*/) {
+    selection_.hover(std::nullopt);
+}
+
+}  // namespace stridescope

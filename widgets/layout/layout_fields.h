@@ -1,0 +1,81 @@
+#pragma once
+
+#include <QAbstractSpinBox>
+
+#include "engine/ops/tensor.h"
+
+class QGridLayout;
+class QLabel;
+
+namespace stridescope {
+
+class SpanLine;
+
+/// A spin box over all 64 bits. It takes any text, so that its owner can say what is wrong with it.
+class IndexSpin : public QAbstractSpinBox {
+    Q_OBJECT
+
+public:
+    explicit IndexSpin(QWidget* parent = nullptr);
+
+    /// Empty unless the text is a whole number.
+    std::optional<Index> value() const;
+    /// Never signals.
+    void setValue(Index value);
+    void stepBy(int steps) override;
+
+    QSize sizeHint() const override;
+    QSize minimumSizeHint() const override;
+
+Q_SIGNALS:
+    /// It was stepped, or typed in and left.
+    void committed();
+
+protected:
+    StepEnabled stepEnabled() const override { return StepUpEnabled | StepDownEnabled; }
+
+private:
+    Index lastGood_ = 0;
+    bool isTyped_ = false;
+};
+
+/// Spin boxes for the shape, the strides and the offset of a layout, and a line that says why a value is impossible.
+class LayoutFields : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit LayoutFields(QWidget* parent = nullptr);
+
+    void display(const Tensor& tensor);
+    /// Marks the field that was last edited, and puts the reason below it. Empty text withdraws it.
+    void refuse(const QString& reason);
+
+Q_SIGNALS:
+    /// Another field is being edited.
+    void gestureBegan();
+    void edited(const stridescope::Layout& layout);
+
+private:
+    struct Column {
+        SpanLine* title;
+        IndexSpin* extent;
+        IndexSpin* stride;
+    };
+
+    IndexSpin* makeSpin(const QString& key, const QString& name);
+    QWidget* makeButtons();
+    void resizeColumns(int rank);
+    void showValues();
+    void commit(IndexSpin* field);
+    void propose(const Layout& layout);
+
+    QGridLayout* grid_;
+    QLabel* reason_;
+    IndexSpin* offset_ = nullptr;
+    std::vector<Column> columns_;
+    std::optional<Tensor> tensor_;
+    /// The field that was last edited. Null after a button.
+    IndexSpin* edited_ = nullptr;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,112 @@
+#include "widgets/layout/layout_notes.h"
+
+#include "engine/analysis/layout_facts.h"
+#include "engine/analysis/narration.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+constexpr Index kMostSharers = 12;
+
+QString shownLabel(const Operand& operand) {
+    return qText(indexableLabel(operand.label));
+}
+
+NoteSection numbersOf(const Operand& subject) {
+    const Tensor& tensor = subject.tensor;
+    NoteSection section{QObject::tr("Layout of %1").arg(shownLabel(subject))};
+    const auto add = [&](const QString& name, const Spans& value) {
+        section.rows.push_back(NoteRow::code(Spans{{name.leftJustified(9), theme().muted}} + value));
+    };
+    Strides bytes = tensor.layout.strides;
+    for (Index& stride : bytes) stride *= sizeOf(tensor.dtype);
+    add(QObject::tr("dtype"), {{qText(nameOf(tensor.dtype))}});
+    add(QObject::tr("shape"), tupleSpans(tensor.shape(), tensor.axes));
+    add(QObject::tr("strides"), tupleSpans(tensor.layout.strides, tensor.axes));
+    add(QObject::tr("in bytes"), tupleSpans(bytes, tensor.axes));
+    add(QObject::tr("offset"), {{qText(signedText(tensor.layout.offset))}});
+    for (const std::string& fact : layoutFacts(tensor)) section.rows.push_back(NoteRow::prose(qText(fact)));
+    return section;
+}
+
+NoteSection seamNotes(const Operand& operand) {
+    NoteSection section{QObject::tr("Which axes of %1 merge").arg(shownLabel(operand))};
+    for (const Seam& seam : seamsOf(operand.tensor.layout)) {
+        const auto axis = [&](int number) {
+            return Span{QString::number(number), theme().axis(operand.tensor.axes[number].hue), true};
+        };
+        section.rows.push_back(NoteRow::code({seam.merges ? Span{"✓ ", theme().success} : Span{"✗ ", theme().failure},
+                                              axis(seam.outer),
+                                              {QObject::tr(" and ")},
+                                              axis(seam.inner),
+                                              {": " + qText(seam.equation)}}));
+    }
+    if (!section.rows.empty()) {
+        section.rows.push_back(NoteRow::prose(
+            QObject::tr("Two axes merge if the outer stride is the inner extent × the inner stride."), theme().muted));
+    }
+    return section;
+}
+
+NoteSection sharerNotes(Selection& selection, const Tensor& tensor) {
+    NoteSection section{QObject::tr("Names over this storage")};
+    for (const LineResultPtr& line : selection.evaluation()->lines()) {
+        const Tensor* other = line->tensor();
+        if (line->kind != LineKind::Binding || other == nullptr || other->storageId() != tensor.storageId()) continue;
+        if (std::ssize(section.rows) == kMostSharers) {
+            section.rows.push_back(NoteRow::prose(QObject::tr("and more"), theme().muted));
+            break;
+        }
+        NoteRow& row = section.rows.emplace_back(NoteRow::code(Spans{{qText(line->names.front()) + u' ', {}, true}} +
+                                                               tupleSpans(other->shape(), other->axes)));
+        if (line->id == selection.lineId()) row.highlight = theme().accent;
+        row.onClick = [&selection, id = line->id] { selection.choose(id); };
+    }
+    return section;
+}
+
+}  // namespace
+
+Spans verdictOf(const Operation& operation) {
+    const Theme& look = theme();
+    const auto verdict = [](const QString& word, const QColor& colour, const QString& bytes) {
+        return Spans{{word, colour, true}, {" · " + bytes}};
+    };
+    if (operation.failure) return verdict(QObject::tr("failed"), look.failure, QObject::tr("nothing moved"));
+    const QString bytes = qText(bytesText(operation.kind == OperationKind::View ? 0 : operation.result->bytes()));
+    switch (operation.kind) {
+        case OperationKind::View: return verdict(QObject::tr("view"), look.success, QObject::tr("%1 moved").arg(bytes));
+        case OperationKind::Copy: return verdict(QObject::tr("copy"), look.axis(1), QObject::tr("%1 moved").arg(bytes));
+        case OperationKind::Write:
+            return verdict(QObject::tr("write"), look.axis(3), QObject::tr("%1 written").arg(bytes));
+        default: return verdict(QObject::tr("new"), look.accent, QObject::tr("a storage of %1").arg(bytes));
+    }
+}
+
+QString reasonOf(const Operation& operation) {
+    if (operation.failure) return qText(operation.failure->message);
+    QStringList notes;
+    for (const std::string& note : operation.notes) notes << qText(note);
+    if (!notes.empty()) return notes.join(u' ');
+    switch (operation.kind) {
+        case OperationKind::View: return QObject::tr("A view: it lies over a storage that is there already.");
+        case OperationKind::Copy: return QObject::tr("A copy: its cells are put into a storage of its own.");
+        case OperationKind::Write:
+            return QObject::tr("A write changes cells in place. Every view of the storage sees it.");
+        case OperationKind::Build: return QObject::tr("It is built or loaded into a storage of its own.");
+        default: return QObject::tr("A computed result is always a new row-major tensor.");
+    }
+}
+
+std::vector<NoteSection> layoutNotes(Selection& selection, const Operand& subject, const Operand* source) {
+    const Operation& operation = *selection.operation();
+    // A reshape is decided by its operand's axes.
+    const bool reshapes = operation.name == "reshape" || operation.name == "view" || operation.name == "flatten";
+    const bool isDecidedBySource = source != nullptr && (reshapes || operation.kind == OperationKind::Copy);
+    return {numbersOf(subject), seamNotes(isDecidedBySource ? *source : subject),
+            sharerNotes(selection, subject.tensor)};
+}
+
+}  // namespace stridescope
