@@ -148,6 +148,10 @@ void AxisChips::paintEvent(QPaintEvent* /*event*/) {
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(theme().muted);
     if (chips_.empty()) return painter.drawText(rect(), Qt::AlignVCenter, tr("Rank 0: one cell, and no axes."));
+    const QRect rest = rect().adjusted(chipRect(static_cast<int>(chips_.size())).left() + 4, 0, 0, 0);
+    painter.setFont(theme().caption);
+    if (rest.width() > theme().px(125))
+        painter.drawText(rest, Qt::AlignVCenter, tr("Drag to permute.\nDouble-click to name."));
     for (int place = 0; place < std::ssize(chips_); ++place) {
         if (!drag_ || place != current_) paintChip(painter, chipRect(place), place);
     }

@@ -65,7 +65,6 @@ CellStage::Lane CellStage::laneIn(const Operand& operand, const QRectF& room) co
     lane.grid =
         FacetGrid(tensor.shape(), area.size(), std::max<double>(FacetGrid::cellWidthFor(tensor), theme().px(34)),
                   picked.value_or(Coordinate(tensor.rank())));
-    lane.grid.moveTo({std::floor(area.center().x() - lane.grid.size().width() / 2), area.top()});
     return lane;
 }
 
@@ -86,8 +85,14 @@ bool CellStage::arrangeAt(double zoom) {
         room.setTop(std::floor(frame + lanes_.back().grid.size().height()));
     }
     lanes_.push_back(laneIn(scene_->subject, room));
+    const double spare = std::max(room.height() - frame - lanes_.back().grid.size().height(), 0.0);
+    double shift = 0;
     bool isEasy = true;
-    for (const Lane& lane : lanes_) {
+    for (Lane& lane : lanes_) {
+        shift += std::floor(spare / (std::ssize(lanes_) + 1));
+        lane.title.translate(0, shift);
+        lane.grid.moveTo({std::floor((room.width() - lane.grid.size().width()) / 2),
+                          lane.title.bottom() + FacetGrid::headerHeight()});
         const auto first = lane.grid.rectOf(Coordinate(lane.operand.tensor.rank()));
         isEasy = isEasy && lane.grid.showsAll() && first && first->height() >= theme().px(kAddressedCellHeight);
     }
