@@ -40,6 +40,7 @@ PageEditor::PageEditor(Page page, std::optional<QJsonObject> windowView, Evaluat
     preview_->setAccessibleName(tr("Preview"));
 
     auto* form = new QFormLayout;
+    form->setSpacing(theme().px(8));
     const auto addField = [form](const QString& name, QWidget* field) {
         field->setAccessibleName(name);
         form->addRow(name, field);
