@@ -135,7 +135,8 @@ void CanvasPainter::paintTile(CanvasTile& tile, const Colouring& colouring) {
     const QRectF clip = panel.adjusted(0, 0, 1, 1);
     painter_.save();
     painter_.setClipRect(clip, Qt::IntersectClip);
-    painter_.drawImage(target.translated(panel.topLeft()), tile.image, QRectF(left, top, right - left, bottom - top));
+    // A copy, because Qt's SVG export ignores a source rectangle and would squeeze the whole tile in.
+    painter_.drawImage(target.translated(panel.topLeft()), tile.image.copy(left, top, right - left, bottom - top));
     const bool hasSigns = hasRoomForSigns() && area.rows.step == 1 && area.columns.step == 1;
     for (Index row = top; hasSigns && row < bottom; ++row) {
         for (Index column = left; column < right; ++column) {

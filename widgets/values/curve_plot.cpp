@@ -76,6 +76,8 @@ void CurvePlot::follow() {
                [this](const Result<PictureTile>& points) {
                    points_ = points.value_or(PictureTile());
                    draw();
+                   // At once, for an export that only waits for the jobs.
+                   replot(rpQueuedRefresh);
                    Q_EMIT subjectChanged();
                });
 }

@@ -45,7 +45,6 @@ FindBar::FindBar(TensorCanvas& canvas, QWidget* parent)
     condition_->setAccessibleName(tr("Cells to find"));
     condition_->setToolTip(plainToolTip(tr("nan, inf, min, max, a number, or a comparison such as > 0.5")));
     condition_->setEditable(true);
-    condition_->setMinimumWidth(1);
     condition_->setInsertPolicy(QComboBox::NoInsert);
     condition_->setCompleter(nullptr);
     condition_->addItems({"nan", "inf", "min", "max", "== 0", "!= 0", "< 0", "> 1"});
@@ -55,8 +54,7 @@ FindBar::FindBar(TensorCanvas& canvas, QWidget* parent)
     message_->hide();
 
     auto* row = new QHBoxLayout;
-    row->addWidget(makeLabel(tr("Find"), TextRole::Title));
-    row->addWidget(condition_, 1);
+    row->addWidget(makeLabel(tr("Find"), TextRole::Title), 1);
     const auto offer = [&](const QString& text, const QString& sign, const QKeySequence& keys, Jump jump) {
         auto* action = new QAction(text, this);
         action->setIconText(sign);
@@ -72,6 +70,7 @@ FindBar::FindBar(TensorCanvas& canvas, QWidget* parent)
     offer(tr("Find next"), QStringLiteral("▶"), Qt::Key_N, Jump::Next);
     auto* column = new QVBoxLayout(this);
     column->addLayout(row);
+    column->addWidget(condition_);
     column->addWidget(message_);
     followTheme(this, [column] {
         column->setContentsMargins(theme().px(14), 0, theme().px(10), theme().px(14));

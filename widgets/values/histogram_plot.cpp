@@ -87,6 +87,7 @@ void HistogramPlot::setHistogram(Histogram histogram, const QString& message) {
     histogram_ = std::move(histogram);
     message_ = message;
     scaleAxes();
+    if (isVisible()) replot(rpQueuedRefresh);
 }
 
 void HistogramPlot::setColourScale(const ColourScale& scale) {

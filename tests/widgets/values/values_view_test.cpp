@@ -1,6 +1,8 @@
 #include "widgets/values/values_view.h"
 
 #include <QSignalSpy>
+#include <QSvgGenerator>
+#include <QSvgRenderer>
 #include <QTest>
 
 #include "engine/worksheet/evaluator.h"
@@ -246,6 +248,23 @@ private Q_SLOTS:
         QCOMPARE(bench.selection.lineId(), 2U);
         QCOMPARE(bench.selection.step(), 4);
         QCOMPARE(requests.first().first(), "steps");
+    }
+
+    void aVectorExportShowsThePartInSight() {
+        const ValuesBench bench{"x = zeros(100, 100)", "x[:, 55:] = 1"};
+        for (int times = 0; times < 3; ++times) bench.press(Qt::Key_Plus);
+        QBuffer svg;
+        QSvgGenerator generator;
+        generator.setOutputDevice(&svg);
+        generator.setViewBox(bench.canvas->rect());
+        bench.canvas->render(&generator);
+        QImage exported(bench.canvas->size(), QImage::Format_RGB32);
+        QPainter painter(&exported);
+        QSvgRenderer(svg.data()).render(&painter);
+        for (const Index column : {54, 55}) {
+            const QPoint cell = bench.pointOf({50, column});
+            QCOMPARE(exported.pixelColor(cell), bench.colourAt(cell));
+        }
     }
 
     void canvasesCanBeLinked() {
