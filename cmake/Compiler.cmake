@@ -15,9 +15,15 @@ add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-rest
 # Qt's `emit` macro breaks oneTBB's headers.
 add_compile_definitions(QT_NO_EMIT)
 
-# Every source and header below the calling folder.
+# Every source and header below the calling folder. A unity build joins those of each subfolder.
 function(stridescope_sources variable)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+    foreach(source IN LISTS sources)
+        cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE relative)
+        cmake_path(GET relative PARENT_PATH folder)
+        string(MAKE_C_IDENTIFIER "in/${folder}" group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
     set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
@@ -30,3 +36,6 @@ function(stridescope_precompile target)
     target_precompile_headers(${target} PRIVATE ${ARGN})
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 endfunction()
+
+# moc needs no library to be built first, and the lint runs it without building any.
+set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)

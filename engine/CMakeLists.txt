@@ -11,6 +11,7 @@ pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 stridescope_sources(sources)
 add_library(stridescope_engine STATIC ${sources})
 add_library(Stridescope::engine ALIAS stridescope_engine)
+set_target_properties(stridescope_engine PROPERTIES UNITY_BUILD_MODE GROUP)
 
 target_include_directories(stridescope_engine PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(stridescope_engine PUBLIC cxx_std_20)

@@ -2,6 +2,7 @@ stridescope_sources(sources)
 add_library(stridescope_widgets STATIC ${sources})
 # Without the dependency, moc overlooks a header that is new since it last ran.
 set_target_properties(stridescope_widgets PROPERTIES AUTOMOC ON AUTOGEN_TARGET_DEPENDS "${sources}")
+set_target_properties(stridescope_widgets PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(stridescope_widgets PUBLIC
     Stridescope::engine Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 target_link_libraries(stridescope_widgets PRIVATE PkgConfig::cgif)

@@ -36,7 +36,9 @@ MainWindow::MainWindow(Appearance appearance) : appearance_(appearance) {
     setWindowIcon(QIcon(":/icons/stridescope.svg"));
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
-    resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+    // The frame's size is not known until the window is shown.
+    constexpr QSize kRoomForFrame(8, 40);
+    resize(QSize(1440, 900).boundedTo(screen()->availableSize() - kRoomForFrame));
 
     auto* inspectors = new QStackedWidget;
     setRole(inspectors, TextRole::Panel);

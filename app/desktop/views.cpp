@@ -9,27 +9,9 @@
 
 namespace stridescope {
 
-std::vector<View*> makeViews([[maybe_unused]] Selection& selection) {
-    std::vector<View*> views;
-    // Values
-    views.push_back(new ValuesView(selection));
-
-    // Layout
-    views.push_back(new LayoutView(selection));
-
-    // Steps
-    views.push_back(new StepsView(selection));
-
-    // Bands
-    views.push_back(new BandsView(selection));
-
-    // Cache
-    views.push_back(new CacheView(selection));
-
-    // Compare
-    views.push_back(new CompareView(selection));
-
-    return views;
+std::vector<View*> makeViews(Selection& selection) {
+    return {new ValuesView(selection), new LayoutView(selection), new StepsView(selection),
+            new BandsView(selection),  new CacheView(selection),  new CompareView(selection)};
 }
 
 }  // namespace stridescope

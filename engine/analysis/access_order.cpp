@@ -224,7 +224,7 @@ void AccessOrder::feedSteps(Index firstStep, Batcher& batcher) const {
             const int source = streams_[k].source;
             if (step == wholeSteps && source >= failure->operand) break;
             const BandPlanPtr& own = trace_.participantAt(source).plan;
-            const bool isLocal = plan && own && own->hasSameLeaves(*plan);
+            const bool isLocal = plan && own && (own == plan || own->hasSameLeaves(*plan));
             walkers.push_back(
                 {k, trace_.walkAt(source, step).merged(), isLocal ? std::optional(cell.leaf) : std::nullopt});
         }
@@ -246,7 +246,7 @@ void AccessOrder::feedLoop(const LoopPlan& loop, std::optional<int> leaf, Index 
     int widest = 1;
     for (int k = 0; k < std::ssize(streams_); ++k) {
         const auto& [label, tensor, region, isWrite, source] = streams_[k];
-        const bool isLocal = leaf && (isWrite || pass.aligns || pass.isOnPlan(tensor));
+        const bool isLocal = leaf && (isWrite || pass.readsLeavesOf(tensor));
         const Reading reading = pass.keepsWrittenOrder ? Reading::Strided : loop.readingOf(source);
         const Layout walk = pass.keepsWrittenOrder ? (isWrite ? pass.output : tensor.layout) : loop.walkOf(source);
         (reading == Reading::Transposed                              ? turned

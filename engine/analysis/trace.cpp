@@ -80,7 +80,8 @@ Layout Trace::walkAt(int participant, Index step) const {
     const Participant& walker = participantAt(participant);
     if (!plan_) return walker.tensor.layout;
     const Layout part = plan_->partOf(walker.tensor.layout, plan_->cellAtStep(step).leaf);
-    return walker.plan && walker.plan->hasSameLeaves(*plan_) ? Layout::rowMajor(part.shape) : part;
+    const bool isLocal = walker.plan == plan_ || (walker.plan && walker.plan->hasSameLeaves(*plan_));
+    return isLocal ? Layout::rowMajor(part.shape) : part;
 }
 
 Cursor Trace::cursorAt(int participant, Index step) const {

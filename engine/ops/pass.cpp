@@ -132,7 +132,7 @@ LoopPlan Pass::loop(std::optional<int> leaf) const {
     operands.reserve(inputs.size() + 1);
     operands.push_back({leaf ? Layout::rowMajor(plan->partOf(output, *leaf).shape) : output, sizeOf(dtype)});
     for (const Tensor& input : inputs) {
-        const bool readsLeaf = leaf && (aligns ? !input.isPlainNumber : isOnPlan(input));
+        const bool readsLeaf = leaf && readsLeavesOf(input);
         Layout layout = readsLeaf ? operands.front().layout : leaf ? plan->partOf(input.layout, *leaf) : input.layout;
         operands.push_back({std::move(layout), sizeOf(input.dtype), isClean(input)});
     }

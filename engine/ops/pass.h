@@ -32,6 +32,10 @@ struct Pass {
     bool isOnPlan(const Tensor& input) const { return plan && input.plan() && input.plan()->hasSameLeaves(*plan); }
     bool needsAligning(const Tensor& input) const { return aligns && !input.isPlainNumber && !isOnPlan(input); }
 
+    /// Whether a leaf's loop reads the input's own leaf, or its aligned one. It is asked for each leaf, so it never
+    /// compares plans; a copy reads one that is only cut alike by flat index.
+    bool readsLeavesOf(const Tensor& input) const { return aligns ? !input.isPlainNumber : input.plan() == plan; }
+
     /// The loop over the whole, or over one leaf of the plan. Operand 0 is the output and k + 1 is input k.
     LoopPlan loop(std::optional<int> leaf = std::nullopt) const;
 

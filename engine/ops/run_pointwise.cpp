@@ -20,8 +20,9 @@ void runLeaf(const Run& run, int leaf, std::byte* output) {
     LoopMemory memory{{}, output, sizeOf(pass.dtype), pass.streams()};
     for (std::size_t k = 0; k < pass.inputs.size(); ++k) {
         const Tensor& input = pass.inputs[k];
-        const bool readsLeaf = pass.aligns ? !input.isPlainNumber : pass.isOnPlan(input);
-        memory.inputs.push_back({(readsLeaf ? run.inputs[k]->leaves()[leaf] : run.inputs[k]).get(), input.dtype});
+
+        memory.inputs.push_back(
+            {(pass.readsLeavesOf(input) ? run.inputs[k]->leaves()[leaf] : run.inputs[k]).get(), input.dtype});
     }
     const LoopPlan loop = pass.loop(leaf);
     TileRunner runner(loop, pass.program, memory);

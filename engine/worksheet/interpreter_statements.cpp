@@ -12,17 +12,16 @@ Result<Value> Interpreter::run(Statement& statement) {
     if (statement.failure) return Failed(*statement.failure);
     if (statement.kind != LineKind::Write) return runBinding(statement);
 
-    const Expression* root = &statement.target;
-    while (!root->children.empty()) root = &root->children.front();
-    const Argument named = TRY(argumentOf(*root));
+    const Expression& root = rootOf(statement.target);
+    const Argument named = TRY(argumentOf(root));
     if (const auto* tensor = named.value.as<Tensor>()) return runWrite(statement, *tensor);
-    if (root != &statement.target) {
+    if (&root != &statement.target) {
         return fail(FailureKind::TypeMismatch, "{} is {}, and only a tensor can be written to.", named.label,
                     named.value.kindName());
     }
     statement.kind = LineKind::Binding;
     return applyOperator(statement.sign, {named, TRY(argumentOf(statement.value))},
-                         {root->span.first, statement.value.span.end});
+                         {root.span.first, statement.value.span.end});
 }
 
 Result<Value> Interpreter::runBinding(const Statement& statement) {

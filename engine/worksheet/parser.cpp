@@ -5,6 +5,7 @@
 
 #include "engine/core/limits.h"
 #include "engine/core/utf8.h"
+#include "engine/worksheet/builtin_names.h"
 #include "engine/worksheet/syntax.h"
 #include "engine/worksheet/tokens.h"
 
@@ -84,15 +85,13 @@ public:
         statement.value = TRY(parseList());
         const std::string_view sign = peek().text;
         if (statement.kind == LineKind::Expression && peek().kind == TokenKind::Symbol && sign.ends_with('=')) {
-            const Expression* root = &statement.value;
-            while (root->kind == Kind::Attribute || root->kind == Kind::Call || root->kind == Kind::Subscript)
-                root = &root->children.front();
-            if (root->kind != Kind::Name || (sign == "=" && statement.value.kind != Kind::Subscript)) {
+            const Expression& root = rootOf(statement.value);
+            if (root.kind != Kind::Name || (sign == "=" && statement.value.kind != Kind::Subscript)) {
                 return syntaxError(statement.value.span,
                                    "Only a name, or an index of a tensor as in x[0], can be assigned to");
             }
             statement.kind = LineKind::Write;
-            statement.names = {root->text};
+            statement.names = {root.text};
             statement.target = std::move(statement.value);
             statement.sign = take().text.substr(0, sign.size() - 1);
             statement.value = TRY(parseList());
@@ -310,6 +309,17 @@ private:
 };
 
 }  // namespace
+
+const Expression& rootOf(const Expression& target) {
+    if (target.kind == Kind::Call && target.children.size() > 1) {
+        const Expression& callee = target.children.front();
+        const bool isFunction =
+            callee.kind == Kind::Name || (callee.kind == Kind::Attribute && isModule(callee.children.front().text));
+        if (isFunction) return rootOf(target.children[1]);
+    }
+    const bool hasBase = target.kind == Kind::Attribute || target.kind == Kind::Call || target.kind == Kind::Subscript;
+    return hasBase ? rootOf(target.children.front()) : target;
+}
 
 Statement parseLine(std::string_view line) {
     Statement statement;

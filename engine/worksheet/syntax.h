@@ -44,6 +44,9 @@ struct Expression {
     int depth = 0;
 };
 
+/// The x of `x.T[0]` and of `np.flip(x, 0)[1]`: what a write to this target goes through.
+const Expression& rootOf(const Expression& target);
+
 struct Statement {
     LineKind kind = LineKind::Nothing;
     /// As in LineResult. They are known even if the rest of the line does not parse.

@@ -9,3 +9,8 @@ target_link_libraries(engine_benchmark PRIVATE Stridescope::engine benchmark::be
 set_source_files_properties(engine/eigen_peer.cpp PROPERTIES
     COMPILE_OPTIONS "-mavx2;-mfma;-O3"
     SKIP_UNITY_BUILD_INCLUSION ON)
+
+if(STRIDESCOPE_DESKTOP)
+    add_executable(window_benchmark window/window_benchmark.cpp)
+    target_link_libraries(window_benchmark PRIVATE stridescope_desktop benchmark::benchmark)
+endif()

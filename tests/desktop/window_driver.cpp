@@ -110,6 +110,7 @@ void WindowDriver::clickLine(int line) {
 void WindowDriver::clickTab(const QString& key) {
     const std::vector<View*>& views = window_.tabs().views();
     const auto tab = static_cast<int>(std::ranges::find(views, key, &View::key) - views.begin());
+    if (tab == std::ssize(views)) qFatal("No tab is called %s", qPrintable(key));
     auto* bar = find<QTabBar>("Views");
     QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(tab).center());
     settle();

@@ -77,7 +77,7 @@ void BandsView::refresh(Changes changes) {
 void BandsView::showOperation() {
     Result<BandRun> run = selection().trace() ? BandRun::of(*selection().operation()) : Failed(Failure());
     const Index totalBefore = scene_ ? scene_->run().trace().total() : 0;
-    scene_ = run ? std::make_shared<BandScene>(selection(), *std::move(run)) : nullptr;
+    scene_ = run ? std::make_shared<BandScene>(selection(), std::move(*run)) : nullptr;
     offeredLine_ = qText(fmt::format("{} = bands({}, depth={})", unusedName(*selection().evaluation(), "banded"),
                                      tensorToCut(selection(), scene_ != nullptr), BandRun::kProposedDepth));
     editor_.setScene(scene_);
@@ -100,7 +100,8 @@ void BandsView::showOperation() {
     rerun_->setEnabled(shown.record() != nullptr && shown.operation().kind != OperationKind::View);
     if (shown.trace().total() != totalBefore) {
         constexpr double kSecondsToPlay = 20;
-        transport_->setSpeed(static_cast<double>(shown.trace().total() / tickCells()) / kSecondsToPlay);
+        const Index ticks = shown.trace().total() / tickCells();
+        transport_->setSpeed(static_cast<double>(ticks) / kSecondsToPlay);
     }
     showPrediction();
 }

@@ -105,7 +105,8 @@ ForkMark forkMarkOf(const Band& band, const RowScale& scale, double left, double
 }
 
 QRectF rectOfTile(const LoopPlan& loop, const QRectF& area, const Tile& tile) {
-    const double rowHeight = area.height() / static_cast<double>(loop.count() / loop.columnCount());
+    const Index rowCount = loop.count() / loop.columnCount();
+    const double rowHeight = area.height() / static_cast<double>(rowCount);
     const double columnWidth = area.width() / static_cast<double>(loop.columnCount());
     return {area.left() + tile.firstColumn * columnWidth,
             area.top() + (tile.outer * loop.rowCount() + tile.firstRow) * rowHeight, tile.columns * columnWidth,

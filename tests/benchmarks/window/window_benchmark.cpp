@@ -1,0 +1,125 @@
+// How long a 1440×900 window takes to answer one step, scrub, hover or zoom, for 24 cells and for 10^9.
+#include <benchmark/benchmark.h>
+
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QMouseEvent>
+#include <QTemporaryDir>
+
+#include "app/desktop/main_window.h"
+#include "app/desktop/view_tabs.h"
+#include "widgets/common/job.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope::benchmarks {
+namespace {
+
+constexpr int kFrames = 100;
+
+void settleWindow() {
+    if (!waitForJobs(std::chrono::minutes(2))) qFatal("A job never ended");
+}
+
+std::unique_ptr<MainWindow> windowOn(const char* shape, const char* lastExtent) {
+    auto window = std::make_unique<MainWindow>();
+    Session session;
+    session.worksheet.lines = {{1, fmt::format("x = rand({}, dtype=float16)", shape)},
+                               {2, "y = x.permute(2, 0, 1)"},
+                               {3, fmt::format("z = y + arange({}, dtype=float16)", lastExtent)}};
+    window->showSession(std::move(session));
+    window->resize(1440, 900);
+    window->show();
+    settleWindow();
+    return window;
+}
+
+/// A point that wanders over the upper part of the view, where the cells are.
+QPoint pointerOf(const QWidget& view, int frame) {
+    return {view.width() * (30 + frame * 7 % 45) / 100, view.height() * (18 + frame * 3 % 20) / 100};
+}
+
+using Gesture = void (*)(MainWindow& window, int frame);
+
+void stepOnce(MainWindow& window, int frame) {
+    window.selection().setStep(frame % 24);
+}
+
+void scrub(MainWindow& window, int frame) {
+    window.selection().setStep(window.selection().trace()->total() * (frame * 37 % 100) / 100);
+}
+
+template <typename MakeEvent>
+void sendAtPointer(MainWindow& window, int frame, const MakeEvent& makeEvent) {
+    QWidget& view = *window.tabs().current();
+    const QPoint point = pointerOf(view, frame);
+    QWidget* target = view.childAt(point) != nullptr ? view.childAt(point) : &view;
+    auto event = makeEvent(QPointF(target->mapFrom(&view, point)), QPointF(view.mapToGlobal(point)));
+    QApplication::sendEvent(target, &event);
+}
+
+void hover(MainWindow& window, int frame) {
+    sendAtPointer(window, frame, [](QPointF local, QPointF global) {
+        return QMouseEvent(QEvent::MouseMove, local, global, Qt::NoButton, Qt::NoButton, Qt::NoModifier);
+    });
+}
+
+void zoom(MainWindow& window, int frame) {
+    sendAtPointer(window, 0, [&](QPointF local, QPointF global) {
+        return QWheelEvent(local, global, {}, {0, frame % 50 < 25 ? 120 : -120}, Qt::NoButton, Qt::NoModifier,
+                           Qt::NoScrollPhase, false);
+    });
+}
+
+/// From the gesture until its repaint is done. Work that it sends to the background finishes between the frames.
+double slowFrameMs(MainWindow& window, const char* view, Gesture gesture) {
+    window.tabs().showView(view);
+    settleWindow();
+    std::vector<double> times;
+    for (int frame = 0; frame < kFrames; ++frame) {
+        QElapsedTimer timer;
+        timer.start();
+        gesture(window, frame);
+        QApplication::processEvents();
+        times.push_back(static_cast<double>(timer.nsecsElapsed()) * 1e-6);
+        settleWindow();
+    }
+    std::ranges::sort(times);
+    return times[kFrames * 95 / 100];
+}
+
+void addGesture(const char* view, const char* name, Gesture gesture, MainWindow* small, MainWindow* large) {
+    benchmark::RegisterBenchmark(fmt::format("{}/{}", view, name).c_str(),
+                                 [=](benchmark::State& state) {
+                                     while (state.KeepRunning()) {
+                                         state.counters["p95_ms_24"] = slowFrameMs(*small, view, gesture);
+                                         state.counters["p95_ms_1e9"] = slowFrameMs(*large, view, gesture);
+                                         state.counters["ratio"] =
+                                             state.counters["p95_ms_1e9"] / state.counters["p95_ms_24"];
+                                     }
+                                 })
+        ->Iterations(1)
+        ->Unit(benchmark::kSecond);
+}
+
+}  // namespace
+}  // namespace stridescope::benchmarks
+
+int main(int argc, char** argv) {
+    using namespace stridescope::benchmarks;
+    if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QTemporaryDir home;
+    qputenv("XDG_CONFIG_HOME", home.path().toLocal8Bit());
+    benchmark::Initialize(&argc, argv);
+    const QApplication application(argc, argv);
+    stridescope::setTheme(false);
+
+    const auto small = windowOn("2, 3, 4", "3");
+    const auto large = windowOn("1000, 1000, 1000", "1000");
+    for (const char* view : {"steps", "bands", "cache"}) {
+        addGesture(view, "step", stepOnce, small.get(), large.get());
+        addGesture(view, "scrub", scrub, small.get(), large.get());
+    }
+    for (const char* view : {"values", "steps"}) addGesture(view, "hover", hover, small.get(), large.get());
+    addGesture("values", "zoom", zoom, small.get(), large.get());
+    benchmark::RunSpecifiedBenchmarks();
+}
