@@ -155,6 +155,7 @@ void Runner::materializeChosen() {
     materializing_.start(
         [missing, policy = selection_.evaluation()->settings().schedule](RunControl& control) {
             std::vector<StoragePtr> stored;
+            stored.reserve(missing.size());
             // One that fails is still read cell by cell.
             for (const NodePtr& node : missing) stored.push_back(materialize(node, control, policy).value_or(nullptr));
             return stored;

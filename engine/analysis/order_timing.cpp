@@ -122,6 +122,7 @@ Result<double> timeRunOrder(const Node& node, const Pass& pass, RunControl& cont
     const Node twin({node.recipe(), node.dtype(), node.shape(), node.operands(), node.plan(), 1});
     const bool isWrite = node.as<recipe::Write>() != nullptr;
     std::vector<StoragePtr> inputs;
+    inputs.reserve(pass.inputs.size());
     for (const Tensor& input : pass.inputs)
         inputs.push_back(TRY(hold(pass.needsAligning(input) ? ops::onPlan(input, pass.plan) : input, control)).storage);
     if (isWrite) inputs.push_back(TRY(materialize(node.operands().front().node, control)));

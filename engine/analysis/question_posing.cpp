@@ -92,7 +92,7 @@ private:
     }
 
     Result<Coordinate> cellOf(const Tensor& tensor) const {
-        const Coordinate cell = subject_.cell.value_or(Coordinate());
+        Coordinate cell = subject_.cell.value_or(Coordinate());
         if (!checkCoordinate(cell, tensor.shape()))
             return fail(FailureKind::InvalidArgument, "First pick a cell of the result, by clicking it.");
         return cell;

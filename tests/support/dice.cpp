@@ -69,7 +69,10 @@ std::vector<Coordinate> coordinatesOf(const Shape& shape) {
     std::vector<Coordinate> all;
     for (Coordinate next(shape.size()); std::ssize(all) < countOf(shape);) {
         all.push_back(next);
-        for (std::size_t axis = shape.size(); axis-- > 0 && ++next[axis] == shape[axis];) next[axis] = 0;
+        for (std::size_t axis = shape.size(); axis-- > 0;) {
+            next[axis] = (next[axis] + 1) % shape[axis];
+            if (next[axis] != 0) break;
+        }
     }
     return all;
 }

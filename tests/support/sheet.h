@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <QTest>
 #include <string>
 #include <vector>
@@ -41,12 +43,15 @@ std::string cellsText(const Tensor& tensor);
 
 }  // namespace stridescope::testing
 
-template <>
-inline char* QTest::toString(const stridescope::Scalar& value) {
+// QCOMPARE finds these by their arguments.
+namespace stridescope {
+
+inline char* toString(const Scalar& value) {
     return qstrdup(fmt::format("{} {}", nameOf(value.dtype()), value.text()).c_str());
 }
 
-template <>
-inline char* QTest::toString(const stridescope::FailureKind& kind) {
+inline char* toString(FailureKind kind) {
     return qstrdup(std::string(nameOf(kind)).c_str());
 }
+
+}  // namespace stridescope

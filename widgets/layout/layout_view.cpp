@@ -71,6 +71,7 @@ LayoutView::LayoutView(Selection& selection)
     });
     auto* scroller = new QScrollArea;
     scroller->setFrameShape(QFrame::NoFrame);
+    scroller->setFocusPolicy(Qt::NoFocus);
     scroller->setWidgetResizable(true);
     scroller->setWidget(figure_);
     pages_->addWidget(absence_);

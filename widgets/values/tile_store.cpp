@@ -1,6 +1,7 @@
 #include "widgets/values/tile_store.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/ops/node.h"
 #include "widgets/common/theme.h"
@@ -32,7 +33,7 @@ std::vector<CanvasTile::Beacon> beaconsAmong(const std::vector<CanvasTile::Beaco
         spread.try_emplace({one.mark, one.row / kNeighbourhood, one.column / kNeighbourhood}, one);
     std::vector<CanvasTile::Beacon> beacons;
     beacons.reserve(spread.size());
-    for (auto one = spread.rbegin(); one != spread.rend(); ++one) beacons.push_back(one->second);
+    for (const auto& [place, beacon] : std::views::reverse(spread)) beacons.push_back(beacon);
     return beacons;
 }
 

@@ -30,7 +30,7 @@ private Q_SLOTS:
                 QCOMPARE(sought, cursor);
                 QCOMPARE(cursor.address(), layout.addressOf(coordinate));
                 int rewinding = 0;
-                for (int axis = layout.rank(); axis-- > 0 && coordinate[axis] == layout.shape[axis] - 1;)
+                for (int axis = layout.rank() - 1; axis >= 0 && coordinate[axis] == layout.shape[axis] - 1; --axis)
                     rewinding += layout.shape[axis] > 1 ? 1 : 0;
                 QCOMPARE(cursor.advance(), rewinding);
             }
