@@ -138,7 +138,12 @@ struct EvalOptions {
             if (!outcome) printMessage(outcome.error().message);
             status = std::max(status, outcome.value_or(ExitStatus::Unusable));
         };
-        for (const auto& [path, names] : destinations) report(save(*evaluation, names, path));
+        FinalValues values;
+        if (!destinations.empty()) {
+            for (auto& [name, line, value] : evaluation->bindingsBefore(evaluation->lines().size()))
+                values.emplace(name, std::move(value));
+        }
+        for (const auto& [path, names] : destinations) report(save(values, names, path));
         if (!sessionPath.empty()) report(writeSession(session, sessionPath).map([] { return ExitStatus::Success; }));
         return status;
     }
@@ -146,6 +151,9 @@ struct EvalOptions {
 private:
     /// Names that share a path go into one archive.
     using Destinations = std::map<std::filesystem::path, std::vector<std::string>>;
+
+    /// Empty for a name whose line failed.
+    using FinalValues = std::map<std::string, std::optional<Value>>;
 
     Result<Destinations> parsedSaves() const {
         Destinations destinations;
@@ -159,16 +167,16 @@ private:
         return destinations;
     }
 
-    static Result<ExitStatus> save(const Evaluation& evaluation, const std::vector<std::string>& names,
+    static Result<ExitStatus> save(const FinalValues& values, const std::vector<std::string>& names,
                                    const std::filesystem::path& path) {
         RunControl control;
         std::vector<io::NamedTensor> tensors;
         for (const std::string& name : names) {
-            const std::optional<Evaluation::Binding> binding = evaluation.finalBinding(name);
-            if (!binding)
+            const auto binding = values.find(name);
+            if (binding == values.end())
                 return fail(FailureKind::UnknownName, "{} is not saved: no line binds '{}'.", path.string(), name);
-            const Value value = binding->value.value_or(Value());
-            const Result<Tensor> tensor = !binding->value ? fail(FailureKind::InvalidArgument, "Its line failed.")
+            const Value value = binding->second.value_or(Value());
+            const Result<Tensor> tensor = !binding->second ? fail(FailureKind::InvalidArgument, "Its line failed.")
                                           : value.as<Tensor>() != nullptr ? *value.as<Tensor>()
                                                                           : tensorOfPlain(value);
             const Result<HeldTensor> held = tensor.and_then([&](const Tensor& whole) { return hold(whole, control); });
