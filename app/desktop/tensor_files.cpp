@@ -77,7 +77,8 @@ Status TensorFiles::take(const FileListing& listing, std::size_t mostLoaded) {
     std::vector<std::size_t> members;
     for (const int member : all) {
         // The failure of a lone tensor has no list to be shown in, so it gets a line.
-        if (members.size() < mostLoaded && (all.size() == 1 || !outline.memberAt(member)->failure)) members.push_back(member);
+        if (members.size() < mostLoaded && (all.size() == 1 || !outline.memberAt(member)->failure))
+            members.push_back(member);
     }
     load(listing.path, outline.file(), members);
     if (all.size() > 1) Q_EMIT listed(listing);

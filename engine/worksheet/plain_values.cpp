@@ -174,8 +174,8 @@ Result<Value> itemOf(const Sequence& sequence, const Value& index) {
     const Layout chosen = TRY(ops::index(positions, TRY(subscriptsOf(index)))).layout;
     if (chosen.rank() == 0) return (*sequence.items)[chosen.offset];
     std::vector<Value> items;
- items.reserve(chosen.count());
- for (Index k = 0; k < chosen.count(); ++k) items.push_back((*sequence.items)[chosen.addressAt(k)]);
+    items.reserve(chosen.count());
+    for (Index k = 0; k < chosen.count(); ++k) items.push_back((*sequence.items)[chosen.addressAt(k)]);
     return Value::tuple(std::move(items), sequence.isList);
 }
 

@@ -102,7 +102,7 @@ std::vector<Index> Census::islands() const {
 }
 
 Result<std::vector<ValueLandmark>> Census::landmarks(const SearchedValues& reference, const SearchedValues& suspect,
-                                                const Tolerance& tolerance, RunControl& control) const {
+                                                     const Tolerance& tolerance, RunControl& control) const {
     const Index around = scale.reach() == 0 ? 0 : 1;
     std::vector<std::pair<Index, Index>> crowdsAndBuckets;
     for (Index bucket = 1; bucket + 1 < scale.bucketCount(); ++bucket) {

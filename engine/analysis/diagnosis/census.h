@@ -65,7 +65,7 @@ struct Census {
 
     /// A few, those with the fewest candidates first. None if no value is rare.
     Result<std::vector<ValueLandmark>> landmarks(const SearchedValues& reference, const SearchedValues& suspect,
-                                            const Tolerance& tolerance, RunControl& control) const;
+                                                 const Tolerance& tolerance, RunControl& control) const;
 };
 
 }  // namespace stridescope

@@ -76,8 +76,8 @@ bool mayAgree(const ValueSurvey& reference, const ValueSurvey& suspect, const To
             (tolerance.agree(reference.lowest, suspect.lowest) && tolerance.agree(reference.highest, suspect.highest)));
 }
 
-std::vector<Scaling> likelyScalings(const ValueSurvey& reference, const ValueSurvey& suspect, const Tolerance& tolerance,
-                                    DType dtype) {
+std::vector<Scaling> likelyScalings(const ValueSurvey& reference, const ValueSurvey& suspect,
+                                    const Tolerance& tolerance, DType dtype) {
     // Some factor relates any two single numbers, and shrinks anything to within the tolerance of zero.
     const double factor = reference.sumOfSizes / suspect.sumOfSizes;
     if (suspect.nonZero < 2 || reference.largestSize() <= 4 * tolerance.absolute || !std::isnormal(factor)) return {};

@@ -27,7 +27,7 @@ bool mayAgree(const ValueSurvey& reference, const ValueSurvey& suspect, const To
 
 /// The constant that would give the suspect the reference's size, with either sign: first as the roundest number that
 /// the values allow, then as measured. `dtype` is the one to scale in.
-std::vector<Scaling> likelyScalings(const ValueSurvey& reference, const ValueSurvey& suspect, const Tolerance& tolerance,
-                                    DType dtype);
+std::vector<Scaling> likelyScalings(const ValueSurvey& reference, const ValueSurvey& suspect,
+                                    const Tolerance& tolerance, DType dtype);
 
 }  // namespace stridescope

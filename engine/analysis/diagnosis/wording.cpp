@@ -104,7 +104,8 @@ std::string scalingClause(const Scaling& scaling) {
 
 }  // namespace
 
-std::string mistakeText(const Fix& fix, const std::optional<StridedWalk>& walk, const Shape& suspect, const Shape& reference) {
+std::string mistakeText(const Fix& fix, const std::optional<StridedWalk>& walk, const Shape& suspect,
+                        const Shape& reference) {
     const auto isReshape = [](const Move& move) { return move.kind == Move::Kind::Reshape; };
     Clauses clauses = clausesOfMoves(fix.moves, suspect);
     if (walk && fix.moves.size() > 1 && std::ranges::any_of(fix.moves, isReshape)) {
