@@ -110,9 +110,16 @@ bool waitForJobs(std::chrono::milliseconds limit) {
     wakeUp.start(std::chrono::milliseconds(50));
     do {
         QCoreApplication::processEvents(anyJobPending() ? QEventLoop::WaitForMoreEvents : QEventLoop::AllEvents);
-        QCoreApplication::processEvents();
-    } while (anyJobPending() && !deadline.hasExpired());
-    return !anyJobPending();
+        if (anyJobPending()) continue;
+        // The last result may have added widgets, which are shown and then laid out by posted events.
+        bool isQuiet = true;
+        for (int pass = 0; pass < 3 && isQuiet; ++pass) {
+            QCoreApplication::processEvents();
+            isQuiet = !anyJobPending();
+        }
+        if (isQuiet) return true;
+    } while (!deadline.hasExpired());
+    return false;
 }
 
 }  // namespace stridescope
