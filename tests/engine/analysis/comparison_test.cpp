@@ -25,6 +25,7 @@ std::string pairsText(const std::vector<std::string>& reference, const std::vect
                       const PairingRules& rules = {}) {
     const Pairing pairing = pairByName(reference, suspect, rules);
     std::vector<std::string> words;
+    words.reserve(pairing.pairs.size());
     for (const Pairing::Pair& pair : pairing.pairs)
         words.push_back(reference[pair.reference] + "=" + suspect[pair.suspect]);
     for (const std::size_t position : pairing.onlyInReference) words.push_back("-" + reference[position]);
