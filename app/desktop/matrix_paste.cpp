@@ -24,11 +24,12 @@ bool MatrixPaste::wants(const QString& text) {
 
 void MatrixPaste::paste(const QString& text) {
     if (text.trimmed().isEmpty()) return Q_EMIT failed(tr("The clipboard holds no text."));
-    reading_.start([text](RunControl&) { return io::textMatrixOf(text.toStdString(), "The clipboard"); },
-                   [this](const Result<io::TensorFilePtr>& matrix) {
-                       if (!matrix) return Q_EMIT failed(qText(matrix.error().message));
-                       if (const auto reading = askHowToRead((*matrix)->members()[0])) spell(*matrix, *reading);
-                   });
+    reading_.start(
+        [text](RunControl& control) { return io::textMatrixOf(text.toStdString(), "The clipboard", control); },
+        [this](const Result<io::TensorFilePtr>& matrix) {
+            if (!matrix) return Q_EMIT failed(qText(matrix.error().message));
+            if (const auto reading = askHowToRead((*matrix)->members()[0])) spell(*matrix, *reading);
+        });
 }
 
 std::optional<io::Reading> MatrixPaste::askHowToRead(const io::Member& member) const {
@@ -50,7 +51,7 @@ void MatrixPaste::spell(const io::TensorFilePtr& matrix, const io::Reading& read
         [matrix, reading](RunControl& control) -> Result<std::string> {
             const Tensor tensor = TRY(matrix->load(0, reading, 1, control));
             const HeldTensor held = TRY(hold(tensor, control));
-            const std::string assumption = matrix->describe(0, reading).assumption;
+            const std::string assumption = TRY(matrix->describe(0, reading, control)).assumption;
             return TRY(literalOf(held)) + (assumption.empty() ? "" : "  # " + assumption);
         },
         [this](const Result<std::string>& expression) {

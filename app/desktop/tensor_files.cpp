@@ -52,8 +52,8 @@ void TensorFiles::open(const QString& path) {
 
 void TensorFiles::openNext() {
     opening_.start(
-        [path = absolutePathOf(toOpen_.front())](RunControl&) {
-            return io::mayBeRaw(path) ? std::nullopt : std::optional(FileListing::read(path));
+        [path = absolutePathOf(toOpen_.front())](RunControl& control) {
+            return io::mayBeRaw(path) ? std::nullopt : std::optional(FileListing::read(path, control));
         },
         [this](const std::optional<FileListing>& listing) {
             if (!listing) {
@@ -67,7 +67,8 @@ void TensorFiles::openNext() {
 }
 
 Status TensorFiles::openNow(const QString& path, bool loadsUnasked) {
-    return take(FileListing::read(absolutePathOf(path)), loadsUnasked ? kMostLoadedUnasked : 1);
+    RunControl control;
+    return take(FileListing::read(absolutePathOf(path), control), loadsUnasked ? kMostLoadedUnasked : 1);
 }
 
 Status TensorFiles::take(const FileListing& listing, std::size_t mostLoaded) {

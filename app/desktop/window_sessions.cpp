@@ -6,6 +6,7 @@
 #include "app/desktop/main_window.h"
 #include "app/desktop/recent_files.h"
 #include "app/desktop/view_tabs.h"
+#include "engine/worksheet/text_kind.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/worksheet/worksheet_panel.h"
 
@@ -17,14 +18,8 @@ bool MainWindow::holdsLines(const QString& path) {
     if (!QFileInfo(path).isFile() || QStringList{"npy", "npz", "safetensors", "json", "csv", "tsv"}.contains(suffix)) {
         return false;
     }
-    // Any other text is a worksheet if it binds or calls something, which a matrix of numbers never does.
     QFile file(path);
-    const QByteArray start = file.open(QIODevice::ReadOnly) ? file.read(1 << 16) : QByteArray();
-    if (start.contains('\0')) return start.startsWith("\xff\xfe") && start.contains('=');
-    return start.trimmed().isEmpty() || std::ranges::any_of(start.split('\n'), [](const QByteArray& line) {
-               const QByteArray code = line.split('#').front();
-               return code.contains('=') || code.contains('(');
-           });
+    return file.open(QIODevice::ReadOnly) && looksLikeWorksheet(file.read(1 << 16).toStdString());
 }
 
 Session MainWindow::example() {

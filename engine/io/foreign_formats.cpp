@@ -55,9 +55,6 @@ constexpr ForeignFormat kWorkbook{
     "import pandas, numpy as np; np.save({npy}, pandas.read_excel({source}).to_numpy(float))"};
 constexpr ForeignFormat kGzip{"compressed with gzip",
                               "import gzip, shutil; shutil.copyfileobj(gzip.open({source}), open({plain}, \"wb\"))"};
-constexpr ForeignFormat kUtf16{
-    "text in UTF-16, and only UTF-8 is read",
-    "open({csv}, \"w\", encoding=\"utf-8\").write(open({source}, encoding=\"utf-16\").read())"};
 
 struct Signature {
     std::string_view magic;
@@ -89,21 +86,16 @@ std::string adviceFor(const ForeignFormat& format, const std::filesystem::path& 
             target.replace_extension(fmt::format(".converted{}", extension));
         return quotedText(target.string());
     };
-    const std::string line = fmt::format(
-        fmt::runtime(format.conversion), fmt::arg("source", quotedText(path.string())),
-        fmt::arg("npy", renamed(".npy")), fmt::arg("npz", renamed(".npz")), fmt::arg("csv", renamed(".csv")),
-        fmt::arg("safetensors", renamed(".safetensors")), fmt::arg("plain", renamed("")));
+    const std::string line =
+        fmt::format(fmt::runtime(format.conversion), fmt::arg("source", quotedText(path.string())),
+                    fmt::arg("npy", renamed(".npy")), fmt::arg("npz", renamed(".npz")),
+                    fmt::arg("safetensors", renamed(".safetensors")), fmt::arg("plain", renamed("")));
     return fmt::format("It is {}. This line of Python converts it: {}", format.what, line);
 }
 
 /// The protocols 2 to 5 begin with their number, and every pickle ends in a full stop.
 bool isPickle(std::string_view content) {
     return content.size() > 3 && content[0] == '\x80' && content[1] >= 2 && content[1] <= 5 && content.ends_with('.');
-}
-
-bool isUtf16(std::string_view content) {
-    return content.size() >= 4 && ((content.starts_with("\xff\xfe") && content[2] != 0 && content[3] == 0) ||
-                                   (content.starts_with("\xfe\xff") && content[2] == 0 && content[3] != 0));
 }
 
 }  // namespace
@@ -120,7 +112,6 @@ std::optional<std::string> adviceForForeignFile(std::string_view content, const 
         if (content.starts_with(signature.magic)) return adviceFor(*signature.format, path);
     }
     if (isPickle(content)) return adviceFor(kPickle, path);
-    if (isUtf16(content)) return adviceFor(kUtf16, path);
     // A protocol buffer has no magic.
     if (path.extension() == ".onnx") return adviceFor(kOnnx, path);
     return std::nullopt;

@@ -11,7 +11,7 @@ Result<TensorFilePtr> openNpy(const std::filesystem::path& path, const BufferPtr
 Result<TensorFilePtr> openNpz(const std::filesystem::path& path, const BufferPtr& content);
 Result<TensorFilePtr> openSafetensors(const std::filesystem::path& path, const BufferPtr& content);
 Result<TensorFilePtr> openShardIndex(const std::filesystem::path& path, const BufferPtr& content);
-Result<TensorFilePtr> openText(const std::filesystem::path& path, const BufferPtr& content);
+Result<TensorFilePtr> openText(const std::filesystem::path& path, const BufferPtr& content, RunControl& control);
 Result<TensorFilePtr> openFolder(const std::filesystem::path& path);
 
 Status writeNpy(std::FILE* out, const std::vector<NamedTensor>& tensors, RunControl& control);

@@ -6,6 +6,7 @@
 #include "engine/io/foreign_formats.h"
 #include "engine/io/formats.h"
 #include "engine/io/npy_header.h"
+#include "engine/io/text_encoding.h"
 
 namespace stridescope::io {
 namespace {
@@ -18,9 +19,10 @@ bool beginsJsonObject(std::string_view text) {
 }
 
 bool looksLikeText(std::string_view content) {
-    return std::ranges::none_of(content.substr(0, kSniffedBytes), [](unsigned char byte) {
-        return byte < ' ' && std::string_view("\t\n\v\f\r\x1a").find(static_cast<char>(byte)) == std::string_view::npos;
-    });
+    return isUtf16(content) || std::ranges::none_of(content.substr(0, kSniffedBytes), [](unsigned char byte) {
+               return byte < ' ' &&
+                      std::string_view("\t\n\v\f\r\x1a").find(static_cast<char>(byte)) == std::string_view::npos;
+           });
 }
 
 bool hasBinaryExtension(const std::filesystem::path& path) {

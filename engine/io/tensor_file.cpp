@@ -14,13 +14,13 @@
 namespace stridescope::io {
 namespace {
 
-Result<TensorFilePtr> openContent(const std::filesystem::path& path, const BufferPtr& content) {
+Result<TensorFilePtr> openContent(const std::filesystem::path& path, const BufferPtr& content, RunControl& control) {
     switch (formatOfContent(textOf(*content), path)) {
         case Format::Npy: return openNpy(path, content);
         case Format::Npz: return openNpz(path, content);
         case Format::Safetensors: return openSafetensors(path, content);
         case Format::ShardIndex: return openShardIndex(path, content);
-        case Format::Text: return openText(path, content);
+        case Format::Text: return openText(path, content, control);
         default: return Failed(whyNotRead(textOf(*content), path));
     }
 }
@@ -40,9 +40,14 @@ Result<FormatWriter> writerFor(const std::filesystem::path& path) {
 }  // namespace
 
 Result<TensorFilePtr> TensorFile::open(const std::filesystem::path& path) {
+    RunControl control;
+    return open(path, control);
+}
+
+Result<TensorFilePtr> TensorFile::open(const std::filesystem::path& path, RunControl& control) {
     if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) return openFolder(path);
     const BufferPtr content = TRY(platform::mapFile(path));
-    Result<TensorFilePtr> file = openContent(path, content);
+    Result<TensorFilePtr> file = openContent(path, content, control);
     TRY(content->checkIntact());
     return file;
 }
@@ -56,10 +61,10 @@ std::string Reading::text() const {
     return fmt::format("{}", fmt::join(arguments, ", "));
 }
 
-Member TensorFile::describe(std::size_t member, const Reading& reading) const {
+Result<Member> TensorFile::describe(std::size_t member, const Reading& reading, RunControl& /*control*/) const {
     const Member& found = members_[member];
     if (!reading.dtype || (found.failure && found.alternatives.empty())) return found;
-    return {found.name, *reading.dtype, found.shape};
+    return Member{found.name, *reading.dtype, found.shape};
 }
 
 std::optional<std::size_t> TensorFile::find(const std::string& name) const {

@@ -46,6 +46,8 @@ struct Member {
 class TensorFile {
 public:
     /// Reads headers only, unless it is text. The format follows from the content. A folder stands for its .npy files.
+    static Result<std::shared_ptr<const TensorFile>> open(const std::filesystem::path& path, RunControl& control);
+    /// For a caller that never cancels.
     static Result<std::shared_ptr<const TensorFile>> open(const std::filesystem::path& path);
 
     TensorFile(const TensorFile&) = delete;
@@ -61,7 +63,7 @@ public:
     std::optional<std::size_t> find(const std::string& name) const;
 
     /// The member as it is read in this way. What the reading settles is no longer an assumption.
-    virtual Member describe(std::size_t member, const Reading& reading) const;
+    virtual Result<Member> describe(std::size_t member, const Reading& reading, RunControl& control) const;
 
     /// Mapped, if the values lie uncompressed in the file. Each call gives a storage of its own. Any thread may call.
     virtual Result<Tensor> load(std::size_t member, const Reading& reading, int workers, RunControl& control) const = 0;

@@ -10,6 +10,7 @@
 #include "engine/io/file_limits.h"
 #include "engine/io/formats.h"
 #include "engine/io/text_cell.h"
+#include "engine/io/text_encoding.h"
 #include "engine/io/text_frame.h"
 #include "engine/ops/build.h"
 
@@ -21,10 +22,10 @@ class TextSurvey {
 public:
     TextSurvey(std::string_view text, const Reading& reading) : text_(text), reading_(reading) {}
 
-    Status run() {
+    Status run(RunControl& control) {
         frame_ = TRY(frameOf(text_, reading_));
-        decimal_ = reading_.decimal ? *reading_.decimal : TRY(settleDecimal());
-        TRY(countRows());
+        decimal_ = reading_.decimal ? *reading_.decimal : TRY(settleDecimal(control));
+        TRY(countRows(control));
         if (gaps_ > 0)
             assume(fmt::format("{} read as NaN.",
                                countText(gaps_, "empty or missing cell was", "empty or missing cells were")));
@@ -72,10 +73,11 @@ private:
     void assume(std::string sentence) { frame_.assumptions.push_back(std::move(sentence)); }
 
     /// The first cell that is a number with only one of the two marks decides.
-    Result<char> settleDecimal() {
+    Result<char> settleDecimal(const RunControl& control) {
         std::string_view doubtful;
         Index doubtfulLine = 0;
         for (TextRows rows = frame_.rowsOf(text_); rows.next();) {
+            TRY(control.check());
             for (const std::size_t column : frame_.columns) {
                 if (column >= rows.fields().size()) break;
                 const std::string_view field = rows.field(column);
@@ -108,12 +110,16 @@ private:
         return '.';
     }
 
-    Status countRows() {
+    Status countRows(RunControl& control) {
         std::optional<Failure> footer;
         Index footerLine = 0;
         Index emptyRows = 0;
         Index emptyRowsWithin = 0;
-        for (TextRows rows = frame_.rowsOf(text_); rows.next();) {
+        control.beginWork(std::ssize(text_));
+        std::size_t counted = 0;
+        for (TextRows rows = frame_.rowsOf(text_); rows.next(); counted = rows.bytesRead()) {
+            TRY(control.check());
+            control.advance(static_cast<Index>(rows.bytesRead() - counted));
             if (rows.isEmpty()) {
                 ++emptyRows;
             } else if (rows_ > 0 && isRemark(rows)) {
@@ -206,23 +212,25 @@ std::string_view withoutByteOrderMark(std::string_view text) {
 
 class TextMatrix final : public TensorFile {
 public:
-    TextMatrix(std::filesystem::path path, BufferPtr content)
+    TextMatrix(std::filesystem::path path, BufferPtr content, RunControl& control)
         : TensorFile(std::move(path)),
           content_(std::move(content)),
           text_(withoutByteOrderMark(textOf(*content_))),
           survey_(text_, {}) {
-        add(described(survey_));
+        add(described(survey_, control));
     }
 
-    Member describe(std::size_t member, const Reading& reading) const override {
+    Result<Member> describe(std::size_t member, const Reading& reading, RunControl& control) const override {
         TextSurvey survey(text_, reading);
-        return reading == Reading() ? members()[member] : described(survey);
+        Member found = reading == Reading() ? members()[member] : described(survey, control);
+        TRY(control.check());
+        return found;
     }
 
     Result<Tensor> load(std::size_t member, const Reading& reading, int workers, RunControl& control) const override {
         const bool isAsOpened = reading == Reading();
         TextSurvey survey = isAsOpened ? survey_ : TextSurvey(text_, reading);
-        Member found = isAsOpened ? members()[member] : described(survey);
+        Member found = isAsOpened ? members()[member] : described(survey, control);
         if (found.failure) return Failed(*found.failure);
         const Result<StoragePtr> values = located(survey.values(control), path());
         TRY(content_->checkIntact());
@@ -230,8 +238,8 @@ public:
     }
 
 private:
-    Member described(TextSurvey& survey) const {
-        const Status surveyed = survey.run();
+    Member described(TextSurvey& survey, RunControl& control) const {
+        const Status surveyed = survey.run(control);
         Member member = survey.member();
         if (!surveyed) member = {.failure = located(surveyed.error(), path()), .alternatives = member.alternatives};
         member.name = path().stem().string();
@@ -254,13 +262,18 @@ private:
 
 }  // namespace
 
-Result<TensorFilePtr> openText(const std::filesystem::path& path, const BufferPtr& content) {
+Result<TensorFilePtr> openText(const std::filesystem::path& path, const BufferPtr& content, RunControl& control) {
     TRY(located(checkLimit("bytes of text", std::ssize(content->bytes()), limits::kTextBytes), path));
-    return std::make_shared<TextMatrix>(path, content);
+    BufferPtr text = content;
+    if (isUtf16(textOf(*content)))
+        text = std::make_shared<StringBuffer>(TRY(located(utf8OfUtf16(textOf(*content)), path)));
+    TensorFilePtr matrix = std::make_shared<TextMatrix>(path, std::move(text), control);
+    TRY(control.check());
+    return matrix;
 }
 
-Result<TensorFilePtr> textMatrixOf(std::string text, const std::string& name) {
-    return openText(name, std::make_shared<StringBuffer>(std::move(text)));
+Result<TensorFilePtr> textMatrixOf(std::string text, const std::string& name, RunControl& control) {
+    return openText(name, std::make_shared<StringBuffer>(std::move(text)), control);
 }
 
 }  // namespace stridescope::io

@@ -8,6 +8,6 @@ namespace stridescope::io {
 ///
 /// As with any text matrix there is one member. One row or one column has one axis, as in `numpy.loadtxt`. What
 /// cannot be read, or can be read in two ways, is that member's failure, which a `Reading` may get past.
-Result<TensorFilePtr> textMatrixOf(std::string text, const std::string& name);
+Result<TensorFilePtr> textMatrixOf(std::string text, const std::string& name, RunControl& control);
 
 }  // namespace stridescope::io

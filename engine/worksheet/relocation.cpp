@@ -1,3 +1,7 @@
+#include "engine/worksheet/relocation.h"
+
+#include <nlohmann/json.hpp>
+
 #include "engine/core/text.h"
 #include "engine/worksheet/session.h"
 #include "engine/worksheet/tokens.h"
@@ -23,7 +27,29 @@ const Token* loadedPathAt(std::span<const Token> tokens) {
                : nullptr;
 }
 
+std::filesystem::path seenFrom(const std::filesystem::path& destination, const std::filesystem::path& file) {
+    return (realFolder(file.parent_path()) / file.filename()).lexically_relative(destination);
+}
+
+template <typename Json, typename Rename>
+void renameFilesIn(Json& part, const Rename& rename) {
+    if (!part.is_structured()) return;
+    for (Json& member : part) renameFilesIn(member, rename);
+    if (const auto file = part.find("file"); file != part.end() && file->is_string() && *file != "")
+        *file = rename(file->template get<std::string>()).generic_string();
+}
+
 }  // namespace
+
+void makeFilesRelative(nlohmann::ordered_json& part, const std::filesystem::path& folder) {
+    renameFilesIn(part,
+                  [destination = realFolder(folder)](const std::string& file) { return seenFrom(destination, file); });
+}
+
+void makeFilesAbsolute(nlohmann::json& part, const std::filesystem::path& folder) {
+    renameFilesIn(
+        part, [origin = realFolder(folder)](const std::string& file) { return (origin / file).lexically_normal(); });
+}
 
 Worksheet movedTo(Worksheet worksheet, const std::filesystem::path& folder) {
     const std::filesystem::path destination = realFolder(folder);
@@ -35,9 +61,7 @@ Worksheet movedTo(Worksheet worksheet, const std::filesystem::path& folder) {
             const Token* token = loadedPathAt(std::span(tokens).subspan(k));
             const std::string written = token != nullptr ? unquote(*token).value_or("") : "";
             if (written.empty()) continue;
-            const std::filesystem::path file = worksheet.folder / written;
-            const std::filesystem::path relative =
-                (realFolder(file.parent_path()) / file.filename()).lexically_relative(destination);
+            const std::filesystem::path relative = seenFrom(destination, worksheet.folder / written);
             const bool isRightAlready =
                 std::filesystem::path(written).is_relative() && realFolder(worksheet.folder) == destination;
             if (!isRightAlready)

@@ -5,8 +5,10 @@
 #include "engine/core/limits.h"
 #include "engine/core/text.h"
 #include "engine/core/utf8.h"
+#include "engine/io/text_encoding.h"
 #include "engine/platform/mapped_file.h"
 #include "engine/platform/replace_file.h"
+#include "engine/worksheet/relocation.h"
 
 namespace stridescope {
 namespace {
@@ -85,9 +87,9 @@ Result<Settings> settingsOf(const nlohmann::json& json) {
     return settings;
 }
 
-Result<Session> sessionOf(std::string_view text) {
+Result<Session> sessionOf(std::string_view text, const std::filesystem::path& folder) {
     using Json = nlohmann::json;
-    const Json json = TRY(parsedJson(text));
+    Json json = TRY(parsedJson(text));
     if (!json.is_object() || json.value("format", Json()) != kFormatName) {
         return fail(FailureKind::FileError, R"(It is not a session: it lacks "format": "{}".)", kFormatName);
     }
@@ -102,6 +104,7 @@ Result<Session> sessionOf(std::string_view text) {
     if (lines.is_null() || !std::ranges::all_of(lines, &Json::is_string))
         return fail(FailureKind::FileError, R"("lines" must be a list of strings.)");
 
+    for (const char* part : {"view", "pages"}) makeFilesAbsolute(json[part], folder);
     Session session;
     session.worksheet.lines = TRY(numbered(lines.get<std::vector<std::string>>()));
     session.worksheet.settings = TRY(settingsOf(TRY(memberOf(json, "settings", &Json::is_object, "an object"))));
@@ -113,8 +116,7 @@ Result<Session> sessionOf(std::string_view text) {
 }
 
 Result<Session> worksheetOf(std::string_view text) {
-    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-        return fail(FailureKind::FileError, "It is UTF-16 text. Save it as UTF-8.");
+    if (io::isUtf16(text)) return io::utf8OfUtf16(text).and_then(worksheetOf);
     if (const std::size_t bad = std::min(utf8::firstInvalid(text), text.find('\0')); bad != std::string_view::npos) {
         return fail(FailureKind::FileError,
                     "Line {} is not UTF-8 text. A worksheet is saved as UTF-8; a tensor file is read with load(path).",
@@ -141,11 +143,11 @@ Result<Session> readSession(const std::filesystem::path& path) {
     const std::size_t first = text.find_first_not_of(" \t\r\n\xef\xbb\xbf");
     const bool isSession =
         path.extension() == kSessionExtension || (first != std::string_view::npos && text[first] == '{');
-    return placed(isSession ? sessionOf(text) : worksheetOf(text), path);
+    return placed(isSession ? sessionOf(text, path.parent_path()) : worksheetOf(text), path);
 }
 
 Result<Session> parseSession(std::string_view json, const std::filesystem::path& path) {
-    return placed(sessionOf(json), path);
+    return placed(sessionOf(json, path.parent_path()), path);
 }
 
 Status writeSession(const Session& session, const std::filesystem::path& path) {
@@ -158,6 +160,7 @@ Status writeSession(const Session& session, const std::filesystem::path& path) {
     for (const auto& [key, price] : kPriceKeys) json["settings"]["prices"][key] = settings.schedule.prices.*price;
     json["view"] = SessionJson::parse(session.view);
     if (SessionJson pages = SessionJson::parse(session.pages); !pages.empty()) json["pages"] = std::move(pages);
+    makeFilesRelative(json, path.parent_path());
 
     const std::string text = json.dump(2, ' ', false, SessionJson::error_handler_t::replace) + "\n";
     // What could not be opened again must not replace what can.

@@ -119,11 +119,14 @@ void CompareInspector::showReport(const PairReport* report) {
     relative_->setPlaceholderText(report ? toleranceText(report->tolerance.relative) : tr("by dtype"));
     absolute_->setPlaceholderText(report ? toleranceText(report->tolerance.absolute) : tr("by dtype"));
     if (!report) return notes_->setSections({});
-    const auto sideRow = [](const QString& name, const PairReport::Side& side) {
-        return figureRow(name, qText(nameOf(side.dtype)) + u' ' + qTuple(side.shape));
+    const auto rowOfBoth = [](const QString& name, const QString& reference, const QString& suspect) {
+        return figureRow(name, reference == suspect ? reference : tr("%1 against %2").arg(reference, suspect));
     };
-    std::vector<NoteSection> sections{
-        {tr("Pair"), {sideRow(tr("reference"), report->reference), sideRow(tr("suspect"), report->suspect)}}};
+    const PairReport::Side& a = report->reference;
+    const PairReport::Side& b = report->suspect;
+    std::vector<NoteSection> sections{{tr("Pair"),
+                                       {rowOfBoth(tr("dtype"), qText(nameOf(a.dtype)), qText(nameOf(b.dtype))),
+                                        rowOfBoth(tr("shape"), qTuple(a.shape), qTuple(b.shape))}}};
     if (const std::optional<Comparison>& comparison = report->comparison) {
         sections[0].rows.push_back(figureRow(tr("cells"), qGrouped(comparison->errors.cells)));
         sections[0].rows.push_back(figureRow(tr("mismatches"), qGrouped(comparison->mismatches())));

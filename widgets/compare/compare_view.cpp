@@ -19,11 +19,13 @@ bool haveSameCells(const std::optional<Tensor>& first, const std::optional<Tenso
 
 PairModel::Opener openerOf(const CompareSource& source, const Evaluation& evaluation) {
     if (source.kind == CompareSource::Kind::File) {
-        return [path = pathOf(source.text), workers = evaluation.settings().effectiveWorkers()] {
-            return io::TensorFile::open(path).map([&](const auto& file) { return TensorSet::of(file, workers); });
+        return [path = pathOf(source.text), workers = evaluation.settings().effectiveWorkers()](RunControl& control) {
+            return io::TensorFile::open(path, control).map([&](const auto& file) {
+                return TensorSet::of(file, workers);
+            });
         };
     }
-    return [name = source.text.toStdString(), tensor = source.tensorIn(evaluation)] {
+    return [name = source.text.toStdString(), tensor = source.tensorIn(evaluation)](RunControl&) {
         return tensor.map([&](const Tensor& found) { return TensorSet::of(name, found); });
     };
 }
@@ -97,6 +99,7 @@ void CompareView::showListing() {
     list_->setVisible(hasList);
     inspector_->offerPairing(hasList);
     invitation_->setVisible(!pairs_->listing());
+    pictures_->parentWidget()->setVisible(!hasList || pairs_->pairCount() > 0);
     for (int row = 0; wantedPair_ && row < pairs_->rowCount(); ++row) {
         if (pairs_->nameAt(row) == *wantedPair_) return showRow(row);
     }

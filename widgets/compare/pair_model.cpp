@@ -11,9 +11,9 @@ using ListingOrFailure = Result<std::shared_ptr<const PairListing>>;
 using ScanNews = std::variant<ListingOrFailure, std::pair<int, Result<PairReport>>>;
 
 ListingOrFailure listPairs(const std::array<PairModel::Opener, 2>& openers, const PairingRules& rules,
-                           const ToleranceChoice& tolerance) {
+                           const ToleranceChoice& tolerance, RunControl& control) {
     auto listing = std::make_shared<PairListing>();
-    for (const int side : {0, 1}) listing->sides[side] = TRY(openers[side]());
+    for (const int side : {0, 1}) listing->sides[side] = TRY(openers[side](control));
     listing->pairing = pairByName(listing->sides[0].names, listing->sides[1].names, rules);
     listing->suggestion = suggestRenaming(listing->sides[0].names, listing->sides[1].names, rules);
     listing->tolerance = tolerance;
@@ -26,7 +26,7 @@ void PairModel::start(std::array<Opener, 2> openers, PairingRules rules, Toleran
     clear();
     const auto scan = [openers = std::move(openers), rules = std::move(rules), tolerance](
                           RunControl& control, const std::function<void(ScanNews)>& tell) {
-        const ListingOrFailure listing = listPairs(openers, rules, tolerance);
+        const ListingOrFailure listing = listPairs(openers, rules, tolerance, control);
         tell(listing);
         if (!listing || (*listing)->pairing.pairs.size() == 1) return;
         const auto& [references, suspects] = (*listing)->sides;

@@ -22,7 +22,7 @@ class PairModel : public QAbstractTableModel {
 public:
     enum Column { NameColumn, ResultColumn };
     /// Opens one side, off the GUI thread.
-    using Opener = std::function<Result<TensorSet>()>;
+    using Opener = std::function<Result<TensorSet>(RunControl&)>;
 
     using QAbstractTableModel::QAbstractTableModel;
 

@@ -14,8 +14,8 @@
 namespace stridescope {
 namespace {
 
-std::vector<io::Reading> otherReadingsOf(const std::filesystem::path& path, const LoadCall& call) {
-    const io::TensorFilePtr file = io::TensorFile::open(path).value_or(nullptr);
+std::vector<io::Reading> otherReadingsOf(const std::filesystem::path& path, const LoadCall& call, RunControl& control) {
+    const io::TensorFilePtr file = io::TensorFile::open(path, control).value_or(nullptr);
     if (!file) return {};
     const std::size_t member = call.member ? file->find(*call.member).value_or(file->members().size()) : 0;
     return member < file->members().size() ? file->members()[member].alternatives : std::vector<io::Reading>();
@@ -60,8 +60,9 @@ void AssumptionBar::follow() {
     setVisible(!notes.isEmpty() && !hasFailed);
     if ((notes.isEmpty() && !hasFailed) || line_->files.empty()) return;
     if (const std::optional<LoadCall> call = LoadCall::in(line_->text)) {
-        asking_.start([path = line_->files.front(), call](RunControl&) { return otherReadingsOf(path, *call); },
-                      [this](const std::vector<io::Reading>& readings) { offer(readings); });
+        asking_.start(
+            [path = line_->files.front(), call](RunControl& control) { return otherReadingsOf(path, *call, control); },
+            [this](const std::vector<io::Reading>& readings) { offer(readings); });
     }
 }
 

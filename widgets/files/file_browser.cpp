@@ -44,10 +44,10 @@ void examineMembers(const io::TensorFile& file, const std::vector<int>& members,
 
 }  // namespace
 
-FileListing FileListing::read(const std::filesystem::path& path) {
+FileListing FileListing::read(const std::filesystem::path& path, RunControl& control) {
     // The stamp comes first, so that a change in between is noticed later.
     const platform::FileStamp stamp = platform::stampOf(path);
-    return {path, stamp, io::TensorFile::open(path).map([](io::TensorFilePtr file) {
+    return {path, stamp, io::TensorFile::open(path, control).map([](io::TensorFilePtr file) {
                 return std::make_shared<const FileOutline>(std::move(file));
             })};
 }
@@ -127,7 +127,7 @@ void FileBrowser::offer(const std::filesystem::path& path) {
 }
 
 void FileBrowser::read(const std::filesystem::path& path) {
-    reading_.start([path](RunControl&) { return FileListing::read(path); },
+    reading_.start([path](RunControl& control) { return FileListing::read(path, control); },
                    [this](FileListing listing) { present(std::move(listing)); });
 }
 

@@ -12,7 +12,7 @@ struct FileListing {
     Result<std::shared_ptr<const FileOutline>> outline;
 
     /// Not for the GUI thread.
-    static FileListing read(const std::filesystem::path& path);
+    static FileListing read(const std::filesystem::path& path, RunControl& control);
 };
 
 }  // namespace stridescope

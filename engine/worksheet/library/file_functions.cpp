@@ -43,7 +43,7 @@ Result<io::Reading> readingOf(Call& call) {
 }
 
 Result<Value> loadMember(Call& call, const io::TensorFile& file, std::size_t member, const io::Reading& reading) {
-    const io::Member described = file.describe(member, reading);
+    const io::Member described = TRY(file.describe(member, reading, call.context().control));
     if (!described.assumption.empty()) {
         call.note(described.alternatives.empty()
                       ? described.assumption
@@ -56,7 +56,7 @@ Result<Value> runLoad(Call& call) {
     const std::filesystem::path path = TRY(call.path("path"));
     const io::Reading reading = TRY(readingOf(call));
     io::TensorFilePtr& file = call.context().openFiles[path];
-    if (!file) file = TRY(io::TensorFile::open(path));
+    if (!file) file = TRY(io::TensorFile::open(path, call.context().control));
     return loadMember(call, *file, TRY(chosenMember(call, *file, path)), reading);
 }
 

@@ -1,3 +1,4 @@
+#include "engine/analysis/comparison/derived_tensors.h"
 #include "engine/analysis/comparison/report.h"
 #include "tests/support/dice.h"
 #include "tests/support/sheet.h"
@@ -132,6 +133,18 @@ private Q_SLOTS:
         control.cancel();
         QCOMPARE(compare(held, held, {}, control).error().kind, FailureKind::Cancelled);
         QCOMPARE(diagnose(held, held, {}, control).error().kind, FailureKind::Cancelled);
+    }
+
+    void theErrorTensorIsExact() {
+        const auto errors = [](const std::string& reference, const std::string& suspect) {
+            const Sheet sheet{"a = " + reference, "b = " + suspect};
+            return cellsText(errorTensorOf(sheet.tensor("a"), sheet.tensor("b")).value());
+        };
+        QCOMPARE(errors("tensor([1, nan, inf, 2, inf])", "tensor([3, nan, inf, nan, -inf])"), "2.0 0.0 0.0 nan inf");
+        QCOMPARE(errors("tensor([-2**63, 5])", "tensor([2**63 - 1, 2])"), "18446744073709551615 3");
+        QCOMPARE(errors("tensor([3], dtype=uint8)", "tensor([250], dtype=uint8)"), "247");
+        QCOMPARE(errors("tensor([True, True])", "tensor([False, True])"), "1 0");
+        QCOMPARE(errors("tensor([4.0, 4]).view(complex64)", "tensor([1.0])"), "5.0");
     }
 
     void pairsByName() {

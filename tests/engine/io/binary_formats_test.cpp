@@ -110,7 +110,8 @@ private Q_SLOTS:
         const io::TensorFilePtr file = *io::TensorFile::open(folder_ / "file");
         VERIFY_HAS(file->members()[0].assumption, "bfloat16");
         QCOMPARE(file->members()[0].alternatives[0].text(), "dtype=float16");
-        QVERIFY(file->describe(0, {.dtype = DType::Float16}).assumption.empty());
+        RunControl describing;
+        QVERIFY(file->describe(0, {.dtype = DType::Float16}, describing)->assumption.empty());
         const std::string path = quotedText((folder_ / "file").string());
         QCOMPARE(Sheet{"load(" + path + ", dtype=float16)"}.outcome(), "float16 () 1.875");
         QCOMPARE(Sheet{"load(" + path + ", dtype=float32)"}.outcome(), "TypeMismatch");

@@ -16,7 +16,10 @@ class TextMatrixTest : public QObject {
     std::string read(const std::string& text, const io::Reading& reading = {}) {
         return loadedText(folder_.write("m.csv", text), "", reading);
     }
-    static io::Member memberOf(const std::string& text) { return (*io::textMatrixOf(text, "clipboard"))->members()[0]; }
+    static io::Member memberOf(const std::string& text) {
+        RunControl control;
+        return (*io::textMatrixOf(text, "clipboard", control))->members()[0];
+    }
 
 private Q_SLOTS:
     void oneMatrixInManyHands() {
@@ -38,6 +41,26 @@ private Q_SLOTS:
              }) {
             QVERIFY2(read(text) == "float64 (2, 2) 1.5 -2.0 3000.0 0.25", (text + ("\n" + read(text))).c_str());
         }
+    }
+
+    void utf16IsReadInEitherByteOrder() {
+        const std::u16string text = u"\ufeff\u03b1\t\U0001d465\r\n1.5\t\u22122\r\n3000\t0.25\r\n";
+        std::string bytes = bytesOf(std::vector(text.begin(), text.end()));
+        QCOMPARE(read(bytes), "float64 (2, 2) 1.5 -2.0 3000.0 0.25");
+        VERIFY_HAS(read(bytes.substr(0, bytes.size() - 5)), "cut short in line 3");
+        for (std::size_t at = 0; at < bytes.size(); at += 2) std::swap(bytes[at], bytes[at + 1]);
+        QCOMPARE(read(bytes), "float64 (2, 2) 1.5 -2.0 3000.0 0.25");
+        VERIFY_HAS(read(bytesOf<std::int16_t>({-257, 65, 3, 0, 70})), "load_raw");
+    }
+
+    void everyScanCanBeCancelled() {
+        const std::filesystem::path path = folder_.write("m.csv", "1,2\n3,4\n");
+        RunControl control;
+        const io::TensorFilePtr file = *io::TensorFile::open(path, control);
+        control.cancel();
+        QCOMPARE(io::TensorFile::open(path, control).error().kind, FailureKind::Cancelled);
+        QCOMPARE(file->describe(0, {.skipRows = 1}, control).error().kind, FailureKind::Cancelled);
+        QCOMPARE(file->load(0, 1, control).error().kind, FailureKind::Cancelled);
     }
 
     void theDtypeHoldsEveryValue() {
@@ -94,7 +117,7 @@ private Q_SLOTS:
         for (int round = 0; round < 5000; ++round) {
             std::string text;
             for (Index left = dice.between(0, 14); left > 0; --left) text += dice.among(pieces);
-            const io::TensorFilePtr file = *io::textMatrixOf(text, "clipboard");
+            const io::TensorFilePtr file = *io::textMatrixOf(text, "clipboard", control);
             const Result<Tensor> tensor = file->load(0, 1, control);
             QCOMPARE(tensor.has_value(), !file->members()[0].failure);
             if (tensor) QVERIFY2(tensor->count() > 0 && tensor->shape() == file->members()[0].shape, text.c_str());
