@@ -23,9 +23,11 @@ stridescope_precompile(stridescope_engine
     <algorithm> <atomic> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <span> <string>
     <unordered_map> <variant> <vector> <fmt/format.h> <tl/expected.hpp>)
 
+set(STRIDESCOPE_DISABLED_SIMD HWY_SSSE3 CACHE STRING "The Highway targets to build no kernels for, joined by +")
+
 # Highway includes such a file once per CPU target, so it has to be a translation unit of its own.
 file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS *_simd.cpp)
 set_source_files_properties(${simd_sources} PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON
     SKIP_PRECOMPILE_HEADERS ON
-    COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=HWY_SSSE3)
+    COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=${STRIDESCOPE_DISABLED_SIMD})
