@@ -1,9 +1,10 @@
 #include "app/desktop/appearance.h"
 
-#include <QApplication>
-#include <QPalette>
 #include <QSettings>
+#include <array>
+#include <cmath>
 
+#include "app/desktop/desktop_colours.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
@@ -11,14 +12,8 @@ namespace {
 
 constexpr double kLeastPresentationScale = 1.15;
 constexpr double kScaleSteps = 10;
+constexpr double kLessonScaleSteps = 4;
 constexpr std::array kThemeNames{"system", "light", "dark"};
-
-/// Qt 6.4 does not say so outright. A palette that sets nothing lets the platform's show through.
-bool isSystemDark() {
-    QApplication::setPalette(QPalette());
-    const QPalette palette = QApplication::palette();
-    return palette.color(QPalette::Window).lightness() < palette.color(QPalette::WindowText).lightness();
-}
 
 }  // namespace
 
@@ -32,16 +27,16 @@ void Appearance::remember() const {
     QSettings().setValue("theme", kThemeNames[static_cast<std::size_t>(choice)]);
 }
 
-double Appearance::scaleFor(QSize window) const {
-    if (!isPresenting) return 1;
+double Appearance::scaleFor(QSize window, bool hasLesson) const {
     const double room =
         std::min(1.0 * window.width() / kRoomyWindow.width(), 1.0 * window.height() / kRoomyWindow.height());
-    return std::max(std::floor(room * kScaleSteps) / kScaleSteps, kLeastPresentationScale);
+    if (isPresenting) return std::max(std::floor(room * kScaleSteps) / kScaleSteps, kLeastPresentationScale);
+    return hasLesson ? std::max(std::floor(room * kLessonScaleSteps) / kLessonScaleSteps, 1.0) : 1;
 }
 
-void Appearance::apply(QSize window) const {
-    const bool isDark = choice == ThemeChoice::System ? isSystemDark() : choice == ThemeChoice::Dark;
-    setTheme(isDark, scaleFor(window));
+void Appearance::apply(QSize window, bool hasLesson) const {
+    const bool isDark = choice == ThemeChoice::System ? DesktopColours::shared().isDark() : choice == ThemeChoice::Dark;
+    setTheme(isDark, scaleFor(window, hasLesson));
 }
 
 }  // namespace stridescope

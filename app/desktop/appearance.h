@@ -18,10 +18,10 @@ struct Appearance {
     static Appearance remembered();
     void remember() const;
 
-    /// Of the theme. In a presentation it grows with the window.
-    double scaleFor(QSize window) const;
+    /// Of the theme. In a presentation or a lesson it grows with the window.
+    double scaleFor(QSize window, bool hasLesson) const;
     /// Sets the theme.
-    void apply(QSize window = {}) const;
+    void apply(QSize window = {}, bool hasLesson = false) const;
 };
 
 }  // namespace stridescope

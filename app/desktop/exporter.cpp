@@ -73,17 +73,19 @@ void Exporter::report(const Status& status, const QString& success) {
 void Exporter::run(const QString& path, const std::function<Status(const ExportProgress&)>& write) {
     if (path.isEmpty()) return;
     folder_ = QFileInfo(path).path();
+    report(withProgress(write), tr("Exported %1").arg(QFileInfo(path).fileName()));
+}
+
+Status Exporter::withProgress(const std::function<Status(const ExportProgress&)>& write) {
     constexpr int kTicks = 1000;
     QProgressDialog dialog(tr("Exporting…"), tr("Cancel"), 0, kTicks, &window_);
     // Events are handled while it waits, and none may change what is being drawn.
     dialog.setWindowModality(Qt::WindowModal);
     dialog.show();
-    const Status status = write([&](double done) {
+    return write([&](double done) {
         dialog.setValue(static_cast<int>(done * kTicks));
         return !dialog.wasCanceled();
     });
-    dialog.hide();
-    report(status, tr("Exported %1").arg(QFileInfo(path).fileName()));
 }
 
 void Exporter::exportView() {
@@ -96,8 +98,9 @@ void Exporter::exportView() {
 
 void Exporter::copyView() {
     const Result<QWidget*> figure = shownFigure();
-    if (figure) QApplication::clipboard()->setImage(pictureOf(**figure, kSharpScale));
-    report(figure.map([](QWidget*) {}), tr("Copied the view"));
+    if (!figure) return report(Failed(figure.error()), {});
+    report(withProgress([&](const ExportProgress& progress) { return copyFigure(**figure, progress); }),
+           tr("Copied the view"));
 }
 
 void Exporter::exportSteps() {

@@ -31,6 +31,7 @@ private:
     Result<QWidget*> shownFigure() const;
     QString suggestedPath(const QString& extension) const;
     /// Behind a progress dialog that can cancel it. Tells the user how it ended.
+    Status withProgress(const std::function<Status(const ExportProgress&)>& write);
     void run(const QString& path, const std::function<Status(const ExportProgress&)>& write);
     void report(const Status& status, const QString& success);
 

@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QDockWidget>
 #include <QStackedWidget>
+#include <QTimer>
 
 #include "app/desktop/main_window.h"
 #include "app/desktop/view_tabs.h"
@@ -75,6 +76,8 @@ void LessonPlayer::leave() {
     arrange();
     worksheet_.setVisible(hadWorksheet_);
     inspector_.setVisible(hadInspector_);
+    // Later, since another lesson may begin at once.
+    QTimer::singleShot(0, &window_, &MainWindow::fitScale);
 }
 
 void LessonPlayer::fitDock() {
@@ -93,6 +96,7 @@ void LessonPlayer::turnTo(std::size_t page) {
         hadWorksheet_ = !worksheet_.isHidden();
         hadInspector_ = !inspector_.isHidden();
         fitDock();
+        QTimer::singleShot(0, &window_, &MainWindow::fitScale);
     }
     question_.reset();
     owesAnswer_ = false;

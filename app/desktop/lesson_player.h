@@ -41,6 +41,7 @@ public:
     const Pages& pages() const { return pages_; }
     /// Empty unless a lesson is on show.
     std::optional<std::size_t> page() const { return isOn_ ? std::optional(page_) : std::nullopt; }
+    bool isOn() const { return isOn_; }
     void turnTo(std::size_t page);
     /// Ends the open question. Without a guess, it just shows the answer.
     void answer(const QString& guess = {});

@@ -152,15 +152,21 @@ void MainWindow::restoreLayout() {
 
 void MainWindow::setAppearance(const Appearance& appearance) {
     const bool wasPresenting = std::exchange(appearance_, appearance).isPresenting;
-    appearance_.apply(size());
+    appearance_.apply(size(), lessons_->isOn());
     if (appearance_.isPresenting && !wasPresenting) arrangeForPresenting();
     if (wasPresenting && !appearance_.isPresenting) restoreState(std::exchange(layoutBeforePresenting_, {}));
     lessons_->fitDock();
 }
 
+void MainWindow::fitScale() {
+    if (theme().scale == appearance_.scaleFor(size(), lessons_->isOn())) return;
+    appearance_.apply(size(), lessons_->isOn());
+    resetDocks();
+}
+
 void MainWindow::arrangeForPresenting() {
     if (layoutBeforePresenting_.isEmpty()) layoutBeforePresenting_ = saveState();
-    if (theme().scale != appearance_.scaleFor(size())) appearance_.apply(size());
+    fitScale();
     inspectorDock_->setVisible(width() >= theme().px(kRoomyWindow.width()));
     findChild<QToolBar*>("toolBar")->setVisible(height() >= theme().px(kRoomyWindow.height()));
     resetDocks();
@@ -173,8 +179,10 @@ bool MainWindow::event(QEvent* event) {
             if (appearance_.isPresenting) arrangeForPresenting();
         });
     }
+    if (event->type() == QEvent::Resize && lessons_ && lessons_->isOn())
+        QTimer::singleShot(0, this, &MainWindow::fitScale);
     if (event->type() == QEvent::ThemeChange && appearance_.choice == ThemeChoice::System) {
-        QTimer::singleShot(0, this, [this] { appearance_.apply(size()); });
+        QTimer::singleShot(0, this, [this] { appearance_.apply(size(), lessons_->isOn()); });
     }
     return QMainWindow::event(event);
 }

@@ -23,7 +23,7 @@ class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    /// It starts empty. `appearance` is the one that was applied.
+    /// It starts empty. Applying `appearance` is left to the caller.
     explicit MainWindow(Appearance appearance = {});
     ~MainWindow() override;
 
@@ -60,6 +60,8 @@ public:
 
     /// The size, the place and the docks of the last window that was closed.
     void restoreLayout();
+    /// Gives the theme the scale that suits the window, as it is now.
+    void fitScale();
 
 protected:
     bool event(QEvent* event) override;

@@ -5,6 +5,7 @@
 #include <QSettings>
 #include <QTemporaryDir>
 
+#include "app/desktop/desktop_colours.h"
 #include "app/desktop/launch.h"
 #include "app/desktop/main_window.h"
 
@@ -64,6 +65,7 @@ Result<int> runBatch(const Launch& launch, MainWindow& window) {
 }
 
 Result<int> runOnScreen(const Launch& launch, MainWindow& window) {
+    DesktopColours::shared().followPortal();
     window.restoreLayout();
     if (launch.size) window.resize(*launch.size);
     TRY(launch.fill(window));
@@ -100,8 +102,9 @@ Result<int> run(const QStringList& arguments, char* program) {
     }
 
     const Appearance appearance{launch.theme.value_or(Appearance::remembered().choice), launch.isPresenting};
-    appearance.apply();
     MainWindow window(appearance);
+    // Only now: under a style sheet, Qt restyles a whole tree of widgets each time that it gets a parent.
+    appearance.apply();
     return launch.isBatch() ? runBatch(launch, window) : runOnScreen(launch, window);
 }
 

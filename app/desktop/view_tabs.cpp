@@ -1,7 +1,6 @@
 #include "app/desktop/view_tabs.h"
 
 #include <QJsonArray>
-#include <QLabel>
 #include <QScrollArea>
 #include <QStackedWidget>
 #include <QTabBar>
@@ -9,7 +8,7 @@
 
 #include "app/desktop/views.h"
 #include "engine/analysis/explanation.h"
-#include "widgets/common/controls.h"
+#include "widgets/common/absence_page.h"
 #include "widgets/common/notes.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -48,7 +47,8 @@ ViewTabs::ViewTabs(Selection& selection, QStackedWidget& inspectors)
       tabs_(new QTabBar),
       pages_(new QStackedWidget),
       inspectors_(inspectors),
-      lineNotes_(new Notes(selection)) {
+      lineNotes_(new Notes(selection)),
+      cover_(new AbsencePage(selection)) {
     // Before the views connect, so that one is hidden before it hears that there is no tensor.
     connect(&selection, &Selection::operationChanged, this, &ViewTabs::showCurrent);
     views_ = makeViews(selection);
@@ -58,7 +58,7 @@ ViewTabs::ViewTabs(Selection& selection, QStackedWidget& inspectors)
     tabs_->setDrawBase(false);
     tabs_->setFocusPolicy(Qt::NoFocus);
     pages_->setObjectName("pages");
-    pages_->addWidget(makeCover());
+    pages_->addWidget(scrolling(cover_));
     inspectors_.addWidget(inspectorPage(lineNotes_));
     for (View* view : views_) {
         // A click on a view takes the keys from the line editor.
@@ -80,25 +80,6 @@ ViewTabs::ViewTabs(Selection& selection, QStackedWidget& inspectors)
     followTheme(this, [this] { showCurrent(); });
 }
 
-QWidget* ViewTabs::makeCover() {
-    auto* cover = new QWidget;
-    coverTitle_ = makeLabel({}, TextRole::Heading);
-    coverText_ = makeLabel();
-    coverText_->setAccessibleName(tr("Why there is nothing to show"));
-    coverText_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    auto* grid = new QGridLayout(cover);
-    for (QLabel* label : {coverTitle_, coverText_}) {
-        label->setWordWrap(true);
-        label->setAlignment(Qt::AlignCenter);
-        grid->addWidget(label, grid->rowCount(), 1);
-    }
-    grid->setVerticalSpacing(12);
-    grid->setRowStretch(0, 2);
-    grid->setRowStretch(3, 3);
-    for (const int column : {0, 1, 2}) grid->setColumnStretch(column, column == 1 ? 4 : 1);
-    return scrolling(cover);
-}
-
 View* ViewTabs::view(const QString& key) const {
     const auto found = std::ranges::find(views_, key, &View::key);
     return found == views_.end() ? nullptr : *found;
@@ -118,34 +99,10 @@ bool ViewTabs::isCovered() const {
 }
 
 void ViewTabs::showCurrent() {
-    if (isCovered()) explainAbsence();
+    if (isCovered()) cover_->explainLine();
     pages_->setCurrentIndex(isCovered() ? 0 : tabs_->currentIndex() + 1);
     inspectors_.setCurrentIndex(isCovered() ? 0 : inspectorPages_[tabs_->currentIndex()]);
     if (inspectors_.currentIndex() == 0) describeLine();
-}
-
-void ViewTabs::explainAbsence() {
-    const auto say = [this](const QString& title, const QString& text) {
-        coverTitle_->setText(title);
-        coverText_->setText(text);
-    };
-    const LineResultPtr& line = selection_.line();
-    if (selection_.lineId() == 0) {
-        say(tr("No tensor yet"),
-            tr("Type a line such as  x = arange(24).reshape(2, 3, 4),  press New tensor, or drop a "
-               ".npy, .npz or .safetensors file here."));
-    } else if (!line) {
-        say(tr("Computing…"), {});
-    } else if (line->failure) {
-        const Failure& failure = *line->failure;
-        const std::size_t origin = selection_.evaluation()->positionOf(line->failureOrigin).value_or(0) + 1;
-        say(tr("%1 in %2, line %3").arg(qText(nameOf(failure.kind)), qText(failure.operation)).arg(origin),
-            qText(failure.message));
-    } else if (line->value) {
-        say(qText(line->value->text()), tr("This line gives %1.").arg(qText(line->value->kindName())));
-    } else {
-        say(tr("This line computes nothing"), tr("Choose a line that gives a tensor."));
-    }
 }
 
 void ViewTabs::describeLine() {

@@ -4,13 +4,12 @@
 
 #include "widgets/common/view.h"
 
-class QLabel;
-class QScrollArea;
 class QStackedWidget;
 class QTabBar;
 
 namespace stridescope {
 
+class AbsencePage;
 class Notes;
 
 /// The middle of the window: the tabs and their views, or in a view's place the reason why it has nothing to show.
@@ -38,9 +37,7 @@ Q_SIGNALS:
     void currentChanged();
 
 private:
-    QWidget* makeCover();
     void showCurrent();
-    void explainAbsence();
     void describeLine();
 
     Selection& selection_;
@@ -51,8 +48,7 @@ private:
     /// The position in `inspectors_` for each view. Page 0 holds `lineNotes_`.
     std::vector<int> inspectorPages_;
     Notes* lineNotes_;
-    QLabel* coverTitle_ = nullptr;
-    QLabel* coverText_ = nullptr;
+    AbsencePage* cover_;
 };
 
 }  // namespace stridescope

@@ -83,12 +83,32 @@ Result<Index> parseAmount(std::string_view text) {
 Cache::Cache(const CacheGeometry& geometry)
     : geometry_(geometry),
       lineShift_(std::countr_zero(static_cast<std::uint64_t>(geometry.lineBytes))),
+      bucketBits_(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(8 * geometry.ways - 1)))),
       sets_(geometry.sets()),
-      ways_(geometry.ways),
-      lines_(geometry.lines(), kEmpty) {}
+      waysPerSet_(geometry.ways),
+      ways_(geometry.lines()),
+      buckets_(sets_ << bucketBits_, kNoWay),
+      newest_(sets_) {
+    for (std::size_t first = 0; first < ways_.size(); first += waysPerSet_) {
+        for (std::size_t way = 0; way < waysPerSet_; ++way) {
+            const std::size_t next = way + 1 < waysPerSet_ ? way + 1 : 0;
+            ways_[first + way].newer = static_cast<WayNumber>(next);
+            ways_[first + next].older = static_cast<WayNumber>(way);
+        }
+    }
+}
 
-bool Cache::holds(Line line) const {
-    return std::ranges::count(waysOf(setOf(line)), line) > 0;
+Index Cache::footprint() const {
+    return static_cast<Index>(ways_.size() * sizeof(Way) + (buckets_.size() + newest_.size()) * sizeof(WayNumber));
+}
+
+std::vector<Cache::Line> Cache::linesOf(std::size_t set) const {
+    const Way* const ways = &ways_[set * waysPerSet_];
+    std::vector<Line> lines;
+    lines.reserve(waysPerSet_);
+    for (WayNumber way = newest_[set]; lines.size() < waysPerSet_ && ways[way].line != kEmpty; way = ways[way].older)
+        lines.push_back(ways[way].line);
+    return lines;
 }
 
 }  // namespace stridescope

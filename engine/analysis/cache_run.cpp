@@ -44,8 +44,7 @@ void findResidency(CacheMoment& moment, const AddressSpace& space) {
     };
     moment.residency.resize(space.regions().size());
     for (Index set = 0; set < geometry.sets(); ++set) {
-        for (const Cache::Line line : moment.cache.waysOf(set)) {
-            if (line == Cache::kEmpty) break;
+        for (const Cache::Line line : moment.cache.linesOf(set)) {
             AddressSpace::Place place = space.placeOf(line * geometry.lineBytes);
             const std::size_t first = partOf(place);
             place.byte = std::min(place.byte + geometry.lineBytes, space.regions()[place.region].bytesOf(place.leaf));
@@ -61,10 +60,10 @@ Result<CacheRun> runCache(const AccessOrder& order, const CacheGeometry& geometr
     using Clock = std::chrono::steady_clock;
     const Index steps = std::min(order.steps(), options.mostSteps);
     const Index stepsPerPoint = std::max<Index>(ceilDivide(steps, kCurvePoints), 1);
-    const Index snapshots = options.snapshotBytes / (geometry.lines() * Index{sizeof(Cache::Line)});
+    Cache cache(geometry);
+    const Index snapshots = options.snapshotBytes / cache.footprint();
     const Index pointsPerSnapshot = std::max(ceilDivide(kCurvePoints, std::max<Index>(snapshots, 1)),
                                              ceilDivide(kRememberedAccesses, stepsPerPoint));
-    Cache cache(geometry);
     CacheRun run{.curve = {{}}, .missesByStream = std::vector<Index>(order.streams().size())};
     CacheCounts counts;
     auto reported = Clock::now();

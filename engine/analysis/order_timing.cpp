@@ -39,14 +39,17 @@ public:
 
     Status run(RunControl& control) {
         const BandPlanPtr& plan = trace_.plan();
+        std::vector<bool> isLocal;
+        isLocal.reserve(inputs_.size());
+        for (const HeldTensor& input : inputs_)
+            isLocal.push_back(plan && input.storage->plan() && input.storage->plan()->hasSameLeaves(*plan));
         for (int leaf = 0; leaf < (plan ? plan->leafCount() : 1); ++leaf) {
             const Index firstStep = plan ? plan->firstStepOf(leaf) : 0;
             std::vector<BlockReader> readers;
             readers.reserve(inputs_.size());
             for (int k = 0; k < std::ssize(inputs_); ++k) {
                 const Storage& whole = *inputs_[k].storage;
-                const bool isLocal = plan && whole.plan() && whole.plan()->hasSameLeaves(*plan);
-                readers.emplace_back(isLocal ? *whole.leaves()[leaf] : whole, inputs_[k].tensor.dtype,
+                readers.emplace_back(isLocal[k] ? *whole.leaves()[leaf] : whole, inputs_[k].tensor.dtype,
                                      trace_.walkAt(k, firstStep));
             }
             TRY(runPart(readers, firstStep, plan ? plan->elementsOf(leaf) : trace_.total(), control));

@@ -151,10 +151,17 @@ private:
         if (operation_.kind == OperationKind::Build || operation_.kind == OperationKind::Write)
             return fail(FailureKind::InvalidArgument, "Ask this of an operation that makes one tensor from another.");
         const bool isView = operation_.kind == OperationKind::View;
-        return answered(question, question.choices[isView ? 0 : 1],
-                        !operation_.notes.empty() ? notes()
-                        : isView                  ? "It shares the storage of its operand."
-                                                  : "A computed result has a storage of its own.");
+        const std::string& answer = question.choices[isView ? 0 : 1];
+        std::string reason = notes();
+        // A note begins with its verdict, which the answer has just given.
+        if (const std::size_t colon = reason.find(": "); reason.starts_with(answer) && colon != std::string::npos) {
+            reason.erase(0, colon + 2);
+            reason[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(reason[0])));
+        }
+        return answered(question, answer,
+                        !reason.empty() ? reason
+                        : isView        ? "It shares the storage of its operand."
+                                        : "A computed result has a storage of its own.");
     }
 
     Result<Question> shape() const {

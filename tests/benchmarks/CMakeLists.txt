@@ -11,6 +11,6 @@ set_source_files_properties(engine/eigen_peer.cpp PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(STRIDESCOPE_DESKTOP)
-    add_executable(window_benchmark window/window_benchmark.cpp)
+    add_executable(window_benchmark window/window_benchmark.cpp window/start_up.cpp)
     target_link_libraries(window_benchmark PRIVATE stridescope_desktop benchmark::benchmark)
 endif()

@@ -41,12 +41,24 @@ private Q_SLOTS:
             QCOMPARE(QImage(stem + ".png").size(), view->figure()->size() * 2);
             QCOMPARE(QSvgRenderer(stem + ".svg").defaultSize(), view->figure()->size());
             QVERIFY(exportedBytes(stem + ".svg").contains("<text"));
+            for (const char* control : {">Fit<", ">Broadcast<", ">Run again<", ">Predict<", ">Ways<", ">Time both<"})
+                QVERIFY2(!exportedBytes(stem + ".svg").contains(control), control);
             QVERIFY(exportedBytes(stem + ".pdf").startsWith("%PDF") &&
                     exportedBytes(stem + ".pdf").contains("/FontName"));
         }
         QVERIFY(driver.messages().isEmpty());
         // Steps has a chart, which must not come as a bitmap.
         QVERIFY(!exportedBytes(driver.pathOf("steps.svg")).contains("<image"));
+    }
+
+    void theControlsComeBackAfterACopy() {
+        WindowDriver driver(kExportedLines);
+        driver.clickTab("cache");
+        auto* ways = driver.find<QLineEdit>("Ways");
+        ways->setFocus();
+        driver.trigger("Copy the view as a picture");
+        QCOMPARE(QApplication::clipboard()->image().size(), driver.window().tabs().current()->figure()->size() * 2);
+        QVERIFY(ways->isVisible() && driver.window().focusWidget() == ways);
     }
 
     void anSvgKeepsClipsAndEscapesText() {

@@ -1,12 +1,15 @@
+#include <QClipboard>
 #include <QComboBox>
 #include <QDockWidget>
 #include <QLineEdit>
 #include <QPlainTextEdit>
+#include <QScrollBar>
 #include <QTextBlock>
 
 #include "tests/desktop/window_driver.h"
 #include "tests/support/suite.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
 #include "widgets/lessons/catalogue.h"
 #include "widgets/lessons/page_text.h"
 #include "widgets/lessons/question_board.h"
@@ -28,6 +31,12 @@ void giveAnswer(WindowDriver& driver, const QString& answer) {
 
 QString pageTextOf(WindowDriver& driver) {
     return driver.find<PageText>("Lesson page")->toPlainText();
+}
+
+/// Whether a part of the middle of the window can be reached only by scrolling.
+bool viewScrolls(WindowDriver& driver) {
+    const auto* page = driver.window().tabs().current()->parentWidget()->parentWidget();
+    return std::ranges::any_of(page->findChildren<QScrollBar*>(), &QWidget::isVisible);
 }
 
 bool showsWhatCouldTell(WindowDriver& driver) {
@@ -77,7 +86,7 @@ private Q_SLOTS:
                 giveAnswer(driver, answers.takeFirst());
                 QVERIFY2(pageTextOf(driver).contains("Right: "), qPrintable(pageTextOf(driver)));
             }
-            QVERIFY(driver.window().tabs().isVisible());
+            QVERIFY2(driver.window().tabs().isVisible() && !viewScrolls(driver), qPrintable(page.title));
             QCOMPARE(driver.window().tabs().current()->key(), page.view["tab"].toString());
             QCOMPARE(qText(driver.selection().line()->text), page.view["source"].toString());
         }
@@ -109,6 +118,37 @@ private Q_SLOTS:
         QVERIFY(!showsWhatCouldTell(driver));
         driver.press("F4");
         QVERIFY(driver.window().worksheet().isVisible() && driver.window().tabs().isVisible());
+    }
+
+    void theViewsFitBetweenALessonAndTheInspector() {
+        WindowDriver driver({}, {1280, 720});
+        driver.trigger("10. Bands and threads");
+        driver.press("F10");
+        QVERIFY(driver.window().findChild<QDockWidget*>("inspectorDock")->isVisible());
+        for (const char* key : {"layout", "steps", "bands", "cache"}) {
+            driver.clickTab(key);
+            QVERIFY2(!viewScrolls(driver), key);
+        }
+    }
+
+    void aLessonGrowsWithTheWindow() {
+        WindowDriver driver({}, {1920, 1080});
+        driver.trigger("4. The cursor");
+        QTRY_COMPARE(theme().scale, 1.5);
+        driver.window().resize(1600, 900);
+        QTRY_COMPARE(theme().scale, 1.25);
+        driver.press("F4");
+        QTRY_COMPARE(theme().scale, 1.0);
+    }
+
+    void codeOnAPageIsNotBrokenAndCopiesAsItWasWritten() {
+        WindowDriver driver;
+        openPages(driver, "x = ones(2)", {{"T", "Try `x != x[1, 2]` on the shape (2, 3)."}});
+        auto* text = driver.find<PageText>("Lesson page");
+        QVERIFY(!text->document()->toRawText().contains("1, 2") && !text->document()->toRawText().contains("2, 3"));
+        text->selectAll();
+        text->copy();
+        QVERIFY(QApplication::clipboard()->text().endsWith("Try x != x[1, 2] on the shape (2, 3)."));
     }
 
     void theLastPageLeadsToTheNextLesson() {

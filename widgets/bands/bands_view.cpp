@@ -1,6 +1,7 @@
 #include "widgets/bands/bands_view.h"
 
 #include <QAction>
+#include <QBoxLayout>
 #include <QCheckBox>
 #include <QLabel>
 #include <QLineEdit>
@@ -128,10 +129,18 @@ void BandsView::showPrediction() {
     const SchedulePolicy& policy = scene_->settings().schedule;
     const Timeline predicted = run.predicted(predictedWorkers(), policy);
     timeline_->setScene(scene_, predictedWorkers());
+    // The plans keep still under a drag that changes the threads.
+    if (!editor_.isDragging()) shareHeight();
     runNotes_->setSections(runNotesOf(*scene_, predictedWorkers(), predicted));
     const Index leaves = run.plan().leafCount() / (policy.acrossImages ? 1 : run.plan().geometry().images);
     speedUp_->setTrial(SpeedUpTrial::nearest(run.operandCount(), leaves, predictedWorkers()), policy.prices,
                        run.trace().total());
+}
+
+void BandsView::shareHeight() {
+    constexpr int kSharePerLane = 5;
+    const int share = showSpeedUp_->isChecked() ? 32 : std::clamp(kSharePerLane * timeline_->threadCount(), 24, 56);
+    static_cast<QBoxLayout*>(figure_->layout())->setStretchFactor(charts_, share);
 }
 
 void BandsView::showTarget() {
@@ -158,7 +167,7 @@ void BandsView::showFocus() {
     plans_->update();
     buffers_->followStep();
     indexNotes_->setSections({indexNotesOf(*scene_, scene_->inFocus())});
-    if (timeline_->isVisible()) timeline_->replotSoon();
+    if (timeline_->isVisible()) timeline_->followFocus();
 }
 
 void BandsView::requestSettings(const std::function<void(Settings&)>& change) {

@@ -44,12 +44,13 @@ private:
     void addEditCommands();
     QWidget* makeFigure();
     QLayout* makePlansHeader();
-    QLayout* makeRunHeader();
+    QWidget* makeRunHeader();
     QWidget* makeInspector();
 
     void showOperation();
     void showAbsence(const QString& reason);
     void showPrediction();
+    void shareHeight();
     void showTarget();
     void showStep();
     void showFocus();

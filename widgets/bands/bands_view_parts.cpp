@@ -15,6 +15,8 @@
 #include "widgets/bands/speed_up_pane.h"
 #include "widgets/bands/timeline_plot.h"
 #include "widgets/common/absence_page.h"
+#include "widgets/common/figure_controls.h"
+#include "widgets/common/folding_row.h"
 #include "widgets/common/notes.h"
 #include "widgets/common/problem_label.h"
 #include "widgets/common/theme.h"
@@ -84,7 +86,10 @@ void BandsView::addCommands() {
     showSpeedUp_ = charts->addAction(addCommand(tr("Speed-up"), Qt::Key_U, [] {}));
     for (QAction* chart : charts->actions()) chart->setCheckable(true);
     showTimeline_->setChecked(true);
-    connect(showSpeedUp_, &QAction::toggled, this, [this](bool isOn) { charts_->setCurrentIndex(isOn ? 1 : 0); });
+    connect(showSpeedUp_, &QAction::toggled, this, [this](bool isOn) {
+        charts_->setCurrentIndex(isOn ? 1 : 0);
+        shareHeight();
+    });
 }
 
 void BandsView::addEditCommands() {
@@ -125,8 +130,8 @@ QWidget* BandsView::makeFigure() {
     column->addStretch(1);
     column->addWidget(buffers_);
     column->addStretch(1);
-    column->addLayout(makeRunHeader());
-    column->addWidget(charts_, 24);
+    column->addWidget(makeRunHeader());
+    column->addWidget(charts_);
     followTheme(figure, [this, column] {
         column->setContentsMargins(theme().px(16), theme().px(8), theme().px(16), theme().px(2));
         column->setSpacing(theme().px(6));
@@ -148,6 +153,7 @@ QLayout* BandsView::makePlansHeader() {
         if (rows_->isModified()) editor_.setRows(rows_->text());
     });
     editBar_ = new QWidget;
+    markAsControl(editBar_);
     auto* edits = new QHBoxLayout(editBar_);
     edits->setContentsMargins({});
     edits->addWidget(rowsLabel_ = makeLabel());
@@ -164,7 +170,7 @@ QLayout* BandsView::makePlansHeader() {
     return row;
 }
 
-QLayout* BandsView::makeRunHeader() {
+QWidget* BandsView::makeRunHeader() {
     workers_ = makeWorkerBox("workers", tr("Workers that run the worksheet"), 1);
     predictFor_ = makeWorkerBox("predictFor", tr("Workers of the prediction"), 0);
     predictFor_->setSpecialValueText(tr("same"));
@@ -178,16 +184,12 @@ QLayout* BandsView::makeRunHeader() {
         requestSettings([isOn](Settings& settings) { settings.schedule.acrossImages = isOn; });
     });
 
-    auto* row = new QHBoxLayout;
-    row->addWidget(makeButton(showTimeline_));
-    row->addWidget(makeButton(showSpeedUp_));
-    row->addStretch(1);
-    row->addWidget(makeLabel(tr("Workers")));
-    row->addWidget(workers_);
-    row->addWidget(makeLabel(tr("Predict")));
-    row->addWidget(predictFor_);
-    row->addWidget(acrossImages_);
-    row->addWidget(makeButton(rerun_));
+    auto* row = new FoldingRow;
+    markAsControl(row);
+    for (QAction* action : {showTimeline_, showSpeedUp_, rerun_}) row->addLeading(makeButton(action));
+    for (QWidget* part : std::initializer_list<QWidget*>{makeLabel(tr("Workers")), workers_, makeLabel(tr("Predict")),
+                                                         predictFor_, acrossImages_})
+        row->addTrailing(part);
     return row;
 }
 

@@ -82,7 +82,7 @@ void PlanCanvas::zoomBy(double factor) {
 }
 
 QSize PlanCanvas::minimumSizeHint() const {
-    return {theme().px(360), theme().px(140)};
+    return {theme().px(360), theme().px(112)};
 }
 
 bool PlanCanvas::showsTiles() const {

@@ -9,6 +9,8 @@
 namespace stridescope {
 namespace {
 
+constexpr int kSmallestLaneType = 8;
+
 class DurationTicker : public QCPAxisTicker {
 protected:
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
@@ -116,6 +118,13 @@ public:
         return std::nullopt;
     }
 
+    void drawMoments(QPainter& painter) const {
+        if (!scene_) return;
+        drawMoment(painter, scene_->position(), QPen(theme().ink, 1.5));
+        if (const auto hovered = scene_->hovered())
+            drawMoment(painter, *hovered, QPen(theme().accent, 1.5, Qt::DashLine));
+    }
+
 protected:
     void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(true); }
 
@@ -125,9 +134,6 @@ protected:
             drawHeading(*painter, block);
             for (int number = 0; number < blocks_[block].laneCount(); ++number) drawLane(*painter, block, number);
         }
-        drawMoment(*painter, scene_->position(), QPen(theme().ink, 1.5));
-        if (const auto hovered = scene_->hovered())
-            drawMoment(*painter, *hovered, QPen(theme().accent, 1.5, Qt::DashLine));
     }
 
 private:
@@ -142,7 +148,7 @@ private:
 
     /// Under its heading. Past a few threads a block grows no more, and its lanes get thinner.
     QRectF blockRect(std::size_t block) const {
-        const auto shareOf = [](const Block& of) { return std::min(of.laneCount(), 6) + 0.5; };
+        const auto shareOf = [](const Block& of) { return std::min(of.laneCount(), 12) + 0.3; };
         const QRectF all = mParentPlot->axisRect()->rect();
         const double heading = theme().px(21);
         double shares = 0;
@@ -155,7 +161,10 @@ private:
     QRectF laneRect(std::size_t block, int number) const {
         const QRectF area = blockRect(block);
         const double pitch = area.height() / blocks_[block].laneCount();
-        const double height = std::min<double>(pitch < 4 ? pitch : pitch * 0.84, theme().px(64));
+        const double height = std::min<double>(pitch < 4                ? pitch
+                                               : pitch < theme().px(18) ? pitch - 1
+                                                                        : pitch * 0.84,
+                                               theme().px(64));
         return {area.left(), area.top() + number * pitch + (pitch - height) / 2, area.width(), height};
     }
 
@@ -186,14 +195,18 @@ private:
         const Block& block = blocks_[k];
         const QRectF lane = laneRect(k, number);
         painter.fillRect(lane, look.shade);
-        painter.setFont(look.caption);
+        // The type shrinks with the lanes, and only then are labels left out.
+        const double pitch = blockRect(k).height() / block.laneCount();
+        QFont font = look.caption;
+        font.setPixelSize(std::clamp(static_cast<int>(pitch) - 1, look.px(kSmallestLaneType), font.pixelSize()));
+        painter.setFont(font);
         painter.setPen(look.muted);
-        const int labelEvery = qCeil(look.px(12) / (blockRect(k).height() / block.laneCount()));
+        const int labelEvery = qCeil(font.pixelSize() / pitch);
         if (number == std::ssize(block.threads))
-            return paintFirstFitting(
-                painter, lane, {QObject::tr("%1 more threads, without a band").arg(block.balance.threadsWithoutBand)});
+            return drawLabel(painter, lane,
+                             {QObject::tr("%1 more threads, without a band").arg(block.balance.threadsWithoutBand)});
         if (number % labelEvery == 0 && number + labelEvery <= block.laneCount()) {
-            const double height = labelEvery == 1 ? lane.height() : look.px(12);
+            const double height = labelEvery == 1 ? lane.height() : font.pixelSize();
             painter.drawText(QRectF(0, lane.top(), lane.left(), height), Qt::AlignVCenter | Qt::TextDontClip,
                              QObject::tr("thread %1").arg(block.threads[number]));
         }
@@ -205,6 +218,12 @@ private:
             drawBar(painter, bar, *band, block.isMeasured, *band == current);
             band = bar.width() > 2 ? band + 1 : std::max(band + 1, firstEndingAfter(block, number, bar.right()));
         }
+    }
+
+    /// It may take the gaps above and below.
+    static void drawLabel(QPainter& painter, const QRectF& area, const QStringList& texts) {
+        const double gap = theme().px(2);
+        paintFirstFitting(painter, area.adjusted(0, -gap, 0, gap), texts);
     }
 
     void drawBar(QPainter& painter, const QRectF& bar, int band, bool isMeasured, bool isCurrent) const {
@@ -219,7 +238,7 @@ private:
         const QString size =
             qText(countText(scene_->plan().leaves()[band].rows, scene_->isPartitioned() ? "cell" : "row"));
         painter.setPen(look.ink);
-        paintFirstFitting(painter, bar, {name + " · " + size, name, qGrouped(band)});
+        drawLabel(painter, bar, {name + " · " + size, name, qGrouped(band)});
     }
 
     void drawMoment(QPainter& painter, Index position, const QPen& pen) const {
@@ -235,8 +254,27 @@ private:
     std::vector<Block> blocks_;
 };
 
+namespace {
+
+/// On a layer of its own, so that a step within one band draws no bar again.
+class TimelineMoments : public QCPLayerable {
+public:
+    TimelineMoments(QCustomPlot* plot, const TimelineLanes& lanes)
+        : QCPLayerable(plot, "overlay", plot->axisRect()), lanes_(lanes) {}
+
+protected:
+    void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(true); }
+    void draw(QCPPainter* painter) override { lanes_.drawMoments(*painter); }
+
+private:
+    const TimelineLanes& lanes_;
+};
+
+}  // namespace
+
 TimelinePlot::TimelinePlot(QWidget* parent) : Plot(tr("Timeline"), parent), lanes_(new TimelineLanes(this)) {
     setObjectName("timeline");
+    new TimelineMoments(this, *lanes_);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     yAxis->setVisible(false);
     xAxis->grid()->setVisible(false);
@@ -262,9 +300,15 @@ void TimelinePlot::setScene(BandScenePtr scene, int predictedWorkers) {
     const double measuredNs = record ? static_cast<double>(record->timeline.totalNs) : 0;
     if (record) lanes_->add({true, record->timeline});
     lanes_->add({false, predicted, 1 / kUnitsPerNs, stretchFor(predictedNs, measuredNs)});
+    threadCount_ = predicted.workers + (record ? record->timeline.workers : 0);
+    litLeaf_ = scene_->leaf();
     longestNs_ = std::max({predictedNs, measuredNs, 1 / kUnitsPerNs}) * 1.02;
     xAxis->setRange(0, longestNs_);
     replotSoon();
+}
+
+void TimelinePlot::followFocus() {
+    std::exchange(litLeaf_, scene_->leaf()) == scene_->leaf() ? layer("overlay")->replot() : replotSoon();
 }
 
 double TimelinePlot::momentNs() const {

@@ -16,6 +16,11 @@ public:
     /// A prediction that would be too short to read beside the measured run is stretched, and says so.
     void setScene(BandScenePtr scene, int predictedWorkers);
 
+    /// Draws anew what the step and the hover have moved.
+    void followFocus();
+    /// Of both timelines together.
+    int threadCount() const { return threadCount_; }
+
     /// When the step's cell was computed, taking its band to go at an even pace. Measured, if the run was.
     double momentNs() const;
     /// The middle of a band's bar in the upper timeline.
@@ -32,6 +37,8 @@ private:
     BandScenePtr scene_;
     TimelineLanes* lanes_;
     double longestNs_ = 1;
+    int threadCount_ = 0;
+    int litLeaf_ = 0;
 };
 
 }  // namespace stridescope

@@ -16,7 +16,6 @@ CachePanel::CachePanel(Selection& selection, const char* key, const QString& nam
 }
 
 void CachePanel::setPicture(CachePicturePtr picture) {
-    if (!picture || !picture_ || picture->order != picture_->order) updateGeometry();
     picture_ = std::move(picture);
     update();
 }

@@ -11,7 +11,7 @@ class CachePanel : public QWidget {
 public:
     CachePanel(Selection& selection, const char* key, const QString& name);
 
-    void setPicture(CachePicturePtr picture);
+    virtual void setPicture(CachePicturePtr picture);
 
 protected:
     /// Null until the first moment has been replayed.

@@ -1,6 +1,7 @@
 #include "widgets/cache/cache_strips.h"
 
 #include <QPainter>
+#include <numeric>
 
 #include "widgets/cache/cache_words.h"
 #include "widgets/common/cell_painting.h"
@@ -14,105 +15,185 @@ namespace {
 constexpr int kMostStrips = 4;
 constexpr int kStripLegendRoom = 22;
 constexpr int kStripNameRoom = 76;
-/// Under the cells: the names of the lines, and the map.
-constexpr int kStripFootRoom = 28;
+/// Under each row for the names of its lines, and under each strip for the map.
+constexpr int kLineNameRoom = 17;
+constexpr int kMapRoom = 11;
+constexpr int kLowestMemoryCell = 17;
+constexpr int kTallestMemoryCell = 42;
+constexpr int kNarrowestMemoryCell = 13;
+constexpr int kEasyMemoryCell = 42;
+constexpr int kWidestMemoryCell = 80;
+constexpr Index kMostWrappedRows = 6;
 
 }  // namespace
 
-QRectF CacheStrips::Strip::rectOf(Index cell) const {
-    const auto edge = [this](Index at) { return std::round(row.left() + row.width() * at / cells); };
-    return {edge(cell), row.top(), edge(cell + 1) - edge(cell), row.height()};
+QRectF CacheStrips::Row::rectOf(Index cell) const {
+    const auto edge = [this](Index at) { return std::round(area.left() + area.width() * at / cells); };
+    return {edge(cell), area.top(), edge(cell + 1) - edge(cell), area.height()};
+}
+
+std::optional<QRectF> CacheStrips::Row::rectAt(std::uint64_t byte) const {
+    const auto cell = static_cast<Index>((byte - address) / cellBytes);
+    return byte >= address && cell < cells ? std::optional(rectOf(cell)) : std::nullopt;
 }
 
 CacheStrips::CacheStrips(Selection& selection) : CachePanel(selection, "strips", tr("Memory")) {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
 }
 
+void CacheStrips::setPicture(CachePicturePtr next) {
+    const bool isOther = !next || !picture() || next->order != picture()->order;
+    CachePanel::setPicture(std::move(next));
+    if (isOther) updateGeometry();
+    limitHeight();
+}
+
+void CacheStrips::resizeEvent(QResizeEvent* /*event*/) {
+    limitHeight();
+}
+
 int CacheStrips::stripCount() const {
     return picture() ? std::min(static_cast<int>(picture()->order->streams().size()), kMostStrips) : 1;
 }
 
-QSize CacheStrips::sizeHint() const {
-    return {theme().px(400), theme().px(kStripLegendRoom + stripCount() * (kStripFootRoom + 34))};
+int CacheStrips::streamOf(int strip) const {
+    return strip + 1 == stripCount() ? static_cast<int>(picture()->order->streams().size()) - 1 : strip;
+}
+
+double CacheStrips::rowWidth() const {
+    return width() - theme().px(kStripNameRoom) - 2;
+}
+
+std::vector<Index> CacheStrips::wantedRows() const {
+    std::vector<Index> wanted(stripCount(), 1);
+    for (int strip = 0; picture() && strip < stripCount(); ++strip) {
+        const AccessOrder::Stream& stream = picture()->order->streams()[streamOf(strip)];
+        const Index size = sizeOf(stream.tensor.dtype);
+        const Index perLine = std::max<Index>(picture()->moment.cache.geometry().lineBytes / size, 1);
+        const Index lines = ceilDivide(picture()->order->space().regions()[stream.region].bytesOf(0) / size, perLine);
+        const auto rowsAt = [&](int cellWidth) {
+            return ceilDivide(lines,
+                              std::max<Index>(static_cast<Index>(rowWidth() / theme().px(cellWidth)) / perLine, 1));
+        };
+        if (rowsAt(kNarrowestMemoryCell) <= kMostWrappedRows)
+            wanted[strip] = std::clamp<Index>(rowsAt(kEasyMemoryCell), 1, kMostWrappedRows);
+    }
+    return wanted;
+}
+
+void CacheStrips::limitHeight() {
+    const std::vector<Index> wanted = wantedRows();
+    const Index rows = std::reduce(wanted.begin(), wanted.end());
+    setMaximumHeight(
+        theme().px(kStripLegendRoom + stripCount() * kMapRoom + rows * (kTallestMemoryCell + kLineNameRoom)));
 }
 
 QSize CacheStrips::minimumSizeHint() const {
-    return {theme().px(300), theme().px(kStripLegendRoom + stripCount() * (kStripFootRoom + 17))};
+    return {theme().px(300),
+            theme().px(kStripLegendRoom + stripCount() * (kMapRoom + kLineNameRoom + kLowestMemoryCell))};
+}
+
+CacheStrips::Strip CacheStrips::stripOf(int stream, Index rows, double top, double pitch) const {
+    const AccessOrder& order = *picture()->order;
+    const AddressSpace::Region& region = order.space().regions()[order.streams()[stream].region];
+    AddressSpace::Place place = order.space().placeOf(picture()->moment.latest[stream].value_or(region.bases.front()));
+    const Index size = sizeOf(order.streams()[stream].tensor.dtype);
+    const Index all = region.bytesOf(place.leaf) / size;
+    const Index perLine = std::max<Index>(picture()->moment.cache.geometry().lineBytes / size, 1);
+    const Index fitting = std::max<Index>(static_cast<Index>(rowWidth() / theme().px(kNarrowestMemoryCell)), 1);
+    // Rows and pages of whole lines, so that the strip keeps still while the cursor stays on one.
+    const Index unit = fitting >= perLine ? perLine : 1;
+    const Index perRow =
+        std::clamp<Index>(std::min(ceilDivide(ceilDivide(all, unit), rows) * unit, all), 1, fitting / unit * unit);
+    const Index page = perRow * rows;
+    const Index lastPage = std::max<Index>(ceilDivide(all, unit) * unit - page, 0);
+    const Index first = all <= page ? 0 : std::min(place.byte / size / page * page, lastPage);
+    const double cellWidth = std::min<double>(rowWidth() / perRow, theme().px(kWidestMemoryCell));
+
+    Strip strip{stream};
+    for (Index row = 0; row < rows && (row == 0 || first + row * perRow < all); ++row) {
+        const Index cells = std::min(perRow, all - first - row * perRow);
+        place.byte = (first + row * perRow) * size;
+        strip.rows.push_back({place, region.bases[place.leaf] + place.byte, size, cells,
+                              QRectF(theme().px(kStripNameRoom), top + row * pitch, cellWidth * cells,
+                                     pitch - theme().px(kLineNameRoom))});
+    }
+    return strip;
 }
 
 std::vector<CacheStrips::Strip> CacheStrips::strips() const {
-    const AccessOrder& order = *picture()->order;
-    const double pitch = 1.0 * (height() - theme().px(kStripLegendRoom)) / std::max(stripCount(), 1);
-    const double room = width() - theme().px(kStripNameRoom) - 2;
+    const double room = height() - theme().px(kStripLegendRoom + stripCount() * kMapRoom);
+    const Index affordable =
+        std::max<Index>(static_cast<Index>(room / theme().px(kLineNameRoom + kLowestMemoryCell + 3)), stripCount());
+    std::vector<Index> rows = wantedRows();
+    while (std::reduce(rows.begin(), rows.end()) > affordable) --*std::ranges::max_element(rows);
+    const double pitch = std::floor(room / std::max<Index>(std::reduce(rows.begin(), rows.end()), 1));
     std::vector<Strip> made;
-    for (int k = 0; k < stripCount(); ++k) {
-        const int stream = k + 1 == stripCount() ? static_cast<int>(order.streams().size()) - 1 : k;
-        const AddressSpace::Region& region = order.space().regions()[order.streams()[stream].region];
-        AddressSpace::Place place =
-            order.space().placeOf(picture()->moment.latest[stream].value_or(region.bases.front()));
-        const Index size = sizeOf(order.streams()[stream].tensor.dtype);
-        const Index all = region.bytesOf(place.leaf) / size;
-        const Index perLine = std::max<Index>(picture()->moment.cache.geometry().lineBytes / size, 1);
-        const Index fitting = std::max<Index>(static_cast<Index>(room / theme().px(13)), 1);
-        // Pages of whole lines, so that the strip keeps still while the cursor stays on one.
-        const Index page = fitting >= perLine ? fitting / perLine * perLine : fitting;
-        const Index first = all <= fitting ? 0 : place.byte / size / page * page;
-        const Index cells = all <= fitting ? all : std::min(page, all - first);
-        const double cellWidth =
-            std::min<double>(room / std::max<Index>(all <= fitting ? all : page, 1), theme().px(56));
-        place.byte = first * size;
-        made.push_back({stream, place, region.bases[place.leaf] + place.byte, size, cells,
-                        QRectF(theme().px(kStripNameRoom), std::round(theme().px(kStripLegendRoom) + k * pitch),
-                               cellWidth * cells, std::floor(pitch) - theme().px(kStripFootRoom))});
+    double top = theme().px(kStripLegendRoom);
+    for (int strip = 0; strip < stripCount(); ++strip) {
+        made.push_back(stripOf(streamOf(strip), rows[strip], top, pitch));
+        top += rows[strip] * pitch + theme().px(kMapRoom);
     }
     return made;
 }
 
 std::optional<QRectF> CacheStrips::cellRect(int strip, std::uint64_t address) const {
     const Strip in = strips()[strip];
-    const auto cell = static_cast<Index>((address - in.address) / in.cellBytes);
-    return address >= in.address && cell < in.cells ? std::optional(in.rectOf(cell)) : std::nullopt;
+    for (const Row& row : in.rows) {
+        if (const std::optional<QRectF> area = row.rectAt(address)) return area;
+    }
+    return std::nullopt;
 }
 
 std::optional<std::uint64_t> CacheStrips::addressAt(const QPointF& point) const {
     for (const Strip& strip : strips()) {
-        if (strip.cells == 0 || !strip.row.contains(point)) continue;
-        const auto cell = static_cast<Index>((point.x() - strip.row.left()) / strip.row.width() * strip.cells);
-        return strip.address + std::min(cell, strip.cells - 1) * strip.cellBytes;
+        for (const Row& row : strip.rows) {
+            if (row.cells == 0 || !row.area.contains(point)) continue;
+            const auto cell = static_cast<Index>((point.x() - row.area.left()) / row.area.width() * row.cells);
+            return row.address + std::min(cell, row.cells - 1) * row.cellBytes;
+        }
     }
     return std::nullopt;
 }
 
 void CacheStrips::paintEvent(QPaintEvent* /*event*/) {
     if (!picture()) return;
-    const Theme& look = theme();
     QPainter painter(this);
+    paintHeading(painter);
+    for (const Strip& strip : strips()) {
+        paintName(painter, strip);
+        for (const Row& row : strip.rows) {
+            paintLines(painter, row);
+            paintCells(painter, row, strip.stream);
+            paintLitCells(painter, [&](std::uint64_t address) { return row.rectAt(address); });
+        }
+        paintMap(painter, strip);
+    }
+}
+
+void CacheStrips::paintHeading(QPainter& painter) const {
+    const Theme& look = theme();
     const QRectF heading(0, 0, width(), look.px(18));
+    const QString title = picture()->order->pass() != nullptr ? tr("Memory, as run") : tr("Memory, as written");
     painter.setPen(look.muted);
     painter.setFont(look.title);
-    painter.drawText(heading, Qt::AlignVCenter, tr("Memory"));
+    painter.drawText(heading, Qt::AlignVCenter, title);
+    const double taken = painter.fontMetrics().horizontalAdvance(title) + look.px(12);
     painter.setFont(look.caption);
-    drawSpans(painter, heading.adjusted(look.px(kStripNameRoom), 0, 0, 0),
+    drawSpans(painter, heading.adjusted(taken, 0, 0, 0),
               {outcomeSign(true),
                {tr(" hit   ")},
                outcomeSign(false),
                {tr(" miss   tinted: in the cache   dashed: evicted")}},
               Qt::AlignRight);
-    int number = 0;
-    for (const Strip& strip : strips()) {
-        paintName(painter, strip);
-        paintLines(painter, strip);
-        paintCells(painter, strip);
-        paintMap(painter, strip);
-        paintLitCells(painter, [&](std::uint64_t address) { return cellRect(number, address); });
-        ++number;
-    }
 }
 
 void CacheStrips::paintName(QPainter& painter, const Strip& strip) const {
     const AccessOrder::Stream& stream = picture()->order->streams()[strip.stream];
     const bool isBanded = picture()->order->space().regions()[stream.region].plan != nullptr;
-    const QRectF area(0, strip.row.top(), strip.row.left() - theme().px(6), strip.row.height());
+    const Row& row = strip.rows.front();
+    const QRectF area(0, row.area.top(), row.area.left() - theme().px(6),
+                      std::min<double>(row.area.height(), theme().px(22)));
     painter.setFont(theme().mono);
     painter.setPen(theme().ink);
     drawSpans(painter, area, {{qText(stream.label), {}, true}});
@@ -120,25 +201,25 @@ void CacheStrips::paintName(QPainter& painter, const Strip& strip) const {
     painter.setPen(theme().muted);
     const QString role = stream.isWrite ? tr("written") : tr("read");
     drawSpans(painter, QRectF(0, area.bottom(), area.width(), theme().px(15)),
-              {{isBanded ? tr("band %1").arg(qGrouped(strip.place.leaf)) : role}});
+              {{isBanded ? tr("band %1").arg(qGrouped(row.place.leaf)) : role}});
 }
 
-void CacheStrips::paintLines(QPainter& painter, const Strip& strip) const {
+void CacheStrips::paintLines(QPainter& painter, const Row& row) const {
     const Theme& look = theme();
     const CacheMoment& moment = picture()->moment;
     const Index lineBytes = moment.cache.geometry().lineBytes;
-    const QColor colour = regionColour(*picture()->order, strip.place.region);
+    const QColor colour = regionColour(*picture()->order, row.place.region);
     painter.setFont(look.caption);
-    for (Index cell = 0, end = 0; cell < strip.cells; cell = end) {
-        const Index byte = strip.place.byte + cell * strip.cellBytes;
-        end = std::min(cell + ceilDivide(lineBytes - byte % lineBytes, strip.cellBytes), strip.cells);
-        const Cache::Line line = moment.cache.lineOf(strip.address + cell * strip.cellBytes);
+    for (Index cell = 0, end = 0; cell < row.cells; cell = end) {
+        const Index byte = row.place.byte + cell * row.cellBytes;
+        end = std::min(cell + ceilDivide(lineBytes - byte % lineBytes, row.cellBytes), row.cells);
+        const Cache::Line line = moment.cache.lineOf(row.address + cell * row.cellBytes);
         const bool isCached = moment.cache.holds(line);
         const bool isEvicted = !isCached && moment.evicted.contains(line);
-        const QRectF area = strip.rectOf(cell).united(strip.rectOf(end - 1)).adjusted(1, 0, -2, 0);
+        const QRectF area = row.rectOf(cell).united(row.rectOf(end - 1)).adjusted(1, 0, -2, 0);
         painter.fillRect(area, isCached ? look.tint(colour, 0.3) : look.paper);
         for (Index inner = cell + 1; inner < end; ++inner)
-            painter.fillRect(QRectF(strip.rectOf(inner).left(), area.top(), 1, area.height()),
+            painter.fillRect(QRectF(row.rectOf(inner).left(), area.top(), 1, area.height()),
                              isCached ? look.paper : look.shade);
         painter.setPen(isCached ? QPen(colour) : isEvicted ? QPen(look.muted, 1, Qt::DashLine) : QPen(look.grid));
         painter.drawRect(area);
@@ -156,42 +237,47 @@ void CacheStrips::paintLines(QPainter& painter, const Strip& strip) const {
     }
 }
 
-void CacheStrips::paintCells(QPainter& painter, const Strip& strip) const {
+void CacheStrips::paintCells(QPainter& painter, const Row& row, int stream) const {
     const Theme& look = theme();
     const CacheMoment& moment = picture()->moment;
-    for (Index cell = 0; cell < strip.cells; ++cell) {
-        const std::uint64_t address = strip.address + cell * strip.cellBytes;
-        const QRectF area = strip.rectOf(cell);
-        if (const auto last = moment.wasHit.find(address); last != moment.wasHit.end()) {
-            const Span sign = outcomeSign(last->second);
-            painter.setFont(area.width() < look.px(20) ? look.title : look.text);
-            painter.setPen(sign.colour);
-            painter.drawText(area, Qt::AlignCenter | Qt::TextDontClip, sign.text);
-        } else {
+    const Index first = row.place.byte / row.cellBytes;
+    const double numberWidth = widthOf({{QString::number(first + row.cells)}}, look.monoCaption);
+    for (Index cell = 0; cell < row.cells; ++cell) {
+        QRectF area = row.rectOf(cell);
+        const auto last = moment.wasHit.find(row.address + cell * row.cellBytes);
+        const bool hasSign = last != moment.wasHit.end();
+        if (area.width() >= numberWidth + look.px(hasSign ? 24 : 8)) {
             painter.setFont(look.monoCaption);
             painter.setPen(look.muted);
-            if (area.width() >= look.px(22))
-                paintFirstFitting(painter, area, {QString::number(strip.place.byte / strip.cellBytes + cell)});
+            painter.drawText(area.adjusted(hasSign ? look.px(14) : 0, 0, 0, 0), Qt::AlignCenter,
+                             QString::number(first + cell));
+            area.setWidth(area.width() - numberWidth - look.px(4));
         }
+        if (!hasSign) continue;
+        const Span sign = outcomeSign(last->second);
+        painter.setFont(area.width() < look.px(20) ? look.title : look.text);
+        painter.setPen(sign.colour);
+        painter.drawText(area, Qt::AlignCenter | Qt::TextDontClip, sign.text);
     }
     for (const auto& [access, outcome] : moment.events) {
-        const auto cell = static_cast<Index>((access.address - strip.address) / strip.cellBytes);
-        if (access.stream == strip.stream && access.address >= strip.address && cell < strip.cells)
-            paintOutline(painter, strip.rectOf(cell), look.ink);
+        if (const auto area = row.rectAt(access.address); area && access.stream == stream)
+            paintOutline(painter, *area, look.ink);
     }
 }
 
 void CacheStrips::paintMap(QPainter& painter, const Strip& strip) const {
     const Theme& look = theme();
     const AddressSpace& space = picture()->order->space();
-    AddressSpace::Place end = strip.place;
-    end.byte += strip.cells * strip.cellBytes;
-    if (strip.cells == 0 || (space.shareOf(strip.place) == 0 && space.shareOf(end) == 1)) return;
+    const AddressSpace::Place& start = strip.rows.front().place;
+    const Row& last = strip.rows.back();
+    AddressSpace::Place end = last.place;
+    end.byte += last.cells * last.cellBytes;
+    if (last.cells == 0 || (space.shareOf(start) == 0 && space.shareOf(end) == 1)) return;
 
-    const QRectF map(strip.row.left(), strip.row.bottom() + look.px(17), width() - strip.row.left() - 2, look.px(5));
-    const auto& parts = picture()->moment.residency[strip.place.region];
+    const QRectF map(last.area.left(), last.area.bottom() + look.px(kLineNameRoom), rowWidth(), look.px(5));
+    const auto& parts = picture()->moment.residency[start.region];
     const double partWidth = map.width() / CacheMoment::kParts;
-    const QColor colour = regionColour(*picture()->order, strip.place.region);
+    const QColor colour = regionColour(*picture()->order, start.region);
     painter.fillRect(map, look.shade);
     for (std::size_t part = 0; part < parts.size(); ++part) {
         if (parts[part])
@@ -199,7 +285,7 @@ void CacheStrips::paintMap(QPainter& painter, const Strip& strip) const {
                              colour);
     }
     painter.setPen(look.ink);
-    painter.drawRect(QRectF(QPointF(map.left() + space.shareOf(strip.place) * map.width(), map.top() - 2),
+    painter.drawRect(QRectF(QPointF(map.left() + space.shareOf(start) * map.width(), map.top() - 2),
                             QPointF(map.left() + space.shareOf(end) * map.width(), map.bottom() + 1)));
 }
 

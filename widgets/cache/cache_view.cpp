@@ -14,6 +14,7 @@
 #include "widgets/cache/set_grid.h"
 #include "widgets/common/absence_page.h"
 #include "widgets/common/controls.h"
+#include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/common/transport_bar.h"
@@ -60,6 +61,7 @@ void CacheView::addCommands() {
 
 QWidget* CacheView::makeFigure() {
     form_ = new GeometryForm;
+    markAsControl(form_);
     form_->addButton(makeButton(asWritten_));
     form_->addButton(makeButton(asRun_));
     sentence_ = makeLabel();
@@ -79,8 +81,8 @@ QWidget* CacheView::makeFigure() {
     auto* column = new QVBoxLayout(figure);
     column->addWidget(form_);
     column->addWidget(sentence_);
-    column->addWidget(strips_);
-    column->addLayout(lower, 1);
+    column->addWidget(strips_, 5);
+    column->addLayout(lower, 6);
     followTheme(figure, [this, column, lower, right] {
         column->setContentsMargins(theme().px(16), theme().px(10), theme().px(16), theme().px(6));
         column->setSpacing(theme().px(5));
@@ -96,6 +98,7 @@ QLayout* CacheView::makeWorkRow() {
     progress_ = new QProgressBar;
     progress_->setAccessibleName(tr("Progress of the simulation"));
     progress_->setTextVisible(false);
+    markAsControl(progress_);
     auto* row = new QHBoxLayout;
     row->setSpacing(6);
     row->addWidget(progress_, 1);

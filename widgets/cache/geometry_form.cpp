@@ -4,6 +4,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 
+#include "widgets/common/folding_row.h"
 #include "widgets/common/problem_label.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -21,7 +22,7 @@ QString amountText(Index bytes) {
 }  // namespace
 
 GeometryForm::GeometryForm(QWidget* parent)
-    : QWidget(parent), row_(new QHBoxLayout), presets_(new QComboBox), problem_(makeProblemLabel()) {
+    : QWidget(parent), row_(new FoldingRow), presets_(new QComboBox), problem_(makeProblemLabel()) {
     const auto offer = [this](const QString& name, const CacheGeometry& geometry) {
         presets_->addItem(name);
         presetGeometries_.push_back(geometry);
@@ -36,7 +37,7 @@ GeometryForm::GeometryForm(QWidget* parent)
     presets_->setAccessibleName(tr("Preset"));
     presets_->setPlaceholderText(tr("Custom"));
     problem_->setObjectName("cacheProblem");
-    row_->addWidget(presets_);
+    row_->addLeading(presets_);
 
     const std::array names{tr("Size"), tr("Line"), tr("Ways")};
     const std::array keys{"cacheSize", "cacheLine", "cacheWays"};
@@ -44,29 +45,27 @@ GeometryForm::GeometryForm(QWidget* parent)
         fields_[k] = new QLineEdit;
         fields_[k]->setObjectName(keys[k]);
         fields_[k]->setAccessibleName(names[k]);
-        row_->addWidget(makeLabel(names[k]));
-        row_->addWidget(fields_[k]);
+        row_->addLeading(makeLabel(names[k]));
+        row_->addLeading(fields_[k]);
         connect(fields_[k], &QLineEdit::editingFinished, this, &GeometryForm::commit);
     }
-    row_->addStretch(1);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(2);
-    column->addLayout(row_);
+    column->addWidget(row_);
     column->addWidget(problem_);
     connect(presets_, &QComboBox::activated, this, [this](int preset) {
         setChosen(presetGeometries_[preset]);
         Q_EMIT edited();
     });
     followTheme(this, [this] {
-        row_->setSpacing(theme().px(6));
         for (QLineEdit* field : fields_) field->setFixedWidth(theme().px(field == fields_[0] ? 76 : 56));
     });
     display(geometry_);
 }
 
 void GeometryForm::addButton(QWidget* button) {
-    row_->addWidget(button);
+    row_->addTrailing(button);
 }
 
 void GeometryForm::setChosen(const std::optional<CacheGeometry>& geometry) {

@@ -6,11 +6,12 @@
 #include "engine/analysis/cache.h"
 
 class QComboBox;
-class QHBoxLayout;
 class QLabel;
 class QLineEdit;
 
 namespace stridescope {
+
+class FoldingRow;
 
 /// The cache's size, line and ways, typed or taken from a preset. What is impossible is explained under its field,
 /// and leaves the geometry as it was.
@@ -42,7 +43,7 @@ private:
     std::vector<CacheGeometry> presetGeometries_;
     CacheGeometry geometry_;
     bool isChosen_ = false;
-    QHBoxLayout* row_;
+    FoldingRow* row_;
     QComboBox* presets_;
     /// The size, the line and the ways.
     std::array<QLineEdit*, 3> fields_{};

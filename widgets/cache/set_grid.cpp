@@ -17,6 +17,10 @@ QRectF SetGrid::Page::rectOf(Index set, Index way) const {
     return QRectF(QPointF(left(set), top(way)), QPointF(left(set + 1) - gap, top(way + 1) - gap));
 }
 
+QRectF SetGrid::HeldCells::rectOf(Index cell) const {
+    return {area.left() + area.width() * cell / count, area.top(), area.width() / count, area.height()};
+}
+
 SetGrid::SetGrid(Selection& selection) : CachePanel(selection, "sets", tr("Sets")) {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
@@ -44,9 +48,37 @@ std::optional<QRectF> SetGrid::wayRect(std::uint64_t address) const {
     const Page shown = page();
     const Cache::Line line = cache.lineOf(address);
     const auto set = static_cast<Index>(cache.setOf(line));
-    const Index way = std::ranges::find(cache.waysOf(set), line) - cache.waysOf(set).begin();
+    if (!cache.holds(line)) return std::nullopt;
+    const std::vector<Cache::Line> lines = cache.linesOf(set);
+    const Index way = std::ranges::find(lines, line) - lines.begin();
     const bool isInSight = set >= shown.firstSet && set < shown.firstSet + shown.sets && way < shown.ways;
     return isInSight ? std::optional(shown.rectOf(set, way)) : std::nullopt;
+}
+
+std::optional<SetGrid::HeldCells> SetGrid::heldCells(const QRectF& way, Cache::Line line) const {
+    const Theme& look = theme();
+    if (way.height() < look.px(42)) return std::nullopt;
+    const AddressSpace& space = picture()->order->space();
+    const Index lineBytes = picture()->moment.cache.geometry().lineBytes;
+    const AddressSpace::Place place = space.placeOf(line * lineBytes);
+    const AddressSpace::Region& region = space.regions()[place.region];
+    const Index size = sizeOf(region.tensor.dtype);
+    const Index count = std::min(lineBytes, region.bytesOf(place.leaf) - place.byte) / size;
+    const double margin = std::min<double>(way.height() / 10, look.px(14));
+    const double cellWidth = (way.width() - 2 * margin) / std::max<Index>(lineBytes / size, 1);
+    if (count < 1 || cellWidth < widthOf({{QString::number(place.byte / size + count)}}, look.monoCaption) + look.px(8))
+        return std::nullopt;
+    const double height = std::min(way.height() * 0.46, cellWidth);
+    const double top = way.center().y() + (way.height() - height) * 0.3 - height / 2;
+    return HeldCells{{way.left() + margin, top, cellWidth * count, height}, count, size};
+}
+
+std::optional<QRectF> SetGrid::placeOf(std::uint64_t address) const {
+    const Cache& cache = picture()->moment.cache;
+    const std::optional<QRectF> way = wayRect(address);
+    const std::optional<HeldCells> cells = way ? heldCells(*way, cache.lineOf(address)) : std::nullopt;
+    if (!cells) return way;
+    return cells->rectOf(static_cast<Index>(address % cache.geometry().lineBytes) / cells->cellBytes);
 }
 
 std::optional<std::uint64_t> SetGrid::addressAt(const QPointF& point) const {
@@ -55,9 +87,15 @@ std::optional<std::uint64_t> SetGrid::addressAt(const QPointF& point) const {
     const auto column = static_cast<Index>((point.x() - shown.area.left()) / shown.area.width() * shown.sets);
     const auto way = static_cast<Index>((point.y() - shown.area.top()) / shown.area.height() * shown.ways);
     const Cache& cache = picture()->moment.cache;
-    const Cache::Line line =
-        cache.waysOf(shown.firstSet + std::min(column, shown.sets - 1))[std::min(way, shown.ways - 1)];
-    return line == Cache::kEmpty ? std::nullopt : std::optional(line * cache.geometry().lineBytes);
+    const Index set = shown.firstSet + std::min(column, shown.sets - 1);
+    const std::vector<Cache::Line> lines = cache.linesOf(set);
+    if (way >= std::ssize(lines)) return std::nullopt;
+    const std::uint64_t first = lines[way] * cache.geometry().lineBytes;
+    const std::optional<HeldCells> cells = heldCells(shown.rectOf(set, way), lines[way]);
+    for (Index cell = 0; cells && cell < cells->count; ++cell) {
+        if (cells->rectOf(cell).contains(point)) return first + cell * cells->cellBytes;
+    }
+    return first;
 }
 
 void SetGrid::paintEvent(QPaintEvent* /*event*/) {
@@ -73,11 +111,12 @@ void SetGrid::paintEvent(QPaintEvent* /*event*/) {
         const bool isRoomy = area->width() > theme().px(70) && area->height() > theme().px(14);
         painter.setPen(QPen(theme().ink, isRoomy ? 2 : 1, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
         painter.drawRect(*area);
+        painter.drawRect(*placeOf(access.address));
         painter.setPen(sign.colour);
         painter.setFont(theme().text);
         if (isRoomy) painter.drawText(area->adjusted(theme().px(6), theme().px(1), 0, 0), Qt::AlignTop, sign.text);
     }
-    paintLitCells(painter, [this](std::uint64_t address) { return wayRect(address); });
+    paintLitCells(painter, [this](std::uint64_t address) { return placeOf(address); });
 }
 
 void SetGrid::paintHeadings(QPainter& painter, const Page& shown) const {
@@ -86,12 +125,15 @@ void SetGrid::paintHeadings(QPainter& painter, const Page& shown) const {
     const CacheGeometry& geometry = cache.geometry();
     painter.setPen(look.muted);
     painter.setFont(look.title);
-    painter.drawText(
-        QRectF(0, 0, width(), look.px(18)), Qt::AlignVCenter,
+    const QString title =
         shown.sets == geometry.sets()
             ? tr("Sets")
             : tr("Sets %1…%2 of %3")
-                  .arg(qGrouped(shown.firstSet), qGrouped(shown.firstSet + shown.sets - 1), qGrouped(geometry.sets())));
+                  .arg(qGrouped(shown.firstSet), qGrouped(shown.firstSet + shown.sets - 1), qGrouped(geometry.sets()));
+    const QString sizes =
+        tr(" · %1 in lines of %2").arg(qText(bytesText(geometry.bytes)), qText(bytesText(geometry.lineBytes)));
+    const bool hasRoom = painter.fontMetrics().horizontalAdvance(title + sizes) < width();
+    painter.drawText(QRectF(0, 0, width(), look.px(18)), Qt::AlignVCenter, hasRoom ? title + sizes : title);
     painter.setFont(look.caption);
     const double setWidth = shown.area.width() / shown.sets;
     const double needed = painter.fontMetrics().horizontalAdvance(qGrouped(shown.firstSet + shown.sets)) + look.px(10);
@@ -114,24 +156,44 @@ void SetGrid::paintWays(QPainter& painter, const Page& shown) const {
     const AccessOrder& order = *picture()->order;
     const QRectF corner = shown.rectOf(shown.firstSet, 0);
     const bool hasLabels = corner.width() >= look.px(24) && corner.height() >= look.px(11);
-    painter.setFont(corner.height() > look.px(50) && corner.width() > look.px(110) ? look.monoLarge : look.monoCaption);
+    const bool isWide = corner.width() > look.px(150);
+    painter.setFont(!isWide || corner.height() < look.px(42) ? look.monoCaption
+                    : corner.height() < look.px(90)          ? look.mono
+                                                             : look.monoLarge);
     for (Index set = shown.firstSet; set < shown.firstSet + shown.sets; ++set) {
+        const std::vector<Cache::Line> lines = cache.linesOf(set);
         for (Index way = 0; way < shown.ways; ++way) {
-            const Cache::Line line = cache.waysOf(set)[way];
             const QRectF area = shown.rectOf(set, way);
-            if (line == Cache::kEmpty) {
+            if (way >= std::ssize(lines)) {
                 painter.fillRect(area, look.shade);
                 painter.setPen(look.faint);
                 if (hasLabels) paintFirstFitting(painter, area, {tr("empty")});
                 continue;
             }
+            const Cache::Line line = lines[way];
             const int region = order.space().placeOf(line * cache.geometry().lineBytes).region;
             painter.fillRect(area, look.tint(regionColour(order, region), hasLabels ? 0.3 : 0.75));
-            painter.setPen(look.ink);
-            if (hasLabels)
-                paintFirstFitting(painter, area, {lineName(*picture(), line), lineName(*picture(), line, true)});
+            if (hasLabels) paintHeldLine(painter, area, line);
         }
     }
+}
+
+void SetGrid::paintHeldLine(QPainter& painter, const QRectF& area, Cache::Line line) const {
+    const std::optional<HeldCells> cells = heldCells(area, line);
+    QRectF name = area;
+    if (cells) name.setBottom(cells->area.top());
+    painter.setPen(theme().ink);
+    paintFirstFitting(painter, name, {lineName(*picture(), line), lineName(*picture(), line, true)});
+    if (!cells) return;
+    const Index byte = picture()->order->space().placeOf(line * picture()->moment.cache.geometry().lineBytes).byte;
+    const QFont font = painter.font();
+    if (cells->rectOf(0).width() < widthOf({{QString::number(byte / cells->cellBytes + cells->count)}}, font) + 8)
+        painter.setFont(theme().monoCaption);
+    for (Index cell = 0; cell < cells->count; ++cell) {
+        painter.fillRect(cells->rectOf(cell).adjusted(1, 0, -1, 0), theme().paper);
+        painter.drawText(cells->rectOf(cell), Qt::AlignCenter, QString::number(byte / cells->cellBytes + cell));
+    }
+    painter.setFont(font);
 }
 
 }  // namespace stridescope

@@ -13,6 +13,9 @@ public:
     /// Of the way that holds this address, if one in sight does.
     std::optional<QRectF> wayRect(std::uint64_t address) const;
 
+    /// Of its cell within that way, or of the way if its cells are too small to draw.
+    std::optional<QRectF> placeOf(std::uint64_t address) const;
+
     QSize minimumSizeHint() const override;
 
 protected:
@@ -20,6 +23,15 @@ protected:
     std::optional<std::uint64_t> addressAt(const QPointF& point) const override;
 
 private:
+    /// The cells of a line, drawn inside its way.
+    struct HeldCells {
+        QRectF area;
+        Index count = 0;
+        Index cellBytes = 1;
+
+        QRectF rectOf(Index cell) const;
+    };
+
     struct Page {
         Index firstSet = 0;
         Index sets = 1;
@@ -30,8 +42,12 @@ private:
     };
 
     Page page() const;
+    /// Empty if they would be too small to read.
+    std::optional<HeldCells> heldCells(const QRectF& way, Cache::Line line) const;
+
     void paintHeadings(QPainter& painter, const Page& shown) const;
     void paintWays(QPainter& painter, const Page& shown) const;
+    void paintHeldLine(QPainter& painter, const QRectF& area, Cache::Line line) const;
 };
 
 }  // namespace stridescope

@@ -16,6 +16,8 @@ AbsencePage::AbsencePage(Selection& selection, QWidget* parent)
       heading_(makeLabel({}, TextRole::Heading)),
       detail_(makeLabel()),
       offers_(new QVBoxLayout) {
+    detail_->setAccessibleName(tr("Why there is nothing to show"));
+    detail_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(60, 20, 60, 20);
     column->setSpacing(12);
@@ -52,19 +54,25 @@ void AbsencePage::offer(const QString& text, const std::function<void()>& run) {
 
 void AbsencePage::explainLine() {
     const LineResultPtr line = selection_.line();
-    if (line && line->failure) {
-        say(tr("%1: this line gave no tensor").arg(qText(nameOf(line->failure->kind))), qText(line->failure->message),
-            true);
+    if (selection_.lineId() == 0) {
+        return say(tr("No tensor yet"), tr("Type a line such as  x = arange(24).reshape(2, 3, 4),  press New tensor, "
+                                           "or drop a .npy, .npz or .safetensors file here."));
+    }
+    if (!line) return say(tr("Computing…"), {});
+    if (line->failure) {
+        const Failure& failure = *line->failure;
+        say(tr("%1 in %2: this line gave no tensor").arg(qText(nameOf(failure.kind)), qText(failure.operation)),
+            qText(failure.message), true);
         const std::optional<std::size_t> origin = selection_.evaluation()->positionOf(line->failureOrigin);
         if (origin && line->failureOrigin != line->id) {
             offer(tr("Go to line %1, where it began").arg(*origin + 1),
                   [this, line] { selection_.choose(line->failureOrigin); });
         }
-    } else if (line && line->value) {
+    } else if (line->value) {
         say(qText(line->value->text()),
             tr("This is %1. Only a tensor has a storage, a layout and steps.").arg(qText(line->value->kindName())));
     } else {
-        return say(tr("Nothing is chosen that makes a tensor"), tr("Choose a line of the worksheet, or type one."));
+        return say(tr("This line computes nothing"), tr("Choose a line that gives a tensor, or type one."));
     }
     constexpr Index kMostOffers = 4;
     const Index count = std::ssize(line->operations);

@@ -84,6 +84,24 @@ bool FacetGrid::showsAll() const {
     return facets_.count == facets_.extent && rows_.count == rows_.extent && columns_.count == columns_.extent;
 }
 
+FacetGrid::PageNumber FacetGrid::pages() const {
+    return showsAll() ? PageNumber{1, 1} : PageNumber{facets_.total() * rows_.total(), columns_.total()};
+}
+
+FacetGrid::PageNumber FacetGrid::page() const {
+    return showsAll() ? PageNumber{} : PageNumber{facets_.number() * rows_.total() + rows_.number(), columns_.number()};
+}
+
+Coordinate FacetGrid::focusOf(PageNumber page) const {
+    if (showsAll()) return Coordinate(shape_.size());
+    const Index down = std::clamp<Index>(page.down, 0, pages().down - 1);
+    const Index row = down % rows_.total() * rows_.count;
+    if (shape_.size() == 1) return {row * columns_.count};
+    Coordinate focus = coordinateOf(down / rows_.total() * facets_.count, leading_);
+    focus.insert(focus.end(), {row, std::clamp<Index>(page.across, 0, pages().across - 1) * columns_.count});
+    return focus;
+}
+
 double FacetGrid::widestHeader() const {
     if (leading_.empty()) return 0;
     Coordinate last = shape_;

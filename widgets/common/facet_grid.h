@@ -19,6 +19,12 @@ public:
         Coordinate corner;
     };
 
+    /// Of a page, or a count of them. Downwards come the rows of the facets in sight, and then further facets.
+    struct PageNumber {
+        Index down = 0;
+        Index across = 0;
+    };
+
     FacetGrid() = default;
     /// For a shape that is not empty. The room includes a header above each row of facets but the first.
     FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, const Coordinate& focus);
@@ -28,9 +34,16 @@ public:
     static double cellWidthFor(const Tensor& tensor);
 
     QSizeF size() const { return size_; }
+    QRectF area() const { return {origin_, size_}; }
+    QSizeF cellSize() const { return cell_; }
     bool hasOneRowOfFacets() const { return down_ == 1; }
     bool showsAll() const;
     void moveTo(const QPointF& topLeft) { origin_ = topLeft; }
+
+    PageNumber pages() const;
+    PageNumber page() const;
+    /// The focus that turns to this page, or to the nearest that there is.
+    Coordinate focusOf(PageNumber page) const;
 
     void forEachCell(const std::function<void(const Coordinate&, const QRectF&)>& visit) const;
     std::optional<Coordinate> coordinateAt(const QPointF& point) const;
@@ -48,6 +61,8 @@ private:
         Index count = 1;
 
         void turnTo(Index focus);
+        Index number() const { return ceilDivide(first, count); }
+        Index total() const { return ceilDivide(extent, count); }
     };
 
     Facet facetAt(Index place) const;

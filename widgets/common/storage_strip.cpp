@@ -15,6 +15,7 @@ namespace {
 constexpr int kStripInset = 2;
 constexpr int kArcRoom = 34;
 constexpr int kStripCellHeight = 28;
+constexpr int kWidestStripCell = 96;
 constexpr int kAddressRoom = 16;
 constexpr int kBracketRoom = 22;
 constexpr int kScrollRoom = 9;
@@ -88,8 +89,12 @@ void StorageStrip::setMarks(std::vector<Mark> marks) {
 }
 
 void StorageStrip::setArcs(std::vector<Arc> arcs) {
-    if (!arcs_) updateGeometry();
     arcs_ = std::move(arcs);
+    update();
+}
+
+void StorageStrip::setRoomForArcs(bool hasRoom) {
+    if (std::exchange(hasRoomForArcs_, hasRoom) != hasRoom) updateGeometry();
     update();
 }
 
@@ -119,12 +124,13 @@ Index StorageStrip::countInSight() const {
 }
 
 double StorageStrip::cellWidth() const {
-    return std::min<double>(row().width() / std::max<Index>(countInSight(), 1), theme().px(64));
+    return std::min<double>(row().width() / std::max<Index>(countInSight(), 1), theme().px(kWidestStripCell));
 }
 
 QRectF StorageStrip::row() const {
     const double inset = theme().px(kStripInset);
-    return {inset, inset + (arcs_ ? theme().px(kArcRoom) : 0), width() - 2 * inset, 1.0 * theme().px(kStripCellHeight)};
+    return {inset, inset + (hasRoomForArcs_ ? theme().px(kArcRoom) : 0), width() - 2 * inset,
+            1.0 * theme().px(kStripCellHeight)};
 }
 
 QRectF StorageStrip::scrollTrack() const {
@@ -158,7 +164,7 @@ void StorageStrip::paintEvent(QPaintEvent* /*event*/) {
     paintAddresses(painter);
     if (cacheLineBytes_ > 0) paintCacheLines(painter);
     painter.setRenderHint(QPainter::Antialiasing);
-    for (const Arc& arc : arcs_.value_or(std::vector<Arc>())) paintArc(painter, arc);
+    for (const Arc& arc : arcs_) paintArc(painter, arc);
     if (countInSight() < end_ - lowest_) paintScrollBar(painter);
 }
 
@@ -199,7 +205,7 @@ void StorageStrip::paintAddresses(QPainter& painter) const {
 }
 
 void StorageStrip::paintArc(QPainter& painter, const Arc& arc) const {
-    if (!isInSight(arc.from) && !isInSight(arc.to)) return;
+    if (!hasRoomForArcs_ || (!isInSight(arc.from) && !isInSight(arc.to))) return;
     const QPointF from(cellRect(arc.from).center().x(), row().top() - 1);
     const QPointF to(cellRect(arc.to).center().x(), from.y());
     const double room = theme().px(kArcRoom) - 2;

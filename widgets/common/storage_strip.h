@@ -45,8 +45,9 @@ public:
     void setReader(std::function<Cell(Index address)> reader);
     /// Also follows the first of them.
     void setMarks(std::vector<Mark> marks);
-    /// From the first call on, it keeps room for them.
     void setArcs(std::vector<Arc> arcs);
+    /// They are drawn only if it keeps room for them.
+    void setRoomForArcs(bool hasRoom);
     /// Brackets the cache lines of this many bytes below the cells. 0 for none.
     void setCacheLineBytes(Index bytes);
 
@@ -92,7 +93,8 @@ private:
     std::function<CellStyle(Index)> styler_;
     std::function<Cell(Index)> reader_;
     std::vector<Mark> marks_;
-    std::optional<std::vector<Arc>> arcs_;
+    std::vector<Arc> arcs_;
+    bool hasRoomForArcs_ = false;
     Index cacheLineBytes_ = 0;
     /// What its values need, at scale 1.
     double narrowestCell_ = 0;

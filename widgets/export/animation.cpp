@@ -97,6 +97,7 @@ Status exportAnimation(View& view, const Stretch& stretch, const QString& path, 
     TRY(stretch.check(view));
     Scrubber& timeline = *TRY(timelineOf(view));
     QWidget& figure = *view.figure();
+    const BareFigure bare(figure);
     const auto putBack = qScopeGuard([&, position = timeline.position()] { timeline.moveTo(position); });
     double done = 0;
     const auto pictureAt = [&](Index frame) -> Result<QImage> {

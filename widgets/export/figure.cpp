@@ -3,10 +3,13 @@
 #include <qcustomplot.h>
 
 #include <QBuffer>
+#include <QClipboard>
 #include <QFileInfo>
+#include <QGuiApplication>
 #include <QPdfWriter>
 
 #include "engine/platform/replace_file.h"
+#include "widgets/common/figure_controls.h"
 #include "widgets/common/job.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -27,7 +30,7 @@ void paintWidgetTree(QCPPainter& painter, QWidget& widget) {
         widget.render(&painter, {}, {}, {});
     }
     for (QWidget* child : widget.findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
-        if (child->isHidden() || child->isWindow()) continue;
+        if (child->isHidden() || child->isWindow() || isControl(child)) continue;
         painter.translate(child->pos());
         paintWidgetTree(painter, *child);
         painter.translate(-child->pos());
@@ -69,7 +72,31 @@ QByteArray pngOf(QWidget& figure, const QString& /*title*/) {
     return bytes.data();
 }
 
+/// Which controls there are is known only once the figure has settled.
+Result<std::unique_ptr<BareFigure>> settledBare(QWidget& figure, const ExportProgress& progress) {
+    const auto keepsGoing = [&] { return !progress || progress(0); };
+    TRY(settle(figure, keepsGoing));
+    auto bare = std::make_unique<BareFigure>(figure);
+    TRY(settle(figure, keepsGoing));
+    return bare;
+}
+
 }  // namespace
+
+BareFigure::BareFigure(QWidget& figure) : focus_(figure.window()->focusWidget()) {
+    for (QWidget* child : figure.findChildren<QWidget*>()) {
+        if (!isControl(child) || !child->isVisibleTo(&figure)) continue;
+        hidden_.emplace_back(child);
+        child->hide();
+    }
+}
+
+BareFigure::~BareFigure() {
+    for (QWidget* control : hidden_) {
+        if (control != nullptr) control->show();
+    }
+    if (focus_) focus_->setFocus();
+}
 
 Status settle(QWidget& widget, const std::function<bool()>& keepsGoing) {
     // Painting may ask for tiles, so the picture is final only when a paint has started no job.
@@ -97,13 +124,19 @@ Status exportFigure(QWidget& figure, const QString& title, const QString& path, 
         return fail(FailureKind::InvalidArgument,
                     "{} must end in .png, .svg or .pdf, or in .gif for a stretch of steps.", path.toStdString());
     }
-    TRY(settle(figure, [&] { return !progress || progress(0); }));
+    const std::unique_ptr<BareFigure> bare = TRY(settledBare(figure, progress));
     const QByteArray bytes = encode(figure, title);
     if (bytes.isEmpty()) {
         return fail(FailureKind::CapacityExceeded, "{} is not written: a picture of {} by {} could not be made.",
                     path.toStdString(), figure.width(), figure.height());
     }
     return replaceFileWith(path, bytes);
+}
+
+Status copyFigure(QWidget& figure, const ExportProgress& progress) {
+    const std::unique_ptr<BareFigure> bare = TRY(settledBare(figure, progress));
+    QGuiApplication::clipboard()->setImage(pictureOf(figure, kSharpScale));
+    return {};
 }
 
 Status replaceFileWith(const QString& path, const QByteArray& bytes) {

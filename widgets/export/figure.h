@@ -1,11 +1,11 @@
 #pragma once
 
 #include <QImage>
+#include <QPointer>
+#include <QWidget>
 #include <functional>
 
 #include "engine/core/failure.h"
-
-class QWidget;
 
 namespace stridescope {
 
@@ -15,15 +15,30 @@ inline constexpr double kSharpScale = 2;
 /// Called now and then during an export, with the share that is done. Answering false cancels it.
 using ExportProgress = std::function<bool(double)>;
 
+/// While it lives, the figure's controls are hidden, and the rest of the figure has their room.
+class BareFigure {
+public:
+    explicit BareFigure(QWidget& figure);
+    ~BareFigure();
+    Q_DISABLE_COPY_MOVE(BareFigure)
+
+private:
+    QPointer<QWidget> focus_;
+    std::vector<QPointer<QWidget>> hidden_;
+};
+
 /// Handles events until the widget has all that it asked its jobs for. Fails only if it is cancelled.
 Status settle(QWidget& widget, const std::function<bool()>& keepsGoing = {});
 
 /// The widget and its children as they stand, with `scale` pixels for each of theirs.
 QImage pictureOf(QWidget& figure, double scale);
 
-/// Writes any widget as the .png, .svg or .pdf that the path ends in, once it has settled. The vector formats keep
-/// text as text, that of charts too. The file is replaced whole or not at all.
+/// Writes any widget, without its controls, as the .png, .svg or .pdf that the path ends in, once it has settled. The
+/// vector formats keep text as text, that of charts too. The file is replaced whole or not at all.
 Status exportFigure(QWidget& figure, const QString& title, const QString& path, const ExportProgress& progress = {});
+
+/// Puts the same on the clipboard, as a picture.
+Status copyFigure(QWidget& figure, const ExportProgress& progress = {});
 
 Status replaceFileWith(const QString& path, const QByteArray& bytes);
 

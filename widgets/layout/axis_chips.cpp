@@ -1,10 +1,13 @@
 #include "widgets/layout/axis_chips.h"
 
+#include <QLabel>
 #include <QLineEdit>
 #include <QMouseEvent>
 #include <QPainter>
 
 #include "engine/analysis/narration.h"
+#include "widgets/common/controls.h"
+#include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/spans.h"
 #include "widgets/common/theme.h"
@@ -18,7 +21,11 @@ constexpr int kChipHeight = 42;
 
 }  // namespace
 
-AxisChips::AxisChips(QWidget* parent) : QWidget(parent), name_(new QLineEdit(this)) {
+AxisChips::AxisChips(QWidget* parent)
+    : QWidget(parent),
+      name_(new QLineEdit(this)),
+      hint_(makeLabel(tr("Drag to permute.\nDouble-click to name."), TextRole::Caption, this)) {
+    markAsControl(hint_);
     setAccessibleName(tr("Axes"));
     setToolTip(tr("Drag an axis to permute (Shift+Left, Shift+Right). Double-click to name it (Enter)."));
     setFocusPolicy(Qt::StrongFocus);
@@ -43,7 +50,17 @@ void AxisChips::display(const Tensor& tensor) {
     }
     setAccessibleDescription(spoken.join(u'\n'));
     current_ = std::clamp(current_, 0, std::max(tensor.rank() - 1, 0));
+    placeHint();
     update();
+}
+
+void AxisChips::placeHint() {
+    const QRect rest = rect().adjusted(chipRect(static_cast<int>(chips_.size())).left() + 4, 0, 0, 0);
+    hint_->setGeometry(!chips_.empty() && rest.width() >= hint_->sizeHint().width() ? rest : QRect());
+}
+
+void AxisChips::resizeEvent(QResizeEvent* /*event*/) {
+    placeHint();
 }
 
 QSize AxisChips::sizeHint() const {
@@ -148,10 +165,6 @@ void AxisChips::paintEvent(QPaintEvent* /*event*/) {
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(theme().muted);
     if (chips_.empty()) return painter.drawText(rect(), Qt::AlignVCenter, tr("Rank 0: one cell, and no axes."));
-    const QRect rest = rect().adjusted(chipRect(static_cast<int>(chips_.size())).left() + 4, 0, 0, 0);
-    painter.setFont(theme().caption);
-    if (rest.width() > theme().px(125))
-        painter.drawText(rest, Qt::AlignVCenter, tr("Drag to permute.\nDouble-click to name."));
     for (int place = 0; place < std::ssize(chips_); ++place) {
         if (!drag_ || place != current_) paintChip(painter, chipRect(place), place);
     }

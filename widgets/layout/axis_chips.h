@@ -4,6 +4,7 @@
 
 #include "engine/ops/tensor.h"
 
+class QLabel;
 class QLineEdit;
 
 namespace stridescope {
@@ -33,6 +34,7 @@ Q_SIGNALS:
 
 protected:
     void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
@@ -54,6 +56,7 @@ private:
     };
 
     int pitch() const;
+    void placeHint();
     std::optional<int> placeAt(const QPoint& point) const;
     void moveCurrentTo(int place);
     void finishNaming(bool isAccepted);
@@ -63,6 +66,7 @@ private:
     int current_ = 0;
     std::optional<Drag> drag_;
     QLineEdit* name_;
+    QLabel* hint_;
 };
 
 }  // namespace stridescope

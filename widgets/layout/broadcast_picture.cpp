@@ -16,9 +16,10 @@ constexpr int kShapeLabelWidth = 64;
 constexpr int kAxisHeadingHeight = 22;
 constexpr int kCommonRowHeight = 56;
 constexpr int kLowestOperandRow = 64;
-constexpr int kTallestOperandRow = 210;
-/// The size that the picture is designed for. In more room it is magnified.
-constexpr QSizeF kBroadcastDesignSize(720, 440);
+constexpr int kTallyWidth = 150;
+/// It is magnified no further than leaves it this much room.
+constexpr int kNarrowestMagnified = 620;
+constexpr int kLowestMagnifiedRow = 124;
 
 }  // namespace
 
@@ -31,7 +32,11 @@ BroadcastPicture::BroadcastPicture(Selection& selection, QWidget* parent) : QWid
 }
 
 void BroadcastPicture::display(Broadcast broadcast, BroadcastStage stage) {
+    if (!broadcast_ || broadcast_->shape != broadcast.shape) focus_ = Coordinate(broadcast.rank());
     broadcast_ = std::move(broadcast);
+    narrowestCell_ = theme().px(28);
+    for (const Broadcast::Row& row : broadcast_->rows)
+        narrowestCell_ = std::max(narrowestCell_, FacetGrid::cellWidthFor(row.operand.tensor));
     stage_ = stage;
     axes_ = plainAxes(broadcast_->rank());
     const auto leader = std::ranges::find(broadcast_->rows, broadcast_->rank(),
@@ -47,7 +52,7 @@ void BroadcastPicture::display(Broadcast broadcast, BroadcastStage stage) {
     for (const int axis : broadcast_->mismatches) lines << tr("mismatch on axis %1").arg(axis);
     setAccessibleDescription(lines.join(u'\n'));
     updateGeometry();
-    update();
+    arrange();
 }
 
 QSize BroadcastPicture::minimumSizeHint() const {
@@ -55,17 +60,43 @@ QSize BroadcastPicture::minimumSizeHint() const {
     return {theme().px(360), theme().px(kAxisHeadingHeight + kCommonRowHeight + rows * kLowestOperandRow)};
 }
 
-double BroadcastPicture::zoom() const {
-    const double fitting = std::min(width() / kBroadcastDesignSize.width(), height() / kBroadcastDesignSize.height());
-    return std::clamp(std::floor(fitting / theme().scale * 4) / 4, 1.0, 2.0);
+void BroadcastPicture::arrange() {
+    if (!broadcast_) return;
+    const Theme& look = theme();
+    const int rows = static_cast<int>(broadcast_->rows.size());
+    const double lowest = look.px(kAxisHeadingHeight + kCommonRowHeight + rows * kLowestMagnifiedRow);
+    const double most = std::min(1.0 * width() / look.px(kNarrowestMagnified), height() / lowest);
+    constexpr int kTenths = 10;
+    double right = 0;
+    for (int tenths = std::clamp(static_cast<int>(most * kTenths), kTenths, 24); tenths >= kTenths; --tenths) {
+        zoom_ = 1.0 * tenths / kTenths;
+        bool showsAll = true;
+        right = boxRect(0, broadcast_->rank()).left();
+        for (int row = 0; row < rows; ++row) {
+            const FacetGrid grid = gridOf(row);
+            showsAll = showsAll && grid.showsAll();
+            right = std::max(right, grid.area().right());
+        }
+        if (showsAll) break;
+    }
+    const double spare = width() - (right + look.px(kTallyWidth)) * zoom_;
+    indent_ = std::floor(std::max(spare / 2, 0.0));
+    update();
+}
+
+void BroadcastPicture::turnPages(FacetGrid::PageNumber pages) {
+    for (int row = 0; broadcast_ && row < std::ssize(broadcast_->rows); ++row) {
+        if (gridOf(row).showsAll()) continue;
+        focus_ = focusTurnedBy(gridOf(row), pages);
+        return update();
+    }
 }
 
 QRectF BroadcastPicture::rowArea(int row) const {
     const Theme& look = theme();
     const Index rows = std::ssize(broadcast_->rows);
-    const double each = std::floor(std::min<double>(
-        (height() / zoom() - look.px(kAxisHeadingHeight + kCommonRowHeight)) / rows, look.px(kTallestOperandRow)));
-    return {0, look.px(kAxisHeadingHeight) + row * each, width() / zoom(),
+    const double each = std::floor((height() / zoom_ - look.px(kAxisHeadingHeight + kCommonRowHeight)) / rows);
+    return {0, look.px(kAxisHeadingHeight) + row * each, width() / zoom_,
             row < rows ? each : look.px(kCommonRowHeight)};
 }
 
@@ -101,12 +132,12 @@ FacetGrid BroadcastPicture::gridOf(int row) const {
     const bool fits = broadcast_->mismatches.empty() && checkedCount(broadcast_->shape).value_or(0) > 0;
     const Shape& shape = fits ? broadcast_->shape : broadcast_->rows[row].padded;
     if (broadcast_->rows[row].operand.tensor.count() == 0 || (!fits && showsStretched())) return {};
-    QRectF room = rowArea(row).adjusted(0, FacetGrid::headerHeight(), -2, -theme().px(8));
+    QRectF room = rowArea(row).adjusted(0, FacetGrid::headerHeight(), -pageBarRoom(), -pageBarRoom());
     room.setLeft(std::ceil(boxRect(row, broadcast_->rank()).left()) + theme().px(12));
-    double cellWidth = theme().px(28);
-    for (const Broadcast::Row& each : broadcast_->rows)
-        cellWidth = std::max(cellWidth, FacetGrid::cellWidthFor(each.operand.tensor));
-    FacetGrid grid(shape, room.size(), cellWidth, Coordinate(shape.size()));
+    // The tally gets its room, unless the cells need it.
+    const Coordinate focus = checkCoordinate(focus_, shape) ? focus_ : Coordinate(shape.size());
+    FacetGrid grid(shape, room.size() - QSizeF(theme().px(kTallyWidth), 0), narrowestCell_ + theme().px(8), focus);
+    if (!grid.showsAll() || !grid.hasOneRowOfFacets()) grid = FacetGrid(shape, room.size(), narrowestCell_, focus);
     grid.moveTo({room.left(), std::floor(room.center().y() - grid.size().height() / 2)});
     return grid;
 }
@@ -172,7 +203,7 @@ void BroadcastPicture::paintCells(QPainter& painter, int row) const {
     const FacetGrid grid = gridOf(row);
     const LitCells lit(selection_, tensor);
     grid.paintHeaders(painter, axes_);
-    painter.setBrush(Qt::NoBrush);
+    paintPageBars(painter, grid);
     grid.forEachCell([&](const Coordinate& cell, const QRectF& area) {
         const bool isReal = checkCoordinate(cell, padded).has_value();
         if (!isReal && !showsStretched()) {
@@ -197,7 +228,7 @@ void BroadcastPicture::paintTally(QPainter& painter, int row) const {
     const Theme& look = theme();
     QRectF area = rowArea(row);
     area.setLeft(boxRect(row, broadcast_->rank()).left() + gridOf(row).size().width() + look.px(32));
-    if (area.width() < look.px(130)) return;
+    if (area.width() < look.px(kTallyWidth - 32)) return;
     const Tensor& tensor = broadcast_->rows[row].operand.tensor;
     const Shape shape = stage_ == BroadcastStage::Align ? tensor.shape() : layoutOf(row).shape;
     const Result<Index> count = checkedCount(shape);
@@ -212,7 +243,8 @@ void BroadcastPicture::paintTally(QPainter& painter, int row) const {
 void BroadcastPicture::paintEvent(QPaintEvent* /*event*/) {
     if (!broadcast_) return;
     QPainter painter(this);
-    painter.scale(zoom(), zoom());
+    painter.translate(indent_, 0);
+    painter.scale(zoom_, zoom_);
     const int rows = static_cast<int>(broadcast_->rows.size());
     for (int row = 0; row < rows; ++row) {
         paintCells(painter, row);
@@ -232,19 +264,43 @@ void BroadcastPicture::paintEvent(QPaintEvent* /*event*/) {
 
 std::optional<CellRef> BroadcastPicture::cellAt(const QPointF& point) const {
     for (int row = 0; broadcast_ && row < std::ssize(broadcast_->rows); ++row) {
-        const std::optional<Coordinate> cell = gridOf(row).coordinateAt(point / zoom());
+        const std::optional<Coordinate> cell = gridOf(row).coordinateAt(beforeZoom(point));
         if (cell && checkCoordinate(*cell, layoutOf(row).shape))
             return CellRef::atAddress(broadcast_->rows[row].operand.tensor, layoutOf(row).addressOf(*cell));
     }
     return std::nullopt;
 }
 
+bool BroadcastPicture::dragPageBar(const QPointF& point) {
+    for (int row = 0; broadcast_ && row < std::ssize(broadcast_->rows); ++row) {
+        if (auto focus = focusDraggedTo(gridOf(row), beforeZoom(pressedAt_), beforeZoom(point))) {
+            focus_ = *std::move(focus);
+            update();
+            return true;
+        }
+    }
+    return false;
+}
+
 void BroadcastPicture::mouseMoveEvent(QMouseEvent* event) {
+    if (event->buttons().testFlag(Qt::LeftButton) && dragPageBar(event->position())) return;
     selection_.hover(cellAt(event->position()));
 }
 
 void BroadcastPicture::mousePressEvent(QMouseEvent* event) {
-    if (event->button() == Qt::LeftButton) selection_.pick(cellAt(event->position()));
+    pressedAt_ = event->position();
+    if (event->button() == Qt::LeftButton && !dragPageBar(pressedAt_)) selection_.pick(cellAt(pressedAt_));
+}
+
+void BroadcastPicture::wheelEvent(QWheelEvent* event) {
+    const Coordinate before = focus_;
+    turnPages(wheel_.pagesOf(*event));
+    event->setAccepted(focus_ != before);
+    selection_.hover(cellAt(event->position()));
+}
+
+void BroadcastPicture::resizeEvent(QResizeEvent* /*event*/) {
+    arrange();
 }
 
 void BroadcastPicture::leaveEvent(QEvent* /*event*/) {

@@ -3,8 +3,8 @@
 #include <QWidget>
 
 #include "engine/analysis/broadcast_stages.h"
-#include "widgets/common/facet_grid.h"
 #include "widgets/common/selection.h"
+#include "widgets/layout/page_bars.h"
 
 namespace stridescope {
 
@@ -16,16 +16,24 @@ public:
     /// The accessible description has the rows' numbers, and names the axes that don't match.
     void display(Broadcast broadcast, BroadcastStage stage);
 
+    /// Of all the grids together, if they do not fit.
+    void turnPages(FacetGrid::PageNumber pages);
+
     QSize minimumSizeHint() const override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     void leaveEvent(QEvent* event) override;
 
 private:
-    double zoom() const;
+    /// Takes the largest zoom at which every cell is in sight, and centres the picture.
+    void arrange();
+    QPointF beforeZoom(const QPointF& point) const { return (point - QPointF(indent_, 0)) / zoom_; }
+    bool dragPageBar(const QPointF& point);
     /// All areas are before the zoom. The row after the operands' is that of the common shape.
     QRectF rowArea(int row) const;
     QRectF boxRect(int row, int axis) const;
@@ -45,6 +53,13 @@ private:
     std::optional<Broadcast> broadcast_;
     BroadcastStage stage_ = BroadcastStage::Align;
     std::vector<AxisTag> axes_;
+    double narrowestCell_ = 0;
+    double zoom_ = 1;
+    double indent_ = 0;
+    /// A cell of the page in sight.
+    Coordinate focus_;
+    PageWheel wheel_;
+    QPointF pressedAt_;
 };
 
 }  // namespace stridescope

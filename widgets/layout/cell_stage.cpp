@@ -31,7 +31,7 @@ CellStage::CellStage(Selection& selection, QWidget* parent) : QWidget(parent), s
     glide_.setEasingCurve(QEasingCurve::InOutCubic);
     connect(&glide_, &QVariantAnimation::valueChanged, this, qOverload<>(&QWidget::update));
     connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
-    connect(&selection, &Selection::pickChanged, this, [this] { arrange(); });
+    connect(&selection, &Selection::pickChanged, this, [this] { followPick(); });
 }
 
 QSize CellStage::minimumSizeHint() const {
@@ -53,18 +53,43 @@ void CellStage::display(Scene scene, bool glides) {
         if (!before_.empty()) glide_.start();
     }
     scene_ = std::move(scene);
+    std::vector<const Tensor*> tensors{&scene_->subject.tensor};
+    if (scene_->source) tensors.insert(tensors.begin(), &scene_->source->tensor);
+    focuses_.resize(tensors.size());
+    for (std::size_t lane = 0; lane < tensors.size(); ++lane) {
+        if (!staysPut || !checkCoordinate(focuses_[lane], tensors[lane]->shape()))
+            focuses_[lane] = Coordinate(tensors[lane]->rank());
+    }
     arrange();
+    if (!staysPut) followPick();
+}
+
+void CellStage::turnTo(std::size_t lane, Coordinate focus) {
+    focuses_[lane] = std::move(focus);
+    arrange();
+}
+
+void CellStage::turnPages(FacetGrid::PageNumber pages) {
+    if (!lanes_.empty() && !lanes_.back().grid.showsAll())
+        turnTo(lanes_.size() - 1, focusTurnedBy(lanes_.back().grid, pages));
+}
+
+void CellStage::followPick() {
+    for (std::size_t lane = 0; selection_.picked() && lane < lanes_.size(); ++lane) {
+        const std::optional<Coordinate> picked = selection_.picked()->coordinateIn(lanes_[lane].operand.tensor);
+        if (picked && !lanes_[lane].grid.rectOf(*picked)) turnTo(lane, *picked);
+    }
+    update();
 }
 
 CellStage::Lane CellStage::laneIn(const Operand& operand, const QRectF& room) const {
     const Tensor& tensor = operand.tensor;
     Lane lane{operand, {room.topLeft(), QSizeF(room.width(), theme().px(kStageTitleHeight))}};
     if (tensor.count() == 0) return lane;
-    const QRectF area = room.adjusted(2, lane.title.height() + FacetGrid::headerHeight(), -2, -theme().px(6));
-    const auto picked = selection_.picked() ? selection_.picked()->coordinateIn(tensor) : std::nullopt;
-    lane.grid =
-        FacetGrid(tensor.shape(), area.size(), std::max<double>(FacetGrid::cellWidthFor(tensor), theme().px(34)),
-                  picked.value_or(Coordinate(tensor.rank())));
+    const QRectF area =
+        room.adjusted(pageBarRoom(), lane.title.height() + FacetGrid::headerHeight(), -pageBarRoom(), -pageBarRoom());
+    lane.grid = FacetGrid(tensor.shape(), area.size(),
+                          std::max<double>(FacetGrid::cellWidthFor(tensor), theme().px(34)), focuses_[lanes_.size()]);
     return lane;
 }
 
@@ -72,7 +97,7 @@ bool CellStage::arrangeAt(double zoom) {
     zoom_ = zoom;
     lanes_.clear();
     QRectF room = zoomed(rect(), 1 / zoom);
-    const double frame = theme().px(kStageTitleHeight + 6) + FacetGrid::headerHeight();
+    const double frame = theme().px(kStageTitleHeight) + pageBarRoom() + FacetGrid::headerHeight();
     if (scene_->source) {
         // The two share the height as the rows of their facets do, within bounds.
         const auto rowsOf = [](const Tensor& tensor) {
@@ -93,8 +118,7 @@ bool CellStage::arrangeAt(double zoom) {
         lane.title.translate(0, shift);
         lane.grid.moveTo({std::floor((room.width() - lane.grid.size().width()) / 2),
                           lane.title.bottom() + FacetGrid::headerHeight()});
-        const auto first = lane.grid.rectOf(Coordinate(lane.operand.tensor.rank()));
-        isEasy = isEasy && lane.grid.showsAll() && first && first->height() >= theme().px(kAddressedCellHeight);
+        isEasy = isEasy && lane.grid.showsAll() && lane.grid.cellSize().height() >= theme().px(kAddressedCellHeight);
     }
     return isEasy;
 }
@@ -141,13 +165,17 @@ void CellStage::paintLane(QPainter& painter, const Lane& lane) const {
     font.setPixelSize(qRound(font.pixelSize() / std::sqrt(zoom_)));
     painter.setFont(font);
     painter.setPen(look.muted);
-    const QString remark = tensor.count() == 0 ? tr("  no cells") : lane.grid.showsAll() ? "" : tr("  (in part)");
+    const QString remark = tensor.count() == 0    ? tr("  no cells")
+                           : lane.grid.showsAll() ? ""
+                                                  : tr("  (scroll for more)");
     drawSpans(painter, lane.title,
               Spans{{qText(indexableLabel(lane.operand.label)), look.ink, true}, {tr("  shape ")}} +
                   tupleSpans(tensor.shape(), tensor.axes) + Spans{{tr("  strides ")}} +
                   tupleSpans(tensor.layout.strides, tensor.axes) +
-                  Spans{{tr("  offset %1").arg(tensor.layout.offset) + remark}});
+                  Spans{{tr("  offset %1").arg(tensor.layout.offset) + remark}},
+              Qt::AlignHCenter);
     lane.grid.paintHeaders(painter, tensor.axes);
+    paintPageBars(painter, lane.grid);
     const bool isCopy = scene_->isCopy && &lane == &lanes_.back();
     forEachCell(lane, [&](const Coordinate&, Index address, const QRectF& area) {
         paintAddressedCell(painter, area, cellAtAddress(tensor, address), address,
@@ -175,12 +203,32 @@ std::optional<CellRef> CellStage::cellAt(const QPointF& point) const {
     return std::nullopt;
 }
 
+bool CellStage::dragPageBar(const QPointF& point) {
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+        if (auto focus = focusDraggedTo(lanes_[lane].grid, pressedAt_ / zoom_, point / zoom_)) {
+            turnTo(lane, *std::move(focus));
+            return true;
+        }
+    }
+    return false;
+}
+
 void CellStage::mouseMoveEvent(QMouseEvent* event) {
+    if (event->buttons().testFlag(Qt::LeftButton) && dragPageBar(event->position())) return;
     selection_.hover(cellAt(event->position()));
 }
 
 void CellStage::mousePressEvent(QMouseEvent* event) {
-    if (event->button() == Qt::LeftButton) selection_.pick(cellAt(event->position()));
+    pressedAt_ = event->position();
+    if (event->button() == Qt::LeftButton && !dragPageBar(pressedAt_)) selection_.pick(cellAt(pressedAt_));
+}
+
+void CellStage::wheelEvent(QWheelEvent* event) {
+    if (lanes_.empty()) return event->ignore();
+    const std::size_t lane = event->position().y() / zoom_ < lanes_.back().title.top() ? 0 : lanes_.size() - 1;
+    if (lanes_[lane].grid.showsAll()) return event->ignore();
+    turnTo(lane, focusTurnedBy(lanes_[lane].grid, wheel_.pagesOf(*event)));
+    selection_.hover(cellAt(event->position()));
 }
 
 void CellStage::leaveEvent(QEvent* /*event*/) {

@@ -4,8 +4,8 @@
 #include <QWidget>
 #include <map>
 
-#include "widgets/common/facet_grid.h"
 #include "widgets/common/selection.h"
+#include "widgets/layout/page_bars.h"
 
 namespace stridescope {
 
@@ -23,6 +23,9 @@ public:
 
     void display(Scene scene, bool glides);
 
+    /// Of the subject, if it does not fit.
+    void turnPages(FacetGrid::PageNumber pages);
+
     bool isGliding() const { return glide_.state() == QAbstractAnimation::Running; }
     /// Where a cell of the subject is at this instant. Empty if it is not on the page.
     QRect cellRect(const Coordinate& coordinate) const;
@@ -34,6 +37,7 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
     void leaveEvent(QEvent* event) override;
 
 private:
@@ -50,7 +54,11 @@ private:
     void arrange();
     /// Answers whether every cell is there and easy to read.
     bool arrangeAt(double zoom);
+    /// The next after those of `lanes_`.
     Lane laneIn(const Operand& operand, const QRectF& room) const;
+    void turnTo(std::size_t lane, Coordinate focus);
+    void followPick();
+    bool dragPageBar(const QPointF& point);
     /// Each cell of a lane, where it is at this instant, before the zoom.
     void forEachCell(const Lane& lane, const std::function<void(const Coordinate&, Index, const QRectF&)>& visit) const;
     std::optional<CellRef> cellAt(const QPointF& point) const;
@@ -60,6 +68,10 @@ private:
     std::optional<Scene> scene_;
     /// The subject's is the last.
     std::vector<Lane> lanes_;
+    /// For each lane, a cell of the page that it shows.
+    std::vector<Coordinate> focuses_;
+    PageWheel wheel_;
+    QPointF pressedAt_;
     double zoom_ = 1;
     Places before_;
     QVariantAnimation glide_;

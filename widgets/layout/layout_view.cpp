@@ -10,6 +10,7 @@
 #include "engine/analysis/narration.h"
 #include "widgets/common/absence_page.h"
 #include "widgets/common/controls.h"
+#include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/layout/axis_chips.h"
 #include "widgets/layout/broadcast_picture.h"
@@ -56,6 +57,7 @@ LayoutView::LayoutView(Selection& selection)
     switch_ = makeButtonRow({showsCells_, showsBroadcast_});
     pictures_->addWidget(makeCellsPage());
     pictures_->addWidget(makeBroadcastPage());
+    addPageCommands();
     connectGestures();
 
     auto* heading = new QHBoxLayout;
@@ -85,6 +87,7 @@ QWidget* LayoutView::inspector() {
 QWidget* LayoutView::makeButtonRow(const QList<QAction*>& choices) {
     auto* group = new QActionGroup(this);
     auto* buttons = new QWidget;
+    markAsControl(buttons);
     auto* row = new QHBoxLayout(buttons);
     row->setContentsMargins({});
     row->setSpacing(2);
@@ -106,6 +109,7 @@ QWidget* LayoutView::makeCellsPage() {
     column->addWidget(sourceStorage_);
     column->addWidget(storage_);
     column->addWidget(fields_);
+    markAsControl(fields_);
     const auto onChips = [this](const std::function<void()>& act) {
         return [this, act] {
             if (chips_->isVisible()) act();
@@ -134,6 +138,18 @@ QWidget* LayoutView::makeBroadcastPage() {
     column->addWidget(makeButtonRow(stages_), 0, Qt::AlignLeft);
     column->addWidget(broadcast_, 1);
     return page;
+}
+
+void LayoutView::addPageCommands() {
+    const auto add = [this](const QString& text, const QKeySequence& keys, FacetGrid::PageNumber pages) {
+        addCommand(text, keys, [this, pages] {
+            broadcast_->isVisible() ? broadcast_->turnPages(pages) : stage_->turnPages(pages);
+        });
+    };
+    add(tr("Next rows"), Qt::Key_Period, {1, 0});
+    add(tr("Previous rows"), Qt::Key_Comma, {-1, 0});
+    add(tr("Next columns"), Qt::Key_BracketRight, {0, 1});
+    add(tr("Previous columns"), Qt::Key_BracketLeft, {0, -1});
 }
 
 void LayoutView::connectGestures() {

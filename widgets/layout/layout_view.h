@@ -41,6 +41,7 @@ private:
     QWidget* makeCellsPage();
     QWidget* makeBroadcastPage();
     QWidget* makeButtonRow(const QList<QAction*>& choices);
+    void addPageCommands();
     void connectGestures();
 
     void showOperation();

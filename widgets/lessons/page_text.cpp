@@ -1,6 +1,8 @@
 #include "widgets/lessons/page_text.h"
 
 #include <QAbstractTextDocumentLayout>
+#include <QMimeData>
+#include <QRegularExpression>
 #include <QScrollBar>
 #include <QTextBlock>
 #include <QTextDocumentFragment>
@@ -14,6 +16,8 @@ namespace {
 constexpr int kProsePixels = 15;
 constexpr int kProseCodePixels = 14;
 constexpr int kParagraphGap = 9;
+/// Unicode's word joiner: no line breaks at it.
+constexpr QChar kJoiner(0x2060);
 
 QTextCharFormat proseFormat(double pixels, bool isCode = false, bool isBold = false) {
     QTextCharFormat format;
@@ -24,13 +28,27 @@ QTextCharFormat proseFormat(double pixels, bool isCode = false, bool isBold = fa
     return format;
 }
 
+/// Keeps a line from breaking within short code, a tuple, an index, a short sum, or between a number and its unit.
+QString unbroken(QString text, bool isCode = false) {
+    static const QRegularExpression kInProse(QStringLiteral(
+        "[[(][-−\\d:, ]{1,18}[])]|(?<![\\d·] . )\\b[\\d·]+( [+−=×] [\\d·]+){1,3}(?! [+−=×])|\\d [µnm]?[sB]\\b"));
+    constexpr qsizetype kLongestUnbroken = 24;
+    if (isCode)
+        return text.size() > kLongestUnbroken
+                   ? text
+                   : text.replace(u' ', QChar::Nbsp).replace("!=", QString(u'!') + kJoiner + u'=');
+    for (const QRegularExpressionMatch& match : kInProse.globalMatch(QString(text)))
+        text.replace(match.capturedStart(), match.capturedLength(), match.captured().replace(u' ', QChar::Nbsp));
+    return text;
+}
+
 /// Builds each stretch's format anew from its emphasis alone, so that no image and no link is left in it.
 void keepOnlyText(QTextDocument& document, double zoom) {
     struct Run {
         int position = 0;
         int length = 0;
         QTextCharFormat format;
-        bool isImage = false;
+        QString text;
     };
     std::vector<Run> runs;
     for (QTextBlock block = document.begin(); block.isValid(); block = block.next()) {
@@ -53,7 +71,11 @@ void keepOnlyText(QTextDocument& document, double zoom) {
             format.setFontItalic(given.fontItalic());
             format.setFontStrikeOut(given.fontStrikeOut());
             if (isCode && !isCodeBlock) format.setForeground(theme().accent);
-            runs.push_back({part.fragment().position(), part.fragment().length(), format, given.isImageFormat()});
+            const QString text = part.fragment().text();
+            runs.push_back({part.fragment().position(), part.fragment().length(), format,
+                            given.isImageFormat() ? QObject::tr("[image]")
+                            : isCodeBlock         ? text
+                                                  : unbroken(text, isCode)});
         }
     }
     // From the end, so that the positions still to come hold.
@@ -61,7 +83,8 @@ void keepOnlyText(QTextDocument& document, double zoom) {
         QTextCursor cursor(&document);
         cursor.setPosition(run.position);
         cursor.setPosition(run.position + run.length, QTextCursor::KeepAnchor);
-        run.isImage ? cursor.insertText(QObject::tr("[image]"), run.format) : cursor.setCharFormat(run.format);
+        cursor.setCharFormat(run.format);
+        if (cursor.selectedText() != run.text) cursor.insertText(run.text, run.format);
     });
 }
 
@@ -74,7 +97,6 @@ PageText::PageText(QWidget* parent) : QTextEdit(parent) {
     setFrameShape(QFrame::NoFrame);
     viewport()->setAutoFillBackground(false);
     document()->setDocumentMargin(0);
-    document()->setIndentWidth(22);
     followTheme(this, [this] { rewrite(); });
 }
 
@@ -93,6 +115,7 @@ void PageText::rewrite() {
     zoom_ = fittingZoom();
     callout_.reset();
     clear();
+    document()->setIndentWidth(qRound(zoom_ * 21));
     if (write_) write_();
     showCallout();
 }
@@ -136,6 +159,7 @@ void PageText::addCallout(const QString& question, const QString& lead, const QS
     box.setBackground(theme().tint(colour, 0.14));
     box.setPadding(qRound(zoom_ * 8));
     box.setTopMargin(qRound(zoom_ * kParagraphGap));
+    box.setBottomMargin(qRound(zoom_ * kParagraphGap));
     QTextCursor cursor(document());
     cursor.movePosition(QTextCursor::End);
     cursor.insertFrame(box);
@@ -144,15 +168,21 @@ void PageText::addCallout(const QString& question, const QString& lead, const QS
     strong.setForeground(colour);
     QTextCharFormat quiet = proseFormat(zoom_ * kProseCodePixels);
     quiet.setForeground(theme().muted);
-    if (!question.isEmpty()) cursor.insertText(question.left(Page::kLongestText) + u'\n', quiet);
-    cursor.insertText(lead, strong);
-    cursor.insertText(u' ' + text.left(Page::kLongestText), proseFormat(zoom_ * kProsePixels));
+    if (!question.isEmpty()) cursor.insertText(unbroken(question.left(Page::kLongestText)) + u'\n', quiet);
+    cursor.insertText(unbroken(lead), strong);
+    cursor.insertText(u' ' + unbroken(text.left(Page::kLongestText)), proseFormat(zoom_ * kProsePixels));
 }
 
 void PageText::showCallout() {
     if (!callout_) return;
     const QRectF area = document()->documentLayout()->blockBoundingRect(document()->findBlock(*callout_));
     verticalScrollBar()->setValue(qRound(area.top()) - qRound(zoom_ * (2 * kParagraphGap)));
+}
+
+QMimeData* PageText::createMimeDataFromSelection() const {
+    auto* copied = new QMimeData;
+    copied->setText(textCursor().selection().toPlainText().remove(kJoiner));
+    return copied;
 }
 
 void PageText::resizeEvent(QResizeEvent* event) {

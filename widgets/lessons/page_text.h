@@ -23,6 +23,8 @@ public:
 
 protected:
     QVariant loadResource(int /*type*/, const QUrl& /*name*/) override { return {}; }
+    /// Plain, so that code from a page can be pasted into the worksheet.
+    QMimeData* createMimeDataFromSelection() const override;
     void resizeEvent(QResizeEvent* event) override;
 
 private:

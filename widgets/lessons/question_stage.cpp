@@ -34,11 +34,7 @@ QuestionStage::QuestionStage(QWidget* parent)
     column->addLayout(answers);
     column->addWidget(hint_);
 
-    followTheme(this, [this] {
-        field_->setFixedWidth(theme().px(240));
-        setStyleSheet(
-            QStringLiteral("QPushButton, QLineEdit { font-size: %1px; padding: 8px 18px; }").arg(theme().px(17)));
-    });
+    followTheme(this, [this] { field_->setFixedWidth(theme().px(240)); });
     connect(field_, &QLineEdit::returnPressed, this, &QuestionStage::submit);
     connect(field_, &QLineEdit::textChanged, hint_, &QLabel::clear);
     connect(check_, &QPushButton::clicked, this, &QuestionStage::submit);

@@ -10,12 +10,6 @@
 namespace stridescope {
 namespace {
 
-constexpr int kLaneLabelWidth = 118;
-constexpr int kLaneLabelHeight = 34;
-constexpr int kNumberLaneHeight = 20;
-constexpr int kLaneGap = 9;
-constexpr int kLaneInset = 3;
-
 bool isRepeated(const Layout& layout, const Coordinate& coordinate) {
     for (int axis = 0; axis < layout.rank(); ++axis) {
         if (layout.strides[axis] == 0 && coordinate[axis] > 0) return true;
@@ -31,6 +25,18 @@ void paintFailureCode(QPainter& painter, const QRectF& cell) {
     painter.drawText(cell, Qt::AlignCenter, text);
 }
 
+LaneLayout::Content contentOf(const Moment& moment) {
+    if (!moment.walk) return {};
+    LaneLayout::Content content{moment.trace().shape()};
+    for (int participant = 0; participant < moment.trace().participantCount(); ++participant) {
+        const Tensor& tensor = moment.tensorOf(participant);
+        content.isNumber.push_back(tensor.isPlainNumber);
+        if (!tensor.isPlainNumber)
+            content.narrowestCell = std::max(content.narrowestCell, FacetGrid::cellWidthFor(tensor));
+    }
+    return content;
+}
+
 }  // namespace
 
 OperandGrids::OperandGrids(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
@@ -41,93 +47,39 @@ OperandGrids::OperandGrids(Selection& selection, QWidget* parent) : QWidget(pare
 }
 
 void OperandGrids::display(const Moment& moment) {
-    if (moment.walk != moment_.walk) cellWidth_ = 0;
+    if (moment.walk != moment_.walk) content_ = contentOf(moment);
     moment_ = moment;
-    const bool isMeasured = cellWidth_ > 0;
-    for (int participant = 0; moment.walk && !isMeasured && participant < moment.trace().participantCount();
-         ++participant) {
-        if (!isOneCell(participant))
-            cellWidth_ = std::max(cellWidth_, FacetGrid::cellWidthFor(moment.tensorOf(participant)));
-    }
+    content_.focus = moment.step.coordinate;
     vector_.reset();
     if (moment.walk && moment.walk->run()) vector_ = moment.walk->run()->placeOf(moment.position).vector;
-    lanes_ = lanesFor(size());
+    place(geometry(), room_, layout_.style);
+}
+
+void OperandGrids::place(const QRect& area, const QSize& room, LaneLayout::Style style) {
+    room_ = room;
+    setGeometry(area);
+    layout_ = moment_.walk ? LaneLayout::of(content_, room, style) : LaneLayout();
     update();
 }
 
-bool OperandGrids::isOneCell(int participant) const {
-    return moment_.tensorOf(participant).isPlainNumber;
-}
-
-int OperandGrids::leastHeight() const {
-    int height = qCeil(FacetGrid::headerHeight());
-    for (int participant = 0; moment_.walk && participant < moment_.trace().participantCount(); ++participant)
-        height += theme().px((isOneCell(participant) ? kNumberLaneHeight : kLaneLabelHeight) + kLaneGap / 2.0);
-    return height;
-}
-
-bool OperandGrids::showsAllIn(const QSize& room) const {
-    return room.height() >= leastHeight() &&
-           std::ranges::all_of(lanesFor(room), [](const Lane& lane) { return !lane.grid || lane.grid->showsAll(); });
-}
-
-int OperandGrids::heightUsedOf(const QSize& room) const {
-    const std::vector<Lane> lanes = lanesFor(room);
-    return lanes.empty() ? 0 : qCeil(lanes.back().label.bottom()) + theme().px(kLaneInset);
-}
-
-std::vector<OperandGrids::Lane> OperandGrids::lanesFor(const QSize& room) const {
-    if (!moment_.walk) return {};
-    const Theme& look = theme();
-    const int count = moment_.trace().participantCount();
-    int grids = 0;
-    for (int participant = 0; participant < count; ++participant) grids += isOneCell(participant) ? 0 : 1;
-    const double header = FacetGrid::headerHeight();
-    const double left = look.px(kLaneLabelWidth);
-    const double lowest = look.px(kLaneLabelHeight);
-    const double number = look.px(kNumberLaneHeight);
-    const double gap = look.px(room.height() < leastHeight() + count * look.px(kLaneGap) ? kLaneGap / 2.0 : kLaneGap);
-    const double spare = room.height() - header - look.px(kLaneInset) - (count - 1) * gap - (count - grids) * number;
-    const auto fitted = [&](double height) {
-        return FacetGrid(moment_.trace().shape(),
-                         {room.width() - left - look.px(kLaneInset), height / std::max(grids, 1)},
-                         std::max<double>(cellWidth_, look.px(26)), moment_.step.coordinate);
-    };
-    // Facets in one row share the headers of the first grid.
-    FacetGrid grid = fitted(spare);
-    if (!grid.hasOneRowOfFacets()) grid = fitted(spare - (grids - 1) * header);
-
-    std::vector<Lane> lanes;
-    double top = 0;
-    bool hasHeaders = true;
-    for (int participant = 0; participant < count; ++participant) {
-        Lane& lane = lanes.emplace_back();
-        const bool isGrid = !isOneCell(participant);
-        lane.hasHeaders = isGrid && std::exchange(hasHeaders, !grid.hasOneRowOfFacets());
-        top += lane.hasHeaders ? header : 0;
-        lane.label = {0, top, left - look.px(8), isGrid ? std::max(grid.size().height(), lowest) : number};
-        lane.number = {left, top, 1.0 * look.px(76), number};
-        grid.moveTo({left, top + std::floor((lane.label.height() - grid.size().height()) / 2)});
-        if (isGrid) lane.grid = grid;
-        top += lane.label.height() + gap;
-    }
-    return lanes;
+QRect OperandGrids::onScreen(const QRectF& area) const {
+    return QRectF(area.topLeft() * layout_.style.zoom, area.size() * layout_.style.zoom).toRect();
 }
 
 void OperandGrids::forEachCell(int participant,
                                const std::function<void(const Coordinate&, const QRectF&)>& visit) const {
-    const Lane& lane = lanes_[participant];
+    const LaneLayout::Lane& lane = layout_.lanes[participant];
     if (lane.grid) return lane.grid->forEachCell(visit);
     visit(moment_.step.coordinate, lane.number);
 }
 
 QRect OperandGrids::cellRect(int participant, const Coordinate& coordinate) const {
-    const Lane& lane = lanes_[participant];
-    return (lane.grid ? lane.grid->rectOf(coordinate).value_or(QRectF()) : lane.number).toRect();
+    const LaneLayout::Lane& lane = layout_.lanes[participant];
+    return onScreen(lane.grid ? lane.grid->rectOf(coordinate).value_or(QRectF()) : lane.number);
 }
 
 QRect OperandGrids::labelRect(int participant) const {
-    return lanes_[participant].label.toRect();
+    return onScreen(layout_.lanes[participant].label);
 }
 
 Cell OperandGrids::cellAt(int participant, const Coordinate& coordinate) const {
@@ -169,22 +121,23 @@ CellStyle OperandGrids::styleOf(int participant, const Coordinate& coordinate, I
 
 void OperandGrids::paintLabel(QPainter& painter, int participant) const {
     const Theme& look = theme();
-    QRectF area = lanes_[participant].label;
-    const double line = look.px(kLaneLabelHeight) / 2.0;
-    const Lane& lane = lanes_[participant];
-    if (lane.grid) area = {area.left(), area.center().y() - line, area.width(), 2 * line};
-    if (participant == moment_.followed && lanes_.size() > 1) {
+    QRectF area = layout_.lanes[participant].label;
+    const double line = look.px(LaneLayout::kLabelHeight) / 2.0;
+    const LaneLayout::Lane& lane = layout_.lanes[participant];
+    const bool hasTwoLines = lane.grid || layout_.style.isAbreast;
+    if (hasTwoLines) area = {area.left(), area.center().y() - line, area.width(), 2 * line};
+    if (participant == moment_.followed && layout_.lanes.size() > 1) {
         painter.fillRect(area, look.tint(moment_.colourOf(participant), 0.12));
         painter.fillRect(QRectF(area.topLeft(), QSizeF(look.px(3), area.height())), moment_.colourOf(participant));
     }
     area.setLeft(area.left() + look.px(7));
-    if (lane.grid) area.adjust(0, look.px(1), 0, look.px(1) - line);
+    if (hasTwoLines) area.adjust(0, look.px(1), 0, look.px(1) - line);
     painter.setFont(look.mono);
     drawSpans(painter, area, {{qText(moment_.trace().participantAt(participant).label), look.ink, true}});
     const bool isChosen = participant == chosenBranch(*moment_.walk, moment_.step);
     painter.setFont(look.caption);
-    // A plain number has one line, and its caption stands beside its cell.
-    drawSpans(painter, area.translated(lane.grid ? QPointF(0, line - look.px(2)) : QPointF(lane.number.right(), 0)),
+    // In a lane of one line, the caption stands beside the cell.
+    drawSpans(painter, area.translated(hasTwoLines ? QPointF(0, line - look.px(2)) : QPointF(lane.number.right(), 0)),
               {{captionOf(participant), isChosen ? look.success : look.muted, isChosen}});
 }
 
@@ -217,7 +170,7 @@ void OperandGrids::paintCells(QPainter& painter, int participant) const {
         if (const Index address = tensor.layout.addressOf(coordinate); lit.has(address))
             litCells.emplace_back(area, address);
     });
-    if (const auto& grid = lanes_[participant].grid) paintBorders(painter, *grid);
+    if (const auto& grid = layout_.lanes[participant].grid) paintBorders(painter, *grid);
 
     const std::optional<int> branch = chosenBranch(*moment_.walk, moment_.step);
     if (moment_.accessOf(participant) != nullptr && !(branch && participant == 3 - *branch)) {
@@ -232,23 +185,21 @@ void OperandGrids::paintCells(QPainter& painter, int participant) const {
 
 void OperandGrids::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    for (int participant = 0; participant < std::ssize(lanes_); ++participant) {
+    painter.scale(layout_.style.zoom, layout_.style.zoom);
+    for (int participant = 0; participant < std::ssize(layout_.lanes); ++participant) {
         paintLabel(painter, participant);
-        if (lanes_[participant].hasHeaders) lanes_[participant].grid->paintHeaders(painter, moment_.walk->axes());
+        if (layout_.lanes[participant].hasHeaders)
+            layout_.lanes[participant].grid->paintHeaders(painter, moment_.walk->axes());
         paintCells(painter, participant);
     }
 }
 
-void OperandGrids::resizeEvent(QResizeEvent* /*event*/) {
-    lanes_ = lanesFor(size());
-}
-
 std::optional<OperandGrids::Hit> OperandGrids::hitAt(const QPointF& point) const {
     std::optional<Hit> hit;
-    for (int participant = 0; participant < std::ssize(lanes_); ++participant) {
-        if (lanes_[participant].label.contains(point)) return Hit{participant};
+    for (int participant = 0; participant < std::ssize(layout_.lanes); ++participant) {
+        if (layout_.lanes[participant].label.contains(point / layout_.style.zoom)) return Hit{participant};
         forEachCell(participant, [&](const Coordinate& coordinate, const QRectF& area) {
-            if (area.contains(point)) hit = {participant, coordinate};
+            if (area.contains(point / layout_.style.zoom)) hit = {participant, coordinate};
         });
     }
     return hit;

@@ -3,13 +3,12 @@
 #include <QWidget>
 
 #include "widgets/common/cell_painting.h"
-#include "widgets/common/facet_grid.h"
+#include "widgets/steps/lane_layout.h"
 #include "widgets/steps/moment.h"
 
 namespace stridescope {
 
-/// The operands and the result as grids of the walked shape, one below the other, that turn their pages with the
-/// cursor.
+/// The operands and the result as grids of the walked shape, that turn their pages with the cursor.
 class OperandGrids : public QWidget {
     Q_OBJECT
 
@@ -26,10 +25,11 @@ public:
     /// "read, stretched"
     QString captionOf(int participant) const;
 
-    /// The height that it would fill if it had this much room.
-    int heightUsedOf(const QSize& room) const;
-    bool showsAllIn(const QSize& room) const;
-    int leastHeight() const;
+    /// What it would make of this much room.
+    LaneLayout layoutIn(const QSize& room) const { return LaneLayout::bestOf(content_, room); }
+    int leastHeight() const { return content_.leastHeight(); }
+    /// Takes the area, which is the part of `room` that this style fills.
+    void place(const QRect& area, const QSize& room, LaneLayout::Style style);
 
 Q_SIGNALS:
     void followRequested(int participant);
@@ -37,29 +37,19 @@ Q_SIGNALS:
 
 protected:
     void paintEvent(QPaintEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void leaveEvent(QEvent* event) override;
 
 private:
-    struct Lane {
-        QRectF label;
-        /// Empty for a plain number, which is one cell.
-        std::optional<FacetGrid> grid;
-        QRectF number;
-        bool hasHeaders = false;
-    };
-
     struct Hit {
         int participant = 0;
         /// Empty on the label.
         std::optional<Coordinate> coordinate;
     };
 
-    std::vector<Lane> lanesFor(const QSize& room) const;
-    bool isOneCell(int participant) const;
+    QRect onScreen(const QRectF& area) const;
     std::optional<Hit> hitAt(const QPointF& point) const;
     void forEachCell(int participant, const std::function<void(const Coordinate&, const QRectF&)>& visit) const;
     CellStyle styleOf(int participant, const Coordinate& coordinate, Index position) const;
@@ -69,10 +59,11 @@ private:
 
     Selection& selection_;
     Moment moment_;
-    double cellWidth_ = 0;
+    LaneLayout::Content content_;
     /// In the run order: the cells that share a vector with this step's.
     std::optional<Segment> vector_;
-    std::vector<Lane> lanes_;
+    QSize room_;
+    LaneLayout layout_;
 };
 
 }  // namespace stridescope

@@ -1,10 +1,12 @@
 #include "widgets/steps/step_figure.h"
 
 #include <QLabel>
+#include <ranges>
 
 #include "engine/analysis/narration.h"
 #include "engine/core/memory.h"
 #include "widgets/common/controls.h"
+#include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/steps/address_plot.h"
 #include "widgets/steps/cursor_cards.h"
@@ -22,9 +24,10 @@ constexpr int kEquationHeight = 30;
 /// Of the row with the cursor and the plot.
 constexpr int kLowestRow = 128;
 constexpr int kRoomyRow = 180;
-constexpr int kTallestRow = 380;
+constexpr int kTallestRow = 320;
 /// From this height on, the strip brackets its cache lines.
 constexpr int kRoomyFigure = 600;
+constexpr int kWidestCursorCard = 230;
 
 }  // namespace
 
@@ -42,6 +45,7 @@ StepFigure::StepFigure(Selection& selection, QWidget* corner, QWidget* parent)
       plot_(new AddressPlot(selection, this)),
       sentence_(makeLabel({}, TextRole::Plain, this)) {
     corner_->setParent(this);
+    markAsControl(corner_);
     equation_->setObjectName("equation");
     equation_->setAccessibleName(tr("Equation of the step"));
     storage_->setObjectName("storage");
@@ -90,7 +94,7 @@ void StepFigure::display(const Moment& moment, const QString& remark) {
     arrange();
 }
 
-// With two strips, the upper always gathers and the lower scatters.
+// With two strips, the first always gathers and the second scatters.
 void StepFigure::displayScatter() {
     if (!moment_.walk || scatter_->isHidden()) return scatter_->display({}, 0);
     const int written = moment_.trace().participantCount() - 1;
@@ -113,36 +117,58 @@ void StepFigure::resizeEvent(QResizeEvent* /*event*/) {
     arrange();
 }
 
+int StepFigure::storageHeight(StoragePanel& panel, bool hasArcs) const {
+    const bool hasBrackets = &panel == storage_ && height() >= theme().px(kRoomyFigure);
+    panel.strip().setCacheLineBytes(hasBrackets ? kCacheLineBytes : 0);
+    panel.strip().setRoomForArcs(hasArcs);
+    panel.layout()->invalidate();
+    return panel.sizeHint().height();
+}
+
+StepFigure::Scatter StepFigure::scatterFor(int width, int spare) const {
+    const Trace& trace = moment_.trace();
+    if (!trace.written() || trace.participantCount() < 2) return Scatter::None;
+    const auto fitsInHalf = [&](int participant) {
+        const Tensor& tensor = moment_.tensorOf(participant);
+        const double cell = std::max<double>(FacetGrid::cellWidthFor(tensor) - theme().px(5), theme().px(28));
+        return static_cast<double>(tensor.storageCount()) * cell <= (width - theme().px(kFigureMargin)) / 2.0;
+    };
+    if (std::ranges::all_of(std::views::iota(0, trace.participantCount()), fitsInHalf)) return Scatter::Beside;
+    const auto leftForGrids = [&](bool hasArcs) {
+        return spare - theme().px(kLowestRow + 2 * kFigureGap) - storageHeight(*scatter_, hasArcs);
+    };
+    const auto showsAllIn = [&](int height) {
+        return height >= grids_->leastHeight() && grids_->layoutIn({width, height}).showsAll();
+    };
+    if (showsAllIn(leftForGrids(true)) || leftForGrids(true) >= 2 * grids_->leastHeight()) return Scatter::Below;
+    return showsAllIn(leftForGrids(false)) ? Scatter::BelowWithoutArcs : Scatter::Beside;
+}
+
 void StepFigure::arrange() {
     if (!moment_.walk) return;
     const Theme& look = theme();
     const QRect room = rect().adjusted(look.px(kFigureMargin), look.px(kFigureGap), -look.px(kFigureMargin), 0);
-    for (const StoragePanel* panel : {storage_, scatter_}) {
-        panel->strip().setCacheLineBytes(height() >= look.px(kRoomyFigure) && panel == storage_ ? kCacheLineBytes : 0);
-        panel->layout()->invalidate();
-    }
+    const int gatherHeight = storageHeight(*storage_, true);
     int gap = look.px(height() >= look.px(kRoomyFigure) ? 2 * kFigureGap : kFigureGap);
-    int spare = room.height() - look.px(kEquationHeight) - storage_->sizeHint().height() - sentenceHeight() - 4 * gap +
-                look.px(kFigureGap);
-    const int lowest = look.px(kLowestRow);
-    int wanted = std::clamp(spare * 2 / 5 + (moment_.walk->run() ? look.px(16) : 0), lowest, look.px(kRoomyRow));
-    const auto gridsIn = [&](int height) {
-        return grids_->heightUsedOf({room.width(), std::max(height, grids_->leastHeight())});
+    int spare = room.height() - look.px(kEquationHeight - kFigureGap) - gatherHeight - sentenceHeight() - 4 * gap;
+    const Scatter scatter = scatterFor(room.width(), spare);
+    const bool isBelow = scatter == Scatter::Below || scatter == Scatter::BelowWithoutArcs;
+    const int scatterHeight = storageHeight(*scatter_, scatter != Scatter::BelowWithoutArcs);
+    scatter_->setVisible(scatter != Scatter::None);
+    spare -= isBelow ? scatterHeight + gap : 0;
+
+    const auto gridsBeside = [&](int rowHeight) {
+        return QSize(room.width(), std::max(spare - rowHeight, grids_->leastHeight()));
     };
-    const int second = scatter_->sizeHint().height() + gap;
-    const int comfortable = std::min(gridsIn(spare - wanted), grids_->leastHeight() * 3 / 2);
-    // For a copy or a write, the two storages are the whole story, so the lower row gives way to them.
-    const OperationKind kind = moment_.walk->operation().kind;
-    const bool onlyMoves = kind == OperationKind::Copy || kind == OperationKind::Write;
-    const bool isAmple = spare - wanted - second >= comfortable;
-    const bool isSqueezed = onlyMoves && !isAmple && grids_->showsAllIn({room.width(), spare - lowest - second});
-    const bool hasScatter = moment_.trace().written() && (isAmple || isSqueezed);
-    if (isSqueezed) wanted = lowest;
-    scatter_->setVisible(hasScatter);
-    spare -= hasScatter ? second : 0;
-    const int gridsHeight = std::max(gridsIn(spare - wanted), grids_->leastHeight());
-    const int rowHeight = std::min(spare - gridsHeight, look.px(kTallestRow));
-    gap += (spare - gridsHeight - rowHeight) / 6;
+    const int lowest = look.px(kLowestRow);
+    QSize gridsRoom =
+        gridsBeside(std::clamp(spare * 2 / 5 + (moment_.walk->run() ? look.px(16) : 0), lowest, look.px(kRoomyRow)));
+    // The lower row gives way, if that shows every cell.
+    if (!grids_->layoutIn(gridsRoom).showsAll() && grids_->layoutIn(gridsBeside(lowest)).showsAll())
+        gridsRoom = gridsBeside(lowest);
+    const LaneLayout lanes = grids_->layoutIn(gridsRoom);
+    const int rowHeight = std::min(spare - lanes.height(), look.px(kTallestRow));
+    gap += (spare - lanes.height() - rowHeight) / 6;
 
     int top = room.top();
     const auto take = [&](int height) {
@@ -151,9 +177,14 @@ void StepFigure::arrange() {
     const QRect heading = take(look.px(kEquationHeight));
     corner_->setGeometry(heading.adjusted(heading.width() - corner_->sizeHint().width(), 0, 0, 0));
     equation_->setGeometry(heading.adjusted(0, 0, -corner_->width() - look.px(8), 0));
-    grids_->setGeometry(take(gridsHeight));
-    storage_->setGeometry(take(storage_->sizeHint().height()));
-    if (hasScatter) scatter_->setGeometry(take(scatter_->sizeHint().height()));
+    grids_->place(take(lanes.height()), gridsRoom, lanes.style);
+    QRect gather = take(gatherHeight);
+    if (scatter == Scatter::Beside) {
+        gather.setWidth((gather.width() - look.px(kFigureMargin)) / 2);
+        scatter_->setGeometry(room.right() + 1 - gather.width(), gather.top(), gather.width(), scatterHeight);
+    }
+    storage_->setGeometry(gather);
+    if (isBelow) scatter_->setGeometry(take(scatterHeight));
     arrangeLowerRow(take(rowHeight));
     sentence_->setGeometry(take(sentenceHeight()).translated(0, -look.px(kFigureGap)));
     storage_->display(moment_, moment_.followed);
@@ -163,7 +194,10 @@ void StepFigure::arrange() {
 void StepFigure::arrangeLowerRow(const QRect& area) {
     const int title = cursorTitle_->sizeHint().height() + theme().px(2);
     const double share = moment_.walk->axes().size() > 4 ? 0.66 : 0.57;
-    const QRect left(area.topLeft(), QSize(qRound(area.width() * share), area.height()));
+    const Index cards =
+        std::max<Index>(std::ranges::count_if(moment_.trace().shape(), [](Index extent) { return extent > 1; }), 1);
+    const int widest = moment_.walk->run() ? area.width() : theme().px(kWidestCursorCard * cards + 30);
+    const QRect left(area.topLeft(), QSize(std::min(qRound(area.width() * share), widest), area.height()));
     const QRect right = area.adjusted(left.width() + theme().px(kFigureMargin), 0, 0, 0);
     cursorTitle_->setGeometry(left.adjusted(0, 0, 0, title - area.height()));
     plotTitle_->setGeometry(right.adjusted(0, 0, 0, title - area.height()));

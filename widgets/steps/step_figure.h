@@ -16,7 +16,7 @@ class SpanLine;
 class StoragePanel;
 
 /// The picture of one step: equation, grids, storage, cursor or loop, plot and sentence. It deals out its height
-/// itself, since the grids take only what their shape can fill, and what is left decides what else is shown.
+/// itself, since the grids take only what their shape can fill, and what is left decides where the rest goes.
 class StepFigure : public QWidget {
     Q_OBJECT
 
@@ -37,7 +37,13 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    /// How the strip that scatters stands to the one that gathers.
+    enum class Scatter { None, Beside, Below, BelowWithoutArcs };
+
     void arrange();
+    /// `spare` is the height for the grids, the lower row and a second strip.
+    Scatter scatterFor(int width, int spare) const;
+    int storageHeight(StoragePanel& panel, bool hasArcs) const;
     void arrangeLowerRow(const QRect& area);
     void displayScatter();
     int sentenceHeight() const;
@@ -48,7 +54,7 @@ private:
     QWidget* corner_;
     OperandGrids* grids_;
     StoragePanel* storage_;
-    /// The result's storage as well, where there is room.
+    /// The result's storage.
     StoragePanel* scatter_;
     SpanLine* cursorTitle_;
     CursorCards* cursor_;

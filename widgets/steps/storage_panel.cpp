@@ -25,7 +25,6 @@ StoragePanel::StoragePanel(Selection& selection, QWidget* parent)
     grid->addWidget(strip_, 1, 0, 1, 2);
     grid->setColumnStretch(0, 2);
     grid->setColumnStretch(1, 3);
-    strip_->setArcs({});
     strip_->setReader([this](Index address) { return cellAt(address); });
     strip_->setStyler([this](Index address) { return styleAt(address); });
 }
@@ -126,7 +125,7 @@ std::vector<Spans> StoragePanel::titles() const {
         remark = tr(" (shared with %1)").arg(qText(owner));
     }
     const QString verb = moment_.walk->isWritten(participant_) ? tr(" · scatter") : tr(" · gather");
-    return {{{name + remark + verb, theme().muted}}, {{name + remark, theme().muted}}, {{name, theme().muted}}};
+    return {{{name + remark + verb, theme().muted}}, {{name + verb, theme().muted}}, {{label + verb, theme().muted}}};
 }
 
 }  // namespace stridescope

@@ -1,4 +1,4 @@
-// How long a 1440×900 window takes to answer one step, scrub, hover or zoom, for 24 cells and for 10^9.
+// How long a 1440×900 window takes to start, and to answer one step, scrub, hover or zoom, for 24 cells and for 10^9.
 #include <benchmark/benchmark.h>
 
 #include <QApplication>
@@ -8,6 +8,7 @@
 
 #include "app/desktop/main_window.h"
 #include "app/desktop/view_tabs.h"
+#include "tests/benchmarks/window/start_up.h"
 #include "widgets/common/job.h"
 #include "widgets/common/theme.h"
 
@@ -107,19 +108,21 @@ void addGesture(const char* view, const char* name, Gesture gesture, MainWindow*
 int main(int argc, char** argv) {
     using namespace stridescope::benchmarks;
     if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) qputenv("QT_QPA_PLATFORM", "offscreen");
+    if (isStartUpChild()) return runStartUpChild(argv);
     const QTemporaryDir home;
     qputenv("XDG_CONFIG_HOME", home.path().toLocal8Bit());
     benchmark::Initialize(&argc, argv);
     const QApplication application(argc, argv);
     stridescope::setTheme(false);
 
+    addStartUp();
     const auto small = windowOn("2, 3, 4", "3");
     const auto large = windowOn("1000, 1000, 1000", "1000");
     for (const char* view : {"steps", "bands", "cache"}) {
         addGesture(view, "step", stepOnce, small.get(), large.get());
         addGesture(view, "scrub", scrub, small.get(), large.get());
     }
-    for (const char* view : {"values", "steps"}) addGesture(view, "hover", hover, small.get(), large.get());
+    for (const char* view : {"values", "layout", "steps"}) addGesture(view, "hover", hover, small.get(), large.get());
     addGesture("values", "zoom", zoom, small.get(), large.get());
     benchmark::RunSpecifiedBenchmarks();
 }

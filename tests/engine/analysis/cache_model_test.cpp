@@ -1,5 +1,6 @@
 #include <list>
 #include <map>
+#include <ranges>
 
 #include "engine/analysis/cache_run.h"
 #include "engine/analysis/order_timing.h"
@@ -161,10 +162,30 @@ private Q_SLOTS:
                 if (naive.counts.accesses != order.accessesBefore(step + 1)) continue;
                 QVERIFY2(moment.counts == naive.counts, line.c_str());
                 for (const auto& [set, lines] : naive.sets)
-                    QVERIFY(std::equal(lines.rbegin(), lines.rend(), moment.cache.waysOf(set).begin()));
+                    QVERIFY(std::ranges::equal(lines | std::views::reverse, moment.cache.linesOf(set)));
             }
             QVERIFY2(run.counts() == naive.counts, line.c_str());
             QCOMPARE(nextMissAfter(order, moment, control), nextMiss);
+        }
+    }
+
+    void manyWaysEvictLikeANaiveCache() {
+        Dice dice(3);
+        for (const Index ways : {1, 2, 3, 12, 64, 1024}) {
+            const CacheGeometry geometry{ways * 3 * 16, 16, ways};
+            Cache cache(geometry);
+            NaiveCache naive{geometry};
+            for (int access = 0; access < 20'000; ++access) {
+                const auto address = static_cast<std::uint64_t>(dice.between(0, geometry.bytes * 3 / 2));
+                const CacheCounts before = naive.counts;
+                naive.touch(address);
+                QCOMPARE(cache.holds(cache.lineOf(address)), naive.counts.misses == before.misses);
+                const Cache::Outcome outcome = cache.touch(cache.lineOf(address));
+                QCOMPARE(outcome.isHit, naive.counts.misses == before.misses);
+                QCOMPARE(outcome.evicted != Cache::kEmpty, naive.counts.evictions > before.evictions);
+            }
+            for (const auto& [set, lines] : naive.sets)
+                QVERIFY(std::ranges::equal(lines | std::views::reverse, cache.linesOf(set)));
         }
     }
 

@@ -65,8 +65,24 @@ private Q_SLOTS:
         rig.hover(strips, strips.cellRect(0, 9 * 8)->center().toPoint());
         QCOMPARE(rig.selection.hovered()->addressIn(x), 9);
         QVERIFY(!sets.wayRect(9 * 8));
-        rig.click(sets, sets.wayRect(5 * 8)->center().toPoint());
+        rig.click(sets, sets.wayRect(5 * 8)->topLeft().toPoint() + QPoint(3, 3));
         QCOMPARE(rig.selection.picked()->addressIn(x), 4);
+        rig.click(sets, sets.placeOf(6 * 8)->center().toPoint());
+        QCOMPARE(rig.selection.picked()->addressIn(x), 6);
+    }
+
+    void aSmallStorageIsShownWholeAndALongOneByFullPages() {
+        Rig rig{"x = arange(64).reshape(8, 8)", "t = x.T"};
+        rig.key(Qt::Key_End);
+        const auto& strips = static_cast<CacheStrips&>(rig.child<QWidget>("strips"));
+        for (int cell = 0; cell < 64; ++cell)
+            QVERIFY(QRectF(strips.rect()).contains(strips.cellRect(0, cell * 8).value_or(QRectF())));
+        QVERIFY(strips.cellRect(0, 63 * 8)->top() > strips.cellRect(0, 0)->bottom());
+
+        Q_EMIT rig.view->lineRequested("long = arange(1001)");
+        rig.settle();
+        rig.key(Qt::Key_End);
+        QVERIFY(strips.cellRect(0, 1000 * 8) && strips.cellRect(0, 960 * 8) && !strips.cellRect(0, 0));
     }
 
     void anImpossibleGeometryLeavesThePicture() {

@@ -44,6 +44,34 @@ class LayoutViewTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void aGridThatDoesNotFitScrolls() {
+        LayoutRig rig{"x = zeros(3, 40, 100)"};
+        CellStage& stage = rig.stage();
+        const auto turnWheel = [&](const QPoint& notches) {
+            QWheelEvent turn(stage.rect().center(), {}, {}, notches * -120, {}, {}, Qt::NoScrollPhase, false);
+            QApplication::sendEvent(&stage, &turn);
+        };
+        QVERIFY(!stage.cellRect({0, 0, 0}).isEmpty());
+        turnWheel({0, 1});
+        QVERIFY(stage.cellRect({0, 0, 0}).isEmpty());
+        rig.press(Qt::Key_Comma);
+        QVERIFY(!stage.cellRect({0, 0, 0}).isEmpty());
+
+        turnWheel({99, 99});
+        const QRect last = stage.cellRect({2, 39, 99});
+        rig.click(stage, last.center());
+        QCOMPARE(rig.selection.picked()->addressIn(rig.sheet.tensor("x")), 11999);
+        QCOMPARE(stage.cellRect({2, 39, 99}), last);
+
+        const QPoint onBar(last.right() + 5, last.center().y());
+        QTest::mousePress(&stage, Qt::LeftButton, {}, onBar);
+        QTest::mouseMove(&stage, {onBar.x(), 0});
+        QTest::mouseRelease(&stage, Qt::LeftButton, {}, {onBar.x(), 0});
+        QVERIFY(!stage.cellRect({0, 0, 99}).isEmpty());
+        rig.selection.pick(CellRef::at(rig.sheet.tensor("x"), {1, 20, 50}));
+        QVERIFY(!stage.cellRect({1, 20, 50}).isEmpty());
+    }
+
     void aDragWritesOnePermutation() {
         LayoutRig rig{kCubeLine};
         rig.drag(2, {1, 0});

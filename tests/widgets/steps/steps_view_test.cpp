@@ -139,6 +139,30 @@ private Q_SLOTS:
         QCOMPARE(scatter.formula(), "address = 1 + 1·2 = 3");
     }
 
+    void gatherAndScatterAreBothShownInAnyRoom() {
+        for (const char* line :
+             {"r = x[0] + 1", "r = x.T + x.T", "r = select(x > 5, x, x)", "r = zeros(500, 500).T.clone()"}) {
+            StepsRig rig{"x = arange(24).reshape(2, 3, 4)", line};
+            for (const QSize size : {QSize(920, 620), QSize(1110, 780), QSize(1600, 1000)}) {
+                rig.window.resize(size);
+                QCoreApplication::processEvents();
+                const auto& scatter = static_cast<StoragePanel&>(rig.child<QWidget>("scatter"));
+                QVERIFY2(scatter.isVisible() && rig.storage().title().endsWith("gather"), line);
+                QVERIFY2(!scatter.geometry().intersects(rig.storage().geometry()), line);
+                QVERIFY2(rig.view->figure()->rect().contains(scatter.geometry()), line);
+            }
+        }
+    }
+
+    void smallGridsStandSideBySide() {
+        StepsRig rig{"m = arange(12).reshape(3, 4) * 10", "z = m + m[0]"};
+        const QRect first = rig.grids().cellRect(0, {2, 3});
+        const QRect last = rig.grids().cellRect(2, {2, 3});
+        QVERIFY(first.top() == last.top() && first.right() < last.left() && rig.grids().rect().contains(last));
+        rig.click(rig.grids(), last.center());
+        QCOMPARE(rig.selection.picked()->addressIn(rig.sheet.tensor("z")), 11);
+    }
+
     void stopsOnTheCellOutsideTheStorage() {
         StepsRig rig{"v = as_strided(arange(6), (3, 3), (3, 1), 0)", "w = 1 + v"};
         rig.runUntil("failure");

@@ -1,0 +1,80 @@
+#include "widgets/layout/page_bars.h"
+
+#include <QPainter>
+#include <QWheelEvent>
+
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+QRectF pageTrackOf(const FacetGrid& grid, Qt::Orientation orientation) {
+    const QRectF area = grid.area();
+    return orientation == Qt::Vertical ? QRectF(area.topRight(), QSizeF(pageBarRoom(), area.height()))
+                                       : QRectF(area.bottomLeft(), QSizeF(area.width(), pageBarRoom()));
+}
+
+Index& along(FacetGrid::PageNumber& page, Qt::Orientation orientation) {
+    return orientation == Qt::Vertical ? page.down : page.across;
+}
+
+}  // namespace
+
+double pageBarRoom() {
+    return theme().px(9);
+}
+
+void paintPageBars(QPainter& painter, const FacetGrid& grid) {
+    FacetGrid::PageNumber pages = grid.pages();
+    FacetGrid::PageNumber page = grid.page();
+    painter.setPen(Qt::NoPen);
+    for (const Qt::Orientation orientation : {Qt::Vertical, Qt::Horizontal}) {
+        const auto count = static_cast<double>(along(pages, orientation));
+        if (count < 2) continue;
+        const bool isVertical = orientation == Qt::Vertical;
+        const double inset = theme().px(4);
+        const QRectF track =
+            pageTrackOf(grid, orientation).adjusted(isVertical ? inset : 0, isVertical ? 0 : inset, 0, 0);
+        const double whole = isVertical ? track.height() : track.width();
+        const double length = std::min(std::max<double>(whole / count, theme().px(16)), whole);
+        const double start = (whole - length) * static_cast<double>(along(page, orientation)) / (count - 1);
+        painter.setBrush(theme().shade);
+        painter.drawRoundedRect(track, 2, 2);
+        painter.setBrush(theme().faint);
+        painter.drawRoundedRect(isVertical ? QRectF(track.left(), track.top() + start, track.width(), length)
+                                           : QRectF(track.left() + start, track.top(), length, track.height()),
+                                2, 2);
+    }
+    painter.setBrush(Qt::NoBrush);
+}
+
+std::optional<Coordinate> focusDraggedTo(const FacetGrid& grid, const QPointF& from, const QPointF& to) {
+    FacetGrid::PageNumber pages = grid.pages();
+    for (const Qt::Orientation orientation : {Qt::Vertical, Qt::Horizontal}) {
+        const QRectF track = pageTrackOf(grid, orientation);
+        if (along(pages, orientation) < 2 || !track.contains(from)) continue;
+        const QPointF within = to - track.topLeft();
+        const double share = orientation == Qt::Vertical ? within.y() / track.height() : within.x() / track.width();
+        FacetGrid::PageNumber page = grid.page();
+        along(page, orientation) =
+            static_cast<Index>(std::clamp(share, 0.0, 1.0) * static_cast<long double>(along(pages, orientation)));
+        return grid.focusOf(page);
+    }
+    return std::nullopt;
+}
+
+Coordinate focusTurnedBy(const FacetGrid& grid, FacetGrid::PageNumber pages) {
+    // A grid that is only too wide turns sideways under a plain wheel.
+    if (grid.pages().down == 1) pages.across += pages.down;
+    return grid.focusOf({grid.page().down + pages.down, grid.page().across + pages.across});
+}
+
+FacetGrid::PageNumber PageWheel::pagesOf(const QWheelEvent& event) {
+    constexpr int kNotch = QWheelEvent::DefaultDeltasPerStep;
+    rest_ -= event.modifiers().testFlag(Qt::ShiftModifier) ? event.angleDelta().transposed() : event.angleDelta();
+    const FacetGrid::PageNumber pages{rest_.y() / kNotch, rest_.x() / kNotch};
+    rest_ = {rest_.x() % kNotch, rest_.y() % kNotch};
+    return pages;
+}
+
+}  // namespace stridescope
