@@ -6,6 +6,12 @@ set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS QT_TEST
 add_library(test_support STATIC support/command_line.cpp support/dice.cpp support/files.cpp support/sheet.cpp support/suite.cpp)
 target_link_libraries(test_support PUBLIC Stridescope::engine Qt6::Test)
 
+# Preloaded into the programs, to make their saves fail.
+add_library(fault_shim MODULE support/fault_shim.cpp)
+target_compile_options(fault_shim PRIVATE -fno-sanitize=all)
+
+file(COPY format-1 DESTINATION .)
+
 # One program holds the suites of some folders, and CTest runs each suite (a *_test.cpp file) on its own.
 function(stridescope_test_program name)
     list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
@@ -26,7 +32,7 @@ endfunction()
 
 stridescope_test_program(engine_tests engine cli)
 target_sources(engine_tests PRIVATE support/headless_main.cpp)
-add_dependencies(engine_tests stridescope-cli)
+add_dependencies(engine_tests stridescope-cli fault_shim)
 configure_file(../docs/functions.md functions.md COPYONLY)
 stridescope_precompile(engine_tests <QTest> <filesystem> <random> <fmt/format.h> <tl/expected.hpp>)
 

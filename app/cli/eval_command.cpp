@@ -7,7 +7,9 @@
 #include "engine/core/text.h"
 #include "engine/io/tensor_file.h"
 #include "engine/ops/access.h"
+#include "engine/worksheet/data_survey.h"
 #include "engine/worksheet/plain_values.h"
+#include "engine/worksheet/session_pack.h"
 
 namespace stridescope::cli {
 namespace {
@@ -112,7 +114,8 @@ struct EvalOptions {
         std::vector<Flag> all = sheet.flags();
         all.insert(all.end(),
                    {{"--save", &saves, "Write a tensor as .npy, .npz or .safetensors; may be repeated", "NAME=PATH"},
-                    {"--save-session", &sessionPath, "Write the worksheet as a session", "PATH"},
+                    {"--save-session", &sessionPath,
+                     "Write the worksheet as a session; as NAME.stridepack, with its data", "PATH"},
                     {"--repeat", &repeat, "Compute each line N times, and give the shortest time", "N"}});
         return all;
     }
@@ -144,13 +147,21 @@ struct EvalOptions {
                 values.emplace(name, std::move(value));
         }
         for (const auto& [path, names] : destinations) report(save(values, names, path));
-        if (!sessionPath.empty()) report(writeSession(session, sessionPath).map([] { return ExitStatus::Success; }));
+        if (!sessionPath.empty()) report(saveSession(session, *evaluation).map([] { return ExitStatus::Success; }));
         return status;
     }
 
 private:
     /// Names that share a path go into one archive.
     using Destinations = std::map<std::filesystem::path, std::vector<std::string>>;
+
+    Status saveSession(Session session, const Evaluation& evaluation) const {
+        RunControl control;
+        if (sessionPath.ends_with(kPackExtension))
+            return writePack(TRY(planPack(session, control)), sessionPath, control);
+        session.files = DataSurvey().of(evaluation, session.worksheet.folder, control).recordsAfter(session.files);
+        return writeSession(session, sessionPath);
+    }
 
     /// Empty for a name whose line failed.
     using FinalValues = std::map<std::string, std::optional<Value>>;

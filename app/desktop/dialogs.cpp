@@ -7,13 +7,18 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QMenu>
+#include <QProgressBar>
+#include <QPushButton>
 #include <QSpinBox>
+#include <QTimer>
 #include <QTreeWidget>
 
 #include "engine/core/limits.h"
 #include "engine/core/memory.h"
 #include "engine/execution/executor.h"
 #include "widgets/common/controls.h"
+#include "widgets/common/job.h"
+#include "widgets/common/job_failures.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
@@ -63,6 +68,51 @@ void tellFailure(QWidget& parent, const QString& message) {
 
 QMessageBox::StandardButton ask(QWidget& parent, const QString& question, QMessageBox::StandardButtons answers) {
     return showMessage(parent, QMessageBox::Question, question, answers);
+}
+
+std::optional<int> askWhich(QWidget& parent, const QString& question, const QString& details,
+                            const QStringList& answers) {
+    QMessageBox box(QMessageBox::Question, QApplication::applicationDisplayName(), {}, QMessageBox::Cancel, &parent);
+    box.setTextFormat(Qt::PlainText);
+    // Qt would read an informative text as HTML.
+    box.setText(question + "\n\n" + details);
+    QList<QAbstractButton*> buttons;
+    for (const QString& answer : answers) buttons << box.addButton(answer, QMessageBox::AcceptRole);
+    box.setDefaultButton(static_cast<QPushButton*>(buttons.front()));
+    box.exec();
+    const auto chosen = static_cast<int>(buttons.indexOf(box.clickedButton()));
+    return chosen < 0 ? std::nullopt : std::optional(chosen);
+}
+
+Status runWithProgress(QWidget& parent, const QString& activity, const std::function<Status(RunControl&)>& work) {
+    constexpr int kTicksBeforeShowing = 8;
+    QDialog dialog(&parent);
+    dialog.setObjectName("progress");
+    dialog.setModal(true);
+    dialog.setMinimumWidth(theme().px(360));
+    auto* bar = new QProgressBar;
+    bar->setTextVisible(false);
+    auto* column = new QVBoxLayout(&dialog);
+    column->addWidget(makeLabel(activity));
+    column->addWidget(bar);
+    column->addWidget(closingButtons(dialog, QDialogButtonBox::Cancel));
+
+    std::optional<Status> outcome;
+    Job job;
+    job.start([&work](RunControl& control) { return guarded([&] { return work(control); }); },
+              [&outcome](Status ended) { outcome = std::move(ended); });
+    QObject::connect(&dialog, &QDialog::rejected, [&job] { job.interrupt(); });
+    QTimer ticker;
+    QObject::connect(&ticker, &QTimer::timeout, [&, ticks = 0]() mutable {
+        bar->setValue(qRound(job.progress() * bar->maximum()));
+        if (++ticks == kTicksBeforeShowing) dialog.show();
+    });
+    ticker.start(std::chrono::milliseconds(50));
+    while (!outcome) {
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents |
+                                    (dialog.isVisible() ? QEventLoop::AllEvents : QEventLoop::ExcludeUserInputEvents));
+    }
+    return *outcome;
 }
 
 QString askWhereToSave(QWidget& parent, const QString& title, const QString& suggestion, const QStringList& filters) {

@@ -2,6 +2,7 @@
 
 #include <QMessageBox>
 
+#include "engine/execution/run_control.h"
 #include "engine/worksheet/settings.h"
 
 /// The window's small dialogs. Each returns when it is closed, and shows what it is given as plain text.
@@ -10,6 +11,13 @@ namespace stridescope {
 void tellFailure(QWidget& parent, const QString& message);
 
 QMessageBox::StandardButton ask(QWidget& parent, const QString& question, QMessageBox::StandardButtons answers);
+
+/// The position of the answer that was chosen; empty for Cancel. Enter chooses the first.
+std::optional<int> askWhich(QWidget& parent, const QString& question, const QString& details, const QStringList& answers);
+
+/// Runs it off the GUI thread, and returns only when it has ended, so it may refer to the caller's variables. Meanwhile
+/// the window takes no input; if it lasts, a dialog shows the progress and offers Cancel.
+Status runWithProgress(QWidget& parent, const QString& activity, const std::function<Status(RunControl&)>& work);
 
 /// Empty if cancelled. A filter is "Title (*.extension)"; a name without an extension gets that of the chosen one.
 QString askWhereToSave(QWidget& parent, const QString& title, const QString& suggestion, const QStringList& filters);

@@ -1,6 +1,7 @@
 #include "app/desktop/document.h"
 
 #include "engine/core/limits.h"
+#include "engine/worksheet/relocation.h"
 
 namespace stridescope {
 namespace {
@@ -40,15 +41,14 @@ std::optional<std::size_t> Document::positionOf(LineId line) const {
 }
 
 bool Document::changedOnDisk() const {
-    const platform::FileStamp now = platform::stampOf(path_);
-    return !path_.empty() && now.exists && now != stamp_;
+    const platform::FileStamp now = platform::stampOf(path());
+    return !path().empty() && now.exists && now != stamp();
 }
 
-void Document::reset(Session session, const std::filesystem::path& path) {
+void Document::reset(Session session, const SessionFile& file) {
     session_ = std::move(session);
     for (Line& line : session_.worksheet.lines) line.id = ++lastId_;
-    path_ = path;
-    stamp_ = platform::stampOf(path);
+    file_ = file;
     undoStack_.clear();
     Q_EMIT wasReset();
     Q_EMIT worksheetChanged(0);
@@ -56,13 +56,13 @@ void Document::reset(Session session, const std::filesystem::path& path) {
     Q_EMIT pathChanged();
 }
 
-Status Document::save(const std::filesystem::path& path, const std::string& view) {
-    session_.view = view;
-    TRY(writeSession(session_, path));
-    path_ = path;
-    stamp_ = platform::stampOf(path);
+Status Document::save(Session session, const std::filesystem::path& path) {
+    TRY(writeSession(session, path));
+    file_ = {path, platform::stampOf(path)};
     undoStack_.setClean();
-    Worksheet moved = movedTo(worksheet(), path.parent_path());
+    session = movedTo(std::move(session), path.parent_path());
+    session_.files = std::move(session.files);
+    Worksheet& moved = session.worksheet;
     if (moved.folder != worksheet().folder || moved.lines != lines()) {
         session_.worksheet = std::move(moved);
         Q_EMIT worksheetChanged(0);
@@ -104,6 +104,19 @@ Status Document::replace(std::size_t position, std::size_t count, std::string_vi
         Q_EMIT worksheetChanged(all.empty() || isDrag ? 0 : all[std::min(touched, all.size() - 1)].id);
     });
     return {};
+}
+
+void Document::rewrite(const QString& title, std::vector<Line> rewritten) {
+    if (rewritten.empty()) return;
+    push(title, 0, 0, [this, held = Worksheet{std::move(rewritten), {}, worksheet().folder}]() mutable {
+        if (held.folder != worksheet().folder) held = movedTo(std::move(held), worksheet().folder);
+        std::unordered_map<LineId, std::string*> texts;
+        for (Line& line : held.lines) texts[line.id] = &line.text;
+        for (Line& line : session_.worksheet.lines) {
+            if (const auto text = texts.find(line.id); text != texts.end()) std::swap(line.text, *text->second);
+        }
+        Q_EMIT worksheetChanged(0);
+    });
 }
 
 void Document::move(std::size_t from, std::size_t to) {

@@ -8,13 +8,17 @@
 #include <QSettings>
 #include <QStackedWidget>
 #include <QToolBar>
+#include <QVBoxLayout>
 
 #include "app/desktop/activity_bar.h"
 #include "app/desktop/dialogs.h"
+#include "app/desktop/input_check.h"
 #include "app/desktop/matrix_paste.h"
+#include "app/desktop/notice_bar.h"
 #include "app/desktop/recent_files.h"
 #include "app/desktop/view_tabs.h"
 #include "widgets/common/controls.h"
+#include "widgets/common/job_failures.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/worksheet/worksheet_panel.h"
@@ -47,7 +51,7 @@ MainWindow::MainWindow(Appearance appearance) : appearance_(appearance) {
     tabs_ = new ViewTabs(selection_, *inspectors);
     auto* middle = new QStackedWidget;
     middle->addWidget(tabs_);
-    setCentralWidget(middle);
+    setCentralWidget(withNoticeBars(middle));
     worksheetDock_ = addDock("worksheetDock", tr("Worksheet"), worksheet_, Qt::LeftDockWidgetArea);
     inspectorDock_ = addDock("inspectorDock", tr("Inspector"), inspectors, Qt::RightDockWidgetArea);
     addFileTools();
@@ -65,10 +69,11 @@ MainWindow::MainWindow(Appearance appearance) : appearance_(appearance) {
     });
     connect(&tensorFiles_, &TensorFiles::saved, this,
             [this](const QString& path) { say(tr("Saved %1").arg(QFileInfo(path).fileName())); });
-    connect(&document_, &Document::pathChanged, this, &MainWindow::updateTitle);
-    connect(&document_.undoStack(), &QUndoStack::cleanChanged, this, &MainWindow::updateTitle);
-    connect(worksheet_, &WorksheetPanel::draftChanged, this, &MainWindow::updateTitle);
-    updateTitle();
+    connect(&document_, &Document::pathChanged, this, &MainWindow::followUnsavedWork);
+    connect(&document_.undoStack(), &QUndoStack::cleanChanged, this, &MainWindow::followUnsavedWork);
+    connect(&document_.undoStack(), &QUndoStack::indexChanged, this, &MainWindow::followUnsavedWork);
+    connect(worksheet_, &WorksheetPanel::draftChanged, this, &MainWindow::followUnsavedWork);
+    followUnsavedWork();
     worksheet_->list().setFocus();
 }
 
@@ -78,6 +83,7 @@ MainWindow::~MainWindow() {
     document_.undoStack().disconnect(this);
     worksheet_->disconnect();
     lessons_.reset();
+    delete inputCheck_;
     delete tabs_;
     qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
     qDeleteAll(findChildren<QDockWidget*>(Qt::FindDirectChildrenOnly));
@@ -93,6 +99,29 @@ QDockWidget* MainWindow::addDock(const QString& name, const QString& title, QWid
     dock->setWidget(content);
     addDockWidget(area, dock);
     return dock;
+}
+
+QWidget* MainWindow::withNoticeBars(QWidget* content) {
+    recoveryBar_ = new NoticeBar(tr("Unsaved work"), NoticeBar::Tone::Offer);
+    auto* troubleBar = new NoticeBar(tr("Trouble"), NoticeBar::Tone::Warning);
+    connect(&autosave_, &Autosave::failed, troubleBar, [troubleBar](const QString& message) {
+        troubleBar->present(tr("No copy of your unsaved work can be kept, so save it. %1").arg(message));
+    });
+    connect(&JobFailures::instance(), &JobFailures::failed, troubleBar, [troubleBar](const QString& message) {
+        troubleBar->present(tr("%1 Some of what is shown is incomplete. Your lines are not affected.").arg(message));
+    });
+    auto* inputBar = new NoticeBar(tr("Data files"), NoticeBar::Tone::Warning);
+    inputCheck_ = new InputCheck(document_, selection_, runner_, *inputBar);
+    connect(inputCheck_, &InputCheck::marksChanged, &worksheet_->list(), &CardList::setMarks);
+    connect(inputCheck_, &InputCheck::noticed, this, &MainWindow::say);
+
+    auto* whole = new QWidget;
+    auto* column = new QVBoxLayout(whole);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    for (NoticeBar* bar : {recoveryBar_, troubleBar, inputBar}) column->addWidget(bar);
+    column->addWidget(content, 1);
+    return whole;
 }
 
 void MainWindow::connectEditing() {
@@ -128,10 +157,12 @@ void MainWindow::say(const QString& message) {
     activity_->say(message);
 }
 
-void MainWindow::updateTitle() {
-    QString name = document_.path().empty() ? tr("Untitled") : qPath(document_.path().filename());
+void MainWindow::followUnsavedWork() {
+    const std::filesystem::path& file = document_.path().empty() ? pack_ : document_.path();
+    QString name = file.empty() ? tr("Untitled") : qPath(file.filename());
     setWindowTitle(name.replace("[*]", "[*][*]") + "[*]");
     setWindowModified(document_.isModified() || worksheet_->hasDraft());
+    autosave_.follow(isWindowModified());
 }
 
 void MainWindow::resetDocks() {
@@ -192,6 +223,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
         !tensorFiles_.isSaving() || ask(*this, tr("A tensor is still being saved. Close without that file?"),
                                         QMessageBox::Close | QMessageBox::Cancel) == QMessageBox::Close;
     if (!mayInterrupt || !mayDiscard()) return event->ignore();
+    autosave_.stop();
     lessons_->leave();
     QSettings settings;
     settings.setValue("geometry", saveGeometry());

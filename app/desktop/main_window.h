@@ -4,6 +4,7 @@
 #include <QMainWindow>
 
 #include "app/desktop/appearance.h"
+#include "app/desktop/autosave.h"
 #include "app/desktop/exporter.h"
 #include "app/desktop/lesson_player.h"
 #include "app/desktop/runner.h"
@@ -12,13 +13,15 @@
 namespace stridescope {
 
 class ActivityBar;
+class InputCheck;
 class LiveFiles;
 class MatrixPaste;
+class NoticeBar;
 class ViewTabs;
 class WorksheetPanel;
 
 /// Joins the Document, the Runner and the Selection to the widgets. Its menus are made in window_menus.cpp,
-/// window_sessions.cpp opens and saves, and window_files.cpp brings in data.
+/// window_sessions.cpp opens and saves, window_recovery.cpp brings back unsaved work, and window_files.cpp brings in data.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -46,12 +49,16 @@ public:
     /// A session or worksheet text, with no question asked. After a failure, what was open stays.
     Status openLines(const QString& path);
     /// In place of what is open, with no question asked. The view follows once the lines are computed.
-    void showSession(Session session, const QString& path = {});
+    void showSession(Session session, const SessionFile& file = {});
     /// Offers to save what is unsaved. False if the user would rather stay.
     bool mayDiscard();
     /// False if it was cancelled or failed.
     bool save();
     bool saveAs();
+    /// Writes a pack. The session stays tied to the file that it has.
+    bool saveWithData();
+    /// From now on unsaved work is kept for the case of a crash, and what earlier crashes left is offered.
+    void startAutosave();
 
     /// After the line `after`, or at the end for 0.
     void addLines(const QString& text, LineId after = 0);
@@ -71,13 +78,14 @@ protected:
 
 private:
     QDockWidget* addDock(const QString& name, const QString& title, QWidget* content, Qt::DockWidgetArea area);
+    QWidget* withNoticeBars(QWidget* content);
     void connectEditing();
     void replaceLines(std::size_t position, std::size_t count, const QString& text, int mergeKey = 0);
     void resetDocks();
     void setAppearance(const Appearance& appearance);
     /// Where large type leaves too little room, the Inspector and the tool bar give way to the view.
     void arrangeForPresenting();
-    void updateTitle();
+    void followUnsavedWork();
 
     void addMenus();
     void addFileMenu(QToolBar& toolBar);
@@ -93,17 +101,30 @@ private:
     void openRaw(const QString& path);
 
     void askWhatToOpen();
+    /// With the view, and the records of its data files.
+    Session currentSession() const;
+    QString suggestedPath(std::string_view extension) const;
     bool saveTo(const QString& path);
+    /// `path` is asked for if it is empty.
+    bool packTo(QString path);
+    /// It tells of a failure, but not of a cancel.
+    bool succeeded(const Status& status);
+
+    UnsavedWork unsavedWork() const;
+    void offerRecovery();
 
     Document document_;
     Selection selection_;
     Runner runner_{document_, selection_};
     TensorFiles tensorFiles_{document_, selection_, *this};
     Exporter exporter_{*this};
+    Autosave autosave_{[this] { return unsavedWork(); }};
     std::unique_ptr<LessonPlayer> lessons_;
     Appearance appearance_;
     /// The view of a session whose lines are still being computed.
     std::optional<QJsonObject> viewToRestore_;
+    /// The pack that a session with no file of its own came from, or last went into.
+    std::filesystem::path pack_;
 
     ViewTabs* tabs_ = nullptr;
     WorksheetPanel* worksheet_ = nullptr;
@@ -112,6 +133,8 @@ private:
     QDockWidget* filesDock_ = nullptr;
     LiveFiles* liveFiles_ = nullptr;
     MatrixPaste* matrixPaste_ = nullptr;
+    InputCheck* inputCheck_ = nullptr;
+    NoticeBar* recoveryBar_ = nullptr;
     ActivityBar* activity_ = nullptr;
     QMenu* currentViewMenu_ = nullptr;
     QByteArray layoutBeforePresenting_;

@@ -72,6 +72,7 @@ Result<int> runOnScreen(const Launch& launch, MainWindow& window) {
     window.runner().whenUpToDate([&] {
         if (const Status pointed = launch.point(window); !pointed) window.say(qText(pointed.error().message));
     });
+    window.startAutosave();
     window.show();
     return QApplication::exec();
 }

@@ -5,6 +5,7 @@
 #include "engine/core/memory.h"
 #include "engine/ops/materialize.h"
 #include "engine/ops/node.h"
+#include "widgets/common/job_failures.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
@@ -14,7 +15,7 @@ namespace {
 constexpr Index kLargestOperandToStore = Index{256} << 20;
 
 struct FinishedRun {
-    Result<EvaluationPtr> evaluation;
+    EvaluationPtr evaluation;
     std::shared_ptr<const Evaluator> snapshot;
 };
 
@@ -65,12 +66,14 @@ void Runner::run() {
                 const std::scoped_lock lock(progress->mutex);
                 progress->done.insert(progress->done.end(), before.begin() + std::ssize(progress->done), before.end());
             };
-            Result<EvaluationPtr> evaluation = evaluator->evaluate(worksheet, control, options);
-            return FinishedRun{std::move(evaluation), std::make_shared<const Evaluator>(*evaluator)};
+            return guarded([&]() -> Result<FinishedRun> {
+                EvaluationPtr evaluation = TRY(evaluator->evaluate(worksheet, control, options));
+                return FinishedRun{std::move(evaluation), std::make_shared<const Evaluator>(*evaluator)};
+            });
         },
-        [this](FinishedRun finished) {
-            snapshot_ = std::move(finished.snapshot);
-            finish(finished.evaluation);
+        [this](const Result<FinishedRun>& finished) {
+            if (finished) snapshot_ = finished->snapshot;
+            finish(finished.map([](const FinishedRun& run) { return run.evaluation; }));
         });
 }
 

@@ -42,7 +42,7 @@ public:
 
 Q_SIGNALS:
     void progressed();
-    /// The worksheet as a whole is past a limit.
+    /// The worksheet as a whole is past a limit, or the memory ran out.
     void failed(const QString& message);
 
 private:

@@ -11,6 +11,7 @@
 #include "engine/worksheet/functions.h"
 #include "engine/worksheet/load_line.h"
 #include "engine/worksheet/tokens.h"
+#include "widgets/common/job_failures.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
@@ -53,12 +54,16 @@ void TensorFiles::open(const QString& path) {
 void TensorFiles::openNext() {
     opening_.start(
         [path = absolutePathOf(toOpen_.front())](RunControl& control) {
-            return io::mayBeRaw(path) ? std::nullopt : std::optional(FileListing::read(path, control));
+            return guarded([&]() -> Result<std::optional<FileListing>> {
+                return io::mayBeRaw(path) ? std::nullopt : std::optional(FileListing::read(path, control));
+            });
         },
-        [this](const std::optional<FileListing>& listing) {
+        [this](const Result<std::optional<FileListing>>& listing) {
             if (!listing) {
+                Q_EMIT failed(qText(listing.error().message));
+            } else if (!*listing) {
                 Q_EMIT foundBareValues(toOpen_.front());
-            } else if (const Status taken = take(*listing, 1); !taken) {
+            } else if (const Status taken = take(**listing, 1); !taken) {
                 Q_EMIT failed(qText(taken.error().message));
             }
             toOpen_.pop_front();

@@ -50,6 +50,7 @@ void MainWindow::addFileMenu(QToolBar& toolBar) {
     menu->addSeparator();
     menu->addAction(tr("&Save"), QKeySequence::Save, this, &MainWindow::save);
     menu->addAction(tr("Save &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, this, &MainWindow::saveAs);
+    menu->addAction(tr("Save with &data…"), this, &MainWindow::saveWithData);
     QAction* saveTensor = menu->addAction(tr("Save &tensor as…"), &tensorFiles_, &TensorFiles::saveChosen);
     saveTensor->setEnabled(false);
     connect(&selection_, &Selection::operationChanged, saveTensor,

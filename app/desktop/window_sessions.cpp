@@ -3,18 +3,40 @@
 #include <QJsonDocument>
 
 #include "app/desktop/dialogs.h"
+#include "app/desktop/input_check.h"
 #include "app/desktop/main_window.h"
 #include "app/desktop/recent_files.h"
 #include "app/desktop/view_tabs.h"
+#include "engine/worksheet/session_pack.h"
 #include "engine/worksheet/text_kind.h"
+#include "widgets/common/job_failures.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/worksheet/worksheet_panel.h"
 
 namespace stridescope {
+namespace {
+
+QString packFilter() {
+    return QObject::tr("Sessions with their data (*%1)").arg(qText(kPackExtension));
+}
+
+/// A session from a stranger may load any file of this user's, so the list is shown before it is sent anywhere.
+bool mayPack(QWidget& window, const PackPlan& plan) {
+    constexpr std::size_t kMostListed = 12;
+    if (plan.inputs.empty()) return true;
+    QStringList rows;
+    for (const PackPlan::Input& input : std::span(plan.inputs).first(std::min(plan.inputs.size(), kMostListed)))
+        rows << QString("%1  (%2)").arg(qPath(input.path), qText(bytesText(input.bytes())).replace(u' ', QChar::Nbsp));
+    if (plan.inputs.size() > kMostListed) rows << QObject::tr("and %1 more").arg(plan.inputs.size() - kMostListed);
+    const QString question = QObject::tr("These files go into the pack, whole: %1 in all.").arg(qText(bytesText(plan.bytes())));
+    return askWhich(window, question, rows.join(u'\n'), {QObject::tr("Pack them")}).has_value();
+}
+
+}  // namespace
 
 bool MainWindow::holdsLines(const QString& path) {
     const QString suffix = QFileInfo(path).suffix().toLower();
-    if (u'.' + suffix == qText(kSessionExtension) || suffix == "py") return true;
+    if (QStringList{qText(kSessionExtension), qText(kPackExtension), ".py"}.contains(u'.' + suffix)) return true;
     if (!QFileInfo(path).isFile() || QStringList{"npy", "npz", "safetensors", "json", "csv", "tsv"}.contains(suffix)) {
         return false;
     }
@@ -31,21 +53,27 @@ Session MainWindow::example() {
 void MainWindow::open(const QString& path) {
     if (!holdsLines(path)) return tensorFiles_.open(path);
     if (!mayDiscard()) return;
-    if (const Status opened = openLines(path); !opened) tellFailure(*this, qText(opened.error().message));
+    succeeded(openLines(path));
 }
 
 Status MainWindow::openLines(const QString& path) {
-    const QString absolute = QFileInfo(path).absoluteFilePath();
-    Session session = TRY(readSession(pathOf(absolute)));
-    // Saving never turns someone's text file into JSON.
-    showSession(std::move(session), absolute.endsWith(qText(kSessionExtension)) ? absolute : QString());
-    recent::add(absolute);
+    const std::filesystem::path absolute = pathOf(QFileInfo(path).absoluteFilePath());
+    // The stamp comes first, so that a change in between is noticed.
+    const SessionFile file{absolute, platform::stampOf(absolute)};
+    Session session = TRY(guarded([&] { return readSession(absolute); }));
+    // Saving never turns someone's text file into JSON, nor drops data from a pack unasked.
+    const bool isPacked = isPack(absolute);
+    showSession(std::move(session), absolute.extension() == kSessionExtension && !isPacked ? file : SessionFile());
+    if (isPacked) pack_ = absolute;
+    followUnsavedWork();
+    recent::add(path);
     return {};
 }
 
-void MainWindow::showSession(Session session, const QString& path) {
+void MainWindow::showSession(Session session, const SessionFile& file) {
+    pack_.clear();
     viewToRestore_ = QJsonDocument::fromJson(QByteArray::fromStdString(session.view)).object();
-    document_.reset(std::move(session), pathOf(path));
+    document_.reset(std::move(session), file);
     runner_.whenUpToDate([this] {
         const QJsonObject view = *std::exchange(viewToRestore_, std::nullopt);
         // If the user chose a line while the others were computed, that stands.
@@ -58,7 +86,7 @@ void MainWindow::askWhatToOpen() {
     const QString folder = recent::files().isEmpty() ? QString() : QFileInfo(recent::files().front()).path();
     const QStringList paths = QFileDialog::getOpenFileNames(
         this, tr("Open"), folder,
-        tr("Sessions, worksheets and tensors (*.stridescope *.txt *.py *.npy *.npz *.safetensors *.index.json *.csv "
+        tr("Sessions, worksheets and tensors (*.stridescope *.stridepack *.txt *.py *.npy *.npz *.safetensors *.index.json *.csv "
            "*.tsv);;All files (*)"));
     for (const QString& path : paths) open(path);
 }
@@ -75,29 +103,66 @@ bool MainWindow::mayDiscard() {
 bool MainWindow::save() {
     if (document_.path().empty()) return saveAs();
     if (!document_.changedOnDisk()) return saveTo(qPath(document_.path()));
-    const auto answer = ask(*this,
-                            tr("%1 was changed by another window or program. Replace it?\nNo saves under another name.")
-                                .arg(qPath(document_.path().filename())),
-                            QMessageBox::Yes | QMessageBox::No | QMessageBox::Cancel);
-    return answer == QMessageBox::Yes ? saveTo(qPath(document_.path())) : answer == QMessageBox::No && saveAs();
+    if (!succeeded(checkNotNewer(document_.path()))) return saveAs();
+    const std::optional<int> answer =
+        askWhich(*this, tr("%1 was changed by another window or program.").arg(qPath(document_.path().filename())),
+                 tr("If you replace it, those changes are lost."), {tr("Save under another name…"), tr("Replace it")});
+    return answer && (*answer == 0 ? saveAs() : saveTo(qPath(document_.path())));
+}
+
+QString MainWindow::suggestedPath(std::string_view extension) const {
+    std::filesystem::path path = document_.path().empty() ? pack_ : document_.path();
+    if (path.empty()) path = document_.worksheet().folder / "untitled";
+    return QDir().absoluteFilePath(qPath(path.replace_extension(extension)));
 }
 
 bool MainWindow::saveAs() {
-    const QString extension = qText(kSessionExtension);
-    const QString suggestion = document_.path().empty()
-                                   ? QDir(qPath(document_.worksheet().folder)).absoluteFilePath("untitled" + extension)
-                                   : qPath(document_.path());
-    const QString path = askWhereToSave(*this, tr("Save session"), suggestion, {tr("Sessions (*%1)").arg(extension)});
-    return !path.isEmpty() && saveTo(path);
+    const QString path = askWhereToSave(*this, tr("Save session"), suggestedPath(kSessionExtension),
+                                        {tr("Sessions (*%1)").arg(qText(kSessionExtension)), packFilter()});
+    return !path.isEmpty() && (path.endsWith(qText(kPackExtension)) ? packTo(path) : saveTo(path));
+}
+
+bool MainWindow::saveWithData() {
+    return packTo({});
+}
+
+Session MainWindow::currentSession() const {
+    const QJsonObject view = viewToRestore_ ? *viewToRestore_ : tabs_->state();
+    return {document_.worksheet(), QJsonDocument(view).toJson().toStdString(), document_.pages(), inputCheck_->records()};
+}
+
+bool MainWindow::succeeded(const Status& status) {
+    if (!status && status.error().kind != FailureKind::Cancelled) tellFailure(*this, qText(status.error().message));
+    return status.has_value();
 }
 
 bool MainWindow::saveTo(const QString& path) {
     worksheet_->commitDrafts();
-    const QJsonObject view = viewToRestore_ ? *viewToRestore_ : tabs_->state();
-    const Status saved = document_.save(pathOf(path), QJsonDocument(view).toJson().toStdString());
-    if (!saved) {
-        tellFailure(*this, qText(saved.error().message));
-        return false;
+    if (!succeeded(guarded([&] { return document_.save(currentSession(), pathOf(path)); }))) return false;
+    recent::add(path);
+    say(tr("Saved %1").arg(QFileInfo(path).fileName()));
+    return true;
+}
+
+bool MainWindow::packTo(QString path) {
+    worksheet_->commitDrafts();
+    PackPlan plan;
+    const auto gather = [&plan, session = currentSession()](RunControl& control) {
+        return planPack(session, control).map([&plan](PackPlan planned) { plan = std::move(planned); });
+    };
+    if (!succeeded(runWithProgress(*this, tr("Looking for the data…"), gather)) || !mayPack(*this, plan)) return false;
+    if (path.isEmpty()) path = askWhereToSave(*this, tr("Save with data"), suggestedPath(kPackExtension), {packFilter()});
+    if (path.isEmpty()) return false;
+    // It is opened by its extension.
+    if (!path.endsWith(qText(kPackExtension))) {
+        return succeeded(fail(FailureKind::FileError, "Cannot write {}: the name must end in {}.", path.toStdString(), kPackExtension));
+    }
+    const auto write = [&](RunControl& control) { return writePack(plan, pathOf(path), control); };
+    if (!succeeded(runWithProgress(*this, tr("Packing %1…").arg(qText(bytesText(plan.bytes()))), write))) return false;
+    if (document_.path().empty()) {
+        pack_ = pathOf(path);
+        document_.undoStack().setClean();
+        followUnsavedWork();
     }
     recent::add(path);
     say(tr("Saved %1").arg(QFileInfo(path).fileName()));

@@ -14,6 +14,11 @@ Result<TensorFilePtr> openShardIndex(const std::filesystem::path& path, const Bu
 Result<TensorFilePtr> openText(const std::filesystem::path& path, const BufferPtr& content, RunControl& control);
 Result<TensorFilePtr> openFolder(const std::filesystem::path& path);
 
+/// What a folder stands for, never nothing: its .npy files, or else its one index of shards, or else its one model.
+Result<std::vector<std::filesystem::path>> filesLoadedFrom(const std::filesystem::path& folder);
+/// Where a shard that an index names lies. It may not be outside the index's folder.
+Result<std::filesystem::path> shardPathOf(const std::filesystem::path& index, const std::filesystem::path& name);
+
 Status writeNpy(std::FILE* out, const std::vector<NamedTensor>& tensors, RunControl& control);
 Status writeNpz(std::FILE* out, const std::vector<NamedTensor>& tensors, RunControl& control);
 Status writeSafetensors(std::FILE* out, const std::vector<NamedTensor>& tensors, RunControl& control);

@@ -1,9 +1,8 @@
 #include <algorithm>
 
 #include "engine/core/natural_order.h"
-#include "engine/io/file_limits.h"
+#include "engine/io/file_tree.h"
 #include "engine/io/formats.h"
-#include "engine/platform/mapped_file.h"
 
 namespace stridescope::io {
 namespace {
@@ -27,35 +26,38 @@ public:
 private:
     Result<TensorFilePtr> openPart(const std::string& name) const {
         const std::filesystem::path part = path() / (name + ".npy");
-        return openNpy(part, TRY(platform::mapFile(part)));
+        return openNpy(part, TRY(contentOf(part)));
     }
 };
 
 }  // namespace
 
-Result<TensorFilePtr> openFolder(const std::filesystem::path& path) {
-    std::vector<std::string> names;
+Result<std::vector<std::filesystem::path>> filesLoadedFrom(const std::filesystem::path& folder) {
+    std::vector<std::filesystem::path> arrays;
     std::vector<std::filesystem::path> indexes;
     std::vector<std::filesystem::path> models;
-    std::error_code error;
-    for (std::filesystem::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
-        const std::string name = entry->path().filename().string();
-        if (name.starts_with('.')) continue;
-        if (name.ends_with(".npy")) names.push_back(entry->path().stem().string());
-        if (name.ends_with(".safetensors.index.json") && entry->is_regular_file(error))
-            indexes.push_back(entry->path());
-        if (name.ends_with(".safetensors") && entry->is_regular_file(error)) models.push_back(entry->path());
-        TRY(located(checkLimit("files", std::ssize(names), limits::kMembers), path));
+    for (const std::string& name : TRY(namesIn(folder, {".npy", ".safetensors.index.json", ".safetensors"}))) {
+        if (name.ends_with(".npy")) {
+            arrays.push_back(folder / name);
+        } else if (!isFolder(folder / name)) {
+            (name.ends_with(".json") ? indexes : models).push_back(folder / name);
+        }
     }
-    if (error) return fail(FailureKind::FileError, "Cannot read the folder {}: {}.", path.string(), error.message());
-    if (!names.empty()) {
-        std::ranges::sort(names, isNaturallyBefore);
-        return std::make_shared<NpyFolder>(path, names);
-    }
-    if (indexes.size() == 1) return TensorFile::open(indexes[0]);
-    if (models.size() == 1) return TensorFile::open(models[0]);
-    return fail(FailureKind::FileError, "The folder {} holds no .npy files{}.", path.string(),
+    if (!arrays.empty()) return arrays;
+    if (indexes.size() == 1) return indexes;
+    if (models.size() == 1) return models;
+    return fail(FailureKind::FileError, "The folder {} holds no .npy files{}.", folder.string(),
                 models.empty() ? "" : ", and more than one model. Open one of its files");
+}
+
+Result<TensorFilePtr> openFolder(const std::filesystem::path& path) {
+    const std::vector<std::filesystem::path> files = TRY(filesLoadedFrom(path));
+    if (files.front().extension() != ".npy") return TensorFile::open(files.front());
+    std::vector<std::string> names;
+    names.reserve(files.size());
+    for (const std::filesystem::path& file : files) names.push_back(file.stem().string());
+    std::ranges::sort(names, isNaturallyBefore);
+    return std::make_shared<NpyFolder>(path, names);
 }
 
 }  // namespace stridescope::io

@@ -1,109 +1,24 @@
-#include <algorithm>
-#include <cstring>
-#include <deque>
-
 #include "engine/io/formats.h"
 #include "engine/io/npy_header.h"
 #include "engine/io/value_stream.h"
-#include "engine/io/zip_source.h"
+#include "engine/io/zip_writer.h"
 
 namespace stridescope::io {
-namespace {
-
-/// Shows libzip a stream as an archive that is empty so far.
-zip_int64_t serveNewArchive(void* state, void* data, zip_uint64_t length, zip_source_cmd_t command) {
-    auto* out = static_cast<std::FILE*>(state);
-    switch (command) {
-        case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_WRITABLE;
-        case ZIP_SOURCE_STAT: return reportZipSize(0, data);
-        case ZIP_SOURCE_ERROR: return ZipError::report(ZIP_ER_WRITE, data, length);
-        case ZIP_SOURCE_WRITE: return std::fwrite(data, 1, length, out) == length ? static_cast<Index>(length) : -1;
-        case ZIP_SOURCE_TELL_WRITE: return std::ftell(out);
-        case ZIP_SOURCE_SEEK_WRITE: {
-            const auto* seek = static_cast<const zip_source_args_seek_t*>(data);
-            return std::fseek(out, seek->offset, seek->whence);
-        }
-        default: return 0;
-    }
-}
-
-/// Shows libzip a tensor as a .npy file.
-class NpySource {
-public:
-    /// A failure to read the tensor goes to `outcome`.
-    NpySource(const HeldTensor& held, RunControl& control, Status& outcome)
-        : held_(held), written_(npyTypeFor(held.tensor.dtype)), control_(control), outcome_(outcome) {}
-
-    static zip_int64_t serve(void* state, void* data, zip_uint64_t length, zip_source_cmd_t command) {
-        NpySource& source = *static_cast<NpySource*>(state);
-        switch (command) {
-            case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_READABLE;
-            case ZIP_SOURCE_STAT: return reportZipSize(source.bytes(), data);
-            case ZIP_SOURCE_ERROR: return ZipError::report(ZIP_ER_READ, data, length);
-            case ZIP_SOURCE_READ: return source.read(data, length);
-            case ZIP_SOURCE_OPEN:
-                source.stream_ =
-                    std::make_unique<ValueStream>(source.header(), source.held_, source.written_, source.control_);
-                return 0;
-            case ZIP_SOURCE_CLOSE: source.stream_.reset(); return 0;
-            default: return 0;
-        }
-    }
-
-private:
-    std::string header() const { return npyHeaderFor(written_, held_.tensor.shape()); }
-    zip_uint64_t bytes() const { return header().size() + saturatedProduct(held_.tensor.count(), sizeOf(written_)); }
-
-    zip_int64_t read(void* out, std::size_t most) {
-        if (pending_.empty()) {
-            const Result<std::string_view> block = stream_->next();
-            if (!block) {
-                outcome_ = Failed(block.error());
-                return -1;
-            }
-            pending_ = *block;
-        }
-        const std::size_t count = pending_.copy(static_cast<char*>(out), most);
-        pending_.remove_prefix(count);
-        return static_cast<zip_int64_t>(count);
-    }
-
-    const HeldTensor& held_;
-    DType written_;
-    RunControl& control_;
-    Status& outcome_;
-    std::unique_ptr<ValueStream> stream_;
-    std::string_view pending_;
-};
-
-}  // namespace
 
 Status writeNpz(std::FILE* out, const std::vector<NamedTensor>& tensors, RunControl& control) {
-    Status outcome;
-    std::deque<NpySource> sources;
-    ZipError error;
-    zip_source_t* target = zip_source_function_create(serveNewArchive, out, &error);
-    std::unique_ptr<zip_t, void (*)(zip_t*)> archive(zip_open_from_source(target, ZIP_TRUNCATE, &error), zip_discard);
-    if (!archive) {
-        zip_source_free(target);
-        return fail(FailureKind::FileError, "The archive cannot be begun ({}).", zip_error_strerror(&error));
+    std::vector<ZipInput> inputs;
+    for (const NamedTensor& named : tensors) {
+        const Tensor& tensor = named.held.tensor;
+        const DType written = npyTypeFor(tensor.dtype);
+        const std::string header = npyHeaderFor(written, tensor.shape());
+        const Index valueBytes = std::min(saturatedProduct(tensor.count(), sizeOf(written)), kLargestIndex / 2);
+        inputs.push_back({named.name + ".npy", std::ssize(header) + valueBytes, [&named, &control, header, written] {
+                              return [stream = std::make_shared<ValueStream>(header, named.held, written, control)] {
+                                  return stream->next();
+                              };
+                          }});
     }
-    for (const auto& [name, held] : tensors) {
-        zip_source_t* source =
-            zip_source_function(archive.get(), NpySource::serve, &sources.emplace_back(held, control, outcome));
-        const zip_int64_t index = zip_file_add(archive.get(), (name + ".npy").c_str(), source, ZIP_FL_ENC_UTF_8);
-        if (index < 0) {
-            zip_source_free(source);
-            return fail(FailureKind::InvalidArgument, "{} cannot be a member's name.", excerptOf(name));
-        }
-        zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0);
-    }
-    if (zip_close(archive.get()) != 0) {
-        TRY(outcome);
-        return fail(FailureKind::FileError, "The archive cannot be written ({}).", zip_strerror(archive.get()));
-    }
-    std::ignore = archive.release();  // Closing freed it.
-    return {};
+    return writeZip(out, inputs);
 }
 
 }  // namespace stridescope::io

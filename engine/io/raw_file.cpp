@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "engine/core/text.h"
+#include "engine/io/file_tree.h"
 #include "engine/io/formats.h"
 #include "engine/io/packed_array.h"
 #include "engine/io/recognition.h"
-#include "engine/platform/mapped_file.h"
 
 namespace stridescope::io {
 namespace {
@@ -44,7 +44,7 @@ double oddnessOf(Index rows, Index columns) {
 }  // namespace
 
 bool mayBeRaw(const std::filesystem::path& path) {
-    const Result<BufferPtr> content = platform::mapFile(path);
+    const Result<BufferPtr> content = contentOf(path);
     return content && formatOfContent(textOf(**content), path) == Format::Unknown;
 }
 
@@ -72,7 +72,7 @@ Result<Shape> fittedShape(const RawFormat& format, Index fileBytes) {
 }
 
 Result<TensorFilePtr> openRaw(const std::filesystem::path& path, const RawFormat& format) {
-    const BufferPtr content = TRY(platform::mapFile(path));
+    const BufferPtr content = TRY(contentOf(path));
     const Index fileBytes = std::ssize(content->bytes());
     Member member{path.stem().string(), format.dtype, TRY(located(fittedShape(format, fileBytes), path))};
     if (const Index unread = fileBytes - format.offset - member.bytes(); unread > 0) {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "engine/io/file_limits.h"
+#include "engine/io/file_tree.h"
 #include "engine/io/formats.h"
 #include "engine/io/json_walk.h"
 #include "engine/io/recognition.h"
-#include "engine/platform/mapped_file.h"
 
 namespace stridescope::io {
 namespace {
@@ -61,12 +61,8 @@ private:
     }
 
     Result<TensorFilePtr> openShard(const std::filesystem::path& relative) const {
-        if (relative.has_root_path() || std::ranges::count(relative, "..") > 0) {
-            return fail(FailureKind::FileError, "{} names the shard {}, which is outside its folder.", path().string(),
-                        excerptOf(relative.string()));
-        }
-        const std::filesystem::path shard = path().parent_path() / relative.lexically_normal();
-        const BufferPtr content = TRY(platform::mapFile(shard));
+        const std::filesystem::path shard = TRY(shardPathOf(path(), relative));
+        const BufferPtr content = TRY(contentOf(shard));
         if (formatOfContent(textOf(*content), shard) != Format::Safetensors) {
             return Failed(whyNotRead(textOf(*content), shard));
         }
@@ -78,6 +74,14 @@ private:
 };
 
 }  // namespace
+
+Result<std::filesystem::path> shardPathOf(const std::filesystem::path& index, const std::filesystem::path& name) {
+    if (name.has_root_path() || std::ranges::count(name, "..") > 0) {
+        return fail(FailureKind::FileError, "{} names the shard {}, which is outside its folder.", index.string(),
+                    excerptOf(name.string()));
+    }
+    return index.parent_path() / name.lexically_normal();
+}
 
 Result<TensorFilePtr> openShardIndex(const std::filesystem::path& path, const BufferPtr& content) {
     auto file = std::make_shared<ShardedFile>(path);

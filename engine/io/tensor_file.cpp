@@ -6,9 +6,9 @@
 #include <cctype>
 #include <unordered_set>
 
+#include "engine/io/file_tree.h"
 #include "engine/io/formats.h"
 #include "engine/io/recognition.h"
-#include "engine/platform/mapped_file.h"
 #include "engine/platform/replace_file.h"
 
 namespace stridescope::io {
@@ -45,8 +45,8 @@ Result<TensorFilePtr> TensorFile::open(const std::filesystem::path& path) {
 }
 
 Result<TensorFilePtr> TensorFile::open(const std::filesystem::path& path, RunControl& control) {
-    if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) return openFolder(path);
-    const BufferPtr content = TRY(platform::mapFile(path));
+    if (isFolder(path)) return openFolder(path);
+    const BufferPtr content = TRY(contentOf(path));
     Result<TensorFilePtr> file = openContent(path, content, control);
     TRY(content->checkIntact());
     return file;

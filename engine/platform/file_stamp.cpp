@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <array>
+#include <cerrno>
 #include <functional>
 #include <string_view>
 
@@ -38,9 +39,21 @@ std::uint64_t digestOfParts(const fs::path& folder, std::string_view extension) 
 
 }  // namespace
 
+fs::path fileOnTheWayTo(const fs::path& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) == 0 || errno != ENOTDIR) return {};
+    fs::path start;
+    for (const fs::path& step : path) {
+        start /= step;
+        if (stat(start.c_str(), &status) != 0) return {};
+        if (!S_ISDIR(status.st_mode)) return S_ISREG(status.st_mode) ? start : fs::path();
+    }
+    return {};
+}
+
 FileStamp stampOf(const fs::path& path) {
     struct stat status{};
-    if (stat(path.c_str(), &status) != 0) return {};
+    if (stat(path.c_str(), &status) != 0 && stat(fileOnTheWayTo(path).c_str(), &status) != 0) return {};
     // A folder's own times are left out: they move whenever a log or a session is saved beside the tensors.
     if (S_ISDIR(status.st_mode)) return {true, 0, digestOfParts(path, ".npy") + digestOfParts(path, ".safetensors")};
     FileStamp stamp{true, status.st_size, digestOf(status)};

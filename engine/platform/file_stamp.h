@@ -16,7 +16,10 @@ struct FileStamp {
 };
 
 /// Reads no content. The parts of a folder are its .npy and .safetensors files, and those of a .json file, which may
-/// be an index of shards, the .safetensors files beside it.
+/// be an index of shards, the .safetensors files beside it. A path that leads into an archive has that one's stamp.
 FileStamp stampOf(const std::filesystem::path& path);
+
+/// The file that the path goes through as if it were a folder. Empty if there is none.
+std::filesystem::path fileOnTheWayTo(const std::filesystem::path& path);
 
 }  // namespace stridescope::platform

@@ -1,9 +1,11 @@
 #include "engine/platform/replace_file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <csignal>
 #include <memory>
 #include <random>
 #include <system_error>
@@ -20,6 +22,7 @@ std::string causeOfWriteError(int error) {
         case ENOSPC: return "the disk is full";
         case EDQUOT: return "your disk quota is used up";
         case EFBIG: return "it would be larger than a file may be here";
+        case EIO: return "the disk reports an error";
         case EROFS: return "the disk is read-only";
         case EACCES:
         case EPERM: return "you may not write in its folder";
@@ -40,47 +43,86 @@ fs::path endOfLinks(fs::path path) {
     return path;
 }
 
+constexpr std::string_view kDraftStart = ".stridescope-";
+constexpr std::string_view kDraftEnd = ".tmp";
+
+/// Removes what saves that were killed left in the folder. A draft is locked for as long as its process lives.
+void removeDeadDrafts(const fs::path& folder) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+        const std::string name = entry->path().filename().string();
+        if (!name.starts_with(kDraftStart) || !name.ends_with(kDraftEnd) || !entry->is_regular_file(error)) continue;
+        const Descriptor draft(open(entry->path().c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+        if (draft && flock(draft.number(), LOCK_EX | LOCK_NB) == 0) unlink(entry->path().c_str());
+    }
+}
+
+/// While it lives, passing the limit on a file's size is an error of this thread's write, and not the process's end.
+class SizeSignalBlock {
+public:
+    SizeSignalBlock() {
+        sigemptyset(&blocked_);
+        sigaddset(&blocked_, SIGXFSZ);
+        pthread_sigmask(SIG_BLOCK, &blocked_, &before_);
+    }
+    SizeSignalBlock(const SizeSignalBlock&) = delete;
+    SizeSignalBlock& operator=(const SizeSignalBlock&) = delete;
+    ~SizeSignalBlock() {
+        const timespec atOnce{};
+        sigtimedwait(&blocked_, nullptr, &atOnce);
+        pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+    }
+
+private:
+    sigset_t blocked_{};
+    sigset_t before_{};
+};
+
 /// The next content of a file. Where the system allows, it has no name until it is complete, so that not even a kill
 /// leaves a part of it behind. Functions that answer false leave the reason in errno.
 class Draft {
 public:
     explicit Draft(const fs::path& folder)
-        : folder_(folder), name_(folder / fmt::format(".stridescope-{:08x}.tmp", std::random_device()())) {}
+        : folder_(folder), name_(folder / fmt::format("{}{:08x}{}", kDraftStart, std::random_device()(), kDraftEnd)) {}
     Draft(const Draft&) = delete;
     Draft& operator=(const Draft&) = delete;
     ~Draft() {
-        if (stream_) std::fclose(stream_);
         if (isNamed_) unlink(name_.c_str());
+        if (stream_) std::fclose(stream_);
+        if (number_ >= 0) close(number_);
     }
 
     bool create(mode_t permissions) {
-        constexpr int kFlags = O_RDWR | O_CLOEXEC;
+        constexpr int kFlags = O_WRONLY | O_CLOEXEC;
         const bool canBeNamedLater = access("/proc/self/fd", X_OK) == 0;
-        int number = canBeNamedLater ? open(folder_.c_str(), kFlags | O_TMPFILE, permissions) : -1;
-        if (number < 0) {
-            number = open(name_.c_str(), kFlags | O_CREAT | O_EXCL, permissions);
-            isNamed_ = number >= 0;
+        if (canBeNamedLater) number_ = open(folder_.c_str(), kFlags | O_TMPFILE, permissions);
+        if (number_ < 0) {
+            number_ = open(name_.c_str(), kFlags | O_CREAT | O_EXCL, permissions);
+            isNamed_ = number_ >= 0;
         }
-        if (number < 0) return false;
-        stream_ = fdopen(number, "w+b");
-        if (!stream_) close(number);
+        if (number_ < 0) return false;
+        flock(number_, LOCK_EX | LOCK_NB);
+        stream_ = fopencookie(this, "w", {.write = take, .seek = seek});
         return stream_ != nullptr;
     }
 
     std::FILE* stream() const { return stream_; }
+    /// The errno of the first write that failed, or 0.
+    int writeError() const { return writeError_; }
 
     /// As far as this user and this file system can.
     void inherit(const struct stat& old) const {
-        if (fchown(fileno(stream_), old.st_uid, old.st_gid) != 0) {
-            std::ignore = fchown(fileno(stream_), static_cast<uid_t>(-1), old.st_gid);
-        }
-        fchmod(fileno(stream_), old.st_mode & ALLPERMS);
+        if (fchown(number_, old.st_uid, old.st_gid) != 0)
+            std::ignore = fchown(number_, static_cast<uid_t>(-1), old.st_gid);
+        fchmod(number_, old.st_mode & ALLPERMS);
     }
 
     bool becomes(const fs::path& target) {
-        if (std::fflush(stream_) != 0 || fsync(fileno(stream_)) != 0) return false;
+        std::fflush(stream_);
+        errno = writeError_;
+        if (writeError_ != 0 || fsync(number_) != 0) return false;
         if (!isNamed_) {
-            const std::string self = fmt::format("/proc/self/fd/{}", fileno(stream_));
+            const std::string self = fmt::format("/proc/self/fd/{}", number_);
             if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name_.c_str(), AT_SYMLINK_FOLLOW) != 0) return false;
             isNamed_ = true;
         }
@@ -91,9 +133,28 @@ public:
     }
 
 private:
+    /// The stream writes through this, since a plain one forgets why it failed.
+    static ssize_t take(void* self, const char* bytes, std::size_t count) {
+        Draft& draft = *static_cast<Draft*>(self);
+        std::size_t done = 0;
+        while (done < count && draft.writeError_ == 0) {
+            const ssize_t written = write(draft.number_, bytes + done, count - done);
+            if (written > 0) done += written;
+            if (written == 0 || (written < 0 && errno != EINTR)) draft.writeError_ = written == 0 ? EIO : errno;
+        }
+        return static_cast<ssize_t>(done);
+    }
+
+    static int seek(void* self, off64_t* offset, int whence) {
+        *offset = lseek(static_cast<Draft*>(self)->number_, *offset, whence);
+        return *offset < 0 ? -1 : 0;
+    }
+
     fs::path folder_;
     fs::path name_;
+    int number_ = -1;
     std::FILE* stream_ = nullptr;
+    int writeError_ = 0;
     bool isNamed_ = false;
 };
 
@@ -112,22 +173,25 @@ Status replaceFile(const fs::path& path, const std::function<Status(std::FILE*)>
     if (exists && !S_ISREG(old.st_mode)) return refuse(S_ISDIR(old.st_mode) ? "it is a folder" : "it is not a file");
     if (exists && access(target.c_str(), W_OK) != 0) return refuse("it is read-only");
 
-    Draft draft(target.has_parent_path() ? target.parent_path() : ".");
+    const fs::path folder = target.has_parent_path() ? target.parent_path() : ".";
+    removeDeadDrafts(folder);
+    const SizeSignalBlock noSignal;
+    Draft draft(folder);
     if (!draft.create(exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE)) return refuse(causeOfWriteError(errno));
     if (exists) draft.inherit(old);
 
-    errno = 0;
     Status written = write(draft.stream());
-    if (std::ferror(draft.stream())) {
-        // Whatever ran since the error may have changed errno. One more byte meets the same error again.
-        std::fseek(draft.stream(), 0, SEEK_END);
-        std::fputc(0, draft.stream());
-        std::fflush(draft.stream());
-        return refuse(causeOfWriteError(errno != 0 ? errno : EIO));
-    }
+    if (std::ferror(draft.stream())) return refuse(causeOfWriteError(draft.writeError()));
     if (!written) return written;
     if (!draft.becomes(target)) return refuse(causeOfWriteError(errno));
     return {};
+}
+
+Status replaceFileWith(const fs::path& path, std::string_view content) {
+    return replaceFile(path, [&](std::FILE* file) {
+        std::fwrite(content.data(), 1, content.size(), file);
+        return Status();
+    });
 }
 
 }  // namespace stridescope::platform

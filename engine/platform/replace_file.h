@@ -10,9 +10,12 @@ namespace stridescope::platform {
 
 /// Gives the file the content that `write` puts into the stream, whole or not at all: whatever fails, and whenever
 /// the process is killed, the old file stays as it was. Whoever has it mapped goes on seeing the old content.
+/// A temporary file that a kill left behind is removed by the next call for that folder.
 ///
 /// A symbolic link is followed, and permissions are kept. The stream can seek. `write` need not check it for errors,
 /// though a long one should stop at `std::ferror`. A failure of the system is a FileError that names the file.
 Status replaceFile(const std::filesystem::path& path, const std::function<Status(std::FILE*)>& write);
+
+Status replaceFileWith(const std::filesystem::path& path, std::string_view content);
 
 }  // namespace stridescope::platform

@@ -1,15 +1,113 @@
 #include "engine/worksheet/relocation.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "engine/core/limits.h"
 #include "engine/core/text.h"
-#include "engine/worksheet/session.h"
+#include "engine/io/file_tree.h"
+#include "engine/worksheet/builtin_names.h"
 #include "engine/worksheet/tokens.h"
 
 namespace stridescope {
 namespace {
 
-/// Through symbolic links, since ".." leaves the folder that a link leads to.
+/// The path of one call of `load` or `load_raw`.
+struct PathArgument {
+    /// Empty if it cannot be told.
+    std::optional<TextSpan> span;
+    /// If it is one string.
+    std::optional<std::string> written;
+
+    static PathArgument of(std::span<const Token> tokens) {
+        if (tokens.empty()) return {};
+        PathArgument argument{TextSpan{tokens.front().span.first, tokens.back().span.end}};
+        if (tokens.size() == 1 && tokens[0].kind == TokenKind::String)
+            argument.written = unquote(tokens[0]).value_or("");
+        return argument;
+    }
+};
+
+/// A bracket that is open while the tokens of a line are walked.
+struct OpenBracket {
+    bool loads = false;
+    std::size_t argumentStart = 0;
+    std::optional<PathArgument> path;
+
+    static OpenBracket at(std::span<const Token> tokens, std::size_t k) {
+        const bool loads =
+            tokens[k].text == "(" && k > 0 && (tokens[k - 1].text == "load" || tokens[k - 1].text == "load_raw");
+        OpenBracket bracket{loads, k + 1};
+        if (loads && k > 2 && tokens[k - 2].text == "." && !isModule(tokens[k - 3].text)) {
+            const bool isOneToken = tokens[k - 3].kind != TokenKind::Symbol;
+            bracket.path = PathArgument::of(tokens.subspan(k - 3, isOneToken ? 1 : 0));
+        }
+        return bracket;
+    }
+
+    void endArgument(std::span<const Token> tokens, std::size_t end) {
+        const std::span<const Token> argument = tokens.first(end).subspan(std::exchange(argumentStart, end + 1));
+        if (!loads || path) return;
+        const bool hasKeyword = argument.size() > 2 && argument[1].text == "=";
+        if (!hasKeyword || argument[0].text == "path") path = PathArgument::of(argument.subspan(hasKeyword ? 2 : 0));
+    }
+};
+
+/// In the order in which the calls run, which is that of LineResult::files.
+std::vector<PathArgument> pathArgumentsIn(const std::string& line) {
+    if (line.find("load") == std::string::npos || std::ssize(line) > limits::kLineBytes) return {};
+    std::vector<Token> tokens = tokenize(line);
+    std::erase_if(tokens, [](const Token& token) { return token.kind == TokenKind::Comment; });
+    std::vector<PathArgument> arguments;
+    std::vector<OpenBracket> open;
+    for (std::size_t k = 0; k < tokens.size(); ++k) {
+        const std::string_view text = tokens[k].text;
+        if (text == "(" || text == "[") open.push_back(OpenBracket::at(tokens, k));
+        if (open.empty() || (text != "," && text != ")" && text != "]")) continue;
+        open.back().endArgument(tokens, k);
+        if (text == ",") continue;
+        if (open.back().loads) arguments.push_back(open.back().path.value_or(PathArgument()));
+        open.pop_back();
+    }
+    return arguments;
+}
+
+using PathReplacements = std::map<int, std::pair<TextSpan, std::string>>;
+
+/// One that lies inside another goes with that.
+std::string withReplacements(const std::string& line, const PathReplacements& replacements) {
+    std::string rewritten;
+    int done = 0;
+    for (const auto& [first, replacement] : replacements) {
+        if (first < done) continue;
+        rewritten += line.substr(done, first - done) + quotedText(replacement.second);
+        done = replacement.first.end;
+    }
+    return rewritten + line.substr(done);
+}
+
+/// It asks the system once for each folder.
+PathChange changeForMove(const std::filesystem::path& from, const std::filesystem::path& to) {
+    const std::filesystem::path destination = realFolder(to);
+    return [from, destination, staysPut = realFolder(from) == destination,
+            ways = std::map<std::string, std::filesystem::path>()](const std::string& written) mutable {
+        if (staysPut && std::filesystem::path(written).is_relative()) return written;
+        const std::filesystem::path file = from / written;
+        const auto [way, isNew] = ways.try_emplace(file.parent_path().string());
+        if (isNew) way->second = realFolder(file.parent_path());
+        return (way->second / file.filename()).lexically_relative(destination).generic_string();
+    };
+}
+
+void changeFilesIn(nlohmann::json& part, const PathChange& change) {
+    if (!part.is_structured()) return;
+    for (nlohmann::json& member : part) changeFilesIn(member, change);
+    if (const auto file = part.find("file"); file != part.end() && file->is_string() && *file != "")
+        *file = change(file->get<std::string>());
+}
+
+}  // namespace
+
 std::filesystem::path realFolder(const std::filesystem::path& folder) {
     std::error_code ignored;
     const std::filesystem::path absolute = std::filesystem::absolute(folder.empty() ? "." : folder, ignored);
@@ -17,60 +115,86 @@ std::filesystem::path realFolder(const std::filesystem::path& folder) {
     return real.empty() ? absolute : real;
 }
 
-/// The string that is the first argument of a call of `load` or `load_raw` that starts at this token, or null.
-const Token* loadedPathAt(std::span<const Token> tokens) {
-    if (tokens.size() < 4 || (tokens[0].text != "load" && tokens[0].text != "load_raw") || tokens[1].text != "(")
-        return nullptr;
-    const std::size_t at = tokens[2].text == "path" && tokens[3].text == "=" ? 4 : 2;
-    return tokens[at].kind == TokenKind::String && (tokens[at + 1].text == "," || tokens[at + 1].text == ")")
-               ? &tokens[at]
-               : nullptr;
+std::string pathAsGiven(const std::filesystem::path& file, const std::filesystem::path& folder) {
+    const std::string start = (folder / "").string();
+    return file.string().substr(file.string().starts_with(start) ? start.size() : 0);
 }
 
-std::filesystem::path seenFrom(const std::filesystem::path& destination, const std::filesystem::path& file) {
-    return (realFolder(file.parent_path()) / file.filename()).lexically_relative(destination);
+std::filesystem::path realPathOf(const std::filesystem::path& path) {
+    const bool endsInName = path.has_filename() && path.filename() != "." && path.filename() != "..";
+    const std::filesystem::path real = endsInName ? realFolder(path.parent_path()) / path.filename() : realFolder(path);
+    return real.has_filename() ? real : real.parent_path();
 }
 
-template <typename Json, typename Rename>
-void renameFilesIn(Json& part, const Rename& rename) {
-    if (!part.is_structured()) return;
-    for (Json& member : part) renameFilesIn(member, rename);
-    if (const auto file = part.find("file"); file != part.end() && file->is_string() && *file != "")
-        *file = rename(file->template get<std::string>()).generic_string();
+std::string withPaths(const std::string& line, const PathChange& change) {
+    PathReplacements replacements;
+    for (const auto& [span, written] : pathArgumentsIn(line)) {
+        if (!written || written->empty()) continue;
+        if (std::string changed = change(*written); changed != *written)
+            replacements[span->first] = {*span, std::move(changed)};
+    }
+    return withReplacements(line, replacements);
 }
 
-}  // namespace
-
-void makeFilesRelative(nlohmann::ordered_json& part, const std::filesystem::path& folder) {
-    renameFilesIn(part,
-                  [destination = realFolder(folder)](const std::string& file) { return seenFrom(destination, file); });
+Session withViewPaths(Session session, const PathChange& change) {
+    for (std::string* text : {&session.view, &session.pages}) {
+        nlohmann::json part = nlohmann::json::parse(*text);
+        changeFilesIn(part, change);
+        *text = part.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    }
+    return session;
 }
 
-void makeFilesAbsolute(nlohmann::json& part, const std::filesystem::path& folder) {
-    renameFilesIn(
-        part, [origin = realFolder(folder)](const std::string& file) { return (origin / file).lexically_normal(); });
+bool computesAPath(const std::string& line) {
+    return std::ranges::any_of(pathArgumentsIn(line), [](const PathArgument& argument) { return !argument.written; });
+}
+
+std::string withPathsWrittenOut(const LineResult& line, const std::filesystem::path& folder) {
+    const std::vector<PathArgument> arguments = pathArgumentsIn(line.text);
+    PathReplacements replacements;
+    for (std::size_t k = 0; k < std::min(arguments.size(), line.files.size()); ++k) {
+        if (arguments[k].written || !arguments[k].span) continue;
+        replacements[arguments[k].span->first] = {*arguments[k].span, pathAsGiven(line.files[k], folder)};
+    }
+    return withReplacements(line.text, replacements);
 }
 
 Worksheet movedTo(Worksheet worksheet, const std::filesystem::path& folder) {
-    const std::filesystem::path destination = realFolder(folder);
-    for (Line& line : worksheet.lines) {
-        if (line.text.find("load") == std::string::npos) continue;
-        const std::vector<Token> tokens = tokenize(line.text);
-        std::string rewritten = line.text;
-        for (std::size_t k = tokens.size(); k-- > 0;) {
-            const Token* token = loadedPathAt(std::span(tokens).subspan(k));
-            const std::string written = token != nullptr ? unquote(*token).value_or("") : "";
-            if (written.empty()) continue;
-            const std::filesystem::path relative = seenFrom(destination, worksheet.folder / written);
-            const bool isRightAlready =
-                std::filesystem::path(written).is_relative() && realFolder(worksheet.folder) == destination;
-            if (!isRightAlready)
-                rewritten.replace(token->span.first, token->text.size(), quotedText(relative.generic_string()));
-        }
-        line.text = std::move(rewritten);
-    }
+    const PathChange change = changeForMove(worksheet.folder, folder);
+    for (Line& line : worksheet.lines) line.text = withPaths(line.text, change);
     worksheet.folder = folder;
     return worksheet;
+}
+
+Session movedTo(Session session, const std::filesystem::path& folder) {
+    const PathChange change = changeForMove(session.worksheet.folder, folder);
+    for (const auto& [written, print] : std::exchange(session.files, {})) session.files.emplace(change(written), print);
+    session.worksheet = movedTo(std::move(session.worksheet), folder);
+    return withViewPaths(std::move(session), change);
+}
+
+Mending mendingOf(const Worksheet& worksheet, const Evaluation& evaluation, const std::filesystem::path& lost,
+                  const std::filesystem::path& found) {
+    const std::filesystem::path before = realPathOf(lost);
+    const std::filesystem::path now = realPathOf(found);
+    const std::filesystem::path folder = realFolder(worksheet.folder);
+    Mending mending;
+    const PathChange change = [&](const std::string& written) {
+        const std::filesystem::path old = realPathOf(worksheet.folder / written);
+        const std::filesystem::path moved =
+            old == before ? now : (now.parent_path() / old.lexically_relative(before.parent_path())).lexically_normal();
+        if (old != before && (io::isPresent(old) || !io::isPresent(moved))) return written;
+        const std::filesystem::path relative = moved.lexically_relative(folder);
+        return mending.moves[written] = (*relative.begin() == ".." ? moved : relative).generic_string();
+    };
+    for (const Line& line : worksheet.lines) {
+        const LineResultPtr result = evaluation.find(line.id);
+        const std::string plain =
+            result && result->text == line.text ? withPathsWrittenOut(*result, worksheet.folder) : line.text;
+        if (std::string mended = withPaths(plain, change); mended != plain)
+            mending.lines.push_back({line.id, std::move(mended)});
+    }
+    return mending;
 }
 
 }  // namespace stridescope

@@ -1,23 +1,23 @@
 #include "engine/worksheet/session.h"
 
+#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "engine/core/limits.h"
 #include "engine/core/text.h"
 #include "engine/core/utf8.h"
+#include "engine/io/formats.h"
 #include "engine/io/text_encoding.h"
 #include "engine/platform/mapped_file.h"
 #include "engine/platform/replace_file.h"
 #include "engine/worksheet/relocation.h"
+#include "engine/worksheet/session_outline.h"
+#include "engine/worksheet/session_pack.h"
 
 namespace stridescope {
 namespace {
 
 using SessionJson = nlohmann::ordered_json;
-
-constexpr std::string_view kFormatName = "stridescope-session";
-/// Copying and printing JSON recurse, so a file must not decide how deep.
-constexpr int kDeepestJson = 64;
 
 constexpr std::array<std::pair<const char*, double Prices::*>, 4> kPriceKeys{{
     {"ns_per_byte", &Prices::nsPerByte},
@@ -25,28 +25,6 @@ constexpr std::array<std::pair<const char*, double Prices::*>, 4> kPriceKeys{{
     {"grain_ns", &Prices::grainNs},
     {"wake_up_ns", &Prices::wakeUpNs},
 }};
-
-Result<nlohmann::json> parsedJson(std::string_view text) {
-    int deepest = 0;
-    try {
-        nlohmann::json json =
-            nlohmann::json::parse(text, [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
-                deepest = std::max(deepest, depth);
-                return depth <= kDeepestJson;
-            });
-        TRY(checkLimit("levels of JSON", deepest, kDeepestJson));
-        return json;
-    } catch (const nlohmann::json::exception& error) {
-        const std::string_view reason = error.what();
-        return fail(FailureKind::FileError, "It is not whole, valid JSON: {}",
-                    utf8::shortened(reason.substr(reason.find(']') + 2), 200));
-    }
-}
-
-Failed naming(const std::filesystem::path& path, Failure failure) {
-    failure.message = fmt::format("{}: {}", path.string(), failure.message);
-    return Failed(std::move(failure));
-}
 
 Result<std::vector<Line>> numbered(std::vector<std::string> texts) {
     TRY(checkLimit("lines", std::ssize(texts), limits::kLines));
@@ -87,24 +65,38 @@ Result<Settings> settingsOf(const nlohmann::json& json) {
     return settings;
 }
 
-Result<Session> sessionOf(std::string_view text, const std::filesystem::path& folder) {
+/// A record that makes no sense is dropped: all that is lost with it is a warning.
+DataRecords recordsOf(const nlohmann::json& list) {
     using Json = nlohmann::json;
-    Json json = TRY(parsedJson(text));
-    if (!json.is_object() || json.value("format", Json()) != kFormatName) {
-        return fail(FailureKind::FileError, R"(It is not a session: it lacks "format": "{}".)", kFormatName);
+    DataRecords records;
+    for (const Json& json : list) {
+        const auto member = [&](const char* key) { return json.is_object() ? json.value(key, Json()) : Json(); };
+        if (!member("path").is_string() || !member("bytes").is_number_unsigned() || !member("digest").is_string())
+            continue;
+        io::Fingerprint print{.bytes = member("bytes").get<Index>(), .isFolder = member("folder") == true};
+        const auto digest = member("digest").get<std::string>();
+        if (std::from_chars(digest.data(), digest.data() + digest.size(), print.digest, 16).ec != std::errc()) continue;
+        if (member("modified").is_number_integer()) print.modified = member("modified").get<Index>();
+        records.emplace(member("path").get<std::string>(), print);
     }
-    const Json version = TRY(memberOf(json, "version", &Json::is_number_unsigned, "a positive integer"));
-    if (version.is_null() || version == 0) return fail(FailureKind::FileError, "It has no format version.");
-    if (version > kSessionVersion) {
-        return fail(FailureKind::FileError,
-                    "A newer Stridescope saved it, in format version {}; this one reads up to version {}.",
-                    version.dump(), kSessionVersion);
-    }
+    return records;
+}
+
+SessionJson jsonOfRecord(const std::string& path, const io::Fingerprint& print) {
+    SessionJson json{{"path", path}, {"bytes", print.bytes}, {"digest", fmt::format("{:016x}", print.digest)}};
+    if (print.modified) json["modified"] = *print.modified;
+    if (print.isFolder) json["folder"] = true;
+    return json;
+}
+
+Result<Session> sessionOf(std::string_view text) {
+    using Json = nlohmann::json;
+    TRY(checkSessionOutline(text));
+    const Json json = Json::parse(text, nullptr, false);
     const Json lines = TRY(memberOf(json, "lines", &Json::is_array, "a list of strings"));
     if (lines.is_null() || !std::ranges::all_of(lines, &Json::is_string))
         return fail(FailureKind::FileError, R"("lines" must be a list of strings.)");
 
-    for (const char* part : {"view", "pages"}) makeFilesAbsolute(json[part], folder);
     Session session;
     session.worksheet.lines = TRY(numbered(lines.get<std::vector<std::string>>()));
     session.worksheet.settings = TRY(settingsOf(TRY(memberOf(json, "settings", &Json::is_object, "an object"))));
@@ -112,10 +104,12 @@ Result<Session> sessionOf(std::string_view text, const std::filesystem::path& fo
         session.view = view.dump();
     if (const Json pages = TRY(memberOf(json, "pages", &Json::is_array, "a list")); !pages.is_null())
         session.pages = pages.dump();
+    session.files = recordsOf(TRY(memberOf(json, "files", &Json::is_array, "a list")));
     return session;
 }
 
 Result<Session> worksheetOf(std::string_view text) {
+    TRY(checkLimit("bytes", std::ssize(text), limits::kSessionBytes));
     if (io::isUtf16(text)) return io::utf8OfUtf16(text).and_then(worksheetOf);
     if (const std::size_t bad = std::min(utf8::firstInvalid(text), text.find('\0')); bad != std::string_view::npos) {
         return fail(FailureKind::FileError,
@@ -127,51 +121,87 @@ Result<Session> worksheetOf(std::string_view text) {
     return Session{{TRY(numbered(splitIntoLines(text)))}};
 }
 
-Result<Session> placed(Result<Session> session, const std::filesystem::path& path) {
-    if (!session) return naming(path, session.error());
-    session->worksheet.folder = path.parent_path();
-    return session;
+Result<Session> placed(Result<Session> session, const std::filesystem::path& folder) {
+    if (!session) return session;
+    session->worksheet.folder = folder;
+    return withViewPaths(*std::move(session), [origin = realFolder(folder)](const std::string& written) {
+        return (origin / written).lexically_normal().string();
+    });
+}
+
+Result<Session> sessionIn(const BufferPtr& file, const std::filesystem::path& path) {
+    const std::string_view text = io::textOf(*file);
+    if (beginsAsPack(text)) {
+        Session session = TRY(
+            sessionTextOfPack(file).and_then([&](const std::string& json) { return placed(sessionOf(json), path); }));
+        session.worksheet = movedTo(std::move(session.worksheet), path.parent_path());
+        return session;
+    }
+    const std::size_t first = text.substr(0, limits::kSessionBytes).find_first_not_of(" \t\r\n\xef\xbb\xbf");
+    const bool isSession = path.extension() == kSessionExtension || path.extension() == kPackExtension ||
+                           (first != std::string_view::npos && text[first] == '{');
+    return placed(isSession ? sessionOf(text) : worksheetOf(text), path.parent_path());
 }
 
 }  // namespace
 
 Result<Session> readSession(const std::filesystem::path& path) {
     const BufferPtr file = TRY(platform::mapFile(path));
-    const std::string_view text(reinterpret_cast<const char*>(file->bytes().data()), file->bytes().size());
-    if (const Status size = checkLimit("bytes", std::ssize(text), limits::kSessionBytes); !size)
-        return naming(path, size.error());
-    const std::size_t first = text.find_first_not_of(" \t\r\n\xef\xbb\xbf");
-    const bool isSession =
-        path.extension() == kSessionExtension || (first != std::string_view::npos && text[first] == '{');
-    return placed(isSession ? sessionOf(text, path.parent_path()) : worksheetOf(text), path);
+    Result<Session> session = io::located(sessionIn(file, path), path);
+    TRY(file->checkIntact());
+    return session;
 }
 
 Result<Session> parseSession(std::string_view json, const std::filesystem::path& path) {
-    return placed(sessionOf(json, path.parent_path()), path);
+    return io::located(placed(sessionOf(json), path.parent_path()), path);
 }
 
-Status writeSession(const Session& session, const std::filesystem::path& path) {
+Result<std::string> sessionText(const Session& session) {
+    TRY(checkLimit("lines", std::ssize(session.worksheet.lines), limits::kLines));
     const Settings& settings = session.worksheet.settings;
-    SessionJson json{{"format", kFormatName}, {"version", kSessionVersion}, {"lines", SessionJson::array()}};
-    for (const Line& line : movedTo(session.worksheet, path.parent_path()).lines) json["lines"].push_back(line.text);
+    SessionJson json{{"format", kSessionFormat}, {"version", kSessionVersion}, {"lines", SessionJson::array()}};
+    for (const Line& line : session.worksheet.lines) json["lines"].push_back(line.text);
     json["settings"] = {{"workers", settings.workers ? SessionJson(*settings.workers) : SessionJson()},
                         {"memory_limit", settings.memoryLimit ? SessionJson(*settings.memoryLimit) : SessionJson()},
                         {"across_images", settings.schedule.acrossImages}};
     for (const auto& [key, price] : kPriceKeys) json["settings"]["prices"][key] = settings.schedule.prices.*price;
     json["view"] = SessionJson::parse(session.view);
     if (SessionJson pages = SessionJson::parse(session.pages); !pages.empty()) json["pages"] = std::move(pages);
-    makeFilesRelative(json, path.parent_path());
+    for (const auto& [path, print] : session.files) json["files"].push_back(jsonOfRecord(path, print));
 
-    const std::string text = json.dump(2, ' ', false, SessionJson::error_handler_t::replace) + "\n";
+    std::string text = json.dump(2, ' ', false, SessionJson::error_handler_t::replace) + "\n";
     // What could not be opened again must not replace what can.
-    const Status opens = checkLimit("lines", std::ssize(session.worksheet.lines), limits::kLines).and_then([&] {
-        return checkLimit("bytes", std::ssize(text), limits::kSessionBytes);
-    });
-    if (!opens) return naming(path, opens.error());
-    return platform::replaceFile(path, [&](std::FILE* file) {
-        std::fwrite(text.data(), 1, text.size(), file);
-        return Status();
-    });
+    TRY(checkSessionOutline(text));
+    return text;
+}
+
+Status writeSession(const Session& session, const std::filesystem::path& path) {
+    TRY(checkNotNewer(path));
+    if (isPack(path)) {
+        return fail(
+            FailureKind::FileError,
+            "{} is an archive, whose data a plain session would wipe out. It is unchanged. Choose another name.",
+            path.string());
+    }
+    return platform::replaceFileWith(path, TRY(io::located(sessionText(movedTo(session, path.parent_path())), path)));
+}
+
+Status checkNotNewer(const std::filesystem::path& path) {
+    const BufferPtr file = platform::mapFile(path).value_or(nullptr);
+    if (!file) return {};
+    const std::string_view text = io::textOf(*file);
+    const std::optional<Index> version =
+        beginsAsPack(text) ? sessionVersionOf(sessionTextOfPack(file).value_or("")) : sessionVersionOf(text);
+    if (version <= kSessionVersion) return {};
+    return fail(FailureKind::FileError,
+                "A newer Stridescope saved {}, in format version {}, so this one does not overwrite it. Choose another "
+                "name.",
+                path.string(), *version);
+}
+
+bool isPack(const std::filesystem::path& path) {
+    const BufferPtr file = platform::mapFile(path).value_or(nullptr);
+    return file && beginsAsPack(io::textOf(*file));
 }
 
 }  // namespace stridescope

@@ -2,6 +2,7 @@
 
 #include <QAbstractButton>
 #include <QFileDialog>
+#include <QLabel>
 #include <QLineEdit>
 #include <QMenuBar>
 #include <QMimeData>
@@ -57,6 +58,14 @@ QStringList WindowDriver::lines() {
 
 LineSummary WindowDriver::summary(int line) {
     return cards().card(line - 1).summary();
+}
+
+QString WindowDriver::notice(const QString& name) {
+    settle();
+    for (const QLabel* label : window_.findChildren<QLabel*>()) {
+        if (label->accessibleName() == name && label->isVisible()) return label->text();
+    }
+    return {};
 }
 
 int WindowDriver::chosenLine() {
@@ -154,6 +163,10 @@ void WindowDriver::expectQuestion(QMessageBox::StandardButton answer) {
     });
 }
 
+void WindowDriver::expectAnswer(const QString& text) {
+    expectDialog([this, text](QDialog&) { clickButton(text); });
+}
+
 void WindowDriver::expectFileDialog(const QString& path) {
     expectDialog([path](QDialog& dialog) {
         dialog.findChild<QLineEdit*>("fileNameEdit")->setText(path);
@@ -164,6 +177,8 @@ void WindowDriver::expectFileDialog(const QString& path) {
 void WindowDriver::meetDialog() {
     auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
     const auto* box = qobject_cast<QMessageBox*>(dialog);
+    // That of long work ends by itself.
+    if (dialog && dialog->objectName() == "progress") return;
     if (box) messages_ << box->text();
     if (!dialog || (handlers_.empty() && !box)) return;
     if (!handlers_.empty()) {
@@ -192,6 +207,11 @@ QString WindowDriver::writeFile(const QString& name, const QByteArray& content) 
     QFile file(pathOf(name));
     if (!file.open(QIODevice::WriteOnly) || file.write(content) < 0) qFatal("Cannot write %s", qPrintable(name));
     return pathOf(name);
+}
+
+QByteArray contentOfFile(const QString& path) {
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
 void drag(QWidget& widget, const QPoint& from, const QPoint& to) {

@@ -24,6 +24,8 @@ public:
     QStringList lines();
     /// What the card of a line says. Lines count from 1.
     LineSummary summary(int line);
+    /// What the notice bar of this name says; empty while it is hidden.
+    QString notice(const QString& name);
     /// From 1, or 0 for none.
     int chosenLine();
 
@@ -54,6 +56,10 @@ public:
     void expectDialog(std::function<void(QDialog&)> handle);
     void expectQuestion(QMessageBox::StandardButton answer);
     void expectFileDialog(const QString& path);
+    /// The button of a message box, by its text.
+    void expectAnswer(const QString& text);
+    /// Leaves them to the driver of another window.
+    void ignoreDialogs() { watch_.stop(); }
     bool hasMetEveryDialog() const { return handlers_.empty(); }
     /// The texts of the message boxes so far. One that was not expected is closed.
     const QStringList& messages() const { return messages_; }
@@ -76,6 +82,9 @@ private:
     bool isInDialog_ = false;
     QTimer watch_;
 };
+
+/// Empty if it cannot be read.
+QByteArray contentOfFile(const QString& path);
 
 /// Presses at one point of a widget, moves to another and lets go.
 void drag(QWidget& widget, const QPoint& from, const QPoint& to);

@@ -6,6 +6,9 @@
 #include <QTimer>
 #include <array>
 
+#include "widgets/common/job_failures.h"
+#include "widgets/common/qt_text.h"
+
 namespace stridescope {
 namespace {
 
@@ -52,12 +55,16 @@ struct Job::Queue : std::enable_shared_from_this<Queue> {
         running = std::exchange(waiting, nullptr);
         ++runsInFlight;
         poolFor(priority).start([self = shared_from_this(), run = running] {
-            std::exchange(run->task, nullptr)(run->control, [&run](std::function<void()> deliver) {
-                onGuiThread([run, deliver = std::move(deliver)] {
-                    if (run->isWanted) deliver();
+            const Status ended = guarded([&] {
+                std::exchange(run->task, nullptr)(run->control, [&run](std::function<void()> deliver) {
+                    onGuiThread([run, deliver = std::move(deliver)] {
+                        if (run->isWanted) deliver();
+                    });
                 });
+                return Status();
             });
-            onGuiThread([self] {
+            onGuiThread([self, ended] {
+                if (!ended && self->running->isWanted) Q_EMIT JobFailures::instance().failed(qText(ended.error().message));
                 self->running.reset();
                 --runsInFlight;
                 self->startNext();

@@ -34,7 +34,7 @@ QFont lineFont() {
     return font;
 }
 
-Card::Card(const Line& line, std::size_t position, LineProgress progress, const Selection& selection, int width)
+Card::Card(const Line& line, std::size_t position, LineProgress progress, const Selection& selection, const LineMarks& marks, int width)
     : width_(width),
       number_(QString::number(position + 1)),
       isChosen_(line.id == selection.lineId()),
@@ -42,6 +42,11 @@ Card::Card(const Line& line, std::size_t position, LineProgress progress, const 
     const LineResultPtr found = selection.evaluation()->find(line.id);
     const LineResult* result = found && found->text == line.text ? found.get() : nullptr;
     if (result) summary_ = summaryOf(*result, *selection.evaluation());
+    if (const auto mark = marks.find(line.id); result && mark != marks.end()) {
+        summary_.badge = mark->second.badge;
+        if (!summary_.isFailure) summary_.badgeColour = theme().write;
+        if (!mark->second.remark.isEmpty()) summary_.detail += QChar::LineSeparator + mark->second.remark;
+    }
     if (progress == LineProgress::Computing) {
         summary_ = {QObject::tr("computing"), theme().accent};
     } else if (!result || (progress == LineProgress::Waiting && result->kind != LineKind::Nothing)) {

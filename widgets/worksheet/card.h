@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QTextLayout>
+#include <unordered_map>
 
 #include "widgets/common/selection.h"
 #include "widgets/worksheet/line_summary.h"
@@ -8,6 +9,17 @@
 namespace stridescope {
 
 enum class LineProgress { Done, Computing, Waiting };
+
+/// A warning about a line that its result does not hold.
+struct LineMark {
+    /// In place of the line's own.
+    QString badge;
+    /// Below what the card says, if it is not empty.
+    QString remark;
+
+    bool operator==(const LineMark&) const = default;
+};
+using LineMarks = std::unordered_map<LineId, LineMark>;
 
 /// One line of the worksheet, laid out for a width. Its coordinates start at its own top left corner.
 class Card {
@@ -20,7 +32,7 @@ public:
         bool hasFailed = false;
     };
 
-    Card(const Line& line, std::size_t position, LineProgress progress, const Selection& selection, int width);
+    Card(const Line& line, std::size_t position, LineProgress progress, const Selection& selection, const LineMarks& marks, int width);
 
     int height() const { return height_; }
     const LineSummary& summary() const { return summary_; }

@@ -59,6 +59,10 @@ void CardList::setComputing(std::optional<std::size_t> position) {
     if (std::exchange(computing_, position) != position) refresh();
 }
 
+void CardList::setMarks(const LineMarks& marks) {
+    if (std::exchange(marks_, marks) != marks) refresh();
+}
+
 void CardList::setFooterHeight(int height) {
     if (viewportMargins().bottom() != height) setViewportMargins(0, 0, 0, height);
 }
@@ -83,7 +87,7 @@ const Card& CardList::card(std::size_t position) const {
     if (computing_ && position >= *computing_) {
         progress = position == *computing_ ? LineProgress::Computing : LineProgress::Waiting;
     }
-    return cards_.try_emplace(position, lines_[position], position, progress, selection_, column().width())
+    return cards_.try_emplace(position, lines_[position], position, progress, selection_, marks_, column().width())
         .first->second;
 }
 

@@ -20,6 +20,7 @@ public:
     void refresh();
     /// Marks the line at this position as being computed, and those after it as waiting.
     void setComputing(std::optional<std::size_t> position);
+    void setMarks(const LineMarks& marks);
 
     std::optional<std::size_t> positionOf(LineId line) const;
     std::optional<std::size_t> chosenPosition() const { return positionOf(selection_.lineId()); }
@@ -74,6 +75,7 @@ private:
     const std::vector<Line>& lines_;
     Selection& selection_;
     std::optional<std::size_t> computing_;
+    LineMarks marks_;
     mutable std::unordered_map<std::size_t, Card> cards_;
 
     std::optional<std::size_t> pressed_;

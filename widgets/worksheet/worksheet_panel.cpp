@@ -126,6 +126,22 @@ void WorksheetPanel::commitDrafts() {
     commitNewLine();
 }
 
+std::vector<Line> WorksheetPanel::linesWithDrafts() const {
+    std::vector<Line> all = lines_;
+    const auto insert = [&all](std::size_t position, const QString& text) {
+        if (text.trimmed().isEmpty()) return;
+        for (std::string& each : splitIntoLines(text.toStdString()))
+            all.insert(all.begin() + static_cast<Index>(position++), {0, std::move(each)});
+    };
+    if (edited_ != 0) {
+        const std::optional<std::size_t> position = list_->positionOf(edited_);
+        insert(position ? *position + 1 : all.size(), editor_->text());
+        if (position && !isInserting_) all.erase(all.begin() + static_cast<Index>(*position));
+    }
+    insert(all.size(), newLine_->text());
+    return all;
+}
+
 void WorksheetPanel::startNewLine() {
     if (parentWidget()) parentWidget()->show();
     if (!lines_.empty()) list_->scrollTo(lines_.size() - 1);

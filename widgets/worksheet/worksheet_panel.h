@@ -22,6 +22,8 @@ public:
     bool hasDraft() const;
     /// Makes lines of that text.
     void commitDrafts();
+    /// The lines as they would be then. The new ones have no ids.
+    std::vector<Line> linesWithDrafts() const;
 
     QSize sizeHint() const override;
     QSize minimumSizeHint() const override;

@@ -1,0 +1,122 @@
+#include "app/desktop/input_check.h"
+
+#include <QFileDialog>
+
+#include "app/desktop/notice_bar.h"
+#include "engine/core/utf8.h"
+#include "engine/worksheet/relocation.h"
+#include "widgets/common/qt_text.h"
+
+namespace stridescope {
+
+InputCheck::InputCheck(Document& document, const Selection& selection, const Runner& runner, NoticeBar& bar)
+    : QObject(&bar), document_(document), selection_(selection), runner_(runner), bar_(bar) {
+    connect(&document, &Document::pathChanged, this, &InputCheck::startAfresh);
+    connect(&selection, &Selection::evaluationChanged, this, &InputCheck::look);
+}
+
+void InputCheck::startAfresh() {
+    looking_.cancel();
+    expected_ = document_.files();
+    firstSeen_.clear();
+    seen_ = {};
+    judge();
+    look();
+}
+
+void InputCheck::look() {
+    if (!runner_.isUpToDate()) return;
+    looking_.start([survey = survey_, evaluation = selection_.evaluation(), folder = document_.worksheet().folder](
+                       RunControl& control) { return survey->of(*evaluation, folder, control); },
+                   [this](SurveyedData seen) {
+                       seen_ = std::move(seen);
+                       judge();
+                   });
+}
+
+std::optional<InputCheck::Trouble> InputCheck::troubleOf(const std::string& path, const SurveyedData::File& file) {
+    if (file.isMissing) return Trouble::Missing;
+    const auto expected = expected_.find(path);
+    if (!file.print || expected == expected_.end()) return std::nullopt;
+    if (firstSeen_.try_emplace(path, *file.print).first->second != *file.print) {
+        expected_.erase(expected);
+        return std::nullopt;
+    }
+    if (*file.print == expected->second) return std::nullopt;
+    return file.print->contradicts(expected->second) ? Trouble::Changed : Trouble::WrittenAgain;
+}
+
+QString InputCheck::sentenceOf(const Finding& finding) {
+    const QString path = qText(utf8::shortened(finding.path, 200));
+    switch (finding.trouble) {
+        case Trouble::Missing: return tr("%1 is missing.").arg(path);
+        case Trouble::Changed: return tr("%1 has changed since the session was saved.").arg(path);
+        default: return tr("%1 may have changed: it was written or copied since the session was saved.").arg(path);
+    }
+}
+
+void InputCheck::judge() {
+    std::vector<Finding> findings;
+    LineMarks marks;
+    for (const auto& [path, file] : seen_.files) {
+        const std::optional<Trouble> trouble = troubleOf(path, file);
+        if (!trouble) continue;
+        findings.push_back({path, *trouble});
+        // The failure of a line says already which file is missing.
+        const LineMark mark =
+            trouble == Trouble::Missing
+                ? LineMark{tr("missing")}
+                : LineMark{trouble == Trouble::Changed ? tr("changed") : tr("changed?"), sentenceOf(findings.back())};
+        for (const LineId line : file.lines) marks.emplace(line, mark);
+    }
+    std::ranges::stable_sort(findings, {}, &Finding::trouble);
+    Q_EMIT marksChanged(marks);
+    if (std::exchange(offered_, findings) != findings) offer(findings);
+}
+
+void InputCheck::offer(const std::vector<Finding>& findings) {
+    if (findings.empty()) return bar_.hide();
+    const Finding& first = findings.front();
+    const bool isMissing = first.trouble == Trouble::Missing;
+    const Index others = std::ranges::count(findings, first.trouble, &Finding::trouble) - 1;
+    QString text = sentenceOf(first);
+    if (others > 0) {
+        const QString files = qText(countText(others, "other file"));
+        text += isMissing ? tr(" That goes for %1 too. Find this one, and what moved with it follows.").arg(files)
+                          : tr(" That goes for %1 too.").arg(files);
+    }
+    if (!isMissing) text += tr(" The marked lines show the data as it is now.");
+    const auto findIt = [this, path = first.path] { find(path); };
+    const auto accept = [this, findings] {
+        for (const Finding& finding : findings) {
+            if (finding.trouble == findings.front().trouble) expected_.erase(finding.path);
+        }
+        judge();
+    };
+    if (isMissing) return bar_.present(text, {{tr("Find it…"), findIt}, {tr("Hide"), [this] { bar_.hide(); }}});
+    bar_.present(text, {{tr("Find the old one…"), findIt}, {tr("Keep the new"), accept}});
+}
+
+void InputCheck::find(const std::string& path) {
+    const std::filesystem::path lost = document_.worksheet().folder / path;
+    const std::filesystem::path name = realPathOf(lost).filename();
+    const auto record = expected_.find(path);
+    const bool isFolder = record != expected_.end() ? record->second.isFolder : !name.has_extension();
+    const QString title = tr("Find %1").arg(qPath(name));
+    const QString start = qPath(realFolder(document_.worksheet().folder));
+    const QString found = isFolder ? QFileDialog::getExistingDirectory(&bar_, title, start)
+                                   : QFileDialog::getOpenFileName(&bar_, title, start);
+    if (found.isEmpty()) return;
+
+    Mending mending = mendingOf(document_.worksheet(), *selection_.evaluation(), lost, pathOf(found));
+    // What was found is held to the record of what was lost.
+    for (const auto& [before, now] : mending.moves) {
+        firstSeen_.erase(now);
+        if (expected_.contains(before)) expected_[now] = expected_.at(before);
+    }
+    const QString lines = qText(countText(std::ssize(mending.lines), "line"));
+    document_.rewrite(tr("find %1").arg(qPath(name)), std::move(mending.lines));
+    Q_EMIT noticed(tr("Mended %1").arg(lines));
+}
+
+}  // namespace stridescope

@@ -1,0 +1,314 @@
+#include <QMenu>
+#include <QWheelEvent>
+
+#include "app/desktop/view_tabs.h"
+#include "tests/desktop/window_driver.h"
+#include "tests/support/dice.h"
+#include "tests/support/sheet.h"
+#include "tests/support/suite.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope::testing {
+namespace {
+
+const QStringList kLinesBeforeAbuse{"a = load('a.npy')", "b = arange(24).reshape(2, 3, 4)", "c = a * 2 + b",
+                                    "d = c.permute(2, 0, 1)"};
+
+/// In each, @ stands for any name and # for a digit.
+const std::vector<QString> kAbusiveLines{"@ = load('a.npy')",
+                                         "@ = load('b.npz', 'w') + #",
+                                         "@ = arange(24).reshape(2, 3, 4) * #",
+                                         "@ = ones(#, #, dtype=float16)",
+                                         "@ = linspace(0, #, 40000).reshape(200, 200).exp()",
+                                         "@ = arange(12).as_strided((#, 3), (#, 2)) + 1",
+                                         "@ = tensor([1.5, nan, -inf, #])",
+                                         "@ = ones(1000000, 1000000, 1000)",
+                                         "@ = @ + @",
+                                         "@ = (@ - #).log() / @",
+                                         "@ = @.T",
+                                         "@ = @.permute(2, 0, 1)",
+                                         "@ = @.reshape(-1)",
+                                         "@ = @[::-1, #:]",
+                                         "@ = @.T.contiguous()",
+                                         "@ = select(@ > #, @, 0)",
+                                         "@ = bands(@, depth=1)",
+                                         "@ = @.astype(uint8)",
+                                         "@[0] = #",
+                                         "@[..., 1] = @[..., 0]",
+                                         "@.shape",
+                                         "@ = #",
+                                         "@ = (",
+                                         "@ = nobody"};
+
+/// What a result comes to: the failure, the plain value, or the layout and some cells of a tensor.
+QString gistOf(const LineResult& line) {
+    if (line.failure) return qText(line.text + ": " + std::string(nameOf(line.failure->kind)));
+    const Tensor* tensor = line.tensor();
+    if (!tensor) return qText(line.text + ": " + (line.value ? line.value->text() : ""));
+    QString gist = qText(line.text) + ": " + typeAndShape(*tensor) + qTuple(tensor->layout.strides);
+    if (!tensor->isInside()) return gist;
+    const std::vector<Scalar> cells = cellsOf(*tensor);
+    for (std::size_t k = 0; k < cells.size(); k += 1 + cells.size() / 64) gist += u' ' + qText(cells[k].text());
+    return gist;
+}
+
+/// A user who never waits.
+class Abuser {
+public:
+    explicit Abuser(unsigned seed) : dice_(seed), driver_(kLinesBeforeAbuse, {1280, 720}) {
+        rewriteFiles();
+        QDir(Autosave::folder()).removeRecursively();
+        window_.startAutosave();
+        QObject::connect(&dismissal_, &QTimer::timeout, [] {
+            if (QWidget* popup = QApplication::activePopupWidget()) popup->close();
+            if (QWidget* dialog = QApplication::activeModalWidget()) dialog->close();
+        });
+        dismissal_.start(2);
+    }
+
+    WindowDriver& driver() { return driver_; }
+
+    void act() {
+        const Index roll = dice_.between(0, 99);
+        if (roll < 30) {
+            edit();
+        } else if (roll < 46) {
+            dice_.oneIn(3) ? document_.undoStack().redo() : document_.undoStack().undo();
+        } else if (roll < 56) {
+            disturbTheRun();
+        } else if (roll < 80) {
+            look();
+        } else if (roll < 99 || !dice_.oneIn(2)) {
+            poke();
+        } else {
+            setTheme(!theme().isDark);
+        }
+        // Some actions follow each other with no event between them, and some leave jobs the time to finish.
+        if (dice_.oneIn(3)) QCoreApplication::processEvents();
+        if (dice_.oneIn(12)) QTest::qWait(static_cast<int>(dice_.between(1, 5)));
+    }
+
+    /// F5 is pressed only where the user would have to: after a cancel, and in place of waiting for the watch on files.
+    void comeToRest() {
+        driver_.settle();
+        const auto wasCancelled = [](const LineResultPtr& line) {
+            return line->failure && line->failure->kind == FailureKind::Cancelled;
+        };
+        if (std::exchange(hasRewritten_, false) || std::ranges::any_of(selection_.evaluation()->lines(), wasCancelled))
+            window_.runner().run();
+        driver_.settle();
+    }
+
+private:
+    Index anyPosition() { return dice_.between(0, std::max<Index>(std::ssize(document_.lines()) - 1, 0)); }
+
+    std::string anyLine() {
+        QString text = dice_.among(kAbusiveLines);
+        for (QChar& letter : text) {
+            if (letter == u'@') letter = QChar(static_cast<int>(dice_.between('a', 'd')));
+            if (letter == u'#') letter = QChar(static_cast<int>(dice_.between('0', '4')));
+        }
+        return text.toStdString();
+    }
+
+    void edit() {
+        const Index count = std::ssize(document_.lines());
+        const Index kind = count < 3 ? 0 : dice_.between(count > 12 ? 4 : 0, 9);
+        const Index at = anyPosition();
+        if (kind < 4) {
+            std::ignore = document_.replace(dice_.oneIn(3) ? at : count, 0, anyLine());
+        } else if (kind < 7) {
+            std::ignore = document_.replace(at, 1, kind == 6 ? "" : anyLine());
+        } else if (kind < 9) {
+            document_.move(at, anyPosition());
+        } else {
+            document_.setSettings({.workers = static_cast<int>(dice_.between(1, 4))});
+        }
+    }
+
+    /// By replacing, in place, or by cutting short, as scripts do.
+    void rewriteFiles() {
+        hasRewritten_ = true;
+        const Index factor = dice_.between(1, 99);
+        driver_.writeTensors("b.npz", {fmt::format("w = arange(4) * {}", factor)});
+        const QByteArray content = contentOfFile(driver_.writeTensors(
+            dice_.oneIn(2) ? "a.npy" : "next.npy",
+            {fmt::format("a = arange({}).reshape(-1, 4) * {}", dice_.oneIn(4) ? 4096 : 12, factor)}));
+        if (dice_.oneIn(2)) driver_.writeFile("a.npy", dice_.oneIn(5) ? content.left(150) : content);
+    }
+
+    void disturbTheRun() {
+        const Index kind = dice_.between(0, 5);
+        if (kind < 3) return window_.runner().cancel();
+        if (kind == 3 && selection_.lineId() != 0) return window_.runner().rerun(selection_.lineId());
+        if (kind == 4) rewriteFiles();
+        if (!dice_.oneIn(3)) window_.runner().run();
+    }
+
+    void look() {
+        const Index kind = dice_.between(0, 6);
+        if (kind < 2) return window_.tabs().showView(dice_.among(window_.tabs().views())->key());
+        if (kind < 5) return driver_.cards().choosePosition(anyPosition());
+        if (kind == 5) return selection_.choose(selection_.lineId(), static_cast<int>(dice_.between(0, 2)));
+        selection_.setStep(dice_.between(0, 40));
+        selection_.setOrder(dice_.oneIn(2) ? WalkOrder::AsRun : WalkOrder::AsWritten);
+    }
+
+    /// A command of the tab, or the mouse anywhere on it.
+    void poke() {
+        View& view = *window_.tabs().current();
+        if (!view.isVisible()) return;
+        const Index kind = dice_.between(0, 4);
+        if (kind == 0 && !view.actions().isEmpty())
+            return view.actions()[dice_.between(0, view.actions().size() - 1)]->trigger();
+        const auto anyPoint = [this](const QWidget& widget) {
+            return QPoint(static_cast<int>(dice_.between(0, widget.width())),
+                          static_cast<int>(dice_.between(0, widget.height())));
+        };
+        const QPointer<QWidget> target = view.childAt(anyPoint(view));
+        if (!target || !target->isEnabled()) return;
+        const QPoint from = anyPoint(*target);
+        const QPoint to = kind == 1 ? anyPoint(*target) : from;
+        if (kind == 2) {
+            QWheelEvent wheel(from, target->mapToGlobal(from), {}, {0, dice_.oneIn(2) ? 240 : -240}, {}, {},
+                              Qt::NoScrollPhase, false);
+            QApplication::sendEvent(target, &wheel);
+            return;
+        }
+        for (const QEvent::Type type : {QEvent::MouseButtonPress, QEvent::MouseMove, QEvent::MouseButtonRelease}) {
+            if (!target) return;
+            const QPoint point = type == QEvent::MouseButtonPress ? from : to;
+            QMouseEvent event(type, point, target->mapToGlobal(point),
+                              type == QEvent::MouseMove ? Qt::NoButton : Qt::LeftButton,
+                              type == QEvent::MouseButtonRelease ? Qt::NoButton : Qt::LeftButton, {});
+            QApplication::sendEvent(target, &event);
+            // The worksheet changes under the hand.
+            if (dice_.oneIn(12)) edit();
+            if (dice_.oneIn(6)) QCoreApplication::processEvents();
+        }
+    }
+
+    Dice dice_;
+    WindowDriver driver_;
+    MainWindow& window_ = driver_.window();
+    Document& document_ = window_.document();
+    Selection& selection_ = window_.selection();
+    bool hasRewritten_ = false;
+    QTimer dismissal_;
+};
+
+}  // namespace
+
+/// STRIDESCOPE_ABUSE_SEED is the first seed, and STRIDESCOPE_ABUSE_ACTIONS the count. Each window has the next seed.
+class AbuseTest : public QObject {
+    Q_OBJECT
+
+    static constexpr int kActionsPerWindow = 400;
+    static constexpr int kActionsPerCheck = 50;
+
+    static void compareWithAFreshEvaluation(WindowDriver& driver) {
+        RunControl control;
+        const EvaluationPtr fresh = Evaluator().evaluate(driver.window().document().worksheet(), control).value();
+        const Selection& selection = driver.selection();
+        QVERIFY(driver.window().runner().isUpToDate());
+        QCOMPARE(selection.evaluation()->lines().size(), fresh->lines().size());
+        QCOMPARE(selection.line(), selection.evaluation()->find(selection.lineId()));
+        QVERIFY(selection.lineId() == 0 || selection.line());
+        for (std::size_t k = 0; k < fresh->lines().size(); ++k) {
+            QCOMPARE(gistOf(*selection.evaluation()->lines()[k]), gistOf(*fresh->lines()[k]));
+            const LineSummary card = driver.summary(static_cast<int>(k) + 1);
+            const LineSummary expected = summaryOf(*fresh->lines()[k], *fresh);
+            QCOMPARE(card.badge == "missing" ? "failed" : card.badge, expected.badge);
+            if (fresh->lines()[k]->id != selection.lineId()) QCOMPARE(card.detail, expected.detail);
+        }
+    }
+
+    /// The tabs that show no measured time must look as in a window that has seen nothing else.
+    static void compareWithAFreshWindow(WindowDriver& driver) {
+        ViewTabs& tabs = driver.window().tabs();
+        if (tabs.isCovered() || !QStringList{"values", "layout", "steps", "compare"}.contains(tabs.current()->key()))
+            return;
+        MainWindow fresh;
+        fresh.setAttribute(Qt::WA_ShowWithoutActivating);
+        fresh.resize(driver.window().size());
+        fresh.show();
+        fresh.showSession({driver.window().document().worksheet()});
+        QVERIFY(waitForJobs());
+        const QJsonObject state = tabs.state();
+        for (MainWindow* window : {&driver.window(), &fresh}) {
+            window->tabs().restoreState(state);
+            window->selection().hover(std::nullopt);
+        }
+        const auto pictureOf = [](MainWindow& window) {
+            View* view = window.tabs().current();
+            return (view->figure()->isVisible() ? view->figure() : view)->grab().toImage();
+        };
+        const bool looksAlike =
+            QTest::qWaitFor([&] { return waitForJobs() && pictureOf(driver.window()) == pictureOf(fresh); }, 1500);
+        if (looksAlike) return;
+        const QString stem = QDir::temp().filePath(QString("stridescope-abuse-%1-").arg(QTest::currentDataTag()));
+        driver.window().grab().save(stem + "abused.png");
+        fresh.grab().save(stem + "fresh.png");
+        QFAIL(qPrintable("The tab looks otherwise than in a fresh window: see " + stem + "*.png"));
+    }
+
+private Q_SLOTS:
+    void theWindowTakesIt_data() {
+        QTest::addColumn<int>("seed");
+        const int first = qEnvironmentVariableIntValue("STRIDESCOPE_ABUSE_SEED");
+        const int asked = qEnvironmentVariableIntValue("STRIDESCOPE_ABUSE_ACTIONS");
+        for (int window = 0; window * kActionsPerWindow < (asked > 0 ? asked : 2000); ++window)
+            QTest::addRow("%d", first + window) << first + window;
+    }
+
+    void theWindowTakesIt() {
+        QFETCH(int, seed);
+        Abuser abuser(seed);
+        WindowDriver& driver = abuser.driver();
+        for (int action = 1; action <= kActionsPerWindow; ++action) {
+            abuser.act();
+            if (action % kActionsPerCheck != 0) continue;
+            abuser.comeToRest();
+            compareWithAFreshEvaluation(driver);
+            if (!QTest::currentTestFailed()) compareWithAFreshWindow(driver);
+            if (QTest::currentTestFailed())
+                QFAIL(qPrintable(QString("after %1 actions, with\n%2").arg(action).arg(driver.lines().join(u'\n'))));
+        }
+        QUndoStack& history = driver.window().document().undoStack();
+        const QStringList reached = driver.lines();
+        const int steps = history.index();
+        history.setIndex(0);
+        QCOMPARE(driver.lines(), kLinesBeforeAbuse);
+        QVERIFY(driver.window().document().worksheet().settings == Settings() && !driver.window().isWindowModified());
+        abuser.comeToRest();
+        compareWithAFreshEvaluation(driver);
+        history.setIndex(steps);
+        QCOMPARE(driver.lines(), reached);
+    }
+
+    /// The window goes while its jobs run, some of which would never end.
+    void closingInMidRunIsSafe_data() { theWindowTakesIt_data(); }
+    void closingInMidRunIsSafe() {
+        QFETCH(int, seed);
+        {
+            Abuser abuser(~seed);
+            MainWindow& window = abuser.driver().window();
+            for (int round = 0; round < 3; ++round) {
+                window.showSession({window.document().worksheet()});
+                window.addLines("a = arange(1000000).expand(1000000, 1000000)\nb = a.T");
+                for (int action = 0; action < 15; ++action) abuser.act();
+            }
+            window.runner().run();
+            window.document().undoStack().setClean();
+            QVERIFY(window.close());
+        }
+        QVERIFY(waitForJobs(std::chrono::seconds(60)));
+    }
+};
+
+STRIDESCOPE_SUITE(AbuseTest);
+
+}  // namespace stridescope::testing
+
+#include "abuse_test.moc"
