@@ -68,7 +68,12 @@ ViewTabs::ViewTabs(Selection& selection, QStackedWidget& inspectors)
         inspectorPages_.push_back(view->inspector() ? inspectors_.addWidget(inspectorPage(view->inspector())) : 0);
         connect(view, &View::viewRequested, this, &ViewTabs::showView);
     }
-    connect(tabs_, &QTabBar::currentChanged, this, &ViewTabs::showCurrent);
+    connect(tabs_, &QTabBar::currentChanged, this, [this] {
+        const bool hasKeys = pages_->isAncestorOf(window()->focusWidget());
+        showCurrent();
+        // Qt would give them to the view's first field, which would swallow the view's own keys.
+        if (hasKeys) isCovered() ? setFocus() : current()->setFocus();
+    });
     connect(tabs_, &QTabBar::currentChanged, this, &ViewTabs::currentChanged);
     connect(tabs_, &QTabBar::tabBarClicked, this, [this] { setFocus(); });
 

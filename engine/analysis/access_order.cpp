@@ -217,16 +217,20 @@ void AccessOrder::feedSteps(Index firstStep, Batcher& batcher) const {
     const BandPlanPtr& plan = trace_.plan();
     const std::optional<FailedAccess>& failure = trace_.failure();
     const Index wholeSteps = failure ? failure->step : trace_.total();
+    std::vector<bool> isLocal;
+    isLocal.reserve(streams_.size());
+    for (const Stream& stream : streams_) {
+        const BandPlanPtr& own = trace_.participantAt(stream.source).plan;
+        isLocal.push_back(plan && own && (own == plan || own->hasSameLeaves(*plan)));
+    }
     for (Index step = firstStep; step < steps() && !batcher.isDone();) {
         const BandCell cell = plan ? plan->cellAtStep(step) : BandCell{0, step};
         std::vector<Batcher::Walker> walkers;
         for (int k = 0; k < std::ssize(streams_); ++k) {
             const int source = streams_[k].source;
             if (step == wholeSteps && source >= failure->operand) break;
-            const BandPlanPtr& own = trace_.participantAt(source).plan;
-            const bool isLocal = plan && own && (own == plan || own->hasSameLeaves(*plan));
             walkers.push_back(
-                {k, trace_.walkAt(source, step).merged(), isLocal ? std::optional(cell.leaf) : std::nullopt});
+                {k, trace_.walkAt(source, step).merged(), isLocal[k] ? std::optional(cell.leaf) : std::nullopt});
         }
         const Index rest = plan ? plan->elementsOf(cell.leaf) - cell.local : kLargestIndex;
         const Index count = step == wholeSteps ? 1 : std::min(rest, wholeSteps - step);

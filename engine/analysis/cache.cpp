@@ -84,10 +84,10 @@ Cache::Cache(const CacheGeometry& geometry)
     : geometry_(geometry),
       lineShift_(std::countr_zero(static_cast<std::uint64_t>(geometry.lineBytes))),
       bucketBits_(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(8 * geometry.ways - 1)))),
-      sets_(geometry.sets()),
-      waysPerSet_(geometry.ways),
+      sets_(static_cast<std::uint32_t>(geometry.sets())),
+      waysPerSet_(static_cast<std::uint32_t>(geometry.ways)),
       ways_(geometry.lines()),
-      buckets_(sets_ << bucketBits_, kNoWay),
+      buckets_(std::size_t{sets_} << bucketBits_, kNoWay),
       newest_(sets_) {
     for (std::size_t first = 0; first < ways_.size(); first += waysPerSet_) {
         for (std::size_t way = 0; way < waysPerSet_; ++way) {

@@ -68,7 +68,7 @@ public:
     bool holds(Line line) const { return find(setOf(line), line) != kNoWay; }
 
     /// Makes the line the newest of its set.
-    Outcome touch(Line line) {
+    [[gnu::always_inline]] Outcome touch(Line line) {
         const std::size_t set = setOf(line);
         Way* const ways = &ways_[set * waysPerSet_];
         WayNumber& newest = newest_[set];
@@ -130,8 +130,9 @@ private:
     int lineShift_;
     /// A set has 2^bucketBits_ buckets: so many that few hold more than one line.
     int bucketBits_;
-    std::size_t sets_;
-    std::size_t waysPerSet_;
+    /// Narrower than a Line, so that the compiler knows that storing one leaves them alone.
+    std::uint32_t sets_;
+    std::uint32_t waysPerSet_;
     std::vector<Way> ways_;
     std::vector<WayNumber> buckets_;
     std::vector<WayNumber> newest_;

@@ -52,6 +52,18 @@ private Q_SLOTS:
         }
     }
 
+    void aTabReachedByItsKeyTakesTheKeysItself() {
+        WindowDriver driver({"x = arange(24).reshape(2, 3, 4)", "r = bands(x, depth=1) + x"});
+        for (const char* keys : {"Ctrl+2", "Ctrl+4", "Ctrl+5"}) {
+            driver.clickTab("steps");
+            driver.press("G");
+            driver.press(keys);
+            QVERIFY2(!driver.window().focusWidget()->testAttribute(Qt::WA_InputMethodEnabled), keys);
+        }
+        driver.press("Right");
+        QCOMPARE(driver.selection().step(), 1);
+    }
+
     void whateverTakesTheFocusHasAnAccessibleName() {
         WindowDriver driver({"x = arange(24).reshape(2, 3, 4)", "r = bands(x, depth=1) + x"});
         QStringList nameless;

@@ -3,7 +3,9 @@
 #include <QLineEdit>
 #include <QPainter>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QSvgRenderer>
+#include <QXmlStreamReader>
 
 #include "app/desktop/launch.h"
 #include "tests/desktop/window_driver.h"
@@ -49,6 +51,39 @@ private Q_SLOTS:
         QVERIFY(driver.messages().isEmpty());
         // Steps has a chart, which must not come as a bitmap.
         QVERIFY(!exportedBytes(driver.pathOf("steps.svg")).contains("<image"));
+    }
+
+    void aHeatMapKeepsItsLabelsAndItsColoursInVectorFormats() {
+        WindowDriver driver({"a = rand(40, 60)", "b = a + (a > 0.98)"});
+        driver.clickTab("compare");
+        for (const char* name : {"a.svg", "a.pdf"})
+            QVERIFY(driver.window().exporter().writeFigure(driver.pathOf(name)));
+        QVERIFY(!exportedBytes(driver.pathOf("a.pdf")).contains("/DCTDecode"));
+
+        // Each text begins inside the clip of its group.
+        QXmlStreamReader svg(exportedBytes(driver.pathOf("a.svg")));
+        const auto numbersIn = [&](const char* attribute) {
+            return svg.attributes().value(attribute).toString().split(QRegularExpression("[^-\\d.]+"),
+                                                                      Qt::SkipEmptyParts);
+        };
+        QRectF clip;
+        int texts = 0;
+        while (!svg.atEnd()) {
+            if (svg.readNext() != QXmlStreamReader::StartElement) continue;
+            if (svg.name() == u"clipPath" && svg.readNextStartElement()) {
+                const QStringList numbers = numbersIn("d");
+                QPolygonF corners;
+                for (qsizetype k = 0; k + 1 < numbers.size(); k += 2)
+                    corners << QPointF(numbers[k].toDouble(), numbers[k + 1].toDouble());
+                clip = corners.boundingRect().adjusted(-2, -2, 2, 2);
+            } else if (svg.name() == u"text") {
+                const QStringList matrix = numbersIn("transform");
+                QVERIFY2(clip.contains(matrix.value(4).toDouble(), matrix.value(5).toDouble()),
+                         qPrintable(svg.readElementText()));
+                ++texts;
+            }
+        }
+        QVERIFY(texts > 20);
     }
 
     void theControlsComeBackAfterACopy() {

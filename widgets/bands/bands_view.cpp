@@ -18,6 +18,7 @@
 #include "widgets/bands/timeline_plot.h"
 #include "widgets/common/absence_page.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/common/theme.h"
 #include "widgets/common/transport_bar.h"
 
 namespace stridescope {
@@ -141,6 +142,9 @@ void BandsView::shareHeight() {
     constexpr int kSharePerLane = 5;
     const int share = showSpeedUp_->isChecked() ? 32 : std::clamp(kSharePerLane * timeline_->threadCount(), 24, 56);
     static_cast<QBoxLayout*>(figure_->layout())->setStretchFactor(charts_, share);
+    // Once the lanes are easy to read, the plans get the rest.
+    charts_->setMaximumHeight(
+        theme().px(showSpeedUp_->isChecked() ? 480 : std::max(330, 66 + 19 * timeline_->threadCount())));
 }
 
 void BandsView::showTarget() {

@@ -164,7 +164,7 @@ QLayout* BandsView::makePlansHeader() {
     auto* row = new QHBoxLayout;
     row->addWidget(makeLabel(tr("Plans"), TextRole::Title));
     row->addStretch(1);
-    row->addWidget(editBar_, 2);
+    row->addWidget(editBar_, 6);
     row->addWidget(alignButton_ = makeButton(align_));
     row->addWidget(cutButton_ = makeButton(cut_));
     return row;

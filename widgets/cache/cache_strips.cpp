@@ -127,6 +127,9 @@ std::vector<CacheStrips::Strip> CacheStrips::strips() const {
         std::max<Index>(static_cast<Index>(room / theme().px(kLineNameRoom + kLowestMemoryCell + 3)), stripCount());
     std::vector<Index> rows = wantedRows();
     while (std::reduce(rows.begin(), rows.end()) > affordable) --*std::ranges::max_element(rows);
+    // Whole lines may fill fewer rows than they were given.
+    for (int strip = 0; strip < stripCount(); ++strip)
+        rows[strip] = std::ssize(stripOf(streamOf(strip), rows[strip], 0, 0).rows);
     const double pitch = std::floor(room / std::max<Index>(std::reduce(rows.begin(), rows.end()), 1));
     std::vector<Strip> made;
     double top = theme().px(kStripLegendRoom);

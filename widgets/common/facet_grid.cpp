@@ -175,6 +175,7 @@ Spans FacetGrid::headerOf(const Facet& facet, const std::vector<AxisTag>& axes) 
 }
 
 void FacetGrid::paintHeaders(QPainter& painter, const std::vector<AxisTag>& axes) const {
+    if (shape_.size() < 2 && showsAll()) return;
     painter.setFont(theme().monoCaption);
     painter.setPen(theme().muted);
     for (Index place = 0; place < facets_.count; ++place) {

@@ -1,9 +1,11 @@
 // The widgets of a CompareView, and how they are connected.
 
 #include <QActionGroup>
+#include <QLabel>
 #include <QSplitter>
 
 #include "widgets/common/controls.h"
+#include "widgets/common/figure_controls.h"
 #include "widgets/common/theme.h"
 #include "widgets/compare/axis_error_plot.h"
 #include "widgets/compare/compare_view.h"
@@ -39,6 +41,7 @@ CompareView::CompareView(Selection& selection)
 
     auto* column = new QVBoxLayout(this);
     column->addWidget(sourceBar_);
+    markAsControl(sourceBar_);
     column->addWidget(findingPanel_);
     column->addWidget(pictures_->axisBar());
     column->addWidget(splitter, 1);
@@ -77,7 +80,9 @@ QWidget* CompareView::makePictures() {
 
 QWidget* CompareView::makeCharts() {
     auto* header = new QHBoxLayout;
-    header->addWidget(makeLabel(tr("Along each axis"), TextRole::Title), 1);
+    QLabel* title = makeLabel(tr("Mismatches by axis"), TextRole::Title);
+    title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    header->addWidget(title, 1);
     measures_ = new QActionGroup(this);
     for (const QString& name : {tr("Mismatches"), tr("Largest error"), tr("Mean error")}) {
         QAction* measure = measures_->addAction(name);
@@ -85,7 +90,8 @@ QWidget* CompareView::makeCharts() {
         header->addWidget(makeButton(measure));
     }
     measures_->actions().front()->setChecked(true);
-    connect(measures_, &QActionGroup::triggered, this, [this](QAction* measure) {
+    connect(measures_, &QActionGroup::triggered, this, [this, title](QAction* measure) {
+        title->setText(tr("%1 by axis").arg(measure->text()));
         plot_->setMeasure(static_cast<AxisErrorPlot::Measure>(measures_->actions().indexOf(measure)));
     });
     auto* charts = new QWidget;

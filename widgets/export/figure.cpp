@@ -14,6 +14,7 @@
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/export/svg_device.h"
+#include "widgets/export/vector_relay.h"
 
 namespace stridescope {
 namespace {
@@ -26,6 +27,8 @@ void paintWidgetTree(QCPPainter& painter, QWidget& widget) {
         painter.save();
         chart->toPainter(&painter, chart->width(), chart->height());
         painter.restore();
+    } else if (painter.modes().testFlag(QCPPainter::pmVectorized)) {
+        relayWidget(painter, widget);
     } else {
         widget.render(&painter, {}, {}, {});
     }

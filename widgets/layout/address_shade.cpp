@@ -3,6 +3,7 @@
 #include <QPainter>
 
 #include "engine/analysis/narration.h"
+#include "widgets/common/facet_grid.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/spans.h"
 #include "widgets/common/theme.h"
@@ -20,6 +21,12 @@ QColor inheritedShade(const Tensor& tensor, Index address, bool isCopy) {
     if (!isCopy || address < 0 || address >= tensor.storageCount()) return addressShade(tensor, address);
     const Tensor& source = tensor.node->operands().front();
     return addressShade(source, source.layout.addressAt(address));
+}
+
+double addressedCellWidthFor(const Tensor& tensor) {
+    constexpr int kMostDigits = 9;
+    const auto digits = std::min<qsizetype>(QString::number(tensor.storageCount()).size(), kMostDigits);
+    return std::max<double>(FacetGrid::cellWidthFor(tensor), theme().px(15 + 6.0 * std::max<qsizetype>(digits, 3)));
 }
 
 void paintAddressedCell(QPainter& painter, const QRectF& area, const Cell& cell, Index address,

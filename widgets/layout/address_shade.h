@@ -17,4 +17,7 @@ QColor inheritedShade(const Tensor& tensor, Index address, bool isCopy);
 /// With "@21" in its corner, if there is room.
 void paintAddressedCell(QPainter& painter, const QRectF& area, const Cell& cell, Index address, const CellStyle& style);
 
+/// The narrowest cell that has room for the tensor's values and for its addresses.
+double addressedCellWidthFor(const Tensor& tensor);
+
 }  // namespace stridescope

@@ -34,9 +34,9 @@ BroadcastPicture::BroadcastPicture(Selection& selection, QWidget* parent) : QWid
 void BroadcastPicture::display(Broadcast broadcast, BroadcastStage stage) {
     if (!broadcast_ || broadcast_->shape != broadcast.shape) focus_ = Coordinate(broadcast.rank());
     broadcast_ = std::move(broadcast);
-    narrowestCell_ = theme().px(28);
+    narrowestCell_ = 0;
     for (const Broadcast::Row& row : broadcast_->rows)
-        narrowestCell_ = std::max(narrowestCell_, FacetGrid::cellWidthFor(row.operand.tensor));
+        narrowestCell_ = std::max(narrowestCell_, addressedCellWidthFor(row.operand.tensor));
     stage_ = stage;
     axes_ = plainAxes(broadcast_->rank());
     const auto leader = std::ranges::find(broadcast_->rows, broadcast_->rank(),
@@ -158,6 +158,9 @@ void BroadcastPicture::paintColumns(QPainter& painter) const {
         drawSpans(painter, {box.left(), 2, box.width(), 1.0 * look.px(kAxisHeadingHeight)},
                   {{name, isWrong ? look.failure : look.axis(axes_[axis].hue)}}, Qt::AlignHCenter);
     }
+    painter.setPen(look.grid);
+    for (int row = 1; row < last; ++row)
+        painter.drawLine(QLineF(rowArea(row).topLeft(), rowArea(row).topRight() - QPointF(2 * indent_ / zoom_, 0)));
     painter.setPen(look.muted);
     painter.drawLine(
         QLineF(rowArea(last).topLeft(), QPointF(boxRect(last, broadcast_->rank()).left(), rowArea(last).top())));

@@ -88,8 +88,7 @@ CellStage::Lane CellStage::laneIn(const Operand& operand, const QRectF& room) co
     if (tensor.count() == 0) return lane;
     const QRectF area =
         room.adjusted(pageBarRoom(), lane.title.height() + FacetGrid::headerHeight(), -pageBarRoom(), -pageBarRoom());
-    lane.grid = FacetGrid(tensor.shape(), area.size(),
-                          std::max<double>(FacetGrid::cellWidthFor(tensor), theme().px(34)), focuses_[lanes_.size()]);
+    lane.grid = FacetGrid(tensor.shape(), area.size(), addressedCellWidthFor(tensor), focuses_[lanes_.size()]);
     return lane;
 }
 

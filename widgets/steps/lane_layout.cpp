@@ -89,9 +89,9 @@ QRectF boundsOf(const Lanes& lanes) {
     return bounds;
 }
 
-double cellHeightOf(const Lanes& lanes) {
+QSizeF cellSizeOf(const Lanes& lanes) {
     const auto lane = std::ranges::find_if(lanes, [](const LaneLayout::Lane& each) { return each.grid.has_value(); });
-    return lane == lanes.end() ? 0 : lane->grid->cellSize().height();
+    return lane == lanes.end() ? QSizeF() : lane->grid->cellSize();
 }
 
 }  // namespace
@@ -118,7 +118,9 @@ LaneLayout LaneLayout::bestOf(const Content& content, const QSize& room) {
     for (const double zoom : {1.75, 1.5, 1.25}) {
         LaneLayout larger = of(content, room, {zoom, best.style.isAbreast});
         const bool keepsItsForm = boundsOf(larger.lanes).height() <= boundsOf(best.lanes).height();
-        if (isWhole(larger) && keepsItsForm && cellHeightOf(larger.lanes) >= theme().px(28)) return larger;
+        const QSizeF cell = cellSizeOf(larger.lanes);
+        const bool isEasy = cell.height() >= theme().px(28) && cell.width() >= content.narrowestCell + theme().px(10);
+        if (isWhole(larger) && keepsItsForm && isEasy) return larger;
     }
     return best;
 }

@@ -22,7 +22,7 @@ constexpr int kFigureMargin = 16;
 constexpr int kFigureGap = 6;
 constexpr int kEquationHeight = 30;
 /// Of the row with the cursor and the plot.
-constexpr int kLowestRow = 128;
+constexpr int kLowestRow = 118;
 constexpr int kRoomyRow = 180;
 constexpr int kTallestRow = 320;
 /// From this height on, the strip brackets its cache lines.
@@ -117,6 +117,10 @@ void StepFigure::resizeEvent(QResizeEvent* /*event*/) {
     arrange();
 }
 
+int StepFigure::partGap() const {
+    return theme().px(height() >= theme().px(kRoomyFigure) ? 2 * kFigureGap : kFigureGap);
+}
+
 int StepFigure::storageHeight(StoragePanel& panel, bool hasArcs) const {
     const bool hasBrackets = &panel == storage_ && height() >= theme().px(kRoomyFigure);
     panel.strip().setCacheLineBytes(hasBrackets ? kCacheLineBytes : 0);
@@ -130,12 +134,12 @@ StepFigure::Scatter StepFigure::scatterFor(int width, int spare) const {
     if (!trace.written() || trace.participantCount() < 2) return Scatter::None;
     const auto fitsInHalf = [&](int participant) {
         const Tensor& tensor = moment_.tensorOf(participant);
-        const double cell = std::max<double>(FacetGrid::cellWidthFor(tensor) - theme().px(5), theme().px(28));
+        const double cell = std::max<double>(FacetGrid::cellWidthFor(tensor) + theme().px(2), theme().px(28));
         return static_cast<double>(tensor.storageCount()) * cell <= (width - theme().px(kFigureMargin)) / 2.0;
     };
     if (std::ranges::all_of(std::views::iota(0, trace.participantCount()), fitsInHalf)) return Scatter::Beside;
     const auto leftForGrids = [&](bool hasArcs) {
-        return spare - theme().px(kLowestRow + 2 * kFigureGap) - storageHeight(*scatter_, hasArcs);
+        return spare - theme().px(kLowestRow) - partGap() - storageHeight(*scatter_, hasArcs);
     };
     const auto showsAllIn = [&](int height) {
         return height >= grids_->leastHeight() && grids_->layoutIn({width, height}).showsAll();
@@ -149,7 +153,7 @@ void StepFigure::arrange() {
     const Theme& look = theme();
     const QRect room = rect().adjusted(look.px(kFigureMargin), look.px(kFigureGap), -look.px(kFigureMargin), 0);
     const int gatherHeight = storageHeight(*storage_, true);
-    int gap = look.px(height() >= look.px(kRoomyFigure) ? 2 * kFigureGap : kFigureGap);
+    int gap = partGap();
     int spare = room.height() - look.px(kEquationHeight - kFigureGap) - gatherHeight - sentenceHeight() - 4 * gap;
     const Scatter scatter = scatterFor(room.width(), spare);
     const bool isBelow = scatter == Scatter::Below || scatter == Scatter::BelowWithoutArcs;

@@ -47,6 +47,7 @@ private:
     void arrangeLowerRow(const QRect& area);
     void displayScatter();
     int sentenceHeight() const;
+    int partGap() const;
 
     Moment moment_;
     bool hasRemark_ = false;
