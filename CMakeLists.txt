@@ -5,6 +5,7 @@ option(STRIDESCOPE_CLI "Build stridescope-cli" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDESCOPE_DESKTOP "Build the window" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDESCOPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDESCOPE_BENCHMARKS "Build the benchmarks" OFF)
+option(STRIDESCOPE_FUZZERS "Build the fuzzers, which takes Clang" OFF)
 
 include(cmake/Compiler.cmake)
 
@@ -30,4 +31,8 @@ endif()
 
 if(STRIDESCOPE_BENCHMARKS)
     add_subdirectory(tests/benchmarks)
+endif()
+
+if(STRIDESCOPE_FUZZERS)
+    add_subdirectory(tests/fuzz)
 endif()

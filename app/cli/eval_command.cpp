@@ -51,13 +51,19 @@ Json tensorJsonOf(const Tensor& tensor, StorageNumbers& storages) {
 
 void printLinesAsJson(const Evaluation& evaluation) {
     StorageNumbers storages;
-    Json entries = Json::array();
+    JsonListPrinter entries("lines");
+    // Finding the column costs as much as the line is long, and any number of lines may carry its failure.
+    std::map<LineId, Json> carriedErrors;
     for (const LineResultPtr& line : evaluation.lines()) {
         if (line->kind == LineKind::Nothing) continue;
         Json entry{{"line", *evaluation.positionOf(line->id) + 1}, {"name", nullptr}};
         if (!line->names.empty())
             entry[line->kind == LineKind::Write ? "writes" : "name"] = fmt::format("{}", fmt::join(line->names, ", "));
-        if (line->failure) {
+        if (line->failure && line->failureOrigin != line->id) {
+            Json& error = carriedErrors[line->failureOrigin];
+            if (error.is_null()) error = errorOf(*line, evaluation);
+            entry["error"] = error;
+        } else if (line->failure) {
             entry["error"] = errorOf(*line, evaluation);
         } else {
             entry.update(line->tensor() != nullptr ? tensorJsonOf(*line->tensor(), storages)
@@ -67,9 +73,9 @@ void printLinesAsJson(const Evaluation& evaluation) {
         for (const Operation& operation : line->operations) {
             for (const std::string& note : operation.notes) entry["notes"].push_back(note);
         }
-        entries.push_back(std::move(entry));
+        entries.add(entry);
     }
-    printJson({{"lines", std::move(entries)}});
+    entries.finish();
 }
 
 std::string firstValuesOf(const Tensor& tensor) {

@@ -93,9 +93,9 @@ struct InfoOptions {
     }
 
     static void printAsJson(const std::vector<ListedMember>& list) {
-        Json tensors = Json::array();
-        for (const ListedMember& listed : list) tensors.push_back(jsonOfMember(listed));
-        printJson({{"tensors", std::move(tensors)}});
+        JsonListPrinter tensors("tensors");
+        for (const ListedMember& listed : list) tensors.add(jsonOfMember(listed));
+        tensors.finish();
     }
 
     void printAsTable(const std::vector<ListedMember>& list) const {

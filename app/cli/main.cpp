@@ -2,6 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "engine/core/out_of_memory.h"
 
 namespace stridescope::cli {
 namespace {
@@ -50,15 +51,31 @@ ExitStatus runProgram(int argc, char** argv) {
     return ExitStatus::Unusable;
 }
 
+/// Memory may also run out where nothing can catch it: in a library's destructor, or in a thread that it started.
+[[noreturn]] void exitOnUncaughtException() {
+    if (!std::current_exception()) std::abort();
+    try {
+        throw;
+    } catch (const std::bad_alloc&) {
+        std::fputs("stridescope-cli: The system has no more memory to give.\n", stderr);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "stridescope-cli: %s\n", error.what());
+    }
+    std::_Exit(static_cast<int>(ExitStatus::Unusable));
+}
+
 }  // namespace
 }  // namespace stridescope::cli
 
 int main(int argc, char** argv) {
     using namespace stridescope::cli;
+    std::set_terminate(exitOnUncaughtException);
     try {
         const ExitStatus status = runProgram(argc, argv);
         if (std::fflush(stdout) == 0) return static_cast<int>(status);
         printMessage("The output could not be written.");
+    } catch (const std::bad_alloc&) {
+        printMessage(stridescope::outOfMemory().value().message);
     } catch (const std::exception& error) {
         printMessage(error.what());
     }

@@ -3,10 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/worksheet/tokens.h"
 
 namespace stridescope::cli {
+
+namespace {
+
+std::string dumped(const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
 
 Json jsonOf(const Scalar& value) {
     switch (kindOf(value.dtype())) {
@@ -30,22 +39,37 @@ Json jsonOf(const Failure& failure) {
 }
 
 void printJson(const Json& json) {
-    fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace));
+    fmt::print("{}\n", dumped(json));
+}
+
+JsonListPrinter::JsonListPrinter(std::string_view key) {
+    fmt::print("{{{}:[", dumped(key));
+}
+
+void JsonListPrinter::add(const Json& entry) {
+    fmt::print("{}{}", std::exchange(separator_, ","), dumped(entry));
+}
+
+void JsonListPrinter::finish() const {
+    fmt::print("]}}\n");
 }
 
 void printTable(const std::vector<std::vector<std::string>>& rows) {
+    // A longer cell pushes the rest of its own row aside, and leaves the other rows as they are.
+    constexpr int kWidestColumn = 200;
     const auto widthOf = [](const std::string& text) { return columnOf(text, static_cast<int>(text.size())) - 1; };
     std::vector<int> widths;
     for (const std::vector<std::string>& row : rows) {
         widths.resize(std::max(widths.size(), row.size()));
         // The last cell of a row is not padded, so a long message does not push a column apart.
-        for (std::size_t k = 0; k + 1 < row.size(); ++k) widths[k] = std::max(widths[k], widthOf(printable(row[k])));
+        for (std::size_t k = 0; k + 1 < row.size(); ++k)
+            widths[k] = std::clamp(widthOf(printable(row[k])), widths[k], kWidestColumn);
     }
     for (const std::vector<std::string>& row : rows) {
         std::string line;
         for (std::size_t k = 0; k < row.size(); ++k) {
             const std::string cell = printable(row[k]);
-            line += cell + std::string(k + 1 < row.size() ? widths[k] - widthOf(cell) + 2 : 0, ' ');
+            line += cell + std::string(k + 1 < row.size() ? std::max(widths[k] - widthOf(cell), 0) + 2 : 0, ' ');
         }
         fmt::print("{}\n", line.erase(line.find_last_not_of(' ') + 1));
     }

@@ -18,6 +18,17 @@ Json jsonOf(const Failure& failure);
 
 void printJson(const Json& json);
 
+/// Prints `{"key": [...]}` entry by entry, so that a long list is never held whole.
+class JsonListPrinter {
+public:
+    explicit JsonListPrinter(std::string_view key);
+    void add(const Json& entry);
+    void finish() const;
+
+private:
+    std::string_view separator_;
+};
+
 /// Columns as wide as their widest cell. The first row is the heading.
 void printTable(const std::vector<std::vector<std::string>>& rows);
 

@@ -29,7 +29,10 @@ Result<PythonCode> pythonCodeOf(const Evaluation& evaluation, const CodeOptions&
 Status saveDataOf(const PythonCode& code, const std::filesystem::path& dataFile, RunControl& control) {
     std::vector<io::NamedTensor> members;
     members.reserve(code.data.size());
-    for (const auto& [name, tensor] : code.data) members.push_back({name, TRY(hold(tensor, control))});
+    for (const auto& [name, tensor] : code.data) {
+        HeldTensor held = TRY(hold(tensor, control));
+        members.push_back({name, std::move(held)});
+    }
     return members.empty() ? Status() : io::saveTensors(dataFile, members, control);
 }
 

@@ -9,16 +9,39 @@
 #include <cassert>
 #include <chrono>
 #include <map>
+#include <utility>
 
 #include "engine/core/limits.h"
+#include "engine/platform/threads.h"
 
 namespace stridescope {
 namespace {
+
+/// A worker recurses no deeper than a plan, and 256 of oneTBB's usual 4 MiB would fill a gigabyte of address space.
+constexpr std::size_t kWorkerStackBytes = std::size_t{1} << 20;
+
+/// The threads that oneTBB is known to have started. It never ends one.
+std::atomic<int> startedThreads = 0;
+
+/// oneTBB ends the process if it cannot start a thread, so that is tried out first.
+Status checkThreadsStart(int workers) {
+    static const bool kStacksCompete = platform::isAddressSpaceLimited() && (platform::shareHeapAmongThreads(), true);
+    static std::atomic<int> mostTried = 1;
+    const int missing = workers - 1 - startedThreads;
+    if (missing <= 0 || (workers <= mostTried && !kStacksCompete)) return {};
+    // Their stacks stand for what the new threads will allocate.
+    const int spare = kStacksCompete ? 8 + missing / 4 : 0;
+    if (!platform::canStartThreads(missing + spare, kWorkerStackBytes))
+        return fail(FailureKind::CapacityExceeded, "The system cannot start {} threads. Use fewer workers.", workers);
+    mostTried = workers;
+    return {};
+}
 
 /// Each calling thread has arenas of its own, so a job for the screen never waits for a slot behind a long one.
 tbb::task_arena& arenaOf(int workers) {
     // Without this, oneTBB silently gives an arena no more threads than there are cores.
     static const tbb::global_control kCeiling(tbb::global_control::max_allowed_parallelism, limits::kWorkers);
+    static const tbb::global_control kStacks(tbb::global_control::thread_stack_size, kWorkerStackBytes);
     thread_local std::map<int, tbb::task_arena> arenas;
     return arenas.try_emplace(workers, workers).first->second;
 }
@@ -32,6 +55,7 @@ public:
         if (control_.isCancelled()) return;
         const int thread = timeline_.workers == 1 ? 0 : tbb::this_task_arena::current_thread_index();
         assert(thread >= 0 && thread < timeline_.workers);
+        if (thread_local bool isCounted = false; thread > 0 && !std::exchange(isCounted, true)) ++startedThreads;
         const Index start = elapsedNs();
         work_(band, thread);
         timeline_.bands[band] = {thread, start, elapsedNs()};
@@ -80,6 +104,7 @@ int defaultWorkers() {
 
 Result<Timeline> runBands(Index count, int workers, RunControl& control, const BandWork& work) {
     if (count <= 1) workers = 1;
+    TRY(checkThreadsStart(workers));
     TimedRun run(count, workers, control, work);
     if (workers == 1) {
         for (Index band = 0; band < count; ++band) run.runBand(band);
@@ -94,6 +119,7 @@ Result<Timeline> runBands(Index count, int workers, RunControl& control, const B
 Result<Timeline> runForks(const BandPlan& plan, int workers, bool acrossImages, RunControl& control,
                           const BandWork& work) {
     if (workers == 1) return runBands(plan.leafCount(), 1, control, work);
+    TRY(checkThreadsStart(workers));
     TimedRun run(plan.leafCount(), workers, control, work);
     arenaOf(workers).execute([&] { runBranch(plan, 0, acrossImages, run); });
     return std::move(run).finish();

@@ -8,11 +8,11 @@
 namespace stridescope::io {
 
 Result<TensorFilePtr> openNpy(const std::filesystem::path& path, const BufferPtr& content);
-Result<TensorFilePtr> openNpz(const std::filesystem::path& path, const BufferPtr& content);
-Result<TensorFilePtr> openSafetensors(const std::filesystem::path& path, const BufferPtr& content);
-Result<TensorFilePtr> openShardIndex(const std::filesystem::path& path, const BufferPtr& content);
+Result<TensorFilePtr> openNpz(const std::filesystem::path& path, const BufferPtr& content, RunControl& control);
+Result<TensorFilePtr> openSafetensors(const std::filesystem::path& path, const BufferPtr& content, RunControl& control);
+Result<TensorFilePtr> openShardIndex(const std::filesystem::path& path, const BufferPtr& content, RunControl& control);
 Result<TensorFilePtr> openText(const std::filesystem::path& path, const BufferPtr& content, RunControl& control);
-Result<TensorFilePtr> openFolder(const std::filesystem::path& path);
+Result<TensorFilePtr> openFolder(const std::filesystem::path& path, RunControl& control);
 
 /// What a folder stands for, never nothing: its .npy files, or else its one index of shards, or else its one model.
 Result<std::vector<std::filesystem::path>> filesLoadedFrom(const std::filesystem::path& folder);

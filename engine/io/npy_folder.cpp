@@ -10,13 +10,13 @@ namespace {
 /// A process may have only so many mappings, so each file is mapped anew when it is loaded.
 class NpyFolder final : public TensorFile {
 public:
-    NpyFolder(std::filesystem::path path, const std::vector<std::string>& names) : TensorFile(std::move(path)) {
-        for (const std::string& name : names) {
-            const Result<TensorFilePtr> part = openPart(name);
-            Member member = part ? (*part)->members()[0] : Member{.failure = part.error()};
-            member.name = name;
-            add(std::move(member));
-        }
+    explicit NpyFolder(std::filesystem::path path) : TensorFile(std::move(path)) {}
+
+    void addPart(const std::string& name) {
+        const Result<TensorFilePtr> part = openPart(name);
+        Member member = part ? (*part)->members()[0] : Member{.failure = part.error()};
+        member.name = name;
+        add(std::move(member));
     }
 
     Result<Tensor> load(std::size_t member, const Reading& reading, int workers, RunControl& control) const override {
@@ -50,14 +50,19 @@ Result<std::vector<std::filesystem::path>> filesLoadedFrom(const std::filesystem
                 models.empty() ? "" : ", and more than one model. Open one of its files");
 }
 
-Result<TensorFilePtr> openFolder(const std::filesystem::path& path) {
+Result<TensorFilePtr> openFolder(const std::filesystem::path& path, RunControl& control) {
     const std::vector<std::filesystem::path> files = TRY(filesLoadedFrom(path));
-    if (files.front().extension() != ".npy") return TensorFile::open(files.front());
+    if (files.front().extension() != ".npy") return TensorFile::open(files.front(), control);
     std::vector<std::string> names;
     names.reserve(files.size());
     for (const std::filesystem::path& file : files) names.push_back(file.stem().string());
     std::ranges::sort(names, isNaturallyBefore);
-    return std::make_shared<NpyFolder>(path, names);
+    auto folder = std::make_shared<NpyFolder>(path);
+    for (const std::string& name : names) {
+        TRY(control.check());
+        folder->addPart(name);
+    }
+    return folder;
 }
 
 }  // namespace stridescope::io

@@ -15,10 +15,11 @@ public:
     NpzFile(std::filesystem::path path, BufferPtr content)
         : TensorFile(std::move(path)), content_(std::move(content)) {}
 
-    Status readDirectory() {
+    Status readDirectory(const RunControl& control) {
         std::unique_ptr<ZipReader> reader = TRY(ZipReader::open(content_));
         TRY(checkLimit("members", reader->count(), limits::kMembers));
         for (Index index = 0; index < reader->count(); ++index) {
+            TRY(control.check());
             std::string name = reader->nameAt(index);
             // Folders, and what the archiver of macOS adds, are no members.
             if (name.ends_with('/') || name.starts_with("__MACOSX/")) continue;
@@ -30,6 +31,7 @@ public:
             Place place{index};
             Result<Member> described = readHeader(*reader, place);
             Member member = described ? std::move(*described) : Member{.failure = described.error()};
+            TRY(checkLimit("bytes of headers", headerBytes_, limits::kJsonHeaderBytes));
             if (member.failure) member.failure = located(*member.failure, path(), name);
             member.name = std::move(name);
             const std::size_t position = add(std::move(member));
@@ -66,7 +68,7 @@ private:
         Packing packing;
     };
 
-    Result<Member> readHeader(ZipReader& reader, Place& place) const {
+    Result<Member> readHeader(ZipReader& reader, Place& place) {
         constexpr Index kUsualHeaderBytes = 128;
         const ZipReader::Entry entry = TRY(reader.entryAt(place.entry));
         const auto readStart = [&](Index most) -> Result<std::string> {
@@ -77,6 +79,7 @@ private:
         if (!start.starts_with(kNpyMagic)) return fail(FailureKind::UnsupportedDtype, "It is not a NumPy array.");
         if (const Index needed = TRY(npyHeaderBytes(start)); needed > std::ssize(start)) start = TRY(readStart(needed));
 
+        headerBytes_ += std::ssize(start);
         NpyHeader header = TRY(parseNpyHeader(start, entry.bytes));
         place.isStored = entry.firstByte.has_value();
         place.packing = header.packing;
@@ -107,15 +110,17 @@ private:
 
     BufferPtr content_;
     std::vector<Place> places_;
+    /// Deflated, a kilobyte holds a header of a megabyte.
+    Index headerBytes_ = 0;
     mutable std::mutex mutex_;
     mutable std::vector<std::unique_ptr<ZipReader>> idleReaders_;
 };
 
 }  // namespace
 
-Result<TensorFilePtr> openNpz(const std::filesystem::path& path, const BufferPtr& content) {
+Result<TensorFilePtr> openNpz(const std::filesystem::path& path, const BufferPtr& content, RunControl& control) {
     auto file = std::make_shared<NpzFile>(path, content);
-    TRY(located(file->readDirectory(), path));
+    TRY(located(file->readDirectory(control), path));
     return file;
 }
 

@@ -74,7 +74,8 @@ Result<Shape> fittedShape(const RawFormat& format, Index fileBytes) {
 Result<TensorFilePtr> openRaw(const std::filesystem::path& path, const RawFormat& format) {
     const BufferPtr content = TRY(contentOf(path));
     const Index fileBytes = std::ssize(content->bytes());
-    Member member{path.stem().string(), format.dtype, TRY(located(fittedShape(format, fileBytes), path))};
+    Shape shape = TRY(located(fittedShape(format, fileBytes), path));
+    Member member{path.stem().string(), format.dtype, std::move(shape)};
     if (const Index unread = fileBytes - format.offset - member.bytes(); unread > 0) {
         member.assumption = fmt::format("The file goes on for {} after these values.", countText(unread, "byte"));
     }

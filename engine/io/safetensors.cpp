@@ -133,7 +133,8 @@ Status describeEntry(const SafeEntry& entry, Index dataStart, Index fileBytes, M
                 packing.opaqueCellBytes ? " With dtype=uint8 it loads as bytes." : "");
 }
 
-Result<TensorFilePtr> readSafetensors(const std::filesystem::path& path, const BufferPtr& content) {
+Result<TensorFilePtr> readSafetensors(const std::filesystem::path& path, const BufferPtr& content,
+                                      const RunControl& control) {
     const std::string_view text = textOf(*content);
     const Index fileBytes = std::ssize(text);
     if (fileBytes < kLengthBytes) return cutShort("the length of a header", kLengthBytes, fileBytes);
@@ -147,12 +148,14 @@ Result<TensorFilePtr> readSafetensors(const std::filesystem::path& path, const B
     if (dataStart > fileBytes) return cutShort("the header", dataStart, fileBytes);
 
     std::vector<SafeEntry> entries;
-    TRY(walkJson(text.substr(kLengthBytes, headerBytes),
-                 [&](const JsonValue& value) { return collectEntries(value, entries); }));
+    TRY(walkJson(text.substr(kLengthBytes, headerBytes), [&](const JsonValue& value) {
+        return control.isCancelled() ? control.check() : collectEntries(value, entries);
+    }));
     TRY(checkCoverage(entries, fileBytes - dataStart));
 
     auto file = std::make_shared<PackedFile>(path, content, true);
     for (const SafeEntry& entry : entries) {
+        TRY(control.check());
         if (file->find(entry.name)) return fail(FailureKind::FileError, "It lists {} twice.", excerptOf(entry.name));
         Member member{entry.name};
         Packing packing;
@@ -166,8 +169,9 @@ Result<TensorFilePtr> readSafetensors(const std::filesystem::path& path, const B
 
 }  // namespace
 
-Result<TensorFilePtr> openSafetensors(const std::filesystem::path& path, const BufferPtr& content) {
-    return located(readSafetensors(path, content), path);
+Result<TensorFilePtr> openSafetensors(const std::filesystem::path& path, const BufferPtr& content,
+                                      RunControl& control) {
+    return located(readSafetensors(path, content, control), path);
 }
 
 Status writeSafetensors(std::FILE* out, const std::vector<NamedTensor>& tensors, RunControl& control) {

@@ -14,17 +14,18 @@ class ShardedFile final : public TensorFile {
 public:
     explicit ShardedFile(std::filesystem::path path) : TensorFile(std::move(path)) {}
 
-    Status readIndex(std::string_view json) {
+    Status readIndex(std::string_view json, RunControl& control) {
         TRY(checkLimit("bytes of index", std::ssize(json), limits::kJsonHeaderBytes));
         bool hasMap = false;
         TRY(walkJson(json, [&](const JsonValue& value) -> Status {
+            TRY(control.check());
             if (value.keys.empty() || value.keys[0] != "weight_map") return {};
             hasMap = true;
             if (value.kind != (value.keys.size() == 1 ? JsonValue::Kind::Object : JsonValue::Kind::String)) {
                 return fail(FailureKind::FileError,
                             "Its weight_map should map the names of tensors to those of files.");
             }
-            if (value.keys.size() == 2) addFromShard(value.keys[1], std::string(value.text));
+            if (value.keys.size() == 2) addFromShard(value.keys[1], std::string(value.text), control);
             return checkLimit("tensors", std::ssize(members()), limits::kMembers);
         }));
         if (!hasMap) return fail(FailureKind::FileError, "It is JSON, but no index of shards: it has no weight_map.");
@@ -43,30 +44,33 @@ private:
         std::size_t member = 0;
     };
 
-    void addFromShard(const std::string& name, const std::string& shardName) {
-        const Result<Place> place = placeOf(name, shardName);
+    void addFromShard(const std::string& name, const std::string& shardName, RunControl& control) {
+        const Result<Place> place = placeOf(name, shardName, control);
         const std::size_t position =
             add(place ? place->shard->members()[place->member] : Member{.name = name, .failure = place.error()});
         places_.resize(members().size());
         places_[position] = place.value_or(Place());
     }
 
-    Result<Place> placeOf(const std::string& name, const std::string& shardName) {
-        auto known = shards_.find(shardName);
-        if (known == shards_.end()) known = shards_.emplace(shardName, openShard(shardName)).first;
+    Result<Place> placeOf(const std::string& name, const std::string& shardName, RunControl& control) {
+        TRY(located(checkLimit("bytes in a path", std::ssize(shardName), limits::kPathBytes), path(), name));
+        // However an index spells a shard, its header is read and kept once.
+        const std::filesystem::path shardPath = std::filesystem::path(shardName).lexically_normal();
+        auto known = shards_.find(shardPath.string());
+        if (known == shards_.end()) known = shards_.emplace(shardPath.string(), openShard(shardPath, control)).first;
         const TensorFilePtr shard = TRY(known->second);
         if (const std::optional<std::size_t> member = shard->find(name)) return Place{shard, *member};
         return fail(FailureKind::FileError, "{} does not hold {}, although {} says so.", shard->path().string(),
                     excerptOf(name), path().filename().string());
     }
 
-    Result<TensorFilePtr> openShard(const std::filesystem::path& relative) const {
+    Result<TensorFilePtr> openShard(const std::filesystem::path& relative, RunControl& control) const {
         const std::filesystem::path shard = TRY(shardPathOf(path(), relative));
         const BufferPtr content = TRY(contentOf(shard));
         if (formatOfContent(textOf(*content), shard) != Format::Safetensors) {
             return Failed(whyNotRead(textOf(*content), shard));
         }
-        return openSafetensors(shard, content);
+        return openSafetensors(shard, content, control);
     }
 
     std::unordered_map<std::string, Result<TensorFilePtr>> shards_;
@@ -83,9 +87,10 @@ Result<std::filesystem::path> shardPathOf(const std::filesystem::path& index, co
     return index.parent_path() / name.lexically_normal();
 }
 
-Result<TensorFilePtr> openShardIndex(const std::filesystem::path& path, const BufferPtr& content) {
+Result<TensorFilePtr> openShardIndex(const std::filesystem::path& path, const BufferPtr& content, RunControl& control) {
     auto file = std::make_shared<ShardedFile>(path);
-    TRY(located(file->readIndex(textOf(*content)), path));
+    TRY(located(file->readIndex(textOf(*content), control), path));
+    TRY(control.check());
     return file;
 }
 

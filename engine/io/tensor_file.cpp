@@ -6,6 +6,7 @@
 #include <cctype>
 #include <unordered_set>
 
+#include "engine/core/out_of_memory.h"
 #include "engine/io/file_tree.h"
 #include "engine/io/formats.h"
 #include "engine/io/recognition.h"
@@ -17,12 +18,20 @@ namespace {
 Result<TensorFilePtr> openContent(const std::filesystem::path& path, const BufferPtr& content, RunControl& control) {
     switch (formatOfContent(textOf(*content), path)) {
         case Format::Npy: return openNpy(path, content);
-        case Format::Npz: return openNpz(path, content);
-        case Format::Safetensors: return openSafetensors(path, content);
-        case Format::ShardIndex: return openShardIndex(path, content);
+        case Format::Npz: return openNpz(path, content, control);
+        case Format::Safetensors: return openSafetensors(path, content, control);
+        case Format::ShardIndex: return openShardIndex(path, content, control);
         case Format::Text: return openText(path, content, control);
         default: return Failed(whyNotRead(textOf(*content), path));
     }
+}
+
+Result<TensorFilePtr> openPath(const std::filesystem::path& path, RunControl& control) {
+    if (isFolder(path)) return openFolder(path, control);
+    const BufferPtr content = TRY(contentOf(path));
+    Result<TensorFilePtr> file = openContent(path, content, control);
+    TRY(content->checkIntact());
+    return file;
 }
 
 using FormatWriter = Status (*)(std::FILE*, const std::vector<NamedTensor>&, RunControl&);
@@ -45,11 +54,7 @@ Result<TensorFilePtr> TensorFile::open(const std::filesystem::path& path) {
 }
 
 Result<TensorFilePtr> TensorFile::open(const std::filesystem::path& path, RunControl& control) {
-    if (isFolder(path)) return openFolder(path);
-    const BufferPtr content = TRY(contentOf(path));
-    Result<TensorFilePtr> file = openContent(path, content, control);
-    TRY(content->checkIntact());
-    return file;
+    return catchingOutOfMemory([&] { return openPath(path, control); });
 }
 
 std::string Reading::text() const {

@@ -61,6 +61,12 @@ HWY_INLINE Vector<float> floatTanh(Vector<float> x) {
     return hn::Or(hn::Div(e, hn::Add(e, splat(2.0F))), hn::Xor(x, size));
 }
 
+/// Highway's functions convert to an integer, which its one-lane target must not do to a NaN.
+template <typename T>
+HWY_INLINE Vector<T> withoutNan(Vector<T> x) {
+    return hn::IfThenZeroElse(hn::IsNaN(x), x);
+}
+
 template <typename T>
 HWY_INLINE Vector<T> expOf(Vector<T> x) {
     if constexpr (std::is_same_v<T, float>) {
@@ -69,7 +75,7 @@ HWY_INLINE Vector<T> expOf(Vector<T> x) {
         const auto limited = hn::IfThenZeroElse(underflows, hn::IfThenElse(hn::Gt(x, splat(89.0F)), splat(89.0F), x));
         return hn::IfThenZeroElse(underflows, floatExp(limited));
     } else {
-        return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(Tag<T>(), hn::Min(x, splat(710.0))));
+        return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(Tag<T>(), hn::Min(withoutNan<T>(x), splat(710.0))));
     }
 }
 
@@ -87,7 +93,7 @@ HWY_INLINE Vector<T> tanhOf(Vector<T> x) {
     if constexpr (std::is_same_v<T, float>) {
         return floatTanh(x);
     } else {
-        return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(Tag<T>(), x));
+        return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(Tag<T>(), withoutNan<T>(x)));
     }
 }
 
@@ -102,11 +108,14 @@ HWY_NOINLINE void askLibm(const T* angles, const T* isTrusted, T* results) {
 template <Op kOp, typename T>
 HWY_INLINE Vector<T> waveOf(Vector<T> x) {
     const Tag<T> tag;
-    // Highway drops the sign of the sine of -0.0.
-    const auto result = kOp == Op::Sin ? hn::IfThenElse(hn::Eq(x, splat<T>(0)), x, hn::Sin(tag, x)) : hn::Cos(tag, x);
     const auto size = withoutSign<T>(x);
+    const auto isSmall = hn::Lt(size, splat<T>(30000));
+    const auto angle = hn::IfThenElseZero(isSmall, x);
+    // Highway drops the sign of the sine of -0.0.
+    const auto result =
+        kOp == Op::Sin ? hn::IfThenElse(hn::Eq(x, splat<T>(0)), x, hn::Sin(tag, angle)) : hn::Cos(tag, angle);
     const auto isClearOfRoots = hn::Ge(withoutSign<T>(result), hn::Mul(size, splat<T>(0x1p-20)));
-    const auto isTrusted = hn::And(hn::Lt(size, splat<T>(30000)), isClearOfRoots);
+    const auto isTrusted = hn::And(isSmall, isClearOfRoots);
     if (HWY_LIKELY(hn::AllTrue(tag, isTrusted))) return result;
 
     std::array<T, kLanes<T>> angles;

@@ -1,5 +1,6 @@
 #include "engine/ops/materialize.h"
 
+#include "engine/core/out_of_memory.h"
 #include "engine/ops/copy.h"
 #include "engine/ops/result_cache.h"
 #include "engine/ops/run.h"
@@ -46,11 +47,8 @@ Result<StoragePtr> compute(PendingNode pending, RunControl& control, const Sched
     return values;
 }
 
-}  // namespace
-
-// With a stack of its own, since a chain of evicted results may be as long as the worksheet.
-Result<StoragePtr> materialize(const NodePtr& node, RunControl& control, const SchedulePolicy& policy) {
-    if (StoragePtr values = node->stored()) return values;
+/// With a stack of its own, since a chain of evicted results may be as long as the worksheet.
+Result<StoragePtr> computeWithInputs(const NodePtr& node, RunControl& control, const SchedulePolicy& policy) {
     std::vector<PendingNode> stack;
     stack.push_back(TRY(PendingNode::of(node)));
     while (true) {
@@ -72,9 +70,17 @@ Result<StoragePtr> materialize(const NodePtr& node, RunControl& control, const S
     }
 }
 
+}  // namespace
+
+Result<StoragePtr> materialize(const NodePtr& node, RunControl& control, const SchedulePolicy& policy) {
+    if (StoragePtr values = node->stored()) return values;
+    return catchingOutOfMemory([&] { return computeWithInputs(node, control, policy); });
+}
+
 Result<HeldTensor> hold(const Tensor& tensor, RunControl& control) {
     if (!tensor.isInside()) TRY(ops::clone(tensor).node->checkAccesses());
-    return HeldTensor{tensor, TRY(materialize(tensor.node, control))};
+    StoragePtr values = TRY(materialize(tensor.node, control));
+    return HeldTensor{tensor, std::move(values)};
 }
 
 }  // namespace stridescope

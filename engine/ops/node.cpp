@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "engine/core/out_of_memory.h"
 #include "engine/core/text.h"
 #include "engine/traversal/broadcast.h"
 
@@ -41,8 +42,11 @@ Node::~Node() {
     std::vector<NodePtr> queue;
     const bool isOutermost = released == nullptr;
     if (isOutermost) released = &queue;
-    for (Tensor& operand : description_.operands) released->push_back(std::move(operand.node));
     record_.reset();
+    // With no memory for the queue, the operands that are left go with the members.
+    runsOutOfMemory([&] {
+        for (Tensor& operand : description_.operands) released->push_back(std::move(operand.node));
+    });
     if (!isOutermost) return;
     while (!queue.empty()) {
         const NodePtr next = std::move(queue.back());

@@ -15,9 +15,16 @@
 namespace stridescope::platform {
 namespace {
 
+/// Linux allows a process 65,530 mappings, and its heap and its threads need some too.
+constexpr Index kMostMappedFiles = 60'000;
+std::atomic<Index> mappedFiles = 0;
+
 struct Unmap {
     std::size_t size = 0;
-    void operator()(std::byte* data) const { munmap(data, size); }
+    void operator()(std::byte* data) const {
+        munmap(data, size);
+        --mappedFiles;
+    }
 };
 using Mapping = std::unique_ptr<std::byte, Unmap>;
 
@@ -76,12 +83,15 @@ Result<BufferPtr> mapFile(const std::filesystem::path& path) {
 
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
     if (!file || fstat(file.number(), &status) != 0) return refuse(causeOfReadError(errno));
+    if (mappedFiles >= kMostMappedFiles)
+        return refuse(fmt::format("{} files are mapped already, which is the limit", groupedText(kMostMappedFiles)));
     const auto size = static_cast<std::size_t>(status.st_size);
     void* data = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_SHARED, file.number(), 0);
     if (data == MAP_FAILED) {
         if (errno != ENOMEM) return refuse(causeOfReadError(errno));
         return refuse(fmt::format("the process has no room to map its {}", bytesText(status.st_size)));
     }
+    if (data != nullptr) ++mappedFiles;
     return std::make_shared<const MappedFile>(path, status, Mapping(static_cast<std::byte*>(data), Unmap{size}));
 }
 

@@ -13,16 +13,12 @@
 namespace stridescope::platform {
 namespace {
 
-/// The tightest memory.max from this process's control group up to the root.
-std::int64_t controlGroupLimit() {
-    std::int64_t least = std::numeric_limits<std::int64_t>::max();
-    std::string membership;
-    std::getline(std::ifstream("/proc/self/cgroup"), membership);
-    std::filesystem::path group = membership.starts_with("0::/") ? membership.substr(4) : "";
-    for (;; group = group.parent_path()) {
-        if (std::int64_t bytes = 0; std::ifstream("/sys/fs/cgroup" / group / "memory.max") >> bytes) {
-            least = std::min(least, bytes);
-        }
+constexpr std::int64_t kUnlimited = std::numeric_limits<std::int64_t>::max();
+
+/// The tightest limit from a control group up to the root. A container may see only the root, as its own group.
+std::int64_t tightestLimit(const std::filesystem::path& mount, std::filesystem::path group, const char* file) {
+    for (std::int64_t least = kUnlimited;; group = group.parent_path()) {
+        if (std::int64_t bytes = 0; std::ifstream(mount / group / file) >> bytes) least = std::min(least, bytes);
         if (group.empty()) return least;
     }
 }
@@ -45,6 +41,24 @@ std::byte* allocatePages(std::int64_t bytes) {
 
 void freePages(std::span<std::byte> pages) {
     munmap(pages.data(), pages.size());
+}
+
+std::int64_t controlGroupLimit(const std::filesystem::path& root) {
+    const std::filesystem::path mount = root / "sys/fs/cgroup";
+    std::int64_t least = kUnlimited;
+    std::ifstream memberships(root / "proc/self/cgroup");
+    // Each line is "number:controllers:/group". Version 2 lists no controllers.
+    for (std::string line; std::getline(memberships, line);) {
+        const std::size_t slash = line.find(":/");
+        if (slash == std::string::npos) continue;
+        const std::string group = line.substr(slash + 2);
+        if (line.starts_with("0::")) {
+            least = std::min(least, tightestLimit(mount, group, "memory.max"));
+        } else if (line.find("memory") < slash) {
+            least = std::min(least, tightestLimit(mount / "memory", group, "memory.limit_in_bytes"));
+        }
+    }
+    return least;
 }
 
 std::int64_t usableMemory() {

@@ -5,9 +5,11 @@
 #include <cassert>
 
 #include "engine/core/text.h"
+#include "engine/io/file_limits.h"
 #include "engine/ops/access.h"
 #include "engine/ops/build.h"
 #include "engine/ops/copy.h"
+#include "engine/worksheet/footprint.h"
 #include "engine/worksheet/plain_values.h"
 
 namespace stridescope {
@@ -56,6 +58,16 @@ Value defaultOf(const Parameter& parameter) {
     return {Scalar(Index{std::stoll(std::string(text))})};
 }
 
+/// Every tensor of a worksheet has a layout that `as_strided` would take, so no address overflows, in elements or in
+/// bytes, in whatever is derived from it next.
+Status checkAddressable(const Value& value) {
+    const auto* tensor = value.as<Tensor>();
+    const Result<Tensor> same = tensor != nullptr ? ops::asStrided(*tensor, tensor->layout) : Tensor();
+    if (same) return {};
+    TRY(memory::checkFits(tensor->node->bytes()));
+    return Failed(same.error());
+}
+
 OperationKind kindOf(const Operation& operation, const Tensor& result) {
     const Node& node = *result.node;
     if (std::ranges::any_of(operation.operands,
@@ -72,6 +84,12 @@ OperationKind kindOf(const Operation& operation, const Tensor& result) {
 
 }  // namespace
 
+Status CallContext::keep(Operation operation) {
+    TRY(reservation.grow(footprintOf(operation)));
+    operations.push_back(std::move(operation));
+    return {};
+}
+
 Call::Call(const Function& function, TextSpan span, std::string label, CallContext& context)
     : function_(function),
       context_(context),
@@ -83,6 +101,7 @@ Result<Value> Call::run(std::vector<Argument> arguments) && {
 }
 
 Result<Value> Call::record(Result<Value> result) {
+    if (const Status addressable = result ? checkAddressable(*result) : Status(); !addressable) result = Failed(addressable.error());
     if (const Tensor* tensor = result ? result->as<Tensor>() : nullptr) {
         operation_.kind = kindOf(operation_, *tensor);
         operation_.result = *tensor;
@@ -90,6 +109,8 @@ Result<Value> Call::record(Result<Value> result) {
             note("It reaches outside its storage; a run over it stops there with code 8.");
         if (const Status inside = tensor->node->checkAccesses(); !inside) result = Failed(inside.error());
     }
+    if (const Sequence* sequence = result ? result->as<Sequence>() : nullptr)
+        TRY(context_.reservation.grow(footprintOf(*sequence->items)));
     if (!result) {
         Failure& failure = result.error();
         failure.operation = operation_.name;
@@ -97,7 +118,7 @@ Result<Value> Call::record(Result<Value> result) {
         operation_.failure = failure;
     }
     if (operation_.result || (operation_.failure && !operation_.operands.empty()))
-        context_.operations.push_back(std::move(operation_));
+        TRY(context_.keep(std::move(operation_)));
     return result;
 }
 
@@ -125,7 +146,7 @@ Status Call::bind(std::vector<Argument> arguments) {
             for (; next != arguments.end() && next->keyword.empty() &&
                    (position == parameters.size() || !isText(next->value));
                  ++next) {
-                items.push_back(next->value);
+                items.push_back(std::move(next->value));
                 bound.span.end = next->span.end;
             }
             hasLooseRest_ = items.size() > 1;
@@ -191,8 +212,8 @@ Result<Tensor> Call::dense(std::string_view parameter) {
     Operand& operand = operation_.operands.back();
     const Operand gathered{fmt::format("gather({})", operand.label), ops::gathered(given)};
     note(fmt::format("{} is banded, so it is first gathered into one buffer.", operand.label));
-    context_.operations.push_back(
-        {OperationKind::Copy, "gather", argumentOf(parameter).span, gathered.label, {operand}, gathered.tensor});
+    TRY(context_.keep(
+        {OperationKind::Copy, "gather", argumentOf(parameter).span, gathered.label, {operand}, gathered.tensor}));
     operand = gathered;
     return gathered.tensor;
 }
@@ -254,10 +275,15 @@ Result<std::optional<DType>> Call::dtype(std::string_view parameter) {
 
 Result<std::filesystem::path> Call::path(std::string_view parameter) {
     const std::string text = TRY(string(parameter));
+    if (const Status length = checkLimit("bytes in a path", std::ssize(text), limits::kPathBytes); !length)
+        return at(parameter, Failed(length.error()));
     if (text.empty() || std::ranges::count(text, '\0') > 0)
         return at(parameter, fail(FailureKind::FileError, "{} is not a path.", quotedText(text)));
     std::filesystem::path path = context_.folder / text;
-    context_.files.emplace_back(path, platform::stampOf(path));
+    // A path holds each of its parts as a path, and the line and its result both keep it.
+    TRY(context_.reservation.grow(
+        2 * (std::distance(path.begin(), path.end()) * Index{sizeof path} + 2 * std::ssize(path.native()))));
+    context_.files.push_back({path, context_.openFiles.stampOf(path)});
     return path;
 }
 

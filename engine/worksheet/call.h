@@ -1,12 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 
+#include "engine/core/reservation.h"
 #include "engine/execution/run_control.h"
-#include "engine/io/tensor_file.h"
-#include "engine/platform/file_stamp.h"
 #include "engine/worksheet/functions.h"
+#include "engine/worksheet/open_files.h"
 #include "engine/worksheet/settings.h"
 
 namespace stridescope {
@@ -16,14 +15,17 @@ struct CallContext {
     const Settings& settings;
     const std::filesystem::path& folder;
     RunControl& control;
-    /// Lasts for a whole evaluation, so that the headers of a file are read once.
-    std::map<std::filesystem::path, std::shared_ptr<const io::TensorFile>>& openFiles;
+    OpenFiles& openFiles;
 
     std::vector<Operation> operations;
-    /// The files that the line depends on, as they were just before it read them.
-    std::vector<std::pair<std::filesystem::path, platform::FileStamp>> files;
+    std::vector<UsedFile> files;
+    /// For what the line's result will keep.
+    Reservation reservation;
     /// Set while the target of a write is worked out: a write goes to the leaves, so nothing is gathered.
     bool keepsBands = false;
+
+    /// Appends it to `operations`, if there is the memory to keep it.
+    Status keep(Operation operation);
 };
 
 struct Argument {
@@ -61,7 +63,7 @@ public:
     Result<std::string> string(std::string_view parameter);
     /// Empty for None.
     Result<std::optional<DType>> dtype(std::string_view parameter);
-    /// From the worksheet's folder. The line depends on that file from now on.
+    /// From the worksheet's folder. The line depends on that file from now on, as the last of its `files`.
     Result<std::filesystem::path> path(std::string_view parameter);
 
     /// Makes a failure underline this argument.

@@ -49,8 +49,14 @@ std::vector<Evaluation::Binding> Evaluation::bindingsBefore(std::size_t position
 }
 
 std::optional<Evaluation::Binding> Evaluation::finalBinding(std::string_view name) const {
-    const Scope scope = scopeAfter(lines_);
-    if (!scope.find(std::string(name))) return std::nullopt;
+    const auto last = std::find_if(lines_.rbegin(), lines_.rend(), [&](const LineResultPtr& line) {
+        return line->kind == LineKind::Binding && std::ranges::count(line->names, name) > 0;
+    });
+    if (last == lines_.rend()) return std::nullopt;
+    // A binding holds the version of its own time, so of the other lines only the later writes count.
+    Scope scope;
+    scope.add(**last, Scope::bindingsOf(*last));
+    for (const LineResultPtr& later : std::span(last.base(), lines_.end())) scope.add(*later, {});
     return bindingIn(scope, std::string(name), *this);
 }
 

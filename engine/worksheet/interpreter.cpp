@@ -5,6 +5,7 @@
 #include "engine/core/limits.h"
 #include "engine/core/utf8.h"
 #include "engine/worksheet/builtin_names.h"
+#include "engine/worksheet/footprint.h"
 #include "engine/worksheet/library/library.h"
 #include "engine/worksheet/plain_values.h"
 
@@ -41,6 +42,7 @@ std::string operationOf(const Expression& expression) {
 }  // namespace
 
 Result<Value> Interpreter::evaluate(const Expression& expression) {
+    TRY(context_.control.check());
     Result<Value> result = evaluateByKind(expression);
     if (!result && result.error().operation.empty()) result.error().operation = operationOf(expression);
     if (!result && !result.error().span && !failureOrigin_) result.error().span = expression.span;
@@ -125,9 +127,9 @@ Result<Value> Interpreter::evaluateSlice(const Expression& expression) {
 }
 
 Result<Value> Interpreter::evaluateSequence(const Expression& expression) {
-    std::vector<Value> items;
-    for (Argument& item : TRY(argumentsOf(expression.children))) items.push_back(std::move(item.value));
-    return checkedSequence(std::move(items), expression.kind == Expression::Kind::List);
+    SequenceBuilder sequence;
+    TRY(forEachArgument(expression.children, [&](Argument item) { return sequence.add(std::move(item.value)); }));
+    return std::move(sequence).finish(expression.kind == Expression::Kind::List);
 }
 
 Result<Argument> Interpreter::argumentOf(const Expression& expression) {
@@ -135,11 +137,11 @@ Result<Argument> Interpreter::argumentOf(const Expression& expression) {
     return Argument{std::move(value), expression.span, labelOf(expression.span), expression.keyword};
 }
 
-Result<std::vector<Argument>> Interpreter::argumentsOf(std::span<const Expression> expressions,
-                                                       std::vector<Argument> arguments) {
+Status Interpreter::forEachArgument(std::span<const Expression> expressions,
+                                    const std::function<Status(Argument)>& take) {
     for (const Expression& expression : expressions) {
         if (expression.kind != Expression::Kind::Starred) {
-            arguments.push_back(TRY(argumentOf(expression)));
+            TRY(take(TRY(argumentOf(expression))));
             continue;
         }
         const Argument packed = TRY(argumentOf(expression.children.front()));
@@ -147,9 +149,20 @@ Result<std::vector<Argument>> Interpreter::argumentsOf(std::span<const Expressio
         if (sequence == nullptr)
             return underlining(expression.span,
                                fail(FailureKind::TypeMismatch, "* spreads a tuple, not {}.", packed.value.kindName()));
-        TRY(checkLimit("arguments", std::ssize(arguments) + std::ssize(*sequence->items), limits::kLineBytes));
-        for (const Value& item : *sequence->items) arguments.push_back({current(item), packed.span, packed.label});
+        for (const Value& item : *sequence->items) TRY(take({current(item), packed.span, packed.label}));
     }
+    return {};
+}
+
+Result<std::vector<Argument>> Interpreter::argumentsOf(std::span<const Expression> expressions,
+                                                       std::vector<Argument> arguments) {
+    Reservation reservation;
+    TRY(forEachArgument(expressions, [&](Argument argument) -> Status {
+        TRY(checkLimit("arguments", std::ssize(arguments) + 1, limits::kLineBytes));
+        TRY(reservation.grow(Index{sizeof argument} + footprintOf(argument.value)));
+        arguments.push_back(std::move(argument));
+        return {};
+    }));
     return arguments;
 }
 

@@ -35,6 +35,8 @@ private:
     Result<Value> evaluateSlice(const Expression& expression);
     Result<Value> evaluateSequence(const Expression& expression);
     Result<Argument> argumentOf(const Expression& expression);
+    /// In order, and with `*tuple` spread.
+    Status forEachArgument(std::span<const Expression> expressions, const std::function<Status(Argument)>& take);
     Result<std::vector<Argument>> argumentsOf(std::span<const Expression> expressions,
                                               std::vector<Argument> arguments = {});
 
@@ -49,7 +51,7 @@ private:
     NameBindingPtr lookUp(const std::string& name);
     Value current(Value value);
     /// Makes sure that the last operation gives this tensor, so that even a bare name can be stepped.
-    void present(const Value& value, std::string label, TextSpan span);
+    Status present(const Value& value, std::string label, TextSpan span);
     std::string labelOf(TextSpan span) const;
 
     std::string_view line_;

@@ -2,6 +2,7 @@
 
 #include "engine/ops/promotion.h"
 #include "engine/ops/views.h"
+#include "engine/worksheet/footprint.h"
 #include "engine/worksheet/interpreter.h"
 #include "engine/worksheet/library/library.h"
 #include "engine/worksheet/plain_values.h"
@@ -20,8 +21,8 @@ Result<Value> Interpreter::run(Statement& statement) {
                     named.value.kindName());
     }
     statement.kind = LineKind::Binding;
-    return applyOperator(statement.sign, {named, TRY(argumentOf(statement.value))},
-                         {root.span.first, statement.value.span.end});
+    const Argument right = TRY(argumentOf(statement.value));
+    return applyOperator(statement.sign, {named, right}, {root.span.first, statement.value.span.end});
 }
 
 Result<Value> Interpreter::runBinding(const Statement& statement) {
@@ -33,7 +34,7 @@ Result<Value> Interpreter::runBinding(const Statement& statement) {
         operations.back().label = statement.names.front();
     Value value = TRY(std::move(evaluated));
     if (!statement.unpacks) {
-        present(value, statement.names.empty() ? labelOf(span) : statement.names.front(), span);
+        TRY(present(value, statement.names.empty() ? labelOf(span) : statement.names.front(), span));
         return value;
     }
     const auto* sequence = value.as<Sequence>();
@@ -45,21 +46,25 @@ Result<Value> Interpreter::runBinding(const Statement& statement) {
                     value.text());
     }
     std::vector<Value> items;
-    for (const std::string& name : statement.names)
-        present(items.emplace_back(current((*sequence->items)[items.size()])), name, span);
-    return items.size() == 1 ? items.front() : Value::tuple(std::move(items));
+    for (const std::string& name : statement.names) {
+        const Value& item = items.emplace_back(current((*sequence->items)[items.size()]));
+        TRY(context_.reservation.grow(footprintOf(item)));
+        TRY(present(item, name, span));
+    }
+    return items.size() == 1 ? items.front() : checkedSequence(std::move(items), false);
 }
 
-void Interpreter::present(const Value& value, std::string label, TextSpan span) {
+Status Interpreter::present(const Value& value, std::string label, TextSpan span) {
     const auto* tensor = value.as<Tensor>();
-    if (tensor == nullptr) return;
+    if (tensor == nullptr) return {};
     std::vector<Operation>& operations = context_.operations;
     const Tensor* last = operations.empty() || !operations.back().result ? nullptr : &*operations.back().result;
     if (last == nullptr || last->node != tensor->node || last->layout != tensor->layout ||
         last->dtype != tensor->dtype) {
-        operations.push_back({.name = "name", .span = span, .operands = {{labelOf(span), *tensor}}, .result = *tensor});
+        TRY(context_.keep({.name = "name", .span = span, .operands = {{labelOf(span), *tensor}}, .result = *tensor}));
     }
     operations.back().label = std::move(label);
+    return {};
 }
 
 Result<Argument> Interpreter::targetOf(const Expression& expression) {

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <utility>
 
+#include "engine/core/limits.h"
 #include "engine/worksheet/evaluation.h"
 #include "engine/worksheet/tokens.h"
 
@@ -14,19 +16,20 @@ struct PhysicalLine {
     int bracketsOpened = 0;
     bool endsInBackslash = false;
 
-    explicit PhysicalLine(std::string_view whole) : text(whole) {
-        std::vector<Token> tokens = tokenize(whole);
-        std::erase_if(tokens, [](const Token& token) {
-            return token.kind == TokenKind::Comment || token.kind == TokenKind::End;
-        });
-        endsInBackslash = !tokens.empty() && tokens.back().text == "\\";
-        if (endsInBackslash) tokens.pop_back();
-        if (!tokens.empty())
-            code = whole.substr(tokens.front().span.first, tokens.back().span.end - tokens.front().span.first);
-        for (const Token& token : tokens)
-            bracketsOpened += token.text == "(" || token.text == "["   ? 1
-                              : token.text == ")" || token.text == "]" ? -1
-                                                                       : 0;
+    explicit PhysicalLine(std::string_view whole) : text(whole), code(whole) {
+        // It fails whatever it holds.
+        if (std::ssize(whole) > limits::kLineBytes) return;
+        Token token = tokenAt(whole, 0);
+        const int first = token.span.first;
+        int end = first;
+        int endBefore = first;
+        for (; token.kind != TokenKind::End && token.kind != TokenKind::Comment; token = tokenAt(whole, end)) {
+            endBefore = std::exchange(end, token.span.end);
+            endsInBackslash = token.text == "\\";
+            if (token.text == "(" || token.text == "[") ++bracketsOpened;
+            if (token.text == ")" || token.text == "]") --bracketsOpened;
+        }
+        code = whole.substr(first, (endsInBackslash ? endBefore : end) - first);
     }
 };
 

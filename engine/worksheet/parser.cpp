@@ -322,16 +322,22 @@ const Expression& rootOf(const Expression& target) {
 }
 
 Statement parseLine(std::string_view line) {
-    Statement statement;
-    // The start of an overlong line still tells which names it would bind.
-    constexpr std::size_t kStart = 256;
-    const Status length = checkLimit("bytes in one line", std::ssize(line), limits::kLineBytes);
-    const Status parsed = Parser(length ? line : line.substr(0, kStart)).parse(statement);
-    if (!length || !parsed) {
-        statement.failure = length ? parsed.error() : length.error();
+    if (const Status length = checkLimit("bytes in one line", std::ssize(line), limits::kLineBytes); !length) {
+        Statement statement = refusedLine(line, length.error());
         statement.failure->operation = "parse";
         if (statement.kind == LineKind::Nothing) statement.kind = LineKind::Expression;
+        return statement;
     }
+    Statement statement;
+    if (const Status parsed = Parser(line).parse(statement); !parsed) statement.failure = parsed.error();
+    return statement;
+}
+
+Statement refusedLine(std::string_view line, Failure failure) {
+    constexpr std::size_t kStart = 256;
+    const std::size_t first = tokenAt(line.substr(0, limits::kLineBytes), 0).span.first;
+    Statement statement = parseLine(line.substr(first, kStart));
+    statement.failure = std::move(failure);
     return statement;
 }
 

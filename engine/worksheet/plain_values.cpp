@@ -7,6 +7,7 @@
 #include "engine/core/text.h"
 #include "engine/ops/build.h"
 #include "engine/ops/promotion.h"
+#include "engine/worksheet/footprint.h"
 
 namespace stridescope {
 namespace {
@@ -106,13 +107,11 @@ std::optional<Value> unaryOperator(std::string_view sign, const Value& number) {
     return sign == "-" ? Value{Scalar(-number.as<Scalar>()->toDouble())} : number;
 }
 
-Result<Value> joined(const Sequence& first, const Sequence& second, Index times) {
-    TRY(checkLimit("items", saturatedProduct(std::ssize(*first.items), times), kMostItems));
-    std::vector<Value> items;
-    for (Index left = first.items->empty() ? 0 : times; left > 0; --left)
-        items.insert(items.end(), first.items->begin(), first.items->end());
-    items.insert(items.end(), second.items->begin(), second.items->end());
-    return checkedSequence(std::move(items), first.isList);
+Result<Value> joined(const Sequence& first, std::span<const Value> more, Index times) {
+    SequenceBuilder sequence;
+    TRY(sequence.add(*first.items, times));
+    TRY(sequence.add(more, 1));
+    return std::move(sequence).finish(first.isList);
 }
 
 Status collectCells(const Value& value, const Shape& shape, std::size_t axis, std::vector<Scalar>& cells) {
@@ -147,10 +146,10 @@ Result<Value> plainOperator(std::string_view sign, const Value& left, const Valu
     }
     const auto* first = left.as<Sequence>();
     const auto* second = right->as<Sequence>();
-    if (sign == "+" && first != nullptr && second != nullptr) return joined(*first, *second, 1);
+    if (sign == "+" && first != nullptr && second != nullptr) return joined(*first, *second->items, 1);
     if (sign == "*" && (first != nullptr) != (second != nullptr)) {
         const Index times = TRY(integerOf(first != nullptr ? *right : left));
-        return joined(first != nullptr ? *first : *second, *Value::tuple({}).as<Sequence>(), std::max<Index>(times, 0));
+        return joined(first != nullptr ? *first : *second, {}, times);
     }
     if (sign == "+" && left.as<std::string>() != nullptr && right->as<std::string>() != nullptr) {
         std::string text = *left.as<std::string>() + *right->as<std::string>();
@@ -160,11 +159,38 @@ Result<Value> plainOperator(std::string_view sign, const Value& left, const Valu
     return fail(FailureKind::TypeMismatch, "'{}' does not take {} and {}.", sign, left.text(), right->text());
 }
 
+Status SequenceBuilder::admit(std::span<const Value> items, Index times) {
+    const Index added = std::min(saturatedProduct(std::ssize(items), times), kLargestIndex - kMostItems);
+    TRY(checkLimit("items", std::ssize(items_) + added, kMostItems));
+    for (const Value& item : items) {
+        if (const auto* inner = item.as<Sequence>()) depth_ = std::max(depth_, inner->depth + 1);
+    }
+    return reservation_.grow(footprintOf(items) * times);
+}
+
+Status SequenceBuilder::add(std::span<const Value> items, Index times) {
+    if (items.empty() || times <= 0) return {};
+    TRY(admit(items, times));
+    items_.reserve(items_.size() + items.size() * times);
+    for (; times > 0; --times) items_.insert(items_.end(), items.begin(), items.end());
+    return {};
+}
+
+Status SequenceBuilder::add(Value item) {
+    TRY(admit({&item, 1}, 1));
+    items_.push_back(std::move(item));
+    return {};
+}
+
+Result<Value> SequenceBuilder::finish(bool isList) && {
+    TRY(checkLimit("levels of nesting", depth_, limits::kNesting));
+    return Value{Sequence{sharedWith(std::move(items_), std::move(reservation_)), isList, depth_}};
+}
+
 Result<Value> checkedSequence(std::vector<Value> items, bool isList) {
-    TRY(checkLimit("items", std::ssize(items), kMostItems));
-    Value sequence = Value::tuple(std::move(items), isList);
-    TRY(checkLimit("levels of nesting", sequence.as<Sequence>()->depth, limits::kNesting));
-    return sequence;
+    SequenceBuilder sequence;
+    for (Value& item : items) TRY(sequence.add(std::move(item)));
+    return std::move(sequence).finish(isList);
 }
 
 // The positions are worked out as those of a tensor of the same length.
@@ -173,10 +199,9 @@ Result<Value> itemOf(const Sequence& sequence, const Value& index) {
     const Tensor positions{.layout = Layout::rowMajor({std::ssize(*sequence.items)}), .axes = plainAxes(1)};
     const Layout chosen = TRY(ops::index(positions, TRY(subscriptsOf(index)))).layout;
     if (chosen.rank() == 0) return (*sequence.items)[chosen.offset];
-    std::vector<Value> items;
-    items.reserve(chosen.count());
-    for (Index k = 0; k < chosen.count(); ++k) items.push_back((*sequence.items)[chosen.addressAt(k)]);
-    return Value::tuple(std::move(items), sequence.isList);
+    SequenceBuilder slice;
+    for (Index k = 0; k < chosen.count(); ++k) TRY(slice.add((*sequence.items)[chosen.addressAt(k)]));
+    return std::move(slice).finish(sequence.isList);
 }
 
 Result<Index> integerOf(const Value& value) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/failure.h"
+#include "engine/core/reservation.h"
 #include "engine/ops/views.h"
 #include "engine/worksheet/value.h"
 
@@ -11,7 +11,23 @@ namespace stridescope {
 /// An operator on one or two values, none of them a tensor.
 Result<Value> plainOperator(std::string_view sign, const Value& left, const Value* right);
 
-/// A tuple or a list within the limits on its length and depth.
+/// Collects a tuple or a list within the limits on its length, its depth and memory.
+class SequenceBuilder {
+public:
+    /// Adds the items so many times over. What does not fit is refused before any of it is copied.
+    Status add(std::span<const Value> items, Index times);
+    Status add(Value item);
+
+    Result<Value> finish(bool isList) &&;
+
+private:
+    Status admit(std::span<const Value> items, Index times);
+
+    std::vector<Value> items_;
+    int depth_ = 1;
+    Reservation reservation_;
+};
+
 Result<Value> checkedSequence(std::vector<Value> items, bool isList);
 
 /// `sequence[index]`, for an integer or a slice.

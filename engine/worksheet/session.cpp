@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/core/limits.h"
+#include "engine/core/out_of_memory.h"
 #include "engine/core/text.h"
 #include "engine/core/utf8.h"
 #include "engine/io/formats.h"
@@ -117,7 +118,8 @@ Result<Session> worksheetOf(std::string_view text) {
                     1 + std::ranges::count(text.substr(0, bad), '\n'));
     }
     // Before the lines are made, and with room for statements that span several.
-    TRY(checkLimit("lines of text", std::ranges::count(text, '\n'), 10 * limits::kLines));
+    for (const char end : {'\n', '\r'})
+        TRY(checkLimit("lines of text", std::ranges::count(text, end), 10 * limits::kLines));
     return Session{{TRY(numbered(splitIntoLines(text)))}};
 }
 
@@ -147,7 +149,7 @@ Result<Session> sessionIn(const BufferPtr& file, const std::filesystem::path& pa
 
 Result<Session> readSession(const std::filesystem::path& path) {
     const BufferPtr file = TRY(platform::mapFile(path));
-    Result<Session> session = io::located(sessionIn(file, path), path);
+    Result<Session> session = io::located(catchingOutOfMemory([&] { return sessionIn(file, path); }), path);
     TRY(file->checkIntact());
     return session;
 }

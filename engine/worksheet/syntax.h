@@ -64,4 +64,7 @@ struct Statement {
 
 Statement parseLine(std::string_view line);
 
+/// A line that is refused unread. Its start still tells which names it would bind.
+Statement refusedLine(std::string_view line, Failure failure);
+
 }  // namespace stridescope

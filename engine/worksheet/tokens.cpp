@@ -72,7 +72,7 @@ std::pair<TokenKind, std::size_t> scan(std::string_view text) {
     }
     if (const std::size_t length = nameLength(text)) return {TokenKind::Name, length};
     for (const std::string_view symbol : kSymbols) {
-        if (text.starts_with(symbol)) return {TokenKind::Symbol, symbol.size()};
+        if (symbol.front() == text.front() && text.starts_with(symbol)) return {TokenKind::Symbol, symbol.size()};
     }
     return {TokenKind::Invalid, utf8::first(text).bytes};
 }
@@ -100,18 +100,21 @@ std::optional<char32_t> takeCodePoint(char letter, std::string_view& text) {
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view line) {
-    std::vector<Token> tokens;
-    for (std::size_t at = 0; at < line.size();) {
-        if (const utf8::Character next = utf8::first(line.substr(at)); isSpace(next.code)) {
-            at += next.bytes;
-            continue;
+Token tokenAt(std::string_view line, std::size_t byte) {
+    while (byte < line.size()) {
+        const utf8::Character next = utf8::first(line.substr(byte));
+        if (!isSpace(next.code)) {
+            const auto [kind, length] = scan(line.substr(byte));
+            return {kind, {static_cast<int>(byte), static_cast<int>(byte + length)}, line.substr(byte, length)};
         }
-        const auto [kind, length] = scan(line.substr(at));
-        tokens.push_back({kind, {static_cast<int>(at), static_cast<int>(at + length)}, line.substr(at, length)});
-        at += length;
+        byte += next.bytes;
     }
-    tokens.push_back({TokenKind::End, {static_cast<int>(line.size()), static_cast<int>(line.size())}});
+    return {TokenKind::End, {static_cast<int>(line.size()), static_cast<int>(line.size())}};
+}
+
+std::vector<Token> tokenize(std::string_view line) {
+    std::vector<Token> tokens{tokenAt(line, 0)};
+    while (tokens.back().kind != TokenKind::End) tokens.push_back(tokenAt(line, tokens.back().span.end));
     return tokens;
 }
 

@@ -20,6 +20,9 @@ struct Token {
 /// Never fails, so that it also serves highlighting: what it cannot read is an Invalid token. The last one is End.
 std::vector<Token> tokenize(std::string_view line);
 
+/// The first of those tokens that starts at this byte or after it.
+Token tokenAt(std::string_view line, std::size_t byte);
+
 /// The text that a String token stands for.
 Result<std::string> unquote(const Token& token);
 

@@ -1,5 +1,7 @@
 #include "tests/support/command_line.h"
 
+#include <sys/resource.h>
+
 #include <QCoreApplication>
 #include <QJsonDocument>
 #include <QProcess>
@@ -13,6 +15,12 @@ QJsonObject CommandLine::Outcome::json() const {
 CommandLine::Outcome CommandLine::run(const QStringList& arguments) const {
     QProcess process;
     process.setWorkingDirectory(folder_.path());
+    if (addressSpace_ > 0) {
+        process.setChildProcessModifier([bytes = static_cast<rlim_t>(addressSpace_)] {
+            const rlimit limit{bytes, bytes};
+            setrlimit(RLIMIT_AS, &limit);
+        });
+    }
     process.start(QCoreApplication::applicationDirPath() + "/../bin/" + program_, arguments);
     if (!process.waitForFinished() || process.exitStatus() != QProcess::NormalExit)
         return {-1, {}, process.errorString()};

@@ -22,12 +22,16 @@ public:
 
     Outcome run(const QStringList& arguments) const;
 
+    /// For the runs from now on, as `ulimit -v` does.
+    void limitAddressSpace(qint64 bytes) { addressSpace_ = bytes; }
+
     QString pathOf(const QString& name) const { return folder_.filePath(name); }
     void write(const QString& name, const QByteArray& content) const;
 
 private:
     QString program_ = "stridescope-cli";
     QTemporaryDir folder_;
+    qint64 addressSpace_ = 0;
 };
 
 }  // namespace stridescope::testing

@@ -199,7 +199,7 @@ Result<Site> ExpressionTranslator::siteOf(const Function& function, const std::v
     for (int k = 0; k < std::ssize(passed); ++k)
         arguments.push_back({passed[k].term.value, {k, k + 1}, {}, passed[k].keyword});
     const std::filesystem::path folder;
-    std::map<std::filesystem::path, io::TensorFilePtr> files;
+    OpenFiles files;
     CallContext context{writer_.evaluation().settings(), folder, control_, files};
     site.value = TRY(Call(probe, {}, {}, context).run(std::move(arguments)));
     return site;

@@ -98,7 +98,7 @@ Term spellChunk(const Site& site, const Term& x, const Tensor& source) {
     std::string cuts = std::to_string(pieces.size());
     if (cut.in1 != source.shape().end() && *cut.in1 % *cut.in2 != 0) {
         std::vector<Index> starts;
-        for (Index start = *cut.in2; start < *cut.in1; start += *cut.in2) starts.push_back(start);
+        for (Index piece = 1; piece < std::ssize(pieces); ++piece) starts.push_back(piece * *cut.in2);
         cuts = tupleText(starts);
     }
     return {"tuple(" +

@@ -55,9 +55,17 @@ Result<Value> loadMember(Call& call, const io::TensorFile& file, std::size_t mem
 Result<Value> runLoad(Call& call) {
     const std::filesystem::path path = TRY(call.path("path"));
     const io::Reading reading = TRY(readingOf(call));
-    io::TensorFilePtr& file = call.context().openFiles[path];
-    if (!file) file = TRY(io::TensorFile::open(path, call.context().control));
-    return loadMember(call, *file, TRY(chosenMember(call, *file, path)), reading);
+    CallContext& context = call.context();
+    const auto load = [&]() -> Result<Value> {
+        const io::TensorFilePtr file = TRY(context.openFiles.open(path, context.control));
+        context.files.back().opened = file;
+        return loadMember(call, *file, TRY(chosenMember(call, *file, path)), reading);
+    };
+    Result<Value> loaded = load();
+    // A stamp does not see every change, such as that of a shard in another folder.
+    const bool mayBeStale =
+        !loaded && loaded.error().kind == FailureKind::FileError && context.openFiles.dropInherited(path);
+    return mayBeStale ? load() : loaded;
 }
 
 Result<Value> runLoadRaw(Call& call) {
