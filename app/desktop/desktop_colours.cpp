@@ -25,6 +25,8 @@ DesktopColours& DesktopColours::shared() {
 }
 
 void DesktopColours::followPortal() {
+    // The slot is connected by the names of its types.
+    qRegisterMetaType<QDBusVariant>();
     QDBusConnection bus = QDBusConnection::sessionBus();
     bus.connect(kPortal, kPortalPath, kPortalSettings, "SettingChanged", this,
                 SLOT(takeSetting(QString, QString, QDBusVariant)));

@@ -120,6 +120,13 @@ public:
 
     void drawMoments(QPainter& painter) const {
         if (!scene_) return;
+        painter.setBrush(Qt::NoBrush);
+        for (std::size_t block = 0; block < blocks_.size(); ++block) {
+            const QRectF bar = barRect(block, scene_->leaf());
+            painter.setPen(
+                QPen(theme().band(scene_->leaf()), 2, blocks_[block].isMeasured ? Qt::SolidLine : Qt::DashLine));
+            if (bar.width() >= 5 && bar.height() >= 5) painter.drawRoundedRect(bar.adjusted(0.5, 0, -0.5, 0), 3, 3);
+        }
         drawMoment(painter, scene_->position(), QPen(theme().ink, 1.5));
         if (const auto hovered = scene_->hovered())
             drawMoment(painter, *hovered, QPen(theme().accent, 1.5, Qt::DashLine));
@@ -210,12 +217,11 @@ private:
             painter.drawText(QRectF(0, lane.top(), lane.left(), height), Qt::AlignVCenter | Qt::TextDontClip,
                              QObject::tr("thread %1").arg(block.threads[number]));
         }
-        const int current = scene_->leaf();
         const auto end = block.lanes[number].end();
         for (auto band = firstEndingAfter(block, number, lane.left() - 1); band != end;) {
             const QRectF bar = barRect(k, *band);
             if (bar.left() > lane.right()) break;
-            drawBar(painter, bar, *band, block.isMeasured, *band == current);
+            drawBar(painter, bar, *band, block.isMeasured);
             band = bar.width() > 2 ? band + 1 : std::max(band + 1, firstEndingAfter(block, number, bar.right()));
         }
     }
@@ -226,12 +232,12 @@ private:
         paintFirstFitting(painter, area.adjusted(0, -gap, 0, gap), texts);
     }
 
-    void drawBar(QPainter& painter, const QRectF& bar, int band, bool isMeasured, bool isCurrent) const {
+    void drawBar(QPainter& painter, const QRectF& bar, int band, bool isMeasured) const {
         const Theme& look = theme();
         const QColor colour = look.band(band);
         if (bar.width() < 5 || bar.height() < 5)
             return painter.fillRect(bar, look.tint(colour, isMeasured ? 0.7 : 0.45));
-        painter.setPen(QPen(colour, isCurrent ? 2 : 1, isMeasured ? Qt::SolidLine : Qt::DashLine));
+        painter.setPen(QPen(colour, 1, isMeasured ? Qt::SolidLine : Qt::DashLine));
         painter.setBrush(look.tint(colour, isMeasured ? 0.42 : 0.14));
         painter.drawRoundedRect(bar.adjusted(0.5, 0, -0.5, 0), 3, 3);
         const QString name = QObject::tr("band %1").arg(qGrouped(band));
@@ -256,7 +262,7 @@ private:
 
 namespace {
 
-/// On a layer of its own, so that a step within one band draws no bar again.
+/// On a layer of its own, so that a step draws no bar again.
 class TimelineMoments : public QCPLayerable {
 public:
     TimelineMoments(QCustomPlot* plot, const TimelineLanes& lanes)
@@ -301,14 +307,13 @@ void TimelinePlot::setScene(BandScenePtr scene, int predictedWorkers) {
     if (record) lanes_->add({true, record->timeline});
     lanes_->add({false, predicted, 1 / kUnitsPerNs, stretchFor(predictedNs, measuredNs)});
     threadCount_ = predicted.workers + (record ? record->timeline.workers : 0);
-    litLeaf_ = scene_->leaf();
     longestNs_ = std::max({predictedNs, measuredNs, 1 / kUnitsPerNs}) * 1.02;
     xAxis->setRange(0, longestNs_);
     replotSoon();
 }
 
 void TimelinePlot::followFocus() {
-    std::exchange(litLeaf_, scene_->leaf()) == scene_->leaf() ? layer("overlay")->replot() : replotSoon();
+    layer("overlay")->replot();
 }
 
 double TimelinePlot::momentNs() const {

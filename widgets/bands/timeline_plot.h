@@ -38,7 +38,6 @@ private:
     TimelineLanes* lanes_;
     double longestNs_ = 1;
     int threadCount_ = 0;
-    int litLeaf_ = 0;
 };
 
 }  // namespace stridescope

@@ -1,6 +1,7 @@
 #include "widgets/common/cell_painting.h"
 
 #include <QPainter>
+#include <map>
 
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -11,6 +12,27 @@ namespace {
 /// "1.2e-5": an exponent without its plus sign and leading zero leaves room for a digit more.
 QString roundedNumber(double value, int digits) {
     return QString::number(value, 'g', digits).replace("e+0", "e").replace("e+", "e").replace("e-0", "e-");
+}
+
+/// Measured once: making a font and laying out centred text for each cell would take most of a frame.
+struct NumberType {
+    QFont font;
+    double advance = 0;
+    double middleToBaseline = 0;
+};
+
+const NumberType& numberTypeOf(int pixels, bool isBold) {
+    // Never destroyed, since a font must not outlive the application's font database.
+    static auto& types = *new std::map<std::pair<int, bool>, NumberType>;
+    const auto [place, isNew] = types.try_emplace({pixels, isBold}, NumberType{theme().mono});
+    NumberType& type = place->second;
+    if (!isNew) return type;
+    type.font.setPixelSize(pixels);
+    type.font.setBold(isBold);
+    const QFontMetricsF metrics(type.font);
+    type.advance = metrics.horizontalAdvance(u'0');
+    type.middleToBaseline = (metrics.ascent() - metrics.descent()) / 2;
+    return type;
 }
 
 void strokeFrame(QPainter& painter, const QRectF& area, QPen pen) {
@@ -53,12 +75,11 @@ void paintNumber(QPainter& painter, const QRectF& area, const Scalar& value, con
         fittedText(value, isFloat(value.dtype()) ? std::min(std::max(roomy, kFewestCharacters), tight) : tight);
     if (text.contains(u'e') || text == u'…')
         text = fittedText(value, std::min(tight, std::max(roomy, kFewestCharacters + 2)));
-    QFont font = theme().mono;
-    font.setPixelSize(std::clamp(static_cast<int>(room / (text.size() * kAdvancePerPixel)), smallest, largest));
-    font.setBold(isBold);
-    painter.setFont(font);
+    const NumberType& type = numberTypeOf(
+        std::clamp(static_cast<int>((room - 2) / (text.size() * kAdvancePerPixel)), smallest, largest), isBold);
+    painter.setFont(type.font);
     painter.setPen(ink);
-    painter.drawText(area, Qt::AlignCenter | Qt::TextDontClip, text);
+    painter.drawText(area.center() + QPointF(-type.advance * text.size() / 2, type.middleToBaseline), text);
 }
 
 void paintCell(QPainter& painter, const QRectF& area, const Cell& cell, const CellStyle& style) {
