@@ -80,7 +80,8 @@ private Q_SLOTS:
     void noAddressOverflows() {
         QCOMPARE(Sheet({"zeros(2**63 - 1)[::2**62].unsqueeze(0)"}).outcome(), "CapacityExceeded");
         QCOMPARE(Sheet({"zeros(0, 2**62).view(uint8)"}).outcome(), "InvalidArgument");
-        QCOMPARE(Sheet({"ones(2, dtype=complex128).as_strided((2, 1), (2**57, 1)).view(uint8)"}).outcome(), "InvalidArgument");
+        QCOMPARE(Sheet({"ones(2, dtype=complex128).as_strided((2, 1), (2**57, 1)).view(uint8)"}).outcome(),
+                 "InvalidArgument");
         QCOMPARE(Sheet(chain("x = ones(1)", "x = x.unsqueeze(0).diagonal()", 70)).outcome(), "InvalidArgument");
         QCOMPARE(Sheet({"ones(1).expand(2**63 - 1).chunk(3)[-1].shape"}).outcome(), "(3074457345618258601,)");
         QCOMPARE(Sheet({"zeros(2**57).T.shape"}).outcome(), "(144115188075855872,)");
@@ -130,13 +131,13 @@ private Q_SLOTS:
         std::vector<std::string> outcomes;
         const std::unique_ptr<QThread> thread(QThread::create([&] {
             for (const char* next : {"x = x[::-1]", "x[0] += 1", "x = x.clone()", "x = x.bands(depth=1).gather()"})
-                outcomes.push_back(Sheet(chain("x = arange(2)", next, 4000)).outcome());
+                outcomes.push_back(Sheet(chain("x = arange(2)", next, 8000)).outcome());
         }));
-        thread->setStackSize(256 << 10);
+        thread->setStackSize(kMiB);
         thread->start();
         thread->wait();
         const std::string same = "int64 (2,) 0 1";
-        QCOMPARE(outcomes, (std::vector<std::string>{same, "int64 (2,) 4000 1", same, same}));
+        QCOMPARE(outcomes, (std::vector<std::string>{same, "int64 (2,) 8000 1", same, same}));
     }
 
     void aPipeOrAnEndlessPathIsRefusedAtOnce() {
