@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "engine/analysis/explanation.h"
+#include "engine/kernels/block_reader.h"
+#include "engine/kernels/transpose.h"
 
 namespace stridescope {
 
@@ -106,25 +108,23 @@ std::string labelOfInput(const Operation& operation, const Tensor& input) {
     return operand == operation.operands.end() ? std::string() : operand->label;
 }
 
-/// As the transposing kernels read a tile: square by square down each group of columns, or column by column where
-/// whole runs are turned. `visit` gets runs of addresses.
+/// As the transposing kernels read a tile: square by square down each group of columns. `visit` gets runs of addresses.
 template <typename Visit>
-void forEachTurnedRun(const LoopPlan& loop, const Tile& tile, int operand, Index side, const Visit& visit) {
+void forEachTurnedRun(const LoopPlan& loop, const Tile& tile, int operand, const Tensor& input, const Visit& visit) {
     const Layout walk = loop.walkOf(operand);
     std::vector<Index> tops;
     forEachRun(walk, loop.positionOf(tile), tile.columns, [&](const Cursor::Run& run) {
-        for (Index cell = 0; cell < run.count; ++cell) tops.push_back(run.address + cell * run.stride);
+        for (Index k = 0; k < run.count; ++k) tops.push_back(run.address + k * run.stride);
     });
-    // The step from row to row is the length of what is turned as one.
-    if (const Index run = walk.strides[loop.firstColumnAxis() - 1]; run > 1) {
-        for (Index column = 0; column < tile.columns; column += run)
-            visit(Cursor::Run{tops[column], 1, tile.rows * run});
-        return;
-    }
-    for (Index group = 0; group < tile.columns; group += side) {
+    const Index cell = loop.sharedRun();
+    // What is not stored will be a fresh buffer. What is not clean is read column by column first.
+    const StoragePtr storage = input.node->stored();
+    const bool isClean = storage ? BlockReader::isClean(*storage, input.dtype) : !input.plan();
+    const Index side = isClean ? kernels::transposeSide(cell * sizeOf(input.dtype)) : 1;
+    for (Index group = 0; group < tile.columns; group += side * cell) {
         for (Index row = 0; row < tile.rows; row += side) {
-            for (Index column = group; column < std::min(group + side, tile.columns); ++column)
-                visit(Cursor::Run{tops[column] + row, 1, std::min(side, tile.rows - row)});
+            for (Index column = group; column < std::min(group + side * cell, tile.columns); column += cell)
+                visit(Cursor::Run{tops[column] + row * cell, 1, std::min(side, tile.rows - row) * cell});
         }
     }
 }
@@ -268,7 +268,7 @@ void AccessOrder::feedLoop(const LoopPlan& loop, std::optional<int> leaf, Index 
         const Tile tile = loop.tileAt(number);
         for (const Batcher::Walker& input : turned) {
             const Stream& stream = streams_[input.stream];
-            forEachTurnedRun(loop, tile, stream.source, kernels::transposeSide(sizeOf(stream.tensor.dtype)),
+            forEachTurnedRun(loop, tile, stream.source, stream.tensor,
                              [&](const Cursor::Run& run) { batcher.add(input, run); });
         }
         loop.forEachBlock(tile, [&](const Block& block) {

@@ -15,7 +15,7 @@ bool changesNothing(Op op, DType dtype) {
 }
 
 bool isAlwaysFalse(Op op, DType dtype) {
-    return (op == Op::IsNan || op == Op::IsInf) && !isFloat(dtype) && !isComplex(dtype);
+    return (op == Op::IsNan || op == Op::IsInf) && !isFloat(dtype);
 }
 
 Loop findLoop(Op op, DType type) {

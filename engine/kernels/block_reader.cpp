@@ -29,16 +29,6 @@ void copyBytewise(const Storage& storage, Index firstByte, std::span<std::byte> 
     }
 }
 
-void copyRun(int size, const std::byte* in, Index stride, std::byte* out, Index count) {
-    if (stride == 1) {
-        std::memcpy(out, in, count * size);
-    } else if (stride == 0) {
-        kernels::fill(size, in, out, count);
-    } else {
-        kernels::gather(size, in, stride, out, count);
-    }
-}
-
 }  // namespace
 
 BlockReader::BlockReader(const Storage& storage, DType dtype, const Layout& layout)
@@ -81,7 +71,6 @@ const void* BlockReader::readAs(DType target, Index first, Index count) {
 }
 
 void BlockReader::announce(Index first, Index count, kernels::Lookahead& ahead) const {
-    ahead.clear();
     if (layout_.rank() == 1) {
         ahead.add(clean_ + (layout_.offset + first) * size_, count * size_);
     } else if (layout_.shape.back() >= kShortRun) {
@@ -148,7 +137,7 @@ void BlockReader::readShortRuns(std::byte* out, Index first, Index count) {
 
 void BlockReader::readRun(std::byte* out, Index address, Index stride, Index count) const {
     if (whole_ != nullptr) {
-        copyRun(size_, whole_ + address * size_, stride, out, count);
+        kernels::gather(size_, whole_ + address * size_, stride, out, count);
         return;
     }
     const bool isReinterpreted = dtype_ != storage_.dtype() && (storage_.encoding().isSwapped || storage_.plan());
@@ -160,7 +149,7 @@ void BlockReader::readRun(std::byte* out, Index address, Index stride, Index cou
             const Storage::Piece piece = storage_.pieceAt(address * size_);
             const Index room = stride > 0 ? piece.end / size_ - 1 - address : address - piece.first / size_;
             taken = stride == 0 ? count : std::min(count, room / std::abs(stride) + 1);
-            copyRun(size_, piece.data + (address * size_ - piece.first), stride, out, taken);
+            kernels::gather(size_, piece.data + (address * size_ - piece.first), stride, out, taken);
         }
         out += taken * size_;
         address += taken * stride;

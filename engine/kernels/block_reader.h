@@ -30,7 +30,7 @@ public:
     /// The same as `read`, into the caller's memory.
     void readInto(void* out, Index first, Index count);
 
-    /// Makes these steps the next to be fetched. For a clean storage whose runs are contiguous.
+    /// Adds these steps to what is fetched. For a clean storage whose runs are contiguous.
     void announce(Index first, Index count, kernels::Lookahead& ahead) const;
 
     /// Whether the cells can be used just as they lie.

@@ -13,8 +13,6 @@
 /// cell's result does not depend on its position in the call. Bools are the bytes 0 and 1.
 namespace stridescope::kernels {
 
-class Lookahead;
-
 enum class Op {
     // Two inputs, and a result of their type.
     Add,
@@ -59,7 +57,7 @@ enum class Op {
     Imag,
     // Value, lowest and highest, all of one type: minimum(highest, maximum(lowest, value)), so a tie keeps the value.
     Clamp,
-    // A bool mask, yes and no. It copies bits, so it takes any dtype.
+    // A bool mask, yes and no. It copies bits, so it takes any dtype but a complex one.
     Select,
 };
 
@@ -96,22 +94,6 @@ void scatter(int size, const void* in, void* out, Index stride, Index count);
 
 /// Reverses the bytes of each element, in place.
 void swapBytes(int size, void* data, Index count);
-
-/// out[row * pitch + column] = in[columnOffsets[column] + row], by transposing squares of `transposeSide` cells in
-/// registers: for each group of that many columns, all its rows from the top. Two to four rows whose columns lie
-/// back to back (the channels of a photo), and two to four columns with pitch == columns, have kernels of their own.
-void transpose(int size, const void* in, const Index* columnOffsets, Index rows, Index columns, void* out, Index pitch);
-int transposeSide(int size);
-
-/// The same for cells that are each a run of elements, column by column:
-/// out[row * pitch + column * run + k] = in[columnOffsets[column] + row * run + k]
-void transposeRuns(Index run, int size, const void* in, const Index* columnOffsets, Index rows, Index columns,
-                   void* out, Index pitch);
-
-/// A copy that writes whole cache lines past the cache. Call `finishStreaming` before another thread reads them.
-/// Between the lines it fetches from each of `ahead`.
-void stream(const void* in, void* out, Index bytes, std::span<Lookahead* const> ahead = {});
-void finishStreaming();
 
 /// The instruction set in use, such as "AVX2", and the width of its vectors (0 if it has none).
 std::string targetName();

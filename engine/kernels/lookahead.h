@@ -7,41 +7,55 @@
 
 namespace stridescope::kernels {
 
-/// Memory that will be read next. A loop that reads a tile and then writes it leaves the memory bus idle one way or
-/// the other; fetching these lines between the stores keeps both busy. It never dereferences an address.
+/// Memory that will be read next. A loop that reads a tile, turns it and then writes it leaves the memory bus idle
+/// most of the time; fetching these lines evenly during all that keeps it busy. It never dereferences an address.
 class Lookahead {
 public:
-    /// It keeps pace with the output, by the ratio of their element sizes.
-    Lookahead(int inputSize, int outputSize) : linesPerStore_(ceilDivide(inputSize, outputSize)) {}
-
     void clear() {
         stretches_.clear();
         taken_ = 0;
         current_ = {};
+        lines_ = 0;
     }
 
     void add(const void* first, Index bytes) {
         const auto begin = reinterpret_cast<std::uintptr_t>(first);
+        const Stretch stretch{begin - begin % kCacheLineBytes, begin + bytes};
         if (!stretches_.empty() && stretches_.back().end == begin) {
-            stretches_.back().end += bytes;
+            stretches_.back().end = stretch.end;
         } else {
-            stretches_.push_back({begin - begin % kCacheLineBytes, begin + bytes});
+            stretches_.push_back(stretch);
         }
+        lines_ += static_cast<Index>(stretch.end - stretch.next + kCacheLineBytes - 1) / kCacheLineBytes;
     }
 
-    void fetchForOneStore() {
-        for (Index line = 0; line < linesPerStore_; ++line) {
-            if (current_.next >= current_.end) {
-                if (taken_ == stretches_.size()) return;
-                current_ = stretches_[taken_++];
+    /// Sets the pace at which the last line is fetched when so many bytes of other work are done.
+    void spreadOver(Index workBytes) { pace_ = ceilDivide(lines_ * kWholeLine, workBytes); }
+
+    void keepPaceWith(Index workBytes) {
+        if (pace_ == 0) return;
+        Index owed = owed_ + workBytes * pace_;
+        Stretch current = current_;
+        for (; owed >= kWholeLine; owed -= kWholeLine) {
+            if (current.next >= current.end) {
+                if (taken_ == stretches_.size()) {
+                    owed = pace_ = 0;
+                    break;
+                }
+                current = stretches_[taken_++];
             }
             // NOLINTNEXTLINE(performance-no-int-to-ptr): a line may start before its buffer, where no pointer may
-            __builtin_prefetch(reinterpret_cast<const void*>(current_.next), 0, 2);
-            current_.next += kCacheLineBytes;
+            __builtin_prefetch(reinterpret_cast<const void*>(current.next), 0, 2);
+            current.next += kCacheLineBytes;
         }
+        owed_ = owed;
+        current_ = current;
     }
 
 private:
+    /// `pace_` and `owed_` count in these fractions of a line.
+    static constexpr Index kWholeLine = Index{1} << 20;
+
     struct Stretch {
         std::uintptr_t next = 0;
         std::uintptr_t end = 0;
@@ -50,7 +64,9 @@ private:
     std::vector<Stretch> stretches_;
     std::size_t taken_ = 0;
     Stretch current_;
-    Index linesPerStore_;
+    Index lines_ = 0;
+    Index pace_ = 0;
+    Index owed_ = 0;
 };
 
 }  // namespace stridescope::kernels

@@ -20,40 +20,7 @@ RawCell<kSize> withBytesReversed(RawCell<kSize> cell) {
     return cell;
 }
 
-/// For kPiece <= bytes. The last piece overlaps the one before it, so no byte beyond the run is touched.
-template <Index kPiece>
-void copyInPieces(const std::byte* in, std::byte* out, Index bytes) {
-    std::memcpy(out, in, kPiece);
-    if constexpr (kPiece == 32) {
-        for (Index done = kPiece; done < bytes - kPiece; done += kPiece) std::memcpy(out + done, in + done, kPiece);
-    }
-    std::memcpy(out + bytes - kPiece, in + bytes - kPiece, kPiece);
-}
-
-template <Index kPiece = 32, typename Visit>
-void withPieceSize(Index bytes, const Visit& visit) {
-    if constexpr (kPiece > 1) {
-        if (bytes < kPiece) return withPieceSize<kPiece / 2>(bytes, visit);
-    }
-    visit(std::integral_constant<Index, kPiece>());
-}
-
 }  // namespace
-
-void transposeRuns(Index run, int size, const void* in, const Index* columnOffsets, Index rows, Index columns,
-                   void* out, Index pitch) {
-    withPieceSize(run * size, [=](auto piece) {
-        const Index bytes = run * size;
-        const Index rowBytes = pitch * size;
-        const Index rowCount = rows;
-        for (Index column = 0; column < columns; ++column) {
-            const std::byte* source = static_cast<const std::byte*>(in) + columnOffsets[column] * size;
-            std::byte* target = static_cast<std::byte*>(out) + column * bytes;
-            for (Index row = 0; row < rowCount; ++row)
-                copyInPieces<piece>(source + row * bytes, target + row * rowBytes, bytes);
-        }
-    });
-}
 
 void gatherAt(int size, const void* in, const Index* offsets, void* out, Index count) {
     withCellSize(size, [=](auto cellSize) {

@@ -1,4 +1,4 @@
-#include <hwy/cache_control.h>
+
 
 #include <algorithm>
 #include <bit>
@@ -6,7 +6,6 @@
 
 #include "engine/kernels/cells.h"
 #include "engine/kernels/kernels.h"
-#include "engine/kernels/lookahead.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/kernels/move_simd.cpp"
@@ -17,8 +16,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace stridescope::kernels::HWY_NAMESPACE {
 namespace {
-
-constexpr Index kLineBytes = 64;
 
 template <int kSize>
 void fillCells(const void* value, void* out, Index count) {
@@ -101,26 +98,6 @@ void gatherRun(int size, const void* in, Index stride, void* out, Index count) {
     withCellSize(size, [=](auto cellSize) { gatherCells<cellSize>(in, stride, out, count); });
 }
 
-void streamLines(const std::byte* in, std::byte* out, Index bytes, [[maybe_unused]] std::span<Lookahead* const> ahead) {
-#if HWY_TARGET == HWY_SCALAR
-    std::memcpy(out, in, bytes);
-#else
-    using Byte = std::uint8_t;
-    const Index head = std::min<Index>(bytes, -reinterpret_cast<std::uintptr_t>(out) % kLineBytes);
-    const Index end = bytes - (bytes - head) % kLineBytes;
-    if (head != 0) std::memcpy(out, in, head);
-    for (Index line = head; line < end; line += kLineBytes) {
-        for (Lookahead* input : ahead) input->fetchForOneStore();
-#pragma GCC unroll 4
-        for (Index i = 0; i < kLineBytes; i += kLanes<Byte>) {
-            const auto vector = hn::LoadU(Tag<Byte>(), reinterpret_cast<const Byte*>(in + line + i));
-            hn::Stream(vector, Tag<Byte>(), reinterpret_cast<Byte*>(out + line + i));
-        }
-    }
-    if (end != bytes) std::memcpy(out + end, in + end, bytes - end);
-#endif
-}
-
 }  // namespace stridescope::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -129,7 +106,6 @@ namespace stridescope::kernels {
 
 HWY_EXPORT(fillRun);
 HWY_EXPORT(gatherRun);
-HWY_EXPORT(streamLines);
 
 void fill(int size, const void* value, void* out, Index count) {
     if (count != 0) HWY_DYNAMIC_DISPATCH(fillRun)(size, value, out, count);
@@ -144,15 +120,6 @@ void gather(int size, const void* in, Index stride, void* out, Index count) {
     } else {
         HWY_DYNAMIC_DISPATCH(gatherRun)(size, in, stride, out, count);
     }
-}
-
-void stream(const void* in, void* out, Index bytes, std::span<Lookahead* const> ahead) {
-    if (bytes == 0) return;
-    HWY_DYNAMIC_DISPATCH(streamLines)(static_cast<const std::byte*>(in), static_cast<std::byte*>(out), bytes, ahead);
-}
-
-void finishStreaming() {
-    hwy::FlushStream();
 }
 
 }  // namespace stridescope::kernels

@@ -1,12 +1,14 @@
 #include "engine/kernels/tile_turner.h"
 
-#include "engine/kernels/kernels.h"
 #include "engine/traversal/cursor.h"
 
 namespace stridescope {
 
-TileTurner::TileTurner(const LoopPlan& plan, int operand, const std::byte* cells, int elementSize)
-    : plan_(plan), cells_(cells), size_(elementSize), walk_(plan.walkOf(operand)) {
+TileTurner::TileTurner(const LoopPlan& plan, int operand, const Storage& storage, DType dtype)
+    : plan_(plan),
+      size_(sizeOf(dtype)),
+      flat_(storage, dtype, Layout::rowMajor({storage.bytes() / size_})),
+      walk_(plan.walkOf(operand)) {
     const int first = plan.firstColumnAxis();
     const int end = walk_.rank() - (plan.sharedRun() > 1 ? 1 : 0);
     columns_ = Layout{{walk_.shape.begin() + first, walk_.shape.begin() + end},
@@ -16,45 +18,73 @@ TileTurner::TileTurner(const LoopPlan& plan, int operand, const std::byte* cells
 
 // Down a column the addresses are consecutive, so one table of the columns serves every tile below and behind. If the
 // columns are evenly spaced, it serves those beside it too.
-const std::byte* TileTurner::locate(const Tile& tile) {
-    const bool isEven = columns_.rank() <= 1;
-    const Index from = isEven ? 0 : tile.firstColumn;
-    if (offsetsFrom_ != from) {
-        offsetsFrom_ = from;
-        columnOffsets_.resize(std::min(plan_.tileColumns(), plan_.columnCount() - from) / plan_.sharedRun());
-        forEachRun(columns_, from / plan_.sharedRun(), std::ssize(columnOffsets_),
-                   [next = columnOffsets_.data()](const Cursor::Run& run) mutable {
-                       for (Index k = 0; k < run.count; ++k) *next++ = run.address + k * run.stride;
-                   });
-    }
-    return cells_ + walk_.addressAt(plan_.positionOf(tile) - from) * size_;
+Index TileTurner::firstColumnOfTable(const Tile& tile) const {
+    return columns_.rank() <= 1 ? 0 : tile.firstColumn;
 }
 
-void TileTurner::turn(const Tile& tile) {
-    const std::byte* corner = locate(tile);
-    // Rows a power of two apart would all fall into the same few cache sets; an odd number of lines spreads them.
-    const Index lineCells = kCacheLineBytes / size_;
-    pitch_ = plan_.joinsRows() ? tile.columns : (ceilDivide(tile.columns, lineCells) | 1) * lineCells;
-    std::byte* turned = turned_.reserve(tile.rows * pitch_ * size_);
-    if (const Index run = plan_.sharedRun(); run > 1) {
-        kernels::transposeRuns(run, size_, corner, columnOffsets_.data(), tile.rows, tile.columns / run, turned,
-                               pitch_);
-    } else {
-        kernels::transpose(size_, corner, columnOffsets_.data(), tile.rows, tile.columns, turned, pitch_);
+Index TileTurner::cornerOf(const Tile& tile) const {
+    return walk_.addressAt(plan_.positionOf(tile) - firstColumnOfTable(tile)) * size_;
+}
+
+kernels::Turn TileTurner::locate(const Tile& tile) {
+    const Index run = plan_.sharedRun();
+    const Index from = firstColumnOfTable(tile);
+    Offsets& table = tables_[from / plan_.tileColumns() % 2];
+    if (table.firstColumn != from) {
+        table.firstColumn = from;
+        table.bytes.resize(std::min(plan_.tileColumns(), plan_.columnCount() - from) / run);
+        forEachRun(columns_, from / run, std::ssize(table.bytes),
+                   [next = table.bytes.data(), size = size_](const Cursor::Run& cells) mutable {
+                       for (Index k = 0; k < cells.count; ++k) *next++ = (cells.address + k * cells.stride) * size;
+                   });
     }
+    return {.cellBytes = run * size_,
+
+            .columnOffsets = table.bytes.data(),
+            .rows = tile.rows,
+            .columns = tile.columns / run,
+            .isPacked = columns_.rank() == 1 && columns_.strides.front() == tile.rows * run};
+}
+
+void TileTurner::stage(kernels::Turn& turn, Index corner) {
+    const Index columnBytes = turn.rows * turn.cellBytes;
+    std::byte* staged = staged_.reserve(turn.columns * columnBytes);
+    const Index together = turn.isPacked ? turn.columns : 1;
+    for (Index column = 0; column < turn.columns; column += together)
+        flat_.readInto(staged + column * columnBytes, (corner + turn.columnOffsets[column]) / size_,
+                       together * columnBytes / size_);
+    stagedOffsets_.resize(turn.columns);
+    for (Index column = 0; column < turn.columns; ++column) stagedOffsets_[column] = column * columnBytes;
+    turn.in = staged;
+    turn.columnOffsets = stagedOffsets_.data();
+    turn.isPacked = true;
+}
+
+void TileTurner::turn(const Tile& tile, kernels::Lookahead& ahead) {
+    // Rows a power of two apart would all fall into the same few cache sets; an odd number of lines spreads them.
+    const Index rowBytes = tile.columns * size_;
+    pitch_ = plan_.joinsRows() ? rowBytes : (ceilDivide(rowBytes, kCacheLineBytes) | 1) * kCacheLineBytes;
+    kernels::Turn turn = locate(tile);
+    if (const std::byte* cells = flat_.cleanCells()) {
+        turn.in = cells + cornerOf(tile);
+    } else {
+        stage(turn, cornerOf(tile));
+    }
+    turn.out = turned_.reserve(tile.rows * pitch_);
+    turn.pitch = pitch_;
+    kernels::transpose(turn, ahead);
 }
 
 void TileTurner::announce(const Tile& tile, kernels::Lookahead& ahead) {
-    const std::byte* corner = locate(tile);
-    const Index count = tile.columns / plan_.sharedRun();
-    const Index columnCells = tile.rows * plan_.sharedRun();
-    ahead.clear();
-    if (columns_.rank() == 1 && columns_.strides.front() == columnCells) {
-        ahead.add(corner, count * columnCells * size_);
+    if (flat_.cleanCells() == nullptr) return;
+    const std::byte* corner = flat_.cleanCells() + cornerOf(tile);
+    const kernels::Turn turn = locate(tile);
+    const Index columnBytes = turn.rows * turn.cellBytes;
+    if (turn.isPacked) {
+        ahead.add(corner, turn.columns * columnBytes);
         return;
     }
-    for (Index column = 0; column < count; ++column)
-        ahead.add(corner + columnOffsets_[column] * size_, columnCells * size_);
+    for (Index column = 0; column < turn.columns; ++column) ahead.add(corner + turn.columnOffsets[column], columnBytes);
 }
 
 }  // namespace stridescope

@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "engine/kernels/cells.h"
-#include "engine/kernels/kernels.h"
+#include "engine/kernels/transpose.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/kernels/transpose_simd.cpp"
@@ -14,15 +14,17 @@ HWY_BEFORE_NAMESPACE();
 namespace stridescope::kernels::HWY_NAMESPACE {
 namespace {
 
-/// The arguments of `transpose`. Passed by value, so that no store can be taken to change them.
-struct Tile {
-    const void* in;
-    const Index* columnOffsets;
-    Index rows;
-    Index columns;
-    void* out;
-    Index pitch;
-};
+// A turn is passed by value, so that no store can be taken to change it.
+
+template <typename T>
+HWY_INLINE const T* columnOf(const Turn& tile, Index column) {
+    return reinterpret_cast<const T*>(tile.in + tile.columnOffsets[column]);
+}
+
+template <typename T>
+HWY_INLINE T* rowOf(const Turn& tile, Index row) {
+    return reinterpret_cast<T*>(tile.out + row * tile.pitch);
+}
 
 /// Shuffles work within blocks of 16 bytes. A row of a square is two of them, or one for bytes, whose 32 columns
 /// would outnumber the registers and the ways of the cache.
@@ -33,11 +35,11 @@ constexpr int sideFor(int size) {
 }
 
 template <int kSize>
-void transposeCells(Tile tile, Index firstColumn, Index endColumn) {
-    auto* out = static_cast<RawCell<kSize>*>(tile.out);
+void transposeCells(Turn tile, Index firstColumn, Index endColumn, Lookahead& ahead) {
     for (Index column = firstColumn; column < endColumn; ++column) {
-        const auto* source = static_cast<const RawCell<kSize>*>(tile.in) + tile.columnOffsets[column];
-        for (Index row = 0; row < tile.rows; ++row) out[row * tile.pitch + column] = source[row];
+        ahead.keepPaceWith(tile.rows * kSize);
+        const auto* source = columnOf<RawCell<kSize>>(tile, column);
+        for (Index row = 0; row < tile.rows; ++row) rowOf<RawCell<kSize>>(tile, row)[column] = source[row];
     }
 }
 
@@ -48,7 +50,7 @@ constexpr int kBlockLanes = 16 / sizeof(T);
 /// Turns `kRows` rows of `kSide` columns: one square, or two that share registers, side by side or one above the
 /// other. Each round is a perfect shuffle of the registers' lanes.
 template <typename T, int kSide, int kRows>
-HWY_INLINE void turnBlocks(const std::array<const T*, kSide>& columns, Index row, T* out, Index pitch) {
+HWY_INLINE void turnBlocks(const std::array<const T*, kSide>& columns, Index row, std::byte* out, Index pitch) {
     constexpr int kCount = std::min(kSide, kRows);
     const hn::FixedTag<T, std::max(kSide, kRows)> tag;
     const hn::FixedTag<T, kCount> block;
@@ -74,13 +76,14 @@ HWY_INLINE void turnBlocks(const std::array<const T*, kSide>& columns, Index row
 #pragma GCC unroll 16
         for (int i = 0; i < kCount; ++i) vectors[i] = shuffled[i];
     }
+    const auto rowAt = [&](int i) { return reinterpret_cast<T*>(out + i * pitch); };
 #pragma GCC unroll 16
     for (int i = 0; i < kCount; ++i) {
         if constexpr (kRows == kCount) {
-            hn::StoreU(vectors[i], tag, out + i * pitch);
+            hn::StoreU(vectors[i], tag, rowAt(i));
         } else {
-            hn::StoreU(hn::LowerHalf(block, vectors[i]), block, out + i * pitch);
-            hn::StoreU(hn::UpperHalf(block, vectors[i]), block, out + (i + kCount) * pitch);
+            hn::StoreU(hn::LowerHalf(block, vectors[i]), block, rowAt(i));
+            hn::StoreU(hn::UpperHalf(block, vectors[i]), block, rowAt(i + kCount));
         }
     }
 }
@@ -88,28 +91,21 @@ HWY_INLINE void turnBlocks(const std::array<const T*, kSide>& columns, Index row
 
 /// At a ragged edge the last square overlaps the one before it.
 template <typename T, int kSide, int kRows>
-void transposeSquares(Tile tile) {
-    constexpr Index kLineCells = 64 / sizeof(T);
-    const auto* in = static_cast<const T*>(tile.in);
+void transposeSquares(Turn tile, Lookahead& ahead) {
     for (Index group = 0; group < tile.columns; group += kSide) {
         const Index first = std::min(group, tile.columns - kSide);
-        const Index* ahead = tile.columnOffsets + std::min(group + HWY_MAX(kSide, 8), tile.columns - kSide);
         std::array<const T*, kSide> columns;
 #pragma GCC unroll 16
-        for (int i = 0; i < kSide; ++i) columns[i] = in + tile.columnOffsets[first + i];
+        for (int i = 0; i < kSide; ++i) columns[i] = columnOf<T>(tile, first + i);
         for (Index step = 0; step < tile.rows; step += kRows) {
             const Index row = std::min(step, tile.rows - kRows);
-            if (step % kLineCells == 0) {
-#pragma GCC unroll 16
-                for (int i = 0; i < kSide; ++i) __builtin_prefetch(in + ahead[i] + step, 0, 2);
-            }
-            T* out = static_cast<T*>(tile.out) + row * tile.pitch + first;
+            ahead.keepPaceWith(Index{kSide} * kRows * sizeof(T));
             if constexpr (kRows == 1) {
 #pragma GCC unroll 4
-                for (int i = 0; i < kSide; ++i) out[i] = columns[i][row];
+                for (int i = 0; i < kSide; ++i) rowOf<T>(tile, row)[first + i] = columns[i][row];
             } else {
 #if HWY_TARGET != HWY_SCALAR
-                turnBlocks<T, kSide, kRows>(columns, row, out, tile.pitch);
+                turnBlocks<T, kSide, kRows>(columns, row, tile.out + row * tile.pitch + first * sizeof(T), tile.pitch);
 #endif
             }
         }
@@ -119,23 +115,23 @@ void transposeSquares(Tile tile) {
 #if HWY_TARGET != HWY_SCALAR
 /// The largest squares that fit a narrow tile.
 template <typename T, int kSide>
-void transposeSmallSquares(Tile tile) {
+void transposeSmallSquares(Turn tile, Lookahead& ahead) {
     if constexpr (kSide < 2) {
-        transposeCells<sizeof(T)>(tile, 0, tile.columns);
+        transposeCells<sizeof(T)>(tile, 0, tile.columns, ahead);
     } else if (std::min(tile.rows, tile.columns) >= kSide) {
-        transposeSquares<T, kSide, kSide>(tile);
+        transposeSquares<T, kSide, kSide>(tile, ahead);
     } else {
-        transposeSmallSquares<T, kSide / 2>(tile);
+        transposeSmallSquares<T, kSide / 2>(tile, ahead);
     }
 }
 
-template <int kSpacing, Index kCount>
+template <Index kSpacing, Index kCount>
 HWY_INLINE bool areEvenlySpaced(const Index* offsets) {
     const Tag<Index> tag;
-    const auto counting = hn::Iota(tag, 0);
-    auto expected = splat(offsets[0]);
-#pragma GCC unroll 4
-    for (int i = 0; i < kSpacing; ++i) expected = hn::Add(expected, counting);
+    static constexpr std::array<Index, 8> kSteps{
+        0, kSpacing, 2 * kSpacing, 3 * kSpacing, 4 * kSpacing, 5 * kSpacing, 6 * kSpacing, 7 * kSpacing};
+    auto expected = hn::LoadU(tag, kSteps.data());
+    expected = hn::Add(expected, splat(offsets[0]));
     auto differences = hn::Zero(tag);
 #pragma GCC unroll 8
     for (Index i = 0; i < kCount; i += kLanes<Index>) {
@@ -147,36 +143,38 @@ HWY_INLINE bool areEvenlySpaced(const Index* offsets) {
 
 /// Pixels to planes. Pixels that are not back to back, as at the edge of a crop, go one at a time.
 template <typename T, int kRows>
-void splitChannels(Tile tile) {
+void splitChannels(Turn tile, Lookahead& ahead) {
     const Tag<T> tag;
     for (Index group = 0; group < tile.columns; group += kLanes<T>) {
         const Index first = std::min(group, tile.columns - kLanes<T>);
-        if (!areEvenlySpaced<kRows, kLanes<T>>(tile.columnOffsets + first)) {
-            transposeCells<sizeof(T)>(tile, first, first + kLanes<T>);
+        if (!tile.isPacked && !areEvenlySpaced<kRows * sizeof(T), kLanes<T>>(tile.columnOffsets + first)) {
+            transposeCells<sizeof(T)>(tile, first, first + kLanes<T>, ahead);
             continue;
         }
-        const T* pixels = static_cast<const T*>(tile.in) + tile.columnOffsets[first];
+        ahead.keepPaceWith(kRows * kLanes<T> * sizeof(T));
+        const T* pixels = columnOf<T>(tile, first);
         std::array<Vector<T>, kRows> planes;
         if constexpr (kRows == 2) hn::LoadInterleaved2(tag, pixels, planes[0], planes[1]);
         if constexpr (kRows == 3) hn::LoadInterleaved3(tag, pixels, planes[0], planes[1], planes[2]);
         if constexpr (kRows == 4) hn::LoadInterleaved4(tag, pixels, planes[0], planes[1], planes[2], planes[3]);
 #pragma GCC unroll 4
         for (int row = 0; row < kRows; ++row) {
-            hn::StoreU(planes[row], tag, static_cast<T*>(tile.out) + row * tile.pitch + first);
+            hn::StoreU(planes[row], tag, rowOf<T>(tile, row) + first);
         }
     }
 }
 
 /// Planes to pixels.
 template <typename T, int kColumns>
-void mergeChannels(Tile tile) {
+void mergeChannels(Turn tile, Lookahead& ahead) {
     const Tag<T> tag;
     std::array<const T*, kColumns> planes;
-    for (int i = 0; i < kColumns; ++i) planes[i] = static_cast<const T*>(tile.in) + tile.columnOffsets[i];
+    for (int i = 0; i < kColumns; ++i) planes[i] = columnOf<T>(tile, i);
     for (Index step = 0; step < tile.rows; step += kLanes<T>) {
         const Index row = std::min(step, tile.rows - kLanes<T>);
         const auto load = [&](int plane) HWY_ATTR { return hn::LoadU(tag, planes[plane] + row); };
-        T* pixels = static_cast<T*>(tile.out) + row * kColumns;
+        ahead.keepPaceWith(kColumns * kLanes<T> * sizeof(T));
+        T* pixels = rowOf<T>(tile, row);
         if constexpr (kColumns == 2) hn::StoreInterleaved2(load(0), load(1), tag, pixels);
         if constexpr (kColumns == 3) hn::StoreInterleaved3(load(0), load(1), load(2), tag, pixels);
         if constexpr (kColumns == 4) hn::StoreInterleaved4(load(0), load(1), load(2), load(3), tag, pixels);
@@ -184,41 +182,39 @@ void mergeChannels(Tile tile) {
 }
 
 template <typename T>
-void transposeVectors(Tile tile) {
-    if (tile.pitch == tile.columns && tile.rows >= kLanes<T>) {
-        if (tile.columns == 2) return mergeChannels<T, 2>(tile);
-        if (tile.columns == 3) return mergeChannels<T, 3>(tile);
-        if (tile.columns == 4) return mergeChannels<T, 4>(tile);
+void transposeVectors(Turn tile, Lookahead& ahead) {
+    if (tile.pitch == tile.columns * tile.cellBytes && tile.rows >= kLanes<T>) {
+        if (tile.columns == 2) return mergeChannels<T, 2>(tile, ahead);
+        if (tile.columns == 3) return mergeChannels<T, 3>(tile, ahead);
+        if (tile.columns == 4) return mergeChannels<T, 4>(tile, ahead);
     }
-    if (tile.columns >= kLanes<T> && tile.columnOffsets[1] - tile.columnOffsets[0] == tile.rows) {
-        if (tile.rows == 2) return splitChannels<T, 2>(tile);
-        if (tile.rows == 3) return splitChannels<T, 3>(tile);
-        if (tile.rows == 4) return splitChannels<T, 4>(tile);
+    if (tile.columns >= kLanes<T> && tile.columnOffsets[1] - tile.columnOffsets[0] == tile.rows * tile.cellBytes) {
+        if (tile.rows == 2) return splitChannels<T, 2>(tile, ahead);
+        if (tile.rows == 3) return splitChannels<T, 3>(tile, ahead);
+        if (tile.rows == 4) return splitChannels<T, 4>(tile, ahead);
     }
     constexpr int kSide = sideFor(sizeof(T));
     constexpr int kRows = sizeof(T) == 1 ? HWY_MIN(HWY_MAX_BYTES, 32) : kBlockLanes<T>;
-    if (tile.rows >= kRows && tile.columns >= kSide) return transposeSquares<T, kSide, kRows>(tile);
-    transposeSmallSquares<T, kBlockLanes<T>>(tile);
+    if (tile.rows >= kRows && tile.columns >= kSide) return transposeSquares<T, kSide, kRows>(tile, ahead);
+    transposeSmallSquares<T, kBlockLanes<T>>(tile, ahead);
 }
 #endif
 
 template <int kSize>
-void transposeTileOf(const Tile& tile) {
+void transposeTileOf(const Turn& tile, Lookahead& ahead) {
 #if HWY_TARGET != HWY_SCALAR
-    if constexpr (kSize <= 8) return transposeVectors<hwy::UnsignedFromSize<kSize>>(tile);
+    if constexpr (kSize <= 8) return transposeVectors<hwy::UnsignedFromSize<kSize>>(tile, ahead);
 #endif
     if constexpr (kSize == 16) {
-        if (tile.columns >= sideFor(kSize)) return transposeSquares<RawCell<kSize>, sideFor(kSize), 1>(tile);
+        if (tile.columns >= sideFor(kSize)) return transposeSquares<RawCell<kSize>, sideFor(kSize), 1>(tile, ahead);
     }
-    transposeCells<kSize>(tile, 0, tile.columns);
+    transposeCells<kSize>(tile, 0, tile.columns, ahead);
 }
 
 }  // namespace
 
-void transposeTile(int size, const void* in, const Index* columnOffsets, Index rows, Index columns, void* out,
-                   Index pitch) {
-    const Tile tile{in, columnOffsets, rows, columns, out, pitch};
-    withCellSize(size, [&](auto cellSize) { transposeTileOf<cellSize>(tile); });
+void transposeTile(const Turn& tile, Lookahead& ahead) {
+    withCellSize(static_cast<int>(tile.cellBytes), [&](auto cellSize) { transposeTileOf<cellSize>(tile, ahead); });
 }
 
 int squareSide(int size) {
@@ -234,13 +230,17 @@ namespace stridescope::kernels {
 HWY_EXPORT(transposeTile);
 HWY_EXPORT(squareSide);
 
-void transpose(int size, const void* in, const Index* columnOffsets, Index rows, Index columns, void* out,
-               Index pitch) {
-    HWY_DYNAMIC_DISPATCH(transposeTile)(size, in, columnOffsets, rows, columns, out, pitch);
+static bool isElementSize(Index bytes) {
+    return bytes <= 16 && std::has_single_bit(static_cast<unsigned>(bytes));
 }
 
-int transposeSide(int size) {
-    return HWY_DYNAMIC_DISPATCH(squareSide)(size);
+void transpose(const Turn& turn, Lookahead& ahead) {
+    if (!isElementSize(turn.cellBytes)) return transposeRuns(turn, ahead);
+    HWY_DYNAMIC_DISPATCH(transposeTile)(turn, ahead);
+}
+
+int transposeSide(Index cellBytes) {
+    return isElementSize(cellBytes) ? HWY_DYNAMIC_DISPATCH(squareSide)(static_cast<int>(cellBytes)) : 1;
 }
 
 }  // namespace stridescope::kernels

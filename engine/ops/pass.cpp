@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/kernels/block_reader.h"
 #include "engine/traversal/broadcast.h"
 #include "engine/traversal/relayout.h"
 
@@ -81,12 +80,6 @@ bool writesPageByPage(const Tensor& target) {
     return touched < target.storageCount() / cellsPerPage / 2;
 }
 
-bool isClean(const Tensor& input) {
-    const StoragePtr storage = input.node->stored();
-    // What is not stored yet will be a fresh buffer, so a plan that is made ahead of its run is the same.
-    return storage ? BlockReader::isClean(*storage, input.dtype) : !input.node->plan();
-}
-
 }  // namespace
 
 Program::Slot appendNode(Program& program, const Node& node, std::span<const Program::Slot> operands) {
@@ -134,7 +127,7 @@ LoopPlan Pass::loop(std::optional<int> leaf) const {
     for (const Tensor& input : inputs) {
         const bool readsLeaf = leaf && readsLeavesOf(input);
         Layout layout = readsLeaf ? operands.front().layout : leaf ? plan->partOf(input.layout, *leaf) : input.layout;
-        operands.push_back({std::move(layout), sizeOf(input.dtype), isClean(input)});
+        operands.push_back({std::move(layout), sizeOf(input.dtype)});
     }
     return LoopPlan(operands);
 }

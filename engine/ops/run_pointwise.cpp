@@ -7,7 +7,9 @@ namespace stridescope {
 namespace {
 
 /// More bands than workers, so that one that starts late or runs slowly is made up for.
-constexpr Index kBandsPerWorker = 8;
+constexpr Index kBandsPerWorker = 16;
+/// All threads count progress in one place, where many of them would queue if they came after every tile.
+constexpr Index kTilesPerReport = 32;
 
 double guessedNsPerCell(const Pass& pass) {
     double bytes = sizeOf(pass.dtype);
@@ -20,7 +22,6 @@ void runLeaf(const Run& run, int leaf, std::byte* output) {
     LoopMemory memory{{}, output, sizeOf(pass.dtype), pass.streams()};
     for (std::size_t k = 0; k < pass.inputs.size(); ++k) {
         const Tensor& input = pass.inputs[k];
-
         memory.inputs.push_back(
             {(pass.readsLeavesOf(input) ? run.inputs[k]->leaves()[leaf] : run.inputs[k]).get(), input.dtype});
     }
@@ -31,7 +32,7 @@ void runLeaf(const Run& run, int leaf, std::byte* output) {
         runner.run(number);
         run.control.advance(tile.rows * tile.columns);
     }
-    if (memory.streams) kernels::finishStreaming();
+    runner.finish();
 }
 
 Result<StoragePtr> runBanded(Run& run) {
@@ -58,15 +59,16 @@ Result<StoragePtr> runBanded(Run& run) {
 
 Status forEachTile(Run& run, int workers, const TileWork& work) {
     const Partition& partition = run.record.partition;
-    const bool streams = run.record.pass.streams();
+
     run.control.beginWork(partition.tiles);
     run.record.timeline = TRY(runBands(partition.bands, workers, run.control, [&](Index band, int thread) {
         const Index end = partition.firstTileOf(band + 1);
+        Index unreported = 0;
         for (Index tile = partition.firstTileOf(band); tile < end && !run.control.isCancelled(); ++tile) {
             work(tile, band, thread);
-            run.control.advance(1);
+            if (++unreported == kTilesPerReport) run.control.advance(std::exchange(unreported, 0));
         }
-        if (streams) kernels::finishStreaming();
+        run.control.advance(unreported);
     }));
     return {};
 }
@@ -83,9 +85,10 @@ Status sweepInto(std::byte* output, Run& run) {
     for (std::size_t k = 0; k < pass.inputs.size(); ++k)
         memory.inputs.push_back({run.inputs[k].get(), pass.inputs[k].dtype});
     std::vector<std::unique_ptr<TileRunner>> runners(workers);
-    return forEachTile(run, workers, [&](Index tile, Index, int thread) {
+    return forEachTile(run, workers, [&](Index tile, Index band, int thread) {
         if (!runners[thread]) runners[thread] = std::make_unique<TileRunner>(record.loop, pass.program, memory);
         runners[thread]->run(tile);
+        if (tile + 1 == record.partition.firstTileOf(band + 1)) runners[thread]->finish();
     });
 }
 

@@ -14,13 +14,20 @@ constexpr Index kBlockBytes = 4096;
 /// An untiled loop is cut after so many blocks, to share it out and to notice a cancel.
 constexpr Index kBlocksPerStretch = 16;
 /// What a tile reads side by side from the crossing input, and what it writes side by side.
-constexpr Index kTileRowBytes = 256;
-constexpr Index kTileColumnBytes = 2048;
+constexpr Index kTileSideBytes = 512;
+/// With several inputs, each row of a tile costs calls of readers and kernels, so its rows are longer.
+constexpr Index kComputedRowBytes = 1024;
+/// Rows up to this length are not cut: the output of a tile is then one run, with no seams.
+constexpr Index kWholeRowBytes = 2048;
+/// The fewest rows of a tile; and, where it turns long runs as one, the fewest of those on either side.
 constexpr Index kFewestTileRows = 16;
-/// A turned tile, and the next one that is being fetched, fit in the second cache.
-constexpr Index kTileBytes = Index{128} * 1024;
-/// Runs of this length use their cache lines well enough without tiles.
-constexpr Index kLongRunBytes = 1024;
+constexpr Index kFewestTileRuns = 4;
+/// A tile, its turned copy and the next one that is being fetched take less than half of the second cache.
+constexpr Index kTileBytes = Index{64} * 1024;
+/// Enough for the reads to go on for a page or more, and few enough to keep a seam for each.
+constexpr Index kPanelRows = 1024;
+/// Runs of this length use their cache lines and pages well enough without tiles.
+constexpr Index kLongRunBytes = 4096;
 /// Many matrices this small are gathered through a table of offsets, which is cheaper than setting up a tile for each.
 constexpr Index kTinyMatrix = 256;
 /// A block starts on a cache line if the cells before it are a multiple of this.
@@ -100,7 +107,7 @@ LoopPlan::LoopPlan(const std::vector<LoopOperand>& operands)
     offsets_.reserve(operands.size());
     readings_.reserve(operands.size());
     for (const LoopOperand& operand : operands) {
-        readings_.push_back(chooseReading(operandCount(), operand.isClean && !offsets_.empty()));
+        readings_.push_back(chooseReading(operandCount()));
         offsets_.push_back(operand.layout.offset);
     }
 }
@@ -112,8 +119,11 @@ void LoopPlan::chooseGroups(const std::vector<LoopOperand>& operands) {
     if (!crossing) return;
 
     const Index size = operands[crossing->operand].elementSize;
-    const Index wantedRows = std::max<Index>(kTileRowBytes / size / crossing->sharedRun, kFewestTileRows);
-    const Index wantedColumns = std::min(kTileColumnBytes / widestElement(operands), kTileBytes / size / wantedRows);
+    const Index run = crossing->sharedRun;
+    const Index rowBytes = operands.size() > 2 ? kComputedRowBytes : kTileSideBytes;
+    const Index wantedColumns = std::max(rowBytes / widestElement(operands), kFewestTileRuns * run);
+    const Index fewestRows = run * size >= kTileSideBytes ? kFewestTileRuns : kFewestTileRows;
+    const Index wantedRows = std::max(std::min(kTileSideBytes / run, kTileBytes / wantedColumns) / size, fewestRows);
     const auto strideOf = [&](int axis) { return axes_[axis].strides[crossing->operand]; };
 
     std::vector<int> rows{crossing->axes.front()};
@@ -149,8 +159,10 @@ void LoopPlan::chooseGroups(const std::vector<LoopOperand>& operands) {
     order.insert(order.begin() + firstRowAxis_, rows.begin(), rows.end());
     axes_ = permuted(axes_, order);
 
-    tileColumns_ = evenCut(columnCount_, wantedColumns);
-    tileRows_ = evenCut(rowCount_, wantedRows);
+    const bool keepsRows = columnCount_ * widestElement(operands) <= kWholeRowBytes;
+    tileColumns_ = keepsRows ? columnCount_ : evenCut(columnCount_, wantedColumns);
+    const Index fittingRows = roundUp(ceilDivide(kTileBytes / size, tileColumns_), 2 * kFewestTileRows);
+    tileRows_ = evenCut(rowCount_, std::min(wantedRows, fittingRows));
 }
 
 void LoopPlan::chooseSizes(const std::vector<LoopOperand>& operands) {
@@ -166,21 +178,22 @@ void LoopPlan::chooseSizes(const std::vector<LoopOperand>& operands) {
         return;
     }
     // A tile that is thin one way grows the other way, so that it still pays for its set-up.
-    const Index smallestTile = kTileBytes / widest / 4;
+    const Index smallestTile = kTileBytes / widest / 2;
     if (tileRows_ * tileColumns_ < smallestTile)
         tileColumns_ = evenCut(columnCount_, roundUp(smallestTile / tileRows_, kLineCells));
     if (tileRows_ * tileColumns_ < smallestTile)
         tileRows_ = evenCut(rowCount_, roundUp(smallestTile / tileColumns_, kLineCells));
-    tileColumns_ = roundUp(tileColumns_, sharedRun_);
+    tileColumns_ = std::min(roundUp(tileColumns_, sharedRun_), columnCount_);
     if (tileColumns_ == columnCount_) blockRows_ = std::clamp<Index>(blockSize_ / columnCount_, 1, tileRows_);
     blockSize_ = blockRows_ * tileColumns_;
+    panelRows_ = tileColumns_ < columnCount_ ? roundUp(std::min(kPanelRows, rowCount_), tileRows_) : tileRows_;
 }
 
-Reading LoopPlan::chooseReading(int operand, bool isClean) const {
+Reading LoopPlan::chooseReading(int operand) const {
     const Index innermost = axes_.empty() ? 1 : axes_.back().strides[operand];
     if (innermost == 0) return Reading::Stretched;
     const Reading direct = innermost == 1 ? Reading::Contiguous : Reading::Strided;
-    if (!isTiled() || !isClean || (sharedRun_ > 1) != (innermost == 1)) return direct;
+    if (!isTiled() || operand == 0 || (sharedRun_ > 1) != (innermost == 1)) return direct;
     Index expected = sharedRun_;
     for (int axis = firstColumnAxis_; axis-- > firstRowAxis_; expected *= axes_[axis].extent) {
         if (axes_[axis].strides[operand] != expected) return direct;
@@ -202,28 +215,44 @@ Index LoopPlan::tileCount() const {
            ceilDivide(columnCount_, tileColumns_);
 }
 
+Tile LoopPlan::panelWith(Index outer, Index row) const {
+    const Index firstRow = row - row % panelRows_;
+    return {outer, firstRow, std::min(panelRows_, rowCount_ - firstRow), 0, columnCount_};
+}
+
 Tile LoopPlan::tileAt(Index number) const {
     const Index across = ceilDivide(columnCount_, tileColumns_);
-    const Index down = ceilDivide(rowCount_, tileRows_);
-    const Index firstRow = number / across % down * tileRows_;
-    const Index firstColumn = number % across * tileColumns_;
-    return {number / across / down, firstRow, std::min(tileRows_, rowCount_ - firstRow), firstColumn,
+    const Index perOuter = across * ceilDivide(rowCount_, tileRows_);
+    const Tile panel = panelWith(number / perOuter, number % perOuter / across * tileRows_);
+    const Index inPanel = number % perOuter - panel.firstRow / tileRows_ * across;
+    const Index down = ceilDivide(panel.rows, tileRows_);
+    const Index firstRow = panel.firstRow + inPanel % down * tileRows_;
+    const Index firstColumn = inPanel / down * tileColumns_;
+    return {panel.outer, firstRow, std::min(tileRows_, rowCount_ - firstRow), firstColumn,
             std::min(tileColumns_, columnCount_ - firstColumn)};
+}
+
+Index LoopPlan::tileWith(Index position) const {
+    const Index row = position / columnCount_ % rowCount_;
+    const Tile panel = panelWith(position / columnCount_ / rowCount_, row);
+    const Index stripsAbove = panel.outer * ceilDivide(rowCount_, tileRows_) + panel.firstRow / tileRows_;
+    return stripsAbove * ceilDivide(columnCount_, tileColumns_) +
+           position % columnCount_ / tileColumns_ * ceilDivide(panel.rows, tileRows_) +
+           (row - panel.firstRow) / tileRows_;
 }
 
 Index LoopPlan::cellsBefore(Index tile) const {
     const Tile place = tileAt(tile);
-    return (place.outer * rowCount_ + place.firstRow) * columnCount_ + place.rows * place.firstColumn;
+    const Tile panel = panelWith(place.outer, place.firstRow);
+    return positionOf(panel) + panel.rows * place.firstColumn + (place.firstRow - panel.firstRow) * place.columns;
 }
 
 Index LoopPlan::tileOf(Index runStep) const {
-    const Index outer = runStep / (rowCount_ * columnCount_);
-    const Index inOuter = runStep % (rowCount_ * columnCount_);
-    const Index strip = inOuter / columnCount_ / tileRows_;
-    const Index stripRows = std::min(tileRows_, rowCount_ - strip * tileRows_);
-    const Index column = (inOuter - strip * tileRows_ * columnCount_) / stripRows;
-    return (outer * ceilDivide(rowCount_, tileRows_) + strip) * ceilDivide(columnCount_, tileColumns_) +
-           column / tileColumns_;
+    const Tile panel = panelWith(runStep / columnCount_ / rowCount_, runStep / columnCount_ % rowCount_);
+    const Index inPanel = runStep - positionOf(panel);
+    const Index firstColumn = inPanel / panel.rows / tileColumns_ * tileColumns_;
+    const Index row = (inPanel - firstColumn * panel.rows) / std::min(tileColumns_, columnCount_ - firstColumn);
+    return tileWith(positionOf(panel) + row * columnCount_ + firstColumn);
 }
 
 std::vector<int> LoopPlan::sourceOrder() const {
@@ -249,8 +278,7 @@ Index LoopPlan::runStepOf(const Coordinate& coordinate) const {
     const Index position = flatIndexOf(permuted(coordinate, order), permuted(shape_, order));
     const Index column = position % columnCount_;
     const Index row = position / columnCount_ % rowCount_;
-    const Index strip = position / columnCount_ / rowCount_ * ceilDivide(rowCount_, tileRows_) + row / tileRows_;
-    const Index number = strip * ceilDivide(columnCount_, tileColumns_) + column / tileColumns_;
+    const Index number = tileWith(position);
     const Tile tile = tileAt(number);
     return cellsBefore(number) + (row - tile.firstRow) * tile.columns + column - tile.firstColumn;
 }

@@ -12,15 +12,14 @@
 //
 // Mostly all axes are columns. If an input lies across the output, the axes along which that input is dense become
 // rows, and the loop goes tile by tile, so that both sides use whole cache lines. Either group may hold several short
-// axes. A tile is computed in *blocks* of consecutive positions, small enough for the first cache.
+// axes. Tiles follow each other down a *panel* of rows, where that input goes on in memory, and then along the panel.
+// A tile is computed in *blocks* of consecutive positions, small enough for the first cache.
 namespace stridescope {
 
 struct LoopOperand {
     /// All operands have the same shape.
     Layout layout;
     int elementSize = 0;
-    /// Whether the transposing kernel can read its cells just as they lie.
-    bool isClean = true;
 };
 
 struct LoopAxis {
@@ -72,6 +71,8 @@ public:
     Index columnCount() const { return columnCount_; }
     Index tileRows() const { return tileRows_; }
     Index tileColumns() const { return tileColumns_; }
+    /// A multiple of `tileRows`. The last panel may have fewer.
+    Index panelRows() const { return panelRows_; }
     /// The cells that a transposed operand has side by side with the output, such as a pixel's channels. They are
     /// turned as one.
     Index sharedRun() const { return sharedRun_; }
@@ -87,6 +88,10 @@ public:
 
     Index tileCount() const;
     Tile tileAt(Index number) const;
+    /// The number of the tile that has this position.
+    Index tileWith(Index position) const;
+    /// All columns of the panel that has this row.
+    Tile panelWith(Index outer, Index row) const;
     /// The cells in the tiles before this one. For `tileCount()` it is `count()`.
     Index cellsBefore(Index tile) const;
     Index positionOf(const Tile& tile) const {
@@ -111,7 +116,7 @@ public:
 private:
     void chooseGroups(const std::vector<LoopOperand>& operands);
     void chooseSizes(const std::vector<LoopOperand>& operands);
-    Reading chooseReading(int operand, bool isClean) const;
+    Reading chooseReading(int operand) const;
     /// The written axes in the order of the positions.
     std::vector<int> sourceOrder() const;
 
@@ -126,6 +131,7 @@ private:
     Index columnCount_ = 1;
     Index tileRows_ = 1;
     Index tileColumns_ = 1;
+    Index panelRows_ = 1;
     Index sharedRun_ = 1;
     Index blockRows_ = 1;
     Index blockSize_ = 1;

@@ -113,16 +113,21 @@ QRectF rectOfTile(const LoopPlan& loop, const QRectF& area, const Tile& tile) {
             tile.rows * rowHeight};
 }
 
-/// Tiles count along their strip and then down, so a range of them is shaped like a selection of text.
-QPainterPath shapeOfTiles(const QRectF& area, const QRectF& first, const QRectF& last) {
+/// The tiles before this one: the panels above, the columns to its left, and the tiles above it.
+void addTilesBefore(QPainterPath& path, const LoopPlan& loop, const QRectF& area, Index number) {
+    const Tile tile = loop.tileAt(number);
+    const QRectF own = rectOfTile(loop, area, tile);
+    const QRectF panel = rectOfTile(loop, area, loop.panelWith(tile.outer, tile.firstRow));
+    path.addRect(QRectF(area.topLeft(), panel.topRight()));
+    path.addRect(QRectF(panel.topLeft(), QPointF(own.left(), panel.bottom())));
+    path.addRect(QRectF(QPointF(own.left(), panel.top()), own.topRight()));
+}
+
+/// The tiles [first, end). What lies before both is covered twice, and so is not filled.
+QPainterPath shapeOfTiles(const LoopPlan& loop, const QRectF& area, Index first, Index end) {
     QPainterPath path;
-    if (first.top() == last.top()) {
-        path.addRect(first.united(last));
-        return path;
-    }
-    path.addRect(QRectF(first.topLeft(), QPointF(area.right(), first.bottom())));
-    path.addRect(QRectF(QPointF(area.left(), first.bottom()), QPointF(area.right(), last.top())));
-    path.addRect(QRectF(QPointF(area.left(), last.top()), last.bottomRight()));
+    addTilesBefore(path, loop, area, first);
+    addTilesBefore(path, loop, area, end);
     return path;
 }
 
@@ -242,9 +247,9 @@ void paintTiles(QPainter& painter, const RunRecord& record, const QRectF& area, 
     const LoopPlan& loop = record.loop;
     const auto rectOf = [&](Index tile) { return rectOfTile(loop, area, loop.tileAt(tile)); };
     for (Index band = 0; band < record.partition.bands; ++band) {
-        const QRectF first = rectOf(record.partition.firstTileOf(band));
-        const QRectF last = rectOf(record.partition.firstTileOf(band + 1) - 1);
-        painter.fillPath(shapeOfTiles(area, first, last), look.tint(look.band(band), kLeafTint));
+        painter.fillPath(
+            shapeOfTiles(loop, area, record.partition.firstTileOf(band), record.partition.firstTileOf(band + 1)),
+            look.tint(look.band(band), kLeafTint));
     }
     painter.setFont(look.monoCaption);
     painter.setBrush(Qt::NoBrush);
@@ -265,9 +270,7 @@ Index positionOfTileAt(const LoopPlan& loop, const QRectF& area, const QPointF& 
     const Index row = clampedIndex((point.y() - area.top()) / area.height() * rows, rows - 1);
     const Index column =
         clampedIndex((point.x() - area.left()) / area.width() * loop.columnCount(), loop.columnCount() - 1);
-    const Index strip =
-        row / loop.rowCount() * ceilDivide(loop.rowCount(), loop.tileRows()) + row % loop.rowCount() / loop.tileRows();
-    return loop.cellsBefore(strip * ceilDivide(loop.columnCount(), loop.tileColumns()) + column / loop.tileColumns());
+    return loop.cellsBefore(loop.tileWith(row * loop.columnCount() + column));
 }
 
 void paintArrow(QPainter& painter, const QPointF& from, const QPointF& to, const QColor& colour) {

@@ -41,8 +41,11 @@ void tanhOnTwoWorkers(benchmark::State& state) {
     const std::vector<std::string> lines{"a = randn(1024, 1024)", "tanh(a)"};
     TimedLine two(lines, 2);
     TimedLine one(lines, 1);
-    const std::vector<double> shortest = race(state, {[&] { return two.seconds(); }, [&] { return one.seconds(); }});
-    state.counters["x_one_worker"] = shortest[1] / shortest[0];
+    // The second thread falls asleep while one worker runs, so the first run after that pays for waking it.
+    const auto onTwo = [&] { return two.seconds(); };
+    const std::vector<double> shortest = race(state, {onTwo, onTwo, [&] { return one.seconds(); }});
+    state.counters["x_one_worker_asleep"] = shortest[2] / shortest[0];
+    state.counters["x_one_worker"] = shortest[2] / shortest[1];
 }
 
 void bandedSelect(benchmark::State& state) {

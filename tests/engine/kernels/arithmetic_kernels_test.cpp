@@ -169,41 +169,22 @@ private Q_SLOTS:
         checkOneCase(Op::FloorDivide, {Scalar(1.0), Scalar(0.1)}, Scalar(9.0));
     }
 
-    void complexNumbersAreNumPys() {
+    void complexNumbersAreTakenApart() {
         for (const DType type : {DType::Complex64, DType::Complex128}) {
             const auto z = [&](double real, double imaginary) {
                 const std::array value{real, imaginary};
                 return Scalar(DType::Complex128, &value).as(type);
             };
             const auto part = [&](double value) { return Scalar(value).as(componentOf(type)); };
-            checkOneCase(Op::Add, {z(1, 2), z(3, 5)}, z(4, 7));
-            checkOneCase(Op::Subtract, {z(1, 2), z(3, 5)}, z(-2, -3));
-            checkOneCase(Op::Multiply, {z(1, 2), z(3, 5)}, z(-7, 11));
-            checkOneCase(Op::Divide, {z(2, 6), z(2, 2)}, z(2, 1));
-            checkOneCase(Op::Divide, {z(2, 6), z(0, 2)}, z(3, -1));
-            checkOneCase(Op::Divide, {z(1, 0), z(0, 0)}, z(HUGE_VAL, NAN));
-            checkOneCase(Op::Power, {z(1, 2), z(5, 0)}, z(41, -38));
-            checkOneCase(Op::Power, {z(1, 1), z(-1, 0)}, z(0.5, -0.5));
-            checkOneCase(Op::Maximum, {z(1, 9), z(2, 0)}, z(2, 0));
-            checkOneCase(Op::Minimum, {z(1, 0), z(2, NAN)}, z(2, NAN));
-            checkOneCase(Op::Clamp, {z(5, 5), z(0, 0), z(5, 1)}, z(5, 1));
-            checkOneCase(Op::Greater, {z(1, 3), z(1, 2)}, Scalar(true));
-            checkOneCase(Op::LessEqual, {z(1, NAN), z(2, 0)}, Scalar(false));
-            checkOneCase(Op::Equal, {z(1, 3), z(1, 2)}, Scalar(false));
-            checkOneCase(Op::NotEqual, {z(1, 3), z(1, 2)}, Scalar(true));
-            checkOneCase(Op::Negate, {z(1, 0)}, z(-1, -0.0));
-            checkOneCase(Op::Sqrt, {z(-4, -0.0)}, z(0, -2));
-            checkOneCase(Op::Log, {z(-1, 0)}, z(0, M_PI));
             checkOneCase(Op::Abs, {z(0x3p100, 0x4p100)}, part(0x5p100));
             checkOneCase(Op::Real, {z(1, 2)}, part(1));
             checkOneCase(Op::Imag, {z(1, 2)}, part(2));
-            checkOneCase(Op::IsNan, {z(1, NAN)}, Scalar(true));
-            checkOneCase(Op::IsInf, {z(1, HUGE_VAL)}, Scalar(true));
         }
     }
 
     void selectCopiesBits() {
         for (const DTypeTraits& traits : kDTypes) {
+            if (isComplex(traits.dtype)) continue;
             const CellList mask = edgeCells(DType::Bool, 300);
             const CellList yes = edgeCells(traits.dtype, 300);
             const CellList no(yes.rbegin(), yes.rend());

@@ -1,3 +1,5 @@
+#include "engine/kernels/stream_writer.h"
+#include "engine/kernels/transpose.h"
 #include "tests/engine/kernels/kernel_checks.h"
 #include "tests/support/suite.h"
 
@@ -30,12 +32,36 @@ void checkMove(int size, Index count, Index room, const std::function<Index(Inde
     QVERIFY2(actual == expected, fmt::format("{} cells of {} bytes in {}", count, size, room).c_str());
 }
 
-void checkTransposeOf(int size, Index rows, const std::vector<Index>& offsets, Index pitch) {
+/// The offsets and the pitch count cells.
+void checkTransposeOf(int size, Index rows, const std::vector<Index>& offsets, Index pitch, bool isPacked = false) {
     const auto columns = static_cast<Index>(offsets.size());
+    std::vector<Index> byteOffsets = offsets;
+    for (Index& offset : byteOffsets) offset *= size;
+    kernels::Lookahead ahead;
+    ahead.add(noiseToMove(), 1000);
+    ahead.spreadOver(500);
     checkMove(
         size, rows * columns, rows * pitch, [&](Index i) { return offsets[i % columns] + i / columns; },
         [&](Index i) { return i / columns * pitch + i % columns; },
-        [&](void* out) { kernels::transpose(size, noiseToMove(), offsets.data(), rows, columns, out, pitch); });
+        [&](void* out) {
+            kernels::transpose({size, noiseToMove(), byteOffsets.data(), rows, columns, static_cast<std::byte*>(out),
+                                pitch * size, isPacked},
+                               ahead);
+        });
+}
+
+/// Streams a matrix tile by tile, down each strip of columns.
+void streamInTiles(std::byte* out, Index rows, Index rowBytes, Index tileBytes) {
+    kernels::StreamWriter writer(4);
+    kernels::Lookahead ahead;
+    for (Index column = 0; column < rowBytes; column += tileBytes) {
+        for (Index row = 0; row < rows; ++row) {
+            const Index first = row * rowBytes + column;
+            writer.write(noiseToMove() + first, out + first, std::min(tileBytes, rowBytes - column), row % 4,
+                         {ahead, ahead});
+        }
+    }
+    writer.finish();
 }
 
 std::vector<Index> offsetsBy(Index stride, Index count) {
@@ -111,13 +137,27 @@ private Q_SLOTS:
         });
     }
 
-    void stream() {
-        forEachTargetSizeAndCount([](int size, Index count) {
-            checkMove(size, count, count, std::identity(), std::identity(), [&](void* out) {
-                kernels::stream(noiseToMove(), out, count * size);
-                kernels::finishStreaming();
-            });
+    void streamedRunsAreJoinedAtEverySeam() {
+        forEachTarget([] {
+            for (const Index rows : {1, 4, 7}) {
+                for (const Index rowBytes : {1, 63, 64, 65, 200, 640, 1001}) {
+                    for (const Index tileBytes : {30, 64, 100, 333, 2000}) {
+                        checkMove(
+                            1, rows * rowBytes, rows * rowBytes, std::identity(), std::identity(),
+                            [&](void* out) { streamInTiles(static_cast<std::byte*>(out), rows, rowBytes, tileBytes); });
+                    }
+                }
+            }
         });
+    }
+
+    void runsOfAnyLengthAreTurned() {
+        for (const int bytes : {3, 5, 6, 7, 9, 12, 17, 31, 32, 33, 64, 100}) {
+            for (const Index rows : {1, 2, 9, 33, 70}) {
+                checkTransposeOf(bytes, rows, offsetsBy(71, 5), 8);
+                checkTransposeOf(bytes, rows, offsetsBy(-rows, 4), 4);
+            }
+        }
     }
 
     void transpose() {
@@ -136,6 +176,7 @@ private Q_SLOTS:
                 checkTransposeOf(size, pixels, offsetsBy(211, channels), channels);
                 std::vector<Index> offsets = offsetsBy(channels, pixels);
                 checkTransposeOf(size, channels, offsets, pixels + 1);
+                checkTransposeOf(size, channels, offsets, pixels, true);
                 if (pixels < 8) continue;
                 std::swap(offsets[pixels / 2], offsets[pixels / 2 + 1]);
                 checkTransposeOf(size, channels, offsets, pixels);

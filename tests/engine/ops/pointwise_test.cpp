@@ -55,6 +55,14 @@ class PointwiseTest : public QObject {
         }
     }
 
+    /// In the written order, with no tiles.
+    static std::vector<std::byte> bytesOf(const Tensor& tensor) {
+        RunControl control;
+        std::vector<std::byte> bytes(tensor.bytes());
+        hold(tensor, control)->reader().readInto(bytes.data(), 0, tensor.count());
+        return bytes;
+    }
+
     /// A double has more than twice the digits of a float32, so rounding its result again is rounding once.
     static Scalar naive(Op op, const Scalar& left, const Scalar& right, DType type) {
         const double a = left.as(type).toDouble();
@@ -104,6 +112,29 @@ private Q_SLOTS:
                            "(r == arange(1033)[:, None] * 1032 + arange(1031) * 1034).all()"});
         QVERIFY(sheet.tensor("r").node->record()->pass.streams());
         QCOMPARE(sheet.outcome(), "bool () True");
+    }
+
+    void streamedCopiesAreRightAcrossTilesPanelsAndBands() {
+        for (const auto& [shape, axes] : {std::pair("2101, 2099", "1, 0"),
+                                          {"1199, 1201, 3", "1, 0, 2"},
+                                          {"211, 209, 100", "1, 0, 2"},
+                                          {"45, 41, 43, 59", "3, 2, 1, 0"}}) {
+            const Sheet sheet({fmt::format("x = (rand({}) * 30000).astype(int16)", shape),
+                               fmt::format("t = x.permute({})", axes), "r = t.clone()"},
+                              {.workers = 3});
+            QVERIFY(sheet.tensor("r").node->record()->pass.streams());
+            QVERIFY(bytesOf(sheet.tensor("r")) == bytesOf(sheet.tensor("t")));
+        }
+    }
+
+    void operandsThatAreNotCleanAreTurnedToo() {
+        const Sheet sheet({"x = arange(300 * 700).reshape(300, 700)", "x[5, 7] = -1", "x[299, 0] = -2",
+                           "plain = x.T.clone()", "p = x.reshape(-1, 3).T.clone()"});
+        for (const std::string name : {"plain", "p"}) {
+            const Tensor copy = sheet.tensor(name);
+            QCOMPARE(copy.node->record()->loop.readingOf(1), Reading::Transposed);
+            QVERIFY(bytesOf(copy) == bytesOf(copy.node->operands().front()));
+        }
     }
 
     void binaryRunsMatchTheWrittenOrder() {

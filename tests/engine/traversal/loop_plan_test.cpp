@@ -31,8 +31,9 @@ private Q_SLOTS:
     void blocksVisitEveryCellOnceInTheOrderThatItReports() {
         Dice dice(1);
         for (int round = 0; round < 120; ++round) {
-            const Shape shape =
-                round % 10 == 0 ? Shape{dice.between(100, 300), dice.between(200, 700)} : dice.shape(5, 7);
+            const Shape shape = round % 8 == 0
+                                    ? Shape{dice.between(1, 2), dice.between(100, 2500), dice.between(200, 400)}
+                                    : dice.shape(5, 7);
             const Layout output = Layout::rowMajor(shape);
             const Layout input = dice.scrambledTensor(shape, DType::Int8).layout;
             const LoopPlan plan({{output, 8}, {input, 8}});
@@ -41,6 +42,7 @@ private Q_SLOTS:
             Index step = 0;
             for (Index tile = 0; tile < plan.tileCount(); ++tile) {
                 QCOMPARE(plan.cellsBefore(tile), step);
+                QCOMPARE(plan.tileWith(plan.positionOf(plan.tileAt(tile))), tile);
                 plan.forEachBlock(plan.tileAt(tile), [&](const Block& block) {
                     const Index probe = dice.between(0, block.count - 1);
                     const Coordinate coordinate = plan.coordinateAt(step + probe);

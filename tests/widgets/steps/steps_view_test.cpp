@@ -247,9 +247,9 @@ private Q_SLOTS:
         QCOMPARE(rig.grids().captionOf(0), "fused, not stored");
         QVERIFY(rig.notes().plainText().contains("1. multiply float32\n2. add float32"));
         rig.press(Qt::Key_T);
-        QCOMPARE(rig.view->moment().step.coordinate, (Coordinate{0, loop.tileColumns()}));
+        QCOMPARE(rig.view->moment().step.coordinate, (Coordinate{loop.tileRows(), 0}));
         QVERIFY(rig.child<QWidget>("loop").accessibleDescription().contains("tile 1 of"));
-        QCOMPARE(rig.shown(2, {0, loop.tileColumns() + 1}), "0.0");
+        QCOMPARE(rig.shown(2, {loop.tileRows(), 1}), "0.0");
 
         rig.selection.choose(rig.sheet.last().id, 1);
         QVERIFY(rig.sentence().contains("it ran fused into z"));
