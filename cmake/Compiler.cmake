@@ -28,8 +28,13 @@ function(stridescope_sources variable)
 endfunction()
 
 # For code that no inner loop runs through: compile time matters more there than the last optimisation.
+# With sanitizers even -O1 takes minutes for each folder.
 function(stridescope_compile_quickly target)
-    target_compile_options(${target} PRIVATE -O1)
+    if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+        target_compile_options(${target} PRIVATE -O0)
+    else()
+        target_compile_options(${target} PRIVATE -O1)
+    endif()
 endfunction()
 
 function(stridescope_precompile target)
