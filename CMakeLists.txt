@@ -4,6 +4,7 @@ project(Stridescope VERSION 0.1.0 DESCRIPTION "A tensor inspector" LANGUAGES CXX
 option(STRIDESCOPE_CLI "Build stridescope-cli" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDESCOPE_DESKTOP "Build the window" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDESCOPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(STRIDESCOPE_INSTALL "Install and package what is built" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDESCOPE_BENCHMARKS "Build the benchmarks" OFF)
 option(STRIDESCOPE_FUZZERS "Build the fuzzers, which takes Clang" OFF)
 
@@ -22,6 +23,10 @@ if(STRIDESCOPE_DESKTOP)
     pkg_check_modules(cgif REQUIRED IMPORTED_TARGET cgif)
     add_subdirectory(widgets)
     add_subdirectory(app/desktop)
+endif()
+
+if(STRIDESCOPE_INSTALL)
+    add_subdirectory(installer)
 endif()
 
 if(STRIDESCOPE_TESTS)

@@ -8,15 +8,16 @@ find_package(tl-expected REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
+# What our own programs link. Its headers are not installed, and may change; other programs use api/.
 stridescope_sources(sources)
+list(FILTER sources EXCLUDE REGEX /engine/api/)
 add_library(stridescope_engine STATIC ${sources})
-add_library(Stridescope::engine ALIAS stridescope_engine)
-set_target_properties(stridescope_engine PROPERTIES UNITY_BUILD_MODE GROUP)
+set_target_properties(stridescope_engine PROPERTIES UNITY_BUILD_MODE GROUP EXPORT_NAME internals)
 
 target_include_directories(stridescope_engine PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(stridescope_engine PUBLIC cxx_std_20)
 target_link_libraries(stridescope_engine
-    PUBLIC fmt::fmt tl::expected nlohmann_json::nlohmann_json
+    PUBLIC fmt::fmt $<BUILD_INTERFACE:tl::expected> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
     PRIVATE hwy::hwy TBB::tbb PkgConfig::libzip)
 
 stridescope_precompile(stridescope_engine
@@ -31,3 +32,5 @@ set_source_files_properties(${simd_sources} PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON
     SKIP_PRECOMPILE_HEADERS ON
     COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=${STRIDESCOPE_DISABLED_SIMD})
+
+add_subdirectory(api)

@@ -4,7 +4,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
 
 add_library(test_support STATIC support/command_line.cpp support/dice.cpp support/files.cpp support/sheet.cpp support/suite.cpp)
-target_link_libraries(test_support PUBLIC Stridescope::engine Qt6::Test)
+target_link_libraries(test_support PUBLIC stridescope_engine Qt6::Test)
 
 # Preloaded into the programs, to make their saves fail.
 add_library(fault_shim MODULE support/fault_shim.cpp)
@@ -32,9 +32,15 @@ endfunction()
 
 stridescope_test_program(engine_tests engine cli)
 target_sources(engine_tests PRIVATE support/headless_main.cpp)
+target_link_libraries(engine_tests PRIVATE Stridescope::engine)
 add_dependencies(engine_tests stridescope-cli fault_shim)
 configure_file(../docs/functions.md functions.md COPYONLY)
 stridescope_precompile(engine_tests <QTest> <filesystem> <random> <fmt/format.h> <tl/expected.hpp>)
+
+add_executable(example ../docs/example/main.cpp)
+set_target_properties(example PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(example PRIVATE Stridescope::engine)
+add_test(NAME example COMMAND example)
 
 if(STRIDESCOPE_DESKTOP)
     stridescope_test_program(window_tests widgets desktop)

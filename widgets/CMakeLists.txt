@@ -4,7 +4,7 @@ add_library(stridescope_widgets STATIC ${sources})
 set_target_properties(stridescope_widgets PROPERTIES AUTOMOC ON AUTOGEN_TARGET_DEPENDS "${sources}")
 set_target_properties(stridescope_widgets PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(stridescope_widgets PUBLIC
-    Stridescope::engine Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+    stridescope_engine Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 target_link_libraries(stridescope_widgets PRIVATE PkgConfig::cgif)
 stridescope_compile_quickly(stridescope_widgets)
 stridescope_precompile(stridescope_widgets

@@ -2,7 +2,7 @@ find_package(CLI11 2.1 REQUIRED)
 
 stridescope_sources(sources)
 add_executable(stridescope-cli ${sources})
-target_link_libraries(stridescope-cli PRIVATE Stridescope::engine CLI11::CLI11)
+target_link_libraries(stridescope-cli PRIVATE stridescope_engine CLI11::CLI11)
 target_compile_definitions(stridescope-cli PRIVATE STRIDESCOPE_VERSION="${PROJECT_VERSION}")
 stridescope_compile_quickly(stridescope-cli)
 stridescope_precompile(stridescope-cli <fmt/format.h> <nlohmann/json.hpp> <tl/expected.hpp>)

@@ -30,7 +30,11 @@ public:
           openFiles_(filesOpenIn(earlier_)),
           computer_(worksheet, options, openFiles_, control),
           kept_(worksheet.lines.size()) {
-        results_.reserve(worksheet.lines.size());
+        results_.reserve(options.given.size() + worksheet.lines.size());
+        for (const LineResultPtr& given : options.given) {
+            scope_.add(*given, Scope::bindingsOf(given));
+            results_.push_back(given);
+        }
     }
 
     /// Gives `cache` the lines of this worksheet that may serve again.

@@ -23,6 +23,8 @@ public:
         bool materializes = true;
         /// Called before a line is computed, with its position and the results of the lines before it.
         std::function<void(std::size_t, const std::vector<LineResultPtr>&)> onLineStarted;
+        /// Bindings that stand before the first line. Their ids differ from those of the lines.
+        std::vector<LineResultPtr> given;
     };
 
     /// Fails only if the worksheet as a whole is past a limit. After a cancel, the lines that still had work to do

@@ -3,7 +3,7 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.cpp)
 add_executable(engine_benchmark ${engine_sources})
-target_link_libraries(engine_benchmark PRIVATE Stridescope::engine benchmark::benchmark_main Eigen3::Eigen)
+target_link_libraries(engine_benchmark PRIVATE stridescope_engine benchmark::benchmark_main Eigen3::Eigen)
 
 # Eigen chooses its instructions when it is compiled. Without this it would race the engine on SSE2.
 set_source_files_properties(engine/eigen_peer.cpp PROPERTIES

@@ -1,5 +1,5 @@
 add_library(fuzz_support STATIC checks.cpp scratch_folder.cpp)
-target_link_libraries(fuzz_support PUBLIC Stridescope::engine)
+target_link_libraries(fuzz_support PUBLIC stridescope_engine)
 
 foreach(parser IN ITEMS npy safetensors session text worksheet)
     add_executable(${parser}_fuzzer ${parser}_fuzzer.cpp)

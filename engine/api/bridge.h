@@ -1,0 +1,41 @@
+#pragma once
+
+#include <stop_token>
+
+#include "engine/ops/materialize.h"
+#include "stridescope/array.h"
+
+/// Between the public headers, which need the standard library alone, and the engine behind them.
+namespace stridescope {
+
+struct Array::State : HeldTensor {};
+
+struct ArrayAccess {
+    /// Computes its values, and lets go of what they were made from.
+    static Array arrayOf(const Tensor& tensor, RunControl& control);
+    static const HeldTensor& heldBy(const Array& array) { return *array.state_; }
+};
+
+/// The same layout over the same values, as a storage of its own: a write to one does not reach the other.
+Tensor detached(const HeldTensor& held);
+
+inline Error errorOf(const Failure& failure, int line = 0) {
+    return {nameOf(failure.kind), failure.message, line};
+}
+
+template <typename T>
+T orThrow(Result<T> result) {
+    if (!result) throw errorOf(result.error());
+    return detail::unwrap(std::move(result));
+}
+
+/// A control that a stop token cancels.
+class StoppableControl : public RunControl {
+public:
+    explicit StoppableControl(const std::stop_token& stop) : callback_(stop, [this] { cancel(); }) {}
+
+private:
+    std::stop_callback<std::function<void()>> callback_;
+};
+
+}  // namespace stridescope

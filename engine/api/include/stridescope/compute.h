@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string_view>
+
+#include "stridescope/array.h"
+
+namespace stridescope {
+
+struct ComputeOptions {
+    /// If empty, one for each core. No value depends on it.
+    std::optional<int> workers;
+    /// Where the relative paths of `load` start. If empty, the working directory.
+    std::filesystem::path folder;
+    /// A stop makes the call throw "Cancelled".
+    std::stop_token stop;
+};
+
+/// Runs worksheet lines, which can read `inputs` by name, and answers with each name that holds a tensor at the end.
+/// It throws for the first line that fails. A write to an input shows only in the answer, under that name.
+Arrays compute(std::string_view lines, const Arrays& inputs = {}, const ComputeOptions& options = {});
+
+}  // namespace stridescope
