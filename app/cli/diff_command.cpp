@@ -69,6 +69,13 @@ Json figuresJsonOf(const Comparison& comparison, bool withAxes) {
     return json;
 }
 
+Json fixJsonOf(const Fix& fix) {
+    return {{"expression", fix.code()},
+            {"why", fix.why},
+            {"numpy", fix.code(Notation::NumPy)},
+            {"pytorch", fix.code(Notation::PyTorch)}};
+}
+
 Json pairJsonOf(const ComparedPair& pair, bool withAxes) {
     Json json{
         {"name", pair.name}, {"name_in_b", pair.nameInSuspect}, {"equal", pair.isEqual()}, {"mismatches", nullptr},
@@ -78,11 +85,10 @@ Json pairJsonOf(const ComparedPair& pair, bool withAxes) {
         return json;
     }
     const PairReport& report = *pair.report;
-    for (const Fix& fix : report.diagnosis.fixes) {
-        json["fixes"].push_back({{"expression", fix.code()},
-                                 {"why", fix.why},
-                                 {"numpy", fix.code(Notation::NumPy)},
-                                 {"pytorch", fix.code(Notation::PyTorch)}});
+    for (const Fix& fix : report.diagnosis.fixes) json["fixes"].push_back(fixJsonOf(fix));
+    if (const std::optional<LooseFix>& loose = report.looseFix) {
+        json["loose_fix"] = fixJsonOf(loose->fix);
+        json["loose_fix"].update({{"rtol", loose->tolerance.relative}, {"atol", loose->tolerance.absolute}});
     }
     json["ambiguous"] = report.diagnosis.isAmbiguous();
     if (report.diagnosis.gaveUp) json["gave_up"] = true;
@@ -100,6 +106,7 @@ void printDifference(const ComparedPair& pair, bool isFirst) {
     for (const Fix& fix : report.diagnosis.fixes)
         fmt::print("  {}  {}\n", &fix == report.diagnosis.fixes.data() ? "Fix:" : "Or: ", fix.code());
     if (const std::string caveat = caveatText(report); !caveat.empty()) fmt::print("  {}\n", caveat);
+    if (report.looseFix) fmt::print("  Fix within that tolerance: {}\n", report.looseFix->fix.code());
     if (!report.comparison) return;
     const Comparison& comparison = *report.comparison;
     fmt::print("  Worst cell {}: {} against {}. Largest finite error: {} absolute, {} relative, {} ULP.\n",

@@ -8,6 +8,7 @@
 #include "engine/analysis/real_scan.h"
 #include "engine/execution/executor.h"
 #include "engine/ops/node.h"
+#include "engine/platform/mapped_file.h"
 
 namespace stridescope {
 namespace {
@@ -83,6 +84,7 @@ public:
             const Index first = firstPixel * inner_.run.step;
             const Index count = std::min(saturatedProduct(pixelsPerPart, inner_.run.step), inner_.run.count - first);
             reduceBand(band / parts, first, first + count, control);
+            platform::trimMappedFiles();
         }));
         for (Index row = rows; row < outer_.run.pixels(); ++row) {
             for (Index pixel = 0; pixel < inner_.run.pixels(); ++pixel) pixelAt(row, pixel) = pixelAt(0, pixel);

@@ -5,6 +5,7 @@
 
 #include "engine/execution/executor.h"
 #include "engine/kernels/kernels.h"
+#include "engine/platform/mapped_file.h"
 
 namespace stridescope {
 
@@ -65,6 +66,7 @@ Status UnorderedCells::scan(DType type, RunControl& control, const Visit& visit)
             visit(chunk, thread, reader.read(first + done, block), block);
         }
         control.advance(count);
+        platform::trimMappedFiles();
     }));
     TRY(control.check());
     return held.storage->checkIntact();

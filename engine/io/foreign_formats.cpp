@@ -13,26 +13,36 @@ using namespace std::string_view_literals;
 
 struct ForeignFormat {
     std::string_view what;
-    /// Python, in which {source} stands for the file and {npz}, {npy} and {safetensors} for what it becomes.
+    /// Python, in which {source} stands for the file and {npz}, {csv} and the like for what it becomes.
     std::string_view conversion;
 };
 
+// {leaves} stands for this: `leaves(x)` gives what nested dicts and lists hold, under names joined with dots.
+constexpr std::string_view kLeavesInPython =
+    "leaves = lambda x, p=\"\": {n: t for k, v in (x.items() if isinstance(x, dict) else enumerate(x)) "
+    "for n, t in leaves(v, f\"{p}{k}.\").items()} if isinstance(x, (dict, list, tuple)) else {p[:-1] or \"tensor\": x}";
+
 constexpr ForeignFormat kTorch{
     "a PyTorch file, whose pickle is never run here",
-    "import torch, safetensors.torch as st; d = torch.load({source}, \"cpu\", weights_only=True); "
-    "d = d.get(\"state_dict\", d) if isinstance(d, dict) else dict(tensor=d); "
+    "import torch, safetensors.torch as st; d = torch.load({source}, \"cpu\", weights_only=True); {leaves}; "
+    "d = leaves(d.get(\"state_dict\", d) if isinstance(d, dict) else d); "
     "st.save_file({{k: v.contiguous().clone() for k, v in d.items() if torch.is_tensor(v)}}, {safetensors})"};
-constexpr ForeignFormat kPickle{"a pickle, which can run any code and is safe only if you trust its author",
-                                "import pickle, numpy as np; d = pickle.load(open({source}, \"rb\")); "
-                                "np.savez({npz}, **(d if isinstance(d, dict) else dict(array=d)))"};
+constexpr ForeignFormat kTorchScript{
+    "a TorchScript model, which holds code and is safe only if you trust its author",
+    "import torch, safetensors.torch as st; d = torch.jit.load({source}, \"cpu\").state_dict(); "
+    "st.save_file({{k: v.contiguous().clone() for k, v in d.items()}}, {safetensors})"};
+constexpr ForeignFormat kPickle{
+    "a pickle, which can run any code and is safe only if you trust its author",
+    "import pickle, numpy as np; d = pickle.load(open({source}, \"rb\")); {leaves}; "
+    "np.savez({npz}, **({{k: v for k, v in leaves(d).items() if hasattr(v, \"shape\")}} or dict(tensor=d)))"};
 constexpr ForeignFormat kHdf5{
     "an HDF5 file",
     "import h5py, numpy as np; d = {{}}; h5py.File({source}).visititems(lambda k, v: d.update({{k: v[()]}}) "
-    "if isinstance(v, h5py.Dataset) else None); np.savez({npz}, **d)"};
+    "if isinstance(v, h5py.Dataset) and v.dtype.kind in \"biufc\" else None); np.savez({npz}, **d)"};
 constexpr ForeignFormat kMatlab{
     "a MATLAB file",
-    "import scipy.io, numpy as np; "
-    "np.savez({npz}, **{{k: v for k, v in scipy.io.loadmat({source}).items() if k[0] != \"_\"}})"};
+    "import scipy.io, numpy as np; {leaves}; d = leaves(scipy.io.loadmat({source}, simplify_cells=True)); "
+    "np.savez({npz}, **{{k: v for k, v in d.items() if np.asarray(v).dtype.kind in \"biufc\"}})"};
 constexpr ForeignFormat kGguf{
     "a GGUF model",
     "import gguf, numpy as np; np.savez({npz}, **{{t.name: gguf.dequantize(t.data, t.tensor_type) "
@@ -45,14 +55,17 @@ constexpr ForeignFormat kKeras{
     "import keras, numpy as np; "
     "np.savez({npz}, **{{w.path: w.numpy() for w in keras.saving.load_model({source}).weights}})"};
 constexpr ForeignFormat kPicture{"a picture",
-                                 "import PIL.Image, numpy as np; np.save({npy}, np.asarray(PIL.Image.open({source})))"};
+                                 "import PIL.Image, numpy as np; p = PIL.Image.open({source}); "
+                                 "np.save({npy}, np.asarray(p.convert() if p.mode == \"P\" else p))"};
 constexpr ForeignFormat kParquet{
-    "a Parquet table", "import pandas, numpy as np; np.save({npy}, pandas.read_parquet({source}).to_numpy())"};
-constexpr ForeignFormat kArrow{"an Arrow table",
-                               "import pandas, numpy as np; np.save({npy}, pandas.read_feather({source}).to_numpy())"};
+    "a Parquet table",
+    "import pandas, numpy as np; np.save({npy}, pandas.read_parquet({source}).select_dtypes(\"number\").to_numpy())"};
+constexpr ForeignFormat kArrow{
+    "an Arrow table",
+    "import pandas, numpy as np; np.save({npy}, pandas.read_feather({source}).select_dtypes(\"number\").to_numpy())"};
 constexpr ForeignFormat kWorkbook{
     "a spreadsheet. Its cells can be copied and pasted, or saved as CSV",
-    "import pandas, numpy as np; np.save({npy}, pandas.read_excel({source}).to_numpy(float))"};
+    "import pandas; pandas.read_excel({source}, header=None, dtype=object).to_csv({csv}, header=False, index=False)"};
 constexpr ForeignFormat kGzip{"compressed with gzip",
                               "import gzip, shutil; shutil.copyfileobj(gzip.open({source}), open({plain}, \"wb\"))"};
 
@@ -89,6 +102,7 @@ std::string adviceFor(const ForeignFormat& format, const std::filesystem::path& 
     const std::string line =
         fmt::format(fmt::runtime(format.conversion), fmt::arg("source", quotedText(path.string())),
                     fmt::arg("npy", renamed(".npy")), fmt::arg("npz", renamed(".npz")),
+                    fmt::arg("csv", renamed(".csv")), fmt::arg("leaves", kLeavesInPython),
                     fmt::arg("safetensors", renamed(".safetensors")), fmt::arg("plain", renamed("")));
     return fmt::format("It is {}. This line of Python converts it: {}", format.what, line);
 }
@@ -119,6 +133,7 @@ std::optional<std::string> adviceForForeignFile(std::string_view content, const 
 
 std::optional<std::string> adviceForZipEntry(std::string_view entry, const std::filesystem::path& path) {
     if (entry.ends_with("/data.pkl")) return adviceFor(kTorch, path);
+    if (entry.ends_with("/constants.pkl")) return adviceFor(kTorchScript, path);
     if (entry == "model.weights.h5") return adviceFor(kKeras, path);
     if (entry == "xl/workbook.xml" || entry == "content.xml") return adviceFor(kWorkbook, path);
     return std::nullopt;

@@ -18,14 +18,16 @@ public:
     Status readDirectory(const RunControl& control) {
         std::unique_ptr<ZipReader> reader = TRY(ZipReader::open(content_));
         TRY(checkLimit("members", reader->count(), limits::kMembers));
+        // From the end, since TorchScript adds the entry that marks it after those of any PyTorch file.
+        for (Index index = reader->count(); index-- > 0;) {
+            if (const std::optional<std::string> advice = adviceForZipEntry(reader->nameAt(index), path()))
+                return fail(FailureKind::FileError, "{}", *advice);
+        }
         for (Index index = 0; index < reader->count(); ++index) {
             TRY(control.check());
             std::string name = reader->nameAt(index);
             // Folders, and what the archiver of macOS adds, are no members.
             if (name.ends_with('/') || name.starts_with("__MACOSX/")) continue;
-            if (std::optional<std::string> advice = adviceForZipEntry(name, path())) {
-                return fail(FailureKind::FileError, "{}", *advice);
-            }
             if (name.ends_with(".npy")) name.resize(name.size() - 4);
 
             Place place{index};

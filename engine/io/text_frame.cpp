@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "engine/core/text.h"
 #include "engine/io/file_limits.h"
@@ -68,17 +69,20 @@ Index scoreOf(const TextSample& sample, char delimiter) {
     return score;
 }
 
+bool hasEvenRows(const TextSample& sample) {
+    std::set<std::size_t> widths;
+    for (const SampledRow& row : sample) {
+        if (row.hasNumber()) widths.insert(row.width());
+    }
+    return widths.size() <= 1;
+}
+
 /// Whether what commas cut looks like columns. The pieces of "1,05" and "2,000" don't, nor do rows of unequal length.
 bool looksLikeColumns(const TextSample& sample) {
-    std::optional<std::size_t> width;
-    for (const SampledRow& row : sample) {
-        if (!row.hasNumber()) continue;
-        if (width.value_or(row.width()) != row.width()) return false;
-        width = row.width();
-        const auto isPadded = [](std::string_view field) { return field.size() > 1 && field[0] == '0'; };
-        if (std::any_of(row.fields.begin() + 1, row.fields.end(), isPadded)) return false;
-    }
-    return true;
+    const auto isPadded = [](std::string_view field) { return field.size() > 1 && field[0] == '0'; };
+    return hasEvenRows(sample) && std::ranges::none_of(sample, [&](const SampledRow& row) {
+               return row.hasNumber() && std::any_of(row.fields.begin() + 1, row.fields.end(), isPadded);
+           });
 }
 
 /// Sets the delimiter that makes the most of the text into numbers, and answers the sample that it gives.
@@ -94,7 +98,10 @@ TextSample chooseDelimiter(std::string_view text, const Reading& reading, TextFr
                                         return !row.hasNumber() || (row.fields.size() == 1 && !row.hasQuotes);
                                     });
         const bool isHeaded = !best.empty() && !best[0].hasNumber() && best[0].width() > 1;
-        if (score > bestScore ||
+        // Tabs that part most of the numbers are meant, and a space beside them belongs to a cell.
+        const bool yieldsToTabs = frame.delimiter == '\t' && 2 * bestScore > score && hasEvenRows(best) &&
+                                  std::ranges::all_of(best, &SampledRow::hasNumber);
+        if ((score > bestScore && !yieldsToTabs) ||
             (isOneColumnToo && (reading.decimal == ',' || (!isHeaded && !looksLikeColumns(best))))) {
             best = std::move(sample);
             bestScore = score;

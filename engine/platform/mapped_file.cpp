@@ -3,9 +3,13 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
+#include <fstream>
+#include <map>
+#include <mutex>
 #include <system_error>
 
 #include "engine/core/text.h"
@@ -17,13 +21,43 @@ namespace {
 
 /// Linux allows a process 65,530 mappings, and its heap and its threads need some too.
 constexpr Index kMostMappedFiles = 60'000;
-std::atomic<Index> mappedFiles = 0;
+
+/// Every mapping that lives, with its size.
+struct LiveMappings {
+    std::mutex mutex;
+    std::map<std::byte*, std::size_t> sizes;
+    std::atomic<std::size_t> bytes = 0;
+
+    Index count() {
+        const std::scoped_lock lock(mutex);
+        return std::ssize(sizes);
+    }
+};
+
+/// Never destroyed, since a file may stay mapped until after main.
+LiveMappings& liveMappings() {
+    static auto* live = new LiveMappings;
+    return *live;
+}
+
+std::size_t residentFileBytes() {
+    std::size_t whole = 0;
+    std::size_t resident = 0;
+    std::size_t ofFiles = 0;
+    std::ifstream("/proc/self/statm") >> whole >> resident >> ofFiles;
+    return ofFiles * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
 
 struct Unmap {
     std::size_t size = 0;
     void operator()(std::byte* data) const {
+        LiveMappings& live = liveMappings();
+        {
+            const std::scoped_lock lock(live.mutex);
+            live.sizes.erase(data);
+        }
+        live.bytes -= size;
         munmap(data, size);
-        --mappedFiles;
     }
 };
 using Mapping = std::unique_ptr<std::byte, Unmap>;
@@ -34,6 +68,10 @@ public:
         : name_(path.string()), mapped_(status), mapping_(std::move(mapping)), guard_(bytes()) {
         std::error_code ignored;
         location_ = std::filesystem::absolute(path, ignored).string();
+        if (!mapping_) return;
+        LiveMappings& live = liveMappings();
+        const std::scoped_lock lock(live.mutex);
+        live.bytes += live.sizes[mapping_.get()] = mapping_.get_deleter().size;
     }
 
     std::span<const std::byte> bytes() const override { return {mapping_.get(), mapping_.get_deleter().size}; }
@@ -83,7 +121,7 @@ Result<BufferPtr> mapFile(const std::filesystem::path& path) {
 
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
     if (!file || fstat(file.number(), &status) != 0) return refuse(causeOfReadError(errno));
-    if (mappedFiles >= kMostMappedFiles)
+    if (liveMappings().count() >= kMostMappedFiles)
         return refuse(fmt::format("{} files are mapped already, which is the limit", groupedText(kMostMappedFiles)));
     const auto size = static_cast<std::size_t>(status.st_size);
     void* data = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_SHARED, file.number(), 0);
@@ -91,8 +129,15 @@ Result<BufferPtr> mapFile(const std::filesystem::path& path) {
         if (errno != ENOMEM) return refuse(causeOfReadError(errno));
         return refuse(fmt::format("the process has no room to map its {}", bytesText(status.st_size)));
     }
-    if (data != nullptr) ++mappedFiles;
     return std::make_shared<const MappedFile>(path, status, Mapping(static_cast<std::byte*>(data), Unmap{size}));
+}
+
+void trimMappedFiles() {
+    LiveMappings& live = liveMappings();
+    if (live.bytes <= kMostResidentFileBytes || residentFileBytes() <= kMostResidentFileBytes) return;
+    const std::unique_lock lock(live.mutex, std::try_to_lock);
+    if (!lock) return;
+    for (const auto& [data, size] : live.sizes) madvise(data, size, MADV_DONTNEED);
 }
 
 }  // namespace stridescope::platform

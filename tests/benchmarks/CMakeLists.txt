@@ -13,4 +13,6 @@ set_source_files_properties(engine/eigen_peer.cpp PROPERTIES
 if(STRIDESCOPE_DESKTOP)
     add_executable(window_benchmark window/window_benchmark.cpp window/start_up.cpp)
     target_link_libraries(window_benchmark PRIVATE stridescope_desktop benchmark::benchmark)
+    add_executable(opening_benchmark window/opening_benchmark.cpp)
+    target_link_libraries(opening_benchmark PRIVATE stridescope_desktop benchmark::benchmark)
 endif()

@@ -97,6 +97,36 @@ private Q_SLOTS:
         QCOMPARE(table->model()->index(0, 0).data(), "net_10");
     }
 
+    void theStepsAndTheListStayUnderThePointer() {
+        CompareDriver driver;
+        driver.compareTwoFiles();
+        const QWidget* table = driver.find("Pairs");
+        const QPoint before = table->mapToGlobal(QPoint());
+        for (const char* step : {"↓ ✗", "↑ ✗"}) {
+            driver.clickButton(step);
+            QCOMPARE(table->mapToGlobal(QPoint()), before);
+        }
+    }
+
+    void theSidesShareTheirColoursUnlessThatHidesOne() {
+        CompareDriver driver({"a = arange(24).reshape(4, 6)", "twice = a * 2", "tiny = a / 100"});
+        const auto rangeOf = [&](const char* side) { return driver.canvas(side).colourScale().range; };
+        driver.chooseEntry("Reference", "a");
+        QCOMPARE(rangeOf("reference"), (ValueRange{0, 23}));
+        QCOMPARE_LT(rangeOf("suspect").highest, 0.24);
+        driver.chooseEntry("Suspect", "twice");
+        QCOMPARE(rangeOf("reference"), (ValueRange{0, 46}));
+        QCOMPARE(rangeOf("suspect"), rangeOf("reference"));
+    }
+
+    void offersTheToleranceThatAFixNeeds() {
+        CompareDriver driver({"a = randn(32, 32)", "b = a.T + randn(32, 32, seed=5) / 1000"});
+        QVERIFY2(driver.label("Caveat").startsWith("A fix fits within rtol 0.016 and atol 0.03."),
+                 qPrintable(driver.label("Caveat")));
+        driver.clickButton("Use that tolerance");
+        QCOMPARE(driver.label("Fix"), "b.permute(1, 0)");
+    }
+
     void followsARewrittenFile() {
         CompareDriver driver;
         driver.compareTwoFiles();

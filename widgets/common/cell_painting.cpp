@@ -57,7 +57,9 @@ QString fittedText(const Scalar& value, int characters) {
         }
         if (text.size() <= characters) return text;
     }
-    return QStringLiteral("…");
+    // The general format writes -0.0004 in full.
+    const QString brief = QString::number(value.toDouble(), 'e', 0).replace("e-0", "e-");
+    return !isComplex(value.dtype()) && brief.size() <= characters ? brief : QStringLiteral("…");
 }
 
 void paintNumber(QPainter& painter, const QRectF& area, const Scalar& value, const QColor& ink, bool isBold) {

@@ -119,14 +119,13 @@ void CompareInspector::showReport(const PairReport* report) {
     relative_->setPlaceholderText(report ? toleranceText(report->tolerance.relative) : tr("by dtype"));
     absolute_->setPlaceholderText(report ? toleranceText(report->tolerance.absolute) : tr("by dtype"));
     if (!report) return notes_->setSections({});
-    const auto rowOfBoth = [](const QString& name, const QString& reference, const QString& suspect) {
-        return figureRow(name, reference == suspect ? reference : tr("%1 against %2").arg(reference, suspect));
+    std::vector<NoteSection> sections{{tr("Pair")}};
+    const auto addBoth = [&](const QString& name, const QString& reference, const QString& suspect) {
+        sections[0].rows.push_back(figureRow(name, reference));
+        if (suspect != reference) sections[0].rows.push_back(figureRow(tr("  against"), suspect));
     };
-    const PairReport::Side& a = report->reference;
-    const PairReport::Side& b = report->suspect;
-    std::vector<NoteSection> sections{{tr("Pair"),
-                                       {rowOfBoth(tr("dtype"), qText(nameOf(a.dtype)), qText(nameOf(b.dtype))),
-                                        rowOfBoth(tr("shape"), qTuple(a.shape), qTuple(b.shape))}}};
+    addBoth(tr("dtype"), qText(nameOf(report->reference.dtype)), qText(nameOf(report->suspect.dtype)));
+    addBoth(tr("shape"), qTuple(report->reference.shape), qTuple(report->suspect.shape));
     if (const std::optional<Comparison>& comparison = report->comparison) {
         sections[0].rows.push_back(figureRow(tr("cells"), qGrouped(comparison->errors.cells)));
         sections[0].rows.push_back(figureRow(tr("mismatches"), qGrouped(comparison->mismatches())));
@@ -140,7 +139,7 @@ void CompareInspector::showReport(const PairReport* report) {
                                 {place, figureRow(tr("reference"), qText(worst->reference.text())),
                                  figureRow(tr("suspect"), qText(worst->suspect.text()))}});
         }
-        sections.push_back(largestErrorNotes(*report));
+        if (comparison->errors.cells > comparison->nonFiniteMismatches) sections.push_back(largestErrorNotes(*report));
         if (comparison->worst) sections.push_back(passingNotes(*comparison));
     }
     notes_->setSections(std::move(sections));

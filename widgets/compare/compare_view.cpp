@@ -97,6 +97,10 @@ void CompareView::compareAgain(bool isForced) {
 void CompareView::showListing() {
     const bool hasList = pairs_->rowCount() > 1;
     list_->setVisible(hasList);
+    steps_->setVisible(hasList);
+    // What lies above the list keeps its height from pair to pair, so that the rows stay under the pointer.
+    findingPanel_->setKeepsRoom(hasList);
+    pictures_->setKeepsAxisBar(hasList);
     inspector_->offerPairing(hasList);
     invitation_->setVisible(!pairs_->listing());
     pictures_->parentWidget()->setVisible(!hasList || pairs_->pairCount() > 0);
@@ -141,7 +145,8 @@ void CompareView::showStudy(PairStudy study) {
     plot_->display(comparison ? comparison->axes : std::vector<AxisErrors>(),
                    comparison ? study_.tensors[0]->axes : std::vector<AxisTag>());
     // The room is kept while the figures are on their way, so that the pictures do not jump.
-    charts_->setVisible(study_.report ? plot_->hasCharts() : study_.tensors[2].has_value());
+    charts_->setVisible(study_.report ? plot_->hasCharts() && comparison->errors.cells > 0
+                                      : study_.tensors[2].has_value());
     if (bringsReport && comparison && comparison->worst && !pictures_->leader().viewport().zoom)
         pictures_->leader().pick(comparison->worst->coordinate);
     if (bringsReport && wantedLook_) pictures_->restoreState(*std::exchange(wantedLook_, std::nullopt));
@@ -171,6 +176,7 @@ FindingPanel::Finding CompareView::finding() const {
 
     FindingPanel::Finding found{{}, qText(findingText(*report)), qText(caveatText(*report)), report->diagnosis.fixes};
     if (sources_[1].kind == CompareSource::Kind::Name) found.name = sources_[1].text.toStdString();
+    if (report->looseFix) found.widerTolerance = report->looseFix->tolerance;
     if (pairs_->rowCount() == 1) {
         found.headline =
             (report->isEqual() ? tr("%1 agrees with %2") : tr("%1 differs from %2")).arg(name, sources_[0].title());

@@ -40,7 +40,7 @@ private:
     QWidget* makeInvitation();
     QWidget* makePictures();
     QWidget* makeCharts();
-    QList<QAction*> makeSteps();
+    QWidget* makeSteps();
     void connectParts();
 
     void setOptions(const CompareOptions& options);
@@ -80,6 +80,7 @@ private:
     PairPictures* pictures_ = nullptr;
     AxisErrorPlot* plot_ = nullptr;
     QActionGroup* measures_ = nullptr;
+    QWidget* steps_ = nullptr;
     QWidget* charts_ = nullptr;
     QWidget* invitation_ = nullptr;
 };

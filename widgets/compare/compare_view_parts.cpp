@@ -22,7 +22,7 @@ CompareView::CompareView(Selection& selection)
       sourceBar_(new SourceBar),
       findingPanel_(new FindingPanel),
       inspector_(new CompareInspector(selection, this)) {
-    list_ = new PairList(*pairs_, makeSteps());
+    list_ = new PairList(*pairs_);
     auto* pair = new QWidget;
     auto* ofPair = new QVBoxLayout(pair);
     ofPair->setContentsMargins({});
@@ -39,9 +39,13 @@ CompareView::CompareView(Selection& selection)
     // Beside wrapped text, a preferred height would count as the least, and a small window would scroll.
     splitter->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
 
+    auto* top = new QHBoxLayout;
+    top->addWidget(sourceBar_, 1);
+    top->addWidget(steps_ = makeSteps());
     auto* column = new QVBoxLayout(this);
-    column->addWidget(sourceBar_);
+    column->addLayout(top);
     markAsControl(sourceBar_);
+    markAsControl(steps_);
     column->addWidget(findingPanel_);
     column->addWidget(pictures_->axisBar());
     column->addWidget(splitter, 1);
@@ -103,21 +107,29 @@ QWidget* CompareView::makeCharts() {
     return charts;
 }
 
-QList<QAction*> CompareView::makeSteps() {
-    const auto stepBy = [this](int step, const QString& text, const QString& sign, Qt::Key key) {
+QWidget* CompareView::makeSteps() {
+    auto* steps = new QWidget;
+    auto* buttons = new QHBoxLayout(steps);
+    buttons->setContentsMargins({});
+    const auto offer = [&](int step, const QString& text, const QString& sign, Qt::Key key) {
         QAction* action = addCommand(text, key, [this, step] {
             if (const std::optional<int> row = pairs_->nextDifference(row_, step)) chooseRow(*row);
         });
         action->setIconText(sign);
-        return action;
+        buttons->addWidget(makeButton(action));
     };
-    return {stepBy(-1, tr("Previous pair that differs"), QStringLiteral("↑ ✗"), Qt::Key_P),
-            stepBy(1, tr("Next pair that differs"), QStringLiteral("↓ ✗"), Qt::Key_N)};
+    offer(-1, tr("Previous pair that differs"), QStringLiteral("↑ ✗"), Qt::Key_P);
+    offer(1, tr("Next pair that differs"), QStringLiteral("↓ ✗"), Qt::Key_N);
+    return steps;
 }
 
 void CompareView::connectParts() {
     connect(sourceBar_, &SourceBar::chosen, this, &CompareView::choose);
     connect(findingPanel_, &FindingPanel::fixTaken, this, &CompareView::addToWorksheet);
+    connect(findingPanel_, &FindingPanel::toleranceTaken, this, [this](const Tolerance& tolerance) {
+        wantedPair_ = pairs_->nameAt(row_);
+        setOptions({{tolerance.relative, tolerance.absolute}, options_.rules});
+    });
     // Queued, since the row of notes that was clicked goes when the figures do.
     connect(inspector_, &CompareInspector::optionsChosen, this, &CompareView::setOptions, Qt::QueuedConnection);
     connect(inspector_, &CompareInspector::worstCellWanted, this, &CompareView::showWorstCell);

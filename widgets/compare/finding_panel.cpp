@@ -49,10 +49,15 @@ FindingPanel::FindingPanel(QWidget* parent)
     auto* header = new QHBoxLayout;
     header->addWidget(headline_, 1);
     header->addWidget(buttons_);
+    auto* widen = new QAction(tr("Use that tolerance"), this);
+    connect(widen, &QAction::triggered, this, [this] { Q_EMIT toleranceTaken(Tolerance(*finding_.widerTolerance)); });
+    header->addWidget(widen_ = makeButton(widen));
     auto* column = new QVBoxLayout(this);
     column->addLayout(header);
     for (QLabel* label : {detail_, code_, caveat_}) column->addWidget(label);
-    followTheme(this, [column] {
+    column->addStretch();
+    followTheme(this, [this, column] {
+        setKeepsRoom(keepsRoom_);
         column->setContentsMargins(theme().px(10), theme().px(7), theme().px(10), theme().px(7));
         column->setSpacing(theme().px(3));
     });
@@ -66,10 +71,16 @@ void FindingPanel::display(Finding finding) {
     detail_->setVisible(!finding_.detail.isEmpty());
     buttons_->setVisible(!finding_.fixes.empty());
     code_->setVisible(!finding_.fixes.empty());
+    widen_->setVisible(finding_.widerTolerance.has_value());
     choices_->clear();
     for (std::size_t number = 1; number <= finding_.fixes.size(); ++number) choices_->addItem(tr("Fix %1").arg(number));
     choices_->setVisible(finding_.fixes.size() > 1);
     showChosenFix();
+}
+
+void FindingPanel::setKeepsRoom(bool keepsRoom) {
+    keepsRoom_ = keepsRoom;
+    setMinimumHeight(keepsRoom ? theme().px(86) : 0);
 }
 
 const Fix& FindingPanel::chosenFix() const {

@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "engine/analysis/comparison/tolerance.h"
 #include "engine/analysis/diagnosis/fix.h"
 
 class QComboBox;
@@ -21,6 +22,8 @@ public:
         std::vector<Fix> fixes;
         /// What the fixes call the suspect.
         std::string name = "b";
+        /// One within which there would be a fix.
+        std::optional<Tolerance> widerTolerance;
 
         bool operator==(const Finding&) const = default;
     };
@@ -28,9 +31,12 @@ public:
     explicit FindingPanel(QWidget* parent = nullptr);
 
     void display(Finding finding);
+    /// For a headline with buttons and two lines below it, also while it has less to say.
+    void setKeepsRoom(bool keepsRoom);
 
 Q_SIGNALS:
     void fixTaken(const stridescope::Fix& fix);
+    void toleranceTaken(const stridescope::Tolerance& tolerance);
 
 private:
     const Fix& chosenFix() const;
@@ -38,10 +44,12 @@ private:
     void copy(Notation notation);
 
     Finding finding_;
+    bool keepsRoom_ = false;
     QLabel* headline_;
     QLabel* detail_;
     QLabel* caveat_;
     QWidget* buttons_;
+    QWidget* widen_ = nullptr;
     QComboBox* choices_;
     QLabel* code_;
 };

@@ -14,7 +14,7 @@
 
 namespace stridescope {
 
-PairList::PairList(PairModel& model, const QList<QAction*>& steps, QWidget* parent)
+PairList::PairList(PairModel& model, QWidget* parent)
     : QWidget(parent),
       model_(model),
       table_(new QTableView),
@@ -36,11 +36,7 @@ PairList::PairList(PairModel& model, const QList<QAction*>& steps, QWidget* pare
     suggestion_->setAccessibleName(tr("Suggested renaming"));
     suggestion_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 
-    auto* header = new QHBoxLayout;
-    header->addWidget(makeLabel(tr("Pairs"), TextRole::Title), 1);
-    for (QAction* step : steps) header->addWidget(makeButton(step));
     auto* column = new QVBoxLayout(this);
-    column->addLayout(header);
     column->addWidget(table_, 1);
     column->addWidget(summary_);
     column->addWidget(suggestion_);

@@ -15,8 +15,7 @@ class PairList : public QWidget {
     Q_OBJECT
 
 public:
-    /// `steps` go to the previous and the next difference.
-    PairList(PairModel& model, const QList<QAction*>& steps, QWidget* parent = nullptr);
+    explicit PairList(PairModel& model, QWidget* parent = nullptr);
 
     /// Marks it, without a signal.
     void showRow(int row);

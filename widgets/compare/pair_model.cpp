@@ -122,6 +122,7 @@ QString PairModel::resultText(int row) const {
     if (report.isEqual()) return tr("✓ equal");
     if (!report.diagnosis.fixes.empty())
         return report.diagnosis.fixes[0].moves.empty() ? tr("✗ factor") : tr("✗ layout");
+    if (report.looseFix) return report.looseFix->fix.moves.empty() ? tr("≈ factor") : tr("≈ layout");
     if (!report.comparison) return tr("✗ shape");
     return report.comparison->nonFiniteMismatches > 0 ? tr("✗ NaN/inf") : tr("✗ values");
 }

@@ -14,21 +14,27 @@
 namespace stridescope {
 namespace {
 
-/// Of both tensors' finite cells: of all of them once they are read, and until then of a sample.
-ValueRange sharedRangeOf(const PairStudy& study) {
-    std::optional<ValueRange> shared;
-    for (std::size_t side = 0; side < 2; ++side) {
-        std::optional<ValueRange> range;
-        if (study.statistics.empty()) {
-            range = sampledRange(*study.tensors[side]);
-        } else if (const Statistics& known = study.statistics[side]; known.minimum) {
-            range = {known.minimum->toDouble(), known.maximum->toDouble()};
-        }
-        if (!range) continue;
-        shared = shared ? ValueRange{std::min(shared->lowest, range->lowest), std::max(shared->highest, range->highest)}
-                        : range;
-    }
-    return shared.value_or(ValueRange());
+/// Of a side's finite cells: of all of them once they are read, and until then of a sample.
+std::optional<ValueRange> rangeOfSide(const PairStudy& study, std::size_t side) {
+    if (study.statistics.empty()) return sampledRange(*study.tensors[side]);
+    const Statistics& known = study.statistics[side];
+    if (!known.minimum) return std::nullopt;
+    return ValueRange{known.minimum->toDouble(), known.maximum->toDouble()};
+}
+
+/// One range for both sides, unless one of them would have so little of it that its picture went blank.
+std::array<ValueRange, 2> rangesOfSides(const PairStudy& study) {
+    constexpr double kLeastShare = 1.0 / 6;
+    const std::optional<ValueRange> first = rangeOfSide(study, 0);
+    const std::optional<ValueRange> second = rangeOfSide(study, 1);
+    const ValueRange a = first.value_or(second.value_or(ValueRange()));
+    const ValueRange b = second.value_or(a);
+    const ValueRange both{std::min(a.lowest, b.lowest), std::max(a.highest, b.highest)};
+    const auto halfWidthOf = [](const ValueRange& range) { return range.highest / 2 - range.lowest / 2; };
+    const auto isLost = [&](const ValueRange& range) {
+        return halfWidthOf(range) > 0 && halfWidthOf(range) < kLeastShare * halfWidthOf(both);
+    };
+    return isLost(a) || isLost(b) ? std::array{a, b} : std::array{both, both};
 }
 
 std::vector<ValueMark> marksThatOccurIn(const std::vector<Statistics>& sides) {
@@ -63,11 +69,13 @@ PairPictures::PairPictures(const QList<QAction*>& commands, QWidget* parent)
         grid_->addWidget(panel.canvas, 1, number);
         link(panel);
     }
-    auto* legends = new QHBoxLayout;
-    for (const int number : {0, 1}) {
-        legends->addWidget(legends_[number] = new ColourLegend, 1);
-        connect(legends_[number], &ColourLegend::rangeChosen, this, [this, number](const ValueRange& range) {
-            chosenRanges_[number] = range;
+    for (int number = 0; number < 3; ++number) {
+        Panel& panel = panels_[number];
+        panel.legend = new ColourLegend;
+        panel.legend->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        grid_->addWidget(panel.legend, 2, number);
+        connect(panel.legend, &ColourLegend::rangeChosen, this, [this, &panel](const ValueRange& range) {
+            panel.chosenRange = range;
             showColours();
         });
     }
@@ -75,16 +83,16 @@ PairPictures::PairPictures(const QList<QAction*>& commands, QWidget* parent)
     column->setContentsMargins({});
     column->addLayout(header);
     column->addLayout(grid_, 1);
-    column->addLayout(legends);
+
     connect(axisBar_, &AxisBar::changed, &leader(), &TensorCanvas::setSlicing);
     connect(&leader(), &TensorCanvas::slicingChanged, this, [this](const Slicing& slicing) {
-        axisBar_->setVisible(leader().hasCells() && leader().tensor()->rank() > 2);
+        axisBar_->setVisible(leader().hasCells() && leader().tensor()->rank() > (keepsAxisBar_ ? 0 : 2));
         if (leader().tensor()) axisBar_->display(slicing, leader().tensor()->axes);
         showColours();
     });
     followTheme(this, [=, this] {
         column->setSpacing(theme().px(4));
-        legends->setSpacing(theme().px(16));
+        grid_->setHorizontalSpacing(theme().px(8));
         showTitles();
     });
 }
@@ -131,11 +139,11 @@ void PairPictures::display(const PairStudy& study) {
     const auto nodeOf = [](const std::optional<Tensor>& tensor) { return tensor ? tensor->node : nullptr; };
     // Only the first stage of a study has no report.
     const bool isNew = !study.report;
-    if (isNew) chosenRanges_ = {};
     for (int number = 0; number < 3; ++number) {
         const QScopedValueRollback following(isFollowing_, true);
         const std::optional<Tensor>& tensor = study.tensors[number];
         Panel& panel = panels_[number];
+        if (isNew) panel.chosenRange.reset();
         if (isNew || nodeOf(tensor) != nodeOf(study_.tensors[number])) {
             panel.selection.hover({});
             panel.selection.pick({});
@@ -169,18 +177,27 @@ void PairPictures::showColours() {
     if (!study_.tensors[0]) return;
     const bool hasError = study_.tensors[2] && !study_.showsFixed;
     const double largest = study_.report && hasError ? study_.report->comparison->errors.largest : 0;
-    const ColourScale ofValues{chosenRanges_[0].value_or(sharedRangeOf(study_)), ColourMap::Automatic,
-                               chosenRanges_[0].has_value()};
+    const std::array<ValueRange, 2> ranges = rangesOfSides(study_);
+    const bool areShared = ranges[0] == ranges[1];
+    const auto scaleOf = [this](int number, const ValueRange& range, ColourMap map) {
+        const std::optional<ValueRange>& chosen = panels_[number].chosenRange;
+        return ColourScale{chosen.value_or(range), map, chosen.has_value()};
+    };
+    const ColourScale ofReference = scaleOf(0, ranges[0], ColourMap::Automatic);
     // With zero in the middle of the map, a dot that covers many cells shows the largest error among them.
-    const ColourScale ofError{chosenRanges_[1].value_or(ValueRange{0, largest > 0 ? largest : 1}), ColourMap::Diverging,
-                              chosenRanges_[1].has_value()};
-    for (Panel& panel : panels_) panel.canvas->setColourScale(&panel == &panels_[2] && hasError ? ofError : ofValues);
-    const bool isRgb = leader().slicing().axisOf(AxisRole::Colour).has_value();
-    legends_[0]->display(ofValues, isRgb);
-    legends_[0]->setMarks(marksThatOccurIn(study_.statistics));
-    legends_[1]->display(ofError, isRgb);
-    legends_[0]->setVisible(leader().hasCells());
-    legends_[1]->setVisible(leader().hasCells() && hasError);
+    const std::array scales{ofReference, areShared ? ofReference : scaleOf(1, ranges[1], ColourMap::Automatic),
+                            hasError ? scaleOf(2, {0, largest > 0 ? largest : 1}, ColourMap::Diverging) : ofReference};
+    const std::array hasLegend{true, !areShared, hasError};
+    for (int number = 0; number < 3; ++number) {
+        const Panel& panel = panels_[number];
+        panel.canvas->setColourScale(scales[number]);
+        panel.legend->display(scales[number], panel.canvas->slicing().axisOf(AxisRole::Colour).has_value());
+        panel.legend->setVisible(leader().hasCells() && hasLegend[number]);
+    }
+    panels_[areShared ? 0 : 1].legend->setMarks(marksThatOccurIn(study_.statistics));
+    if (!areShared) panels_[0].legend->setMarks({});
+    grid_->removeWidget(panels_[0].legend);
+    grid_->addWidget(panels_[0].legend, 2, 0, 1, areShared ? 2 : 1);
 }
 
 void PairPictures::showTitles() {
@@ -203,7 +220,7 @@ void PairPictures::showTitles() {
 }
 
 CanvasState PairPictures::state() const {
-    return {leader().slicing(), leader().viewport(), chosenRanges_[0]};
+    return {leader().slicing(), leader().viewport(), panels_[0].chosenRange};
 }
 
 void PairPictures::restoreState(CanvasState state) {
@@ -212,7 +229,7 @@ void PairPictures::restoreState(CanvasState state) {
     state.viewport.digits = leader().viewport().digits;
     leader().setSlicing(state.slicing);
     leader().setViewport(state.viewport);
-    chosenRanges_[0] = state.range;
+    panels_[0].chosenRange = state.range;
     showColours();
 }
 

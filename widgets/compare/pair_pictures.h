@@ -16,7 +16,7 @@ class SpanLabel;
 class TensorCanvas;
 
 /// The reference, the suspect and their error side by side. Those of one shape share their slicing, their zoom, and
-/// the cell that is hovered or picked. The reference and the suspect share their colours.
+/// the cell that is hovered or picked. The reference and the suspect share their colours, unless that hides one.
 class PairPictures : public QWidget {
     Q_OBJECT
 
@@ -34,6 +34,8 @@ public:
 
     /// For the owner to place, since it needs more width than the pictures may have.
     QWidget* axisBar() const;
+    /// Also for vectors and matrices, which hardly need it.
+    void setKeepsAxisBar(bool keeps) { keepsAxisBar_ = keeps; }
 
     CanvasState state() const;
     void restoreState(CanvasState state);
@@ -47,6 +49,8 @@ private:
         Selection selection;
         TensorCanvas* canvas = nullptr;
         SpanLabel* title = nullptr;
+        ColourLegend* legend = nullptr;
+        std::optional<ValueRange> chosenRange;
     };
 
     void link(Panel& panel);
@@ -59,9 +63,7 @@ private:
     QGridLayout* grid_ = nullptr;
     SpanLabel* readout_;
     AxisBar* axisBar_;
-    /// For the values, and for the error.
-    std::array<ColourLegend*, 2> legends_{};
-    std::array<std::optional<ValueRange>, 2> chosenRanges_;
+    bool keepsAxisBar_ = false;
     PairStudy study_;
     bool isFollowing_ = false;
 };

@@ -44,7 +44,7 @@ void CanvasPainter::paintPicture(const ColourScale& scale) {
     const Colouring colouring(scale);
     const std::vector<CanvasTilePtr> tiles = store_.tiles();
     for (Index facet = 0; facet < grid_.facets(); ++facet) {
-        painter_.fillRect(grid_.panel(facet), theme().shade);
+        painter_.fillRect(grid_.panel(facet), grid_.showsNumbers() ? theme().paper : theme().shade);
         if (grid_.showsNumbers()) paintNumbers(facet, colouring);
     }
     for (const CanvasTilePtr& tile : tiles) paintTile(*tile, colouring);
@@ -76,16 +76,19 @@ void CanvasPainter::paintNumbers(Index facet, const Colouring& colouring) {
     font.setPixelSize(std::clamp(static_cast<int>(fitting), theme().px(10), theme().px(24)));
     painter_.setFont(font);
     const int characters = static_cast<int>(room.width() / (font.pixelSize() * kMonoAdvance));
+    NumberWriter writer(painter_);
     const PixelRun rows = grid_.rows().inSight();
     const PixelRun columns = grid_.columns().inSight();
     for (Index row = rows.first; row < rows.end(); ++row) {
         for (Index column = columns.first; column < columns.end(); ++column)
-            paintNumberCell({facet, row, column}, colouring, characters);
+            paintNumberCell({facet, row, column}, colouring, characters, writer);
     }
+    writer.finish();
 }
 
 // Cut to the panel by hand, because an SVG export keeps no clipping and half a number would be another number.
-void CanvasPainter::paintNumberCell(const PicturePlace& place, const Colouring& colouring, int characters) {
+void CanvasPainter::paintNumberCell(const PicturePlace& place, const Colouring& colouring, int characters,
+                                    NumberWriter& writer) {
     const std::vector<Tensor>& planes = store_.planes()[place.facet];
     std::array<Cell, 4> cells;
     std::array<PixelSummary, 4> summaries;
@@ -99,21 +102,19 @@ void CanvasPainter::paintNumberCell(const PicturePlace& place, const Colouring& 
     const QRectF whole = grid_.areaRect(place.facet, {{place.row, 1}, {place.column, 1}});
     const QRectF shown = whole & panel;
     if (shown.isEmpty()) return;
-    painter_.fillRect(shown, theme().paper);
     painter_.fillRect(whole.adjusted(1, 1, 0, 0) & panel, fill);
 
     const ValueMark mark = colouring.markOf(pixel);
     const double corner = std::min<double>(whole.height() * 0.4, theme().px(16));
     const QRectF sign = cells.front().value ? QRectF(whole.right() - corner, whole.top() + 1, corner, corner) : shown;
     if (panel.contains(sign)) paintMarkSign(painter_, sign, mark);
-    painter_.setPen(inkOn(fill));
     const double size = painter_.font().pixelSize();
     for (Index channel = 0; channel < std::ssize(planes); ++channel) {
         if (!cells[channel].value) continue;
         const QString text = fittedText(*cells[channel].value, characters);
         QRectF room(0, 0, text.size() * size * kMonoAdvance, size * 0.8);
         room.moveCenter(grid_.cellRect({place.facet, place.row, place.column, channel}).center() + QPointF(0.5, 0.5));
-        if (panel.contains(room)) painter_.drawText(QPointF(room.left(), room.bottom() - size * 0.04), text);
+        if (panel.contains(room)) writer.write(QPointF(room.left(), room.bottom() - size * 0.04), text, inkOn(fill));
     }
 }
 

@@ -3,6 +3,7 @@
 #include <QPainter>
 
 #include "widgets/common/cell_painting.h"
+#include "widgets/values/number_writer.h"
 #include "widgets/values/tile_store.h"
 #include "widgets/values/viewport.h"
 
@@ -23,7 +24,7 @@ public:
 
 private:
     void paintNumbers(Index facet, const Colouring& colouring);
-    void paintNumberCell(const PicturePlace& place, const Colouring& colouring, int characters);
+    void paintNumberCell(const PicturePlace& place, const Colouring& colouring, int characters, NumberWriter& writer);
     void paintTile(CanvasTile& tile, const Colouring& colouring);
     void paintBeacons(const CanvasTile& tile);
     void paintBands(Index facet);

@@ -12,6 +12,8 @@ namespace {
 constexpr int kRangeFieldWidth = 74;
 constexpr int kSwatchSide = 14;
 constexpr int kLegendGap = 5;
+constexpr int kShortestRamp = 50;
+constexpr int kThinRamp = 5;
 
 QString legendTextOf(ValueMark mark) {
     switch (mark) {
@@ -80,16 +82,38 @@ int ColourLegend::marksWidth() const {
     return total;
 }
 
+bool ColourLegend::isCramped() const {
+    return hasRange_ && width() < theme().px(2 * (kRangeFieldWidth + kLegendGap) + kShortestRamp) + marksWidth();
+}
+
+int ColourLegend::fieldWidth() const {
+    if (!isCramped()) return theme().px(kRangeFieldWidth);
+    const int swatches = static_cast<int>(marks_.size()) * theme().px(kSwatchSide + 2);
+    return std::min(theme().px(kRangeFieldWidth), (width() - swatches) / 2 - 1);
+}
+
 QRect ColourLegend::bar() const {
+    if (isCramped()) return {0, 0, width() - 1, theme().px(kThinRamp)};
     const int field = theme().px(kRangeFieldWidth + kLegendGap);
-    const int length = std::clamp(width() - 2 * field - marksWidth(), theme().px(30), theme().px(240));
+    const int length = std::min(width() - 2 * field - marksWidth(), theme().px(240));
     return {field, (height() - theme().px(kSwatchSide)) / 2, length, theme().px(kSwatchSide)};
 }
 
 void ColourLegend::place() {
-    lowest_->setGeometry(0, 0, theme().px(kRangeFieldWidth), height());
-    highest_->setGeometry(bar().right() + 1 + theme().px(kLegendGap), 0, theme().px(kRangeFieldWidth), height());
+    const int top = isCramped() ? bar().bottom() + 2 : 0;
+    lowest_->setGeometry(0, top, fieldWidth(), height() - top);
+    highest_->setGeometry(isCramped() ? width() - fieldWidth() : bar().right() + 1 + theme().px(kLegendGap), top,
+                          fieldWidth(), height() - top);
+    for (QLineEdit* field : {lowest_, highest_}) {
+        field->setVisible(hasRange_);
+        field->setFont(isCramped() ? theme().caption : font());
+    }
     update();
+}
+
+void ColourLegend::setHasRange(bool hasRange) {
+    hasRange_ = hasRange;
+    place();
 }
 
 void ColourLegend::resizeEvent(QResizeEvent* /*event*/) {
@@ -105,6 +129,13 @@ QSize ColourLegend::minimumSizeHint() const {
 }
 
 void ColourLegend::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    painter.setFont(theme().caption);
+    if (hasRange_) paintRamp(painter);
+    paintMarks(painter);
+}
+
+void ColourLegend::paintRamp(QPainter& painter) const {
     constexpr int kSteps = 128;
     const Colouring colouring(scale_);
     const ValueRange& range = scale_.range;
@@ -118,26 +149,31 @@ void ColourLegend::paintEvent(QPaintEvent* /*event*/) {
                                  : colouring.ofValue(std::lerp(range.lowest, range.highest, share)));
         }
     }
-    QPainter painter(this);
     painter.drawImage(bar(), ramp);
     painter.setPen(theme().grid);
     painter.drawRect(bar());
-    painter.setFont(theme().caption);
-    if (!isRgb_ && range.lowest < 0 && range.highest > 0) {
+    if (!isRgb_ && !isCramped() && range.lowest < 0 && range.highest > 0) {
         const double zero = bar().left() + bar().width() / (1 - range.highest / range.lowest);
         painter.setPen(inkOn(colouring.ofValue(0)));
         if (zero > bar().left() + 4 && zero < bar().right() - 4)
             painter.drawText(QRectF(zero - 10, 0, 20, height()), Qt::AlignCenter, QStringLiteral("0"));
     }
-    int left = highest_->geometry().right() + theme().px(2 * kLegendGap);
+}
+
+void ColourLegend::paintMarks(QPainter& painter) const {
+    const int side = theme().px(kSwatchSide);
+    int left = !hasRange_    ? 0
+               : isCramped() ? fieldWidth() + 2
+                             : highest_->geometry().right() + theme().px(2 * kLegendGap);
+    const bool hasRoomForNames = !isCramped() || left + marksWidth() <= highest_->x();
     for (const ValueMark mark : marks_) {
-        const QRect swatch(left, bar().top(), bar().height(), bar().height());
+        const QRect swatch(left, lowest_->geometry().center().y() - side / 2 + 1, side, side);
         painter.fillRect(swatch, colourOf(mark));
         paintMarkSign(painter, swatch, mark);
         painter.setPen(theme().muted);
-        painter.drawText(rect().adjusted(swatch.right() + theme().px(kLegendGap), 0, 0, 0), Qt::AlignVCenter,
-                         legendTextOf(mark));
-        left += legendWidthOf(mark);
+        const QRect name(swatch.right() + theme().px(kLegendGap), lowest_->y(), width(), lowest_->height());
+        if (hasRoomForNames) painter.drawText(name, Qt::AlignVCenter, legendTextOf(mark));
+        left += hasRoomForNames ? legendWidthOf(mark) : theme().px(kSwatchSide + 2);
     }
 }
 

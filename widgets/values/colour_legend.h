@@ -17,6 +17,8 @@ public:
 
     /// With `isRgb`, it shows the three channels in place of the map.
     void display(const ColourScale& scale, bool isRgb = false);
+    /// Without one, as for a tensor that has no finite cell, it shows the marks alone.
+    void setHasRange(bool hasRange);
     void setMarks(std::vector<ValueMark> marks);
     const std::vector<ValueMark>& marks() const { return marks_; }
 
@@ -31,13 +33,19 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    /// Then the ramp is a thin line above the two fields, and the marks lie between them.
+    bool isCramped() const;
+    int fieldWidth() const;
     QRect bar() const;
     int marksWidth() const;
     void place();
+    void paintRamp(QPainter& painter) const;
+    void paintMarks(QPainter& painter) const;
     void takeTyped(QLineEdit* field);
 
     ColourScale scale_;
     bool isRgb_ = false;
+    bool hasRange_ = true;
     std::vector<ValueMark> marks_;
     QLineEdit* lowest_;
     QLineEdit* highest_;

@@ -108,9 +108,10 @@ ValueMark Colouring::markOf(const PixelSummary& pixel) const {
     if (pixel.hasNegativeInfinity()) return ValueMark::NegativeInfinity;
     if (pixel.hasOutside) return ValueMark::Outside;
     if (!pixel.hasNumbers()) return ValueMark::Unknown;
-    if (scale_.marksClipped && pixel.highest > scale_.range.highest) return ValueMark::Above;
-    if (scale_.marksClipped && pixel.lowest < scale_.range.lowest) return ValueMark::Below;
-    return ValueMark::None;
+    const double above = pixel.highest - scale_.range.highest;
+    const double below = scale_.range.lowest - pixel.lowest;
+    if (!scale_.marksClipped || std::max(above, below) <= 0) return ValueMark::None;
+    return above >= below ? ValueMark::Above : ValueMark::Below;
 }
 
 ValueMark Colouring::markOf(std::span<const PixelSummary> channels) const {

@@ -95,7 +95,7 @@ void TensorCanvas::layOut() {
 }
 
 void TensorCanvas::redraw() {
-    picture_ = {};
+    isPictureStale_ = true;
     update();
 }
 
@@ -262,8 +262,8 @@ void TensorCanvas::paintEvent(QPaintEvent* /*event*/) {
         !qFuzzyCompare(painter.deviceTransform().m11(), ratio)) {
         frame.paintPicture(scale_);
     } else {
-        if (picture_.isNull() || picture_.devicePixelRatio() != ratio) {
-            picture_ = QPixmap(size() * ratio);
+        if (std::exchange(isPictureStale_, false) || picture_.devicePixelRatio() != ratio) {
+            if (picture_.size() != size() * ratio) picture_ = QPixmap(size() * ratio);
             picture_.setDevicePixelRatio(ratio);
             picture_.fill(theme().paper);
             QPainter cached(&picture_);

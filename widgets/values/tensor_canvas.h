@@ -61,6 +61,8 @@ public:
     const PanelGrid& grid() const { return grid_; }
     bool hasCells() const { return tensor_ && tensor_->count() > 0; }
     QRectF cellRect(const Coordinate& coordinate) const { return grid_.cellRect(slicing_.placeOf(coordinate)); }
+    /// At least as a sample.
+    bool showsEveryPart() const { return hasCells() && store_.isWhole(); }
     TileStore::Quality quality() const { return store_.quality(); }
     /// The line below the picture: what a pixel stands for, and whether it is only a sample.
     QString caption() const;
@@ -119,8 +121,9 @@ private:
     ColourScale scale_;
     PanelGrid grid_;
     TileStore store_;
-    /// Null when it has to be painted again.
+    /// What stays while the pointer moves.
     QPixmap picture_;
+    bool isPictureStale_ = true;
     QString notice_;
 
     std::optional<Coordinate> current_;

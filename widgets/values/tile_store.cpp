@@ -197,6 +197,10 @@ std::vector<CanvasTilePtr> TileStore::tiles() const {
     return shown;
 }
 
+bool TileStore::isWhole() const {
+    return std::ranges::all_of(wanted_, [this](const Key& key) { return tiles_.contains(key); });
+}
+
 TileStore::Quality TileStore::quality() const {
     Quality worst = Quality::Exact;
     for (const Key& key : wanted_) {

@@ -58,6 +58,8 @@ public:
 
     /// In the order of painting. While some are missing, those of the last whole picture come first.
     std::vector<CanvasTilePtr> tiles() const;
+    /// Whether each tile in sight is there, at least as a sample.
+    bool isWhole() const;
     Quality quality() const;
     const std::optional<Failure>& failure() const { return failure_; }
 

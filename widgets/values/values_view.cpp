@@ -247,6 +247,8 @@ void ValuesView::showColours() {
     strip_->setStyler(std::bind_front(stripStyleOf, *canvas_->tensor(), Colouring(ofOneValue)));
     legend_->display(scale, isRgb);
     legend_->setMarks(marksToExplain());
+    const std::optional<Statistics>& known = survey_.findings().statistics;
+    legend_->setHasRange(!known || known->finite() > 0);
 }
 
 /// Those that can occur.

@@ -71,12 +71,12 @@ struct ErrorFigures {
     }
 
     void noteMismatch(long double error, Index flat) {
-        if (error <= worstError) return;
+        if (error < worstError || (error == worstError && flat >= worstFlat)) return;
         worstError = error;
         worstFlat = flat;
     }
 
-    /// `later` covers cells after these.
+    /// `later` comes after these in the scan.
     void add(const ErrorFigures& later) {
         errors.add(later.errors);
         nonFiniteMismatches += later.nonFiniteMismatches;
@@ -167,7 +167,8 @@ Result<Comparison> compare(const HeldTensor& reference, const HeldTensor& suspec
         });
     };
     const int workers = std::max(reference.tensor.workers, suspect.tensor.workers);
-    const auto bands = TRY(scanInBands<ErrorFigures>(countOf(shape), workers, control, scanBand));
+    const auto bands =
+        TRY(scanInBands<ErrorFigures>({reference.tensor.layout, suspect.tensor.layout}, workers, control, scanBand));
     ErrorFigures figures = ErrorFigures::over(shape);
     for (const ErrorFigures& band : bands) figures.add(band);
 

@@ -1,8 +1,38 @@
 #include "engine/analysis/comparison/report.h"
 
+#include "engine/analysis/statistics.h"
 #include "engine/core/text.h"
 
 namespace stridescope {
+
+namespace {
+
+/// Whether most cells are off by more than rounding, and the values as they stand rule out any fix.
+bool mayHaveLooseFix(const PairReport& report) {
+    // Among fewer cells, something fits by chance.
+    constexpr Index kFewestCells = 24;
+    const Index cells = countOf(report.reference.shape);
+    return !report.diagnosis.mayHoldSameValues && coarserFloatOf(report.reference.dtype, report.suspect.dtype) &&
+           cells >= kFewestCells && cells == countOf(report.suspect.shape) &&
+           (!report.comparison || report.comparison->mismatches() > cells / 8);
+}
+
+/// It allows for bfloat16, and for noise of a few percent of the values' deviation.
+Result<std::optional<LooseFix>> looseFixOf(const HeldTensor& reference, const HeldTensor& suspect,
+                                           const PairReport& report, RunControl& control) {
+    const double deviation = TRY(statisticsOf(reference, control)).deviation.value_or(0);
+    if (!std::isnormal(deviation)) return std::nullopt;
+    const double noise = std::strtod(fmt::format("{:.0e}", deviation / 32).c_str(), nullptr);
+    const Tolerance loose{std::max(report.tolerance.relative, 0.016), std::max(report.tolerance.absolute, noise)};
+    if (report.comparison && (report.comparison->errors.mean() <= loose.absolute ||
+                              TRY(compare(reference, suspect, loose, control)).mismatches() == 0))
+        return std::nullopt;
+    const Diagnosis diagnosis = TRY(diagnose(reference, suspect, loose, control));
+    if (diagnosis.fixes.empty()) return std::nullopt;
+    return LooseFix{loose, diagnosis.fixes.front()};
+}
+
+}  // namespace
 
 TensorSet TensorSet::of(const io::TensorFilePtr& file, int workers) {
     TensorSet set;
@@ -28,6 +58,8 @@ Result<PairReport> reportOn(const HeldTensor& reference, const HeldTensor& suspe
     if (a.shape() == b.shape()) report.comparison = TRY(compare(reference, suspect, report.tolerance, control));
     if (report.comparison) report.concentration = concentrationText(report.comparison->axes);
     if (!report.isEqual()) report.diagnosis = TRY(diagnose(reference, suspect, report.tolerance, control));
+    if (!report.isEqual() && mayHaveLooseFix(report))
+        report.looseFix = TRY(looseFixOf(reference, suspect, report, control));
     return report;
 }
 
@@ -73,6 +105,14 @@ std::string caveatText(const PairReport& report) {
         return "Several fixes fit, and these values cannot tell them apart. Try again with more varied ones.";
     if (!diagnosis.fixes.empty())
         return diagnosis.gaveUp ? "The search stopped early, so other fixes may fit too." : "";
+    if (const std::optional<LooseFix>& loose = report.looseFix) {
+        return fmt::format("A fix fits within rtol {} and atol {}. {}", loose->tolerance.relative,
+                           loose->tolerance.absolute, loose->fix.why);
+    }
+    if (diagnosis.gaveUp && diagnosis.hasRuledOutOneMistake) {
+        return "No permutation, reshape or flip puts the values in order. The search for two such mistakes in a row "
+               "gave up.";
+    }
     if (diagnosis.gaveUp) return "The search for a fix gave up before it had tried everything.";
     if (countOf(report.reference.shape) != countOf(report.suspect.shape))
         return "No rearrangement changes the number of cells.";

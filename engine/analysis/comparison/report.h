@@ -19,6 +19,12 @@ struct TensorSet {
     Result<HeldTensor> hold(std::size_t position, RunControl& control) const;
 };
 
+/// A fix that needs a wider tolerance than was asked for, as when one side was also rounded or summed in another order.
+struct LooseFix {
+    Tolerance tolerance;
+    Fix fix;
+};
+
 struct PairReport {
     struct Side {
         DType dtype = DType::Float32;
@@ -32,6 +38,8 @@ struct PairReport {
     std::optional<Comparison> comparison;
     /// Of a pair that is not equal.
     Diagnosis diagnosis;
+    /// Only if the diagnosis has no fix.
+    std::optional<LooseFix> looseFix;
     /// See `concentrationText`.
     std::string concentration;
 

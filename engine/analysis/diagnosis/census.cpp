@@ -1,6 +1,7 @@
 #include "engine/analysis/diagnosis/census.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "engine/analysis/comparison/block_scan.h"
 
@@ -12,19 +13,22 @@ constexpr Index kMostLandmarks = 16;
 /// The suspect's cells that are looked at, and those that are kept, for all landmarks together.
 constexpr Index kMostCollected = Index{1} << 15;
 constexpr Index kMostCandidates = 2048;
+constexpr Index kEnoughStars = 128;
+constexpr Index kMostStars = 2048;
 
 Result<std::vector<Index>> bucketCountsOf(const SearchedValues& values, const LevelScale& scale, RunControl& control) {
     using Counts = std::vector<Index>;
-    const auto bands = TRY(scanInBands<Counts>(values.count(), values.workers(), control, [&](ScanBlocks& blocks) {
-        ValueReader reader(values);
-        Counts counts(scale.bucketCount());
-        while (blocks.next()) {
-            // A file that is being rewritten may hold values that the survey did not see.
-            for (const double value : reader.read(blocks.first(), blocks.count()))
-                ++counts[std::clamp<Index>(scale.bucketOf(value), 1, scale.bucketCount() - 2)];
-        }
-        return counts;
-    }));
+    const auto bands =
+        TRY(scanInBands<Counts>({values.held.tensor.layout}, values.workers(), control, [&](ScanBlocks& blocks) {
+            ValueReader reader(values);
+            Counts counts(scale.bucketCount());
+            while (blocks.next()) {
+                // A file that is being rewritten may hold values that the survey did not see.
+                for (const double value : reader.read(blocks.first(), blocks.count()))
+                    ++counts[std::clamp<Index>(scale.bucketOf(value), 1, scale.bucketCount() - 2)];
+            }
+            return counts;
+        }));
     Counts total(scale.bucketCount());
     for (const Counts& band : bands) std::ranges::transform(total, band, total.begin(), std::plus());
     return total;
@@ -38,19 +42,20 @@ struct CollectedCell {
 Result<std::vector<CollectedCell>> cellsInBuckets(const SearchedValues& values, const LevelScale& scale,
                                                   const std::vector<char>& isWanted, RunControl& control) {
     using Cells = std::vector<CollectedCell>;
-    const auto bands = TRY(scanInBands<Cells>(values.count(), values.workers(), control, [&](ScanBlocks& blocks) {
-        ValueReader reader(values);
-        Cells cells;
-        while (blocks.next() && std::ssize(cells) <= kMostCollected) {
-            Index flat = blocks.first();
-            for (const double value : reader.read(blocks.first(), blocks.count())) {
-                const auto bucket = static_cast<std::size_t>(scale.bucketOf(value));
-                if (bucket < isWanted.size() && isWanted[bucket] != 0) cells.push_back({flat, value});
-                ++flat;
+    const auto bands =
+        TRY(scanInBands<Cells>({values.held.tensor.layout}, values.workers(), control, [&](ScanBlocks& blocks) {
+            ValueReader reader(values);
+            Cells cells;
+            while (blocks.next() && std::ssize(cells) <= kMostCollected) {
+                Index flat = blocks.first();
+                for (const double value : reader.read(blocks.first(), blocks.count())) {
+                    const auto bucket = static_cast<std::size_t>(scale.bucketOf(value));
+                    if (bucket < isWanted.size() && isWanted[bucket] != 0) cells.push_back({flat, value});
+                    ++flat;
+                }
             }
-        }
-        return cells;
-    }));
+            return cells;
+        }));
     Cells all;
     for (const Cells& band : bands) all.insert(all.end(), band.begin(), band.end());
     return all;
@@ -99,6 +104,43 @@ std::vector<Index> Census::islands() const {
     for (Index bucket = 1; bucket < scale.bucketCount(); ++bucket)
         numbers[bucket] = numbers[bucket - 1] + (isInUse(bucket) && !isInUse(bucket - 1) ? 1 : 0);
     return numbers;
+}
+
+Result<RareCells> Census::rareCells(const SearchedValues& reference, const SearchedValues& suspect,
+                                    const Tolerance& tolerance, RunControl& control) const {
+    RareCells rare{TRY(landmarks(reference, suspect, tolerance, control))};
+    if (rare.areLandmarksWeak()) rare.constellation = TRY(constellation(reference, suspect, control));
+    return rare;
+}
+
+Result<Constellation> Census::constellation(const SearchedValues& reference, const SearchedValues& suspect,
+                                            RunControl& control) const {
+    const std::vector<Index> islandOf = islands();
+    std::vector<Index> sizes(islandOf.back() + 1);
+    for (Index bucket = 0; bucket < scale.bucketCount(); ++bucket)
+        sizes[islandOf[bucket]] += std::max(referenceCounts[bucket], suspectCounts[bucket]);
+    std::vector<Index> bySize(sizes.size());
+    std::iota(bySize.begin(), bySize.end(), 0);
+    std::ranges::stable_sort(bySize, {}, [&](Index island) { return sizes[island]; });
+    // The stars of all other islands tell where the cells of the largest are.
+    bySize.pop_back();
+
+    std::vector<char> isChosen(sizes.size());
+    Index starCount = 0;
+    for (const Index island : bySize) {
+        if (starCount + sizes[island] > (starCount < kEnoughStars ? kMostStars : kEnoughStars)) break;
+        starCount += sizes[island];
+        isChosen[island] = 1;
+    }
+    Constellation found;
+    if (starCount == 0) return found;
+    std::vector<char> isWanted(islandOf.size());
+    std::ranges::transform(islandOf, isWanted.begin(), [&](Index island) { return isChosen[island]; });
+    for (const auto& [values, stars] : {std::pair(&reference, &found.reference), std::pair(&suspect, &found.suspect)}) {
+        const std::vector<CollectedCell> cells = TRY(cellsInBuckets(*values, scale, isWanted, control));
+        for (const CollectedCell& cell : cells) stars->push_back({cell.flat, islandOf[scale.bucketOf(cell.value)]});
+    }
+    return found;
 }
 
 Result<std::vector<ValueLandmark>> Census::landmarks(const SearchedValues& reference, const SearchedValues& suspect,

@@ -47,6 +47,25 @@ struct ValueLandmark {
     std::vector<Index> candidates;
 };
 
+/// Every cell of a few small islands (see `Census::islands`), on either side.
+struct Constellation {
+    struct Star {
+        Index flat = 0;
+        Index island = 0;
+    };
+    std::vector<Star> reference;
+    std::vector<Star> suspect;
+};
+
+/// What the rare values tell the search.
+struct RareCells {
+    std::vector<ValueLandmark> landmarks;
+    /// Only where the landmarks are weak.
+    Constellation constellation;
+
+    bool areLandmarksWeak() const { return landmarks.empty() || landmarks.front().candidates.size() > 4; }
+};
+
 /// How often each value occurs on either side.
 struct Census {
     LevelScale scale;
@@ -63,6 +82,13 @@ struct Census {
     /// one that agrees with it lie on the same island.
     std::vector<Index> islands() const;
 
+    Result<RareCells> rareCells(const SearchedValues& reference, const SearchedValues& suspect,
+                                const Tolerance& tolerance, RunControl& control) const;
+
+private:
+    /// Empty if no island is small.
+    Result<Constellation> constellation(const SearchedValues& reference, const SearchedValues& suspect,
+                                        RunControl& control) const;
     /// A few, those with the fewest candidates first. None if no value is rare.
     Result<std::vector<ValueLandmark>> landmarks(const SearchedValues& reference, const SearchedValues& suspect,
                                                  const Tolerance& tolerance, RunControl& control) const;

@@ -12,6 +12,7 @@ namespace {
 
 /// About a second's worth at most, besides the passes over the tensors.
 constexpr Index kDiagnosisBudget = 90'000'000;
+constexpr Index kEffortOfAGlance = 400'000;
 /// Five axes can be permuted and flipped in 3,840 ways.
 constexpr std::size_t kMostAxesRearranged = 5;
 
@@ -64,9 +65,8 @@ public:
           diagnosis_(diagnosis) {}
 
     Status findWalks() {
-        landmarks_ = TRY(census_.landmarks(reference_, suspect_, context_.ofValues, context_.control));
-        for (const RankedWalk& found : TRY(walksBetween(reference_, suspect_, landmarks_)))
-            add(found.moves, found.walk);
+        rare_ = TRY(census_.rareCells(reference_, suspect_, context_.ofValues, context_.control));
+        for (const RankedWalk& found : TRY(walksBetween(reference_, suspect_, rare_))) add(found.moves, found.walk);
         return {};
     }
 
@@ -74,7 +74,7 @@ public:
     Status findWalksWithRearrangement() {
         // Where all digits have one prime, every such chain is a single walk.
         const auto isLost = [](const ValueLandmark& landmark) { return landmark.candidates.empty(); };
-        if (context_.factors.primes().size() < 2 || std::ranges::any_of(landmarks_, isLost)) return {};
+        if (context_.factors.primes().size() < 2 || std::ranges::any_of(rare_.landmarks, isLost)) return {};
         std::vector<std::pair<bool, Moves>> trials;
         for (const bool isOfSuspect : {true, false}) {
             for (Moves& moves : rearrangementsOf((isOfSuspect ? suspect_ : reference_).held.tensor.shape()))
@@ -84,11 +84,19 @@ public:
             const Move& last = trial.second.back();
             return std::pair(trial.second.size(), last.kind == Move::Kind::Flip ? last.arguments.size() : 0);
         });
-        for (const auto& [isOfSuspect, moves] : trials) {
-            diagnosis_.gaveUp |= context_.budget.isSpent();
-            if (context_.budget.isSpent() || !diagnosis_.fixes.empty()) break;
-            TRY(findWalksWith(moves, isOfSuspect));
+        // A glance at each comes first, so that a few that are hard to rule out do not use up the budget.
+        const bool hadGivenUp = diagnosis_.gaveUp;
+        for (const Index effort : {kEffortOfAGlance, kLargestIndex}) {
+            context_.mostEffort = effort;
+            for (auto& trial : std::exchange(trials, {})) {
+                if (!diagnosis_.fixes.empty()) break;
+                diagnosis_.gaveUp = context_.budget.isSpent();
+                if (!diagnosis_.gaveUp) TRY(findWalksWith(trial.second, trial.first));
+                if (diagnosis_.gaveUp) trials.push_back(std::move(trial));
+            }
+            if (!diagnosis_.fixes.empty()) break;
         }
+        diagnosis_.gaveUp = hadGivenUp || !trials.empty();
         return {};
     }
 
@@ -104,14 +112,16 @@ private:
         Tensor numbering = rearranged.held.tensor;
         numbering.layout = Layout::rowMajor(numbering.shape());
         const Layout newIndices = TRY(afterMoves(numbering, back)).layout;
-        std::vector<ValueLandmark> landmarks = landmarks_;
-        for (ValueLandmark& landmark : landmarks) {
+        RareCells rare = rare_;
+        for (Constellation::Star& star : isOfSuspect ? rare.constellation.suspect : rare.constellation.reference)
+            star.flat = newIndices.addressAt(star.flat);
+        for (ValueLandmark& landmark : rare.landmarks) {
             for (Index& flat : isOfSuspect ? std::span(landmark.candidates) : std::span(&landmark.flat, 1))
                 flat = newIndices.addressAt(flat);
         }
 
-        const std::vector<RankedWalk> walks = TRY(walksBetween(
-            isOfSuspect ? reference_ : rearranged, isOfSuspect ? rearranged : suspect_, std::move(landmarks)));
+        const std::vector<RankedWalk> walks = TRY(
+            walksBetween(isOfSuspect ? reference_ : rearranged, isOfSuspect ? rearranged : suspect_, std::move(rare)));
         for (const RankedWalk& found : walks) {
             Moves moves = isOfSuspect ? rearrangement : found.moves;
             const Moves& rest = isOfSuspect ? found.moves : back;
@@ -122,8 +132,8 @@ private:
     }
 
     Result<std::vector<RankedWalk>> walksBetween(const SearchedValues& reference, const SearchedValues& suspect,
-                                                 std::vector<ValueLandmark> landmarks) {
-        WalkFinder::Found found = TRY(WalkFinder(reference, suspect, census_, std::move(landmarks), context_).find());
+                                                 RareCells rare) {
+        WalkFinder::Found found = TRY(WalkFinder(reference, suspect, census_, std::move(rare), context_).find());
         diagnosis_.gaveUp |= found.gaveUp;
         return std::move(found.walks);
     }
@@ -141,7 +151,7 @@ private:
     Census census_;
     SearchContext& context_;
     Diagnosis& diagnosis_;
-    std::vector<ValueLandmark> landmarks_;
+    RareCells rare_;
 };
 
 /// float32, unless either dtype has values that it cannot hold.
@@ -183,6 +193,7 @@ Status searchForFixes(SearchedValues reference, SearchedValues suspect, SearchCo
         diagnosis.mayHoldSameValues = true;
         TRY(searches.emplace_back(reference, suspect, std::move(census), context, diagnosis).findWalks());
     }
+    diagnosis.hasRuledOutOneMistake = diagnosis.fixes.empty() && !diagnosis.gaveUp;
     for (MoveSearch& search : searches) {
         if (diagnosis.fixes.empty()) TRY(search.findWalksWithRearrangement());
     }

@@ -12,6 +12,8 @@ struct Diagnosis {
     std::vector<Fix> fixes;
     /// The search stopped before it had ruled out everything else.
     bool gaveUp = false;
+    /// No single walk is a fix. If the search gave up all the same, it was on two mistakes in a row.
+    bool hasRuledOutOneMistake = false;
     /// False if the values differ in whatever order and at whatever scale.
     bool mayHoldSameValues = false;
 

@@ -40,23 +40,24 @@ ValueSurvey ValueSurvey::scaled(const std::optional<Scaling>& scaling) const {
 }
 
 Result<ValueSurvey> surveyOf(const SearchedValues& values, RunControl& control) {
-    const auto bands = TRY(scanInBands<ValueSurvey>(values.count(), values.workers(), control, [&](ScanBlocks& blocks) {
-        ValueReader reader(values);
-        ValueSurvey band;
-        while (blocks.next()) {
-            for (const double value : reader.read(blocks.first(), blocks.count())) {
-                if (!std::isfinite(value)) {
-                    ++band.nonFinite;
-                    continue;
+    const auto bands =
+        TRY(scanInBands<ValueSurvey>({values.held.tensor.layout}, values.workers(), control, [&](ScanBlocks& blocks) {
+            ValueReader reader(values);
+            ValueSurvey band;
+            while (blocks.next()) {
+                for (const double value : reader.read(blocks.first(), blocks.count())) {
+                    if (!std::isfinite(value)) {
+                        ++band.nonFinite;
+                        continue;
+                    }
+                    band.nonZero += value != 0 ? 1 : 0;
+                    band.lowest = std::min(band.lowest, value);
+                    band.highest = std::max(band.highest, value);
+                    band.sumOfSizes += std::abs(value);
                 }
-                band.nonZero += value != 0 ? 1 : 0;
-                band.lowest = std::min(band.lowest, value);
-                band.highest = std::max(band.highest, value);
-                band.sumOfSizes += std::abs(value);
             }
-        }
-        return band;
-    }));
+            return band;
+        }));
     ValueSurvey whole;
     for (const ValueSurvey& band : bands) {
         whole.nonFinite += band.nonFinite;

@@ -9,25 +9,27 @@ template <typename WeightOf>
 Result<TiltTest::Moments> momentsOf(const SearchedValues& values, const std::vector<Index>& places, RunControl& control,
                                     const WeightOf& weightOf) {
     using Sums = std::vector<std::uint64_t>;
-    const auto bands = TRY(scanInBands<Sums>(values.count(), values.workers(), control, [&](ScanBlocks& blocks) {
-        ValueReader reader(values);
-        Sums sums(places.size() + 1);
-        Sums fromHereOn(ScanBlocks::kCells);
-        while (blocks.next()) {
-            const std::span<const double> block = reader.read(blocks.first(), blocks.count());
-            std::uint64_t total = 0;
-            for (Index k = std::ssize(block) - 1; k >= 0; --k) fromHereOn[k] = total += weightOf(block[k]);
-            sums.back() += total;
-            // floor(flat / place) goes up by one at each multiple of the place, for all the cells from there on.
-            for (std::size_t number = 0; number < places.size(); ++number) {
-                const Index place = places[number];
-                std::uint64_t sum = total * (blocks.first() / place);
-                for (Index k = place - blocks.first() % place; k < std::ssize(block); k += place) sum += fromHereOn[k];
-                sums[number] += sum;
+    const auto bands =
+        TRY(scanInBands<Sums>({values.held.tensor.layout}, values.workers(), control, [&](ScanBlocks& blocks) {
+            ValueReader reader(values);
+            Sums sums(places.size() + 1);
+            Sums fromHereOn(ScanBlocks::kCells);
+            while (blocks.next()) {
+                const std::span<const double> block = reader.read(blocks.first(), blocks.count());
+                std::uint64_t total = 0;
+                for (Index k = std::ssize(block) - 1; k >= 0; --k) fromHereOn[k] = total += weightOf(block[k]);
+                sums.back() += total;
+                // floor(flat / place) goes up by one at each multiple of the place, for all the cells from there on.
+                for (std::size_t number = 0; number < places.size(); ++number) {
+                    const Index place = places[number];
+                    std::uint64_t sum = total * (blocks.first() / place);
+                    for (Index k = place - blocks.first() % place; k < std::ssize(block); k += place)
+                        sum += fromHereOn[k];
+                    sums[number] += sum;
+                }
             }
-        }
-        return sums;
-    }));
+            return sums;
+        }));
     TiltTest::Moments moments;
     for (const Sums& band : bands) {
         for (std::size_t number = 0; number < places.size(); ++number) moments[places[number]] += band[number];

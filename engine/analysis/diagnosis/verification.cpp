@@ -27,7 +27,7 @@ std::vector<Index> firstMismatchesOfBand(const HeldTensor& reference, const Held
     NumberReader<Number> referenceReader(reference);
     NumberReader<Number> suspectReader(suspect);
     std::vector<Index> mismatches;
-    while (mismatches.empty() && blocks.next() && blocks.first() < knownMismatch) {
+    while (mismatches.empty() && blocks.next() && blocks.position() < knownMismatch) {
         const Number* a = referenceReader.read(blocks.first(), blocks.count());
         const Number* cells = suspectReader.read(blocks.first(), blocks.count());
         for (Index k = 0; k < blocks.count() && mismatches.size() < kMostMismatchesKept; ++k) {
@@ -38,7 +38,7 @@ std::vector<Index> firstMismatchesOfBand(const HeldTensor& reference, const Held
             if (!agrees) mismatches.push_back(blocks.first() + k);
         }
     }
-    if (!mismatches.empty()) knownMismatch = mismatches.front();
+    if (!mismatches.empty()) knownMismatch = blocks.position();
     return mismatches;
 }
 
@@ -62,7 +62,8 @@ Result<std::vector<Index>> mismatchesAfter(Moves moves, const SearchedValues& re
                                                  knownMismatch);
         });
     };
-    const auto bands = TRY(scanInBands<std::vector<Index>>(reference.count(), reference.workers(), control, scanBand));
+    const auto bands = TRY(scanInBands<std::vector<Index>>({reference.held.tensor.layout, fixed.tensor.layout},
+                                                           reference.workers(), control, scanBand));
     for (const std::vector<Index>& band : bands) {
         if (!band.empty()) return band;
     }

@@ -9,7 +9,7 @@ namespace stridescope {
 Result<Tensor> afterMoves(const Tensor& tensor, const Moves& moves);
 
 /// Carries out the moves and the suspect's scaling, and compares every cell with the reference. Gives the flat indices
-/// of the first few that disagree: none if it is a fix.
+/// of a few that disagree: none if it is a fix.
 Result<std::vector<Index>> mismatchesAfter(Moves moves, const SearchedValues& reference, const SearchedValues& suspect,
                                            const Tolerance& tolerance, RunControl& control);
 

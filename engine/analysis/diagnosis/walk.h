@@ -23,6 +23,13 @@ struct WalkAxis {
 /// first. Every permutation, flip and reshape is one, and so is every reordering of split axes.
 using StridedWalk = std::vector<WalkAxis>;
 
+/// A number whose bits show no pattern of the given one.
+inline std::uint64_t scrambled(std::uint64_t bits) {
+    bits *= 0x9e3779b97f4a7c15;
+    bits = (bits ^ (bits >> 31)) * 0xd6e8feb86659fd93;
+    return bits ^ (bits >> 32);
+}
+
 /// The suspect's flat index for one of the reference. Digits above those of the walk are left out.
 inline Index suspectIndexOf(const StridedWalk& walk, Index flat) {
     Index index = 0;

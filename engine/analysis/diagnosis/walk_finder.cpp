@@ -15,15 +15,24 @@ constexpr Index kCostOfVerifying = 2000;
 /// Walks are verified in batches, so that the simplest of those that look right goes first.
 constexpr std::size_t kWalksInBatch = 128;
 
+/// Where the rare cells promise little and tilts can be relied on, no more than those would cost.
+Index effortBeforeTilts(const RareCells& rare, const Census& census, Index cells) {
+    const bool hasSureTilts = census.scale.reach() == 0 || census.islands().back() > 1;
+    if (!rare.landmarks.empty() && !(rare.areLandmarksWeak() && hasSureTilts)) return kEffortWithLandmarks;
+    const Index ofConstellation = 100 * std::ssize(rare.constellation.suspect);
+    return std::min(cells / 2 + ofConstellation, kEffortWithLandmarks);
+}
+
 }  // namespace
 
 WalkFinder::WalkFinder(const SearchedValues& reference, const SearchedValues& suspect, const Census& census,
-                       std::vector<ValueLandmark> landmarks, SearchContext& context)
+                       RareCells rare, SearchContext& context)
     : reference_(reference),
       suspect_(suspect),
       census_(census),
       context_(context),
-      search_(reference, suspect, context.ofValues, std::move(landmarks), context.factors, effort_, context.control) {
+      firstEffort_(effortBeforeTilts(rare, census, reference.count())),
+      search_(reference, suspect, context.ofValues, std::move(rare), context.factors, effort_, context.control) {
     context_.budget.spend(kCostOfVerifying - effort_.left);
 }
 
@@ -32,11 +41,11 @@ Result<WalkFinder::Found> WalkFinder::find() && {
     const bool isExact = census_.scale.reach() == 0;
     const auto searchWith = [&](TiltTest test) {
         search_.addTest(std::move(test));
-        context_.budget.spend(std::min(reference_.count() / 2, kEffortWithLandmarks));
+        context_.budget.spend(kCostOfVerifying + std::min(reference_.count(), kEffortWithLandmarks));
         return searchWithin(kEffortWithTilts);
     };
 
-    bool isDone = TRY(searchWithin(kEffortWithLandmarks));
+    bool isDone = TRY(searchWithin(firstEffort_));
     if (!isDone && !context_.budget.isSpent() && !isExact && census_.islands().back() > 1)
         isDone = TRY(searchWith(TRY(TiltTest::ofIslands(reference_, suspect_, census_, places, context_.control))));
     if (!isDone && !context_.budget.isSpent()) {
@@ -49,7 +58,7 @@ Result<WalkFinder::Found> WalkFinder::find() && {
 }
 
 Result<bool> WalkFinder::searchWithin(Index effort) {
-    effort = std::min(effort, context_.budget.left);
+    effort = std::min({effort, context_.budget.left, context_.mostEffort});
     // Plain permutations and flips come first, being simpler than any walk that needs a reshape.
     effort_.left = effort / 4;
     TRY(searchByAxisCount(true));

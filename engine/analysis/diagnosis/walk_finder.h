@@ -14,6 +14,8 @@ struct SearchContext {
     Factors factors;
     SearchBudget budget;
     RunControl& control;
+    /// For any one search.
+    Index mostEffort = kLargestIndex;
 };
 
 /// A walk with its moves, which sort by simplicity: fewer moves, then fewer flipped axes, then fewer axes.
@@ -38,8 +40,8 @@ public:
         bool gaveUp = false;
     };
 
-    WalkFinder(const SearchedValues& reference, const SearchedValues& suspect, const Census& census,
-               std::vector<ValueLandmark> landmarks, SearchContext& context);
+    WalkFinder(const SearchedValues& reference, const SearchedValues& suspect, const Census& census, RareCells rare,
+               SearchContext& context);
 
     Result<Found> find() &&;
 
@@ -56,6 +58,8 @@ private:
     const SearchedValues& suspect_;
     const Census& census_;
     SearchContext& context_;
+    /// For the search without tilts.
+    Index firstEffort_;
     SearchBudget effort_;
     WalkSearch search_;
     std::set<StridedWalk> verified_;

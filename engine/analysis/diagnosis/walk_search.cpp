@@ -12,9 +12,7 @@ constexpr Index kCostOfStep = 8;
 
 /// The k-th of a sequence of positions below `count` that are spread with no pattern.
 Index scatteredPosition(Index k, Index count) {
-    std::uint64_t bits = static_cast<std::uint64_t>(k + count) * 0x9e3779b97f4a7c15;
-    bits = (bits ^ (bits >> 31)) * 0xd6e8feb86659fd93;
-    return static_cast<Index>((bits ^ (bits >> 32)) % count);
+    return static_cast<Index>(scrambled(k + count) % count);
 }
 
 }  // namespace
@@ -41,8 +39,7 @@ const std::vector<Index>& Factors::divisorsOf(Index number) {
 }
 
 WalkSearch::WalkSearch(const SearchedValues& reference, const SearchedValues& suspect, const Tolerance& tolerance,
-                       std::vector<ValueLandmark> landmarks, Factors& factors, SearchBudget& budget,
-                       const RunControl& control)
+                       RareCells rare, Factors& factors, SearchBudget& budget, const RunControl& control)
     : count_(reference.count()),
       referencePlaces_(placesOf(reference.held.tensor.shape())),
       suspectPlaces_(placesOf(suspect.held.tensor.shape())),
@@ -52,11 +49,14 @@ WalkSearch::WalkSearch(const SearchedValues& reference, const SearchedValues& su
       factors_(factors),
       budget_(budget),
       control_(control),
-      landmarksAt_(std::bit_width(static_cast<std::uint64_t>(count_)), std::vector<ValueLandmark>(landmarks.size())) {
+      constellation_(std::move(rare.constellation)),
+      landmarksAt_(std::bit_width(static_cast<std::uint64_t>(count_)),
+                   std::vector<ValueLandmark>(rare.landmarks.size())) {
     for (Index k = 0; k < std::min(count_, kFirstProbes); ++k)
         addProbe(count_ <= kFirstProbes ? k : scatteredPosition(k, count_));
-    for (const ValueLandmark& landmark : landmarks) budget_.spend(std::ssize(landmark.candidates) * kCostOfRead);
-    landmarksAt_.front() = std::move(landmarks);
+    for (const ValueLandmark& landmark : rare.landmarks) budget_.spend(std::ssize(landmark.candidates) * kCostOfRead);
+    landmarksAt_.front() = std::move(rare.landmarks);
+    budget_.spend(constellation_.starCount() * kCostOfRead);
 }
 
 WalkSearch::End WalkSearch::run(const Scope& scope, const Taker& take) {
@@ -124,9 +124,14 @@ void WalkSearch::tryDigit(Index place, const WalkAxis& digit, std::size_t depth)
     if (budget_.isSpent() || control_.isCancelled()) end_ = End::Stopped;
     const auto allows = [&](const TiltTest& test) { return test.allows(place, digit); };
     if (end_ != End::Stopped && std::ranges::all_of(tiltTests_, allows) && keepSameDigit(place, digit, depth) &&
-        keepSameSurroundings(place * digit.extent, depth + 1)) {
+        keepSameSurroundings(place * digit.extent, depth + 1) && keepsConstellation(place, digit, depth)) {
         descend(place * digit.extent, digit.extent, depth + 1);
     }
+}
+
+bool WalkSearch::keepsConstellation(Index place, const WalkAxis& digit, std::size_t depth) {
+    budget_.spend(constellation_.starCount());
+    return constellation_.starCount() == 0 || constellation_.allows(place, digit, depth);
 }
 
 bool WalkSearch::keepSameDigit(Index place, const WalkAxis& digit, std::size_t depth) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "engine/analysis/diagnosis/constellation.h"
 #include "engine/analysis/diagnosis/tilts.h"
 
 namespace stridescope {
@@ -32,9 +33,9 @@ struct SearchBudget {
 /// Lists the walks that may turn the suspect into the reference.
 ///
 /// A flat index is read as a number with prime digits. Depth first, from the least significant, each digit of the
-/// reference is given an unused place value of the suspect, plain or flipped. A choice stands while the tilts allow
-/// it and every landmark keeps a candidate that has the same digits and the same values around it. A whole walk must
-/// also agree at the probes. None of this proves it right: that is for whoever takes it.
+/// reference is given an unused place value of the suspect, plain or flipped. A choice stands while the tilts and
+/// the constellation allow it and every landmark keeps a candidate that has the same digits and the same values around
+/// it. A whole walk must also agree at the probes. None of this proves it right: that is for whoever takes it.
 class WalkSearch {
 public:
     struct Scope {
@@ -54,7 +55,7 @@ public:
     using Taker = std::function<bool(const StridedWalk&)>;
 
     WalkSearch(const SearchedValues& reference, const SearchedValues& suspect, const Tolerance& tolerance,
-               std::vector<ValueLandmark> landmarks, Factors& factors, SearchBudget& budget, const RunControl& control);
+               RareCells rare, Factors& factors, SearchBudget& budget, const RunControl& control);
 
     End run(const Scope& scope, const Taker& take);
 
@@ -80,6 +81,7 @@ private:
     void tryDigit(Index place, const WalkAxis& digit, std::size_t depth);
     bool keepSameDigit(Index place, const WalkAxis& digit, std::size_t depth);
     bool keepSameSurroundings(Index block, std::size_t depth);
+    bool keepsConstellation(Index place, const WalkAxis& digit, std::size_t depth);
     std::vector<Gap> unusedPlaces() const;
 
     Index count_;
@@ -93,6 +95,7 @@ private:
     const RunControl& control_;
 
     std::vector<TiltTest> tiltTests_;
+    ConstellationTest constellation_;
     std::vector<Probe> probes_;
     /// For each number of digits given, the landmarks with the candidates that are left.
     std::vector<std::vector<ValueLandmark>> landmarksAt_;

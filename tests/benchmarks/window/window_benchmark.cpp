@@ -11,6 +11,7 @@
 #include "tests/benchmarks/window/start_up.h"
 #include "widgets/common/job.h"
 #include "widgets/common/theme.h"
+#include "widgets/values/tensor_canvas.h"
 
 namespace stridescope::benchmarks {
 namespace {
@@ -64,11 +65,17 @@ void hover(MainWindow& window, int frame) {
     });
 }
 
-void zoom(MainWindow& window, int frame) {
-    sendAtPointer(window, 0, [&](QPointF local, QPointF global) {
-        return QWheelEvent(local, global, {}, {0, frame % 50 < 25 ? 120 : -120}, Qt::NoButton, Qt::NoModifier,
-                           Qt::NoScrollPhase, false);
-    });
+/// In and out between the limits, so that every frame has something to paint.
+void zoom(MainWindow& window, int /*frame*/) {
+    static int turn = 120;
+    const auto* canvas = window.tabs().current()->findChild<TensorCanvas*>();
+    const double before = canvas->grid().zoom();
+    for (int attempt = 0; attempt < 2 && canvas->grid().zoom() == before; ++attempt) {
+        if (attempt > 0) turn = -turn;
+        sendAtPointer(window, 0, [](QPointF local, QPointF global) {
+            return QWheelEvent(local, global, {}, {0, turn}, Qt::NoButton, Qt::NoModifier, Qt::NoScrollPhase, false);
+        });
+    }
 }
 
 /// From the gesture until its repaint is done. Work that it sends to the background finishes between the frames.

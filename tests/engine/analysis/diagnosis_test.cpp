@@ -148,6 +148,31 @@ private Q_SLOTS:
         }
     }
 
+    void findsTwoMistakesWhereNoValueIsRare() {
+        for (const char* reference : {"a = (rand(6, 30, 1) * 40).astype(int64) == arange(40)",
+                                      "a = rand(6, 30, 40) > 0.99", "a = rand(6, 30, 40) > 0.5"}) {
+            const Diagnosed found({reference,
+                                   "b = a.reshape(6, 5, 6, 8, 5).permute(3, 0, 4, 2, 1).flip(2).reshape(6, 30, "
+                                   "40).permute(2, 1, 0).flip(1)"});
+            QVERIFY2(!found.fixes().empty() && found.fixesHold, reference);
+        }
+    }
+
+    void rulesOutAFixForUnrelatedMasks() {
+        const Diagnosed found(
+            {"a = rand(24, 50, 30) > 0.5", "b = a.clone()", "b[0, :7] = a[1, 3:10]", "b[1, 3:10] = a[0, :7]"});
+        const Diagnosis& diagnosis = found.report.diagnosis;
+        QVERIFY(diagnosis.fixes.empty() && diagnosis.mayHoldSameValues && !diagnosis.gaveUp);
+    }
+
+    void tellsOfAFixThatNeedsAWiderTolerance() {
+        const Diagnosed rounded({"a = randn(48, 64)", "b = a.T.astype(bfloat16).astype(float32)"});
+        QVERIFY(rounded.fixes().empty());
+        QCOMPARE(rounded.report.looseFix.value().fix.code(), "b.permute(1, 0)");
+        for (const char* suspect : {"b = a * 1.001 + randn(48, 64, seed=3) / 1000", "b = randn(48, 64, seed=3)"})
+            QVERIFY2(!Diagnosed({"a = randn(48, 64)", suspect}).report.looseFix, suspect);
+    }
+
     void saysWhenSeveralFitAndPutsTheSimplestFirst() {
         const Diagnosed constant({"a = ones(2, 3, 3)", "b = ones(3, 3, 2)"});
         QVERIFY(constant.report.diagnosis.isAmbiguous() && constant.fixesHold);

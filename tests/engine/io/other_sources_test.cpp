@@ -87,6 +87,8 @@ private Q_SLOTS:
         VERIFY_HAS(said("m.pt", zipFile({{"m/data.pkl", "x"}})),
                    "torch.load(" + quotedText((folder / "m.pt").string()));
         VERIFY_HAS(said("it\"s.pkl", "\x80\4K\1."), "it\\\"s.npz");
+        VERIFY_HAS(said("s.pt", zipFile({{"s/data.pkl", "x"}, {"s/constants.pkl", "x"}})), "torch.jit.load(");
+        VERIFY_HAS(said("m.xlsx", zipFile({{"xl/workbook.xml", "x"}})), "header=None");
         VERIFY_HAS(said("m.h5", "\x89HDF\r\n\x1a\n"), "h5py");
         VERIFY_HAS(said("m.gguf", "GGUF\3"), "GGUFReader");
         VERIFY_HAS(said("m.onnx", "\x08\x07\x12"), "onnx.load");

@@ -102,6 +102,7 @@ private Q_SLOTS:
         VERIFY_HAS(read("1 2\n\n3 4 5\n"), "Line 3 has 3 fields");
         VERIFY_HAS(read("1,2,3\n4,x,6\n7,8,9"), "Line 2, column 2: \"x\" is not a number");
         VERIFY_HAS(read("about 1,2,3\n4,5,6"), "Line 1, column 1");
+        VERIFY_HAS(read("about 1\t2\t3\n4\t5\t6"), "Line 1, column 1");
         VERIFY_HAS(read("1,2,3o\n4,5,6o"), "Line 1, column 3");
         VERIFY_HAS(read("1.5;2\n3,5;4"), "Line 2, column 1");
         VERIFY_HAS(read("1 2\nsecond part\n3 4"), "Line 2 holds text");

@@ -7,6 +7,7 @@
 #include <QTest>
 #include <algorithm>
 #include <csignal>
+#include <fstream>
 
 #include "engine/platform/file_stamp.h"
 #include "engine/platform/mapped_file.h"
@@ -32,6 +33,23 @@ class FileSystemTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void aLongScanKeepsLittleOfAFileInMemory() {
+        const Folder folder;
+        const fs::path path = folder.write("sparse", "first");
+        fs::resize_file(path, platform::kMostResidentFileBytes * 9 / 8);
+        const BufferPtr file = *platform::mapFile(path);
+        const std::span<const std::byte> bytes = file->bytes();
+        int sum = 0;
+        for (std::size_t at = 0; at < bytes.size(); at += 4096) sum += static_cast<int>(bytes[at]);
+        QCOMPARE(sum, 'f');
+        platform::trimMappedFiles();
+
+        std::size_t pages = 0;
+        std::ifstream("/proc/self/statm") >> pages >> pages >> pages;
+        QCOMPARE_LT(pages * sysconf(_SC_PAGESIZE), platform::kMostResidentFileBytes / 2);
+        QCOMPARE(static_cast<char>(bytes[1]), 'i');
+    }
+
     void replacingKeepsPermissionsAndFollowsLinks() {
         const Folder folder;
         fs::permissions(folder.write("real", "old"), fs::perms(0640));

@@ -7,7 +7,9 @@
 
 #include "engine/worksheet/evaluator.h"
 #include "tests/support/suite.h"
+#include "widgets/common/cell_painting.h"
 #include "widgets/common/storage_strip.h"
+#include "widgets/values/axis_bar.h"
 #include "widgets/values/colour_legend.h"
 #include "widgets/values/histogram_plot.h"
 #include "widgets/values/origin_tree.h"
@@ -212,6 +214,39 @@ private Q_SLOTS:
         QVERIFY(std::abs(bench.canvas->colourScale().range.highest - 60) < 1);
         QTest::mouseDClick(plot, Qt::LeftButton);
         QCOMPARE(bench.canvas->colourScale().range, (ValueRange{0, 100}));
+    }
+
+    void aLogarithmicHistogramSpreadsTheDecades() {
+        const ValuesBench bench{"x = 10 ** linspace(-6, 2, 900)"};
+        auto* plot = bench.part<HistogramPlot>("Histogram");
+        QCOMPARE_GT(plot->histogram().counts.front(), 600);
+        for (const char* key : {"logValues", "logCounts"}) bench.view->findChild<QAction*>(key)->trigger();
+        waitForJobs();
+        plot->replot();
+        QCOMPARE_LT(std::ranges::max(plot->histogram().counts), 100);
+        QCOMPARE(plot->yAxis->scaleType(), QCPAxis::stLogarithmic);
+        ValuesBench::drag(plot, {qRound(plot->pixelOf(1e-3)), 30}, {qRound(plot->pixelOf(1)), 30});
+        const ValueRange range = bench.canvas->colourScale().range;
+        QCOMPARE_LT(std::abs(std::log10(range.lowest) + 3), 0.1);
+        QCOMPARE_LT(std::abs(std::log10(range.highest)), 0.1);
+    }
+
+    void theValueFurthestOutOfRangeMarksADot() {
+        const Colouring colouring({{-1, 1}});
+        QCOMPARE(colouring.markOf(std::array{PixelSummary{-9, 2}}), ValueMark::Below);
+        QCOMPARE(colouring.markOf(std::array{PixelSummary{-2, 9}}), ValueMark::Above);
+        QCOMPARE(colouring.markOf(std::array{PixelSummary{-1, 1}}), ValueMark::None);
+    }
+
+    void aSmallNumberFitsWithAnExponent() { QCOMPARE(fittedText(Scalar(-0.00044), 6), "-4e-4"); }
+
+    void axesGoByTheirNames() {
+        const ValuesBench bench{"x = name_axes(zeros(2, 3, 4), 'head', '<b>', 'key').permute(2, 0, 1)"};
+        QStringList texts;
+        for (const QWidget* widget : bench.view->findChild<AxisBar*>()->findChildren<QWidget*>())
+            texts << widget->accessibleName();
+        for (const char* name : {"head", "<b>", "key"})
+            QVERIFY2(texts.join(u' ').contains(name), qPrintable(texts.join(u' ')));
     }
 
     void theCurveFollowsTheCurrentCell() {
