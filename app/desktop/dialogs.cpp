@@ -30,6 +30,7 @@ QMessageBox::StandardButton showMessage(QWidget& parent, QMessageBox::Icon icon,
     QMessageBox box(icon, QApplication::applicationDisplayName(), {}, answers, &parent);
     box.setTextFormat(Qt::PlainText);
     box.setText(text);
+    if (answers == (QMessageBox::Discard | QMessageBox::Cancel)) box.setDefaultButton(QMessageBox::Cancel);
     return static_cast<QMessageBox::StandardButton>(box.exec());
 }
 

@@ -58,27 +58,34 @@ QString InputCheck::sentenceOf(const Finding& finding) {
 void InputCheck::judge() {
     std::vector<Finding> findings;
     LineMarks marks;
+    // The failure of a line says already which file is missing.
+    const LineMark missing{tr("missing")};
     for (const auto& [path, file] : seen_.files) {
         const std::optional<Trouble> trouble = troubleOf(path, file);
         if (!trouble) continue;
         findings.push_back({path, *trouble});
-        // The failure of a line says already which file is missing.
         const LineMark mark =
             trouble == Trouble::Missing
-                ? LineMark{tr("missing")}
+                ? missing
                 : LineMark{trouble == Trouble::Changed ? tr("changed") : tr("changed?"), sentenceOf(findings.back())};
         for (const LineId line : file.lines) marks.emplace(line, mark);
     }
-    std::ranges::stable_sort(findings, {}, &Finding::trouble);
+    // One kind of trouble is offered at a time, the worst first.
+    if (!findings.empty()) {
+        const Trouble worst = std::ranges::min_element(findings, {}, &Finding::trouble)->trouble;
+        std::erase_if(findings, [worst](const Finding& finding) { return finding.trouble != worst; });
+    }
     Q_EMIT marksChanged(marks);
-    if (std::exchange(offered_, findings) != findings) offer(findings);
+    if (offered_ == findings) return;
+    offered_ = std::move(findings);
+    offer(offered_);
 }
 
 void InputCheck::offer(const std::vector<Finding>& findings) {
     if (findings.empty()) return bar_.hide();
     const Finding& first = findings.front();
     const bool isMissing = first.trouble == Trouble::Missing;
-    const Index others = std::ranges::count(findings, first.trouble, &Finding::trouble) - 1;
+    const Index others = std::ssize(findings) - 1;
     QString text = sentenceOf(first);
     if (others > 0) {
         const QString files = qText(countText(others, "other file"));
@@ -87,10 +94,8 @@ void InputCheck::offer(const std::vector<Finding>& findings) {
     }
     if (!isMissing) text += tr(" The marked lines show the data as it is now.");
     const auto findIt = [this, path = first.path] { find(path); };
-    const auto accept = [this, findings] {
-        for (const Finding& finding : findings) {
-            if (finding.trouble == findings.front().trouble) expected_.erase(finding.path);
-        }
+    const auto accept = [this] {
+        for (const Finding& finding : offered_) expected_.erase(finding.path);
         judge();
     };
     if (isMissing) return bar_.present(text, {{tr("Find it…"), findIt}, {tr("Hide"), [this] { bar_.hide(); }}});

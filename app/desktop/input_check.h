@@ -30,7 +30,7 @@ private:
         std::string path;
         Trouble trouble = Trouble::Missing;
 
-        auto operator<=>(const Finding&) const = default;
+        bool operator==(const Finding&) const = default;
     };
 
     void startAfresh();

@@ -16,7 +16,7 @@ LiveFiles::LiveFiles(Runner& runner, const Selection& selection, ViewTabs& tabs)
     : runner_(runner),
       selection_(selection),
       tabs_(tabs),
-      watch_([this] { return runner_.isUpToDate() ? runner_.snapshot()->filesAsRead() : ChangeWatch::Stamps(); }) {
+      watch_([this] { return runner_.isUpToDate() ? runner_.filesToWatch() : ChangeWatch::Stamps(); }) {
     connect(&watch_, &ChangeWatch::changed, this, &LiveFiles::follow);
     connect(&selection, &Selection::operationChanged, this, &LiveFiles::recoverView, Qt::QueuedConnection);
 }

@@ -17,7 +17,16 @@ constexpr Index kLargestOperandToStore = Index{256} << 20;
 struct FinishedRun {
     EvaluationPtr evaluation;
     std::shared_ptr<const Evaluator> snapshot;
+    Runner::FileStamps watched;
 };
+
+/// Each look at them costs the GUI thread time.
+Runner::FileStamps filesToWatchOf(const Evaluator& evaluator) {
+    constexpr std::size_t kMostWatched = 1000;
+    Runner::FileStamps files = evaluator.filesAsRead();
+    if (files.size() > kMostWatched) files.erase(std::next(files.begin(), kMostWatched), files.end());
+    return files;
+}
 
 }  // namespace
 
@@ -68,11 +77,13 @@ void Runner::run() {
             };
             return guarded([&]() -> Result<FinishedRun> {
                 EvaluationPtr evaluation = TRY(evaluator->evaluate(worksheet, control, options));
-                return FinishedRun{std::move(evaluation), std::make_shared<const Evaluator>(*evaluator)};
+                return FinishedRun{std::move(evaluation), std::make_shared<const Evaluator>(*evaluator),
+                                   filesToWatchOf(*evaluator)};
             });
         },
         [this](const Result<FinishedRun>& finished) {
             if (finished) snapshot_ = finished->snapshot;
+            watched_ = finished ? finished->watched : FileStamps();
             finish(finished.map([](const FinishedRun& run) { return run.evaluation; }));
         });
 }

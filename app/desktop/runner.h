@@ -16,6 +16,8 @@ class Runner : public QObject {
     Q_OBJECT
 
 public:
+    using FileStamps = std::map<std::filesystem::path, platform::FileStamp>;
+
     Runner(const Document& document, Selection& selection);
 
     /// Computes what is out of date: cancelled lines too, and those whose files changed.
@@ -39,6 +41,8 @@ public:
 
     /// With the results of the last run. A copy of it previews a line without computing the others again.
     std::shared_ptr<const Evaluator> snapshot() const { return snapshot_; }
+    /// Up to a thousand files of the last run, as it read them.
+    const FileStamps& filesToWatch() const { return watched_; }
 
 Q_SIGNALS:
     void progressed();
@@ -59,6 +63,7 @@ private:
     /// Only the runs of `evaluating_` touch it, and they never overlap.
     std::shared_ptr<Evaluator> evaluator_ = std::make_shared<Evaluator>();
     std::shared_ptr<const Evaluator> snapshot_ = std::make_shared<Evaluator>();
+    FileStamps watched_;
     std::shared_ptr<Progress> progress_;
     std::vector<LineId> forgotten_;
     /// A new line is chosen when it has a result, so that the views don't flash empty in between.

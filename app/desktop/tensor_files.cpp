@@ -137,9 +137,11 @@ void TensorFiles::saveChosen() {
         {tr("NumPy array (*.npy)"), tr("NumPy archive (*.npz)"), tr("Safetensors (*.safetensors)")});
     if (path.isEmpty()) return;
     saving_.start(
-        [tensor, name, path](RunControl& control) -> Status {
-            const HeldTensor held = TRY(hold(tensor, control));
-            return io::saveTensors(pathOf(path), {{name, held}}, control);
+        [tensor, name, path](RunControl& control) {
+            return guarded([&]() -> Status {
+                const HeldTensor held = TRY(hold(tensor, control));
+                return io::saveTensors(pathOf(path), {{name, held}}, control);
+            });
         },
         [this, path](const Status& status) { Q_EMIT status ? saved(path) : failed(qText(status.error().message)); });
 }

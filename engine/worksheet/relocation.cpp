@@ -5,12 +5,17 @@
 
 #include "engine/core/limits.h"
 #include "engine/core/text.h"
+#include "engine/io/file_limits.h"
 #include "engine/io/file_tree.h"
 #include "engine/worksheet/builtin_names.h"
 #include "engine/worksheet/tokens.h"
 
 namespace stridescope {
 namespace {
+
+bool mayBeAPath(const std::string& text) {
+    return !text.empty() && std::ssize(text) <= limits::kPathBytes;
+}
 
 /// The path of one call of `load` or `load_raw`.
 struct PathArgument {
@@ -102,7 +107,8 @@ PathChange changeForMove(const std::filesystem::path& from, const std::filesyste
 void changeFilesIn(nlohmann::json& part, const PathChange& change) {
     if (!part.is_structured()) return;
     for (nlohmann::json& member : part) changeFilesIn(member, change);
-    if (const auto file = part.find("file"); file != part.end() && file->is_string() && *file != "")
+    if (const auto file = part.find("file");
+        file != part.end() && file->is_string() && mayBeAPath(file->get<std::string>()))
         *file = change(file->get<std::string>());
 }
 
@@ -129,7 +135,7 @@ std::filesystem::path realPathOf(const std::filesystem::path& path) {
 std::string withPaths(const std::string& line, const PathChange& change) {
     PathReplacements replacements;
     for (const auto& [span, written] : pathArgumentsIn(line)) {
-        if (!written || written->empty()) continue;
+        if (!written || !mayBeAPath(*written)) continue;
         if (std::string changed = change(*written); changed != *written)
             replacements[span->first] = {*span, std::move(changed)};
     }
@@ -168,7 +174,9 @@ Worksheet movedTo(Worksheet worksheet, const std::filesystem::path& folder) {
 
 Session movedTo(Session session, const std::filesystem::path& folder) {
     const PathChange change = changeForMove(session.worksheet.folder, folder);
-    for (const auto& [written, print] : std::exchange(session.files, {})) session.files.emplace(change(written), print);
+    for (const auto& [written, print] : std::exchange(session.files, {})) {
+        if (mayBeAPath(written)) session.files.emplace(change(written), print);
+    }
     session.worksheet = movedTo(std::move(session.worksheet), folder);
     return withViewPaths(std::move(session), change);
 }

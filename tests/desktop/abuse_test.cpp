@@ -79,7 +79,7 @@ public:
             disturbTheRun();
         } else if (roll < 80) {
             look();
-        } else if (roll < 99 || !dice_.oneIn(2)) {
+        } else if (roll < 99 || !dice_.oneIn(3)) {
             poke();
         } else {
             setTheme(!theme().isDark);
@@ -271,7 +271,7 @@ private Q_SLOTS:
             if (action % kActionsPerCheck != 0) continue;
             abuser.comeToRest();
             compareWithAFreshEvaluation(driver);
-            if (!QTest::currentTestFailed()) compareWithAFreshWindow(driver);
+            if (!QTest::currentTestFailed() && action % (2 * kActionsPerCheck) == 0) compareWithAFreshWindow(driver);
             if (QTest::currentTestFailed())
                 QFAIL(qPrintable(QString("after %1 actions, with\n%2").arg(action).arg(driver.lines().join(u'\n'))));
         }

@@ -3,6 +3,7 @@
 #include <QLabel>
 #include <QTextDocument>
 
+#include "engine/core/memory.h"
 #include "tests/desktop/window_driver.h"
 #include "tests/support/dice.h"
 #include "tests/support/sheet.h"
@@ -116,9 +117,21 @@ private Q_SLOTS:
                                         {{"settings", settings}}));
         QVERIFY(hasFailedAs(driver, 1, FailureKind::CapacityExceeded) && driver.summary(2).isFailure);
         QCOMPARE(cellsText(*driver.selection().tensor()), "0 1");
+        QVERIFY(memory::limit() < memory::defaultLimit() / 3 * 4);
 
         driver.drop(writeStrangeSession(driver, {"d = 1"}, {{"settings", QJsonObject{{"workers", 1e9}}}}));
         QVERIFY(driver.messages().value(0).contains("workers") && driver.lines().size() == 3);
+    }
+
+    void aCardNeverHoldsMoreThanItCanShow() {
+        WindowDriver driver;
+        const QString huge = QString("W/").repeated(400'000);
+        driver.drop(
+            writeStrangeSession(driver, {"load('" + huge + "')", "ones(1, dtype='" + huge + "')", "'" + huge + "'"}));
+        QVERIFY(hasFailedAs(driver, 1, FailureKind::LimitExceeded));
+        for (const int line : {1, 2, 3}) QVERIFY(driver.summary(line).detail.size() < 2100);
+        driver.press("Ctrl+S");
+        QVERIFY(driver.messages().isEmpty());
     }
 
     void hoursOfWorkCanBeLookedAtEditedAndCancelled() {
