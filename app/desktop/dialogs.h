@@ -13,7 +13,8 @@ void tellFailure(QWidget& parent, const QString& message);
 QMessageBox::StandardButton ask(QWidget& parent, const QString& question, QMessageBox::StandardButtons answers);
 
 /// The position of the answer that was chosen; empty for Cancel. Enter chooses the first.
-std::optional<int> askWhich(QWidget& parent, const QString& question, const QString& details, const QStringList& answers);
+std::optional<int> askWhich(QWidget& parent, const QString& question, const QString& details,
+                            const QStringList& answers);
 
 /// Runs it off the GUI thread, and returns only when it has ended, so it may refer to the caller's variables. Meanwhile
 /// the window takes no input; if it lasts, a dialog shows the progress and offers Cancel.

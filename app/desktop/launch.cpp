@@ -17,7 +17,8 @@ void declareFlags(QCommandLineParser& parser) {
     parser.setApplicationDescription(
         "Shows how tensors sit in memory and run on threads.\n"
         "Exit status: 0 all is well; 1 a line of a screenshot failed; 2 wrong usage or an unreadable file.");
-    parser.addPositionalArgument("FILE", "A session, a pack, a text file of worksheet lines, or a tensor file.", "[FILE]...");
+    parser.addPositionalArgument("FILE", "A session, a pack, a text file of worksheet lines, or a tensor file.",
+                                 "[FILE]...");
     parser.addOptions({
         {"e", "A worksheet line, which follows those of the files. May be repeated.", "LINE"},
         {"name", "Choose the line that last binds this name.", "NAME"},

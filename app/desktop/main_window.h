@@ -21,7 +21,8 @@ class ViewTabs;
 class WorksheetPanel;
 
 /// Joins the Document, the Runner and the Selection to the widgets. Its menus are made in window_menus.cpp,
-/// window_sessions.cpp opens and saves, window_recovery.cpp brings back unsaved work, and window_files.cpp brings in data.
+/// window_sessions.cpp opens and saves, window_recovery.cpp brings back unsaved work, and window_files.cpp brings in
+/// data.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 

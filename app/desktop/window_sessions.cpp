@@ -28,7 +28,8 @@ bool mayPack(QWidget& window, const PackPlan& plan) {
     for (const PackPlan::Input& input : std::span(plan.inputs).first(std::min(plan.inputs.size(), kMostListed)))
         rows << QString("%1  (%2)").arg(qPath(input.path), qText(bytesText(input.bytes())).replace(u' ', QChar::Nbsp));
     if (plan.inputs.size() > kMostListed) rows << QObject::tr("and %1 more").arg(plan.inputs.size() - kMostListed);
-    const QString question = QObject::tr("These files go into the pack, whole: %1 in all.").arg(qText(bytesText(plan.bytes())));
+    const QString question =
+        QObject::tr("These files go into the pack, whole: %1 in all.").arg(qText(bytesText(plan.bytes())));
     return askWhich(window, question, rows.join(u'\n'), {QObject::tr("Pack them")}).has_value();
 }
 
@@ -84,10 +85,11 @@ void MainWindow::showSession(Session session, const SessionFile& file) {
 
 void MainWindow::askWhatToOpen() {
     const QString folder = recent::files().isEmpty() ? QString() : QFileInfo(recent::files().front()).path();
-    const QStringList paths = QFileDialog::getOpenFileNames(
-        this, tr("Open"), folder,
-        tr("Sessions, worksheets and tensors (*.stridescope *.stridepack *.txt *.py *.npy *.npz *.safetensors *.index.json *.csv "
-           "*.tsv);;All files (*)"));
+    const QStringList paths =
+        QFileDialog::getOpenFileNames(this, tr("Open"), folder,
+                                      tr("Sessions, worksheets and tensors (*.stridescope *.stridepack *.txt *.py "
+                                         "*.npy *.npz *.safetensors *.index.json *.csv "
+                                         "*.tsv);;All files (*)"));
     for (const QString& path : paths) open(path);
 }
 
@@ -128,7 +130,8 @@ bool MainWindow::saveWithData() {
 
 Session MainWindow::currentSession() const {
     const QJsonObject view = viewToRestore_ ? *viewToRestore_ : tabs_->state();
-    return {document_.worksheet(), QJsonDocument(view).toJson().toStdString(), document_.pages(), inputCheck_->records()};
+    return {document_.worksheet(), QJsonDocument(view).toJson().toStdString(), document_.pages(),
+            inputCheck_->records()};
 }
 
 bool MainWindow::succeeded(const Status& status) {
@@ -151,11 +154,13 @@ bool MainWindow::packTo(QString path) {
         return planPack(session, control).map([&plan](PackPlan planned) { plan = std::move(planned); });
     };
     if (!succeeded(runWithProgress(*this, tr("Looking for the data…"), gather)) || !mayPack(*this, plan)) return false;
-    if (path.isEmpty()) path = askWhereToSave(*this, tr("Save with data"), suggestedPath(kPackExtension), {packFilter()});
+    if (path.isEmpty())
+        path = askWhereToSave(*this, tr("Save with data"), suggestedPath(kPackExtension), {packFilter()});
     if (path.isEmpty()) return false;
     // It is opened by its extension.
     if (!path.endsWith(qText(kPackExtension))) {
-        return succeeded(fail(FailureKind::FileError, "Cannot write {}: the name must end in {}.", path.toStdString(), kPackExtension));
+        return succeeded(fail(FailureKind::FileError, "Cannot write {}: the name must end in {}.", path.toStdString(),
+                              kPackExtension));
     }
     const auto write = [&](RunControl& control) { return writePack(plan, pathOf(path), control); };
     if (!succeeded(runWithProgress(*this, tr("Packing %1…").arg(qText(bytesText(plan.bytes()))), write))) return false;

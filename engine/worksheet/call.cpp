@@ -101,7 +101,8 @@ Result<Value> Call::run(std::vector<Argument> arguments) && {
 }
 
 Result<Value> Call::record(Result<Value> result) {
-    if (const Status addressable = result ? checkAddressable(*result) : Status(); !addressable) result = Failed(addressable.error());
+    if (const Status addressable = result ? checkAddressable(*result) : Status(); !addressable)
+        result = Failed(addressable.error());
     if (const Tensor* tensor = result ? result->as<Tensor>() : nullptr) {
         operation_.kind = kindOf(operation_, *tensor);
         operation_.result = *tensor;

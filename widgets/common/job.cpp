@@ -64,7 +64,8 @@ struct Job::Queue : std::enable_shared_from_this<Queue> {
                 return Status();
             });
             onGuiThread([self, ended] {
-                if (!ended && self->running->isWanted) Q_EMIT JobFailures::instance().failed(qText(ended.error().message));
+                if (!ended && self->running->isWanted)
+                    Q_EMIT JobFailures::instance().failed(qText(ended.error().message));
                 self->running.reset();
                 --runsInFlight;
                 self->startNext();

@@ -34,7 +34,8 @@ QFont lineFont() {
     return font;
 }
 
-Card::Card(const Line& line, std::size_t position, LineProgress progress, const Selection& selection, const LineMarks& marks, int width)
+Card::Card(const Line& line, std::size_t position, LineProgress progress, const Selection& selection,
+           const LineMarks& marks, int width)
     : width_(width),
       number_(QString::number(position + 1)),
       isChosen_(line.id == selection.lineId()),

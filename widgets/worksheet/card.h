@@ -32,7 +32,8 @@ public:
         bool hasFailed = false;
     };
 
-    Card(const Line& line, std::size_t position, LineProgress progress, const Selection& selection, const LineMarks& marks, int width);
+    Card(const Line& line, std::size_t position, LineProgress progress, const Selection& selection,
+         const LineMarks& marks, int width);
 
     int height() const { return height_; }
     const LineSummary& summary() const { return summary_; }

@@ -136,9 +136,9 @@ private Q_SLOTS:
         };
         QFETCH(QString, name);
         const SaveOverItself file(name);
-        for (const Fault& fault : {Fault{ENOSPC, 1, 0, "the disk is full"}, Fault{EROFS, 1, 1, "the disk is read-only"},
-                                   Fault{EIO, 0, 0, "the disk reports an error"},
-                                   Fault{EDQUOT, 0, 1, "your disk quota is used up"}}) {
+        for (const Fault& fault :
+             {Fault{ENOSPC, 1, 0, "the disk is full"}, Fault{EROFS, 1, 1, "the disk is read-only"},
+              Fault{EIO, 0, 0, "the disk reports an error"}, Fault{EDQUOT, 0, 1, "your disk quota is used up"}}) {
             int refusals = 0;
             for (int step = 1;; ++step) {
                 file.restore();
@@ -188,7 +188,8 @@ private Q_SLOTS:
             const auto unlock = qScopeGuard([&] { fs::permissions(locked, fs::perms(0700)); });
             const auto outcome = file.save({}, asAnyUser);
             ++injected_["read-only"];
-            VERIFY_HAS(outcome.messages, fs::is_directory(locked) ? "you may not write in its folder" : "it is read-only");
+            VERIFY_HAS(outcome.messages,
+                       fs::is_directory(locked) ? "you may not write in its folder" : "it is read-only");
             QVERIFY(outcome.status != 0 && file.isOld() && file.strays() == 0);
         }
     }
