@@ -232,7 +232,7 @@ private Q_SLOTS:
     }
 
     void theValueFurthestOutOfRangeMarksADot() {
-        const Colouring colouring({{-1, 1}});
+        const Colouring colouring(ColourScale{{-1, 1}});
         QCOMPARE(colouring.markOf(std::array{PixelSummary{-9, 2}}), ValueMark::Below);
         QCOMPARE(colouring.markOf(std::array{PixelSummary{-2, 9}}), ValueMark::Above);
         QCOMPARE(colouring.markOf(std::array{PixelSummary{-1, 1}}), ValueMark::None);
