@@ -65,8 +65,11 @@ void TileRunner::turn(Index tileNumber, const Tile& tile) {
     }
 }
 
+// The very next row of a tile is needed sooner than memory can answer, so it is one further down that is fetched.
 void TileRunner::announceNext(const Block& block) {
-    const Index next = block.first + (plan_.isTiled() && !plan_.joinsRows() ? plan_.columnCount() : block.count);
+    constexpr Index kRowsAhead = 4;
+    const Index next =
+        block.first + (plan_.isTiled() && !plan_.joinsRows() ? kRowsAhead * plan_.columnCount() : block.count);
     nextBlock_.clear();
     for (const Source& source : sources_) {
         if (source.looksOneBlockAhead && next < plan_.count())

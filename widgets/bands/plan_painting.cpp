@@ -246,6 +246,8 @@ void paintTiles(QPainter& painter, const RunRecord& record, const QRectF& area, 
     const Theme& look = theme();
     const LoopPlan& loop = record.loop;
     const auto rectOf = [&](Index tile) { return rectOfTile(loop, area, loop.tileAt(tile)); };
+    // All edges are upright, and smoothing them would cost more than the rest of a step.
+    painter.setRenderHint(QPainter::Antialiasing, false);
     for (Index band = 0; band < record.partition.bands; ++band) {
         painter.fillPath(
             shapeOfTiles(loop, area, record.partition.firstTileOf(band), record.partition.firstTileOf(band + 1)),
@@ -261,6 +263,7 @@ void paintTiles(QPainter& painter, const RunRecord& record, const QRectF& area, 
         painter.setPen(look.ink);
         paintFirstFitting(painter, rectOf(tile), {QObject::tr("band %1").arg(band), QString::number(band)});
     }
+    painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(look.accent, 2));
     painter.drawRect(rectOf(loop.tileOf(position)));
 }

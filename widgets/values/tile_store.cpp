@@ -86,7 +86,8 @@ struct TileStore::Order {
     }
 
     Result<Batch> make(std::span<const Key> keys, bool isFinal, RunControl& control) const {
-        constexpr Index kQuickSide = 32;
+        // In a file that was just opened, each cell of the sample is a page fault.
+        constexpr Index kQuickSide = 20;
         Batch batch;
         for (const Key& key : keys) {
             const auto tile = std::make_shared<CanvasTile>(CanvasTile{key.facet, {}, isFinal});

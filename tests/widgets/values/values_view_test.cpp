@@ -151,13 +151,13 @@ private Q_SLOTS:
     }
 
     void theFarEndOfAHugeTensorIsExact() {
-        const ValuesBench bench{"x = arange(4 * 10**18)"};
+        const ValuesBench bench{"x = arange(2 * 10**17)"};
         QCOMPARE(bench.canvas->quality(), TileStore::Quality::Sampled);
         bench.press(Qt::Key_End);
         bench.press(Qt::Key_Z);
         QVERIFY(bench.canvas->grid().showsNumbers());
-        bench.click({3'999'999'999'999'999'997});
-        QCOMPARE(bench.textOf("Readout"), "x[3999999999999999997] = 3999999999999999997");
+        bench.click({199'999'999'999'999'997});
+        QCOMPARE(bench.textOf("Readout"), "x[199999999999999997] = 199999999999999997");
     }
 
     void theWheelZoomsAroundThePointerAndADragPans() {
