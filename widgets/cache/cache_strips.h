@@ -11,7 +11,7 @@ class CacheStrips : public CachePanel {
 public:
     explicit CacheStrips(Selection& selection);
 
-    void setPicture(CachePicturePtr picture) override;
+    void setPicture(CachePicturePtr next) override;
 
     /// Empty if the cell is not in sight in that strip.
     std::optional<QRectF> cellRect(int strip, std::uint64_t address) const;
