@@ -34,7 +34,7 @@ std::optional<HeldTensor> checkedLoad(const io::TensorFile& file, std::size_t po
     }
     require(!member.failure, "a member that is listed as broken does not load");
     require(tensor->dtype == member.dtype && tensor->shape() == member.shape, "a member loads as it was described");
-    const HeldTensor held = hold(*tensor, control).value();
+    HeldTensor held = hold(*tensor, control).value();
     const std::vector<Scalar> cells = cellsOf(held);
     require(cells.empty() || areAlike(cells.back(), valueAtFlat(*tensor, tensor->count() - 1).value.value()),
             "a cell is the same when it is read alone");
