@@ -48,7 +48,8 @@ Index footprintOf(const Operation& operation) {
     Index tensors = operation.result ? heapBytesOf(*operation.result) : 0;
     for (const Operand& operand : operation.operands) tensors += Index{sizeof operand} + heapBytesOf(operand.tensor);
     Index bytes = Index{sizeof operation} + std::ssize(operation.label) + tensors;
-    for (const std::string& note : operation.notes) bytes += Index{sizeof(std::string)} + std::ssize(note) + kBlockOverhead;
+    for (const std::string& note : operation.notes)
+        bytes += Index{sizeof(std::string)} + std::ssize(note) + kBlockOverhead;
     if (!operation.result || operation.kind == OperationKind::View) return bytes;
     // The node and the record of its run each hold the tensors once more.
     return bytes + kNodeBytes + 2 * tensors + leafBytesOf(operation);
