@@ -133,7 +133,10 @@ void TensorCanvas::fit() {
 void TensorCanvas::zoomBy(double factor) {
     if (!hasCells()) return;
     const QPointF anchor = current_ ? cellRect(*current_).center() : QPointF(-1, -1);
-    const bool isAnchored = grid_.placeAt(anchor) && isOnSlice(*current_);
+    // The last cell of a huge plane lies on the very edge, and rounding may put it just outside.
+    const bool isAnchored =
+        current_ && isOnSlice(*current_) &&
+        QRectF(grid_.panel(slicing_.placeOf(*current_).facet)).adjusted(-1, -1, 1, 1).contains(anchor);
     setViewport(PanelGrid(size(), slicing_, grid_.zoomedBy(factor, anchor)).viewport());
     // A pixel of a huge plane holds many cells, so its position alone does not keep the cell in sight.
     if (isAnchored) reveal(*current_);
