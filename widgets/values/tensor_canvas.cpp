@@ -134,9 +134,8 @@ void TensorCanvas::zoomBy(double factor) {
     if (!hasCells()) return;
     const QPointF anchor = current_ ? cellRect(*current_).center() : QPointF(-1, -1);
     // The last cell of a huge plane lies on the very edge, and rounding may put it just outside.
-    const bool isAnchored =
-        current_ && isOnSlice(*current_) &&
-        QRectF(grid_.panel(slicing_.placeOf(*current_).facet)).adjusted(-1, -1, 1, 1).contains(anchor);
+    const bool isAnchored = current_ && isOnSlice(*current_) &&
+                            grid_.panel(slicing_.placeOf(*current_).facet).adjusted(-1, -1, 1, 1).contains(anchor);
     setViewport(PanelGrid(size(), slicing_, grid_.zoomedBy(factor, anchor)).viewport());
     // A pixel of a huge plane holds many cells, so its position alone does not keep the cell in sight.
     if (isAnchored) reveal(*current_);
