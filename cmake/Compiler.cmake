@@ -12,6 +12,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wnon-virtual-dtor -Woverloaded-virtu
 # GCC 12 reports these inside std::variant, std::optional and std::string for correct code.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
 
+# No path of the checkout goes into a program, so ccache serves every checkout.
+add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+
 # Qt's `emit` macro breaks oneTBB's headers.
 add_compile_definitions(QT_NO_EMIT)
 

@@ -32,11 +32,16 @@ install_missing() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# Builds the named targets, or everything, in build/.
-build() {
+# Installs what every build needs, and the named packages.
+install_for_building() {
     local packages
     mapfile -t packages < <(grep -v '^#' "$root/installer/packages.txt")
-    install_missing "${packages[@]}"
+    install_missing "${packages[@]}" "$@"
+}
+
+# Builds the named targets, or everything, in build/.
+build() {
+    install_for_building
     [[ -f $root/build/build.ninja ]] || (cd "$root" && cmake --preset default --log-level=WARNING)
     cmake --build "$root/build" --parallel "$(nproc)" --target "${@:-all}"
 }

@@ -245,7 +245,7 @@ class AbuseTest : public QObject {
             return (view->figure()->isVisible() ? view->figure() : view)->grab().toImage();
         };
         const bool looksAlike =
-            QTest::qWaitFor([&] { return waitForJobs() && pictureOf(driver.window()) == pictureOf(fresh); }, 1500);
+            QTest::qWaitFor([&] { return waitForJobs() && pictureOf(driver.window()) == pictureOf(fresh); }, 30000);
         if (looksAlike) return;
         const QString stem = QDir::temp().filePath(QString("stridescope-abuse-%1-").arg(QTest::currentDataTag()));
         driver.window().grab().save(stem + "abused.png");

@@ -1,6 +1,7 @@
 #include "tests/support/files.h"
 
 #include <QByteArray>
+#include <QTest>
 #include <algorithm>
 #include <fstream>
 #include <sstream>
@@ -93,6 +94,10 @@ std::string loadedText(const std::filesystem::path& path, const std::string& mem
     const Result<Tensor> tensor = load();
     if (!tensor) return fmt::format("{}: {}", nameOf(tensor.error().kind), tensor.error().message);
     return fmt::format("{} {} {}", nameOf(tensor->dtype), tupleText(tensor->shape()), cellsText(*tensor));
+}
+
+bool verifyHas(const std::string& text, const std::string& part, const char* file, int line) {
+    return QTest::qVerify(text.find(part) != std::string::npos, ("has " + part).c_str(), text.c_str(), file, line);
 }
 
 }  // namespace stridescope::testing

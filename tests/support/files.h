@@ -49,11 +49,13 @@ std::string zipFile(const std::vector<ZipEntry>& entries);
 std::string loadedText(const std::filesystem::path& path, const std::string& member = {},
                        const io::Reading& reading = {});
 
+/// For VERIFY_HAS.
+bool verifyHas(const std::string& text, const std::string& part, const char* file, int line);
+
 }  // namespace stridescope::testing
 
 /// Fails unless the text has the part in it, and shows the text.
 #define VERIFY_HAS(text, part)                                                        \
     do {                                                                              \
-        const std::string verifiedText = (text);                                      \
-        QVERIFY2(verifiedText.find(part) != std::string::npos, verifiedText.c_str()); \
+        if (!stridescope::testing::verifyHas(text, part, __FILE__, __LINE__)) return; \
     } while (false)
