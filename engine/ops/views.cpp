@@ -285,21 +285,24 @@ Result<Tensor> unfold(const Tensor& tensor, Index axis, Index size, Index step) 
     return std::move(view).finish();
 }
 
+Status checkAddresses(const Layout& layout) {
+    double furthest = std::abs(static_cast<double>(layout.offset));
+    for (int axis = 0; axis < layout.rank(); ++axis) {
+        furthest += std::abs(static_cast<double>(layout.strides[axis])) *
+                    static_cast<double>(std::max<Index>(layout.shape[axis] - 1, 1));
+    }
+    if (furthest <= 0x1p58) return {};
+    return fail(FailureKind::InvalidArgument, "These strides reach {:.3g} elements away, and the limit is 2^58.",
+                furthest);
+}
+
 Result<Tensor> asStrided(const Tensor& tensor, Layout layout) {
     if (layout.strides.size() != layout.shape.size()) {
         return fail(FailureKind::InvalidArgument, "The shape {} and the strides {} must have as many entries.",
                     tupleText(layout.shape), tupleText(layout.strides));
     }
     TRY(checkedCount(layout.shape));
-    double furthest = std::abs(static_cast<double>(layout.offset));
-    for (int axis = 0; axis < layout.rank(); ++axis) {
-        furthest += std::abs(static_cast<double>(layout.strides[axis])) *
-                    static_cast<double>(std::max<Index>(layout.shape[axis] - 1, 1));
-    }
-    // This leaves room to count any address in bytes.
-    if (furthest > 0x1p58)
-        return fail(FailureKind::InvalidArgument, "These strides reach {:.3g} elements away, and the limit is 2^58.",
-                    furthest);
+    TRY(checkAddresses(layout));
     Tensor view = tensor;
     if (layout.rank() != tensor.rank()) view.axes = plainAxes(layout.rank());
     view.layout = std::move(layout);

@@ -44,7 +44,11 @@ Result<Tensor> broadcastTo(const Tensor& tensor, Shape shape);
 Result<Tensor> diagonal(const Tensor& tensor, Index offset, Index firstAxis, Index secondAxis);
 /// The axis counts windows, and a new last axis runs through each.
 Result<Tensor> unfold(const Tensor& tensor, Index axis, Index size, Index step);
-/// Any layout over the storage, also one that leaves it, as long as its addresses stay within ±2^58.
+/// InvalidArgument unless its addresses and strides stay within ±2^58. At 16 bytes a cell, that leaves room to count
+/// any of them in bytes, and to derive one more view, without overflow.
+Status checkAddresses(const Layout& layout);
+
+/// Any layout over the storage that passes `checkAddresses`, also one that leaves it.
 Result<Tensor> asStrided(const Tensor& tensor, Layout layout);
 /// The same bytes as another dtype. If the sizes differ, the last axis must be contiguous and takes up the change.
 Result<Tensor> reinterpret(const Tensor& tensor, DType dtype);

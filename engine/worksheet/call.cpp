@@ -58,14 +58,21 @@ Value defaultOf(const Parameter& parameter) {
     return {Scalar(Index{std::stoll(std::string(text))})};
 }
 
-/// Every tensor of a worksheet has a layout that `as_strided` would take, so no address overflows, in elements or in
-/// bytes, in whatever is derived from it next.
-Status checkAddressable(const Value& value) {
-    const auto* tensor = value.as<Tensor>();
-    const Result<Tensor> same = tensor != nullptr ? ops::asStrided(*tensor, tensor->layout) : Tensor();
-    if (same) return {};
+/// Makes a call's result fit to be the operand of any other: no stand-in for a plain number, and with a layout that
+/// passes `checkAddresses`.
+Status admitResult(Value& value) {
+    auto* tensor = std::get_if<Tensor>(&value.content);
+    if (tensor == nullptr) return {};
+    tensor->isPlainNumber = false;
+    Status addressable = ops::checkAddresses(tensor->layout);
+    if (addressable) return {};
+    if (tensor->count() == 0) {
+        // It has no addresses, so any strides describe it.
+        tensor->layout = {tensor->shape(), Strides(tensor->rank())};
+        return {};
+    }
     TRY(memory::checkFits(tensor->node->bytes()));
-    return Failed(same.error());
+    return addressable;
 }
 
 OperationKind kindOf(const Operation& operation, const Tensor& result) {
@@ -101,8 +108,7 @@ Result<Value> Call::run(std::vector<Argument> arguments) && {
 }
 
 Result<Value> Call::record(Result<Value> result) {
-    if (const Status addressable = result ? checkAddressable(*result) : Status(); !addressable)
-        result = Failed(addressable.error());
+    if (const Status admitted = result ? admitResult(*result) : Status(); !admitted) result = Failed(admitted.error());
     if (const Tensor* tensor = result ? result->as<Tensor>() : nullptr) {
         operation_.kind = kindOf(operation_, *tensor);
         operation_.result = *tensor;

@@ -134,7 +134,6 @@ Result<Value> runWithWorkers(Call& call) {
     const Index workers = TRY(call.integer("workers"));
     if (const Status status = checkWorkers(workers); !status) return call.at("workers", Failed(status.error()));
     x.workers = static_cast<int>(workers);
-    x.isPlainNumber = false;
     call.note("A view: only the worker count changes.");
     return Value{std::move(x)};
 }

@@ -79,7 +79,10 @@ private Q_SLOTS:
 
     void noAddressOverflows() {
         QCOMPARE(Sheet({"zeros(2**63 - 1)[::2**62].unsqueeze(0)"}).outcome(), "CapacityExceeded");
-        QCOMPARE(Sheet({"zeros(0, 2**62).view(uint8)"}).outcome(), "InvalidArgument");
+        QCOMPARE(Sheet({"zeros(0, 2**62).view(uint8)"}).outcome(), "NotViewable");
+        QCOMPARE(Sheet({"zeros(0, 2**60).stride()"}).outcome(), "(0, 0)");
+        QCOMPARE(Sheet({"zeros(0, 1, 2**62).diagonal().unsqueeze(0).shape"}).outcome(), "(1, 4611686018427387904, 0)");
+        QCOMPARE(Sheet({"(zeros(0, 2**60) + 1).sum()"}).outcome(), "float32 () 0.0");
         QCOMPARE(Sheet({"ones(2, dtype=complex128).as_strided((2, 1), (2**57, 1)).view(uint8)"}).outcome(),
                  "InvalidArgument");
         QCOMPARE(Sheet(chain("x = ones(1)", "x = x.unsqueeze(0).diagonal()", 70)).outcome(), "InvalidArgument");

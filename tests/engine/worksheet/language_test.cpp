@@ -121,6 +121,8 @@ private Q_SLOTS:
                 {"x[x > 3] = -1", "int64 (2, 3) 0 1 2 3 -1 -1"},
                 {"x[x < 2] += 10", "int64 (2, 3) 10 11 2 3 4 5"},
                 {"x[tensor([True, False])] = 8", "int64 (2, 3) 8 8 8 3 4 5"},
+                {"g = gather(5) ; g += 1", "int64 () 6"},
+                {"g = name_axes(5) ; g + ones(1, dtype=int8)", "int64 (1,) 6"},
                 {"old = x[0, 0] ; x[0, 0] = 5 ; old", "int64 () 0"},
                 {"pair = x.chunk(2) ; x[1] = 0 ; pair[1]", "int64 (1, 3) 0 0 0"},
                 {"x.flat[6] = 1 ; x[0] = zeros(2) ; x /= 2 ; x", "int64 (2, 3) 0 1 2 3 4 5"},
