@@ -215,7 +215,7 @@ Result<Tensor> Call::tensor(std::string_view parameter) {
 Result<Tensor> Call::dense(std::string_view parameter) {
     Tensor given = TRY(tensor(parameter));
     given.isPlainNumber = false;
-    if (!given.plan() || context_.keepsBands) return given;
+    if (!given.plan() || context_.isWriteTarget) return given;
     Operand& operand = operation_.operands.back();
     const Operand gathered{fmt::format("gather({})", operand.label), ops::gathered(given)};
     note(fmt::format("{} is banded, so it is first gathered into one buffer.", operand.label));

@@ -21,8 +21,8 @@ struct CallContext {
     std::vector<UsedFile> files;
     /// For what the line's result will keep.
     Reservation reservation;
-    /// Set while the target of a write is worked out: a write goes to the leaves, so nothing is gathered.
-    bool keepsBands = false;
+    /// Set while the target of a write is worked out. Nothing is then gathered, and a single cell is not copied.
+    bool isWriteTarget = false;
 
     /// Appends it to `operations`, if there is the memory to keep it.
     Status keep(Operation operation);

@@ -68,9 +68,9 @@ Status Interpreter::present(const Value& value, std::string label, TextSpan span
 }
 
 Result<Argument> Interpreter::targetOf(const Expression& expression) {
-    context_.keepsBands = true;
+    context_.isWriteTarget = true;
     Result<Argument> target = argumentOf(expression);
-    context_.keepsBands = false;
+    context_.isWriteTarget = false;
     return target;
 }
 
@@ -88,12 +88,15 @@ Result<Value> Interpreter::runWrite(const Statement& statement, const Tensor& na
     std::optional<Argument> mask;
     if (isIndexed) {
         Argument index = TRY(argumentOf(left.children.back()));
-        if (const auto* cells = index.value.as<Tensor>(); cells != nullptr && cells->dtype == DType::Bool) {
+        // A mask lines up with the first axes, which is not what `x.flat[mask]` means for several of them.
+        const bool takesMask = base->rank() == 1 || &baseOf(left) == &left.children.front();
+        if (const auto* cells = index.value.as<Tensor>();
+            takesMask && cells != nullptr && cells->dtype == DType::Bool) {
             mask = std::move(index);
         } else {
-            context_.keepsBands = true;
+            context_.isWriteTarget = true;
             Result<Value> view = subscript(left, std::move(target), std::move(index));
-            context_.keepsBands = false;
+            context_.isWriteTarget = false;
             target = {TRY(std::move(view)), left.span, labelOf(left.span)};
         }
     }

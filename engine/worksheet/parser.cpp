@@ -86,7 +86,8 @@ public:
         const std::string_view sign = peek().text;
         if (statement.kind == LineKind::Expression && peek().kind == TokenKind::Symbol && sign.ends_with('=')) {
             const Expression& root = rootOf(statement.value);
-            if (root.kind != Kind::Name || (sign == "=" && statement.value.kind != Kind::Subscript)) {
+            const bool isBindable = root.kind == Kind::Name && isValidName(root.text);
+            if (!isBindable || (sign == "=" && statement.value.kind != Kind::Subscript)) {
                 return syntaxError(statement.value.span,
                                    "Only a name, or an index of a tensor as in x[0], can be assigned to");
             }

@@ -163,7 +163,7 @@ Result<Value> runNameAxes(Call& call) {
 
 /// As in NumPy, naming one cell reads it: a later write does not change the result.
 Result<Value> readOrTargeted(Call& call, const Tensor& cell) {
-    if (call.context().keepsBands) return Value{cell};
+    if (call.context().isWriteTarget) return Value{cell};
     call.operation().operands.back() = {call.operation().label, cell};
     call.note("A copy of one cell, since every axis has an integer index.");
     return Value{ops::clone(cell)};
@@ -187,7 +187,7 @@ Result<Value> runFlatIndex(Call& call) {
         return readOrTargeted(call, TRY(ops::cellAtFlat(x, std::get<Index>(subscripts.front()))));
     }
     const Result<Tensor> flat = ops::viewAs(x, {x.count()});
-    if (!flat || !call.context().keepsBands) {
+    if (!flat || !call.context().isWriteTarget) {
         return fail(FailureKind::InvalidArgument,
                     "x.flat takes one integer here. For a slice of the flat order, use x.flatten()[...].");
     }

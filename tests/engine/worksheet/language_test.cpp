@@ -61,6 +61,7 @@ private Q_SLOTS:
                  "((2, 3, 1), (2, 1, 3), (1, 3, 2))"},
                 {"x[-1, ::-1, None, ...]", "int64 (3, 1) 5 4 3"},
                 {"x[:, 5:]", "int64 (2, 0)"},
+                {"None += 1 ; x[1, :]", "int64 (3,) 3 4 5"},
                 {"x[:, -9:9:2**62]", "int64 (2, 1) 0 3"},
                 {"x.flip(dims=[1])", "int64 (2, 3) 2 1 0 5 4 3"},
                 {"np.expand_dims(x, (0, -1)).squeeze(0).shape", "(2, 3, 1)"},
@@ -168,6 +169,8 @@ private Q_SLOTS:
                 {"'open", "SyntaxError"},
                 {"x[]", "SyntaxError"},
                 {"1 = x", "SyntaxError"},
+                {"True += 1", "SyntaxError"},
+                {"x.flat[tensor([True, False])] = 8", "InvalidArgument"},
                 {"y", "UnknownName"},
                 {"x.sqrtt()", "UnknownName"},
                 {"load('absent.npy')", "FileError"}});
