@@ -7,6 +7,7 @@
 #include <cmath>
 #include <optional>
 
+#include "engine/core/decimal.h"
 #include "engine/core/utf8.h"
 
 namespace stridescope::io {
@@ -17,19 +18,13 @@ constexpr std::string_view kDecimalDigits = "0123456789";
 /// A number as C writes it.
 std::optional<Scalar> plainNumberOf(std::string_view text) {
     const char* end = text.data() + text.size();
-    const auto parses = [&](auto& value, std::errc expected = {}) {
+    const auto parses = [&](auto& value) {
         const auto [stop, error] = std::from_chars(text.data(), end, value);
-        return stop == end && error == expected;
+        return stop == end && error == std::errc();
     };
     if (std::int64_t value = 0; parses(value)) return Scalar(value);
     if (std::uint64_t value = 0; parses(value)) return Scalar(value);
-    if (double value = 0; parses(value)) return Scalar(value);
-    if (double value = 0; parses(value, std::errc::result_out_of_range)) {
-        const std::size_t exponent = text.find_first_of("eE");
-        const bool isTiny = exponent != std::string_view::npos ? text.substr(exponent + 1).starts_with('-')
-                                                               : text.find_first_not_of("-0") == text.find('.');
-        return Scalar(std::copysign(isTiny ? 0.0 : HUGE_VAL, text.starts_with('-') ? -1.0 : 1.0));
-    }
+    if (const std::optional<double> value = decimalValueOf(text)) return Scalar(*value);
     return std::nullopt;
 }
 

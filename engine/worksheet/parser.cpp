@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 
+#include "engine/core/decimal.h"
 #include "engine/core/limits.h"
 #include "engine/core/utf8.h"
 #include "engine/worksheet/builtin_names.h"
@@ -55,11 +55,8 @@ std::optional<Scalar> numberOf(std::string_view spelling) {
         next == end && error == std::errc()) {
         return whole > static_cast<std::uint64_t>(kLargestIndex) ? Scalar(whole) : Scalar(static_cast<Index>(whole));
     }
-    double real = 0;
-    const auto [next, error] = std::from_chars(digits.data(), end, real);
-    if (next != end) return std::nullopt;
-    if (error == std::errc::result_out_of_range) real = digits.find('-') == std::string::npos ? HUGE_VAL : 0;
-    return Scalar(real);
+    const std::optional<double> real = decimalValueOf(digits);
+    return real ? std::optional(Scalar(*real)) : std::nullopt;
 }
 
 /// Why a word of Python has no place in a worksheet.

@@ -36,6 +36,12 @@ private Q_SLOTS:
                 {"größe = 1 ; größe", "1"}});
     }
 
+    void numbersPastTheRangeOfAFloat() {
+        const std::string zeros(400, '0');
+        QCOMPARE(Sheet({fmt::format("0.{0}1, 1{0}e-5, 0.{0}1e+5, 1{0}, 1e-9{0}, 1e999", zeros)}).outcome(),
+                 "(0.0, inf, 0.0, inf, 0.0, inf)");
+    }
+
     void building() {
         expect({{"tensor([[1, 2.5]])", "float32 (1, 2) 1.0 2.5"},
                 {"np.array([True, False])", "bool (2,) True False"},
