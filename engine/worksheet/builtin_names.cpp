@@ -25,6 +25,10 @@ bool isModule(std::string_view dottedName) {
                                 "np.random", "numpy.random"});
 }
 
+bool isLoadFunction(std::string_view name) {
+    return isOneOf(name, {"load", "load_raw"});
+}
+
 std::optional<Value> builtinConstant(std::string_view name, std::string_view module) {
     if (name == "None" || name == "newaxis") return Value();
     if (name == "True" || name == "False") return Value{Scalar(name == "True")};

@@ -18,8 +18,7 @@ SurveyedData DataSurvey::of(const Evaluation& evaluation, const std::filesystem:
     SurveyedData data{.isComplete = true};
     for (const LineResultPtr& line : evaluation.lines()) {
         if (control.isCancelled()) return {};
-        if (line->failure && line->files.empty() && line->text.find("load") != std::string::npos)
-            data.isComplete = false;
+        if (line->mayLackFiles) data.isComplete = false;
         for (const std::filesystem::path& path : line->files) {
             std::vector<LineId>& lines = data.files[pathAsGiven(path, folder)].lines;
             if (lines.empty() || lines.back() != line->id) lines.push_back(line->id);

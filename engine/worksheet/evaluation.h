@@ -55,6 +55,8 @@ struct LineResult {
     std::vector<Operation> operations;
     /// The files that it loaded or looked for.
     std::vector<std::filesystem::path> files;
+    /// Set if it failed before it came to a call that loads, so that `files` may lack some.
+    bool mayLackFiles = false;
     /// Measured, the result's allocation included.
     double seconds = 0;
 

@@ -60,7 +60,8 @@ void abridge(Failure& failure) {
     }
 }
 
-LineResult resultOf(const Line& line, Statement statement, Result<Value> value, std::optional<LineId> origin) {
+LineResult resultOf(const Line& line, Statement statement, Result<Value> value, std::optional<LineId> origin,
+                    std::size_t filesNamed) {
     LineResult result{line.id, line.text, statement.kind, std::move(statement.names)};
     if (statement.kind == LineKind::Nothing) return result;
     if (value) {
@@ -71,6 +72,7 @@ LineResult resultOf(const Line& line, Statement statement, Result<Value> value, 
     if (failure.operation.empty()) failure.operation = statement.kind == LineKind::Write ? "write" : "assign";
     abridge(failure);
     result.failureOrigin = origin.value_or(line.id);
+    result.mayLackFiles = statement.loadCalls != filesNamed;
     return result;
 }
 
@@ -83,7 +85,7 @@ bool Evaluator::CachedLine::holdsFor(const Line& line, const Scope& scope, OpenF
 
 CachedLine LineComputer::refuse(const Line& line, const Failure& failure) {
     const auto result =
-        std::make_shared<LineResult>(resultOf(line, refusedLine(line.text, failure), Failed(failure), std::nullopt));
+        std::make_shared<LineResult>(resultOf(line, refusedLine(line.text, failure), Failed(failure), std::nullopt, 0));
     return {result, Scope::bindingsOf(result), {}, {}, false};
 }
 
@@ -95,11 +97,13 @@ CachedLine LineComputer::computeOnce(const Line& line, const Scope& scope) {
     CallContext context{worksheet_.settings, worksheet_.folder, control_, openFiles_};
     Interpreter interpreter(line.text, scope, context);
     Result<Value> value = valueOfLine(statement, interpreter, context, options_.materializes);
-    LineResult result = resultOf(line, std::move(statement), std::move(value), interpreter.failureOrigin());
+    LineResult result =
+        resultOf(line, std::move(statement), std::move(value), interpreter.failureOrigin(), context.files.size());
     // A line that filled the memory with its operations gives it back to the other lines.
     if (result.failure && result.failure->kind == FailureKind::CapacityExceeded &&
         context.reservation.bytes() > Reservation::kAllowance / 2) {
         context.reservation = {};
+        result.mayLackFiles |= !context.files.empty();
         context.files = std::vector<UsedFile>();
     } else {
         result.operations = std::move(context.operations);

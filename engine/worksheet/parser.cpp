@@ -77,6 +77,7 @@ public:
     }
 
     Status parse(Statement& statement) {
+        statement.loadCalls = countLoadCalls();
         if (peek().kind == TokenKind::End || peek().text == "import" || peek().text == "from") return {};
         statement.kind = takeBoundNames(statement) ? LineKind::Binding : LineKind::Expression;
         statement.value = TRY(parseList());
@@ -99,6 +100,14 @@ public:
     }
 
 private:
+    std::size_t countLoadCalls() const {
+        std::size_t calls = 0;
+        for (std::size_t k = 1; k < tokens_.size(); ++k) {
+            if (tokens_[k].text == "(" && isLoadFunction(tokens_[k - 1].text)) ++calls;
+        }
+        return calls;
+    }
+
     const Token& peek(std::size_t ahead = 0) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
     const Token& take() { return tokens_[next_++]; }
     bool takeIf(std::string_view symbol) {
@@ -336,6 +345,7 @@ Statement refusedLine(std::string_view line, Failure failure) {
     const std::size_t first = tokenAt(line.substr(0, limits::kLineBytes), 0).span.first;
     Statement statement = parseLine(line.substr(first, kStart));
     statement.failure = std::move(failure);
+    statement.loadCalls.reset();
     return statement;
 }
 

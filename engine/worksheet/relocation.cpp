@@ -40,8 +40,7 @@ struct OpenBracket {
     std::optional<PathArgument> path;
 
     static OpenBracket at(std::span<const Token> tokens, std::size_t k) {
-        const bool loads =
-            tokens[k].text == "(" && k > 0 && (tokens[k - 1].text == "load" || tokens[k - 1].text == "load_raw");
+        const bool loads = tokens[k].text == "(" && k > 0 && isLoadFunction(tokens[k - 1].text);
         OpenBracket bracket{loads, k + 1};
         if (loads && k > 2 && tokens[k - 2].text == "." && !isModule(tokens[k - 3].text)) {
             const bool isOneToken = tokens[k - 3].kind != TokenKind::Symbol;

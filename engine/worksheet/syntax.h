@@ -60,6 +60,8 @@ struct Statement {
     Expression value;
     /// A SyntaxError, a LimitExceeded, or an InvalidArgument for Python that is not offered.
     std::optional<Failure> failure;
+    /// Its calls that read a file, also if it does not parse. Empty if it was refused unread.
+    std::optional<std::size_t> loadCalls;
 };
 
 Statement parseLine(std::string_view line);

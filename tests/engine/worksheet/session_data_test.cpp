@@ -183,6 +183,21 @@ private Q_SLOTS:
         QCOMPARE(readSession(folder / "talks/s.stridescope")->files, expected);
     }
 
+    void aSurveyIsIncompleteOnlyIfALoadWasNotReached() {
+        const Folder folder;
+        const RunControl control;
+        const auto isComplete = [&](const char* line) {
+            return DataSurvey()
+                .of(*evaluationOfSession(sessionOfLines(folder.path(), {line})), folder.path(), control)
+                .isComplete;
+        };
+        QVERIFY(isComplete("payload + 1  # load('a.npy')"));
+        QVERIFY(isComplete("load('gone.npy') + 1"));
+        QVERIFY(!isComplete("load('gone.npy') + load('b.npy')"));
+        QVERIFY(!isComplete("load_raw(unbound, float32)"));
+        QVERIFY(!isComplete("load('a.npy'"));
+    }
+
     void findingOneFileMendsThoseThatMovedWithIt() {
         const Folder folder;
         for (const char* name : {"new/ref", "new/test"}) std::filesystem::create_directories(folder / name);
