@@ -78,8 +78,11 @@ public:
     /// The cells of one leaf in a dense layout of the plan's shape. Its row-major order is the leaf's local order.
     Layout partOf(const Layout& layout, int leaf) const;
 
-    /// Plans with the same leaves need no alignment, whatever their forks.
-    bool hasSameLeaves(const BandPlan& other) const { return geometry_ == other.geometry_ && leaves_ == other.leaves_; }
+    /// Plans with the same leaves need no alignment, whatever their forks. Telling that of two plans takes time in
+    /// proportion to their leaves.
+    bool hasSameLeaves(const BandPlan& other) const {
+        return this == &other || (geometry_ == other.geometry_ && leaves_ == other.leaves_);
+    }
 
 private:
     Geometry geometry_;

@@ -13,10 +13,13 @@ Index countOf(const Shape& shape) {
     return std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies());
 }
 
+Status checkRank(Index rank) {
+    if (rank <= limits::kRank) return {};
+    return fail(FailureKind::RankExceeded, "A rank of {} is past the limit of {}.", rank, limits::kRank);
+}
+
 Result<Index> checkedCount(const Shape& shape) {
-    if (std::ssize(shape) > limits::kRank) {
-        return fail(FailureKind::RankExceeded, "A rank of {} is past the limit of {}.", shape.size(), limits::kRank);
-    }
+    TRY(checkRank(std::ssize(shape)));
     Index product = 1;
     for (const Index extent : shape) {
         if (extent < 0) return fail(FailureKind::InvalidShape, "The shape {} has a negative extent.", tupleText(shape));

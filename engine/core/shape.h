@@ -8,6 +8,9 @@ namespace stridescope {
 /// The element count of a shape that passed `checkedCount`. Rank 0 has one element.
 Index countOf(const Shape& shape);
 
+/// RankExceeded if it is past the limit.
+Status checkRank(Index rank);
+
 /// RankExceeded, or InvalidShape for a negative extent or a product of the non-zero extents past 2^63 - 1.
 Result<Index> checkedCount(const Shape& shape);
 

@@ -108,9 +108,7 @@ Status checkCoverage(const std::vector<SafeEntry>& entries, Index dataBytes) {
 
 /// Fills in the member as far as the entry is sound.
 Status describeEntry(const SafeEntry& entry, Index dataStart, Index fileBytes, Member& member, Packing& packing) {
-    if (entry.rank > limits::kRank) {
-        return fail(FailureKind::RankExceeded, "A rank of {} is past the limit of {}.", entry.rank, limits::kRank);
-    }
+    TRY(checkRank(entry.rank));
     const auto* type = std::ranges::find(kSafeTypes, *entry.dtype, &SafeType::name);
     const bool isKnown = type != kSafeTypes.end();
     const Index bytes = TRY(checkedBytes(*entry.shape, isKnown ? sizeOf(type->dtype) : 1));

@@ -13,8 +13,8 @@ public:
     /// Room for this many bytes. Growing drops the content.
     std::byte* reserve(Index bytes) {
         if (bytes > capacity_) {
+            lines_ = std::make_unique_for_overwrite<Line[]>(ceilDivide(bytes, kCacheLineBytes));
             capacity_ = roundUp(bytes, kCacheLineBytes);
-            lines_ = std::make_unique_for_overwrite<Line[]>(capacity_ / kCacheLineBytes);
         }
         return data();
     }

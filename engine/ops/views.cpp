@@ -204,7 +204,7 @@ Result<Tensor> squeeze(const Tensor& tensor, const std::vector<Index>& axes) {
 }
 
 Result<Tensor> unsqueeze(const Tensor& tensor, const std::vector<Index>& axes) {
-    TRY(checkedCount(Shape(tensor.rank() + axes.size(), 1)));
+    TRY(checkRank(tensor.rank() + std::ssize(axes)));
     ViewBuilder view(tensor);
     int old = 0;
     for (const bool isNew : TRY(markedAxes(axes, tensor.rank() + std::ssize(axes)))) {

@@ -91,7 +91,7 @@ public:
 
     /// Every name that a line put at this position would see, oldest first.
     std::vector<Binding> bindingsBefore(std::size_t position) const;
-    /// The last binding of a name, as it stands at the end.
+    /// The last binding of a name, as it stands at the end. It walks the lines: for many names, use `bindingsBefore`.
     std::optional<Binding> finalBinding(std::string_view name) const;
 
     /// The first name that was bound to a tensor over this storage, or empty.
