@@ -25,25 +25,10 @@ Result<Array> arrayOfBytes(std::string_view dtypeName, const Shape& shape, std::
     std::ranges::copy(cells, buffer->data());
     const Encoding encoding{.hasLooseBools = *dtype == DType::Bool};
     const auto storage = std::make_shared<Storage>(*dtype, count, std::move(buffer), 0, encoding);
-    RunControl control;
-    return ArrayAccess::arrayOf(ops::stored(storage, Layout::rowMajor(shape), defaultWorkers()), control);
+    return ArrayAccess::arrayOf({ops::stored(storage, Layout::rowMajor(shape), defaultWorkers()), storage});
 }
 
 }  // namespace
-
-Tensor detached(const HeldTensor& held) {
-    Tensor tensor = held.tensor;
-    const Node& node = *tensor.node;
-    tensor.node = std::make_shared<Node>(
-        Node::Description{recipe::Given{}, node.dtype(), node.shape(), {}, node.plan(), node.workers()}, held.storage);
-    return tensor;
-}
-
-Array ArrayAccess::arrayOf(const Tensor& tensor, RunControl& control) {
-    HeldTensor held = orThrow(hold(tensor, control));
-    held.tensor = detached(held);
-    return Array(std::make_shared<Array::State>(Array::State{std::move(held)}));
-}
 
 Array::Array(std::string_view dtype, const Extents& shape, std::span<const std::byte> cells)
     : Array(orThrow(arrayOfBytes(dtype, shape, cells))) {}
@@ -95,8 +80,8 @@ Arrays loadArrays(const std::filesystem::path& path) {
     RunControl control;
     Arrays arrays;
     for (std::size_t member = 0; member < file->members().size(); ++member) {
-        arrays.emplace(file->members()[member].name,
-                       ArrayAccess::arrayOf(orThrow(file->load(member, defaultWorkers(), control)), control));
+        const Tensor tensor = orThrow(file->load(member, defaultWorkers(), control));
+        arrays.emplace(file->members()[member].name, ArrayAccess::arrayOf(orThrow(hold(tensor, control))));
     }
     return arrays;
 }

@@ -11,13 +11,11 @@ namespace stridescope {
 struct Array::State : HeldTensor {};
 
 struct ArrayAccess {
-    /// Computes its values, and lets go of what they were made from.
-    static Array arrayOf(const Tensor& tensor, RunControl& control);
+    static Array arrayOf(HeldTensor held) {
+        return Array(std::make_shared<Array::State>(Array::State{std::move(held)}));
+    }
     static const HeldTensor& heldBy(const Array& array) { return *array.state_; }
 };
-
-/// The same layout over the same values, as a storage of its own: a write to one does not reach the other.
-Tensor detached(const HeldTensor& held);
 
 inline Error errorOf(const Failure& failure, int line = 0) {
     return {nameOf(failure.kind), failure.message, line};

@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "stridescope/error.h"
@@ -59,6 +60,7 @@ private:
 using Arrays = std::map<std::string, Array, std::less<>>;
 
 /// Every tensor of a file, in any format that the worksheet's `load` reads. What lies uncompressed is mapped, not read.
+/// It throws if any of them cannot be read; `load(path, "name")` in `compute` reads one alone.
 Arrays loadArrays(const std::filesystem::path& path);
 
 /// Writes .npy (one array), .npz or .safetensors, by the extension. The file is replaced whole or not at all.
