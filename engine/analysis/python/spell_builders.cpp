@@ -6,6 +6,7 @@
 #include "engine/analysis/python/spelling.h"
 #include "engine/core/text.h"
 #include "engine/ops/node.h"
+#include "engine/platform/file_stamp.h"
 
 namespace stridescope::python {
 namespace {
@@ -84,14 +85,27 @@ Term spellFull(const Site& site) {
     return site.writer.call("full", fmt::format("{}, {}{}", shapeArgument(site), value, dtypeArgument(site, {})));
 }
 
+/// `ZipFile(pack).method(name)` for a path that leads into a pack, since Python cannot open such a path. Else empty.
+std::optional<std::string> packedFileCall(Writer& writer, const std::filesystem::path& path, std::string_view method) {
+    const std::filesystem::path pack = platform::fileOnTheWayTo(path);
+    if (pack.empty()) return std::nullopt;
+    writer.require("import zipfile");
+    return fmt::format("zipfile.ZipFile({}).{}({})", quotedText(pack.string()), method,
+                       quotedText(path.lexically_relative(pack).lexically_normal().generic_string()));
+}
+
 /// The bytes as they lie in the file, whatever its format.
 Term spellRawLoad(const Site& site, const FileOrigin& file, bool isSwapped) {
     Writer& writer = site.writer;
     const Tensor& result = site.result();
     const bool isNarrow = isNarrowFloat(result.dtype);
     const DType read = !isNarrow ? result.dtype : result.dtype == DType::BFloat16 ? DType::Int16 : DType::Int8;
-    Term array = writer.numpyCall("fromfile", fmt::format("{}, {}, count={}, offset={}", quotedText(file.path),
-                                                          writer.numpyDtype(read), result.count(), *file.firstByte));
+    const std::string part =
+        fmt::format(", {}, count={}, offset={}", writer.numpyDtype(read), result.count(), *file.firstByte);
+    const std::optional<std::string> packed = packedFileCall(writer, file.path, "read");
+    // The copy can be written to, and does not keep the whole file in memory.
+    Term array = packed ? writer.numpyCall("frombuffer", *packed + part).then(".copy()")
+                        : writer.numpyCall("fromfile", quotedText(file.path) + part);
     if (isSwapped) array = array.then(".byteswap()");
     array = array.then(
         fmt::format(".reshape({}{})", tupleText(result.shape()), result.layout.isRowMajor() ? "" : ", order=\"F\""));
@@ -107,7 +121,7 @@ std::optional<Term> spellLoad(const Site& site) {
     const FileOrigin& file = *given->file;
     const bool isSwapped = result.node->stored()->encoding().isSwapped;
     const std::string path = quotedText(file.path);
-    const std::string member = "[" + quotedText(file.member) + "]";
+    const std::string member = file.member.empty() ? "" : "[" + quotedText(file.member) + "]";
     const std::filesystem::path extension = std::filesystem::path(file.path).extension();
     const bool isAsWritten = std::ranges::all_of(site.arguments, [&](const auto& argument) {
         return argument.first == "path" || argument.first == "member" || site.isNone(argument.first);
@@ -115,11 +129,12 @@ std::optional<Term> spellLoad(const Site& site) {
     const bool isNative = !isNarrowFloat(result.dtype);
 
     if (isAsWritten && isNative && (extension == ".npy" || extension == ".npz")) {
-        Term array = writer.numpyCall("load", path).then(extension == ".npz" ? member : "");
+        Term array = writer.numpyCall("load", packedFileCall(writer, file.path, "open").value_or(path)).then(member);
         if (isSwapped) array = array.then(fmt::format(".astype({})", writer.numpyDtype(result.dtype)));
         return writer.fromNumPy(array, result.dtype, result.dtype);
     }
-    if (isAsWritten && extension == ".safetensors" && (isNative || writer.isTorch())) {
+    if (isAsWritten && extension == ".safetensors" && (isNative || writer.isTorch()) && !member.empty() &&
+        platform::fileOnTheWayTo(file.path).empty()) {
         const std::string module = writer.isTorch() ? "safetensors.torch" : "safetensors.numpy";
         writer.require("import " + module);
         return Term{fmt::format("{}.load_file({}){}", module, path, member)};
@@ -138,7 +153,7 @@ std::optional<Term> spellBuilder(const Site& site) {
     if (name == "linspace") return spellLinspace(site);
     if (name == "eye") return spellEye(site);
     if (name == "full") return spellFull(site);
-    if (name == "load") return spellLoad(site);
+    if (name == "load" || name == "load_raw") return spellLoad(site);
     if (name == "zeros" || name == "ones") {
         const std::string shape = site["shape"].tensor() != nullptr ? site.plain("shape")
                                   : writer.isTorch()                ? site["shape"].loose()

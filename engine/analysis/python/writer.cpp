@@ -55,31 +55,18 @@ void Writer::require(std::string statement) {
 }
 
 std::string Writer::nameFor(const std::string& name) {
-    static constexpr std::array<std::string_view, 17> kReserved{"np",
-                                                                "torch",
-                                                                "ml_dtypes",
-                                                                "math",
-                                                                "pathlib",
-                                                                "safetensors",
-                                                                "print",
-                                                                "len",
-                                                                "float",
-                                                                "tuple",
-                                                                "slice",
-                                                                "complex",
-                                                                "sigmoid",
-                                                                "silu",
-                                                                "gelu",
-                                                                "as_strided",
-                                                                "sliding_window_view"};
+    static constexpr std::array<std::string_view, 18> kReserved{
+        "np",          "torch",   "ml_dtypes", "math",  "pathlib",    "zipfile",
+        "safetensors", "print",   "len",       "float", "tuple",      "slice",
+        "complex",     "sigmoid", "silu",      "gelu",  "as_strided", "sliding_window_view"};
     // Names that differ from a reserved one by underscores move along too, so no two become the same.
     const std::string_view stem = std::string_view(name).substr(0, name.find_last_not_of('_') + 1);
     return std::ranges::count(kReserved, stem) > 0 ? name + "_" : name;
 }
 
 std::string Writer::numpyDtype(DType dtype) {
-    if (dtype == DType::Bool) return "np.bool_";
     imports_.emplace(isNarrowFloat(dtype) ? "import ml_dtypes" : kImportNumPy);
+    if (dtype == DType::Bool) return "np.bool_";
     return fmt::format("{}.{}", isNarrowFloat(dtype) ? "ml_dtypes" : "np", nameOf(dtype));
 }
 

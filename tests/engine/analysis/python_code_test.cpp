@@ -131,6 +131,32 @@ private Q_SLOTS:
                  "r = torch.from_numpy(np.load(" + data + ")[\"tensor1\"])\n");
     }
 
+    void aLineBringsItsImports() {
+        QCOMPARE(codeFor("x = ones(2)\nx.astype(bool)", Library::NumPy, true).preamble, "import numpy as np\n");
+    }
+
+    void filesAreReadWhereTheyLie() {
+        const CommandLine cli;
+        QCOMPARE(cli.run({"eval", "-e", "a = arange(2)", "--save", "a=a.npy", "--save", "a=z.npz"}).status, 0);
+        QVERIFY(QFile::copy(cli.pathOf("a.npy"), cli.pathOf("misnamed.npz")));
+        cli.write("b.bin", "0123");
+        cli.write("lines.txt", "a = load('a.npy')\nz = load('z.npz')\nb = load_raw('b.bin', uint8, offset=1)\n");
+        QCOMPARE(cli.run({"code", "lines.txt", "-e", "m = load('misnamed.npz')"}).output,
+                 "import numpy as np\n\n"
+                 "a = np.load(\"a.npy\")\n"
+                 "z = np.load(\"z.npz\")[\"a\"]\n"
+                 "b = np.fromfile(\"b.bin\", np.uint8, count=3, offset=1).reshape((3,))\n"
+                 "m = np.load(\"misnamed.npz\")\n");
+
+        QCOMPARE(cli.run({"eval", "lines.txt", "--save-session", "p.stridepack"}).status, 0);
+        QCOMPARE(cli.run({"code", "p.stridepack"}).output,
+                 "import numpy as np\nimport zipfile\n\n"
+                 "a = np.load(zipfile.ZipFile(\"p.stridepack\").open(\"data/a.npy\"))\n"
+                 "z = np.load(zipfile.ZipFile(\"p.stridepack\").open(\"data/z.npz\"))[\"a\"]\n"
+                 "b = np.frombuffer(zipfile.ZipFile(\"p.stridepack\").read(\"data/b.bin\"), np.uint8, count=3, "
+                 "offset=1).copy().reshape((3,))\n");
+    }
+
     void theCommandPrintsCode() {
         const auto printed = CommandLine().run({"code", "-e", "x = ones(2)", "--for", "torch"});
         QCOMPARE(printed.status, 0);
