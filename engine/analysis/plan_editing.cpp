@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "engine/bands/cutting.h"
+#include "engine/worksheet/builtin_names.h"
 #include "engine/worksheet/syntax.h"
 #include "engine/worksheet/tokens.h"
 
@@ -36,21 +37,23 @@ std::vector<TextSpan> argumentSpans(std::string_view line, int from) {
     return spans;
 }
 
-bool isMethodCall(const Expression& call) {
+/// `x.bands(...)`, and not `bands(x, ...)` or `np.bands(x, ...)`. A name that a line has bound hides a module.
+bool isMethodCall(const Expression& call, const LineResult& line, const Evaluation& evaluation) {
     const Expression& callee = call.children.front();
     if (callee.kind != Expression::Kind::Attribute) return false;
-    const Expression& owner = callee.children.front();
-    return owner.kind != Expression::Kind::Name ||
-           (owner.text != "np" && owner.text != "numpy" && owner.text != "torch");
+    const auto [first, end] = callee.children.front().span;
+    const std::string owner = line.text.substr(first, end - first);
+    return !isModule(owner) || std::ranges::count(evaluation.bindingsBefore(*evaluation.positionOf(line.id)), owner,
+                                                  &Evaluation::Binding::name) > 0;
 }
 
-std::optional<CutCall> cutCallAt(const LineResult& line, TextSpan span) {
+std::optional<CutCall> cutCallAt(const Evaluation& evaluation, const LineResult& line, TextSpan span) {
     const Statement statement = parseLine(line.text);
     const Expression* call = callWithin(statement.value, span);
     if (call == nullptr || call->children.size() < 2) return std::nullopt;
     const std::vector<TextSpan> arguments = argumentSpans(line.text, call->children.front().span.end);
     CutCall cut{line.id, line.text.substr(0, arguments.front().first), line.text.substr(arguments.back().end)};
-    if (isMethodCall(*call)) return cut;
+    if (isMethodCall(*call, line, evaluation)) return cut;
 
     const auto named = std::ranges::find(call->children, "x", &Expression::keyword);
     const auto tensor = named == call->children.end() ? call->children.begin() + 1 : named;
@@ -117,7 +120,7 @@ std::optional<CutCall> CutCall::find(const Evaluation& evaluation, const BandPla
     for (const LineResultPtr& line : evaluation.lines()) {
         for (const Operation& operation : line->operations) {
             if (operation.result && operation.result->plan() == plan && operation.name == "bands")
-                return cutCallAt(*line, operation.span);
+                return cutCallAt(evaluation, *line, operation.span);
         }
     }
     return std::nullopt;

@@ -104,9 +104,11 @@ private Q_SLOTS:
             {"r = 2 * np.bands((x + x[:, ::-1]), 1,) + 1", "r = 2 * np.bands((x + x[:, ::-1]), rows=[3, 5]) + 1"},
             {"r = (x * 2).bands(rows=(4, 4))", "r = (x * 2).bands(rows=[3, 5])"},
             {"r = (bands(depth=2, x=x))", "r = (bands(x=x, rows=[3, 5]))"},
+            {"r = F.bands(x, 1)", "r = F.bands(x, rows=[3, 5])"},
+            {"r = numpy.bands(1)", "r = numpy.bands(rows=[3, 5])"},
             {"r = bands(bands(x, 2), None, [8])", "r = bands(bands(x, 2), rows=[3, 5])"}};
         for (const auto& [before, after] : lines) {
-            const Sheet sheet{"x = zeros(8, 4)", before, "s = -r"};
+            const Sheet sheet{"x, numpy = zeros(8, 4), ones(8, 4)", before, "s = -r"};
             const std::optional<CutCall> call = CutCall::find(sheet.evaluation(), sheet.tensor("s").plan());
             QVERIFY2(call, before.c_str());
             QCOMPARE(call->line, sheet.line(2).id);
