@@ -25,11 +25,7 @@ struct CodeFlags {
         if (library != "numpy" && library != "torch")
             return fail(FailureKind::InvalidArgument, "--for takes numpy or torch, not '{}'.", library);
         CodeOptions options{library == "numpy" ? Library::NumPy : Library::PyTorch};
-        if (line && (*line < 1 || *line > std::ssize(evaluation.lines()))) {
-            return fail(FailureKind::InvalidArgument, "There is no line {}: the worksheet has {}.", *line,
-                        countText(std::ssize(evaluation.lines()), "line"));
-        }
-        if (line) options.line = *line - 1;
+        if (line) options.line = TRY(positionOfLine(*line, evaluation));
         return options;
     }
 

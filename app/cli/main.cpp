@@ -29,7 +29,8 @@ ExitStatus runProgram(int argc, char** argv) {
     CLI::App program("Computes, traces and explains tensors, with no display.", "stridescope-cli");
     program.set_version_flag("--version", "stridescope-cli " STRIDESCOPE_VERSION);
     program.footer(
-        "Exit status: 0 all is well; 1 a line failed, or the tensors differ; 2 wrong usage or unreadable input.");
+        "Exit status: 0 all is well; 1 a line failed, or the tensors differ; 2 wrong usage, or a file cannot be read "
+        "or written.");
     program.require_subcommand(0, 1);
     for (const Command& command : commands) {
         CLI::App& parser = *program.add_subcommand(command.name, command.help);

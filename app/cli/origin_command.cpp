@@ -59,9 +59,7 @@ void printOrigin(const Origin& origin) {
         rows.push_back(
             {fmt::format("{:{}}{}{}", "", 2 * std::min(row.depth, kDeepestIndent), cell.label,
                          cell.coordinate.empty() ? "" : fmt::format("[{}]", fmt::join(cell.coordinate, ", "))),
-             cell.content.value                         ? cell.content.value->text()
-             : cell.content.code == AccessCode::Outside ? "outside, code 8"
-                                                        : "?",
+             cellText(cell.content),
              fmt::format("{}{}{}{}{}", makerText(cell), row.role.empty() ? "" : "; the ", row.role,
                          row.isRepeat ? "; as above" : "", row.cell == origin.born ? "  <- first here" : "")});
     }

@@ -54,6 +54,10 @@ void JsonListPrinter::finish() const {
     fmt::print("]}}\n");
 }
 
+std::string cellText(const Cell& cell) {
+    return cell.code == AccessCode::Outside ? "outside, code 8" : cell.value ? cell.value->text() : "?";
+}
+
 void printTable(const std::vector<std::vector<std::string>>& rows) {
     // A longer cell pushes the rest of its own row aside, and leaves the other rows as they are.
     constexpr int kWidestColumn = 200;

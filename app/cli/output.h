@@ -6,6 +6,7 @@
 
 #include "engine/core/failure.h"
 #include "engine/core/scalar.h"
+#include "engine/ops/access.h"
 
 namespace stridescope::cli {
 
@@ -28,6 +29,9 @@ public:
 private:
     std::string_view separator_;
 };
+
+/// Its value, or why it has none.
+std::string cellText(const Cell& cell);
 
 /// Columns as wide as their widest cell. The first row is the heading.
 void printTable(const std::vector<std::vector<std::string>>& rows);

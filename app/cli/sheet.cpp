@@ -21,7 +21,7 @@ Result<LineResultPtr> lineNamed(const Evaluation& evaluation, const std::string&
 }  // namespace
 
 std::vector<Flag> SheetFlags::flags() {
-    return {{"INPUT", &input, "A .stridescope session, or a text file of worksheet lines", "PATH"},
+    return {{"INPUT", &input, "A session, a pack, or a text file of worksheet lines", "PATH"},
             {"-e", &lines, "A worksheet line, which follows those of INPUT; may be repeated", "LINE"},
             {"--workers", &workers, "The threads to compute with, in place of the session's setting", "N"},
             {"--json", &json, "Print JSON"}};
@@ -65,12 +65,8 @@ Result<Subject> SubjectFlags::subject() const {
     if (name.empty() != line.has_value()) return fail(FailureKind::InvalidArgument, "Give either --name or --line.");
     RunControl control;
     Subject result{TRY(Evaluator().evaluate(TRY(session()).worksheet, control))};
-    const std::vector<LineResultPtr>& results = result.evaluation->lines();
-    if (line && (*line < 1 || *line > std::ssize(results))) {
-        return fail(FailureKind::InvalidArgument, "There is no line {}: the worksheet has {}.", *line,
-                    countText(std::ssize(results), "line"));
-    }
-    result.line = line ? results[*line - 1] : TRY(lineNamed(*result.evaluation, name));
+    const Evaluation& evaluation = *result.evaluation;
+    result.line = line ? evaluation.lines()[TRY(positionOfLine(*line, evaluation))] : TRY(lineNamed(evaluation, name));
 
     const std::vector<Operation>& operations = result.line->operations;
     const bool failed = result.line->failure.has_value();
@@ -104,6 +100,13 @@ ExitStatus Subject::finish(bool json) const {
     if (json && operation == nullptr) printJson({{"error", errorOf(*line, *evaluation)}});
     printFailure(*line, *evaluation);
     return ExitStatus::Failed;
+}
+
+Result<std::size_t> positionOfLine(Index number, const Evaluation& evaluation) {
+    const Index count = std::ssize(evaluation.lines());
+    if (number >= 1 && number <= count) return static_cast<std::size_t>(number - 1);
+    return fail(FailureKind::InvalidArgument, "There is no line {}: the worksheet has {}.", number,
+                countText(count, "line"));
 }
 
 Json errorOf(const LineResult& line, const Evaluation& evaluation) {

@@ -39,6 +39,9 @@ struct SubjectFlags : SheetFlags {
     Result<Subject> subject() const;
 };
 
+/// The position of the line that `--line` names, counting from 1.
+Result<std::size_t> positionOfLine(Index number, const Evaluation& evaluation);
+
 /// The "error" of a failed line, with the number of the line where it began and the column there.
 Json errorOf(const LineResult& line, const Evaluation& evaluation);
 

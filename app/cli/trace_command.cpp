@@ -28,10 +28,8 @@ Json stepJsonOf(const TraceStep& step) {
 }
 
 std::string accessTextOf(const Access& access) {
-    const std::string value = access.cell.code == AccessCode::Outside ? "outside, code 8"
-                              : access.cell.value                     ? access.cell.value->text()
-                                                                      : "?";
-    return fmt::format("{}@{} {}", access.band ? fmt::format("band {} ", *access.band) : "", access.address, value);
+    return fmt::format("{}@{} {}", access.band ? fmt::format("band {} ", *access.band) : "", access.address,
+                       cellText(access.cell));
 }
 
 void printSteps(const Trace& trace, const std::vector<TraceStep>& steps) {

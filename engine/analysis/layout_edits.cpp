@@ -4,15 +4,13 @@
 
 #include <algorithm>
 
+#include "engine/core/limits.h"
 #include "engine/core/text.h"
 #include "engine/ops/views.h"
 #include "engine/worksheet/syntax.h"
 
 namespace stridescope {
 namespace {
-
-/// As `name_axes` has it. Checking here keeps a failing line out of the worksheet.
-constexpr Index kLongestAxisName = 64;
 
 /// Text that a method call can follow.
 std::string asReceiver(const std::string& expression) {
@@ -90,7 +88,8 @@ Result<LineEdit> LayoutEditor::named(const std::vector<std::string>& names) cons
     std::vector<std::string> literals;
     literals.reserve(names.size());
     for (const std::string& name : names) {
-        TRY(checkLimit("bytes in an axis name", std::ssize(name), kLongestAxisName));
+        // Checking here keeps a failing line out of the worksheet.
+        TRY(checkLimit("bytes in an axis name", std::ssize(name), limits::kAxisNameBytes));
         literals.push_back(name.empty() ? "None" : quotedText(name));
     }
     return edit(operation_.name == "name_axes", fmt::format("name_axes({})", fmt::join(literals, ", ")),

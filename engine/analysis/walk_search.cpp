@@ -7,11 +7,12 @@
 
 #include "engine/core/memory.h"
 #include "engine/core/text.h"
+#include "engine/ops/build.h"
 
 namespace stridescope {
 namespace {
 
-using AddressTest = CellCondition::Test;
+using StopTest = CellCondition::Test;
 
 /// Bounds the recursion of std::regex.
 constexpr Index kLongestRequest = 1000;
@@ -49,11 +50,11 @@ Result<Index> checkedPosition(const Walk& walk, Index number) {
 bool addressMeets(const CellCondition& condition, Index address) {
     const Index target = condition.value.toInteger();
     switch (condition.test) {
-        case AddressTest::Less: return address < target;
-        case AddressTest::LessEqual: return address <= target;
-        case AddressTest::Greater: return address > target;
-        case AddressTest::GreaterEqual: return address >= target;
-        case AddressTest::Equal: return address == target;
+        case StopTest::Less: return address < target;
+        case StopTest::LessEqual: return address <= target;
+        case StopTest::Greater: return address > target;
+        case StopTest::GreaterEqual: return address >= target;
+        case StopTest::Equal: return address == target;
         default: return address != target;
     }
 }
@@ -113,9 +114,7 @@ Result<HeldTensor> valuesMet(const Walk& walk, int participant, const StoragePtr
     }
     if (values) TRY(values->checkIntact());
     const auto storage = std::make_shared<Storage>(tensor.dtype, count, std::move(buffer));
-    return HeldTensor{
-        Tensor::over(std::make_shared<Node>(Node::Description{recipe::Given{}, tensor.dtype, {count}}, storage)),
-        storage};
+    return HeldTensor{ops::stored(storage, Layout::rowMajor({count}), 1), storage};
 }
 
 Result<std::optional<Index>> findValue(const Walk& walk, int participant, CellCondition condition, Index first,
@@ -123,10 +122,10 @@ Result<std::optional<Index>> findValue(const Walk& walk, int participant, CellCo
     const Tensor& tensor = walk.trace().participantAt(participant).tensor;
     // What is too large to hold, or leaves its storage, still has cells.
     const Result<HeldTensor> held = hold(tensor, control);
-    if (condition.test == AddressTest::Minimum || condition.test == AddressTest::Maximum) {
+    if (condition.test == StopTest::Minimum || condition.test == StopTest::Maximum) {
         const auto extreme = TRY(findCell(TRY(held), condition, std::nullopt, SearchDirection::Forward, control));
         if (!extreme) return std::nullopt;
-        condition = {AddressTest::Equal, *valueAtFlat(tensor, *extreme).value};
+        condition = {StopTest::Equal, *valueAtFlat(tensor, *extreme).value};
     }
     const Index end = walk.length() - (walk.trace().failure() ? 1 : 0);
     control.beginWork(end - first);
@@ -178,7 +177,7 @@ Result<StopCondition> StopCondition::parse(std::string_view text) {
         return fail(FailureKind::SyntaxError, "Type a condition such as value > 5, nan, address == 3 or failure.");
     if (!match[2].matched) return StopCondition{Subject::Value, *test};
     const bool isWhole = test->value.as(DType::Int64).toDouble() == test->value.toDouble();
-    if (test->test < AddressTest::Less || !isWhole)
+    if (test->test < StopTest::Less || !isWhole)
         return fail(FailureKind::InvalidArgument, "Compare the address with a whole number, as in address >= 100.");
     return StopCondition{Subject::Address, *test};
 }

@@ -6,6 +6,7 @@
 namespace stridescope::limits {
 
 inline constexpr Index kRank = 64;
+inline constexpr Index kAxisNameBytes = 64;
 inline constexpr Index kWorkers = 256;
 inline constexpr Index kLeaves = 65'536;
 inline constexpr Index kLineBytes = Index{1} << 20;

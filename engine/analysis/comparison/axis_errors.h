@@ -46,7 +46,7 @@ struct AxisErrors {
 /// Counts the cells from flat index `first` on into the bins of every axis.
 void addAlongAxes(std::vector<AxisErrors>& axes, const Shape& shape, Index first, std::span<const ErrorTally> cells);
 
-/// "All of them lie at 64 to 127 of axis 0.", if the mismatches keep to a part of some axes; else empty.
+/// "All of them lie within 64 to 127 of axis 0.", if the mismatches keep to a part of some axes; else empty.
 std::string concentrationText(const std::vector<AxisErrors>& axes);
 
 }  // namespace stridescope

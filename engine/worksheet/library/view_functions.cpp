@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "engine/core/limits.h"
 #include "engine/core/text.h"
 #include "engine/ops/copy.h"
 #include "engine/ops/views.h"
@@ -147,7 +148,6 @@ Result<Value> runNameAxes(Call& call) {
         return fail(FailureKind::AxesLengthMismatch, "The tensor has {}, but got {}.",
                     countText(x.rank(), "axis", "axes"), countText(std::ssize(names), "name"));
     }
-    constexpr Index kLongestName = 64;
     for (int axis = 0; axis < x.rank(); ++axis) {
         const auto* name = names[axis].as<std::string>();
         if (name == nullptr && names[axis].as<None>() == nullptr) {
@@ -155,7 +155,7 @@ Result<Value> runNameAxes(Call& call) {
                                          names[axis].kindName()));
         }
         x.axes[axis].name = name != nullptr ? *name : "";
-        TRY(checkLimit("bytes in an axis name", std::ssize(x.axes[axis].name), kLongestName));
+        TRY(checkLimit("bytes in an axis name", std::ssize(x.axes[axis].name), limits::kAxisNameBytes));
     }
     call.note("A view: only the names of the axes change.");
     return Value{std::move(x)};
