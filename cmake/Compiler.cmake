@@ -12,6 +12,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wnon-virtual-dtor -Woverloaded-virtu
 # GCC 12 reports these inside std::variant, std::optional and std::string for correct code.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
 
+# GCC takes a source that a unity build includes for a header, and warns of its anonymous types.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+
 # No path of the checkout goes into a program, so ccache serves every checkout.
 add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 

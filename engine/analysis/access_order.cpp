@@ -98,10 +98,6 @@ private:
 
 namespace {
 
-bool liesOn(const Tensor& tensor, const BandPlanPtr& plan) {
-    return plan && tensor.plan() && tensor.plan()->hasSameLeaves(*plan);
-}
-
 std::string labelOfInput(const Operation& operation, const Tensor& input) {
     const auto operand =
         std::ranges::find(operation.operands, input.node, [](const Operand& of) { return of.tensor.node; });
@@ -144,7 +140,7 @@ Result<AccessOrder> AccessOrder::asWritten(const Operation& operation, Index cac
     for (int k = 0; k < trace.participantCount(); ++k) {
         const Participant& part = trace.participantAt(k);
         const bool isWrite = k == std::ssize(trace.reads());
-        const bool isAligned = !isWrite && part.plan && !liesOn(part.tensor, part.plan);
+        const bool isAligned = !isWrite && part.plan && !part.tensor.liesOn(part.plan);
         TRY(order.addStream({part.label, part.tensor, 0, isWrite, k}, isAligned ? part.plan : nullptr));
     }
     return order;
@@ -217,20 +213,15 @@ void AccessOrder::feedSteps(Index firstStep, Batcher& batcher) const {
     const BandPlanPtr& plan = trace_.plan();
     const std::optional<FailedAccess>& failure = trace_.failure();
     const Index wholeSteps = failure ? failure->step : trace_.total();
-    std::vector<bool> isLocal;
-    isLocal.reserve(streams_.size());
-    for (const Stream& stream : streams_) {
-        const BandPlanPtr& own = trace_.participantAt(stream.source).plan;
-        isLocal.push_back(plan && own && (own == plan || own->hasSameLeaves(*plan)));
-    }
     for (Index step = firstStep; step < steps() && !batcher.isDone();) {
         const BandCell cell = plan ? plan->cellAtStep(step) : BandCell{0, step};
         std::vector<Batcher::Walker> walkers;
         for (int k = 0; k < std::ssize(streams_); ++k) {
             const int source = streams_[k].source;
             if (step == wholeSteps && source >= failure->operand) break;
+            const bool isLocal = trace_.participantAt(source).isOnWalkedPlan;
             walkers.push_back(
-                {k, trace_.walkAt(source, step).merged(), isLocal[k] ? std::optional(cell.leaf) : std::nullopt});
+                {k, trace_.walkAt(source, step).merged(), isLocal ? std::optional(cell.leaf) : std::nullopt});
         }
         const Index rest = plan ? plan->elementsOf(cell.leaf) - cell.local : kLargestIndex;
         const Index count = step == wholeSteps ? 1 : std::min(rest, wholeSteps - step);

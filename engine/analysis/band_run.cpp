@@ -75,8 +75,7 @@ Index BandRun::positionOfRow(Index row) const {
 }
 
 bool BandRun::aligns(const Tensor& operand) const {
-    return kind_ == Kind::Banded && !operand.isPlainNumber &&
-           !(operand.plan() && operand.plan()->hasSameLeaves(*plan_));
+    return kind_ == Kind::Banded && !operand.isPlainNumber && !operand.liesOn(plan_);
 }
 
 Schedule BandRun::scheduleFor(int workers, const SchedulePolicy& policy) const {

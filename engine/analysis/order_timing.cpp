@@ -22,7 +22,7 @@ public:
         WrittenLoop loop(operation);
         std::vector<Program::Slot> inputs;
         for (const Participant& read : loop.trace_.reads()) {
-            const bool isAligned = read.plan && !(read.tensor.plan() && read.tensor.plan()->hasSameLeaves(*read.plan));
+            const bool isAligned = read.plan && !read.tensor.liesOn(read.plan);
             loop.inputs_.push_back(TRY(hold(isAligned ? ops::onPlan(read.tensor, read.plan) : read.tensor, control)));
             inputs.push_back(loop.program_.addInput(read.tensor.dtype));
         }
@@ -41,8 +41,7 @@ public:
         const BandPlanPtr& plan = trace_.plan();
         std::vector<bool> isLocal;
         isLocal.reserve(inputs_.size());
-        for (const HeldTensor& input : inputs_)
-            isLocal.push_back(plan && input.storage->plan() && input.storage->plan()->hasSameLeaves(*plan));
+        for (const HeldTensor& input : inputs_) isLocal.push_back(input.tensor.liesOn(plan));
         for (int leaf = 0; leaf < (plan ? plan->leafCount() : 1); ++leaf) {
             const Index firstStep = plan ? plan->firstStepOf(leaf) : 0;
             std::vector<BlockReader> readers;

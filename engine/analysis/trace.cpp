@@ -31,6 +31,9 @@ Trace::Trace(const Operation& operation) {
         follow(operation, *result.node);
     }
     total_ = countOf(shape_);
+    if (!plan_) return;
+    for (Participant& read : reads_) read.isOnWalkedPlan = read.plan && read.plan->hasSameLeaves(*plan_);
+    if (written_) written_->isOnWalkedPlan = true;
 }
 
 // The node has the operands as the kernels take them; the operation has what they are called.
@@ -49,7 +52,8 @@ void Trace::follow(const Operation& operation, const Node& node) {
         Participant& read = reads_.emplace_back(participantOf(operation.operands[k].label, operand, shape_));
         // A copy reads its operand where it lies. Other runs read it aligned to their plan, or gathered.
         const bool isAligned = !operand.isPlainNumber && operand.isInside();
-        read.plan = operation.kind == OperationKind::Copy ? operand.plan() : isAligned ? plan_ : nullptr;
+        const bool isReadInPlace = operation.kind == OperationKind::Copy || operand.liesOn(plan_);
+        read.plan = isReadInPlace ? operand.plan() : isAligned ? plan_ : nullptr;
     }
     if (operation.kind == OperationKind::Summary) return;
     // A reshape or a column-major copy looks at the new storage through another layout than the one that filled it.
@@ -80,8 +84,7 @@ Layout Trace::walkAt(int participant, Index step) const {
     const Participant& walker = participantAt(participant);
     if (!plan_) return walker.tensor.layout;
     const Layout part = plan_->partOf(walker.tensor.layout, plan_->cellAtStep(step).leaf);
-    const bool isLocal = walker.plan == plan_ || (walker.plan && walker.plan->hasSameLeaves(*plan_));
-    return isLocal ? Layout::rowMajor(part.shape) : part;
+    return walker.isOnWalkedPlan ? Layout::rowMajor(part.shape) : part;
 }
 
 Cursor Trace::cursorAt(int participant, Index step) const {

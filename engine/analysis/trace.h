@@ -19,6 +19,8 @@ struct Participant {
     Shape ownShape;
     /// Set if its addresses in the trace are local to the leaves of this plan.
     BandPlanPtr plan;
+    /// Whether those leaves are the ones that the trace goes through.
+    bool isOnWalkedPlan = false;
 };
 
 struct Access {

@@ -53,7 +53,7 @@ private:
         // A stretched result is cheaper to store, and a plain copy was asked for because of its layout.
         if (tensor.count() > node.count() || (!pointwise->op && node.dtype() == node.operands().front().dtype))
             return std::nullopt;
-        if (pass_.aligns ? !pass_.isOnPlan(tensor) : node.plan() != nullptr) return std::nullopt;
+        if (pass_.aligns ? !tensor.liesOn(pass_.plan) : node.plan() != nullptr) return std::nullopt;
 
         std::vector<Tensor> operands;
         for (const Tensor& operand : node.operands()) {

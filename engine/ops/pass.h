@@ -29,8 +29,7 @@ struct Pass {
     /// Not for given values.
     static Pass of(const Node& node);
 
-    bool isOnPlan(const Tensor& input) const { return plan && input.plan() && input.plan()->hasSameLeaves(*plan); }
-    bool needsAligning(const Tensor& input) const { return aligns && !input.isPlainNumber && !isOnPlan(input); }
+    bool needsAligning(const Tensor& input) const { return aligns && !input.isPlainNumber && !input.liesOn(plan); }
 
     /// Whether a leaf's loop reads the input's own leaf, or its aligned one. It is asked for each leaf, so it never
     /// compares plans; a copy reads one that is only cut alike by flat index.

@@ -52,6 +52,8 @@ struct Tensor {
     Index storageCount() const;
     /// Null for a dense tensor.
     const BandPlanPtr& plan() const;
+    /// Whether it is cut into the leaves of that plan, and so needs no aligning. Nothing lies on a null plan.
+    bool liesOn(const BandPlanPtr& other) const { return other && plan() && plan()->hasSameLeaves(*other); }
 
     /// Only `as_strided` makes layouts that are not.
     bool isInside() const { return !layout.firstStepOutside(storageCount()); }

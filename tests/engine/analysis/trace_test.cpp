@@ -39,6 +39,16 @@ private Q_SLOTS:
         for (Index step = 0; step < trace.total(); ++step) QCOMPARE(trace.stepOf(trace.coordinateAt(step)), step);
     }
 
+    void anOperandThatIsCutAlikeIsNotShownAsAligned() {
+        const Sheet sheet({"x = arange(8).reshape(2, 2, 2)", "a = bands(x, depth=1)", "b = bands(x, depth=1)",
+                           "select(a > 2, b, x)"});
+        const Trace trace(sheet.last().operations.back());
+        for (const Participant& read : trace.reads()) {
+            QVERIFY(read.isOnWalkedPlan);
+            QCOMPARE(read.plan != read.tensor.plan(), read.label == "x");
+        }
+    }
+
     void theFailingStepIsTheLast() {
         const Sheet sheet({"a = arange(6)", "a.reshape(2, 3) + as_strided(a, (2, 3), (4, 1), 0)"});
         QCOMPARE(logOf(sheet, 4, 100), "R4=4 R5=5 W4=9 R5=5 R6=outside");
