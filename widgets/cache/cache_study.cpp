@@ -97,7 +97,8 @@ void CacheStudy::time() {
 void CacheStudy::picture(WalkOrder which, Index position, std::optional<int> accesses) {
     wish_ = {which, position, accesses};
     isWishWaiting_ = true;
-    if (!isReplaying_) replay();
+    // A replay that ran out of memory has ended without an answer.
+    if (!isReplaying_ || !replay_.isRunning()) replay();
 }
 
 void CacheStudy::replay() {

@@ -6,7 +6,6 @@
 #include <QTimer>
 #include <array>
 
-#include "widgets/common/job_failures.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "engine/execution/run_control.h"
+#include "widgets/common/job_failures.h"
 
 namespace stridescope {
 
@@ -15,6 +16,7 @@ namespace stridescope {
 ///
 /// `work` captures values only, never its owner, because it may outlive it. `done` runs on the GUI thread, and only
 /// if the Job still lives and was neither started again nor cancelled. Two runs of one Job never overlap.
+/// If work whose answer is a Result throws, the answer is that failure. Of other work, JobFailures tells.
 class Job {
 public:
     /// Foreground work is for what is on screen, and never waits for background work.
@@ -42,7 +44,15 @@ public:
             const std::function<void(Answer)> report = [&](Answer answer) {
                 post([receiver, held = std::make_shared<Answer>(std::move(answer))] { (*receiver)(std::move(*held)); });
             };
-            work(control, report);
+            if constexpr (requires { typename Answer::error_type; }) {
+                const Status ended = guarded([&] {
+                    work(control, report);
+                    return Status();
+                });
+                if (!ended) report(Failed(ended.error()));
+            } else {
+                work(control, report);
+            }
         });
     }
 

@@ -10,7 +10,7 @@ namespace stridescope {
 
 Failure failureOfThrow(const std::exception& thrown);
 
-/// The Result of `work()`, or the failure that it threw. For a Job whose owner must get an answer.
+/// The Result of `work()`, or the failure that it threw.
 template <typename Work>
 std::invoke_result_t<Work> guarded(Work work) {
     try {
@@ -20,7 +20,7 @@ std::invoke_result_t<Work> guarded(Work work) {
     }
 }
 
-/// Any other Job that throws ends with no answer, and this tells of it.
+/// A Job that throws, and whose answer is no Result, ends with none. This tells of it.
 class JobFailures : public QObject {
     Q_OBJECT
 

@@ -57,7 +57,9 @@ void Survey::rebin(BinScale scale) {
             Findings findings{.obstacle = obstacleToReading(tensor)};
             if (!findings.obstacle.isEmpty()) {
                 findings.range = sampledRange(tensor, kLargeSample);
-            } else if (const Status status = surveyInto(findings, tensor, scale, control, report); !status) {
+            } else if (const Status status =
+                           guarded([&] { return surveyInto(findings, tensor, scale, control, report); });
+                       !status) {
                 findings.obstacle = qText(status.error().message);
             }
             report(std::move(findings));

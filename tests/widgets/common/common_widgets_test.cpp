@@ -28,6 +28,15 @@ private Q_SLOTS:
         QCOMPARE(answers, std::vector{3});
     }
 
+    void workThatRunsOutOfMemoryAnswersWithAFailure() {
+        Result<int> answer = 0;
+        Job job;
+        job.start([](RunControl&) -> Result<int> { throw std::bad_alloc(); },
+                  [&](Result<int> given) { answer = std::move(given); });
+        QVERIFY(waitForJobs());
+        QVERIFY(!answer && answer.error().kind == FailureKind::CapacityExceeded);
+    }
+
     void theForegroundPassesBlockedBackgroundJobs() {
         const auto gate = std::make_shared<QSemaphore>();
         std::vector<std::unique_ptr<Job>> blocked;
