@@ -42,6 +42,8 @@ CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache"
     connect(form_, &GeometryForm::edited, this, &CacheView::showOperation);
     connect(transport_, &TransportBar::moved, this, &CacheView::goTo);
     connect(chart_, &MissChart::positionChosen, this, &CacheView::goTo);
+    // Also while hidden: what it found would be a step of another operation.
+    connect(&selection, &Selection::operationChanged, this, [this] { search_.cancel(); });
 }
 
 void CacheView::addCommands() {

@@ -28,6 +28,8 @@ public:
     void askForCondition();
     /// From the step after this one, for the followed participant.
     void runUntilCondition();
+    /// Also clears the answer.
+    void endSearch();
     QAction* stopAction() const { return stop_; }
 
     QString condition() const;
@@ -43,7 +45,6 @@ Q_SIGNALS:
 private:
     void goToPlace();
     void finishSearch(const Result<std::optional<Index>>& found);
-    void endSearch();
 
     Moment moment_;
     QHBoxLayout* buttons_;

@@ -69,6 +69,8 @@ StepsView::StepsView(Selection& selection)
     const auto go = [this](Index position) { goTo(position); };
     connect(transport_, &TransportBar::moved, this, go);
     connect(seek_, &SeekBar::positionRequested, this, go);
+    // Also while hidden: what it found would be a step of another operation.
+    connect(&selection, &Selection::operationChanged, seek_, &SeekBar::endSearch);
     connect(seek_, &SeekBar::doneTyping, this, qOverload<>(&QWidget::setFocus));
     connect(figure_, &StepFigure::positionRequested, this, go);
     connect(figure_, &StepFigure::followRequested, this, &StepsView::follow);

@@ -36,6 +36,7 @@ void CurvePlot::setAlong(AxisRole role) {
 }
 
 void CurvePlot::reload() {
+    job_.cancel();
     course_.reset();
     points_ = {};
     follow();

@@ -133,6 +133,8 @@ void ValuesView::connectParts() {
         inspector_->showCell();
         showReadout();
     });
+    // Also while hidden: what it found would be a cell of another tensor.
+    connect(&selection(), &Selection::operationChanged, &inspector_->findBar(), &FindBar::reset);
     connect(&survey_, &Survey::changed, this, &ValuesView::showFindings);
     connect(legend_, &ColourLegend::rangeChosen, this, &ValuesView::chooseRange);
     connect(&plots_->histogram(), &HistogramPlot::rangeChosen, this, &ValuesView::chooseRange);
@@ -166,7 +168,7 @@ void ValuesView::showTensor() {
     if (tensor && tensor->shape() != canvas_->slicing().shape) isSlicingChosen_ = false;
     canvas_->setTensor(tensor);
     strip_->setTensor(tensor);
-    inspector_->findBar().reset();
+
     if (!tensor) return;
     guessedRange_ = sampledRange(*tensor).value_or(ValueRange());
     const bool isSameLine = std::exchange(shownLine_, selection().lineId()) == selection().lineId();

@@ -10,6 +10,7 @@
 #include "widgets/common/transport_bar.h"
 #include "widgets/steps/address_plot.h"
 #include "widgets/steps/operand_grids.h"
+#include "widgets/steps/seek_bar.h"
 #include "widgets/steps/storage_panel.h"
 
 namespace stridescope {
@@ -213,6 +214,16 @@ private Q_SLOTS:
         rig.press(Qt::Key_Escape);
         QVERIFY(waitForJobs(std::chrono::seconds(30)));
         QCOMPARE(rig.answer(), "The search was stopped.");
+    }
+
+    void aSearchEndsWithItsOperationAlsoWhileHidden() {
+        StepsRig rig;
+        rig.child<QLineEdit>("condition").setText("value > 200");
+        rig.child<SeekBar>().runUntilCondition();
+        rig.view->hide();
+        rig.selection.choose(rig.sheet.line(1).id);
+        QVERIFY(waitForJobs());
+        QCOMPARE(rig.selection.step(), 0);
     }
 
     void lightsOneCellEverywhere() {

@@ -11,6 +11,7 @@
 #include "widgets/common/storage_strip.h"
 #include "widgets/values/axis_bar.h"
 #include "widgets/values/colour_legend.h"
+#include "widgets/values/find_bar.h"
 #include "widgets/values/histogram_plot.h"
 #include "widgets/values/origin_tree.h"
 #include "widgets/values/tensor_canvas.h"
@@ -272,6 +273,15 @@ private Q_SLOTS:
         ValuesBench::type(bench.part<QComboBox>("Cells to find")->lineEdit(), "> 1");
         QCOMPARE(bench.canvas->current(), (Coordinate{20, 3, 3}));
         QVERIFY(bench.textOf("Cell").contains("exponent 10000000"));
+    }
+
+    void aSearchEndsWithItsTensorAlsoWhileHidden() {
+        ValuesBench bench{"a = zeros(3)", "x = arange(6)"};
+        bench.window.findChild<FindBar*>()->findNext("max");
+        bench.view->hide();
+        bench.selection.choose(1);
+        QVERIFY(waitForJobs());
+        QVERIFY(!bench.selection.picked());
     }
 
     void theOriginOpensTheStepThatMadeTheNan() {
