@@ -32,9 +32,10 @@ NoteSection stepNotes(const CachePicture& picture) {
         const AccessOrder::Stream& stream = picture.order->streams()[access.stream];
         const Index byte = picture.order->space().placeOf(access.address).byte;
         const Index size = sizeOf(stream.tensor.dtype);
-        NoteRow row = NoteRow::code(
-            Spans{outcomeSign(outcome.isHit),
-                  {QObject::tr(" %1 %2·%3 = byte %4").arg(shortLabelOf(stream)).arg(byte / size).arg(size).arg(byte)}});
+        NoteRow row = NoteRow::code(Spans{outcomeSign(outcome.isHit),
+                                          {QObject::tr(" %1 %2·%3 = byte %4")
+                                               .arg(shortLabelOf(stream), QString::number(byte / size),
+                                                    QString::number(size), QString::number(byte))}});
         row.cell = cellAt(*picture.order, access.address);
         section.rows.push_back(row);
         row.spans = {{QObject::tr("  line %1 mod %2 = set %3")

@@ -147,6 +147,11 @@ private Q_SLOTS:
         QVERIFY(rig.label("runMisses") != rig.label("writtenMisses"));
     }
 
+    void aLabelStaysAsItWasTyped() {
+        Rig rig{"x = arange(24)", "z = (x%2).T + x"};
+        QVERIFY(rig.notes().plainText().contains("(x%2).T 0·8 = byte 0"));
+    }
+
     void anEmptyTensorSaysSo() {
         Rig rig{"zeros(0, 3) + 1"};
         QVERIFY(!rig.child<QWidget>("sets").isVisible());
