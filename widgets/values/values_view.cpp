@@ -287,9 +287,8 @@ void ValuesView::write(const Coordinate& coordinate, const QString& text) {
         return canvas_->showNotice(tr("Only the result of a whole line that succeeded can be written to."));
     std::string name = line->names.empty() ? std::string() : line->names.front();
     if (name.empty()) {
-        const TextSpan span = line->operations.back().span;
         name = unusedName(*selection().evaluation(), "t");
-        Q_EMIT rewriteRequested(line->id, qText(name + " = " + line->text.substr(span.first, span.end - span.first)));
+        Q_EMIT rewriteRequested(line->id, qText(name) + " = " + qText(line->text).trimmed());
     }
     QStringList indices;
     for (const Index index : coordinate) indices << QString::number(index);

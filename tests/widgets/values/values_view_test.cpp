@@ -140,6 +140,14 @@ private Q_SLOTS:
         QCOMPARE(bench.worksheet.lines.size(), 2U);
     }
 
+    void editingNamesABareExpressionAndKeepsItsComment() {
+        ValuesBench bench{"zeros(2, 3)  # a scratch pad"};
+        QString rewritten;
+        connect(bench.view, &View::rewriteRequested, this, [&](LineId, const QString& text) { rewritten = text; });
+        Q_EMIT bench.canvas->edited({1, 2}, "7");
+        QCOMPARE(rewritten, "t = zeros(2, 3)  # a scratch pad");
+    }
+
     void aMarkedRangeCopiesAsASpreadsheet() {
         const ValuesBench bench{"x = arange(12).reshape(3, 4)"};
         ValuesBench::drag(bench.canvas, bench.pointOf({2, 2}), bench.pointOf({1, 1}));
