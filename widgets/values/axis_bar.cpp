@@ -55,7 +55,9 @@ AxisBar::Controls AxisBar::makeControls(int axis) {
     const QColor colour = theme().axis(axes_[axis].hue);
     const Index extent = slicing_.shape[axis];
     QLabel* label = makeLabel(title, TextRole::Heading);
-    label->setStyleSheet(QStringLiteral("color: %1").arg(colour.name()));
+    QPalette ink = label->palette();
+    ink.setColor(QPalette::WindowText, colour);
+    label->setPalette(ink);
     made.role->addItems({tr("rows"), tr("columns"), tr("facets"), tr("slider")});
     if (slicing_.with(axis, AxisRole::Colour)) made.role->addItem(extent == 3 ? tr("RGB") : tr("RGBA"));
     made.role->setAccessibleName(tr("Show %1 as").arg(title));
