@@ -8,6 +8,7 @@
 #include <QStandardItemModel>
 
 #include "widgets/common/controls.h"
+#include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/scrubber.h"
 #include "widgets/common/theme.h"
@@ -23,6 +24,7 @@ QString axisTitle(const std::vector<AxisTag>& axes, int axis) {
 
 AxisBar::AxisBar(QWidget* parent) : QScrollArea(parent) {
     setAccessibleName(tr("Axes"));
+    markAsControl(this);
     setFrameShape(QFrame::NoFrame);
     setFocusPolicy(Qt::NoFocus);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

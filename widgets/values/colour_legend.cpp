@@ -4,6 +4,7 @@
 #include <QPainter>
 
 #include "widgets/common/cell_painting.h"
+#include "widgets/common/figure_controls.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
@@ -45,6 +46,7 @@ ColourLegend::ColourLegend(QWidget* parent)
     for (QLineEdit* field : {lowest_, highest_}) {
         field->setToolTip(field->accessibleName());
         field->setAlignment(Qt::AlignCenter);
+        markAsControl(field);
         connect(field, &QLineEdit::editingFinished, this, [this, field] { takeTyped(field); });
     }
 }
@@ -131,7 +133,10 @@ QSize ColourLegend::minimumSizeHint() const {
 void ColourLegend::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.setFont(theme().caption);
-    if (hasRange_) paintRamp(painter);
+    if (hasRange_) {
+        paintRamp(painter);
+        paintEnds(painter);
+    }
     paintMarks(painter);
 }
 
@@ -158,6 +163,17 @@ void ColourLegend::paintRamp(QPainter& painter) const {
         if (zero > bar().left() + 4 && zero < bar().right() - 4)
             painter.drawText(QRectF(zero - 10, 0, 20, height()), Qt::AlignCenter, QStringLiteral("0"));
     }
+}
+
+// Under the fields, for an export, which leaves those out.
+void ColourLegend::paintEnds(QPainter& painter) const {
+    painter.save();
+    painter.setPen(theme().ink);
+    for (const QLineEdit* field : {lowest_, highest_}) {
+        painter.setFont(field->font());
+        painter.drawText(field->geometry(), Qt::AlignCenter, field->text());
+    }
+    painter.restore();
 }
 
 void ColourLegend::paintMarks(QPainter& painter) const {

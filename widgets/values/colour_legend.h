@@ -40,6 +40,7 @@ private:
     int marksWidth() const;
     void place();
     void paintRamp(QPainter& painter) const;
+    void paintEnds(QPainter& painter) const;
     void paintMarks(QPainter& painter) const;
     void takeTyped(QLineEdit* field);
 

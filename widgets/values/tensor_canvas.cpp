@@ -8,6 +8,7 @@
 #include "engine/analysis/cell_facts.h"
 #include "engine/ops/node.h"
 #include "widgets/common/controls.h"
+#include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/values/canvas_painter.h"
@@ -34,6 +35,7 @@ TensorCanvas::TensorCanvas(Selection& selection, QWidget* parent)
     editor_->setAlignment(Qt::AlignCenter);
     editor_->installEventFilter(this);
     editor_->hide();
+    markAsControl(editor_);
     setRole(editor_, TextRole::Code);
     connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
     connect(&selection, &Selection::pickChanged, this, &TensorCanvas::followPick);

@@ -85,12 +85,15 @@ void PanelGrid::arrange() {
         look.px(12) + (hasRows ? QFontMetricsF(look.caption).horizontalAdvance(qGrouped(rows_.extent - 1)) : 0);
     // With several facet axes, a row of panels holds whole turns of the last.
     Index turn = 1;
+    // A title names the slice, unless one panel shows every cell.
+    bool hasTitles = facets_ > 1;
     for (std::size_t axis = 0; axis < slicing_.shape.size(); ++axis) {
         const Index extent = slicing_.shape[axis];
         if (slicing_.roles[axis] == AxisRole::Facets && extent > 1) turn = extent < facets_ ? extent : 1;
+        if (slicing_.roles[axis] == AxisRole::Slider && extent > 1) hasTitles = true;
     }
     for (const int labels : {2, 1, 0}) {
-        titleHeight_ = facets_ > 1 && labels > 0 ? look.px(17) : 0;
+        titleHeight_ = hasTitles && labels > 0 ? look.px(17) : 0;
         tickHeight_ = slicing_.axisOf(AxisRole::Columns) && (labels == 2 || facets_ == 1) ? look.px(16) : 0;
         gap_ = look.px(labels == 2 ? 16 : labels == 1 ? 8 : 3);
         double best = 0;

@@ -3,12 +3,14 @@
 #include <QSignalSpy>
 #include <QSvgGenerator>
 #include <QSvgRenderer>
+#include <QTemporaryDir>
 #include <QTest>
 
 #include "engine/worksheet/evaluator.h"
 #include "tests/support/suite.h"
 #include "widgets/common/cell_painting.h"
 #include "widgets/common/storage_strip.h"
+#include "widgets/export/figure.h"
 #include "widgets/values/axis_bar.h"
 #include "widgets/values/colour_legend.h"
 #include "widgets/values/find_bar.h"
@@ -318,6 +320,18 @@ private Q_SLOTS:
             const QPoint cell = bench.pointOf({50, column});
             QCOMPARE(exported.pixelColor(cell), bench.colourAt(cell));
         }
+    }
+
+    void anExportHasTheSliceAndTheRangeButNoFields() {
+        const ValuesBench bench{"x = arange(30000).reshape(300, 10, 10) + 100000"};
+        const QTemporaryDir folder;
+        QFile svg(folder.filePath("values.svg"));
+        QVERIFY(exportFigure(*bench.view->figure(), "Values", svg.fileName()).has_value());
+        QVERIFY(svg.open(QIODevice::ReadOnly));
+        const QByteArray written = svg.readAll();
+        QVERIFY(!written.contains(">slider<"));
+        QVERIFY(written.contains(">129999<") && written.contains(">:<"));
+        QVERIFY(bench.view->findChild<AxisBar*>()->isVisible());
     }
 
     void canvasesCanBeLinked() {
