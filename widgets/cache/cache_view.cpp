@@ -75,20 +75,20 @@ QWidget* CacheView::makeFigure() {
     auto* right = new QVBoxLayout;
     right->addWidget(chart_, 1);
     right->addLayout(makeWorkRow());
-    auto* lower = new QHBoxLayout;
-    lower->addWidget(sets_, 9);
-    lower->addLayout(right, 11);
+    setsAndChart_ = new QBoxLayout(QBoxLayout::LeftToRight);
+    setsAndChart_->addWidget(sets_, 9);
+    setsAndChart_->addLayout(right, 11);
 
     auto* figure = new QWidget;
     auto* column = new QVBoxLayout(figure);
     column->addWidget(form_);
     column->addWidget(sentence_);
     column->addWidget(strips_, 5);
-    column->addLayout(lower, 6);
-    followTheme(figure, [this, column, lower, right] {
+    column->addLayout(setsAndChart_, 6);
+    followTheme(figure, [this, column, right] {
         column->setContentsMargins(theme().px(16), theme().px(10), theme().px(16), theme().px(6));
         column->setSpacing(theme().px(5));
-        lower->setSpacing(theme().px(18));
+        setsAndChart_->setSpacing(theme().px(18));
         right->setSpacing(0);
         // Two lines whatever it says, so that nothing jumps from step to step.
         sentence_->setFixedHeight(2 * QFontMetrics(theme().text).lineSpacing() + 2);
@@ -204,8 +204,24 @@ void CacheView::showPicture(const CachePicturePtr& picture) {
     picture_ = picture;
     strips_->setPicture(picture);
     sets_->setPicture(picture);
+    arrangeSetsAndChart();
     sentence_->setText(picture ? stepSentenceOf(*picture) : QString());
     notes_->setSections(picture ? cacheNotesOf(study_, *picture) : std::vector<NoteSection>());
+}
+
+// Beside the chart, the few ways of a small cache would be stretched to its height.
+void CacheView::arrangeSetsAndChart() {
+    if (!picture_) return;
+    constexpr int kFormAndSentence = 95;
+    constexpr int kLowestChart = 260;
+    const int spare = pages_->height() - strips_->maximumHeight() - theme().px(kFormAndSentence + kLowestChart);
+    const bool isStacked = sets_->easyHeight() <= spare;
+    setsAndChart_->setDirection(isStacked ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
+    sets_->setMaximumHeight(isStacked ? sets_->easyHeight() : QWIDGETSIZE_MAX);
+}
+
+void CacheView::resizeEvent(QResizeEvent* /*event*/) {
+    arrangeSetsAndChart();
 }
 
 void CacheView::goTo(Index position) {

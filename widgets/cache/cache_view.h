@@ -6,6 +6,7 @@
 #include "widgets/cache/cache_study.h"
 #include "widgets/common/view.h"
 
+class QBoxLayout;
 class QLabel;
 class QLayout;
 class QProgressBar;
@@ -36,6 +37,7 @@ public:
 protected:
     void refresh(Changes changes) override;
     void showEvent(QShowEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void addCommands();
@@ -46,6 +48,7 @@ private:
     void showStep();
     void showStudy();
     void showPicture(const CachePicturePtr& picture);
+    void arrangeSetsAndChart();
 
     Index position() const { return walk_->positionOfStep(selection().step()); }
     void goTo(Index position);
@@ -73,6 +76,7 @@ private:
     GeometryForm* form_ = nullptr;
     QLabel* sentence_ = nullptr;
     CacheStrips* strips_ = nullptr;
+    QBoxLayout* setsAndChart_ = nullptr;
     SetGrid* sets_ = nullptr;
     MissChart* chart_ = nullptr;
     QProgressBar* progress_ = nullptr;

@@ -8,6 +8,14 @@
 #include "widgets/common/theme.h"
 
 namespace stridescope {
+namespace {
+
+/// Above and below the ways.
+constexpr int kSetHeadingRoom = 42;
+constexpr int kSetFooterRoom = 18;
+constexpr int kEasyWayHeight = 100;
+
+}  // namespace
 
 QRectF SetGrid::Page::rectOf(Index set, Index way) const {
     const auto left = [this](Index at) { return std::round(area.left() + area.width() * (at - firstSet) / sets); };
@@ -29,10 +37,14 @@ QSize SetGrid::minimumSizeHint() const {
     return {theme().px(180), theme().px(130)};
 }
 
+int SetGrid::easyHeight() const {
+    return theme().px(kSetHeadingRoom + kSetFooterRoom + kEasyWayHeight * picture()->moment.cache.geometry().ways);
+}
+
 SetGrid::Page SetGrid::page() const {
     const CacheMoment& moment = picture()->moment;
     const CacheGeometry& geometry = moment.cache.geometry();
-    Page made{.area = QRectF(rect()).adjusted(1, theme().px(42), 0, -theme().px(18))};
+    Page made{.area = QRectF(rect()).adjusted(1, theme().px(kSetHeadingRoom), 0, -theme().px(kSetFooterRoom))};
     made.sets = std::min<Index>(geometry.sets(), std::bit_floor(static_cast<unsigned>(std::max(width() / 4, 1))));
     made.ways = std::clamp<Index>(static_cast<Index>(made.area.height() / 4), 1, geometry.ways);
     if (!moment.events.empty()) {

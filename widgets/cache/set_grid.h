@@ -16,6 +16,9 @@ public:
     /// Of its cell within that way, or of the way if its cells are too small to draw.
     std::optional<QRectF> placeOf(std::uint64_t address) const;
 
+    /// At which each way shows its name and its cells with ease. It must have a picture.
+    int easyHeight() const;
+
     QSize minimumSizeHint() const override;
 
 protected:

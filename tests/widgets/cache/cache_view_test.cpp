@@ -85,6 +85,14 @@ private Q_SLOTS:
         QVERIFY(strips.cellRect(0, 1000 * 8) && strips.cellRect(0, 960 * 8) && !strips.cellRect(0, 0));
     }
 
+    void theWaysOfASmallCacheStayLowInATallWindow() {
+        Rig rig;
+        rig.window.resize(1600, 1000);
+        const auto& sets = static_cast<SetGrid&>(rig.child<QWidget>("sets"));
+        QTRY_VERIFY(sets.width() > 1200);
+        QVERIFY(sets.wayRect(0)->height() <= 100);
+    }
+
     void anImpossibleGeometryLeavesThePicture() {
         Rig rig;
         for (const auto& [field, text, reason] :
