@@ -178,10 +178,7 @@ void CacheView::showStep() {
     }
     study_.picture(selection().order(), position(), accesses);
     chart_->markPosition(position());
-    const Index last = walk_->length() - 1;
-    transport_->display(position(), last,
-                        last < 100'000 ? tr("step %1 of 0…%2").arg(qGrouped(position()), qGrouped(last))
-                                       : tr("step %1").arg(qGrouped(position())));
+    transport_->displayStep(position(), walk_->length() - 1);
 }
 
 void CacheView::showStudy() {

@@ -11,8 +11,7 @@ constexpr std::size_t kMostSpelledOut = 4;
 
 QString shortLabelOf(const AccessOrder::Stream& stream) {
     constexpr int kLongest = 14;
-    const QString label = qText(stream.label);
-    return label.size() > kLongest ? label.left(kLongest - 1) + "…" : label;
+    return ellipsized(qText(stream.label), kLongest);
 }
 
 const AccessOrder::Stream& firstStreamOf(const AccessOrder& order, int region) {

@@ -63,7 +63,6 @@ QString fittedText(const Scalar& value, int characters) {
 }
 
 void paintNumber(QPainter& painter, const QRectF& area, const Scalar& value, const QColor& ink, bool isBold) {
-    constexpr double kAdvancePerPixel = 0.61;
     constexpr int kSmallestPixels = 8;
     const double room = area.width() - 3;
     const int largest = std::min(theme().mono.pixelSize(), static_cast<int>(area.height()) - 2);
@@ -71,14 +70,14 @@ void paintNumber(QPainter& painter, const QRectF& area, const Scalar& value, con
     const int smallest = std::min(largest, theme().px(10));
     // A float gives up digits before it gives up size and margins, as long as it keeps a few.
     constexpr int kFewestCharacters = 5;
-    const auto roomy = static_cast<int>((room - theme().px(6)) / (largest * kAdvancePerPixel));
-    const auto tight = static_cast<int>(room / (smallest * kAdvancePerPixel));
+    const auto roomy = static_cast<int>((room - theme().px(6)) / (largest * kMonoAdvance));
+    const auto tight = static_cast<int>(room / (smallest * kMonoAdvance));
     QString text =
         fittedText(value, isFloat(value.dtype()) ? std::min(std::max(roomy, kFewestCharacters), tight) : tight);
     if (text.contains(u'e') || text == u'…')
         text = fittedText(value, std::min(tight, std::max(roomy, kFewestCharacters + 2)));
     const NumberType& type = numberTypeOf(
-        std::clamp(static_cast<int>((room - 2) / (text.size() * kAdvancePerPixel)), smallest, largest), isBold);
+        std::clamp(static_cast<int>((room - 2) / (text.size() * kMonoAdvance)), smallest, largest), isBold);
     painter.setFont(type.font);
     painter.setPen(ink);
     painter.drawText(area.center() + QPointF(-type.advance * text.size() / 2, type.middleToBaseline), text);

@@ -11,6 +11,9 @@ class QPainter;
 /// How a cell looks in every grid and strip. Paint all cells first and their outlines after, so that none is covered.
 namespace stridescope {
 
+/// Of a character of the fixed font, as a share of its size.
+inline constexpr double kMonoAdvance = 0.61;
+
 /// The exact text if it has at most this many characters; else rounded to fit, and "…" if even that is too long.
 QString fittedText(const Scalar& value, int characters);
 

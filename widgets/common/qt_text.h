@@ -23,6 +23,11 @@ inline QString qTuple(std::span<const Index> values) {
     return qText(tupleText(values));
 }
 
+/// Of at most this many characters. What was longer ends in an ellipsis.
+inline QString ellipsized(const QString& text, qsizetype longest) {
+    return text.size() > longest ? text.left(longest - 1) + u'…' : text;
+}
+
 inline QString qPath(const std::filesystem::path& path) {
     return qText(path.native());
 }

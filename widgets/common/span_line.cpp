@@ -11,6 +11,11 @@ SpanLine::SpanLine(QFont Theme::* font, Qt::Alignment alignment, QWidget* parent
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 }
 
+SpanLine::SpanLine(const QString& accessibleName, QFont Theme::* font, Qt::Alignment alignment)
+    : SpanLine(font, alignment) {
+    setAccessibleName(accessibleName);
+}
+
 void SpanLine::setWordings(std::vector<Spans> wordings) {
     wordings_ = std::move(wordings);
     setAccessibleDescription(text());

@@ -11,9 +11,11 @@ namespace stridescope {
 class SpanLine : public QWidget {
 public:
     SpanLine(QFont Theme::* font, Qt::Alignment alignment, QWidget* parent = nullptr);
+    SpanLine(const QString& accessibleName, QFont Theme::* font, Qt::Alignment alignment);
 
     /// The fullest wording first. The tooltip and screen readers always get that one.
     void setWordings(std::vector<Spans> wordings);
+    void setSpans(const Spans& spans) { setWordings(std::vector<Spans>(1, spans)); }
     QString text() const { return wordings_.empty() ? QString() : textOf(wordings_.front()); }
 
     QSize sizeHint() const override;

@@ -44,6 +44,11 @@ Spans tupleSpans(const std::vector<Index>& values, const std::vector<AxisTag>& a
     return Spans{{"("}} + numbersByAxis(values, axes) + Spans{{values.size() == 1 ? ",)" : ")"}};
 }
 
+Spans factSpans(const QString& name, const Spans& value) {
+    constexpr int kNameWidth = 9;
+    return Spans{{name.leftJustified(kNameWidth), theme().muted}} + value;
+}
+
 double widthOf(const Spans& spans, const QFont& font) {
     double width = 0;
     for (const Span& span : spans) width += QFontMetricsF(fontOfSpan(span, font)).horizontalAdvance(span.text);

@@ -32,6 +32,9 @@ Spans indexSpans(const QString& label, const Coordinate& coordinate, const std::
 /// "(4, 2, 3)", likewise.
 Spans tupleSpans(const std::vector<Index>& values, const std::vector<AxisTag>& axes);
 
+/// "shape    (4, 2, 3)": in the fixed font, the values of several line up.
+Spans factSpans(const QString& name, const Spans& value);
+
 double widthOf(const Spans& spans, const QFont& font);
 
 /// On one line, centred vertically, in the painter's font. What does not fit ends in an ellipsis.

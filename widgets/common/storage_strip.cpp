@@ -7,6 +7,7 @@
 
 #include "widgets/common/facet_grid.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/common/scroll_painting.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
@@ -254,14 +255,9 @@ void StorageStrip::paintCacheLines(QPainter& painter) const {
 
 void StorageStrip::paintScrollBar(QPainter& painter) const {
     const QRectF track = scrollTrack().adjusted(0, theme().px(3), 0, -theme().px(2));
-    const auto total = static_cast<double>(end_ - lowest_);
-    const double length = std::max<double>(track.width() * countInSight() / total, theme().px(24));
-    const double left = (track.width() - length) * (first_ - lowest_) / (end_ - lowest_ - countInSight());
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(theme().shade);
-    painter.drawRoundedRect(track, 2, 2);
-    painter.setBrush(theme().faint);
-    painter.drawRoundedRect(QRectF(track.left() + left, track.top(), length, track.height()), 2, 2);
+    const Index total = end_ - lowest_;
+    paintScrollTrack(painter, track, Qt::Horizontal, static_cast<double>(countInSight()) / total,
+                     static_cast<double>(first_ - lowest_) / (total - countInSight()));
 }
 
 std::optional<CellRef> StorageStrip::cellAt(const QPointF& point) const {

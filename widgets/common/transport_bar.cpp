@@ -8,6 +8,7 @@
 #include <QToolButton>
 
 #include "widgets/common/controls.h"
+#include "widgets/common/qt_text.h"
 #include "widgets/common/scrubber.h"
 #include "widgets/common/theme.h"
 
@@ -80,6 +81,13 @@ void TransportBar::display(Index position, Index last, const QString& label) {
     label_->setText(label);
     scrubber_->setLast(last);
     scrubber_->setPosition(position);
+}
+
+void TransportBar::displayStep(Index position, Index last) {
+    constexpr Index kLongWalk = 100'000;
+    display(position, last,
+            last < kLongWalk ? tr("step %1 of 0…%2").arg(qGrouped(position), qGrouped(last))
+                             : tr("step %1").arg(qGrouped(position)));
 }
 
 double TransportBar::speed() const {

@@ -23,9 +23,11 @@ public:
     explicit TransportBar(QWidget* parent = nullptr);
 
     Index position() const;
-    /// Shows a position from 0 to `last`, with a label such as "step 11 of 0…23". It never signals.
+    /// Shows a position from 0 to `last`, with a label. It never signals.
     void display(Index position, Index last, const QString& label);
 
+    /// The same, labelled with the step.
+    void displayStep(Index position, Index last);
     /// Adds a button after the five, such as "Next carry".
     void addButton(QAction* action);
 

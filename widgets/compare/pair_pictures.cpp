@@ -6,9 +6,9 @@
 
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/common/span_line.h"
 #include "widgets/values/axis_bar.h"
 #include "widgets/values/colour_legend.h"
-#include "widgets/values/span_label.h"
 #include "widgets/values/tensor_canvas.h"
 
 namespace stridescope {
@@ -50,9 +50,7 @@ std::vector<ValueMark> marksThatOccurIn(const std::vector<Statistics>& sides) {
 }  // namespace
 
 PairPictures::PairPictures(const QList<QAction*>& commands, QWidget* parent)
-    : QWidget(parent),
-      readout_(new SpanLabel(tr("Readout"), &Theme::mono, Qt::AlignLeft)),
-      axisBar_(new AxisBar(this)) {
+    : QWidget(parent), readout_(new SpanLine(tr("Readout"), &Theme::mono, Qt::AlignLeft)), axisBar_(new AxisBar(this)) {
     auto* header = new QHBoxLayout;
     header->addWidget(readout_, 1);
     for (QAction* command : commands) header->addWidget(makeButton(command));
@@ -60,7 +58,7 @@ PairPictures::PairPictures(const QList<QAction*>& commands, QWidget* parent)
     const QStringList names{tr("Cells of the reference"), tr("Cells of the suspect"), tr("Cells of the error")};
     for (int number = 0; number < 3; ++number) {
         Panel& panel = panels_[number];
-        panel.title = new SpanLabel(tr("Title"), &Theme::caption, Qt::AlignHCenter);
+        panel.title = new SpanLine(tr("Title"), &Theme::caption, Qt::AlignHCenter);
         panel.canvas = new TensorCanvas(panel.selection);
         panel.canvas->setAccessibleName(names[number]);
         // The three get the same size, so that one viewport shows the same cells in each.

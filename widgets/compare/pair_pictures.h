@@ -12,7 +12,7 @@ namespace stridescope {
 
 class AxisBar;
 class ColourLegend;
-class SpanLabel;
+class SpanLine;
 class TensorCanvas;
 
 /// The reference, the suspect and their error side by side. Those of one shape share their slicing, their zoom, and
@@ -48,7 +48,7 @@ private:
         /// The tensors lie in different storages, so each has its own, and they are linked by coordinate.
         Selection selection;
         TensorCanvas* canvas = nullptr;
-        SpanLabel* title = nullptr;
+        SpanLine* title = nullptr;
         ColourLegend* legend = nullptr;
         std::optional<ValueRange> chosenRange;
     };
@@ -61,7 +61,7 @@ private:
 
     std::array<Panel, 3> panels_;
     QGridLayout* grid_ = nullptr;
-    SpanLabel* readout_;
+    SpanLine* readout_;
     AxisBar* axisBar_;
     bool keepsAxisBar_ = false;
     PairStudy study_;

@@ -12,7 +12,7 @@ NoteSection codeSection(Library library, const PythonCode& code) {
     NoteSection section{QObject::tr("In %1").arg(qText(nameOf(library)))};
     const QStringList rows = qText(code.statements).split(u'\n', Qt::SkipEmptyParts);
     for (const QString& row : rows.mid(0, kMostRows))
-        section.rows.push_back(NoteRow::code(row.size() > kLongestRow ? row.left(kLongestRow) + u'…' : row));
+        section.rows.push_back(NoteRow::code(ellipsized(row, kLongestRow)));
     if (rows.size() > kMostRows) section.rows.push_back(NoteRow::code(QStringLiteral("…")));
     return section;
 }

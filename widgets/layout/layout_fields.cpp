@@ -8,6 +8,7 @@
 
 #include "engine/analysis/layout_facts.h"
 #include "widgets/common/controls.h"
+#include "widgets/common/problem_label.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/span_line.h"
 
@@ -57,13 +58,10 @@ QSize IndexSpin::minimumSizeHint() const {
     return {theme().px(52), theme().px(25)};
 }
 
-LayoutFields::LayoutFields(QWidget* parent)
-    : QWidget(parent), grid_(new QGridLayout), reason_(makeLabel({}, TextRole::Failure)) {
+LayoutFields::LayoutFields(QWidget* parent) : QWidget(parent), grid_(new QGridLayout), reason_(makeProblemLabel()) {
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     offset_ = makeSpin("offset", tr("Offset"));
     reason_->setObjectName("refusal");
-    reason_->setWordWrap(true);
-    reason_->hide();
     grid_->addWidget(makeLabel(tr("shape"), TextRole::Caption), 1, 0);
     grid_->addWidget(makeLabel(tr("strides"), TextRole::Caption), 2, 0);
     grid_->setSpacing(3);

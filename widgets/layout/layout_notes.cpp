@@ -18,7 +18,7 @@ NoteSection numbersOf(const Operand& subject) {
     const Tensor& tensor = subject.tensor;
     NoteSection section{QObject::tr("Layout of %1").arg(shownLabel(subject))};
     const auto add = [&](const QString& name, const Spans& value) {
-        section.rows.push_back(NoteRow::code(Spans{{name.leftJustified(9), theme().muted}} + value));
+        section.rows.push_back(NoteRow::code(factSpans(name, value)));
     };
     Strides bytes = tensor.layout.strides;
     for (Index& stride : bytes) stride *= sizeOf(tensor.dtype);

@@ -3,6 +3,7 @@
 #include <QPainter>
 #include <QWheelEvent>
 
+#include "widgets/common/scroll_painting.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
@@ -27,7 +28,6 @@ double pageBarRoom() {
 void paintPageBars(QPainter& painter, const FacetGrid& grid) {
     FacetGrid::PageNumber pages = grid.pages();
     FacetGrid::PageNumber page = grid.page();
-    painter.setPen(Qt::NoPen);
     for (const Qt::Orientation orientation : {Qt::Vertical, Qt::Horizontal}) {
         const auto count = static_cast<double>(along(pages, orientation));
         if (count < 2) continue;
@@ -35,17 +35,9 @@ void paintPageBars(QPainter& painter, const FacetGrid& grid) {
         const double inset = theme().px(4);
         const QRectF track =
             pageTrackOf(grid, orientation).adjusted(isVertical ? inset : 0, isVertical ? 0 : inset, 0, 0);
-        const double whole = isVertical ? track.height() : track.width();
-        const double length = std::min(std::max<double>(whole / count, theme().px(16)), whole);
-        const double start = (whole - length) * static_cast<double>(along(page, orientation)) / (count - 1);
-        painter.setBrush(theme().shade);
-        painter.drawRoundedRect(track, 2, 2);
-        painter.setBrush(theme().faint);
-        painter.drawRoundedRect(isVertical ? QRectF(track.left(), track.top() + start, track.width(), length)
-                                           : QRectF(track.left() + start, track.top(), length, track.height()),
-                                2, 2);
+        paintScrollTrack(painter, track, orientation, 1 / count,
+                         static_cast<double>(along(page, orientation)) / (count - 1));
     }
-    painter.setBrush(Qt::NoBrush);
 }
 
 std::optional<Coordinate> focusDraggedTo(const FacetGrid& grid, const QPointF& from, const QPointF& to) {

@@ -44,10 +44,8 @@ QStringList linesOf(const Page& page, const Evaluation& evaluation) {
     constexpr qsizetype kLongestLine = 200;
     QStringList lines;
     if (const std::optional<std::size_t> own = page.lineIn(evaluation)) {
-        for (const std::size_t position : linesBehind(evaluation, *own, kMostLines)) {
-            const QString line = qText(evaluation.lines()[position]->text);
-            lines << (line.size() > kLongestLine ? line.left(kLongestLine) + u'…' : line);
-        }
+        for (const std::size_t position : linesBehind(evaluation, *own, kMostLines))
+            lines << ellipsized(qText(evaluation.lines()[position]->text), kLongestLine);
     }
     return lines;
 }

@@ -37,18 +37,15 @@ void paintSlideCell(QPainter& painter, const QRectF& area, const Cell& cell, con
 
 std::vector<Spans> layoutRowsOf(const Question::Given& given) {
     const Tensor& tensor = given.tensor;
-    const auto row = [](const QString& name, const Spans& value) {
-        return Spans{{name.leftJustified(9), theme().muted}} + value;
-    };
     std::vector<Spans> rows{{{qText(given.label), {}, true}, {"  " + qText(nameOf(tensor.dtype)), theme().muted}},
-                            row(QObject::tr("shape"), tupleSpans(tensor.shape(), tensor.axes))};
+                            factSpans(QObject::tr("shape"), tupleSpans(tensor.shape(), tensor.axes))};
     if (tensor.plan()) {
-        rows.push_back(row(QObject::tr("bands"), {{qGrouped(std::ssize(tensor.plan()->leaves()))}}));
+        rows.push_back(factSpans(QObject::tr("bands"), {{qGrouped(std::ssize(tensor.plan()->leaves()))}}));
         return rows;
     }
-    rows.push_back(row(QObject::tr("strides"), tupleSpans(tensor.layout.strides, tensor.axes)));
+    rows.push_back(factSpans(QObject::tr("strides"), tupleSpans(tensor.layout.strides, tensor.axes)));
     if (tensor.layout.offset != 0)
-        rows.push_back(row(QObject::tr("offset"), {{QString::number(tensor.layout.offset)}}));
+        rows.push_back(factSpans(QObject::tr("offset"), {{QString::number(tensor.layout.offset)}}));
     return rows;
 }
 

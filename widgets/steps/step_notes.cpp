@@ -19,8 +19,7 @@ QStringList columnLabels(const Trace& trace) {
     QStringList labels;
     qsizetype widest = 0;
     for (int participant = 0; participant < trace.participantCount(); ++participant) {
-        const QString label = qText(trace.participantAt(participant).label);
-        labels << (label.size() > kLongestLogLabel ? label.left(kLongestLogLabel - 1) + u'…' : label);
+        labels << ellipsized(qText(trace.participantAt(participant).label), kLongestLogLabel);
         widest = std::max(widest, labels.back().size());
     }
     for (QString& label : labels) label = label.leftJustified(widest);

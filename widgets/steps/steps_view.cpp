@@ -242,10 +242,7 @@ void StepsView::showMoment() {
         walk.run() && walk.run()->record() && fusedInto(walk.operation(), *selection().line()) == nullptr;
     figure_->display(moment_, hasRunAlone ? QString() : runRemark_);
     seek_->display(moment_);
-    const Index last = walk.length() - 1;
-    const QString label = last < 100'000 ? tr("step %1 of 0…%2").arg(qGrouped(moment_.position), qGrouped(last))
-                                         : tr("step %1").arg(qGrouped(moment_.position));
-    transport_->display(moment_.position, last, label);
+    transport_->displayStep(moment_.position, walk.length() - 1);
     showNotes();
 }
 

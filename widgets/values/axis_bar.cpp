@@ -18,8 +18,7 @@ namespace stridescope {
 QString axisTitle(const std::vector<AxisTag>& axes, int axis) {
     constexpr int kLongestName = 16;
     const QString name = qText(axes[axis].name);
-    if (name.isEmpty()) return QObject::tr("axis %1").arg(axis);
-    return name.size() > kLongestName ? name.left(kLongestName - 1) + u'…' : name;
+    return name.isEmpty() ? QObject::tr("axis %1").arg(axis) : ellipsized(name, kLongestName);
 }
 
 AxisBar::AxisBar(QWidget* parent) : QScrollArea(parent) {

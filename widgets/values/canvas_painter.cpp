@@ -1,14 +1,12 @@
 #include "widgets/values/canvas_painter.h"
 
 #include "widgets/common/qt_text.h"
+#include "widgets/common/scroll_painting.h"
 #include "widgets/common/spans.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
 namespace {
-
-/// Of a character of the fixed font, as a share of its size.
-constexpr double kMonoAdvance = 0.61;
 
 /// The least of 1, 2, 5, 10, 20, ... that is at least this.
 Index tickStepFor(double cells) {
@@ -263,17 +261,9 @@ void CanvasPainter::paintScrollBar(Qt::Orientation orientation) {
     const AxisRuler& ruler = isDown ? grid_.rows() : grid_.columns();
     const double inset = theme().px(4);
     const QRectF track = isDown ? room.adjusted(inset, 0, -inset / 2, 0) : room.adjusted(0, inset, 0, -inset / 2);
-    const double whole = isDown ? track.height() : track.width();
-    const double length = std::max<double>(whole * ruler.length / ruler.cellPixels / ruler.extent, theme().px(24));
     const AxisPoint last = ruler.lastStart();
-    const double at = (whole - length) * (ruler.start.cell + ruler.start.fraction) / (last.cell + last.fraction);
-    painter_.setPen(Qt::NoPen);
-    painter_.setBrush(theme().shade);
-    painter_.drawRoundedRect(track, 2, 2);
-    painter_.setBrush(theme().faint);
-    painter_.drawRoundedRect(isDown ? QRectF(track.left(), track.top() + at, track.width(), length)
-                                    : QRectF(track.left() + at, track.top(), length, track.height()),
-                             2, 2);
+    paintScrollTrack(painter_, track, orientation, ruler.length / ruler.cellPixels / ruler.extent,
+                     (ruler.start.cell + ruler.start.fraction) / (last.cell + last.fraction));
 }
 
 /// Along a stretched axis every cell has the address. Too small to tell apart, they get one outline together.

@@ -50,9 +50,8 @@ void OriginTree::follow(const std::optional<Coordinate>& coordinate) {
 std::vector<NoteRow> OriginTree::rowsOf(int index, int indent, const QString& remark) {
     constexpr int kLongestLabel = 40;
     const OriginCell& cell = origin_->cells[index];
-    const QString label = qText(cell.label);
-    NoteRow value = NoteRow::code(cellSpans(label.size() > kLongestLabel ? label.left(kLongestLabel) + u'…' : label,
-                                            cell.tensor.axes, cell.coordinate, cell.content));
+    const QString label = ellipsized(qText(cell.label), kLongestLabel);
+    NoteRow value = NoteRow::code(cellSpans(label, cell.tensor.axes, cell.coordinate, cell.content));
     if (cell.tensor.isPlainNumber && cell.content.value) value.spans = {{qText(cell.content.value->text())}};
     if (index != 0) value.spans.insert(value.spans.begin(), {QStringLiteral("← "), theme().faint});
     value.cell = CellRef::at(cell.tensor, cell.coordinate);

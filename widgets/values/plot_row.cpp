@@ -1,7 +1,7 @@
 #include "widgets/values/plot_row.h"
 
 #include "widgets/common/controls.h"
-#include "widgets/values/span_label.h"
+#include "widgets/common/span_line.h"
 
 namespace stridescope {
 
@@ -12,7 +12,7 @@ PlotRow::PlotRow(Selection& selection, TensorCanvas& canvas, QWidget* parent)
       logarithmicValues_(addSwitch("logValues", tr("Logarithmic values in the histogram"), tr("Log x"))) {
     QAction* logarithmicCounts = addSwitch("logCounts", tr("Logarithmic counts in the histogram"), tr("Log y"));
     QAction* downColumn = addSwitch("column", tr("Curve of the column, not the row"), tr("Column"));
-    auto* subject = new SpanLabel(tr("What the curve shows"), &Theme::mono, Qt::AlignLeft);
+    auto* subject = new SpanLine(tr("What the curve shows"), &Theme::mono, Qt::AlignLeft);
     connect(logarithmicValues_, &QAction::toggled, this, &PlotRow::binScaleChanged);
     connect(logarithmicCounts, &QAction::toggled, histogram_, &HistogramPlot::setCountsLogarithmic);
     connect(downColumn, &QAction::toggled, this,

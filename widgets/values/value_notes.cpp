@@ -9,8 +9,7 @@ namespace stridescope {
 namespace {
 
 NoteRow factRow(const QString& name, const Spans& value) {
-    constexpr int kNameWidth = 9;
-    return NoteRow::code(Spans{{name.leftJustified(kNameWidth), theme().muted}} + value);
+    return NoteRow::code(factSpans(name, value));
 }
 
 NoteRow factRow(const QString& name, const QString& value) {
@@ -93,7 +92,7 @@ QString chosenLabel(const Selection& selection) {
     const QString label = qText(isNamed                 ? line->names.front()
                                 : selection.operation() ? selection.operation()->label
                                                         : "");
-    return label.size() > kLongestLabel ? label.left(kLongestLabel - 1) + u'…' : label;
+    return ellipsized(label, kLongestLabel);
 }
 
 std::vector<NoteSection> lineNotes(Selection& selection) {

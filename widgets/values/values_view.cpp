@@ -9,11 +9,11 @@
 #include "engine/ops/node.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/common/span_line.h"
 #include "widgets/common/storage_strip.h"
 #include "widgets/values/axis_bar.h"
 #include "widgets/values/colour_legend.h"
 #include "widgets/values/plot_row.h"
-#include "widgets/values/span_label.h"
 #include "widgets/values/value_notes.h"
 #include "widgets/values/values_inspector.h"
 
@@ -35,11 +35,11 @@ CellStyle stripStyleOf(const Tensor& tensor, const Colouring& colouring, Index a
 ValuesView::ValuesView(Selection& selection)
     : View(selection, "values", tr("Values")),
       canvas_(new TensorCanvas(selection, this)),
-      readout_(new SpanLabel(tr("Readout"), &Theme::monoLarge, Qt::AlignLeft)),
+      readout_(new SpanLine(tr("Readout"), &Theme::monoLarge, Qt::AlignLeft)),
       axisBar_(new AxisBar),
       legend_(new ColourLegend),
       storageTitle_(makeLabel({}, TextRole::Title)),
-      formula_(new SpanLabel(tr("Address"), &Theme::mono, Qt::AlignRight)),
+      formula_(new SpanLine(tr("Address"), &Theme::mono, Qt::AlignRight)),
       strip_(new StorageStrip(selection)),
       plots_(new PlotRow(selection, *canvas_)),
       inspector_(new ValuesInspector(selection, *canvas_, this)) {

@@ -13,7 +13,7 @@ namespace stridescope {
 class AxisBar;
 class ColourLegend;
 class PlotRow;
-class SpanLabel;
+class SpanLine;
 class StorageStrip;
 class TensorCanvas;
 class ValuesInspector;
@@ -52,11 +52,11 @@ private:
     void write(const Coordinate& coordinate, const QString& text);
 
     TensorCanvas* canvas_;
-    SpanLabel* readout_;
+    SpanLine* readout_;
     AxisBar* axisBar_;
     ColourLegend* legend_;
     QLabel* storageTitle_;
-    SpanLabel* formula_;
+    SpanLine* formula_;
     StorageStrip* strip_;
     PlotRow* plots_;
     ValuesInspector* inspector_;
