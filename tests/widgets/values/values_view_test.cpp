@@ -330,7 +330,8 @@ private Q_SLOTS:
         QVERIFY(svg.open(QIODevice::ReadOnly));
         const QByteArray written = svg.readAll();
         QVERIFY(!written.contains(">slider<"));
-        QVERIFY(written.contains(">129999<") && written.contains(">:<"));
+        const QString highest = bench.part<QLineEdit>("Highest value of the colour range")->text();
+        QVERIFY(written.contains('>' + highest.toUtf8() + '<') && written.contains(">:<"));
         QVERIFY(bench.view->findChild<AxisBar*>()->isVisible());
     }
 
