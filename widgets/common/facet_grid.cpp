@@ -30,9 +30,10 @@ double FacetGrid::headerHeight() {
 
 double FacetGrid::cellWidthFor(const Tensor& tensor) {
     constexpr Index kSamples = 8;
+    const Index apart = std::max<Index>(tensor.count() / kSamples, 1);
     std::size_t characters = 2;
     for (Index sample = 0; sample < std::min(kSamples, tensor.count()); ++sample) {
-        const Cell cell = valueAtFlat(tensor, tensor.count() - 1 - tensor.count() / kSamples * sample);
+        const Cell cell = valueAtFlat(tensor, tensor.count() - 1 - apart * sample);
         if (cell.value) characters = std::max(characters, cell.value->text().size());
     }
     const std::size_t most = isInteger(tensor.dtype) || isComplex(tensor.dtype) ? 13 : 6;

@@ -2,6 +2,7 @@
 
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
+#include "widgets/common/facet_grid.h"
 #include "widgets/common/job.h"
 #include "widgets/common/notes.h"
 #include "widgets/common/scrubber.h"
@@ -48,6 +49,11 @@ private Q_SLOTS:
         Job urgent;
         urgent.start([](RunControl&) { return 8; }, [gate](int count) { gate->release(count); });
         QVERIFY(waitForJobs());
+    }
+
+    void everyCellOfAShortTensorCountsForTheWidth() {
+        const Sheet sheet{"a = tensor([1000000000, 1])", "b = tensor([1, 1000000000])"};
+        QCOMPARE(FacetGrid::cellWidthFor(sheet.tensor("a")), FacetGrid::cellWidthFor(sheet.tensor("b")));
     }
 
     void stepAndCellSurviveAnEdit() {
