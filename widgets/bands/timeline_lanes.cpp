@@ -1,0 +1,196 @@
+#include "widgets/bands/timeline_lanes.h"
+
+#include "widgets/common/fitting_text.h"
+#include "widgets/common/spans.h"
+#include "widgets/common/theme.h"
+
+namespace stridescope {
+namespace {
+
+constexpr int kSmallestLaneType = 8;
+
+/// It may take the gaps above and below.
+void drawLaneLabel(QPainter& painter, const QRectF& area, const QStringList& texts) {
+    const double gap = theme().px(2);
+    paintFirstFitting(painter, area.adjusted(0, -gap, 0, gap), texts);
+}
+
+}  // namespace
+
+void TimelineLanes::reset(BandScenePtr scene) {
+    scene_ = std::move(scene);
+    blocks_.clear();
+}
+
+void TimelineLanes::add(Block added) {
+    Block& block = blocks_.emplace_back(std::move(added));
+    const Timeline& timeline = block.timeline;
+    block.balance = Balance::of(timeline);
+    std::vector<bool> hasLane(timeline.workers, block.balance.threadsWithoutBand <= 1);
+    for (const BandTiming& timing : timeline.bands) hasLane[timing.thread] = true;
+    for (int thread = 0; thread < timeline.workers; ++thread) {
+        if (hasLane[thread]) block.threads.push_back(thread);
+    }
+    block.lanes.resize(std::min<std::size_t>(block.threads.size() + 1, timeline.workers));
+    for (int band = 0; band < std::ssize(timeline.bands); ++band)
+        block.lanes[block.laneOf(timeline.bands[band].thread)].push_back(band);
+    for (std::vector<int>& lane : block.lanes)
+        std::ranges::sort(lane, {}, [&](int band) { return timeline.bands[band].endNs; });
+}
+
+double TimelineLanes::momentOf(std::size_t block, Index position) const {
+    const auto [leaf, local] = scene_->plan().cellAtStep(position);
+    const BandTiming& timing = blocks_[block].timeline.bands[leaf];
+    const double share = (local + 0.5) / scene_->plan().elementsOf(leaf);
+    return blocks_[block].onAxis(timing.startNs + share * (timing.endNs - timing.startNs));
+}
+
+QRectF TimelineLanes::barRect(std::size_t block, int band) const {
+    const BandTiming& timing = blocks_[block].timeline.bands[band];
+    const QRectF lane = laneRect(block, blocks_[block].laneOf(timing.thread));
+    const double left = std::max(xOf(blocks_[block], timing.startNs), lane.left());
+    return {left, lane.top(), std::max(std::min(xOf(blocks_[block], timing.endNs), lane.right()) - left, 1.0),
+            lane.height()};
+}
+
+std::optional<TimelineLanes::Hit> TimelineLanes::hitAt(const QPointF& point) const {
+    for (std::size_t k = 0; k < blocks_.size(); ++k) {
+        const Block& block = blocks_[k];
+        for (int number = 0; number < block.laneCount(); ++number) {
+            if (!laneRect(k, number).contains(point)) continue;
+            const auto band = firstEndingAfter(block, number, point.x());
+            if (band == block.lanes[number].end() || barRect(k, *band).left() > point.x()) return std::nullopt;
+            const BandTiming& timing = block.timeline.bands[*band];
+            const double left = xOf(block, timing.startNs);
+            const double share = (point.x() - left) / std::max(xOf(block, timing.endNs) - left, 1.0);
+            const auto local = static_cast<Index>(std::clamp(share, 0.0, 0.999999) * scene_->plan().elementsOf(*band));
+            return Hit{&block, *band, scene_->plan().firstStepOf(*band) + local};
+        }
+    }
+    return std::nullopt;
+}
+
+void TimelineLanes::drawMoments(QPainter& painter) const {
+    if (!scene_) return;
+    painter.setBrush(Qt::NoBrush);
+    for (std::size_t block = 0; block < blocks_.size(); ++block) {
+        const QRectF bar = barRect(block, scene_->leaf());
+        painter.setPen(QPen(theme().band(scene_->leaf()), 2, blocks_[block].isMeasured ? Qt::SolidLine : Qt::DashLine));
+        if (bar.width() >= 5 && bar.height() >= 5) painter.drawRoundedRect(bar.adjusted(0.5, 0, -0.5, 0), 3, 3);
+    }
+    drawMoment(painter, scene_->position(), QPen(theme().ink, 1.5));
+    if (const auto hovered = scene_->hovered()) drawMoment(painter, *hovered, QPen(theme().accent, 1.5, Qt::DashLine));
+}
+
+void TimelineLanes::draw(QCPPainter* painter) {
+    if (!scene_) return;
+    for (std::size_t block = 0; block < blocks_.size(); ++block) {
+        drawHeading(*painter, block);
+        for (int number = 0; number < blocks_[block].laneCount(); ++number) drawLane(*painter, block, number);
+    }
+}
+
+double TimelineLanes::xOf(const Block& block, Index time) const {
+    return mParentPlot->xAxis->coordToPixel(block.onAxis(static_cast<double>(time)));
+}
+
+std::vector<int>::const_iterator TimelineLanes::firstEndingAfter(const Block& block, int number, double x) const {
+    return std::ranges::upper_bound(block.lanes[number], x, {},
+                                    [&](int band) { return xOf(block, block.timeline.bands[band].endNs); });
+}
+
+QRectF TimelineLanes::blockRect(std::size_t block) const {
+    const auto shareOf = [](const Block& of) { return std::min(of.laneCount(), 12) + 0.3; };
+    const QRectF all = mParentPlot->axisRect()->rect();
+    const double heading = theme().px(21);
+    double shares = 0;
+    for (const Block& each : blocks_) shares += shareOf(each);
+    const double unit = (all.height() - heading * static_cast<double>(blocks_.size())) / shares;
+    const double top = all.top() + heading + (block > 0 ? heading + unit * shareOf(blocks_.front()) : 0);
+    return {all.left(), top, all.width(), unit * shareOf(blocks_[block]) - theme().px(3)};
+}
+
+QRectF TimelineLanes::laneRect(std::size_t block, int number) const {
+    const QRectF area = blockRect(block);
+    const double pitch = area.height() / blocks_[block].laneCount();
+    const double height = std::min<double>(pitch < 4                ? pitch
+                                           : pitch < theme().px(18) ? pitch - 1
+                                                                    : pitch * 0.84,
+                                           theme().px(64));
+    return {area.left(), area.top() + number * pitch + (pitch - height) / 2, area.width(), height};
+}
+
+void TimelineLanes::drawHeading(QPainter& painter, std::size_t k) const {
+    const Block& block = blocks_[k];
+    const QRectF area = blockRect(k);
+    const QRectF line(0, area.top() - theme().px(20), area.right(), theme().px(18));
+    QString summary =
+        QObject::tr("%1 on %2")
+            .arg(block.timeText(block.timeline.totalNs), qText(countText(block.timeline.workers, "thread")));
+    if (block.timeline.workers > 1) {
+        summary += QObject::tr(" · idle %1% · imbalance %2%")
+                       .arg(100 - qRound(100 * block.balance.busyShare()))
+                       .arg(qRound(100 * block.balance.imbalance));
+    }
+    painter.setPen(theme().ink);
+    painter.setFont(theme().title);
+    painter.drawText(line, Qt::AlignVCenter, block.isMeasured ? QObject::tr("Measured") : QObject::tr("Predicted"));
+    painter.setPen(theme().muted);
+    painter.setFont(theme().caption);
+    const QString stretch = QObject::tr(" · drawn %1 times as long").arg(qGrouped(std::llround(block.stretch)));
+    drawSpans(painter, line.adjusted(area.left(), 0, theme().px(18), 0),
+              {{summary}, {block.stretch > 1 ? stretch : QString(), theme().ink, true}});
+}
+
+void TimelineLanes::drawLane(QPainter& painter, std::size_t k, int number) const {
+    const Theme& look = theme();
+    const Block& block = blocks_[k];
+    const QRectF lane = laneRect(k, number);
+    painter.fillRect(lane, look.shade);
+    // The type shrinks with the lanes, and only then are labels left out.
+    const double pitch = blockRect(k).height() / block.laneCount();
+    QFont font = look.caption;
+    font.setPixelSize(std::clamp(static_cast<int>(pitch) - 1, look.px(kSmallestLaneType), font.pixelSize()));
+    painter.setFont(font);
+    painter.setPen(look.muted);
+    const int labelEvery = qCeil(font.pixelSize() / pitch);
+    if (number == std::ssize(block.threads))
+        return drawLaneLabel(painter, lane,
+                             {QObject::tr("%1 more threads, without a band").arg(block.balance.threadsWithoutBand)});
+    if (number % labelEvery == 0 && number + labelEvery <= block.laneCount()) {
+        const double height = labelEvery == 1 ? lane.height() : font.pixelSize();
+        painter.drawText(QRectF(0, lane.top(), lane.left(), height), Qt::AlignVCenter | Qt::TextDontClip,
+                         QObject::tr("thread %1").arg(block.threads[number]));
+    }
+    const auto end = block.lanes[number].end();
+    for (auto band = firstEndingAfter(block, number, lane.left() - 1); band != end;) {
+        const QRectF bar = barRect(k, *band);
+        if (bar.left() > lane.right()) break;
+        drawBar(painter, bar, *band, block.isMeasured);
+        band = bar.width() > 2 ? band + 1 : std::max(band + 1, firstEndingAfter(block, number, bar.right()));
+    }
+}
+
+void TimelineLanes::drawBar(QPainter& painter, const QRectF& bar, int band, bool isMeasured) const {
+    const Theme& look = theme();
+    const QColor colour = look.band(band);
+    if (bar.width() < 5 || bar.height() < 5) return painter.fillRect(bar, look.tint(colour, isMeasured ? 0.7 : 0.45));
+    painter.setPen(QPen(colour, 1, isMeasured ? Qt::SolidLine : Qt::DashLine));
+    painter.setBrush(look.tint(colour, isMeasured ? 0.42 : 0.14));
+    painter.drawRoundedRect(bar.adjusted(0.5, 0, -0.5, 0), 3, 3);
+    const QString name = QObject::tr("band %1").arg(qGrouped(band));
+    const QString size = qText(countText(scene_->plan().leaves()[band].rows, scene_->isPartitioned() ? "cell" : "row"));
+    painter.setPen(look.ink);
+    drawLaneLabel(painter, bar, {name + " · " + size, name, qGrouped(band)});
+}
+
+void TimelineLanes::drawMoment(QPainter& painter, Index position, const QPen& pen) const {
+    painter.setPen(pen);
+    for (std::size_t block = 0; block < blocks_.size(); ++block) {
+        const double x = mParentPlot->xAxis->coordToPixel(momentOf(block, position));
+        const QRectF area = blockRect(block);
+        if (x >= area.left() && x <= area.right()) painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
+    }
+}
+
+}  // namespace stridescope
