@@ -58,7 +58,7 @@ struct LeafLook {
 void paintLeaves(QPainter& painter, const BandPlan& plan, const RowScale& scale, const LeafLook& look = {});
 void paintDenseRows(QPainter& painter, const RowScale& scale);
 
-/// From the root at the left of the area to the leaves at its right. Forks that span images are dashed, unless
+/// From the root at the left of the area to the leaves at its right. Forks that span images are dotted, unless
 /// `acrossImages` lets their halves run side by side.
 void paintTree(QPainter& painter, const BandPlan& plan, const RowScale& scale, int currentLeaf, bool acrossImages);
 

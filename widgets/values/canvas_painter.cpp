@@ -84,7 +84,7 @@ void CanvasPainter::paintNumbers(Index facet, const Colouring& colouring) {
     writer.finish();
 }
 
-// Cut to the panel by hand, because an SVG export keeps no clipping and half a number would be another number.
+// Cut to the panel by hand, because half a number would be another number.
 void CanvasPainter::paintNumberCell(const PicturePlace& place, const Colouring& colouring, int characters,
                                     NumberWriter& writer) {
     const std::vector<Tensor>& planes = store_.planes()[place.facet];
@@ -134,7 +134,7 @@ void CanvasPainter::paintTile(CanvasTile& tile, const Colouring& colouring) {
     const QRectF clip = panel.adjusted(0, 0, 1, 1);
     painter_.save();
     painter_.setClipRect(clip, Qt::IntersectClip);
-    // A copy, because Qt's SVG export ignores a source rectangle and would squeeze the whole tile in.
+    // A copy, because a paint engine may ignore a source rectangle and would squeeze the whole tile in.
     painter_.drawImage(target.translated(panel.topLeft()), tile.image.copy(left, top, right - left, bottom - top));
     const bool hasSigns = hasRoomForSigns() && area.rows.step == 1 && area.columns.step == 1;
     for (Index row = top; hasSigns && row < bottom; ++row) {

@@ -24,7 +24,7 @@ public:
 
     /// Null stops it. It computes no tensor, so start it again once the values are stored.
     void start(const Tensor* tensor, BinScale scale);
-    /// For the same tensor, whose statistics stay.
+    /// For the same tensor. The findings stay until new ones come.
     void rebin(BinScale scale);
     const Findings& findings() const { return findings_; }
 
