@@ -106,17 +106,19 @@ Status Document::replace(std::size_t position, std::size_t count, std::string_vi
     return {};
 }
 
-void Document::rewrite(const QString& title, std::vector<Line> rewritten) {
-    if (rewritten.empty()) return;
-    push(title, 0, 0, [this, held = Worksheet{std::move(rewritten), {}, worksheet().folder}]() mutable {
-        if (held.folder != worksheet().folder) held = movedTo(std::move(held), worksheet().folder);
-        std::unordered_map<LineId, std::string*> texts;
-        for (Line& line : held.lines) texts[line.id] = &line.text;
-        for (Line& line : session_.worksheet.lines) {
-            if (const auto text = texts.find(line.id); text != texts.end()) std::swap(line.text, *text->second);
-        }
-        Q_EMIT worksheetChanged(0);
-    });
+void Document::rewrite(const QString& title, std::vector<Line> rewritten, std::function<void()> alongside) {
+    push(title, 0, 0,
+         [this, alongside = std::move(alongside),
+          held = Worksheet{std::move(rewritten), {}, worksheet().folder}]() mutable {
+             if (held.folder != worksheet().folder) held = movedTo(std::move(held), worksheet().folder);
+             std::unordered_map<LineId, std::string*> texts;
+             for (Line& line : held.lines) texts[line.id] = &line.text;
+             for (Line& line : session_.worksheet.lines) {
+                 if (const auto text = texts.find(line.id); text != texts.end()) std::swap(line.text, *text->second);
+             }
+             alongside();
+             Q_EMIT worksheetChanged(0);
+         });
 }
 
 void Document::move(std::size_t from, std::size_t to) {

@@ -43,8 +43,9 @@ public:
     /// The lines of `text` take the place of `count` lines; the first keeps the id of the line that it replaces.
     /// Refused if that makes too many. Rewrites of one line that follow each other with one key, not 0, are one step.
     Status replace(std::size_t position, std::size_t count, std::string_view text, int mergeKey = 0);
-    /// Gives the lines with these ids these texts, as one step.
-    void rewrite(const QString& title, std::vector<Line> rewritten);
+    /// Gives the lines with these ids these texts, as one step. `alongside` is called with it and with each undo and
+    /// redo of it, so it must be its own inverse.
+    void rewrite(const QString& title, std::vector<Line> rewritten, std::function<void()> alongside);
     void move(std::size_t from, std::size_t to);
     void setSettings(const Settings& settings, int mergeKey = 0);
     void setPages(std::string pages, int mergeKey = 0);

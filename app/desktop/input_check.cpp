@@ -4,13 +4,44 @@
 
 #include "app/desktop/notice_bar.h"
 #include "engine/core/utf8.h"
+#include "engine/io/file_tree.h"
 #include "engine/worksheet/relocation.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/compare/compare_view.h"
 
 namespace stridescope {
+namespace {
 
-InputCheck::InputCheck(Document& document, const Selection& selection, const Runner& runner, NoticeBar& bar)
-    : QObject(&bar), document_(document), selection_(selection), runner_(runner), bar_(bar) {
+/// Each file is told of once, however the lines spell it.
+void addMissingSides(SurveyedData& seen, const CompareSources& sides, const std::filesystem::path& folder) {
+    for (const CompareSource& side : sides) {
+        if (side.kind != CompareSource::Kind::File || io::isPresent(pathOf(side.text))) continue;
+        const std::filesystem::path lost = realPathOf(pathOf(side.text));
+        const auto isIt = [&](const auto& file) {
+            return file.second.isMissing && realPathOf(folder / file.first) == lost;
+        };
+        if (std::ranges::none_of(seen.files, isIt)) seen.files[pathAsGiven(lost, realFolder(folder))].isMissing = true;
+    }
+}
+
+/// A file goes where the path of a line that loaded it would.
+CompareSources mendedSides(CompareSources sides, const std::filesystem::path& lost,
+                           const std::filesystem::path& found) {
+    for (CompareSource& side : sides) {
+        if (side.kind != CompareSource::Kind::File) continue;
+        const Worksheet loading{{{0, "load(" + quotedText(side.text.toStdString()) + ")"}}, {}, found.root_path()};
+        const Mending mending = mendingOf(loading, Evaluation(), lost, found);
+        if (!mending.moves.empty()) side = CompareSource::file(qPath(loading.folder / mending.moves.begin()->second));
+    }
+    return sides;
+}
+
+}  // namespace
+
+InputCheck::InputCheck(Document& document, const Selection& selection, const Runner& runner, CompareView& compare,
+                       NoticeBar& bar)
+    : QObject(&bar), document_(document), selection_(selection), runner_(runner), compare_(compare), bar_(bar) {
+    connect(&compare, &CompareView::outdated, this, &InputCheck::look);
     connect(&document, &Document::pathChanged, this, &InputCheck::startAfresh);
     connect(&selection, &Selection::evaluationChanged, this, &InputCheck::look);
 }
@@ -26,12 +57,17 @@ void InputCheck::startAfresh() {
 
 void InputCheck::look() {
     if (!runner_.isUpToDate()) return;
-    looking_.start([survey = survey_, evaluation = selection_.evaluation(), folder = document_.worksheet().folder](
-                       RunControl& control) { return survey->of(*evaluation, folder, control); },
-                   [this](SurveyedData seen) {
-                       seen_ = std::move(seen);
-                       judge();
-                   });
+    looking_.start(
+        [survey = survey_, evaluation = selection_.evaluation(), folder = document_.worksheet().folder,
+         sides = compare_.chosenSources()](RunControl& control) {
+            SurveyedData seen = survey->of(*evaluation, folder, control);
+            addMissingSides(seen, sides, folder);
+            return seen;
+        },
+        [this](SurveyedData seen) {
+            seen_ = std::move(seen);
+            judge();
+        });
 }
 
 std::optional<InputCheck::Trouble> InputCheck::troubleOf(const std::string& path, const SurveyedData::File& file) {
@@ -119,9 +155,17 @@ void InputCheck::find(const std::string& path) {
         firstSeen_.erase(now);
         if (expected_.contains(before)) expected_[now] = expected_.at(before);
     }
-    const QString lines = qText(countText(std::ssize(mending.lines), "line"));
-    document_.rewrite(tr("find %1").arg(qPath(name)), std::move(mending.lines));
-    Q_EMIT noticed(tr("Mended %1").arg(lines));
+    CompareSources before = compare_.chosenSources();
+    CompareSources after = mendedSides(before, lost, pathOf(found));
+    QStringList mended;
+    if (!mending.lines.empty()) mended << qText(countText(std::ssize(mending.lines), "line"));
+    if (after != before) mended << tr("the Compare tab");
+    if (mended.isEmpty()) return Q_EMIT noticed(tr("There was nothing to mend"));
+    document_.rewrite(tr("find %1").arg(qPath(name)), std::move(mending.lines), [this, before, after]() mutable {
+        compare_.replaceSources(before, after);
+        std::swap(before, after);
+    });
+    Q_EMIT noticed(tr("Mended %1").arg(mended.join(tr(" and "))));
 }
 
 }  // namespace stridescope

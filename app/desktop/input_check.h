@@ -6,16 +6,18 @@
 
 namespace stridescope {
 
+class CompareView;
 class NoticeBar;
 
 /// Looks at the files that the lines load. It marks the lines of those that are missing, or are not what the session
-/// was saved with, and offers to find them.
+/// was saved with, and offers to find them. It offers that for a missing file of the Compare tab too.
 class InputCheck : public QObject {
     Q_OBJECT
 
 public:
     /// It is a child of `bar`, in which it speaks.
-    InputCheck(Document& document, const Selection& selection, const Runner& runner, NoticeBar& bar);
+    InputCheck(Document& document, const Selection& selection, const Runner& runner, CompareView& compare,
+               NoticeBar& bar);
 
     /// What a save is to record.
     DataRecords records() const { return seen_.recordsAfter(expected_); }
@@ -44,6 +46,7 @@ private:
     Document& document_;
     const Selection& selection_;
     const Runner& runner_;
+    CompareView& compare_;
     NoticeBar& bar_;
     /// What the session recorded, less what was accepted or has been rewritten in front of the user since.
     DataRecords expected_;

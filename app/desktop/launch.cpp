@@ -201,8 +201,7 @@ Status Launch::point(MainWindow& window) const {
         selection.choose(chosen, static_cast<int>(*node));
     }
     if (const QStringList paths = filesToCompare(*this); !paths.isEmpty()) {
-        static_cast<CompareView*>(window.tabs().view(view))
-            ->choose({CompareSource::file(paths[0]), CompareSource::file(paths[1])});
+        window.tabs().compareView().choose({CompareSource::file(paths[0]), CompareSource::file(paths[1])});
     }
     window.tabs().showView(view);
     if (step) selection.setStep(*step);

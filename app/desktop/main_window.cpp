@@ -111,7 +111,7 @@ QWidget* MainWindow::withNoticeBars(QWidget* content) {
         troubleBar->present(tr("%1 Some of what is shown is incomplete. Your lines are not affected.").arg(message));
     });
     auto* inputBar = new NoticeBar(tr("Data files"), NoticeBar::Tone::Warning);
-    inputCheck_ = new InputCheck(document_, selection_, runner_, *inputBar);
+    inputCheck_ = new InputCheck(document_, selection_, runner_, tabs_->compareView(), *inputBar);
     connect(inputCheck_, &InputCheck::marksChanged, &worksheet_->list(), &CardList::setMarks);
     connect(inputCheck_, &InputCheck::noticed, this, &MainWindow::say);
 

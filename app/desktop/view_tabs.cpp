@@ -12,6 +12,7 @@
 #include "widgets/common/notes.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
+#include "widgets/compare/compare_view.h"
 #include "widgets/worksheet/line_summary.h"
 
 namespace stridescope {
@@ -92,6 +93,10 @@ View* ViewTabs::view(const QString& key) const {
 
 View* ViewTabs::current() const {
     return views_.empty() ? nullptr : views_[tabs_->currentIndex()];
+}
+
+CompareView& ViewTabs::compareView() const {
+    return *static_cast<CompareView*>(view("compare"));
 }
 
 void ViewTabs::showView(const QString& key) {

@@ -10,6 +10,7 @@ class QTabBar;
 namespace stridescope {
 
 class AbsencePage;
+class CompareView;
 class Notes;
 
 /// The middle of the window: the tabs and their views, or in a view's place the reason why it has nothing to show.
@@ -24,6 +25,7 @@ public:
     /// Null if there is none.
     View* view(const QString& key) const;
     View* current() const;
+    CompareView& compareView() const;
     void showView(const QString& key);
     /// Whether the current view is covered by the reason why it has nothing to show.
     bool isCovered() const;

@@ -190,6 +190,43 @@ private Q_SLOTS:
         QCOMPARE(reopened.window().tabs().view("compare")->state(), state);
     }
 
+    void itsFilesAreFoundAfterTheyMoved_data() {
+        QTest::addColumn<QString>("line");
+        QTest::addColumn<QString>("tab");
+        QTest::newRow("only compared") << "x = 1" << "compare";
+        QTest::newRow("behind another tab") << "x = ones(2)" << "values";
+        QTest::newRow("loaded too") << "x = load('./port.safetensors', 'tail')" << "compare";
+    }
+
+    void itsFilesAreFoundAfterTheyMoved() {
+        QFETCH(const QString, line);
+        QFETCH(const QString, tab);
+        CompareDriver driver;
+        driver.compareTwoFiles();
+        driver.clickButton("↓ ✗");
+        driver.addLine(line);
+        driver.clickTab(tab);
+        driver.expectFileDialog(driver.pathOf("hunt"));
+        driver.press("Ctrl+S");
+        driver.press("Ctrl+N");
+        QVERIFY(QDir().mkpath(driver.pathOf("moved")));
+        for (const QString name : {"reference.npz", "port.safetensors"})
+            QVERIFY(QFile::rename(driver.pathOf(name), driver.pathOf("moved/" + name)));
+        driver.drop(driver.pathOf("hunt.stridescope"));
+        QVERIFY(driver.notice("Data files").contains("port.safetensors is missing. That goes for 1 other file too."));
+
+        driver.expectFileDialog(driver.pathOf("moved/port.safetensors"));
+        driver.clickButton("Find it");
+        QVERIFY(driver.notice("Data files").isEmpty() && driver.window().isWindowModified());
+        driver.clickTab("compare");
+        QCOMPARE(driver.label("Verdict"), "net_10 differs");
+        driver.window().document().undoStack().undo();
+        QVERIFY(!driver.notice("Data files").isEmpty() && !driver.window().isWindowModified());
+        driver.window().document().undoStack().redo();
+        driver.press("Ctrl+S");
+        QVERIFY(contentOfFile(driver.pathOf("hunt.stridescope")).contains("moved/reference.npz"));
+    }
+
     void takesTwoFilesFromTheCommandLine() {
         WindowDriver driver;
         const Launch launch = Launch::parse({"stridescope", driver.writeTensors("a.npy", {"a = randn(5)"}),

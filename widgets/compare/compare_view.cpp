@@ -41,6 +41,18 @@ void CompareView::choose(const CompareSources& sources) {
     compareAgain(true);
 }
 
+void CompareView::replaceSources(const CompareSources& before, const CompareSources& after) {
+    const CompareSources earlier = sources_;
+    for (const int side : {0, 1}) {
+        if (areSourcesChosen_ && sources_[side] == before[side]) sources_[side] = after[side];
+    }
+    if (sources_ != earlier) compareAgain(true);
+}
+
+bool CompareView::lacksASide() const {
+    return std::ranges::count(sources_, CompareSource::Kind::None, &CompareSource::kind) > 0;
+}
+
 void CompareView::setOptions(const CompareOptions& options) {
     options_ = options;
     inspector_->showOptions(options);
@@ -63,6 +75,7 @@ void CompareView::showEvent(QShowEvent* event) {
 
 void CompareView::compareAgain(bool isForced) {
     isStale_ = isStale_ || isForced;
+    if (isStale_) Q_EMIT outdated();
     if (!isVisible()) return;
     const Evaluation& evaluation = *selection().evaluation();
     sourceBar_->display(sources_, sourcesIn(evaluation));
@@ -79,7 +92,7 @@ void CompareView::compareAgain(bool isForced) {
     studying_.cancel();
     row_ = -1;
     comparedFiles_.clear();
-    if (std::ranges::count(sources_, CompareSource::Kind::None, &CompareSource::kind) > 0) {
+    if (lacksASide()) {
         pairs_->clear();
         return showListing();
     }
@@ -107,7 +120,8 @@ void CompareView::showListing() {
     for (int row = 0; wantedPair_ && row < pairs_->rowCount(); ++row) {
         if (pairs_->nameAt(row) == *wantedPair_) return showRow(row);
     }
-    wantedPair_.reset();
+    // A file that is missing or half written may yet bring the pair.
+    if (!pairs_->failure()) wantedPair_.reset();
     showRow(pairs_->pairCount() > 0 ? 0 : -1);
 }
 
@@ -156,7 +170,7 @@ void CompareView::showStudy(PairStudy study) {
 }
 
 FindingPanel::Finding CompareView::finding() const {
-    if (std::ranges::count(sources_, CompareSource::Kind::None, &CompareSource::kind) > 0) {
+    if (lacksASide()) {
         return {tr("Choose a reference and a suspect"),
                 tr("Each is a tensor of the worksheet or a whole file. You will see which tensors differ and where, "
                    "and if the layout is to blame, the line that fixes it.")};

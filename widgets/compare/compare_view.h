@@ -26,11 +26,19 @@ public:
     explicit CompareView(Selection& selection);
 
     void choose(const CompareSources& sources);
+    /// None while the sides follow the worksheet.
+    CompareSources chosenSources() const { return areSourcesChosen_ ? sources_ : CompareSources(); }
+    /// A side that is still as in `before` becomes as in `after`. The pair and the zoom stay.
+    void replaceSources(const CompareSources& before, const CompareSources& after);
 
     QJsonObject state() const override;
     void restoreState(const QJsonObject& state) override;
     QWidget* inspector() override { return inspector_; }
     bool needsTensor() const override { return false; }
+
+Q_SIGNALS:
+    /// The sides, their files or the options are no longer those of the last comparison.
+    void outdated();
 
 protected:
     void refresh(Changes changes) override;
@@ -43,6 +51,7 @@ private:
     QWidget* makeSteps();
     void connectParts();
 
+    bool lacksASide() const;
     void setOptions(const CompareOptions& options);
     /// Compares again if the sides, their values or the options are no longer those of the last time.
     void compareAgain(bool isForced = false);
