@@ -182,4 +182,10 @@ void ViewTabs::restoreState(const QJsonObject& state) {
     for (View* view : views_) view->restoreState(state["views"][view->key()].toObject());
 }
 
+void ViewTabs::restoreStateApartFromLine(const QJsonObject& state) {
+    for (View* view : views_) {
+        if (!view->needsTensor()) view->restoreState(state["views"][view->key()].toObject());
+    }
+}
+
 }  // namespace stridescope

@@ -34,6 +34,8 @@ public:
     QJsonObject state() const;
     /// The Selection must have its evaluation. Without a line, it chooses the last that has a tensor.
     void restoreState(const QJsonObject& state);
+    /// Only that of the views which do not draw the chosen line.
+    void restoreStateApartFromLine(const QJsonObject& state);
 
 Q_SIGNALS:
     void currentChanged();

@@ -77,8 +77,9 @@ void MainWindow::showSession(Session session, const SessionFile& file) {
     document_.reset(std::move(session), file);
     runner_.whenUpToDate([this] {
         const QJsonObject view = *std::exchange(viewToRestore_, std::nullopt);
-        // If the user chose a line while the others were computed, that stands.
-        if (selection_.lineId() == 0) tabs_->restoreState(view);
+        if (selection_.lineId() == 0) return tabs_->restoreState(view);
+        // A line that was chosen while the others were computed stands.
+        tabs_->restoreStateApartFromLine(view);
     });
     lessons_->start();
 }

@@ -190,6 +190,19 @@ private Q_SLOTS:
         QCOMPARE(reopened.window().tabs().view("compare")->state(), state);
     }
 
+    void isKeptIfALineIsChosenWhileTheSessionOpens() {
+        CompareDriver driver({"x = 1"});
+        driver.compareTwoFiles();
+        driver.expectFileDialog(driver.pathOf("hunt"));
+        driver.press("Ctrl+S");
+        driver.press("Ctrl+N");
+        QVERIFY(driver.window().openLines(driver.pathOf("hunt.stridescope")));
+        driver.cards().choosePosition(0);
+        driver.settle();
+        driver.press("Ctrl+S");
+        QVERIFY(contentOfFile(driver.pathOf("hunt.stridescope")).contains("reference.npz"));
+    }
+
     void itsFilesAreFoundAfterTheyMoved_data() {
         QTest::addColumn<QString>("line");
         QTest::addColumn<QString>("tab");
