@@ -30,7 +30,9 @@ QMessageBox::StandardButton showMessage(QWidget& parent, QMessageBox::Icon icon,
     QMessageBox box(icon, QApplication::applicationDisplayName(), {}, answers, &parent);
     box.setTextFormat(Qt::PlainText);
     box.setText(text);
-    if (answers == (QMessageBox::Discard | QMessageBox::Cancel)) box.setDefaultButton(QMessageBox::Cancel);
+    // Enter never loses anything.
+    if (answers.testFlag(QMessageBox::Cancel) && !answers.testFlag(QMessageBox::Save))
+        box.setDefaultButton(QMessageBox::Cancel);
     return static_cast<QMessageBox::StandardButton>(box.exec());
 }
 
@@ -120,12 +122,20 @@ QString askWhereToSave(QWidget& parent, const QString& title, const QString& sug
     QFileDialog dialog(&parent, title, suggestion);
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setNameFilters(filters);
-    const auto follow = [&dialog](const QString& filter) {
-        dialog.setDefaultSuffix(filter.section(u'.', -1).chopped(1));
-    };
+    const auto extensionOf = [](const QString& filter) { return filter.section(u'*', -1).chopped(1); };
+    const auto follow = [&](const QString& filter) { dialog.setDefaultSuffix(extensionOf(filter)); };
     follow(filters.front());
     QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, follow);
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+    QString path = dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+    const auto fits = [&](const QString& filter) { return path.endsWith(extensionOf(filter), Qt::CaseInsensitive); };
+    if (path.isEmpty() || std::ranges::any_of(filters, fits)) return path;
+
+    // Qt takes the end of "week 1.2" for an extension, and has asked only about that name.
+    path += u'.' + dialog.defaultSuffix();
+    const QString question = QObject::tr("%1 already exists. Replace it?").arg(QFileInfo(path).fileName());
+    if (QFileInfo::exists(path) && ask(parent, question, QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes)
+        return {};
+    return path;
 }
 
 std::optional<Settings> askForSettings(QWidget& parent, Settings settings) {

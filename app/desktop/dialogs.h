@@ -20,7 +20,7 @@ std::optional<int> askWhich(QWidget& parent, const QString& question, const QStr
 /// the window takes no input; if it lasts, a dialog shows the progress and offers Cancel.
 Status runWithProgress(QWidget& parent, const QString& activity, const std::function<Status(RunControl&)>& work);
 
-/// Empty if cancelled. A filter is "Title (*.extension)"; a name without an extension gets that of the chosen one.
+/// Empty if cancelled. A filter is "Title (*.extension)"; a name that fits none gets the chosen one's extension.
 QString askWhereToSave(QWidget& parent, const QString& title, const QString& suggestion, const QStringList& filters);
 
 /// Empty if cancelled.

@@ -149,6 +149,20 @@ private Q_SLOTS:
         QVERIFY(second.hasMetEveryDialog() && !contentOfFile(path).contains("again"));
     }
 
+    void aNameWithADotGetsItsExtensionAndReplacesNothingUnasked() {
+        WindowDriver driver({"x = 1"});
+        const QString path = saveAs(driver, "week 1.2") + ".stridescope";
+        QVERIFY(contentOfFile(path).contains("x = 1"));
+        driver.press("Ctrl+N");
+        driver.addLine("y = 2");
+        for (const QMessageBox::StandardButton answer : {QMessageBox::Cancel, QMessageBox::Yes}) {
+            driver.expectFileDialog(driver.pathOf("week 1.2"));
+            driver.expectQuestion(answer);
+            driver.press("Ctrl+S");
+            QCOMPARE(contentOfFile(path).contains("y = 2"), answer == QMessageBox::Yes);
+        }
+    }
+
     void aNewerSessionIsRefusedAndNeverOverwritten() {
         WindowDriver driver({"x = 1"});
         const QString path = saveAs(driver, "s.stridescope");
