@@ -126,11 +126,10 @@ QWidget* MainWindow::withNoticeBars(QWidget* content) {
 
 void MainWindow::connectEditing() {
     connect(&document_, &Document::worksheetChanged, &worksheet_->list(), &CardList::refresh);
-    connect(worksheet_, &WorksheetPanel::replaceRequested, this,
-            [this](std::size_t position, std::size_t count, const QString& text) {
-                if (count == 0 && MatrixPaste::wants(text)) return matrixPaste_->paste(text);
-                replaceLines(position, count, text);
-            });
+    connect(
+        worksheet_, &WorksheetPanel::replaceRequested, this,
+        [this](std::size_t position, std::size_t count, const QString& text) { replaceLines(position, count, text); });
+    connect(worksheet_, &WorksheetPanel::cellsPasted, matrixPaste_, &MatrixPaste::paste);
     connect(worksheet_, &WorksheetPanel::moveRequested, &document_, &Document::move);
     connect(worksheet_, &WorksheetPanel::rerunRequested, &runner_, &Runner::rerun);
     for (const View* view : tabs_->views()) {

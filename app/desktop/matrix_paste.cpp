@@ -2,7 +2,6 @@
 
 #include <QMessageBox>
 #include <QPushButton>
-#include <QRegularExpression>
 
 #include "engine/io/text_matrix.h"
 #include "engine/worksheet/load_line.h"
@@ -10,17 +9,6 @@
 #include "widgets/files/assumption_bar.h"
 
 namespace stridescope {
-
-bool MatrixPaste::wants(const QString& text) {
-    static const QRegularExpression kCode(R"([=(\[])");
-    static const QRegularExpression kEndsInNumbers(R"((\t|^|[,; ])([-+]?[\d.,]*\d(e[-+]?\d+)?|nan|-?inf)$)",
-                                                   QRegularExpression::CaseInsensitiveOption);
-    const QString cells = text.trimmed();
-    const QString lastRow = cells.mid(cells.lastIndexOf(u'\n') + 1);
-    // Only the heading may have brackets, around its units.
-    return (cells.contains(u'\t') || cells.contains(u'\n')) && !lastRow.startsWith(u'#') && !cells.contains(u'=') &&
-           !cells.mid(cells.indexOf(u'\n') + 1).contains(kCode) && lastRow.right(64).contains(kEndsInNumbers);
-}
 
 void MatrixPaste::paste(const QString& text) {
     if (text.trimmed().isEmpty()) return Q_EMIT failed(tr("The clipboard holds no text."));

@@ -16,9 +16,6 @@ public:
     /// `window` is the parent of its dialogs.
     explicit MatrixPaste(QWidget& window) : window_(window) {}
 
-    /// Whether it is rows of bare numbers, which would mean nothing as worksheet lines.
-    static bool wants(const QString& text);
-
     /// Reads it off the GUI thread, and asks if there are two ways to.
     void paste(const QString& text);
 

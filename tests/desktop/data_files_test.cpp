@@ -143,6 +143,15 @@ private Q_SLOTS:
         QCOMPARE(driver.lines().size(), 3);
     }
 
+    void cellsPastedIntoTheLastFieldLeaveIt() {
+        WindowDriver driver;
+        QApplication::clipboard()->setText("1 2\n3 4");
+        driver.press("Ctrl+L");
+        driver.press("Ctrl+V");
+        QCOMPARE(driver.lines(), QStringList{"pasted = tensor([[1, 2], [3, 4]])"});
+        QVERIFY(!driver.window().worksheet().hasDraft());
+    }
+
     void anAssumptionIsShownAndChanged() {
         WindowDriver driver;
         driver.drop(driver.writeFile("v.npy", QByteArray::fromStdString(npyFile("<V2", "(1,)", "\x80\x3f"))));

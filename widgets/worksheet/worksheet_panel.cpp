@@ -5,12 +5,27 @@
 #include <QClipboard>
 #include <QMenu>
 #include <QPlainTextEdit>
+#include <QRegularExpression>
 
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
+namespace {
+
+bool looksLikeCells(const QString& text) {
+    static const QRegularExpression kCode(R"([=(\[])");
+    static const QRegularExpression kEndsInNumbers(R"((\t|^|[,; ])([-+]?[\d.,]*\d(e[-+]?\d+)?|nan|-?inf)$)",
+                                                   QRegularExpression::CaseInsensitiveOption);
+    const QString cells = text.trimmed();
+    const QString lastRow = cells.mid(cells.lastIndexOf(u'\n') + 1);
+    // Only the heading may have brackets, around its units.
+    return (cells.contains(u'\t') || cells.contains(u'\n')) && !lastRow.startsWith(u'#') && !cells.contains(u'=') &&
+           !cells.mid(cells.indexOf(u'\n') + 1).contains(kCode) && lastRow.right(64).contains(kEndsInNumbers);
+}
+
+}  // namespace
 
 WorksheetPanel::WorksheetPanel(const std::vector<Line>& lines, Selection& selection, QWidget* parent)
     : QWidget(parent), lines_(lines), selection_(selection), list_(new CardList(lines, selection, this)) {
@@ -79,7 +94,7 @@ void WorksheetPanel::addLineCommands() {
     addLineCommand(tr("&Copy line"), {QKeySequence::Copy}, true, copy);
     QAction* paste = addAction(tr("&Paste lines"), QKeySequence::Paste, this, [this] {
         const std::optional<std::size_t> chosen = list_->chosenPosition();
-        Q_EMIT replaceRequested(chosen ? *chosen + 1 : lines_.size(), 0, QApplication::clipboard()->text());
+        requestInsertion(chosen ? *chosen + 1 : lines_.size(), QApplication::clipboard()->text());
     });
     paste->setShortcutContext(Qt::WidgetShortcut);
     list_->addAction(paste);
@@ -148,12 +163,20 @@ void WorksheetPanel::startNewLine() {
     newLine_->setFocus();
 }
 
+bool WorksheetPanel::requestInsertion(std::size_t position, const QString& text) {
+    if (looksLikeCells(text)) {
+        Q_EMIT cellsPasted(text);
+        return true;
+    }
+    const std::size_t before = lines_.size();
+    Q_EMIT replaceRequested(position, 0, text);
+    return lines_.size() > before;
+}
+
 void WorksheetPanel::commitNewLine() {
     const QString text = newLine_->text();
-    const std::size_t before = lines_.size();
-    if (!text.trimmed().isEmpty()) Q_EMIT replaceRequested(before, 0, text);
-    // Text that was refused stays.
-    newLine_->setText(lines_.size() > before ? QString() : text.trimmed());
+    const bool isTaken = text.trimmed().isEmpty() || requestInsertion(lines_.size(), text);
+    newLine_->setText(isTaken ? QString() : text.trimmed());
 }
 
 void WorksheetPanel::edit(std::size_t position, int cursor, bool isInsertion) {
@@ -179,7 +202,7 @@ void WorksheetPanel::endEdit(bool keepsText) {
         if (text != qText(lines_[*position].text)) Q_EMIT replaceRequested(*position, 1, text);
     } else if (keepsText) {
         // If its line went away meanwhile, the text becomes a new last line.
-        Q_EMIT replaceRequested(position ? *position + 1 : lines_.size(), 0, text);
+        requestInsertion(position ? *position + 1 : lines_.size(), text);
     }
     Q_EMIT draftChanged();
 }

@@ -31,6 +31,8 @@ public:
 Q_SIGNALS:
     /// The lines of `text` are to take the place of `count` lines from `position` on.
     void replaceRequested(std::size_t position, std::size_t count, const QString& text);
+    /// Rows of bare numbers, which would mean nothing as lines.
+    void cellsPasted(const QString& text);
     void moveRequested(std::size_t from, std::size_t to);
     void rerunRequested(stridescope::LineId line);
     void draftChanged();
@@ -47,6 +49,8 @@ private:
                             const std::function<void(std::size_t)>& run);
     void edit(std::size_t position, int cursor, bool isInsertion);
     void endEdit(bool keepsText);
+    /// False if the text was refused.
+    bool requestInsertion(std::size_t position, const QString& text);
     void commitNewLine();
     void startNewLine();
     void placeEditors();
