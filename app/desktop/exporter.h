@@ -30,8 +30,9 @@ public:
 private:
     Result<QWidget*> shownFigure() const;
     QString suggestedPath(const QString& extension) const;
-    /// Behind a progress dialog that can cancel it. Tells the user how it ended.
+    /// Behind a progress dialog that can cancel it.
     Status withProgress(const std::function<Status(const ExportProgress&)>& write);
+    /// Likewise, and tells the user how it ended. An empty path does nothing.
     void run(const QString& path, const std::function<Status(const ExportProgress&)>& write);
     void report(const Status& status, const QString& success);
 

@@ -12,6 +12,7 @@
 
 #include "app/desktop/activity_bar.h"
 #include "app/desktop/dialogs.h"
+#include "app/desktop/forms/line_form.h"
 #include "app/desktop/input_check.h"
 #include "app/desktop/matrix_paste.h"
 #include "app/desktop/notice_bar.h"
@@ -134,9 +135,7 @@ void MainWindow::connectEditing() {
     connect(worksheet_, &WorksheetPanel::rerunRequested, &runner_, &Runner::rerun);
     for (const View* view : tabs_->views()) {
         connect(view, &View::lineRequested, this, &MainWindow::addLines);
-        connect(view, &View::rewriteRequested, this, [this](LineId line, const QString& text, int mergeKey) {
-            if (const auto position = document_.positionOf(line)) replaceLines(*position, 1, text, mergeKey);
-        });
+        connect(view, &View::rewriteRequested, this, &MainWindow::rewriteLine);
         connect(view, &View::settingsRequested, &document_, &Document::setSettings);
         connect(view, &View::rerunRequested, &runner_, &Runner::rerun);
     }
@@ -145,6 +144,20 @@ void MainWindow::connectEditing() {
 void MainWindow::replaceLines(std::size_t position, std::size_t count, const QString& text, int mergeKey) {
     const Status replaced = document_.replace(position, count, text.toStdString(), mergeKey);
     if (!replaced) tellFailure(*this, qText(replaced.error().message));
+}
+
+void MainWindow::rewriteLine(LineId line, const QString& text, int mergeKey) {
+    if (const auto position = document_.positionOf(line)) replaceLines(*position, 1, text, mergeKey);
+}
+
+FormContext MainWindow::formContext() {
+    return {document_.worksheet(), runner_.snapshot(), selection_.evaluation(), selection_.lineId(), this};
+}
+
+void MainWindow::openForm(LineForm* form) {
+    connect(form, &QDialog::accepted, this, [this, form] { addLines(form->line()); });
+    form->setAttribute(Qt::WA_DeleteOnClose);
+    form->open();
 }
 
 void MainWindow::addLines(const QString& text, LineId after) {

@@ -14,11 +14,13 @@ namespace stridescope {
 
 class ActivityBar;
 class InputCheck;
+class LineForm;
 class LiveFiles;
 class MatrixPaste;
 class NoticeBar;
 class ViewTabs;
 class WorksheetPanel;
+struct FormContext;
 
 /// Joins the Document, the Runner and the Selection to the widgets. Its menus are made in window_menus.cpp,
 /// window_sessions.cpp opens and saves, window_recovery.cpp brings back unsaved work, and window_files.cpp brings in
@@ -82,6 +84,10 @@ private:
     QWidget* withNoticeBars(QWidget* content);
     void connectEditing();
     void replaceLines(std::size_t position, std::size_t count, const QString& text, int mergeKey = 0);
+    void rewriteLine(LineId line, const QString& text, int mergeKey);
+    FormContext formContext();
+    /// The line that it spells is added at the end.
+    void openForm(LineForm* form);
     void resetDocks();
     void setAppearance(const Appearance& appearance);
     /// Where large type leaves too little room, the Inspector and the tool bar give way to the view.

@@ -1,8 +1,6 @@
 #include "app/desktop/matrix_paste.h"
 
-#include <QMessageBox>
-#include <QPushButton>
-
+#include "app/desktop/dialogs.h"
 #include "engine/io/text_matrix.h"
 #include "engine/worksheet/load_line.h"
 #include "widgets/common/qt_text.h"
@@ -24,14 +22,12 @@ std::optional<io::Reading> MatrixPaste::askHowToRead(const io::Member& member) c
     if (member.alternatives.empty()) return io::Reading();
     std::vector<io::Reading> readings = member.alternatives;
     if (!member.failure) readings.insert(readings.begin(), io::Reading());
-    QMessageBox box(QMessageBox::Question, tr("Paste as tensor"), {}, QMessageBox::Cancel, &window_);
-    box.setTextFormat(Qt::PlainText);
-    box.setText(qText(member.failure ? member.failure->message : member.assumption));
-    QList<QAbstractButton*> buttons;
-    for (const io::Reading& reading : readings) buttons << box.addButton(titleOf(reading), QMessageBox::AcceptRole);
-    box.exec();
-    const qsizetype chosen = buttons.indexOf(box.clickedButton());
-    return chosen < 0 ? std::nullopt : std::optional(readings[chosen]);
+    QStringList titles;
+    for (const io::Reading& reading : readings) titles << titleOf(reading);
+    const std::optional<int> chosen =
+        askWhich(window_, tr("How are the cells to be read?"),
+                 qText(member.failure ? member.failure->message : member.assumption), titles);
+    return chosen ? std::optional(readings[*chosen]) : std::nullopt;
 }
 
 void MatrixPaste::spell(const io::TensorFilePtr& matrix, const io::Reading& reading) {

@@ -9,6 +9,10 @@ QStringList files() {
     return QSettings().value("recentFiles").toStringList();
 }
 
+QString folder() {
+    return files().isEmpty() ? QString() : QFileInfo(files().front()).path();
+}
+
 void add(const QString& path) {
     constexpr int kMostFiles = 10;
     QStringList all = files();

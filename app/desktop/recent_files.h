@@ -7,6 +7,8 @@ namespace stridescope::recent {
 
 /// Absolute paths, newest first.
 QStringList files();
+/// That of the newest, where file dialogs start. Empty if there is none.
+QString folder();
 void add(const QString& path);
 void clear();
 

@@ -92,7 +92,7 @@ View* ViewTabs::view(const QString& key) const {
 }
 
 View* ViewTabs::current() const {
-    return views_.empty() ? nullptr : views_[tabs_->currentIndex()];
+    return views_[tabs_->currentIndex()];
 }
 
 CompareView& ViewTabs::compareView() const {
@@ -105,7 +105,7 @@ void ViewTabs::showView(const QString& key) {
 
 bool ViewTabs::isCovered() const {
     const bool isAwaited = selection_.lineId() != 0 && !selection_.line();
-    return !current() || isAwaited || (current()->needsTensor() && !selection_.tensor());
+    return isAwaited || (current()->needsTensor() && !selection_.tensor());
 }
 
 void ViewTabs::showCurrent() {
@@ -138,7 +138,7 @@ void ViewTabs::describeLine() {
 QJsonObject ViewTabs::state() const {
     QJsonObject state{{"step", qint64{selection_.step()}},
                       {"order", selection_.order() == WalkOrder::AsRun ? "run" : "written"}};
-    if (current()) state["tab"] = current()->key();
+    state["tab"] = current()->key();
     if (selection_.line()) {
         state["line"] = static_cast<qint64>(*selection_.evaluation()->positionOf(selection_.lineId()) + 1);
         const int operation = selection_.operationIndex();

@@ -19,9 +19,8 @@ namespace stridescope {
 
 void MainWindow::addFileTools() {
     auto* assumptions = new AssumptionBar(selection_);
-    connect(assumptions, &AssumptionBar::rewriteRequested, this, [this](LineId line, const QString& text) {
-        if (const auto position = document_.positionOf(line)) replaceLines(*position, 1, text);
-    });
+    connect(assumptions, &AssumptionBar::rewriteRequested, this,
+            [this](LineId line, const QString& text) { rewriteLine(line, text, 0); });
     static_cast<QBoxLayout*>(tabs_->layout())->insertWidget(1, assumptions);
 
     liveFiles_ = new LiveFiles(runner_, selection_, *tabs_);
@@ -64,15 +63,13 @@ void MainWindow::addFileBrowser() {
 }
 
 void MainWindow::addFileSources(QMenu& menu) {
-    const auto lastFolder = [] {
-        return recent::files().isEmpty() ? QString() : QFileInfo(recent::files().front()).path();
-    };
-    menu.addAction(tr("Open &folder…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O, this, [this, lastFolder] {
-        const QString path = QFileDialog::getExistingDirectory(this, tr("Open a folder of .npy files"), lastFolder());
+    menu.addAction(tr("Open &folder…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O, this, [this] {
+        const QString path =
+            QFileDialog::getExistingDirectory(this, tr("Open a folder of .npy files"), recent::folder());
         if (!path.isEmpty()) tensorFiles_.open(path);
     });
-    menu.addAction(tr("Open raw &bytes…"), this, [this, lastFolder] {
-        const QString path = QFileDialog::getOpenFileName(this, tr("Open raw bytes"), lastFolder());
+    menu.addAction(tr("Open raw &bytes…"), this, [this] {
+        const QString path = QFileDialog::getOpenFileName(this, tr("Open raw bytes"), recent::folder());
         if (!path.isEmpty()) openRaw(path);
     });
     menu.addAction(tr("&Paste as tensor"), Qt::CTRL | Qt::SHIFT | Qt::Key_V, this,
@@ -83,15 +80,9 @@ void MainWindow::addFileSources(QMenu& menu) {
 }
 
 void MainWindow::openRaw(const QString& path) {
-    LineForm* form =
-        makeRawForm({document_.worksheet(), runner_.snapshot(), selection_.evaluation(), selection_.lineId(), this},
-                    path, tensorFiles_.pathAsWritten(pathOf(path)));
-    connect(form, &QDialog::accepted, this, [this, form, path] {
-        addLines(form->line());
-        Q_EMIT tensorFiles_.opened(path);
-    });
-    form->setAttribute(Qt::WA_DeleteOnClose);
-    form->open();
+    LineForm* form = makeRawForm(formContext(), path, tensorFiles_.pathAsWritten(pathOf(path)));
+    openForm(form);
+    connect(form, &QDialog::accepted, this, [this, path] { Q_EMIT tensorFiles_.opened(path); });
 }
 
 }  // namespace stridescope

@@ -87,17 +87,12 @@ void MainWindow::addEditMenu() {
 void MainWindow::addTensorMenu(QToolBar& toolBar) {
     QMenu* menu = menuBar()->addMenu(tr("&Tensor"));
     for (const FormEntry& entry : formEntries()) {
-        QAction* action = menu->addAction(entry.title + u'…', entry.shortcut, this, [this, make = entry.make] {
-            LineForm* form =
-                make({document_.worksheet(), runner_.snapshot(), selection_.evaluation(), selection_.lineId(), this});
-            connect(form, &QDialog::accepted, this, [this, form] { addLines(form->line()); });
-            form->setAttribute(Qt::WA_DeleteOnClose);
-            form->open();
-        });
+        QAction* action = menu->addAction(entry.title + u'…', entry.shortcut, this,
+                                          [this, make = entry.make] { openForm(make(formContext())); });
         action->setIconText(entry.title);
         toolBar.addAction(action);
     }
-    if (tabs_->view("compare")) toolBar.addAction(tr("Compare"), this, [this] { tabs_->showView("compare"); });
+    toolBar.addAction(tr("Compare"), this, [this] { tabs_->showView("compare"); });
 
     menu->addSeparator();
     menu->addAction(tr("&Compute what is out of date"), Qt::Key_F5, &runner_, &Runner::run);
@@ -155,7 +150,7 @@ void MainWindow::addCurrentViewMenu() {
         const View* view = tabs_->current();
         // The keys of a view that is covered would reach it through the menu.
         if (!tabs_->isCovered()) currentViewMenu_->addActions(view->actions());
-        currentViewMenu_->setTitle(view ? view->title() : QString());
+        currentViewMenu_->setTitle(view->title());
         currentViewMenu_->menuAction()->setEnabled(!currentViewMenu_->isEmpty());
     };
     connect(tabs_, &ViewTabs::currentChanged, this, fill);

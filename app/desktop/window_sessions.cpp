@@ -85,9 +85,8 @@ void MainWindow::showSession(Session session, const SessionFile& file) {
 }
 
 void MainWindow::askWhatToOpen() {
-    const QString folder = recent::files().isEmpty() ? QString() : QFileInfo(recent::files().front()).path();
     const QStringList paths =
-        QFileDialog::getOpenFileNames(this, tr("Open"), folder,
+        QFileDialog::getOpenFileNames(this, tr("Open"), recent::folder(),
                                       tr("Sessions, worksheets and tensors (*.stridescope *.stridepack *.txt *.py "
                                          "*.npy *.npz *.safetensors *.index.json *.csv "
                                          "*.tsv);;All files (*)"));

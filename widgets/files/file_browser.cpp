@@ -44,14 +44,6 @@ void examineMembers(const io::TensorFile& file, const std::vector<int>& members,
 
 }  // namespace
 
-FileListing FileListing::read(const std::filesystem::path& path, RunControl& control) {
-    // The stamp comes first, so that a change in between is noticed later.
-    const platform::FileStamp stamp = platform::stampOf(path);
-    return {path, stamp, io::TensorFile::open(path, control).map([](io::TensorFilePtr file) {
-                return std::make_shared<const FileOutline>(std::move(file));
-            })};
-}
-
 FileBrowser::FileBrowser()
     : members_(new MemberModel), tree_(new MemberTree(*members_)), remark_(makeLabel()), watch_([this] {
           const bool isWatched = listing_ && isVisible() && !reading_.isRunning();

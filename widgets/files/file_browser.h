@@ -29,8 +29,6 @@ public:
     /// Adds a file to those that can be chosen.
     void offer(const std::filesystem::path& path);
 
-    const MemberModel& members() const { return *members_; }
-
     QSize sizeHint() const override;
 
 Q_SIGNALS:

@@ -29,7 +29,7 @@ inline std::vector<FormEntry> formEntries() {
             {QObject::tr("Bands"), Qt::CTRL | Qt::SHIFT | Qt::Key_B, makeBandsForm}};
 }
 
-/// "2, 3, 4" of what someone types for a list of numbers: "2x3x4", "(2 3 4)".
+/// The numbers of a list, however it is typed: "2, 3, 4", "2x3x4", "(2 3 4)".
 QStringList listedNumbers(const QString& text);
 
 }  // namespace stridescope

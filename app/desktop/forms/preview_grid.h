@@ -6,7 +6,7 @@
 
 namespace stridescope {
 
-/// The first cells of a tensor's last two axes and, if it is banded, how its first image is cut.
+/// The first cells of a tensor's last two axes or, if it is banded, how its first image is cut.
 class PreviewGrid : public QWidget {
 public:
     PreviewGrid();
