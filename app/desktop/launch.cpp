@@ -38,6 +38,7 @@ void declareFlags(QCommandLineParser& parser) {
         {"lesson", "Open this lesson of the Lessons menu, counting from 1.", "N"},
         {"page", "Turn to this page of the lesson, counting from 1.", "N"},
         {"answer", "Show the answer to that page's question."},
+        {"alert", "If a file cannot be opened, say so in a message box too. For launchers."},
         {{"h", "help"}, "Print this help."},
         {"version", "Print the version."},
     });
@@ -130,6 +131,7 @@ Result<Launch> Launch::parse(const QStringList& arguments) {
     launch.lesson = TRY(numberFlag(parser, "lesson", 1));
     launch.page = TRY(numberFlag(parser, "page", 1));
     launch.showsAnswer = parser.isSet("answer");
+    launch.alerts = parser.isSet("alert");
     launch.wantsHelp = parser.isSet("help");
     launch.wantsVersion = parser.isSet("version");
     if (launch.line && !launch.name.isEmpty())

@@ -29,6 +29,8 @@ struct Launch {
     /// These count from 1.
     std::optional<Index> lesson, page;
     bool showsAnswer = false;
+    /// Whether a failure to start is shown in a message box too.
+    bool alerts = false;
     bool wantsHelp = false;
     bool wantsVersion = false;
 

@@ -7,7 +7,6 @@
 
 #include "app/desktop/main_window.h"
 #include "app/desktop/view_tabs.h"
-
 #include "widgets/lessons/catalogue.h"
 #include "widgets/lessons/question_stage.h"
 

@@ -6,9 +6,9 @@
 #include <QTemporaryDir>
 
 #include "app/desktop/desktop_colours.h"
+#include "app/desktop/dialogs.h"
 #include "app/desktop/launch.h"
 #include "app/desktop/main_window.h"
-
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
@@ -68,7 +68,11 @@ Result<int> runOnScreen(const Launch& launch, MainWindow& window) {
     DesktopColours::shared().followPortal();
     window.restoreLayout();
     if (launch.size) window.resize(*launch.size);
-    TRY(launch.fill(window));
+    if (const Status filled = launch.fill(window); !filled) {
+        complain(filled.error().message);
+        if (launch.alerts) tellFailure(window, qText(filled.error().message));
+        return kUnusable;
+    }
     window.runner().whenUpToDate([&] {
         if (const Status pointed = launch.point(window); !pointed) window.say(qText(pointed.error().message));
     });

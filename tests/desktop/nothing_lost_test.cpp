@@ -1,5 +1,7 @@
 #include <sys/resource.h>
 
+#include <QProcess>
+
 #include "app/desktop/dialogs.h"
 #include "tests/desktop/window_driver.h"
 #include "tests/support/command_line.h"
@@ -181,6 +183,18 @@ private Q_SLOTS:
         driver.press("Ctrl+S");
         QCOMPARE(driver.messages().filter("does not overwrite it").size(), 2);
         QCOMPARE(contentOfFile(path), newer);
+    }
+
+    void aRefusalWaitsToBeReadIfALauncherStartedIt() {
+        WindowDriver driver;
+        const QString path = driver.writeFile("s.stridescope", "{\"format\": \"stridescope-session\", \"version\": 2}");
+        QProcess program;
+        program.setProcessChannelMode(QProcess::MergedChannels);
+        program.start(QCoreApplication::applicationDirPath() + "/../bin/stridescope", {"--alert", path});
+        QTRY_VERIFY_WITH_TIMEOUT(program.peek(4096).contains("A newer Stridescope saved it"), 60'000);
+        QVERIFY(!program.waitForFinished(500));
+        program.kill();
+        QVERIFY(program.waitForFinished());
     }
 
     void aSaveThatFailsSaysSoAndKeepsTheWindowOpen() {
