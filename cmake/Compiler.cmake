@@ -43,7 +43,13 @@ function(stridescope_compile_quickly target)
     endif()
 endfunction()
 
+# A target that is compiled as one unit would gain nothing.
 function(stridescope_precompile target)
+    get_target_property(mode ${target} UNITY_BUILD_MODE)
+    if(CMAKE_UNITY_BUILD AND NOT mode STREQUAL GROUP)
+        return()
+    endif()
+
     target_precompile_headers(${target} PRIVATE ${ARGN})
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 endfunction()

@@ -11,7 +11,6 @@
 #include "engine/core/limits.h"
 #include "engine/platform/replace_file.h"
 #include "engine/worksheet/relocation.h"
-#include "widgets/common/job_failures.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
@@ -99,7 +98,7 @@ void Autosave::follow(bool hasUnsavedWork) {
 
 void Autosave::write() {
     if (!own_) own_ = std::make_shared<Copy>(QUuid::createUuid().toString(QUuid::Id128));
-    writing_.start([copy = own_, work = current_()](RunControl&) { return guarded([&] { return copy->write(work); }); },
+    writing_.start([copy = own_, work = current_()](RunControl&) { return copy->write(work); },
                    [this](const Status& written) {
                        if (!std::exchange(hasFailed_, !written) && !written)
                            Q_EMIT failed(qText(written.error().message));

@@ -18,7 +18,6 @@
 #include "engine/execution/executor.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/job.h"
-#include "widgets/common/job_failures.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
@@ -102,7 +101,7 @@ Status runWithProgress(QWidget& parent, const QString& activity, const std::func
 
     std::optional<Status> outcome;
     Job job;
-    job.start([&work](RunControl& control) { return guarded([&] { return work(control); }); },
+    job.start([&work](RunControl& control) { return work(control); },
               [&outcome](Status ended) { outcome = std::move(ended); });
     QObject::connect(&dialog, &QDialog::rejected, [&job] { job.interrupt(); });
     QTimer ticker;

@@ -5,7 +5,6 @@
 #include "engine/core/memory.h"
 #include "engine/ops/materialize.h"
 #include "engine/ops/node.h"
-#include "widgets/common/job_failures.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
@@ -68,18 +67,17 @@ void Runner::run() {
     if (!ticker_.isActive()) ticker_.start();
     evaluating_.start(
         [evaluator = evaluator_, worksheet = document_.worksheet(), forgotten = forgotten_,
-         progress = progress_](RunControl& control) {
+         progress = progress_](RunControl& control) -> Result<FinishedRun> {
             for (const LineId line : forgotten) evaluator->forget(line);
             Evaluator::Options options;
             options.onLineStarted = [&progress](std::size_t, const std::vector<LineResultPtr>& before) {
                 const std::scoped_lock lock(progress->mutex);
                 progress->done.insert(progress->done.end(), before.begin() + std::ssize(progress->done), before.end());
             };
-            return guarded([&]() -> Result<FinishedRun> {
-                EvaluationPtr evaluation = TRY(evaluator->evaluate(worksheet, control, options));
-                return FinishedRun{std::move(evaluation), std::make_shared<const Evaluator>(*evaluator),
-                                   filesToWatchOf(*evaluator)};
-            });
+
+            EvaluationPtr evaluation = TRY(evaluator->evaluate(worksheet, control, options));
+            return FinishedRun{std::move(evaluation), std::make_shared<const Evaluator>(*evaluator),
+                               filesToWatchOf(*evaluator)};
         },
         [this](const Result<FinishedRun>& finished) {
             if (finished) snapshot_ = finished->snapshot;

@@ -11,7 +11,6 @@
 #include "engine/worksheet/functions.h"
 #include "engine/worksheet/load_line.h"
 #include "engine/worksheet/tokens.h"
-#include "widgets/common/job_failures.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
@@ -53,10 +52,8 @@ void TensorFiles::open(const QString& path) {
 
 void TensorFiles::openNext() {
     opening_.start(
-        [path = absolutePathOf(toOpen_.front())](RunControl& control) {
-            return guarded([&]() -> Result<std::optional<FileListing>> {
-                return io::mayBeRaw(path) ? std::nullopt : std::optional(FileListing::read(path, control));
-            });
+        [path = absolutePathOf(toOpen_.front())](RunControl& control) -> Result<std::optional<FileListing>> {
+            return io::mayBeRaw(path) ? std::nullopt : std::optional(FileListing::read(path, control));
         },
         [this](const Result<std::optional<FileListing>>& listing) {
             if (!listing) {
@@ -137,11 +134,9 @@ void TensorFiles::saveChosen() {
         {tr("NumPy array (*.npy)"), tr("NumPy archive (*.npz)"), tr("Safetensors (*.safetensors)")});
     if (path.isEmpty()) return;
     saving_.start(
-        [tensor, name, path](RunControl& control) {
-            return guarded([&]() -> Status {
-                const HeldTensor held = TRY(hold(tensor, control));
-                return io::saveTensors(pathOf(path), {{name, held}}, control);
-            });
+        [tensor, name, path](RunControl& control) -> Status {
+            const HeldTensor held = TRY(hold(tensor, control));
+            return io::saveTensors(pathOf(path), {{name, held}}, control);
         },
         [this, path](const Status& status) { Q_EMIT status ? saved(path) : failed(qText(status.error().message)); });
 }

@@ -94,7 +94,7 @@ Cursor Trace::cursorAt(int participant, Index step) const {
 }
 
 Access Trace::placeOf(int participant, const Coordinate& coordinate) const {
-    const auto& [label, tensor, ownShape, plan] = participantAt(participant);
+    const auto& [label, tensor, ownShape, plan, isOnWalkedPlan] = participantAt(participant);
     const Index address = tensor.layout.addressOf(coordinate);
     if (!plan || address < 0 || address >= tensor.storageCount()) return {address};
     // A tensor on the plan is a layout over the leaves. An operand that gets aligned lies there in row-major order.

@@ -105,7 +105,7 @@ NoteSection broadcastNotes(const Walk& walk) {
     std::vector<QStringList> extents;
     std::vector<QStringList> strides;
     for (int participant = 0; participant < trace.participantCount(); ++participant) {
-        const auto& [label, tensor, ownShape, plan] = trace.participantAt(participant);
+        const auto& [label, tensor, ownShape, plan, isOnWalkedPlan] = trace.participantAt(participant);
         extents.emplace_back(tensor.rank() - std::ssize(ownShape), QStringLiteral("·"));
         for (const Index extent : ownShape) extents.back() << QString::number(extent);
         strides.emplace_back();

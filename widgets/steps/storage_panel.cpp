@@ -59,7 +59,7 @@ Index StoragePanel::storageAddressOf(Index address) const {
 }
 
 std::optional<Index> StoragePanel::stripAddressOf(Index storageAddress) const {
-    const auto& [label, tensor, ownShape, plan] = moment_.trace().participantAt(participant_);
+    const auto& [label, tensor, ownShape, plan, isOnWalkedPlan] = moment_.trace().participantAt(participant_);
     Index flat = storageAddress;
     if (!tensor.plan()) {
         const std::vector<Coordinate> found = tensor.layout.coordinatesAt(storageAddress);
