@@ -10,7 +10,7 @@ target_link_libraries(test_support PUBLIC stridescope_engine Qt6::Test)
 add_library(fault_shim MODULE support/fault_shim.cpp)
 target_compile_options(fault_shim PRIVATE -fno-sanitize=all)
 
-file(COPY format-1 DESTINATION .)
+file(COPY format-1 release-0.1  DESTINATION .)
 
 # One program holds the suites of some folders, and CTest runs each suite (a *_test.cpp file) on its own.
 function(stridescope_test_program name)
@@ -26,7 +26,7 @@ function(stridescope_test_program name)
     foreach(source IN LISTS sources)
         cmake_path(GET source STEM suite)
         add_test(NAME ${suite} COMMAND ${name} ${suite})
-        set_tests_properties(${suite} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+        set_tests_properties(${suite} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen LABELS ${name})
     endforeach()
 endfunction()
 
