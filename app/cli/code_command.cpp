@@ -48,6 +48,7 @@ struct CodeFlags {
         RunControl control;
         const EvaluationPtr evaluation =
             TRY(Evaluator().evaluate(TRY(sheet.session()).worksheet, control, {.materializes = false}));
+        printAssumptions(*evaluation);
         const CodeOptions options = TRY(optionsFor(*evaluation));
         TRY(output.empty() ? print(TRY(pythonCodeOf(*evaluation, options, control)))
                            : savePythonScript(*evaluation, options, output, control));

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "engine/analysis/comparison/pairing.h"
@@ -28,7 +30,7 @@ Result<TensorSet> tensorsNamedBy(const std::string& argument, int workers) {
                     suggestionText(name, TensorSet::of(file, workers).names));
     }
     RunControl control;
-    return TensorSet::of(name, TRY(file->load(*member, workers, control)));
+    return TensorSet::of(name, TRY(file->load(*member, workers, control)), file->members()[*member].assumption);
 }
 
 struct ComparedPair {
@@ -117,6 +119,15 @@ void printDifference(const ComparedPair& pair, bool isFirst) {
                report.tolerance.absolute, passingText(comparison));
 }
 
+/// Each sentence once, since a thousand tensors of a file may share it.
+void printAssumptionsOfSide(std::string_view side, const TensorSet& tensors) {
+    std::set<std::string_view> told{""};
+    for (std::size_t k = 0; k < tensors.names.size(); ++k) {
+        if (told.insert(tensors.assumptions[k]).second)
+            printMessage(fmt::format("{} of {}: {}", tensors.names[k], side, tensors.assumptions[k]));
+    }
+}
+
 /// What two files came to.
 struct FileDifference {
     std::vector<ComparedPair> pairs;
@@ -190,6 +201,8 @@ struct DiffOptions {
         const auto threads = static_cast<int>(workers.value_or(defaultWorkers()));
         const TensorSet a = TRY(tensorsNamedBy(reference, threads));
         const TensorSet b = TRY(tensorsNamedBy(suspect, threads));
+        printAssumptionsOfSide("A", a);
+        printAssumptionsOfSide("B", b);
         const Pairing pairing = pairByName(a.names, b.names, pairingRules);
 
         FileDifference found{.suggestion = suggestRenaming(a.names, b.names, pairingRules)};

@@ -135,6 +135,7 @@ struct EvalOptions {
         RunControl control;
         const EvaluationPtr evaluation =
             TRY(Evaluator().evaluate(session.worksheet, control, {.repeat = static_cast<int>(repeat.value_or(1))}));
+        printAssumptions(*evaluation);
         sheet.json ? printLinesAsJson(*evaluation) : printLinesAsTable(*evaluation);
 
         ExitStatus status = ExitStatus::Success;

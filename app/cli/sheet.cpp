@@ -66,6 +66,8 @@ Result<Subject> SubjectFlags::subject() const {
     RunControl control;
     Subject result{TRY(Evaluator().evaluate(TRY(session()).worksheet, control))};
     const Evaluation& evaluation = *result.evaluation;
+    printAssumptions(evaluation);
+
     result.line = line ? evaluation.lines()[TRY(positionOfLine(*line, evaluation))] : TRY(lineNamed(evaluation, name));
 
     const std::vector<Operation>& operations = result.line->operations;
@@ -100,6 +102,13 @@ ExitStatus Subject::finish(bool json) const {
     if (json && operation == nullptr) printJson({{"error", errorOf(*line, *evaluation)}});
     printFailure(*line, *evaluation);
     return ExitStatus::Failed;
+}
+
+void printAssumptions(const Evaluation& evaluation) {
+    for (std::size_t position = 0; position < evaluation.lines().size(); ++position) {
+        for (const std::string& assumption : evaluation.lines()[position]->assumptions())
+            printMessage(fmt::format("line {}: {}", position + 1, assumption));
+    }
 }
 
 Result<std::size_t> positionOfLine(Index number, const Evaluation& evaluation) {

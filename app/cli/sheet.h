@@ -39,6 +39,9 @@ struct SubjectFlags : SheetFlags {
     Result<Subject> subject() const;
 };
 
+/// Tells on standard error what the readers of the lines' files had to guess.
+void printAssumptions(const Evaluation& evaluation);
+
 /// The position of the line that `--line` names, counting from 1.
 Result<std::size_t> positionOfLine(Index number, const Evaluation& evaluation);
 

@@ -67,6 +67,7 @@ private:
 }  // namespace
 
 Status walkJson(std::string_view text, const std::function<Status(const JsonValue&)>& visit) {
+    if (text.empty()) return fail(FailureKind::FileError, "Its JSON is empty, as after a write that failed.");
     JsonWalker walker(visit);
     nlohmann::json::sax_parse(text, &walker);
     return walker.outcome();

@@ -19,9 +19,9 @@ std::u16string unitsOfUtf16(std::string_view content) {
 }  // namespace
 
 bool isUtf16(std::string_view content) {
-    constexpr std::size_t kSniffedBytes = 256;
+    constexpr std::size_t kEncodingSampleBytes = 256;
     if (!content.starts_with("\xff\xfe") && !content.starts_with("\xfe\xff")) return false;
-    const std::u16string start = unitsOfUtf16(content.substr(0, kSniffedBytes));
+    const std::u16string start = unitsOfUtf16(content.substr(0, kEncodingSampleBytes));
     const auto isControl = [](char16_t unit) { return unit < u'\t' || (unit > u'\r' && unit < u' '); };
     return std::ranges::none_of(start, isControl) &&
            std::ranges::count_if(start, [](char16_t unit) { return unit < 0x80; }) > std::ssize(start) / 8;

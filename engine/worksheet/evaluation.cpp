@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/worksheet/builtin_names.h"
 #include "engine/worksheet/scope.h"
 
 namespace stridescope {
@@ -20,6 +21,14 @@ Evaluation::Binding bindingIn(const Scope& scope, const std::string& name, const
 }
 
 }  // namespace
+
+std::vector<std::string> LineResult::assumptions() const {
+    std::vector<std::string> all;
+    for (const Operation& operation : operations) {
+        if (isLoadFunction(operation.name)) all.insert(all.end(), operation.notes.begin(), operation.notes.end());
+    }
+    return all;
+}
 
 Evaluation::Evaluation(std::vector<LineResultPtr> lines, Settings settings)
     : lines_(std::move(lines)), settings_(settings) {

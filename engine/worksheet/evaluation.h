@@ -62,6 +62,8 @@ struct LineResult {
 
     /// The value, if that is a tensor.
     const Tensor* tensor() const { return value ? value->as<Tensor>() : nullptr; }
+    /// What the readers of its files had to guess, in whole sentences.
+    std::vector<std::string> assumptions() const;
 };
 
 using LineResultPtr = std::shared_ptr<const LineResult>;

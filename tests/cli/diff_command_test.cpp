@@ -38,6 +38,19 @@ private Q_SLOTS:
         QCOMPARE(pairs[3]["error"]["kind"], "FileError");
     }
 
+    void noCommandGuessesInSilence() {
+        cli_.write("plain.tsv", "1.5\t2\n3\t4\n");
+        cli_.write("dirty.tsv", "about 1.5\t2\n3\t4\n");
+        const QString told = cli_.run({"diff", "plain.tsv", "dirty.tsv"}).messages;
+        QVERIFY2(told.contains("dirty of B: The values begin on line 2") && !told.contains("of A"), qPrintable(told));
+        QVERIFY(cli_.run({"diff", "dirty.tsv:dirty", "plain.tsv"}).messages.contains("dirty of A: The values begin"));
+        for (const QStringList& command : {QStringList{"eval"}, {"code"}, {"trace", "--name", "x"}}) {
+            QVERIFY(cli_.run(command + QStringList{"-e", "x = load('dirty.tsv') * 2"})
+                        .messages.contains("line 1: The values begin on line 2"));
+            QCOMPARE(cli_.run(command + QStringList{"-e", "x = load('plain.tsv').T"}).messages, "");
+        }
+    }
+
     void speaksToPeople() {
         const QString unpaired = cli_.run({"diff", "ref", "port"}).output;
         QVERIFY2(unpaired.contains("only in B") && unpaired.contains("--rename \"blk=layers\""), qPrintable(unpaired));

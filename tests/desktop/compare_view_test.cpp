@@ -6,8 +6,10 @@
 #include <QTableView>
 
 #include "app/desktop/launch.h"
+#include "app/desktop/view_tabs.h"
 #include "tests/desktop/window_driver.h"
 #include "tests/support/suite.h"
+#include "widgets/common/notes.h"
 #include "widgets/compare/axis_error_plot.h"
 #include "widgets/values/tensor_canvas.h"
 
@@ -170,6 +172,19 @@ private Q_SLOTS:
         driver.expectFileDialog(driver.writeFile("cut.npy", "\x93NUMPY"));
         driver.chooseEntry("Suspect", "A file…");
         QVERIFY2(driver.label("Finding").contains("cut.npy"), qPrintable(driver.label("Finding")));
+    }
+
+    void saysWhatItAssumedOfAFile() {
+        CompareDriver driver;
+        driver.expectFileDialog(driver.writeFile("plain.tsv", "1.5\t2\n3\t4\n"));
+        driver.expectFileDialog(driver.writeFile("dirty.tsv", "about 1.5\t2\n3\t4\n"));
+        driver.clickButton("Compare two files");
+        QString shown;
+        for (const QWidget* part : driver.window().tabs().current()->inspector()->findChildren<QWidget*>()) {
+            if (const auto* notes = dynamic_cast<const Notes*>(part)) shown += notes->plainText();
+        }
+        QVERIFY2(shown.contains("Assumed of the suspect\nThe values begin on line 2"), qPrintable(shown));
+        QVERIFY(!shown.contains("Assumed of the reference"));
     }
 
     void isKeptInTheSession() {

@@ -115,7 +115,8 @@ QLineEdit* CompareInspector::makeField(const QString& name) {
     return field;
 }
 
-void CompareInspector::showReport(const PairReport* report) {
+void CompareInspector::display(const PairStudy& study) {
+    const std::optional<PairReport>& report = study.report;
     relative_->setPlaceholderText(report ? toleranceText(report->tolerance.relative) : tr("by dtype"));
     absolute_->setPlaceholderText(report ? toleranceText(report->tolerance.absolute) : tr("by dtype"));
     if (!report) return notes_->setSections({});
@@ -126,6 +127,12 @@ void CompareInspector::showReport(const PairReport* report) {
     };
     addBoth(tr("dtype"), qText(nameOf(report->reference.dtype)), qText(nameOf(report->suspect.dtype)));
     addBoth(tr("shape"), qTuple(report->reference.shape), qTuple(report->suspect.shape));
+    for (const int side : {0, 1}) {
+        if (study.assumptions[side].empty()) continue;
+        sections.push_back({side == 0 ? tr("Assumed of the reference") : tr("Assumed of the suspect"),
+                            {NoteRow::prose(qText(study.assumptions[side]))}});
+    }
+
     if (const std::optional<Comparison>& comparison = report->comparison) {
         sections[0].rows.push_back(figureRow(tr("cells"), qGrouped(comparison->errors.cells)));
         sections[0].rows.push_back(figureRow(tr("mismatches"), qGrouped(comparison->mismatches())));

@@ -2,8 +2,8 @@
 
 #include <QJsonObject>
 
-#include "engine/analysis/comparison/report.h"
 #include "widgets/common/notes.h"
+#include "widgets/compare/pair_study.h"
 
 class QComboBox;
 class QLabel;
@@ -31,8 +31,8 @@ class CompareInspector : public QWidget {
 public:
     CompareInspector(Selection& selection, QWidget* parent);
 
-    /// Null while there is none.
-    void showReport(const PairReport* report);
+    /// It has no figures until the study has its report.
+    void display(const PairStudy& study);
     void showOptions(const CompareOptions& options);
     void offerPairing(bool isOffered) { pairing_->setVisible(isOffered); }
 

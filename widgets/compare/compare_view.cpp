@@ -65,7 +65,7 @@ void CompareView::refresh(Changes changes) {
             areSourcesChosen_ ? sources_ : likelySources(*selection().evaluation(), selection().lineId());
         compareAgain(std::exchange(sources_, likely) != likely);
     }
-    if (changes.testFlag(ThemeChanged)) inspector_->showReport(study_.report ? &*study_.report : nullptr);
+    if (changes.testFlag(ThemeChanged)) inspector_->display(study_);
 }
 
 void CompareView::showEvent(QShowEvent* event) {
@@ -154,7 +154,7 @@ void CompareView::showStudy(PairStudy study) {
     study_ = std::move(study);
     pictures_->setVisible(study_.tensors[0].has_value());
     pictures_->display(study_);
-    inspector_->showReport(study_.report ? &*study_.report : nullptr);
+    inspector_->display(study_);
     const Comparison* comparison = study_.report && study_.report->comparison ? &*study_.report->comparison : nullptr;
     plot_->display(comparison ? comparison->axes : std::vector<AxisErrors>(),
                    comparison ? study_.tensors[0]->axes : std::vector<AxisTag>());

@@ -51,10 +51,7 @@ void AssumptionBar::follow() {
     QStringList notes;
     const bool hasFailed =
         line_ && line_->failure && line_->failureOrigin == line_->id && line_->failure->operation == "load";
-    for (const Operation& operation : line_ ? std::span(line_->operations) : std::span<const Operation>()) {
-        if (operation.name != "load" && operation.name != "load_raw") continue;
-        for (const std::string& note : operation.notes) notes << qText(note);
-    }
+    for (const std::string& note : line_ ? line_->assumptions() : std::vector<std::string>()) notes << qText(note);
     text_->setText(hasFailed ? tr("The file does not say how it is to be read.") : notes.join(u' '));
     change_->hide();
     setVisible(!notes.isEmpty() && !hasFailed);

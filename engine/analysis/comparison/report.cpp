@@ -36,13 +36,18 @@ Result<std::optional<LooseFix>> looseFixOf(const HeldTensor& reference, const He
 
 TensorSet TensorSet::of(const io::TensorFilePtr& file, int workers) {
     TensorSet set;
-    for (const io::Member& member : file->members()) set.names.push_back(member.name);
+    for (const io::Member& member : file->members()) {
+        set.names.push_back(member.name);
+        set.assumptions.push_back(member.assumption);
+    }
     set.load = [=](std::size_t position, RunControl& control) { return file->load(position, workers, control); };
     return set;
 }
 
-TensorSet TensorSet::of(std::string name, Result<Tensor> tensor) {
-    return {{std::move(name)}, [only = std::move(tensor)](std::size_t, RunControl&) { return only; }};
+TensorSet TensorSet::of(std::string name, Result<Tensor> tensor, std::string assumption) {
+    return {{std::move(name)},
+            [only = std::move(tensor)](std::size_t, RunControl&) { return only; },
+            {std::move(assumption)}};
 }
 
 Result<HeldTensor> TensorSet::hold(std::size_t position, RunControl& control) const {

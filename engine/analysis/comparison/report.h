@@ -12,9 +12,11 @@ namespace stridescope {
 struct TensorSet {
     std::vector<std::string> names;
     std::function<Result<Tensor>(std::size_t position, RunControl&)> load;
+    /// For each name, what the reader of its file had to guess. Mostly empty.
+    std::vector<std::string> assumptions;
 
     static TensorSet of(const io::TensorFilePtr& file, int workers);
-    static TensorSet of(std::string name, Result<Tensor> tensor);
+    static TensorSet of(std::string name, Result<Tensor> tensor, std::string assumption = {});
 
     Result<HeldTensor> hold(std::size_t position, RunControl& control) const;
 };

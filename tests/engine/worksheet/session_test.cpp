@@ -66,13 +66,14 @@ void SessionFileTest::dataFilesAreNamedRelativeToTheSession() {
 void SessionFileTest::brokenFilesNameThemselvesAndTheCause() {
     const std::string start = R"({"format": "stridescope-session", "version": )";
     const std::vector<std::pair<std::string, const char*>> cases{
-        {"", "JSON"},
+        {"", "JSON is empty"},
         {start + R"(1, "lines": ["x)", "JSON"},
         {"[]", "not a session"},
         {start + R"(2, "lines": []})", "newer"},
         {start + R"(1, "lines": [1]})", "lines"},
         {start + R"(1, "lines": [], "settings": {"workers": 999}})", "256"},
         {start + R"(1, "lines": [], "settings": {"workers": "two"}})", "workers"},
+
         {std::string(100'000, '[') + std::string(100'000, ']'), "limit"}};
     for (const auto& [content, cause] : cases) {
         const QString message = QString::fromStdString(read("bad.stridescope", content).error().message);
