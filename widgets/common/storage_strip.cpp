@@ -31,10 +31,12 @@ StorageStrip::StorageStrip(Selection& selection, QWidget* parent) : QWidget(pare
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
     connect(&selection, &Selection::valuesArrived, this, qOverload<>(&QWidget::update));
-    connect(&selection, &Selection::pickChanged, this, [this] {
-        if (const auto picked = tensor_ ? litCells().picked : std::nullopt) follow(*picked);
-        update();
-    });
+    connect(&selection, &Selection::pickChanged, this, &StorageStrip::followPick);
+}
+
+void StorageStrip::followPick() {
+    if (const auto picked = tensor_ ? litCells().picked : std::nullopt) follow(*picked);
+    update();
 }
 
 void StorageStrip::keep(const Tensor* tensor) {
@@ -44,7 +46,8 @@ void StorageStrip::keep(const Tensor* tensor) {
 }
 
 void StorageStrip::setTensor(const Tensor* tensor) {
-    if (!tensor || !tensor_ || tensor->storageId() != tensor_->storageId()) first_ = 0;
+    const bool isAnother = !tensor || !tensor_ || tensor->storageId() != tensor_->storageId();
+    if (isAnother) first_ = 0;
     keep(tensor);
     leaf_.reset();
     lowest_ = 0;
@@ -55,6 +58,7 @@ void StorageStrip::setTensor(const Tensor* tensor) {
         end_ = std::max(end_, std::min(reach.highest, kFurthestAddress) + 1);
     }
     scrollTo(first_);
+    if (isAnother) followPick();
 }
 
 void StorageStrip::setLeaf(const Tensor& tensor, Leaf leaf) {

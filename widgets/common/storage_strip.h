@@ -80,6 +80,7 @@ private:
     std::optional<CellRef> cellAt(const QPointF& point) const;
     bool isInSight(Index address) const { return address >= first_ && address < first_ + countInSight(); }
     void scrollTo(Index first);
+    void followPick();
 
     void paintCells(QPainter& painter) const;
     void paintAddresses(QPainter& painter) const;

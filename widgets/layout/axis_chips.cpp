@@ -38,9 +38,11 @@ AxisChips::AxisChips(QWidget* parent)
 }
 
 void AxisChips::display(const Tensor& tensor) {
-    // The worksheet answers later than the mouse moves.
-    if (drag_) return;
-    chips_.clear();
+    if (drag_) {
+        drag_->waiting = tensor;
+        return;
+    }
+    const std::vector<Chip> before = std::exchange(chips_, {});
     QStringList spoken;
     for (int axis = 0; axis < tensor.rank(); ++axis) {
         chips_.push_back({tensor.axes[axis], tensor.shape()[axis], tensor.layout.strides[axis]});
@@ -48,6 +50,8 @@ void AxisChips::display(const Tensor& tensor) {
                       .arg(QString::number(axis), qText(chips_.back().tag.name), qGrouped(chips_.back().extent),
                            qGrouped(chips_.back().stride));
     }
+    // A name that is being typed was meant for another axis.
+    if (chips_ != before) finishNaming(false);
     setAccessibleDescription(spoken.join(u'\n'));
     current_ = std::clamp(current_, 0, std::max(tensor.rank() - 1, 0));
     placeHint();
@@ -193,13 +197,17 @@ void AxisChips::mouseMoveEvent(QMouseEvent* event) {
     update();
 }
 
-void AxisChips::mouseReleaseEvent(QMouseEvent* /*event*/) {
-    drag_.reset();
+void AxisChips::endDrag() {
+    if (const std::optional<Drag> ended = std::exchange(drag_, {}); ended && ended->waiting) display(*ended->waiting);
     update();
 }
 
+void AxisChips::mouseReleaseEvent(QMouseEvent* /*event*/) {
+    endDrag();
+}
+
 void AxisChips::mouseDoubleClickEvent(QMouseEvent* event) {
-    drag_.reset();
+    endDrag();
     if (const std::optional<int> place = placeAt(event->pos())) {
         current_ = *place;
         nameCurrent();

@@ -47,18 +47,23 @@ private:
         AxisTag tag;
         Index extent = 0;
         Index stride = 0;
+
+        bool operator==(const Chip&) const = default;
     };
 
     struct Drag {
         /// From the chip's left edge to the mouse.
         int grip = 0;
         int x = 0;
+        /// The last tensor that came meanwhile. The worksheet answers later than the mouse moves, so it has to wait.
+        std::optional<Tensor> waiting;
     };
 
     int pitch() const;
     void placeHint();
     std::optional<int> placeAt(const QPoint& point) const;
     void moveCurrentTo(int place);
+    void endDrag();
     void finishNaming(bool isAccepted);
     void paintChip(QPainter& painter, const QRectF& area, int place) const;
 

@@ -123,7 +123,8 @@ void ColourLegend::resizeEvent(QResizeEvent* /*event*/) {
 }
 
 QSize ColourLegend::sizeHint() const {
-    return {theme().px(400), lowest_->sizeHint().height()};
+    // Not the fields' own height, since their type follows the legend's width.
+    return {theme().px(400), QFontMetrics(theme().text).height() + theme().px(10)};
 }
 
 QSize ColourLegend::minimumSizeHint() const {

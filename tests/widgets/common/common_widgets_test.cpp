@@ -122,6 +122,11 @@ private Q_SLOTS:
         QTest::mouseClick(&notes, Qt::LeftButton, {}, notes.rowRect("<b>far").center());
         QTest::mouseClick(&strip, Qt::LeftButton, {}, strip.cellRect(kFar + 1).center().toPoint());
         QCOMPARE(selection.picked()->addressIn(tensor), kFar + 1);
+
+        StorageStrip later(selection);
+        later.resize(600, 60);
+        later.setTensor(&tensor);
+        QVERIFY(later.rect().contains(later.cellRect(kFar + 1).center().toPoint()));
     }
 
     void numbersAreRoundedToFitAndNeverCut() {

@@ -1,6 +1,7 @@
 #include "widgets/layout/layout_view.h"
 
 #include <QLabel>
+#include <QLineEdit>
 #include <QMenu>
 #include <QSignalSpy>
 
@@ -113,6 +114,20 @@ private Q_SLOTS:
         QTest::keyClicks(rig.window.focusWidget(), "no");
         rig.press(Qt::Key_Escape);
         QCOMPARE(rig.sheet.tensor("y").axes[1].name, "H");
+    }
+
+    void aGestureOnTheChipsLeavesNothingOfAnotherLine() {
+        LayoutRig rig{kCubeLine, "y = ones(7, 5)"};
+        QTest::mousePress(&rig.chips(), Qt::LeftButton, {}, rig.chips().chipRect(0).center());
+        rig.selection.choose(rig.sheet.line(1).id);
+        QTest::mouseRelease(&rig.chips(), Qt::LeftButton, {}, rig.chips().chipRect(0).center());
+        QVERIFY(rig.chips().accessibleDescription().contains("extent 2, stride 12"));
+
+        rig.press(Qt::Key_N);
+        QTest::keyClicks(rig.window.focusWidget(), "depth");
+        rig.selection.choose(rig.sheet.line(2).id);
+        QVERIFY(!rig.chips().findChild<QLineEdit*>()->isVisible());
+        QCOMPARE(rig.sheet.worksheet().lines.size(), 2U);
     }
 
     void spinningWritesAndRewritesAsStrided() {
