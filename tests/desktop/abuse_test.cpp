@@ -1,5 +1,7 @@
+#include <QLabel>
 #include <QMenu>
 #include <QWheelEvent>
+#include <set>
 
 #include "app/desktop/view_tabs.h"
 #include "tests/desktop/window_driver.h"
@@ -7,7 +9,9 @@
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/common/storage_strip.h"
 #include "widgets/common/theme.h"
+#include "widgets/values/tensor_canvas.h"
 
 namespace stridescope::testing {
 namespace {
@@ -51,6 +55,15 @@ QString gistOf(const LineResult& line) {
     const std::vector<Scalar> cells = cellsOf(*tensor);
     for (std::size_t k = 0; k < cells.size(); k += 1 + cells.size() / 64) gist += u' ' + qText(cells[k].text());
     return gist;
+}
+
+/// How far a strip is scrolled, the text that is selected in a label, and the zoom of a picture that is not linked.
+void resetWhatNoSessionKeeps(const View& view) {
+    for (QWidget* part : view.findChildren<QWidget*>()) {
+        if (auto* strip = dynamic_cast<StorageStrip*>(part)) strip->follow(-kLargestIndex / 4);
+        if (auto* label = dynamic_cast<QLabel*>(part); label && label->hasSelectedText()) label->setSelection(0, 0);
+        if (auto* canvas = dynamic_cast<TensorCanvas*>(part); canvas && view.key() == "compare") canvas->fit();
+    }
 }
 
 /// A user who never waits.
@@ -100,7 +113,14 @@ public:
         driver_.settle();
     }
 
+    /// Whether the tab may have been scrolled in a way that a session does not keep, so that a fresh one cannot follow.
+    bool isScrolledForItself() {
+        const QString key = window_.tabs().current()->key();
+        return (key == "layout" || key == "steps") && scrolled_.contains({key, shownStorage()});
+    }
+
 private:
+    StorageId shownStorage() const { return selection_.tensor() ? selection_.tensor()->storageId() : 0; }
     Index anyPosition() { return dice_.between(0, std::max<Index>(std::ssize(document_.lines()) - 1, 0)); }
 
     std::string anyLine() {
@@ -170,6 +190,7 @@ private:
         if (!target || !target->isEnabled()) return;
         const QPoint from = anyPoint(*target);
         const QPoint to = kind == 1 ? anyPoint(*target) : from;
+        if (kind == 1 || kind == 2) scrolled_.emplace(view.key(), shownStorage());
         if (kind == 2) {
             QWheelEvent wheel(from, target->mapToGlobal(from), {}, {0, dice_.oneIn(2) ? 240 : -240}, {}, {},
                               Qt::NoScrollPhase, false);
@@ -195,6 +216,7 @@ private:
     Document& document_ = window_.document();
     Selection& selection_ = window_.selection();
     bool hasRewritten_ = false;
+    std::set<std::pair<QString, StorageId>> scrolled_;
     QTimer dismissal_;
 };
 
@@ -229,7 +251,13 @@ class AbuseTest : public QObject {
         ViewTabs& tabs = driver.window().tabs();
         if (tabs.isCovered() || !QStringList{"values", "layout", "steps", "compare"}.contains(tabs.current()->key()))
             return;
+        // A field that is open, or a ring of focus, is no result. A field that closes hands the focus on.
+        for (int level = 0; level < 2; ++level) {
+            if (QWidget* focused = QApplication::focusWidget()) focused->clearFocus();
+        }
+        QVERIFY(waitForJobs());
         MainWindow fresh;
+
         fresh.setAttribute(Qt::WA_ShowWithoutActivating);
         fresh.resize(driver.window().size());
         fresh.show();
@@ -242,6 +270,9 @@ class AbuseTest : public QObject {
         }
         const auto pictureOf = [](MainWindow& window) {
             View* view = window.tabs().current();
+            resetWhatNoSessionKeeps(*view);
+            (void)waitForJobs();
+
             return (view->figure()->isVisible() ? view->figure() : view)->grab().toImage();
         };
         const bool looksAlike =
@@ -271,7 +302,8 @@ private Q_SLOTS:
             if (action % kActionsPerCheck != 0) continue;
             abuser.comeToRest();
             compareWithAFreshEvaluation(driver);
-            if (!QTest::currentTestFailed() && action % (2 * kActionsPerCheck) == 0) compareWithAFreshWindow(driver);
+            if (!QTest::currentTestFailed() && action % (2 * kActionsPerCheck) == 0 && !abuser.isScrolledForItself())
+                compareWithAFreshWindow(driver);
             if (QTest::currentTestFailed())
                 QFAIL(qPrintable(QString("after %1 actions, with\n%2").arg(action).arg(driver.lines().join(u'\n'))));
         }
