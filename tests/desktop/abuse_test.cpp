@@ -1,3 +1,4 @@
+#include <QAbstractButton>
 #include <QLabel>
 #include <QMenu>
 #include <QWheelEvent>
@@ -57,8 +58,12 @@ QString gistOf(const LineResult& line) {
     return gist;
 }
 
-/// How far a strip is scrolled, the text that is selected in a label, and the zoom of a picture that is not linked.
+/// How far a strip is scrolled, the text that is selected in a label, and Compare's picked cell and unlinked zoom.
 void resetWhatNoSessionKeeps(const View& view) {
+    for (QAbstractButton* button : view.findChildren<QAbstractButton*>()) {
+        if (button->text() == "Worst") button->click();
+    }
+
     for (QWidget* part : view.findChildren<QWidget*>()) {
         if (auto* strip = dynamic_cast<StorageStrip*>(part)) strip->follow(-kLargestIndex / 4);
         if (auto* label = dynamic_cast<QLabel*>(part); label && label->hasSelectedText()) label->setSelection(0, 0);
