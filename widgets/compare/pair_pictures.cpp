@@ -214,7 +214,7 @@ void PairPictures::showTitles() {
             name + (value ? Spans{{qText(value->text())}} : tupleSpans(tensor.shape(), tensor.axes)));
         if (cell && readout.empty()) readout = indexSpans(tr("at "), *cell, tensor.axes);
     }
-    readout_->setSpans(std::move(readout));
+    readout_->setSpans(readout);
 }
 
 CanvasState PairPictures::state() const {
