@@ -167,6 +167,25 @@ private Q_SLOTS:
         QCOMPARE(program.run({"--export", "nowhere/a.png"}).status, 2);
     }
 
+    void aLineThatWaitsHasNoCodeUntilItsTurn() {
+        WindowDriver driver({"x = arange(3)", "y = exp(x)"});
+        driver.clickTab("steps");
+        const EvaluationPtr settled = driver.selection().evaluation();
+        const auto notesOf = [&](const EvaluationPtr& evaluation, std::size_t waitingLines) {
+            driver.selection().setEvaluation(evaluation, waitingLines);
+            driver.selection().choose(settled->lines()[1]->id);
+            driver.selection().setStep(waitingLines == 0 ? 1 : 2);
+            driver.settle();
+            return dynamic_cast<Notes*>(driver.window().tabs().current()->inspector())->plainText();
+        };
+        auto failed = std::make_shared<LineResult>(*settled->lines()[0]);
+        failed->value.reset();
+        failed->failure = Failure();
+        const std::vector<LineResultPtr> mixed{failed, settled->lines()[1]};
+        QVERIFY(!notesOf(std::make_shared<const Evaluation>(mixed, Settings()), 1).contains("In NumPy"));
+        QVERIFY(notesOf(settled, 0).contains("In NumPy\ny = np.exp(x)"));
+    }
+
     void codeReachesTheClipboardAndTheInspector() {
         WindowDriver driver(kExportedLines);
         driver.clickTab("steps");

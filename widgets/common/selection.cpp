@@ -28,12 +28,19 @@ std::optional<Coordinate> CellRef::coordinateIn(const Tensor& tensor) const {
     return std::move(found.front());
 }
 
-void Selection::setEvaluation(EvaluationPtr evaluation) {
+bool Selection::isLineWaiting() const {
+    const std::optional<std::size_t> position = evaluation_->positionOf(lineId_);
+    return position && *position + waitingLines_ >= evaluation_->lines().size();
+}
+
+void Selection::setEvaluation(EvaluationPtr evaluation, std::size_t waitingLines) {
     const LineResultPtr before = line_;
     const std::optional<CellRef> pickedBefore = picked_;
     const std::optional<Coordinate> coordinate = picked_ && tensor() ? picked_->coordinateIn(*tensor()) : std::nullopt;
     const Index stepBefore = step_;
     evaluation_ = std::move(evaluation);
+    waitingLines_ = waitingLines;
+
     if (evaluation_->find(lineId_) != before) {
         resolve();
         // A line that is computed again has a new storage, in which the picked cell is found by its coordinate.

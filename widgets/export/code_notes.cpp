@@ -28,7 +28,8 @@ void CodeNotes::appendTo(std::vector<NoteSection>& sections) {
     evaluation_ = evaluation;
     line_ = selection_.lineId();
     sections_.clear();
-    if (!selection_.line() || selection_.line()->failure) return translating_.cancel();
+    // The code is derived from the lines above, which a waiting line was not computed from.
+    if (!selection_.line() || selection_.line()->failure || selection_.isLineWaiting()) return translating_.cancel();
     translating_.start(
         [evaluation, position = evaluation->positionOf(line_)](RunControl& control) {
             std::vector<NoteSection> made;
