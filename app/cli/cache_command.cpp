@@ -1,5 +1,5 @@
 #include "app/cli/sheet.h"
-#include "engine/analysis/cache_run.h"
+#include "engine/cache/cache_run.h"
 #include "engine/core/text.h"
 
 namespace stridescope::cli {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/sheet.h"
-#include "engine/analysis/python_code.h"
+#include "engine/codegen/python_code.h"
 #include "engine/core/text.h"
 
 namespace stridescope::cli {
@@ -34,7 +34,7 @@ struct CodeFlags {
             return fail(FailureKind::InvalidArgument,
                         "The code needs {} values that Python cannot make again, and at most {} are spelled out. Give "
                         "--output SCRIPT.py, and they are saved beside it.",
-                        groupedText(code.data.front().second.count()), kMostEmbeddedCells);
+                        groupedText(code.data.front().second.count()), kMaxEmbeddedCells);
         }
         if (sheet.json) {
             printJson({{"code", code.text()}});

@@ -4,8 +4,8 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "engine/analysis/comparison/pairing.h"
-#include "engine/analysis/comparison/report.h"
+#include "engine/compare/pairing.h"
+#include "engine/compare/report.h"
 #include "engine/core/text.h"
 #include "engine/execution/executor.h"
 #include "engine/worksheet/settings.h"

@@ -3,13 +3,13 @@
 #include <map>
 
 #include "app/cli/sheet.h"
-#include "engine/analysis/explanation.h"
 #include "engine/core/text.h"
 #include "engine/io/tensor_file.h"
 #include "engine/ops/access.h"
-#include "engine/worksheet/data_survey.h"
+#include "engine/session/data_survey.h"
+#include "engine/session/session_pack.h"
+#include "engine/stepping/explanation.h"
 #include "engine/worksheet/plain_values.h"
-#include "engine/worksheet/session_pack.h"
 
 namespace stridescope::cli {
 namespace {
@@ -127,9 +127,9 @@ struct EvalOptions {
     }
 
     Result<ExitStatus> run() const {
-        constexpr Index kMostRepeats = 1'000'000;
-        if (repeat && (*repeat < 1 || *repeat > kMostRepeats))
-            return fail(FailureKind::InvalidArgument, "--repeat takes 1 to {}, not {}.", kMostRepeats, *repeat);
+        constexpr Index kMaxRepeats = 1'000'000;
+        if (repeat && (*repeat < 1 || *repeat > kMaxRepeats))
+            return fail(FailureKind::InvalidArgument, "--repeat takes 1 to {}, not {}.", kMaxRepeats, *repeat);
         const Destinations destinations = TRY(parsedSaves());
         const Session session = TRY(sheet.session());
         RunControl control;

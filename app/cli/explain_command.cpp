@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "app/cli/sheet.h"
-#include "engine/analysis/explanation.h"
 #include "engine/ops/pass.h"
+#include "engine/stepping/explanation.h"
 
 namespace stridescope::cli {
 namespace {

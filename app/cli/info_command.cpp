@@ -2,9 +2,9 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "engine/analysis/member_statistics.h"
 #include "engine/core/text.h"
 #include "engine/execution/executor.h"
+#include "engine/statistics/member_statistics.h"
 
 namespace stridescope::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <charconv>
 
 #include "app/cli/sheet.h"
-#include "engine/analysis/origin.h"
 #include "engine/core/text.h"
+#include "engine/origin/origin.h"
 
 namespace stridescope::cli {
 namespace {
@@ -50,11 +50,11 @@ Json originJsonOf(const Origin& origin) {
 }
 
 void printOrigin(const Origin& origin) {
-    constexpr std::size_t kMostRows = 200;
+    constexpr std::size_t kMaxRows = 200;
     constexpr int kDeepestIndent = 24;
-    const std::vector<OriginRow> outline = outlineOf(origin, kMostRows + 1);
+    const std::vector<OriginRow> outline = outlineOf(origin, kMaxRows + 1);
     std::vector<std::vector<std::string>> rows{{"cell", "value", "made by"}};
-    for (const OriginRow& row : std::span(outline).first(std::min(outline.size(), kMostRows))) {
+    for (const OriginRow& row : std::span(outline).first(std::min(outline.size(), kMaxRows))) {
         const OriginCell& cell = origin.cells[row.cell];
         rows.push_back(
             {fmt::format("{:{}}{}{}", "", 2 * std::min(row.depth, kDeepestIndent), cell.label,
@@ -64,7 +64,7 @@ void printOrigin(const Origin& origin) {
                          row.isRepeat ? "; as above" : "", row.cell == origin.born ? "  <- first here" : "")});
     }
     printTable(rows);
-    if (outline.size() > kMostRows)
+    if (outline.size() > kMaxRows)
         fmt::print("Its tree has {}; --json lists the sources.\n", countText(std::ssize(origin.cells), "cell"));
     if (!origin.isComplete) fmt::print("More cells took part than were followed.\n");
     if (origin.born) fmt::print("{}\n", printable(birthText(origin)));

@@ -2,8 +2,8 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "engine/session/session.h"
 #include "engine/worksheet/evaluator.h"
-#include "engine/worksheet/session.h"
 
 namespace stridescope::cli {
 

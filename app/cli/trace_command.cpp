@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "app/cli/sheet.h"
-#include "engine/analysis/trace.h"
 #include "engine/core/text.h"
 #include "engine/ops/materialize.h"
+#include "engine/stepping/trace.h"
 
 namespace stridescope::cli {
 namespace {
@@ -57,7 +57,7 @@ struct TraceOptions {
     }
 
     Result<ExitStatus> run() const {
-        constexpr Index kMostSteps = 1'000'000;
+        constexpr Index kMaxSteps = 1'000'000;
         const Index first = from.value_or(0);
         if (first < 0 || count.value_or(0) < 0)
             return fail(FailureKind::InvalidArgument, "--from and --count cannot be negative.");
@@ -66,7 +66,7 @@ struct TraceOptions {
 
         const Trace trace(*subject.operation);
         const Index listed = std::clamp<Index>(trace.reachable() - first, 0, count.value_or(100));
-        TRY(checkLimit("steps in one listing", listed, kMostSteps));
+        TRY(checkLimit("steps in one listing", listed, kMaxSteps));
         RunControl control;
         std::vector<Result<StoragePtr>> held;
         std::vector<TraceStep> steps;

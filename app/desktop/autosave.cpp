@@ -10,7 +10,7 @@
 
 #include "engine/core/limits.h"
 #include "engine/platform/replace_file.h"
-#include "engine/worksheet/relocation.h"
+#include "engine/session/relocation.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {

@@ -4,7 +4,7 @@
 #include <QTimer>
 
 #include "engine/platform/file_stamp.h"
-#include "engine/worksheet/session.h"
+#include "engine/session/session.h"
 #include "widgets/common/job.h"
 
 namespace stridescope {

@@ -14,8 +14,8 @@
 #include <QTreeWidget>
 
 #include "engine/core/limits.h"
-#include "engine/core/memory.h"
 #include "engine/execution/executor.h"
+#include "engine/storage/memory.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/job.h"
 #include "widgets/common/qt_text.h"
@@ -64,7 +64,7 @@ void listShortcuts(QTreeWidgetItem& group, const QList<QAction*>& actions) {
 
 }  // namespace
 
-void tellFailure(QWidget& parent, const QString& message) {
+void reportFailure(QWidget& parent, const QString& message) {
     showMessage(parent, QMessageBox::Warning, message, QMessageBox::Ok);
 }
 
@@ -139,17 +139,17 @@ QString askWhereToSave(QWidget& parent, const QString& title, const QString& sug
 
 std::optional<Settings> askForSettings(QWidget& parent, Settings settings) {
     constexpr Index kMebibyte = Index{1} << 20;
-    constexpr int kMostMebibytes = std::numeric_limits<int>::max();
+    constexpr int kMaxMebibytes = std::numeric_limits<int>::max();
     QDialog dialog(&parent);
     dialog.setWindowTitle(QObject::tr("Settings"));
     QSpinBox* workers =
         optionalNumber(QObject::tr("Workers"), QObject::tr("One for each core (%1)").arg(defaultWorkers()),
                        limits::kWorkers, settings.workers.value_or(0));
     const auto limitBefore =
-        static_cast<int>(std::min<Index>(ceilDivide(settings.memoryLimit.value_or(0), kMebibyte), kMostMebibytes));
+        static_cast<int>(std::min<Index>(ceilDivide(settings.memoryLimit.value_or(0), kMebibyte), kMaxMebibytes));
     QSpinBox* limit = optionalNumber(QObject::tr("Memory limit"),
                                      QObject::tr("Automatic (%1)").arg(qText(bytesText(memory::defaultLimit()))),
-                                     kMostMebibytes, limitBefore);
+                                     kMaxMebibytes, limitBefore);
     limit->setSuffix(QObject::tr(" MiB"));
     limit->setSingleStep(256);
     auto* form = new QFormLayout(&dialog);

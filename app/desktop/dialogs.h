@@ -8,7 +8,7 @@
 /// The window's small dialogs. Each returns when it is closed, and shows what it is given as plain text.
 namespace stridescope {
 
-void tellFailure(QWidget& parent, const QString& message);
+void reportFailure(QWidget& parent, const QString& message);
 
 QMessageBox::StandardButton ask(QWidget& parent, const QString& question, QMessageBox::StandardButtons answers);
 

@@ -1,7 +1,7 @@
 #include "app/desktop/document.h"
 
 #include "engine/core/limits.h"
-#include "engine/worksheet/relocation.h"
+#include "engine/session/relocation.h"
 
 namespace stridescope {
 namespace {

@@ -4,7 +4,7 @@
 #include <QUndoStack>
 
 #include "engine/platform/file_stamp.h"
-#include "engine/worksheet/session.h"
+#include "engine/session/session.h"
 
 namespace stridescope {
 

@@ -10,7 +10,7 @@
 #include "app/desktop/main_window.h"
 #include "app/desktop/view_tabs.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/export/stretch_form.h"
+#include "widgets/export/step_range_form.h"
 
 namespace stridescope {
 
@@ -67,7 +67,7 @@ QString Exporter::suggestedPath(const QString& extension) const {
 void Exporter::report(const Status& status, const QString& success) {
     if (status || status.error().kind == FailureKind::Cancelled)
         return window_.say(status ? success : qText(status.error().message));
-    tellFailure(window_, qText(status.error().message));
+    reportFailure(window_, qText(status.error().message));
 }
 
 void Exporter::run(const QString& path, const std::function<Status(const ExportProgress&)>& write) {
@@ -107,7 +107,7 @@ void Exporter::exportSteps() {
     const Result<View*> view = shownView();
     const Result<Stretch> all = view.and_then([](const View* shown) { return Stretch::allOf(*shown); });
     if (!all) return report(Failed(all.error()), {});
-    StretchForm form(**view, *all, &window_);
+    StepRangeForm form(**view, *all, &window_);
     if (form.exec() != QDialog::Accepted) return;
     const QString path =
         askWhereToSave(window_, tr("Export steps"), suggestedPath("gif"), {tr("Animated GIF (*.gif)")});

@@ -2,7 +2,7 @@
 
 #include <QObject>
 
-#include "engine/analysis/python_code.h"
+#include "engine/codegen/python_code.h"
 #include "widgets/common/job.h"
 #include "widgets/export/animation.h"
 

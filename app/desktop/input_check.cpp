@@ -5,7 +5,7 @@
 #include "app/desktop/notice_bar.h"
 #include "engine/core/utf8.h"
 #include "engine/io/file_tree.h"
-#include "engine/worksheet/relocation.h"
+#include "engine/session/relocation.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_view.h"
 
@@ -30,8 +30,8 @@ CompareSources mendedSides(CompareSources sides, const std::filesystem::path& lo
     for (CompareSource& side : sides) {
         if (side.kind != CompareSource::Kind::File) continue;
         const Worksheet loading{{{0, "load(" + quotedText(side.text.toStdString()) + ")"}}, {}, found.root_path()};
-        const Mending mending = mendingOf(loading, Evaluation(), lost, found);
-        if (!mending.moves.empty()) side = CompareSource::file(qPath(loading.folder / mending.moves.begin()->second));
+        const PathFix pathFix = pathFixOf(loading, Evaluation(), lost, found);
+        if (!pathFix.moves.empty()) side = CompareSource::file(qPath(loading.folder / pathFix.moves.begin()->second));
     }
     return sides;
 }
@@ -149,19 +149,19 @@ void InputCheck::find(const std::string& path) {
                                    : QFileDialog::getOpenFileName(&bar_, title, start);
     if (found.isEmpty()) return;
 
-    Mending mending = mendingOf(document_.worksheet(), *selection_.evaluation(), lost, pathOf(found));
+    PathFix pathFix = pathFixOf(document_.worksheet(), *selection_.evaluation(), lost, pathOf(found));
     // What was found is held to the record of what was lost.
-    for (const auto& [before, now] : mending.moves) {
+    for (const auto& [before, now] : pathFix.moves) {
         firstSeen_.erase(now);
         if (expected_.contains(before)) expected_[now] = expected_.at(before);
     }
     CompareSources before = compare_.chosenSources();
     CompareSources after = mendedSides(before, lost, pathOf(found));
     QStringList mended;
-    if (!mending.lines.empty()) mended << qText(countText(std::ssize(mending.lines), "line"));
+    if (!pathFix.lines.empty()) mended << qText(countText(std::ssize(pathFix.lines), "line"));
     if (after != before) mended << tr("the Compare tab");
     if (mended.isEmpty()) return Q_EMIT noticed(tr("There was nothing to mend"));
-    document_.rewrite(tr("find %1").arg(qPath(name)), std::move(mending.lines), [this, before, after]() mutable {
+    document_.rewrite(tr("find %1").arg(qPath(name)), std::move(pathFix.lines), [this, before, after]() mutable {
         compare_.replaceSources(before, after);
         std::swap(before, after);
     });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/desktop/runner.h"
-#include "engine/worksheet/data_survey.h"
+#include "engine/session/data_survey.h"
 #include "widgets/worksheet/card.h"
 
 namespace stridescope {

@@ -21,9 +21,9 @@ void LessonPlayer::addMenu(QMenu& menu) {
     menu.addActions({toggle_, next_, back_});
     QMenu* contents = menu.addMenu(tr("&Go to page"));
     connect(contents, &QMenu::aboutToShow, this, [this, contents] {
-        constexpr std::size_t kMostListed = 200;
+        constexpr std::size_t kMaxListed = 200;
         contents->clear();
-        for (std::size_t page = 0; page < std::min(pages_.size(), kMostListed); ++page) {
+        for (std::size_t page = 0; page < std::min(pages_.size(), kMaxListed); ++page) {
             const QString title = pages_[page].title.left(80).simplified().replace("&", "&&");
             contents->addAction(QStringLiteral("%1. %2").arg(page + 1).arg(title), this,
                                 [this, page] { turnTo(page); });

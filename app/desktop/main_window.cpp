@@ -60,7 +60,7 @@ MainWindow::MainWindow(Appearance appearance) : appearance_(appearance) {
     addMenus();
     connectEditing();
 
-    const auto tell = [this](const QString& message) { tellFailure(*this, message); };
+    const auto tell = [this](const QString& message) { reportFailure(*this, message); };
     connect(&runner_, &Runner::failed, this, tell, Qt::QueuedConnection);
     connect(&runner_, &Runner::progressed, this, [this] { worksheet_->list().setComputing(runner_.computing()); });
     connect(&tensorFiles_, &TensorFiles::failed, this, tell);
@@ -143,7 +143,7 @@ void MainWindow::connectEditing() {
 
 void MainWindow::replaceLines(std::size_t position, std::size_t count, const QString& text, int mergeKey) {
     const Status replaced = document_.replace(position, count, text.toStdString(), mergeKey);
-    if (!replaced) tellFailure(*this, qText(replaced.error().message));
+    if (!replaced) reportFailure(*this, qText(replaced.error().message));
 }
 
 void MainWindow::rewriteLine(LineId line, const QString& text, int mergeKey) {

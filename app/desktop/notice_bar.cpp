@@ -26,8 +26,8 @@ NoticeBar::NoticeBar(const QString& name, Tone tone) : tone_(tone), text_(makeLa
 }
 
 void NoticeBar::present(const QString& text, const std::vector<Choice>& choices) {
-    constexpr int kMostCharacters = 600;
-    text_->setText(text.left(kMostCharacters));
+    constexpr int kMaxCharacters = 600;
+    text_->setText(text.left(kMaxCharacters));
     while (const std::unique_ptr<QLayoutItem> item{buttons_->takeAt(0)}) delete item->widget();
     for (const Choice& choice : choices) {
         auto* button = new QPushButton(choice.title);

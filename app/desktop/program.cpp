@@ -70,7 +70,7 @@ Result<int> runOnScreen(const Launch& launch, MainWindow& window) {
     if (launch.size) window.resize(*launch.size);
     if (const Status filled = launch.fill(window); !filled) {
         complain(filled.error().message);
-        if (launch.alerts) tellFailure(window, qText(filled.error().message));
+        if (launch.alerts) reportFailure(window, qText(filled.error().message));
         return kUnusable;
     }
     window.runner().whenUpToDate([&] {

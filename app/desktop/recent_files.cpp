@@ -14,11 +14,11 @@ QString folder() {
 }
 
 void add(const QString& path) {
-    constexpr int kMostFiles = 10;
+    constexpr int kMaxFiles = 10;
     QStringList all = files();
     all.prepend(QFileInfo(path).absoluteFilePath());
     all.removeDuplicates();
-    QSettings().setValue("recentFiles", all.mid(0, kMostFiles));
+    QSettings().setValue("recentFiles", all.mid(0, kMaxFiles));
 }
 
 void clear() {

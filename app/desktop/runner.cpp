@@ -2,9 +2,9 @@
 
 #include <mutex>
 
-#include "engine/core/memory.h"
 #include "engine/ops/materialize.h"
 #include "engine/ops/node.h"
+#include "engine/storage/memory.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
@@ -21,9 +21,9 @@ struct FinishedRun {
 
 /// Each look at them costs the GUI thread time.
 Runner::FileStamps filesToWatchOf(const Evaluator& evaluator) {
-    constexpr std::size_t kMostWatched = 1000;
+    constexpr std::size_t kMaxWatched = 1000;
     Runner::FileStamps files = evaluator.filesAsRead();
-    if (files.size() > kMostWatched) files.erase(std::next(files.begin(), kMostWatched), files.end());
+    if (files.size() > kMaxWatched) files.erase(std::next(files.begin(), kMaxWatched), files.end());
     return files;
 }
 

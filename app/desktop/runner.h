@@ -3,7 +3,7 @@
 #include <QTimer>
 
 #include "app/desktop/document.h"
-#include "engine/core/storage.h"
+#include "engine/storage/storage.h"
 #include "engine/worksheet/evaluator.h"
 #include "widgets/common/job.h"
 #include "widgets/common/selection.h"

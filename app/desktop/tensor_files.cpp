@@ -16,7 +16,7 @@
 namespace stridescope {
 namespace {
 
-constexpr std::size_t kMostLoadedUnasked = 16;
+constexpr std::size_t kMaxLoadedUnasked = 16;
 
 /// A name for a line, from that of a file or member. It hides no function, constant or other line.
 std::string nameFrom(const std::string& label, std::unordered_set<std::string>& taken) {
@@ -70,17 +70,17 @@ void TensorFiles::openNext() {
 
 Status TensorFiles::openNow(const QString& path, bool loadsUnasked) {
     RunControl control;
-    return take(FileListing::read(absolutePathOf(path), control), loadsUnasked ? kMostLoadedUnasked : 1);
+    return take(FileListing::read(absolutePathOf(path), control), loadsUnasked ? kMaxLoadedUnasked : 1);
 }
 
-Status TensorFiles::take(const FileListing& listing, std::size_t mostLoaded) {
+Status TensorFiles::take(const FileListing& listing, std::size_t maxLoaded) {
     const FileOutline& outline = *TRY(listing.outline);
     const std::vector<int> all = outline.matching({});
     if (all.empty()) return fail(FailureKind::FileError, "{} holds no tensors.", listing.path.string());
     std::vector<std::size_t> members;
     for (const int member : all) {
         // The failure of a lone tensor has no list to be shown in, so it gets a line.
-        if (members.size() < mostLoaded && (all.size() == 1 || !outline.memberAt(member)->failure))
+        if (members.size() < maxLoaded && (all.size() == 1 || !outline.memberAt(member)->failure))
             members.push_back(member);
     }
     load(listing.path, outline.file(), members);

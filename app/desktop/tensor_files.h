@@ -45,7 +45,7 @@ Q_SIGNALS:
 
 private:
     void openNext();
-    Status take(const FileListing& listing, std::size_t mostLoaded);
+    Status take(const FileListing& listing, std::size_t maxLoaded);
 
     Document& document_;
     Selection& selection_;

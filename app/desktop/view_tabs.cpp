@@ -7,7 +7,7 @@
 #include <QVBoxLayout>
 
 #include "app/desktop/views.h"
-#include "engine/analysis/explanation.h"
+#include "engine/stepping/explanation.h"
 #include "widgets/common/absence_page.h"
 #include "widgets/common/notes.h"
 #include "widgets/common/qt_text.h"

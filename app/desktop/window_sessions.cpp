@@ -7,7 +7,7 @@
 #include "app/desktop/main_window.h"
 #include "app/desktop/recent_files.h"
 #include "app/desktop/view_tabs.h"
-#include "engine/worksheet/session_pack.h"
+#include "engine/session/session_pack.h"
 #include "engine/worksheet/text_kind.h"
 #include "widgets/common/job_failures.h"
 #include "widgets/common/qt_text.h"
@@ -22,12 +22,12 @@ QString packFilter() {
 
 /// A session from a stranger may load any file of this user's, so the list is shown before it is sent anywhere.
 bool mayPack(QWidget& window, const PackPlan& plan) {
-    constexpr std::size_t kMostListed = 12;
+    constexpr std::size_t kMaxListed = 12;
     if (plan.inputs.empty()) return true;
     QStringList rows;
-    for (const PackPlan::Input& input : std::span(plan.inputs).first(std::min(plan.inputs.size(), kMostListed)))
+    for (const PackPlan::Input& input : std::span(plan.inputs).first(std::min(plan.inputs.size(), kMaxListed)))
         rows << QString("%1  (%2)").arg(qPath(input.path), qText(bytesText(input.bytes())).replace(u' ', QChar::Nbsp));
-    if (plan.inputs.size() > kMostListed) rows << QObject::tr("and %1 more").arg(plan.inputs.size() - kMostListed);
+    if (plan.inputs.size() > kMaxListed) rows << QObject::tr("and %1 more").arg(plan.inputs.size() - kMaxListed);
     const QString question =
         QObject::tr("These files go into the pack, whole: %1 in all.").arg(qText(bytesText(plan.bytes())));
     return askWhich(window, question, rows.join(u'\n'), {QObject::tr("Pack them")}).has_value();
@@ -135,7 +135,7 @@ Session MainWindow::currentSession() const {
 }
 
 bool MainWindow::succeeded(const Status& status) {
-    if (!status && status.error().kind != FailureKind::Cancelled) tellFailure(*this, qText(status.error().message));
+    if (!status && status.error().kind != FailureKind::Cancelled) reportFailure(*this, qText(status.error().message));
     return status.has_value();
 }
 

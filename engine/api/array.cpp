@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "engine/analysis/statistics.h"
 #include "engine/api/bridge.h"
-#include "engine/core/memory.h"
 #include "engine/core/text.h"
 #include "engine/execution/executor.h"
 #include "engine/io/tensor_file.h"
 #include "engine/ops/build.h"
+#include "engine/statistics/statistics.h"
+#include "engine/storage/memory.h"
 
 namespace stridescope {
 namespace {

@@ -1,7 +1,7 @@
 #include "stridescope/difference.h"
 
-#include "engine/analysis/comparison/report.h"
 #include "engine/api/bridge.h"
+#include "engine/compare/report.h"
 
 namespace stridescope {
 

@@ -19,7 +19,7 @@ Schedule Schedule::of(const BandPlan& plan, ElementCost cost, int workers, const
     const double rowNs = static_cast<double>(geometry.rowElements()) * elementNs;
     return {.workers = workers,
             .leaves = plan.leafCount(),
-            .mostLeaves = 5 * geometry.images * workers,
+            .maxLeaves = 5 * geometry.images * workers,
             .waves = ceilDivide(plan.leafCount(), workers),
             .elementNs = elementNs,
             .rowNs = rowNs,
@@ -33,7 +33,7 @@ double Schedule::parallelNs() const {
 }
 
 std::array<bool, Schedule::kTestCount> Schedule::tests() const {
-    return {workers > 1, leaves > 1, leaves <= mostLeaves, totalNs >= policy.prices.grainNs, parallelNs() < totalNs};
+    return {workers > 1, leaves > 1, leaves <= maxLeaves, totalNs >= policy.prices.grainNs, parallelNs() < totalNs};
 }
 
 std::array<std::string, Schedule::kTestCount> Schedule::verdicts() const {
@@ -42,7 +42,7 @@ std::array<std::string, Schedule::kTestCount> Schedule::verdicts() const {
     return {
         fmt::format("{} is {}more than 1", countText(workers, "worker"), shared ? "" : "not "),
         fmt::format("{} is {}more than 1", bands, divided ? "" : "not "),
-        fmt::format("{} is {} {}", bands, coarse ? "at most" : "more than", groupedText(mostLeaves)),
+        fmt::format("{} is {} {}", bands, coarse ? "at most" : "more than", groupedText(maxLeaves)),
         fmt::format("{} of work {} the {} grain", durationText(totalNs), heavy ? "reaches" : "is below",
                     durationText(policy.prices.grainNs)),
         fmt::format("{} × {} + {} to wake {} {} on one thread", countText(waves, "wave"), durationText(largestLeafNs),

@@ -42,7 +42,7 @@ struct Schedule {
     int workers = 1;
     Index leaves = 1;
     /// 5 * images * workers
-    Index mostLeaves = 0;
+    Index maxLeaves = 0;
     /// ceil(leaves / workers)
     Index waves = 1;
     double elementNs = 0;

@@ -96,7 +96,7 @@ bool Layout::isColumnMajor() const {
     return Layout{{shape.rbegin(), shape.rend()}, {strides.rbegin(), strides.rend()}}.isRowMajor();
 }
 
-std::optional<int> Layout::stretchedAxis() const {
+std::optional<int> Layout::broadcastAxis() const {
     for (int axis = 0; axis < rank(); ++axis) {
         if (strides[axis] == 0 && shape[axis] > 1) return axis;
     }

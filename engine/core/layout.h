@@ -35,7 +35,7 @@ struct Layout {
     bool isColumnMajor() const;
 
     /// The first axis that has stride 0 and an extent above 1.
-    std::optional<int> stretchedAxis() const;
+    std::optional<int> broadcastAxis() const;
 
     /// For a layout that is not empty.
     Reach reach() const;

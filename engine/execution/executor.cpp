@@ -26,14 +26,14 @@ std::atomic<int> startedThreads = 0;
 /// oneTBB ends the process if it cannot start a thread, so that is tried out first.
 Status checkThreadsStart(int workers) {
     static const bool kStacksCompete = platform::isAddressSpaceLimited() && (platform::shareHeapAmongThreads(), true);
-    static std::atomic<int> mostTried = 1;
+    static std::atomic<int> maxTried = 1;
     const int missing = workers - 1 - startedThreads;
-    if (missing <= 0 || (workers <= mostTried && !kStacksCompete)) return {};
+    if (missing <= 0 || (workers <= maxTried && !kStacksCompete)) return {};
     // Their stacks stand for what the new threads will allocate.
     const int spare = kStacksCompete ? 8 + missing / 4 : 0;
     if (!platform::canStartThreads(missing + spare, kWorkerStackBytes))
         return fail(FailureKind::CapacityExceeded, "The system cannot start {} threads. Use fewer workers.", workers);
-    mostTried = workers;
+    maxTried = workers;
     return {};
 }
 

@@ -56,13 +56,13 @@ Result<ArchivedName> openArchive(const std::filesystem::path& path) {
         std::weak_ptr<const Buffer> content;
         std::shared_ptr<const ArchiveEntries> entries;
     };
-    constexpr std::size_t kMostKnown = 8;
+    constexpr std::size_t kMaxKnown = 8;
     static std::mutex mutex;
     static std::map<platform::FileStamp, Known> archives;
 
     const platform::FileStamp stamp = platform::stampOf(path);
     const std::scoped_lock lock(mutex);
-    if (archives.size() >= kMostKnown && !archives.contains(stamp)) archives.clear();
+    if (archives.size() >= kMaxKnown && !archives.contains(stamp)) archives.clear();
     Known& known = archives[stamp];
     BufferPtr content = known.content.lock();
     if (!content) content = TRY(platform::mapFile(path));

@@ -12,7 +12,7 @@
 namespace stridescope::io {
 namespace {
 
-constexpr Index kMostBytesDigested = Index{32} << 20;
+constexpr Index kMaxBytesDigested = Index{32} << 20;
 constexpr Index kDigestSamples = 64;
 constexpr Index kDigestSampleBytes = Index{16} << 10;
 
@@ -77,7 +77,7 @@ Result<Fingerprint> fingerprintOf(const std::filesystem::path& path, const RunCo
         }
         return {};
     };
-    if (print.bytes <= kMostBytesDigested) return digestStretch(0, print.bytes).map([&] { return print; });
+    if (print.bytes <= kMaxBytesDigested) return digestStretch(0, print.bytes).map([&] { return print; });
 
     const Index pitch = (print.bytes - kDigestSampleBytes) / (kDigestSamples - 1);
     for (Index sample = 0; sample < kDigestSamples; ++sample)

@@ -1,11 +1,11 @@
 #include <mutex>
 
-#include "engine/core/memory.h"
 #include "engine/io/file_limits.h"
 #include "engine/io/foreign_formats.h"
 #include "engine/io/formats.h"
 #include "engine/io/npy_header.h"
 #include "engine/io/zip_reader.h"
+#include "engine/storage/memory.h"
 
 namespace stridescope::io {
 namespace {

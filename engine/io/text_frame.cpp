@@ -34,7 +34,7 @@ struct SampledRow {
 using TextSample = std::vector<SampledRow>;
 
 TextSample sampleOf(std::string_view text, char delimiter, const Reading& reading) {
-    constexpr std::size_t kMostRows = 200;
+    constexpr std::size_t kMaxRows = 200;
     constexpr std::size_t kLeastRows = 4;
     constexpr std::size_t kEnoughBytes = std::size_t{1} << 18;
     constexpr std::array kLetters{SampledRow::kNumber, SampledRow::kEmpty, SampledRow::kMissing, SampledRow::kWord,
@@ -43,7 +43,7 @@ TextSample sampleOf(std::string_view text, char delimiter, const Reading& readin
     rows.skipLines(reading.skipRows.value_or(0));
     TextSample sample;
     for (std::size_t start = rows.bytesRead();
-         sample.size() < kMostRows && (sample.size() < kLeastRows || rows.bytesRead() - start < kEnoughBytes) &&
+         sample.size() < kMaxRows && (sample.size() < kLeastRows || rows.bytesRead() - start < kEnoughBytes) &&
          rows.next();) {
         if (rows.isEmpty()) continue;
         SampledRow& row = sample.emplace_back(SampledRow{rows.line(), rows.fields(), {}, rows.hasQuotes()});
@@ -169,8 +169,8 @@ bool numbersTheColumns(const SampledRow& row, std::size_t firstColumn) {
 }
 
 std::string columnsText(const std::vector<std::size_t>& columns) {
-    constexpr std::size_t kMostListed = 8;
-    if (columns.size() > kMostListed) return countText(std::ssize(columns), "column");
+    constexpr std::size_t kMaxListed = 8;
+    if (columns.size() > kMaxListed) return countText(std::ssize(columns), "column");
     std::vector<std::size_t> numbers = columns;
     for (std::size_t& number : numbers) ++number;
     return fmt::format("{} {}", numbers.size() == 1 ? "column" : "columns", fmt::join(numbers, ", "));

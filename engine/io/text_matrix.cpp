@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "engine/core/memory.h"
 #include "engine/core/text.h"
 #include "engine/io/file_limits.h"
 #include "engine/io/formats.h"
@@ -13,6 +12,7 @@
 #include "engine/io/text_encoding.h"
 #include "engine/io/text_frame.h"
 #include "engine/ops/build.h"
+#include "engine/storage/memory.h"
 
 namespace stridescope::io {
 namespace {

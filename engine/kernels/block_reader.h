@@ -2,8 +2,8 @@
 
 #include "engine/core/layout.h"
 #include "engine/core/scalar.h"
-#include "engine/core/storage.h"
 #include "engine/kernels/scratch.h"
+#include "engine/storage/storage.h"
 
 namespace stridescope {
 

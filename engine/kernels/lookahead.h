@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "engine/core/memory.h"
+#include "engine/storage/memory.h"
 
 namespace stridescope::kernels {
 
@@ -12,7 +12,7 @@ namespace stridescope::kernels {
 class Lookahead {
 public:
     void clear() {
-        stretches_.clear();
+        ranges_.clear();
         taken_ = 0;
         current_ = {};
         lines_ = 0;
@@ -20,13 +20,13 @@ public:
 
     void add(const void* first, Index bytes) {
         const auto begin = reinterpret_cast<std::uintptr_t>(first);
-        const Stretch stretch{begin - begin % kCacheLineBytes, begin + bytes};
-        if (!stretches_.empty() && stretches_.back().end == begin) {
-            stretches_.back().end = stretch.end;
+        const Range range{begin - begin % kCacheLineBytes, begin + bytes};
+        if (!ranges_.empty() && ranges_.back().end == begin) {
+            ranges_.back().end = range.end;
         } else {
-            stretches_.push_back(stretch);
+            ranges_.push_back(range);
         }
-        lines_ += static_cast<Index>(stretch.end - stretch.next + kCacheLineBytes - 1) / kCacheLineBytes;
+        lines_ += static_cast<Index>(range.end - range.next + kCacheLineBytes - 1) / kCacheLineBytes;
     }
 
     /// Sets the pace at which the last line is fetched when so many bytes of other work are done.
@@ -35,14 +35,14 @@ public:
     void keepPaceWith(Index workBytes) {
         if (pace_ == 0) return;
         Index owed = owed_ + workBytes * pace_;
-        Stretch current = current_;
+        Range current = current_;
         for (; owed >= kWholeLine; owed -= kWholeLine) {
             if (current.next >= current.end) {
-                if (taken_ == stretches_.size()) {
+                if (taken_ == ranges_.size()) {
                     owed = pace_ = 0;
                     break;
                 }
-                current = stretches_[taken_++];
+                current = ranges_[taken_++];
             }
             // NOLINTNEXTLINE(performance-no-int-to-ptr): a line may start before its buffer, where no pointer may
             __builtin_prefetch(reinterpret_cast<const void*>(current.next), 0, 2);
@@ -56,14 +56,14 @@ private:
     /// `pace_` and `owed_` count in these fractions of a line.
     static constexpr Index kWholeLine = Index{1} << 20;
 
-    struct Stretch {
+    struct Range {
         std::uintptr_t next = 0;
         std::uintptr_t end = 0;
     };
 
-    std::vector<Stretch> stretches_;
+    std::vector<Range> ranges_;
     std::size_t taken_ = 0;
-    Stretch current_;
+    Range current_;
     Index lines_ = 0;
     Index pace_ = 0;
     Index owed_ = 0;

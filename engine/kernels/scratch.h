@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "engine/core/memory.h"
+#include "engine/storage/memory.h"
 
 namespace stridescope {
 

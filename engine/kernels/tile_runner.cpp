@@ -26,7 +26,7 @@ TileRunner::TileRunner(const LoopPlan& plan, const Program& program, const LoopM
         const int operand = static_cast<int>(sources_.size()) + 1;
         Source& source = sources_.emplace_back(Source{BlockReader(*storage, dtype, plan.walkOf(operand))});
         const Reading reading = plan.readingOf(operand);
-        if (reading == Reading::Transposed) source.turner.emplace(plan, operand, *storage, dtype);
+        if (reading == Reading::Transposed) source.transposer.emplace(plan, operand, *storage, dtype);
         source.looksOneBlockAhead =
             memory.streams && reading == Reading::Contiguous && source.reader.cleanCells() != nullptr;
     }
@@ -38,9 +38,9 @@ void TileRunner::run(Index tileNumber) {
     if (plan_.isTiled()) turn(tileNumber, tile);
     if (outputRows_) locateRows(tile);
     panelRow_ = tile.firstRow % plan_.panelRows();
-    if (outputRows_ && program_.isCopy() && sources_.front().turner) {
+    if (outputRows_ && program_.isCopy() && sources_.front().transposer) {
         for (Index row = 0; row < tile.rows; ++row)
-            writeRun(sources_.front().turner->row(row), rowTargets_[row], tile.columns, row);
+            writeRun(sources_.front().transposer->row(row), rowTargets_[row], tile.columns, row);
     } else {
         plan_.forEachBlock(tile, [&](const Block& block) { runBlock(block); });
     }
@@ -55,13 +55,14 @@ void TileRunner::turn(Index tileNumber, const Tile& tile) {
     nextTile_.clear();
     Index cellBytes = stream_ ? memory_.outputSize : 0;
     for (std::size_t k = 0; k < sources_.size(); ++k) {
-        if (!sources_[k].turner) continue;
+        if (!sources_[k].transposer) continue;
         cellBytes += sizeOf(memory_.inputs[k].dtype);
-        if (tileNumber + 1 < plan_.tileCount()) sources_[k].turner->announce(plan_.tileAt(tileNumber + 1), nextTile_);
+        if (tileNumber + 1 < plan_.tileCount())
+            sources_[k].transposer->announce(plan_.tileAt(tileNumber + 1), nextTile_);
     }
     nextTile_.spreadOver(std::max<Index>(tile.rows * tile.columns * cellBytes, 1));
     for (Source& source : sources_) {
-        if (source.turner) source.turner->turn(tile, nextTile_);
+        if (source.transposer) source.transposer->turn(tile, nextTile_);
     }
 }
 
@@ -98,7 +99,7 @@ void TileRunner::runBlock(const Block& block) {
     for (std::size_t k = 0; k < sources_.size(); ++k) {
         Source& source = sources_[k];
         blockInputs_[k] =
-            source.turner ? source.turner->row(block.tileRow) : source.reader.read(block.first, block.count);
+            source.transposer ? source.transposer->row(block.tileRow) : source.reader.read(block.first, block.count);
     }
     if (stream_) announceNext(block);
     if (program_.isCopy()) {

@@ -3,7 +3,7 @@
 #include "engine/kernels/block_reader.h"
 #include "engine/kernels/program.h"
 #include "engine/kernels/stream_writer.h"
-#include "engine/kernels/tile_turner.h"
+#include "engine/kernels/tile_transposer.h"
 #include "engine/traversal/loop_plan.h"
 
 namespace stridescope {
@@ -38,7 +38,7 @@ private:
 
         /// Whether its blocks are fetched ahead one by one. A turned input is fetched tile by tile.
         bool looksOneBlockAhead = false;
-        std::optional<TileTurner> turner;
+        std::optional<TileTransposer> transposer;
     };
 
     void turn(Index tileNumber, const Tile& tile);

@@ -9,7 +9,7 @@ namespace stridescope::kernels {
 /// A tile whose columns run along memory, and the place where its rows shall. Distances are in bytes, and nothing needs
 /// to be aligned. The cell at `in + columnOffsets[column] + row * cellBytes` goes to
 /// `out + row * pitch + column * cellBytes`.
-struct Turn {
+struct Transposition {
     /// Any size: a cell may be a run of elements, such as a pixel.
     Index cellBytes = 1;
     const std::byte* in = nullptr;
@@ -25,12 +25,12 @@ struct Turn {
 /// Turns squares of `transposeSide` cells in registers: for each group of that many columns, all its rows from the top.
 /// Two to four rows whose columns lie back to back (the channels of a photo), and two to four columns that fill the
 /// pitch, have kernels of their own. `ahead` keeps pace with the bytes that are turned.
-void transpose(const Turn& turn, Lookahead& ahead);
+void transpose(const Transposition& turn, Lookahead& ahead);
 
 /// 1 for a size that no register holds in lanes: such cells go column by column.
 int transposeSide(Index cellBytes);
 
 /// The part of `transpose` for those.
-void transposeRuns(const Turn& turn, Lookahead& ahead);
+void transposeRuns(const Transposition& turn, Lookahead& ahead);
 
 }  // namespace stridescope::kernels

@@ -19,7 +19,7 @@ void copyInPieces(const std::byte* in, std::byte* out, Index bytes) {
 
 /// The turn comes by value, so that no store can be taken to change it.
 template <Index kPiece>
-void transposeInPieces(Turn turn, Lookahead& ahead) {
+void transposeInPieces(Transposition turn, Lookahead& ahead) {
     if constexpr (kPiece > 2) {
         if (turn.cellBytes < kPiece) return transposeInPieces<kPiece / 2>(turn, ahead);
     }
@@ -47,7 +47,7 @@ void transposeInPieces(Turn turn, Lookahead& ahead) {
 
 }  // namespace
 
-void transposeRuns(const Turn& turn, Lookahead& ahead) {
+void transposeRuns(const Transposition& turn, Lookahead& ahead) {
     transposeInPieces<kLargestPiece>(turn, ahead);
 }
 

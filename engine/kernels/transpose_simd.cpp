@@ -17,12 +17,12 @@ namespace {
 // A turn is passed by value, so that no store can be taken to change it.
 
 template <typename T>
-HWY_INLINE const T* columnOf(const Turn& tile, Index column) {
+HWY_INLINE const T* columnOf(const Transposition& tile, Index column) {
     return reinterpret_cast<const T*>(tile.in + tile.columnOffsets[column]);
 }
 
 template <typename T>
-HWY_INLINE T* rowOf(const Turn& tile, Index row) {
+HWY_INLINE T* rowOf(const Transposition& tile, Index row) {
     return reinterpret_cast<T*>(tile.out + row * tile.pitch);
 }
 
@@ -35,7 +35,7 @@ constexpr int sideFor(int size) {
 }
 
 template <int kSize>
-void transposeCells(Turn tile, Index firstColumn, Index endColumn, Lookahead& ahead) {
+void transposeCells(Transposition tile, Index firstColumn, Index endColumn, Lookahead& ahead) {
     for (Index column = firstColumn; column < endColumn; ++column) {
         ahead.keepPaceWith(tile.rows * kSize);
         const auto* source = columnOf<RawCell<kSize>>(tile, column);
@@ -50,7 +50,7 @@ constexpr int kBlockLanes = 16 / sizeof(T);
 /// Turns `kRows` rows of `kSide` columns: one square, or two that share registers, side by side or one above the
 /// other. Each round is a perfect shuffle of the registers' lanes.
 template <typename T, int kSide, int kRows>
-HWY_INLINE void turnBlocks(const std::array<const T*, kSide>& columns, Index row, std::byte* out, Index pitch) {
+HWY_INLINE void transposeBlocks(const std::array<const T*, kSide>& columns, Index row, std::byte* out, Index pitch) {
     constexpr int kCount = std::min(kSide, kRows);
     const hn::FixedTag<T, std::max(kSide, kRows)> tag;
     const hn::FixedTag<T, kCount> block;
@@ -91,7 +91,7 @@ HWY_INLINE void turnBlocks(const std::array<const T*, kSide>& columns, Index row
 
 /// At a ragged edge the last square overlaps the one before it.
 template <typename T, int kSide, int kRows>
-void transposeSquares(Turn tile, Lookahead& ahead) {
+void transposeSquares(Transposition tile, Lookahead& ahead) {
     for (Index group = 0; group < tile.columns; group += kSide) {
         const Index first = std::min(group, tile.columns - kSide);
         std::array<const T*, kSide> columns;
@@ -105,7 +105,8 @@ void transposeSquares(Turn tile, Lookahead& ahead) {
                 for (int i = 0; i < kSide; ++i) rowOf<T>(tile, row)[first + i] = columns[i][row];
             } else {
 #if HWY_TARGET != HWY_SCALAR
-                turnBlocks<T, kSide, kRows>(columns, row, tile.out + row * tile.pitch + first * sizeof(T), tile.pitch);
+                transposeBlocks<T, kSide, kRows>(columns, row, tile.out + row * tile.pitch + first * sizeof(T),
+                                                 tile.pitch);
 #endif
             }
         }
@@ -115,7 +116,7 @@ void transposeSquares(Turn tile, Lookahead& ahead) {
 #if HWY_TARGET != HWY_SCALAR
 /// The largest squares that fit a narrow tile.
 template <typename T, int kSide>
-void transposeSmallSquares(Turn tile, Lookahead& ahead) {
+void transposeSmallSquares(Transposition tile, Lookahead& ahead) {
     if constexpr (kSide < 2) {
         transposeCells<sizeof(T)>(tile, 0, tile.columns, ahead);
     } else if (std::min(tile.rows, tile.columns) >= kSide) {
@@ -143,7 +144,7 @@ HWY_INLINE bool areEvenlySpaced(const Index* offsets) {
 
 /// Pixels to planes. Pixels that are not back to back, as at the edge of a crop, go one at a time.
 template <typename T, int kRows>
-void splitChannels(Turn tile, Lookahead& ahead) {
+void splitChannels(Transposition tile, Lookahead& ahead) {
     const Tag<T> tag;
     for (Index group = 0; group < tile.columns; group += kLanes<T>) {
         const Index first = std::min(group, tile.columns - kLanes<T>);
@@ -166,7 +167,7 @@ void splitChannels(Turn tile, Lookahead& ahead) {
 
 /// Planes to pixels.
 template <typename T, int kColumns>
-void mergeChannels(Turn tile, Lookahead& ahead) {
+void mergeChannels(Transposition tile, Lookahead& ahead) {
     const Tag<T> tag;
     std::array<const T*, kColumns> planes;
     for (int i = 0; i < kColumns; ++i) planes[i] = columnOf<T>(tile, i);
@@ -182,7 +183,7 @@ void mergeChannels(Turn tile, Lookahead& ahead) {
 }
 
 template <typename T>
-void transposeVectors(Turn tile, Lookahead& ahead) {
+void transposeVectors(Transposition tile, Lookahead& ahead) {
     if (tile.pitch == tile.columns * tile.cellBytes && tile.rows >= kLanes<T>) {
         if (tile.columns == 2) return mergeChannels<T, 2>(tile, ahead);
         if (tile.columns == 3) return mergeChannels<T, 3>(tile, ahead);
@@ -201,7 +202,7 @@ void transposeVectors(Turn tile, Lookahead& ahead) {
 #endif
 
 template <int kSize>
-void transposeTileOf(const Turn& tile, Lookahead& ahead) {
+void transposeTileOf(const Transposition& tile, Lookahead& ahead) {
 #if HWY_TARGET != HWY_SCALAR
     if constexpr (kSize <= 8) return transposeVectors<hwy::UnsignedFromSize<kSize>>(tile, ahead);
 #endif
@@ -213,7 +214,7 @@ void transposeTileOf(const Turn& tile, Lookahead& ahead) {
 
 }  // namespace
 
-void transposeTile(const Turn& tile, Lookahead& ahead) {
+void transposeTile(const Transposition& tile, Lookahead& ahead) {
     withCellSize(static_cast<int>(tile.cellBytes), [&](auto cellSize) { transposeTileOf<cellSize>(tile, ahead); });
 }
 
@@ -234,7 +235,7 @@ static bool isElementSize(Index bytes) {
     return bytes <= 16 && std::has_single_bit(static_cast<unsigned>(bytes));
 }
 
-void transpose(const Turn& turn, Lookahead& ahead) {
+void transpose(const Transposition& turn, Lookahead& ahead) {
     if (!isElementSize(turn.cellBytes)) return transposeRuns(turn, ahead);
     HWY_DYNAMIC_DISPATCH(transposeTile)(turn, ahead);
 }

@@ -29,7 +29,7 @@ public:
 
 private:
     std::optional<Scalar> atStep(const Tensor& operand, const Shape& shape, Index step) {
-        return at(operand, stretchedTo(operand.layout, shape).addressAt(step));
+        return at(operand, broadcastLayout(operand.layout, shape).addressAt(step));
     }
 
     std::optional<Scalar> computed(const Node& node, Index step) {

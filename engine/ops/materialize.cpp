@@ -39,7 +39,7 @@ Result<StoragePtr> compute(PendingNode pending, RunControl& control, const Sched
     Run run{node, *pending.record, std::move(pending.inputs), control, policy};
     StoragePtr values = TRY(node.as<recipe::Pointwise>() != nullptr   ? runPointwise(run)
                             : node.as<recipe::Generated>() != nullptr ? runGenerated(run)
-                            : node.as<recipe::Summary>() != nullptr   ? runSummary(run)
+                            : node.as<recipe::Reduction>() != nullptr ? runReduction(run)
                                                                       : runWrite(run));
     for (const StoragePtr& input : run.inputs) TRY(input->checkIntact());
     node.store(values, std::move(pending.record));

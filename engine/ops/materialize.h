@@ -1,10 +1,10 @@
 #pragma once
 
 #include "engine/bands/schedule.h"
-#include "engine/core/storage.h"
 #include "engine/execution/run_control.h"
 #include "engine/kernels/block_reader.h"
 #include "engine/ops/tensor.h"
+#include "engine/storage/storage.h"
 
 namespace stridescope {
 

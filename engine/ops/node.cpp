@@ -56,7 +56,7 @@ Node::~Node() {
 }
 
 const Shape& Node::walkedShape() const {
-    return as<recipe::Summary>() != nullptr || as<recipe::Write>() != nullptr ? operands().front().shape() : shape();
+    return as<recipe::Reduction>() != nullptr || as<recipe::Write>() != nullptr ? operands().front().shape() : shape();
 }
 
 std::optional<FailedAccess> Node::firstFailedAccess() const {
@@ -66,7 +66,7 @@ std::optional<FailedAccess> Node::firstFailedAccess() const {
         // A write reads its right side, which it holds second, before it touches the target.
         const Tensor& operand = operands()[isWrite ? 1 - k : k];
         if (operand.isInside()) continue;
-        const auto failure = firstFailureOf(stretchedTo(operand.layout, walkedShape()), operand.storageCount(),
+        const auto failure = firstFailureOf(broadcastLayout(operand.layout, walkedShape()), operand.storageCount(),
                                             isWrite ? nullptr : plan().get());
         if (failure && (!first || failure->step < first->step)) first = {failure->step, k, failure->address};
     }

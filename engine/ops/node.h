@@ -5,9 +5,9 @@
 #include <variant>
 
 #include "engine/bands/schedule.h"
-#include "engine/core/storage.h"
 #include "engine/kernels/kernels.h"
 #include "engine/ops/tensor.h"
+#include "engine/storage/storage.h"
 
 namespace stridescope {
 
@@ -21,6 +21,8 @@ struct FileOrigin {
     /// The position of address 0 in the file, if the values lie there uncompressed.
     std::optional<Index> firstByte;
 };
+
+enum class ReductionKind { Min, Max, Sum, Mean, Any, All };
 
 /// The ways in which a storage comes to be. The operands of each are in `Node::operands`.
 namespace recipe {
@@ -51,14 +53,16 @@ struct Pointwise {
     DType operandType = DType::Float32;
 };
 
-enum class Summary { Min, Max, Sum, Mean, Any, All };
+struct Reduction {
+    ReductionKind kind = ReductionKind::Sum;
+};
 
 /// The next version of the storage of operand 0, the target, with operand 1 stretched and scattered into it.
 struct Write {};
 
 }  // namespace recipe
 
-using Recipe = std::variant<recipe::Given, recipe::Generated, recipe::Pointwise, recipe::Summary, recipe::Write>;
+using Recipe = std::variant<recipe::Given, recipe::Generated, recipe::Pointwise, recipe::Reduction, recipe::Write>;
 
 /// One version of one storage: checked, immutable, and able to tell any of its cells before it is computed.
 /// Its stored values are a cache, which may come and go on any thread.

@@ -9,7 +9,7 @@ namespace stridescope {
 namespace {
 
 /// Bounds the depth of recursion, and the readers that a block has to fill.
-constexpr std::size_t kMostFused = 256;
+constexpr std::size_t kMaxFused = 256;
 constexpr Index kSmallestStreamedBytes = Index{8} << 20;
 constexpr double kSmallestBandNs = 25'000;
 
@@ -48,7 +48,7 @@ private:
     std::optional<std::vector<Tensor>> fusedOperandsOf(const Tensor& tensor) const {
         const Node& node = *tensor.node;
         const auto* pointwise = node.as<recipe::Pointwise>();
-        if (pointwise == nullptr || node.record() || tensor.dtype != node.dtype() || pass_.fused.size() >= kMostFused)
+        if (pointwise == nullptr || node.record() || tensor.dtype != node.dtype() || pass_.fused.size() >= kMaxFused)
             return std::nullopt;
         // A stretched result is cheaper to store, and a plain copy was asked for because of its layout.
         if (tensor.count() > node.count() || (!pointwise->op && node.dtype() == node.operands().front().dtype))
@@ -58,7 +58,7 @@ private:
         std::vector<Tensor> operands;
         for (const Tensor& operand : node.operands()) {
             const std::optional<Layout> layout =
-                composedLayout(tensor.layout, stretchedTo(operand.layout, node.shape()));
+                composedLayout(tensor.layout, broadcastLayout(operand.layout, node.shape()));
             if (!layout) return std::nullopt;
             operands.push_back(withLayout(operand, *layout));
         }
@@ -92,7 +92,7 @@ Pass Pass::of(const Node& node) {
     const auto stretched = [&](const Tensor& operand) {
         return operand.shape() == pass.output.shape
                    ? operand
-                   : withLayout(operand, stretchedTo(operand.layout, pass.output.shape));
+                   : withLayout(operand, broadcastLayout(operand.layout, pass.output.shape));
     };
     if (const auto* pointwise = node.as<recipe::Pointwise>()) {
         pass.plan = node.plan();
@@ -111,7 +111,7 @@ Pass Pass::of(const Node& node) {
         if (pass.keepsWrittenOrder) pass.inputs = {source};
         pass.program.cast(pass.keepsWrittenOrder ? pass.program.addInput(source.dtype) : Fuser(pass).slotOf(source),
                           target.dtype);
-    } else if (node.as<recipe::Summary>() != nullptr) {
+    } else if (node.as<recipe::Reduction>() != nullptr) {
         pass.inputs = node.operands();
         pass.keepsWrittenOrder = true;
     }
@@ -136,11 +136,11 @@ bool Pass::streams() const {
     return !keepsWrittenOrder && !inputs.empty() && output.count() >= kSmallestStreamedBytes / sizeOf(dtype);
 }
 
-Partition Partition::of(const LoopPlan& loop, double nsPerCell, Index mostBands) {
+Partition Partition::of(const LoopPlan& loop, double nsPerCell, Index maxBands) {
     const Index tiles = loop.tileCount();
     const double affordable = static_cast<double>(loop.count()) * nsPerCell / kSmallestBandNs;
     return {tiles, std::max<Index>(
-                       1, static_cast<Index>(std::min(affordable, static_cast<double>(std::min(tiles, mostBands)))))};
+                       1, static_cast<Index>(std::min(affordable, static_cast<double>(std::min(tiles, maxBands)))))};
 }
 
 }  // namespace stridescope

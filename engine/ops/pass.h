@@ -48,7 +48,7 @@ struct Partition {
     Index bands = 1;
 
     /// As many as keep the workers evenly busy, but none too small to pay for waking a thread.
-    static Partition of(const LoopPlan& loop, double nsPerCell, Index mostBands);
+    static Partition of(const LoopPlan& loop, double nsPerCell, Index maxBands);
 
     /// Band k has the tiles [firstTileOf(k), firstTileOf(k + 1)).
     Index firstTileOf(Index band) const { return band * (tiles / bands) + std::min(band, tiles % bands); }

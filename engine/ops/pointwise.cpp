@@ -101,8 +101,8 @@ Result<Tensor> select(const Tensor& mask, const Tensor& yes, const Tensor& no) {
     return result;
 }
 
-Result<Tensor> summary(recipe::Summary kind, const Tensor& tensor) {
-    using enum recipe::Summary;
+Result<Tensor> reduce(ReductionKind kind, const Tensor& tensor) {
+    using enum ReductionKind;
     if (isComplex(tensor.dtype)) {
         return fail(FailureKind::TypeMismatch, "A {} tensor has no summaries. Take abs, real or imag of it first.",
                     nameOf(tensor.dtype));
@@ -115,11 +115,12 @@ Result<Tensor> summary(recipe::Summary kind, const Tensor& tensor) {
     if (kind == Any || kind == All) dtype = DType::Bool;
     if (kind == Mean && !isFloat(dtype)) dtype = DType::Float64;
     if (kind == Sum && !isFloat(dtype)) dtype = kindOf(dtype) == DTypeKind::Unsigned ? DType::UInt64 : DType::Int64;
-    return Tensor::over(std::make_shared<Node>(Node::Description{kind, dtype, {}, {tensor}, nullptr, tensor.workers}));
+    return Tensor::over(std::make_shared<Node>(
+        Node::Description{recipe::Reduction{kind}, dtype, {}, {tensor}, nullptr, tensor.workers}));
 }
 
 Result<Tensor> write(const Tensor& target, const Tensor& source) {
-    if (const std::optional<int> axis = target.layout.stretchedAxis(); axis && target.count() > 0) {
+    if (const std::optional<int> axis = target.layout.broadcastAxis(); axis && target.count() > 0) {
         return fail(FailureKind::OverlappingWrite,
                     "Axis {} of the target is stretched: its {} cells share one address. Write to a clone.", *axis,
                     target.shape()[*axis]);
@@ -134,7 +135,7 @@ Result<Tensor> write(const Tensor& target, const Tensor& source) {
         values.layout.strides.erase(values.layout.strides.begin());
         values.axes.erase(values.axes.begin());
     }
-    TRY(checkStretches(values.shape(), target.shape()));
+    TRY(checkBroadcastsTo(values.shape(), target.shape()));
     TRY(adaptNumbers({&values, 1}, target.dtype));
 
     const Node& previous = *target.node;

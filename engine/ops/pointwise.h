@@ -14,7 +14,7 @@ Result<Tensor> pointwise(kernels::Op op, std::vector<Tensor> operands);
 Result<Tensor> select(const Tensor& mask, const Tensor& yes, const Tensor& no);
 
 /// Of the whole tensor, as a tensor of rank 0. Sums accumulate in 64 bits.
-Result<Tensor> summary(recipe::Summary kind, const Tensor& tensor);
+Result<Tensor> reduce(ReductionKind kind, const Tensor& tensor);
 
 /// The target over the next version of its storage, in which its cells hold the source, stretched and cast.
 Result<Tensor> write(const Tensor& target, const Tensor& source);

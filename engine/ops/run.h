@@ -17,7 +17,7 @@ struct Run {
 
 Result<StoragePtr> runGenerated(Run& run);
 Result<StoragePtr> runPointwise(Run& run);
-Result<StoragePtr> runSummary(Run& run);
+Result<StoragePtr> runReduction(Run& run);
 Result<StoragePtr> runWrite(Run& run);
 
 /// Runs the pass's program over its whole loop, into memory that the caller provides.

@@ -9,22 +9,22 @@ namespace {
 /// Fixed, so that a sum is rounded in the same places for every worker count.
 constexpr Index kSummaryBands = 256;
 
-struct Reduction {
+struct Fold {
     kernels::Op op;
     DType type;
 
-    static Reduction of(recipe::Summary summary, DType dtype) {
+    static Fold of(ReductionKind summary, DType dtype) {
         using kernels::Op;
-        const auto in = [](Op op, DType type) { return Reduction{op, kernels::computeTypeOf(op, type)}; };
+        const auto in = [](Op op, DType type) { return Fold{op, kernels::computeTypeOf(op, type)}; };
         const DType wide = isFloat(dtype)                         ? DType::Float64
                            : kindOf(dtype) == DTypeKind::Unsigned ? DType::UInt64
                                                                   : DType::Int64;
         switch (summary) {
-            case recipe::Summary::Min: return in(Op::Minimum, isFloat8(dtype) ? DType::Float32 : dtype);
-            case recipe::Summary::Max: return in(Op::Maximum, isFloat8(dtype) ? DType::Float32 : dtype);
-            case recipe::Summary::Sum: return in(Op::Add, wide);
-            case recipe::Summary::Mean: return in(Op::Add, DType::Float64);
-            case recipe::Summary::Any: return in(Op::Or, DType::Bool);
+            case ReductionKind::Min: return in(Op::Minimum, isFloat8(dtype) ? DType::Float32 : dtype);
+            case ReductionKind::Max: return in(Op::Maximum, isFloat8(dtype) ? DType::Float32 : dtype);
+            case ReductionKind::Sum: return in(Op::Add, wide);
+            case ReductionKind::Mean: return in(Op::Add, DType::Float64);
+            case ReductionKind::Any: return in(Op::Or, DType::Bool);
             default: return in(Op::And, DType::Bool);
         }
     }
@@ -33,7 +33,7 @@ struct Reduction {
 /// Combines blocks lane by lane with the pointwise kernel, and folds the lanes in halves at the end.
 class Accumulator {
 public:
-    explicit Accumulator(Reduction reduction) : reduction_(reduction), size_(sizeOf(reduction.type)) {}
+    explicit Accumulator(Fold reduction) : reduction_(reduction), size_(sizeOf(reduction.type)) {}
 
     /// No block is longer than the first.
     void add(const void* values, Index count) {
@@ -59,7 +59,7 @@ public:
     }
 
 private:
-    Reduction reduction_;
+    Fold reduction_;
     int size_;
     Index lanes_ = 0;
     Scratch totals_;
@@ -68,10 +68,10 @@ private:
 
 }  // namespace
 
-Result<StoragePtr> runSummary(Run& run) {
+Result<StoragePtr> runReduction(Run& run) {
     const Tensor& operand = run.node.operands().front();
-    const recipe::Summary summary = *run.node.as<recipe::Summary>();
-    const Reduction reduction = Reduction::of(summary, operand.dtype);
+    const ReductionKind summary = run.node.as<recipe::Reduction>()->kind;
+    const Fold reduction = Fold::of(summary, operand.dtype);
     RunRecord& record = run.record;
     record.loop = record.pass.loop();
     record.partition = Partition::of(record.loop, 0.3, kSummaryBands);
@@ -90,8 +90,8 @@ Result<StoragePtr> runSummary(Run& run) {
     for (Accumulator& partial : partials) {
         if (const std::optional<Scalar> value = partial.finish()) whole.add(value->data(), 1);
     }
-    Scalar result = whole.finish().value_or(Scalar(summary == recipe::Summary::All));
-    if (summary == recipe::Summary::Mean) result = Scalar(result.toDouble() / static_cast<double>(operand.count()));
+    Scalar result = whole.finish().value_or(Scalar(summary == ReductionKind::All));
+    if (summary == ReductionKind::Mean) result = Scalar(result.toDouble() / static_cast<double>(operand.count()));
 
     const DType dtype = run.node.dtype();
     auto buffer = TRY(ResultBuffer::allocate(sizeOf(dtype)));

@@ -34,7 +34,7 @@ Tensor Tensor::storageView() const {
 
 std::vector<AxisTag> plainAxes(int rank) {
     std::vector<AxisTag> axes(rank);
-    for (int axis = 0; axis < rank; ++axis) axes[axis].hue = axis;
+    for (int axis = 0; axis < rank; ++axis) axes[axis].id = axis;
     return axes;
 }
 

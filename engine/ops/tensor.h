@@ -18,8 +18,8 @@ using StorageId = std::uint64_t;
 
 /// What an axis keeps through every permutation.
 struct AxisTag {
-    /// No two axes of a tensor have the same. Views turn it into a colour.
-    int hue = 0;
+    /// Identifies the axis. No two axes of a tensor have the same.
+    int id = 0;
     std::string name;
 
     bool operator==(const AxisTag&) const = default;
@@ -62,7 +62,7 @@ struct Tensor {
     Tensor storageView() const;
 };
 
-/// Hues 0, 1, 2, ... and no names.
+/// Ids 0, 1, 2, ... and no names.
 std::vector<AxisTag> plainAxes(int rank);
 
 }  // namespace stridescope

@@ -12,15 +12,15 @@
 namespace stridescope::ops {
 namespace {
 
-constexpr int kNoHue = -1;
+constexpr int kNewAxis = -1;
 
-/// Gives each new axis the first hue that the tensor does not use.
+/// Gives each new axis the first id that the tensor does not use.
 void colourNewAxes(std::vector<AxisTag>& axes) {
-    int hue = 0;
+    int id = 0;
     for (AxisTag& axis : axes) {
-        if (axis.hue != kNoHue) continue;
-        while (std::ranges::count(axes, hue, &AxisTag::hue) > 0) ++hue;
-        axis.hue = hue;
+        if (axis.id != kNewAxis) continue;
+        while (std::ranges::count(axes, id, &AxisTag::id) > 0) ++id;
+        axis.id = id;
     }
 }
 
@@ -32,7 +32,7 @@ public:
 
     void keep(int axis) { keep(axis, base_.shape()[axis], base_.layout.strides[axis]); }
     void keep(int axis, Index extent, Index stride) { push(base_.axes[axis], extent, stride); }
-    void add(Index extent, Index stride) { push({kNoHue}, extent, stride); }
+    void add(Index extent, Index stride) { push({kNewAxis}, extent, stride); }
     void moveAlong(int axis, Index cells) { view_.layout.offset += cells * base_.layout.strides[axis]; }
 
     void slice(int axis, const Slice& slice) {
@@ -83,7 +83,7 @@ Result<std::vector<bool>> markedAxes(const std::vector<Index>& axes, Index rank)
 std::vector<AxisTag> reshapedAxes(const Tensor& tensor, const Shape& shape) {
     const Strides before = Layout::rowMajor(tensor.shape()).strides;
     const Strides after = Layout::rowMajor(shape).strides;
-    std::vector<AxisTag> axes(shape.size(), {kNoHue});
+    std::vector<AxisTag> axes(shape.size(), {kNewAxis});
     int old = 0;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
         for (int candidate = old; candidate < tensor.rank(); ++candidate) {
@@ -239,10 +239,10 @@ Result<Tensor> broadcastTo(const Tensor& tensor, Shape shape) {
         if (shape[added + axis] == -1) shape[added + axis] = tensor.shape()[axis];
     }
     TRY(checkedCount(shape));
-    TRY(checkStretches(tensor.shape(), shape));
+    TRY(checkBroadcastsTo(tensor.shape(), shape));
     Tensor view = tensor;
-    view.layout = stretchedTo(tensor.layout, shape);
-    view.axes.insert(view.axes.begin(), added, {kNoHue});
+    view.layout = broadcastLayout(tensor.layout, shape);
+    view.axes.insert(view.axes.begin(), added, {kNewAxis});
     colourNewAxes(view.axes);
     return view;
 }

@@ -20,7 +20,7 @@ namespace stridescope::platform {
 namespace {
 
 /// Linux allows a process 65,530 mappings, and its heap and its threads need some too.
-constexpr Index kMostMappedFiles = 60'000;
+constexpr Index kMaxMappedFiles = 60'000;
 
 /// Every mapping that lives, with its size.
 struct LiveMappings {
@@ -121,8 +121,8 @@ Result<BufferPtr> mapFile(const std::filesystem::path& path) {
 
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
     if (!file || fstat(file.number(), &status) != 0) return refuse(causeOfReadError(errno));
-    if (liveMappings().count() >= kMostMappedFiles)
-        return refuse(fmt::format("{} files are mapped already, which is the limit", groupedText(kMostMappedFiles)));
+    if (liveMappings().count() >= kMaxMappedFiles)
+        return refuse(fmt::format("{} files are mapped already, which is the limit", groupedText(kMaxMappedFiles)));
     const auto size = static_cast<std::size_t>(status.st_size);
     void* data = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_SHARED, file.number(), 0);
     if (data == MAP_FAILED) {
@@ -134,7 +134,7 @@ Result<BufferPtr> mapFile(const std::filesystem::path& path) {
 
 void trimMappedFiles() {
     LiveMappings& live = liveMappings();
-    if (live.bytes <= kMostResidentFileBytes || residentFileBytes() <= kMostResidentFileBytes) return;
+    if (live.bytes <= kMaxResidentFileBytes || residentFileBytes() <= kMaxResidentFileBytes) return;
     const std::unique_lock lock(live.mutex, std::try_to_lock);
     if (!lock) return;
     for (const auto& [data, size] : live.sizes) madvise(data, size, MADV_DONTNEED);

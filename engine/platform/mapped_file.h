@@ -13,7 +13,7 @@ namespace stridescope::platform {
 /// in place, `checkIntact` fails for good. A file that is replaced or deleted stays intact, with its old content.
 Result<BufferPtr> mapFile(const std::filesystem::path& path);
 
-inline constexpr std::size_t kMostResidentFileBytes = std::size_t{512} << 20;
+inline constexpr std::size_t kMaxResidentFileBytes = std::size_t{512} << 20;
 
 /// Once the process has more of files than that in memory, it lets go of the pages of all that it has mapped. They stay
 /// in the system's cache while there is room, and come back when they are read. A long scan calls it every megabyte or

@@ -33,9 +33,9 @@ std::string causeOfWriteError(int error) {
 
 /// Where the links end, whether or not a file is there yet.
 fs::path endOfLinks(fs::path path) {
-    constexpr int kMostLinks = 40;
+    constexpr int kMaxLinks = 40;
     std::error_code isNoLink;
-    for (int link = 0; link < kMostLinks; ++link) {
+    for (int link = 0; link < kMaxLinks; ++link) {
         const fs::path next = fs::read_symlink(path, isNoLink);
         if (isNoLink) break;
         path = path.parent_path() / next;

@@ -45,7 +45,7 @@ Result<Shape> broadcastShapes(const Shape& left, const Shape& right) {
     return shape;
 }
 
-Status checkStretches(const Shape& from, const Shape& target) {
+Status checkBroadcastsTo(const Shape& from, const Shape& target) {
     const auto stretches = [](Index own, Index wanted) { return own == wanted || own == 1; };
     if (from.size() <= target.size() && std::equal(from.rbegin(), from.rend(), target.rbegin(), stretches)) return {};
     Failed failed =
@@ -56,7 +56,7 @@ Status checkStretches(const Shape& from, const Shape& target) {
     return failed;
 }
 
-Layout stretchedTo(const Layout& layout, const Shape& target) {
+Layout broadcastLayout(const Layout& layout, const Shape& target) {
     Layout result{target, Strides(target.size()), layout.offset};
     const Index added = std::ssize(target) - layout.rank();
     for (int axis = 0; axis < layout.rank(); ++axis) {

@@ -11,9 +11,9 @@ Result<Shape> broadcastShapes(const Shape& left, const Shape& right);
 std::optional<int> mismatchedAxis(const Shape& left, const Shape& right);
 
 /// ShapeMismatch unless `from` stretches to `target` without changing it.
-Status checkStretches(const Shape& from, const Shape& target);
+Status checkBroadcastsTo(const Shape& from, const Shape& target);
 
 /// The layout over `target`, in which added and stretched axes have stride 0. The shape must stretch to it.
-Layout stretchedTo(const Layout& layout, const Shape& target);
+Layout broadcastLayout(const Layout& layout, const Shape& target);
 
 }  // namespace stridescope

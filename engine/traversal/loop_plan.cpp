@@ -12,7 +12,7 @@ namespace {
 /// Several blocks of this size fit in the first cache.
 constexpr Index kBlockBytes = 4096;
 /// An untiled loop is cut after so many blocks, to share it out and to notice a cancel.
-constexpr Index kBlocksPerStretch = 16;
+constexpr Index kBlocksPerTile = 16;
 /// What a tile reads side by side from the crossing input, and what it writes side by side.
 constexpr Index kTileSideBytes = 512;
 /// With several inputs, each row of a tile costs calls of readers and kernels, so its rows are longer.
@@ -173,7 +173,7 @@ void LoopPlan::chooseSizes(const std::vector<LoopOperand>& operands) {
         const Index period = axes_.size() > 1 && axes_.back().extent <= blockSize_ ? axes_.back().extent : 1;
         const Index aligned = std::lcm(period, kLineCells / std::min<Index>(operands.front().elementSize, kLineCells));
         blockSize_ -= blockSize_ % (aligned <= blockSize_ ? aligned : period);
-        tileColumns_ = std::min(columnCount_, blockSize_ * kBlocksPerStretch);
+        tileColumns_ = std::min(columnCount_, blockSize_ * kBlocksPerTile);
         blockSize_ = std::min(blockSize_, tileColumns_);
         return;
     }
@@ -191,7 +191,7 @@ void LoopPlan::chooseSizes(const std::vector<LoopOperand>& operands) {
 
 Reading LoopPlan::chooseReading(int operand) const {
     const Index innermost = axes_.empty() ? 1 : axes_.back().strides[operand];
-    if (innermost == 0) return Reading::Stretched;
+    if (innermost == 0) return Reading::Broadcast;
     const Reading direct = innermost == 1 ? Reading::Contiguous : Reading::Strided;
     if (!isTiled() || operand == 0 || (sharedRun_ > 1) != (innermost == 1)) return direct;
     Index expected = sharedRun_;

@@ -33,7 +33,7 @@ struct LoopAxis {
 /// How the cells of one operand reach a block.
 enum class Reading {
     Contiguous,
-    Stretched,
+    Broadcast,
     /// Gathered run by run, or cell by cell.
     Strided,
     /// A whole tile is first turned in registers, into a buffer.

@@ -38,8 +38,7 @@ std::optional<Value> builtinConstant(std::string_view name, std::string_view mod
     if (name == "e" && !module.empty()) return Value{Scalar(std::numbers::e)};
     // Codes such as "f4" are dtypes only in quotes: bare, they are more likely a name that is missing.
     const bool isCode = name.size() <= 3 && name != "int";
-    if (const std::optional<DType> dtype = dtypeSpelled(name, module == "torch"); dtype && !isCode)
-        return Value{*dtype};
+    if (const std::optional<DType> dtype = dtypeOfWord(name, module == "torch"); dtype && !isCode) return Value{*dtype};
     return std::nullopt;
 }
 
@@ -70,9 +69,9 @@ Failed unknownName(std::string_view name, const std::vector<std::string>& boundN
         return fail(FailureKind::UnknownName, "'{}' is a function. Use it as {}.", name, function->signature());
     }
     // Only the newest are tried, or a long worksheet of misspellings would take quadratic time.
-    constexpr Index kMostCandidates = 200;
+    constexpr Index kMaxCandidates = 200;
     std::vector<std::string> names(boundNames.rbegin(),
-                                   boundNames.rbegin() + std::min(std::ssize(boundNames), kMostCandidates));
+                                   boundNames.rbegin() + std::min(std::ssize(boundNames), kMaxCandidates));
     names.insert(names.end(), {"True", "False", "None", "nan", "inf"});
     for (const DTypeTraits& traits : kDTypes) names.emplace_back(traits.name);
     return fail(FailureKind::UnknownName, "No line above gives '{}' a value.{}",

@@ -81,7 +81,7 @@ OperationKind kindOf(const Operation& operation, const Tensor& result) {
                             [&](const Operand& operand) { return operand.tensor.node == result.node; }))
         return OperationKind::View;
     if (node.as<recipe::Write>() != nullptr) return OperationKind::Write;
-    if (node.as<recipe::Summary>() != nullptr) return OperationKind::Summary;
+    if (node.as<recipe::Reduction>() != nullptr) return OperationKind::Reduction;
     const auto* pointwise = node.as<recipe::Pointwise>();
     if (pointwise == nullptr) return OperationKind::Build;
     return !pointwise->op                         ? OperationKind::Copy
@@ -272,7 +272,7 @@ Result<std::optional<DType>> Call::dtype(std::string_view parameter) {
     if (word == nullptr)
         return at(parameter,
                   fail(FailureKind::TypeMismatch, "Expected a dtype such as float32, but got {}.", given.kindName()));
-    if (const std::optional<DType> dtype = dtypeSpelled(*word)) return dtype;
+    if (const std::optional<DType> dtype = dtypeOfWord(*word)) return dtype;
     std::vector<std::string> names;
     names.reserve(kDTypes.size());
     for (const DTypeTraits& traits : kDTypes) names.emplace_back(traits.name);
@@ -294,7 +294,7 @@ Result<std::filesystem::path> Call::path(std::string_view parameter) {
     return path;
 }
 
-std::optional<DType> dtypeSpelled(std::string_view word, bool isTorch) {
+std::optional<DType> dtypeOfWord(std::string_view word, bool isTorch) {
     if (word == "float") return isTorch ? DType::Float32 : DType::Float64;
     if (word == "int") return isTorch ? DType::Int32 : DType::Int64;
     static constexpr std::array<std::pair<std::string_view, DType>, 19> kSpellings{{

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "engine/core/reservation.h"
 #include "engine/execution/run_control.h"
+#include "engine/storage/reservation.h"
 #include "engine/worksheet/functions.h"
 #include "engine/worksheet/open_files.h"
 #include "engine/worksheet/settings.h"
@@ -89,6 +89,6 @@ private:
 };
 
 /// The dtype that a word stands for. `float` and `int` mean something else after `torch.`.
-std::optional<DType> dtypeSpelled(std::string_view word, bool isTorch = false);
+std::optional<DType> dtypeOfWord(std::string_view word, bool isTorch = false);
 
 }  // namespace stridescope

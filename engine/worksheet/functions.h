@@ -12,7 +12,7 @@ namespace stridescope {
 
 class Call;
 
-enum class FunctionGroup { Build, View, ViewOrCopy, Copy, Unary, Binary, Select, Summary, Ask, Bands };
+enum class FunctionGroup { Build, View, ViewOrCopy, Copy, Unary, Binary, Select, Reduction, Ask, Bands };
 
 struct Parameter {
     std::string_view name;

@@ -1,6 +1,6 @@
 #include "engine/worksheet/open_files.h"
 
-#include "engine/core/reservation.h"
+#include "engine/storage/reservation.h"
 
 namespace stridescope {
 namespace {

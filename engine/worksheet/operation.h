@@ -19,7 +19,7 @@ enum class OperationKind {
     Copy,
     Pointwise,
     Select,
-    Summary,
+    Reduction,
     Write,
 };
 

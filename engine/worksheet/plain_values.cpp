@@ -13,7 +13,7 @@ namespace stridescope {
 namespace {
 
 /// More than the longest line can spell out. It bounds what `(0,) * n` and shared tuples can grow to.
-constexpr Index kMostItems = Index{1} << 20;
+constexpr Index kMaxItems = Index{1} << 20;
 /// Integers are exact below this, which leaves a WideInteger room for a sum.
 constexpr double kWidest = 0x1p120;
 
@@ -160,8 +160,8 @@ Result<Value> plainOperator(std::string_view sign, const Value& left, const Valu
 }
 
 Status SequenceBuilder::admit(std::span<const Value> items, Index times) {
-    const Index added = std::min(saturatedProduct(std::ssize(items), times), kLargestIndex - kMostItems);
-    TRY(checkLimit("items", std::ssize(items_) + added, kMostItems));
+    const Index added = std::min(saturatedProduct(std::ssize(items), times), kLargestIndex - kMaxItems);
+    TRY(checkLimit("items", std::ssize(items_) + added, kMaxItems));
     for (const Value& item : items) {
         if (const auto* inner = item.as<Sequence>()) depth_ = std::max(depth_, inner->depth + 1);
     }
@@ -247,7 +247,7 @@ Result<Tensor> tensorOf(const Value& lists, std::optional<DType> dtype, int work
         items = saturatedProduct(items, std::max<Index>(shape.emplace_back(std::ssize(*inner->items)), 1));
     }
     TRY(checkedCount(shape));
-    TRY(checkLimit("numbers in lists", items, kMostItems));
+    TRY(checkLimit("numbers in lists", items, kMaxItems));
     std::vector<Scalar> cells;
     TRY(collectCells(lists, shape, 0, cells));
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/reservation.h"
 #include "engine/ops/views.h"
+#include "engine/storage/reservation.h"
 #include "engine/worksheet/value.h"
 
 /// Numbers, tuples and strings behave as in Python, except that an integer past 120 bits becomes a float and that

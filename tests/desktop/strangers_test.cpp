@@ -3,7 +3,7 @@
 #include <QLabel>
 #include <QTextDocument>
 
-#include "engine/core/memory.h"
+#include "engine/storage/memory.h"
 #include "tests/desktop/window_driver.h"
 #include "tests/support/dice.h"
 #include "tests/support/sheet.h"

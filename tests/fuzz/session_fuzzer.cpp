@@ -1,7 +1,7 @@
 #include <fstream>
 
 #include "engine/core/limits.h"
-#include "engine/worksheet/session.h"
+#include "engine/session/session.h"
 #include "tests/fuzz/checks.h"
 #include "tests/fuzz/scratch_folder.h"
 

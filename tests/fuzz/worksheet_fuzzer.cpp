@@ -2,10 +2,10 @@
 #include <mutex>
 #include <thread>
 
-#include "engine/analysis/explanation.h"
-#include "engine/analysis/python_code.h"
-#include "engine/analysis/trace.h"
+#include "engine/codegen/python_code.h"
 #include "engine/ops/build.h"
+#include "engine/stepping/explanation.h"
+#include "engine/stepping/trace.h"
 #include "engine/worksheet/completion.h"
 #include "engine/worksheet/evaluator.h"
 #include "tests/fuzz/checks.h"
@@ -76,9 +76,9 @@ void checkSteps(const Operation& operation) {
 
 /// The kernels, in their order and fused, give what one cell gives when it is followed through the lines.
 void checkValues(const Tensor& computed, const Tensor& followed, RunControl& control) {
-    constexpr Index kMostCells = 64;
+    constexpr Index kMaxCells = 64;
     require(computed.dtype == followed.dtype && computed.layout == followed.layout, "computing changes no layout");
-    const Result<HeldTensor> held = computed.count() <= kMostCells ? hold(computed, control) : Failed(Failure());
+    const Result<HeldTensor> held = computed.count() <= kMaxCells ? hold(computed, control) : Failed(Failure());
     if (!held) return;
     const std::vector<Scalar> cells = cellsOf(*held);
     for (Index flat = 0; flat < std::ssize(cells) && !control.isCancelled(); ++flat) {

@@ -8,8 +8,8 @@
 
 namespace stridescope::testing {
 
-Shape Dice::shape(int mostAxes, Index largestExtent) {
-    Shape extents(between(0, mostAxes));
+Shape Dice::shape(int maxAxes, Index largestExtent) {
+    Shape extents(between(0, maxAxes));
     for (Index& extent : extents) extent = between(1, largestExtent);
     return extents;
 }

@@ -22,8 +22,8 @@ public:
         return choices[between(0, std::ssize(choices) - 1)];
     }
 
-    /// Of rank 0 to `mostAxes`, with no extent of 0.
-    Shape shape(int mostAxes, Index largestExtent);
+    /// Of rank 0 to `maxAxes`, with no extent of 0.
+    Shape shape(int maxAxes, Index largestExtent);
     Permutation permutation(int rank);
     /// Any strides and offset near zero, so cells may overlap or have negative addresses.
     Layout layout(const Shape& shape);

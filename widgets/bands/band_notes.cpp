@@ -1,6 +1,6 @@
 #include "widgets/bands/band_notes.h"
 
-#include "engine/analysis/timeline.h"
+#include "engine/threading/timeline.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 

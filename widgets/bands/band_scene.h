@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/band_run.h"
+#include "engine/threading/band_run.h"
 #include "widgets/common/selection.h"
 
 namespace stridescope {

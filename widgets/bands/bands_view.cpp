@@ -8,7 +8,7 @@
 #include <QSpinBox>
 #include <QStackedWidget>
 
-#include "engine/analysis/band_story.h"
+#include "engine/threading/band_story.h"
 #include "widgets/bands/band_notes.h"
 #include "widgets/bands/buffer_strip.h"
 #include "widgets/bands/index_form.h"
@@ -26,7 +26,7 @@ namespace {
 
 /// The chosen tensor as an expression; else the name of the nearest one above it, else an example.
 std::string tensorToCut(const Selection& selection, bool isChosenFit) {
-    if (isChosenFit && selection.operation()->kind != OperationKind::Summary) {
+    if (isChosenFit && selection.operation()->kind != OperationKind::Reduction) {
         const LineResult& line = *selection.line();
         const auto [first, end] = selection.operation()->span;
         const bool isOutermost = selection.operation() == &line.operations.back();

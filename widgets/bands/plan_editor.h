@@ -2,7 +2,7 @@
 
 #include <QObject>
 
-#include "engine/analysis/plan_editing.h"
+#include "engine/threading/plan_editing.h"
 #include "widgets/bands/band_scene.h"
 
 namespace stridescope {

@@ -5,7 +5,7 @@
 #include <QLineEdit>
 #include <QPushButton>
 
-#include "engine/analysis/speed_up.h"
+#include "engine/threading/speed_up.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/problem_label.h"
 #include "widgets/common/qt_text.h"

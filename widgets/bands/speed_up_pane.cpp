@@ -12,7 +12,7 @@
 namespace stridescope {
 namespace {
 
-constexpr Index kMostMeasuredCells = Index{1} << 23;
+constexpr Index kMaxMeasuredCells = Index{1} << 23;
 
 class CellCountTicker : public QCPAxisTickerLog {
 protected:
@@ -78,7 +78,7 @@ void SpeedUpPane::toggleMeasuring() {
         samples_.clear();
         job_.startReporting<Report>(
             [trial = trial_](RunControl& control, const auto& report) {
-                const Status status = measureSpeedUp(trial, kMostMeasuredCells, control,
+                const Status status = measureSpeedUp(trial, kMaxMeasuredCells, control,
                                                      [&](const SpeedUpSample& sample) { report(Report(sample)); });
                 report(status ? Report(std::nullopt) : Failed(status.error()));
             },

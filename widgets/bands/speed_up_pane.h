@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "engine/analysis/speed_up.h"
+#include "engine/threading/speed_up.h"
 #include "widgets/common/job.h"
 
 class QLabel;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/timeline.h"
+#include "engine/threading/timeline.h"
 #include "widgets/bands/band_scene.h"
 #include "widgets/common/plot.h"
 #include "widgets/common/qt_text.h"

@@ -12,7 +12,7 @@
 namespace stridescope {
 namespace {
 
-constexpr int kMostStrips = 4;
+constexpr int kMaxStrips = 4;
 constexpr int kStripLegendRoom = 22;
 constexpr int kStripNameRoom = 76;
 /// Under each row for the names of its lines, and under each strip for the map.
@@ -23,7 +23,7 @@ constexpr int kTallestMemoryCell = 42;
 constexpr int kNarrowestMemoryCell = 13;
 constexpr int kEasyMemoryCell = 42;
 constexpr int kWidestMemoryCell = 80;
-constexpr Index kMostWrappedRows = 6;
+constexpr Index kMaxWrappedRows = 6;
 
 }  // namespace
 
@@ -53,7 +53,7 @@ void CacheStrips::resizeEvent(QResizeEvent* /*event*/) {
 }
 
 int CacheStrips::stripCount() const {
-    return picture() ? std::min(static_cast<int>(picture()->order->streams().size()), kMostStrips) : 1;
+    return picture() ? std::min(static_cast<int>(picture()->order->streams().size()), kMaxStrips) : 1;
 }
 
 int CacheStrips::streamOf(int strip) const {
@@ -75,8 +75,8 @@ std::vector<Index> CacheStrips::wantedRows() const {
             return ceilDivide(lines,
                               std::max<Index>(static_cast<Index>(rowWidth() / theme().px(cellWidth)) / perLine, 1));
         };
-        if (rowsAt(kNarrowestMemoryCell) <= kMostWrappedRows)
-            wanted[strip] = std::clamp<Index>(rowsAt(kEasyMemoryCell), 1, kMostWrappedRows);
+        if (rowsAt(kNarrowestMemoryCell) <= kMaxWrappedRows)
+            wanted[strip] = std::clamp<Index>(rowsAt(kEasyMemoryCell), 1, kMaxWrappedRows);
     }
     return wanted;
 }

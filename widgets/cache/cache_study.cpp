@@ -42,11 +42,11 @@ bool CacheStudy::isComplete() const {
                                [](const Side& side) { return side.run && side.run->steps() == side.order->steps(); });
 }
 
-void CacheStudy::simulate(Index mostSteps) {
+void CacheStudy::simulate(Index maxSteps) {
     isSimulating_ = true;
-    const auto work = [sides = sides_, geometry = geometry_, mostSteps](RunControl& control, const auto& report) {
+    const auto work = [sides = sides_, geometry = geometry_, maxSteps](RunControl& control, const auto& report) {
         const bool areAlike = sides.back().order->pass() == nullptr;
-        control.beginWork(saturatedProduct(std::min(sides.front().order->steps(), mostSteps), areAlike ? 1 : 2));
+        control.beginWork(saturatedProduct(std::min(sides.front().order->steps(), maxSteps), areAlike ? 1 : 2));
         for (const WalkOrder which : {WalkOrder::AsWritten, WalkOrder::AsRun}) {
             const auto tell = [&](const CacheRun& run, bool isEnd) {
                 const auto shared = std::make_shared<const CacheRun>(run);
@@ -55,7 +55,7 @@ void CacheStudy::simulate(Index mostSteps) {
             };
             const Result<CacheRun> run =
                 runCache(*sides[static_cast<std::size_t>(which)].order, geometry, control,
-                         {mostSteps, kSnapshotBytes, [&](const CacheRun& soFar) { tell(soFar, false); }});
+                         {maxSteps, kSnapshotBytes, [&](const CacheRun& soFar) { tell(soFar, false); }});
             if (run) tell(*run, true);
             if (!run || areAlike) return;
         }

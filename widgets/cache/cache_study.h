@@ -3,8 +3,8 @@
 #include <QObject>
 #include <array>
 
-#include "engine/analysis/cache_run.h"
-#include "engine/analysis/order_timing.h"
+#include "engine/cache/cache_run.h"
+#include "engine/cache/order_timing.h"
 #include "widgets/common/job.h"
 #include "widgets/common/selection.h"
 
@@ -38,7 +38,7 @@ public:
     bool isComplete() const;
     bool isSimulating() const { return isSimulating_; }
     double progress() const { return simulation_.progress(); }
-    void simulate(Index mostSteps);
+    void simulate(Index maxSteps);
     /// Keeps what has been reported so far.
     void stop();
 

@@ -2,7 +2,7 @@
 
 #include <QTimer>
 
-#include "engine/analysis/walk.h"
+#include "engine/stepping/walk.h"
 #include "widgets/cache/cache_study.h"
 #include "widgets/common/view.h"
 

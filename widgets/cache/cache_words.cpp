@@ -7,7 +7,7 @@ namespace stridescope {
 namespace {
 
 /// A fused pass may have hundreds of streams.
-constexpr std::size_t kMostSpelledOut = 4;
+constexpr std::size_t kMaxSpelledOut = 4;
 
 QString shortLabelOf(const AccessOrder::Stream& stream) {
     constexpr int kLongest = 14;
@@ -27,7 +27,7 @@ NoteSection stepNotes(const CachePicture& picture) {
     const CacheGeometry& geometry = cache.geometry();
     NoteSection section{QObject::tr("This step")};
     for (const auto& [access, outcome] : picture.moment.events) {
-        if (section.rows.size() >= 2 * kMostSpelledOut) break;
+        if (section.rows.size() >= 2 * kMaxSpelledOut) break;
         const AccessOrder::Stream& stream = picture.order->streams()[access.stream];
         const Index byte = picture.order->space().placeOf(access.address).byte;
         const Index size = sizeOf(stream.tensor.dtype);
@@ -72,7 +72,7 @@ NoteSection totalNotes(const CacheStudy& study, WalkOrder which) {
     if (run->steps() < order.steps())
         section.rows.push_back(
             NoteRow::prose(QObject::tr("In the first %1 steps").arg(qGrouped(run->steps())), theme().muted));
-    for (std::size_t k = 0; k < std::min(order.streams().size(), 2 * kMostSpelledOut); ++k) {
+    for (std::size_t k = 0; k < std::min(order.streams().size(), 2 * kMaxSpelledOut); ++k) {
         const AccessOrder::Stream& stream = order.streams()[k];
         const double share = static_cast<double>(run->missesByStream[k]) / std::max<Index>(run->steps(), 1);
         section.rows.push_back(
@@ -157,7 +157,7 @@ QString stepSentenceOf(const CachePicture& picture) {
     if (picture.moment.events.empty()) return QObject::tr("This step makes no access that reaches the cache.");
     QStringList sentences;
     for (const auto& [access, outcome] : picture.moment.events) {
-        if (sentences.size() == kMostSpelledOut) break;
+        if (sentences.size() == kMaxSpelledOut) break;
         const Cache::Line line = cache.lineOf(access.address);
         const QString verb =
             picture.order->streams()[access.stream].isWrite ? QObject::tr("Writing") : QObject::tr("Reading");

@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <array>
 
-#include "engine/analysis/cache.h"
+#include "engine/cache/cache.h"
 
 class QComboBox;
 class QLabel;

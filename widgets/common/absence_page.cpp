@@ -4,7 +4,7 @@
 #include <QPushButton>
 #include <QVBoxLayout>
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 
@@ -74,9 +74,9 @@ void AbsencePage::explainLine() {
     } else {
         return say(tr("This line computes nothing"), tr("Choose a line that gives a tensor, or type one."));
     }
-    constexpr Index kMostOffers = 4;
+    constexpr Index kMaxOffers = 4;
     const Index count = std::ssize(line->operations);
-    for (auto index = static_cast<int>(std::max<Index>(count - 1 - kMostOffers, 0)); index < count - 1; ++index) {
+    for (auto index = static_cast<int>(std::max<Index>(count - 1 - kMaxOffers, 0)); index < count - 1; ++index) {
         if (!line->operations[index].result) continue;
         offer(tr("Look at %1").arg(qText(indexableLabel(line->operations[index].label))),
               [this, line, index] { selection_.choose(line->id, index); });

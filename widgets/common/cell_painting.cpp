@@ -48,8 +48,8 @@ QString fittedText(const Scalar& value, int characters) {
     QString exact = qText(value.text());
     if (value.dtype() == DType::Bool && characters < std::ssize(std::string_view("False"))) return exact.left(1);
     if (exact.size() <= characters) return exact;
-    constexpr int kMostDigits = 15;
-    for (int digits = std::min(characters, kMostDigits); digits > 0; --digits) {
+    constexpr int kMaxDigits = 15;
+    for (int digits = std::min(characters, kMaxDigits); digits > 0; --digits) {
         QString text = roundedNumber(value.toDouble(), digits);
         if (isComplex(value.dtype())) {
             const QString imaginary = roundedNumber(value.imaginary().toDouble(), digits);

@@ -12,7 +12,7 @@ constexpr int kFacetGap = 12;
 constexpr int kLowestCell = 17;
 constexpr QSize kLargestCell(92, 42);
 /// More than this cannot be followed by eye, and each costs a read.
-constexpr Index kMostFacetCells = 144;
+constexpr Index kMaxFacetCells = 144;
 
 Index fittingCount(double room, double each, Index most) {
     return std::clamp<Index>(static_cast<Index>(room / each), 1, std::max<Index>(most, 1));
@@ -48,7 +48,7 @@ FacetGrid::FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, cons
     const std::size_t rank = shape_.size();
     facets_.extent = countOf(leading_);
     columns_.extent = rank > 0 ? shape_.back() : 1;
-    columns_.count = fittingCount(room.width(), narrowestCell, std::min(columns_.extent, kMostFacetCells / 6));
+    columns_.count = fittingCount(room.width(), narrowestCell, std::min(columns_.extent, kMaxFacetCells / 6));
     if (rank == 1) {
         // Lines of equal length if there are few, else of a length that is easy to count in.
         const Index lines = ceilDivide(shape_[0], columns_.count);
@@ -57,9 +57,9 @@ FacetGrid::FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, cons
         columns_.extent = columns_.count;
     }
     rows_.extent = rank > 1 ? shape_[rank - 2] : rank == 1 ? ceilDivide(shape_[0], columns_.count) : 1;
-    rows_.count = fittingCount(room.height(), lowest, std::min(rows_.extent, kMostFacetCells / columns_.count));
+    rows_.count = fittingCount(room.height(), lowest, std::min(rows_.extent, kMaxFacetCells / columns_.count));
 
-    const Index affordable = std::min(facets_.extent, kMostFacetCells / (rows_.count * columns_.count));
+    const Index affordable = std::min(facets_.extent, kMaxFacetCells / (rows_.count * columns_.count));
     const double facetWidth = std::max(columns_.count * narrowestCell, widestHeader());
     across_ = fittingCount(room.width() + gap, facetWidth + gap, affordable);
     down_ = fittingCount(room.height() + headerHeight(), rows_.count * lowest + headerHeight(),
@@ -170,7 +170,7 @@ Spans FacetGrid::headerOf(const Facet& facet, const std::vector<AxisTag>& axes) 
                 ? QStringLiteral(":")
                 : QStringLiteral("%1:%2").arg(first).arg(first + std::min(count, shape_[axis] - first));
         if (axis > 0) spans.push_back({shape_.size() > 4 ? "," : ", "});
-        spans.push_back({text, axis < axes.size() ? theme().axis(axes[axis].hue) : QColor()});
+        spans.push_back({text, axis < axes.size() ? theme().axis(axes[axis].id) : QColor()});
     }
     return spans + Spans{{shape_.empty() ? "()]" : "]"}};
 }

@@ -3,7 +3,7 @@
 #include <QObject>
 #include <optional>
 
-#include "engine/analysis/trace.h"
+#include "engine/stepping/trace.h"
 #include "engine/worksheet/evaluation.h"
 
 namespace stridescope {

@@ -18,7 +18,7 @@ Spans numbersByAxis(const std::vector<Index>& values, const std::vector<AxisTag>
     Spans spans;
     for (std::size_t axis = 0; axis < values.size(); ++axis) {
         if (axis > 0) spans.push_back({", "});
-        spans.push_back({QString::number(values[axis]), axis < axes.size() ? theme().axis(axes[axis].hue) : QColor()});
+        spans.push_back({QString::number(values[axis]), axis < axes.size() ? theme().axis(axes[axis].id) : QColor()});
     }
     return spans;
 }

@@ -106,12 +106,12 @@ QString styleSheetOf(const Theme& look) {
 
 }  // namespace
 
-QColor Theme::axis(int hue) const {
+QColor Theme::axis(int axisId) const {
     static constexpr std::array<QRgb, 8> kLight{0x0072b2, 0xd55e00, 0x009169, 0xb4508a,
                                                 0x946f00, 0x6a51c9, 0x0e8798, 0x6b5b4b};
     static constexpr std::array<QRgb, 8> kDark{0x56b4e9, 0xff8c42, 0x35c79a, 0xe79ac6,
                                                0xe3cf4a, 0xab9bff, 0x5ad4e3, 0xc4b09a};
-    return (isDark ? kDark : kLight)[static_cast<std::size_t>(hue) % kLight.size()];
+    return (isDark ? kDark : kLight)[static_cast<std::size_t>(axisId) % kLight.size()];
 }
 
 QColor Theme::band(Index leaf) const {

@@ -10,7 +10,7 @@ class QObject;
 
 namespace stridescope {
 
-/// Every colour, font and length on screen. The hues are Okabe and Ito's, which colour-blind eyes tell apart.
+/// Every colour, font and length on screen. The colours are Okabe and Ito's, which colour-blind eyes tell apart.
 struct Theme {
     bool isDark = false;
     /// 1, or more in presentation mode. It has nothing to do with the screen's pixel density, which Qt handles.
@@ -28,8 +28,8 @@ struct Theme {
 
     QFont text, caption, title, mono, monoCaption, monoLarge;
 
-    /// By AxisTag::hue. Strong enough for text.
-    QColor axis(int hue) const;
+    /// By AxisTag::id. Strong enough for text.
+    QColor axis(int axisId) const;
     /// By a leaf's position. Outline with it, and fill with its `tint`.
     QColor band(Index leaf) const;
     /// An opaque blend with the paper, on which ink stays readable: 0.15 for visited cells, 0.5 for the current one.

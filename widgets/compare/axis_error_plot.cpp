@@ -1,6 +1,6 @@
 #include "widgets/compare/axis_error_plot.h"
 
-#include "engine/analysis/comparison/comparison.h"
+#include "engine/compare/comparison.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -13,7 +13,7 @@ AxisErrorPlot::AxisErrorPlot(QWidget* parent) : Plot(tr("Error along each axis")
 }
 
 void AxisErrorPlot::display(std::vector<AxisErrors> axes, std::vector<AxisTag> tags) {
-    constexpr std::size_t kMostCharts = 6;
+    constexpr std::size_t kMaxCharts = 6;
     axes_ = std::move(axes);
     tags_ = std::move(tags);
     charted_.clear();
@@ -25,7 +25,7 @@ void AxisErrorPlot::display(std::vector<AxisErrors> axes, std::vector<AxisTag> t
         return std::ranges::max(axes_[axis].bins, {}, &ErrorTally::mismatches).mismatches *
                std::ssize(axes_[axis].bins);
     });
-    charted_.resize(std::min(charted_.size(), kMostCharts));
+    charted_.resize(std::min(charted_.size(), kMaxCharts));
     std::ranges::sort(charted_);
     draw();
 }
@@ -50,7 +50,7 @@ void AxisErrorPlot::draw() {
     setMinimumHeight(theme().px(92));
     applyTheme();
     for (int chart = 0; chart < std::ssize(charted_); ++chart)
-        axisRect(chart)->axis(QCPAxis::atBottom)->setLabelColor(theme().axis(tags_[charted_[chart]].hue));
+        axisRect(chart)->axis(QCPAxis::atBottom)->setLabelColor(theme().axis(tags_[charted_[chart]].id));
     replotSoon();
 }
 
@@ -81,7 +81,7 @@ void AxisErrorPlot::addChart(int axis) {
         highest = std::max(highest, heightOf(errors.bins[bin]));
     }
     graph->addData(end, heightOf(errors.bins.back()));
-    const QColor colour = theme().axis(tags_[axis].hue);
+    const QColor colour = theme().axis(tags_[axis].id);
     graph->setLineStyle(QCPGraph::lsStepLeft);
     graph->setPen(QPen(colour, theme().px(1)));
     graph->setBrush(theme().tint(colour, 0.3));

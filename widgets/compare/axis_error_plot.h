@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/comparison/axis_errors.h"
+#include "engine/compare/axis_errors.h"
 #include "engine/ops/tensor.h"
 #include "widgets/common/plot.h"
 

@@ -2,8 +2,8 @@
 
 #include <QWidget>
 
-#include "engine/analysis/comparison/tolerance.h"
-#include "engine/analysis/diagnosis/fix.h"
+#include "engine/compare/diagnosis/fix.h"
+#include "engine/compare/tolerance.h"
 
 class QComboBox;
 class QLabel;

@@ -2,7 +2,7 @@
 
 #include <QAbstractTableModel>
 
-#include "engine/analysis/comparison/report.h"
+#include "engine/compare/report.h"
 #include "widgets/common/job.h"
 
 namespace stridescope {

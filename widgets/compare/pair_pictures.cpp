@@ -103,14 +103,14 @@ PairPictures::~PairPictures() {
 void PairPictures::link(Panel& panel) {
     const TensorCanvas* canvas = panel.canvas;
     connect(canvas, &TensorCanvas::slicingChanged, this, [this, &panel] {
-        tellOthers(panel, [&](Panel& other) { other.canvas->setSlicing(panel.canvas->slicing()); });
+        notifyOthers(panel, [&](Panel& other) { other.canvas->setSlicing(panel.canvas->slicing()); });
     });
     connect(canvas, &TensorCanvas::viewportChanged, this, [this, &panel] {
-        tellOthers(panel, [&](Panel& other) { other.canvas->setViewport(panel.canvas->viewport()); });
+        notifyOthers(panel, [&](Panel& other) { other.canvas->setViewport(panel.canvas->viewport()); });
     });
     connect(canvas, &TensorCanvas::hoveredChanged, this, [this, &panel] {
         const std::optional<Coordinate> cell = panel.canvas->hovered();
-        tellOthers(panel, [&](Panel& other) {
+        notifyOthers(panel, [&](Panel& other) {
             other.selection.hover(cell ? std::optional(CellRef::at(*other.canvas->tensor(), *cell)) : std::nullopt);
         });
         showTitles();
@@ -118,13 +118,13 @@ void PairPictures::link(Panel& panel) {
     connect(canvas, &TensorCanvas::currentChanged, this, [this, &panel] {
         if (isFollowing_) return;
         const std::optional<Coordinate> cell = panel.canvas->current();
-        tellOthers(panel, [&](Panel& other) { cell ? other.canvas->pick(*cell) : other.selection.pick({}); });
+        notifyOthers(panel, [&](Panel& other) { cell ? other.canvas->pick(*cell) : other.selection.pick({}); });
         showTitles();
         Q_EMIT picked();
     });
 }
 
-void PairPictures::tellOthers(const Panel& panel, const std::function<void(Panel&)>& follow) {
+void PairPictures::notifyOthers(const Panel& panel, const std::function<void(Panel&)>& follow) {
     if (isFollowing_ || !panel.canvas->hasCells()) return;
     const QScopedValueRollback following(isFollowing_, true);
     for (Panel& other : panels_) {
@@ -154,7 +154,7 @@ void PairPictures::display(const PairStudy& study) {
         grid_->setColumnStretch(number, tensor ? 1 : 0);
     }
     study_ = study;
-    tellOthers(panels_[0], [this](Panel& other) {
+    notifyOthers(panels_[0], [this](Panel& other) {
         other.canvas->setSlicing(leader().slicing());
         other.canvas->setViewport(leader().viewport());
     });

@@ -55,7 +55,7 @@ private:
 
     void link(Panel& panel);
     /// Calls `follow` for each other panel of the same shape, unless that is what moved this one.
-    void tellOthers(const Panel& panel, const std::function<void(Panel&)>& follow);
+    void notifyOthers(const Panel& panel, const std::function<void(Panel&)>& follow);
     void showColours();
     void showTitles();
 

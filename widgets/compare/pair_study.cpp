@@ -1,12 +1,12 @@
 #include "widgets/compare/pair_study.h"
 
-#include "engine/analysis/comparison/derived_tensors.h"
+#include "engine/compare/derived_tensors.h"
 
 namespace stridescope {
 namespace {
 
 /// A larger third picture is computed only where it is looked at.
-constexpr Index kMostBytesOfDerivedPicture = Index{1} << 30;
+constexpr Index kMaxBytesOfDerivedPicture = Index{1} << 30;
 
 Status fillStudy(PairStudy& study, const PairListing& listing, const Pairing::Pair& pair,
                  std::optional<PairReport> report, RunControl& control, const std::function<void(PairStudy)>& tell) {
@@ -30,7 +30,7 @@ Status fillStudy(PairStudy& study, const PairListing& listing, const Pairing::Pa
     tell(study);
 
     for (const HeldTensor& side : {a, b}) study.statistics.push_back(TRY(statisticsOf(side, control)));
-    if (study.tensors[2] && study.tensors[2]->bytes() <= kMostBytesOfDerivedPicture) {
+    if (study.tensors[2] && study.tensors[2]->bytes() <= kMaxBytesOfDerivedPicture) {
         // Without room for it the picture is a sample, and says so.
         if (const Result<HeldTensor> third = hold(*study.tensors[2], control)) study.held.push_back(third->storage);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/statistics.h"
+#include "engine/statistics/statistics.h"
 #include "widgets/compare/pair_model.h"
 
 namespace stridescope {

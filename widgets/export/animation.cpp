@@ -87,10 +87,10 @@ Status Stretch::check(const View& view) const {
     if (framesPerSecond < 1 || framesPerSecond > kFastestFrameRate)
         return fail(FailureKind::InvalidArgument, "A GIF shows 1 to {} frames a second, not {}.", kFastestFrameRate,
                     framesPerSecond);
-    if (frames() <= kMostFrames) return {};
+    if (frames() <= kMaxFrames) return {};
     return fail(FailureKind::LimitExceeded,
                 "That is {} frames, and the limit is {}. Take {} steps a frame, or a shorter stretch.",
-                groupedText(frames()), groupedText(kMostFrames), groupedText((last - first) / kMostFrames + 1));
+                groupedText(frames()), groupedText(kMaxFrames), groupedText((last - first) / kMaxFrames + 1));
 }
 
 Status exportAnimation(View& view, const Stretch& stretch, const QString& path, const ExportProgress& progress) {

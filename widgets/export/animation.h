@@ -6,7 +6,7 @@ namespace stridescope {
 
 class View;
 
-inline constexpr Index kMostFrames = 1000;
+inline constexpr Index kMaxFrames = 1000;
 
 /// The steps first, first + every, ... up to last, one frame each.
 struct Stretch {

@@ -1,19 +1,19 @@
 #include "widgets/export/code_notes.h"
 
-#include "engine/analysis/python_code.h"
+#include "engine/codegen/python_code.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
 namespace {
 
 NoteSection codeSection(Library library, const PythonCode& code) {
-    constexpr qsizetype kMostRows = 6;
+    constexpr qsizetype kMaxRows = 6;
     constexpr qsizetype kLongestRow = 240;
     NoteSection section{QObject::tr("In %1").arg(qText(nameOf(library)))};
     const QStringList rows = qText(code.statements).split(u'\n', Qt::SkipEmptyParts);
-    for (const QString& row : rows.mid(0, kMostRows))
+    for (const QString& row : rows.mid(0, kMaxRows))
         section.rows.push_back(NoteRow::code(ellipsized(row, kLongestRow)));
-    if (rows.size() > kMostRows) section.rows.push_back(NoteRow::code(QStringLiteral("…")));
+    if (rows.size() > kMaxRows) section.rows.push_back(NoteRow::code(QStringLiteral("…")));
     return section;
 }
 

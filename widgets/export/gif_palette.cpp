@@ -6,8 +6,8 @@ namespace stridescope {
 namespace {
 
 /// A GIF has one more, which marks what did not change.
-constexpr std::size_t kMostGifColours = 255;
-constexpr std::size_t kMostColourCandidates = 8192;
+constexpr std::size_t kMaxGifColours = 255;
+constexpr std::size_t kMaxColourCandidates = 8192;
 
 int colourDistance(QRgb a, QRgb b) {
     const auto square = [](int difference) { return difference * difference; };
@@ -42,11 +42,11 @@ GifPalette::GifPalette(const std::vector<QImage>& samples) {
     for (const auto& [colour, count] : counts.asKeyValueRange()) candidates.push_back({count, colour});
     std::ranges::sort(candidates, std::greater(),
                       [](const Candidate& each) { return std::pair(each.count, each.colour); });
-    candidates.resize(std::min(candidates.size(), kMostColourCandidates));
+    candidates.resize(std::min(candidates.size(), kMaxColourCandidates));
 
     // Each round adds the colour that is now served worst, counting all its pixels.
     const auto error = [](const Candidate& each) { return each.count * each.distance; };
-    while (colours_.size() < std::min(candidates.size(), kMostGifColours)) {
+    while (colours_.size() < std::min(candidates.size(), kMaxGifColours)) {
         const QRgb added = colours_.emplace_back(std::ranges::max_element(candidates, {}, error)->colour);
         for (Candidate& each : candidates) each.distance = std::min(each.distance, colourDistance(each.colour, added));
     }

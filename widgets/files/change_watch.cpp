@@ -34,7 +34,7 @@ void ChangeWatch::look() {
 }
 
 void ChangeWatch::compare(const Stamps& now) {
-    constexpr int kMostLooksToWait = 8;
+    constexpr int kMaxLooksToWait = 8;
     const Stamps asRead = asRead_();
     std::erase_if(watched_, [&](const auto& entry) { return !now.contains(entry.first); });
     for (const auto& [path, stamp] : now) {
@@ -42,7 +42,7 @@ void ChangeWatch::compare(const Stamps& now) {
         const bool isAtRest = std::exchange(file.lastSeen, stamp) == stamp;
         if (!asRead.contains(path) || asRead.at(path) == stamp || file.reported == stamp) {
             file.looks = 0;
-        } else if (++file.looks >= (isAtRest ? 2 : kMostLooksToWait)) {
+        } else if (++file.looks >= (isAtRest ? 2 : kMaxLooksToWait)) {
             file = {stamp, stamp};
             Q_EMIT changed(path, stamp.exists);
         }

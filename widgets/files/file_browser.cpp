@@ -10,8 +10,8 @@
 #include <QPushButton>
 #include <QVBoxLayout>
 
-#include "engine/analysis/member_statistics.h"
 #include "engine/execution/executor.h"
+#include "engine/statistics/member_statistics.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"

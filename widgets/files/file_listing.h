@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/file_outline.h"
+#include "engine/io/file_outline.h"
 #include "engine/platform/file_stamp.h"
 
 namespace stridescope {

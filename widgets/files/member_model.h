@@ -2,8 +2,8 @@
 
 #include <QAbstractItemModel>
 
-#include "engine/analysis/file_outline.h"
-#include "engine/analysis/statistics.h"
+#include "engine/io/file_outline.h"
+#include "engine/statistics/statistics.h"
 
 namespace stridescope {
 

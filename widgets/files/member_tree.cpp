@@ -31,7 +31,7 @@ MemberTree::MemberTree(MemberModel& members) : members_(members) {
 }
 
 void MemberTree::startAfresh() {
-    constexpr std::size_t kMostRowsOpened = 20;
+    constexpr std::size_t kMaxRowsOpened = 20;
     opened_.clear();
     collapseAll();
     if (!members_.outline()) return;
@@ -44,7 +44,7 @@ void MemberTree::startAfresh() {
         rows += below.size();
         // A lone group is opened however long it is.
         const auto groups = std::ranges::count_if(level, [&](int node) { return !outline.memberAt(node); });
-        if (rows > kMostRowsOpened && groups > 1) break;
+        if (rows > kMaxRowsOpened && groups > 1) break;
         for (const int node : level) {
             if (!outline.memberAt(node)) opened_.emplace(outline[node].name);
         }
@@ -92,11 +92,11 @@ QModelIndex MemberTree::indexNamed(const std::string& name) const {
 
 void MemberTree::remember() {
     // Choosing rows one by one takes square time.
-    constexpr std::size_t kMostKept = 200;
+    constexpr std::size_t kMaxKept = 200;
     if (!members_.outline()) return;
     chosen_.clear();
     for (const std::size_t member : chosenMembers()) {
-        if (chosen_.size() < kMostKept) chosen_.push_back(members_.outline()->file().members()[member].name);
+        if (chosen_.size() < kMaxKept) chosen_.push_back(members_.outline()->file().members()[member].name);
     }
     current_ = currentIndex().isValid() ? std::optional(nameAt(currentIndex())) : std::nullopt;
     scrolledTo_ = verticalScrollBar()->value();
@@ -125,9 +125,9 @@ void MemberTree::recall() {
 
 void MemberTree::fitColumns() {
     constexpr std::array<int, MemberModel::kColumns> kWidths{220, 112, 160, 84, 98, 98, 98, 98, 76, 76, 96, 70};
-    constexpr double kMostStretch = 1.2;
+    constexpr double kMaxStretch = 1.2;
     const int designed = theme().px(std::accumulate(kWidths.begin(), kWidths.end(), 0));
-    const double stretch = std::clamp(0.97 * viewport()->width() / designed, 0.95, kMostStretch);
+    const double stretch = std::clamp(0.97 * viewport()->width() / designed, 0.95, kMaxStretch);
     int left = viewport()->width();
     for (int column = MemberModel::Dtype; column < MemberModel::kColumns; ++column) {
         setColumnWidth(column, theme().px(kWidths[column] * stretch));

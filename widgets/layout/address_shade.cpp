@@ -2,7 +2,7 @@
 
 #include <QPainter>
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/facet_grid.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/spans.h"
@@ -24,8 +24,8 @@ QColor inheritedShade(const Tensor& tensor, Index address, bool isCopy) {
 }
 
 double addressedCellWidthFor(const Tensor& tensor) {
-    constexpr int kMostDigits = 9;
-    const auto digits = std::min<qsizetype>(QString::number(tensor.storageCount()).size(), kMostDigits);
+    constexpr int kMaxDigits = 9;
+    const auto digits = std::min<qsizetype>(QString::number(tensor.storageCount()).size(), kMaxDigits);
     return std::max<double>(FacetGrid::cellWidthFor(tensor), theme().px(15 + 6.0 * std::max<qsizetype>(digits, 3)));
 }
 

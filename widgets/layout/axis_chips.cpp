@@ -5,7 +5,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
@@ -92,11 +92,11 @@ void AxisChips::moveCurrentTo(int place) {
     chips_.erase(chips_.begin() + current_);
     chips_.insert(chips_.begin() + place, moved);
     current_ = place;
-    std::vector<int> hues;
-    hues.reserve(chips_.size());
-    for (const Chip& chip : chips_) hues.push_back(chip.tag.hue);
+    std::vector<int> axisIds;
+    axisIds.reserve(chips_.size());
+    for (const Chip& chip : chips_) axisIds.push_back(chip.tag.id);
     update();
-    Q_EMIT reordered(hues);
+    Q_EMIT reordered(axisIds);
 }
 
 void AxisChips::moveCurrent(int places) {
@@ -123,7 +123,7 @@ void AxisChips::finishNaming(bool isAccepted) {
     const QString name = name_->text().trimmed();
     if (!isAccepted || chips_.empty() || name == qText(chips_[current_].tag.name)) return;
     Q_EMIT gestureBegan();
-    Q_EMIT named(chips_[current_].tag.hue, name);
+    Q_EMIT named(chips_[current_].tag.id, name);
 }
 
 // The field would pass its Enter on to the chips, which would open it again.
@@ -138,7 +138,7 @@ bool AxisChips::eventFilter(QObject* /*watched*/, QEvent* event) {
 void AxisChips::paintChip(QPainter& painter, const QRectF& area, int place) const {
     const Theme& look = theme();
     const Chip& chip = chips_[place];
-    const QColor colour = look.axis(chip.tag.hue);
+    const QColor colour = look.axis(chip.tag.id);
     const bool isCurrent = place == current_ && hasFocus();
     painter.setPen(QPen(colour, (isCurrent ? 3 : 1.4) * look.scale));
     painter.setBrush(look.tint(colour, isCurrent ? 0.2 : 0.1));

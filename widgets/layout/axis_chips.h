@@ -10,7 +10,7 @@ class QLineEdit;
 namespace stridescope {
 
 /// A chip for each axis, in a row. Dragging one, or Shift with Left and Right, asks for another order; a double click
-/// or Enter names it. Axes are told apart by their hues, which stay with them through every permutation.
+/// or Enter names it. Axes are identified by their ids, which stay with them through every permutation.
 class AxisChips : public QWidget {
     Q_OBJECT
 
@@ -29,8 +29,8 @@ public:
 Q_SIGNALS:
     /// What follows, up to the next of these, is one gesture.
     void gestureBegan();
-    void reordered(const std::vector<int>& hues);
-    void named(int hue, const QString& name);
+    void reordered(const std::vector<int>& axisIds);
+    void named(int axisId, const QString& name);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

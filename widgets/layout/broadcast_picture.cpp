@@ -3,7 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/cell_painting.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -116,13 +116,13 @@ QString BroadcastPicture::boxText(int row, int axis) const {
     }
     const Broadcast::Row& own = all.rows[row];
     if (stage_ == BroadcastStage::Align && axis < all.rank() - own.operand.tensor.rank()) return {};
-    const bool isStretched = stage_ >= BroadcastStage::Stretch && all.stretches(own, axis) && !all.isMismatch(axis);
-    return QString::number(isStretched ? all.shape[axis] : own.padded[axis]);
+    const bool isBroadcast = stage_ >= BroadcastStage::Stretch && all.stretches(own, axis) && !all.isMismatch(axis);
+    return QString::number(isBroadcast ? all.shape[axis] : own.padded[axis]);
 }
 
 Layout BroadcastPicture::layoutOf(int row) const {
     const Broadcast::Row& own = broadcast_->rows[row];
-    Layout layout{showsStretched() ? broadcast_->shape : own.padded, {}, own.operand.tensor.layout.offset};
+    Layout layout{showsBroadcast() ? broadcast_->shape : own.padded, {}, own.operand.tensor.layout.offset};
     for (int axis = 0; axis < broadcast_->rank(); ++axis) layout.strides.push_back(broadcast_->strideOf(own, axis));
     return layout;
 }
@@ -131,7 +131,7 @@ Layout BroadcastPicture::layoutOf(int row) const {
 FacetGrid BroadcastPicture::gridOf(int row) const {
     const bool fits = broadcast_->mismatches.empty() && checkedCount(broadcast_->shape).value_or(0) > 0;
     const Shape& shape = fits ? broadcast_->shape : broadcast_->rows[row].padded;
-    if (broadcast_->rows[row].operand.tensor.count() == 0 || (!fits && showsStretched())) return {};
+    if (broadcast_->rows[row].operand.tensor.count() == 0 || (!fits && showsBroadcast())) return {};
     QRectF room = rowArea(row).adjusted(0, FacetGrid::headerHeight(), -pageBarRoom(), -pageBarRoom());
     room.setLeft(std::ceil(boxRect(row, broadcast_->rank()).left()) + theme().px(12));
     // The tally gets its room, unless the cells need it.
@@ -156,7 +156,7 @@ void BroadcastPicture::paintColumns(QPainter& painter) const {
         QString name = axes_[axis].name.empty() ? tr("axis %1").arg(axis) : qText(axes_[axis].name);
         if (widthOf({{name}}, look.title) > box.width()) name = QString::number(axis);
         drawSpans(painter, {box.left(), 2, box.width(), 1.0 * look.px(kAxisHeadingHeight)},
-                  {{name, isWrong ? look.failure : look.axis(axes_[axis].hue)}}, Qt::AlignHCenter);
+                  {{name, isWrong ? look.failure : look.axis(axes_[axis].id)}}, Qt::AlignHCenter);
     }
     painter.setPen(look.grid);
     for (int row = 1; row < last; ++row)
@@ -173,17 +173,17 @@ void BroadcastPicture::paintBox(QPainter& painter, int row, int axis) const {
     if (text.isEmpty()) return;
     const Broadcast::Row* own = row < std::ssize(all.rows) ? &all.rows[row] : nullptr;
     const bool isPadded = own != nullptr && axis < all.rank() - own->operand.tensor.rank();
-    const bool isStretched =
+    const bool isBroadcast =
         own != nullptr && stage_ >= BroadcastStage::Stretch && all.stretches(*own, axis) && !all.isMismatch(axis);
     const bool isWrong = all.isMismatch(axis) && (own == nullptr || own->padded[axis] != 1);
-    const QColor colour = isWrong ? look.failure : look.axis(axes_[axis].hue);
+    const QColor colour = isWrong ? look.failure : look.axis(axes_[axis].id);
     const QRectF box = boxRect(row, axis);
-    painter.setPen(QPen(colour, 1.5 * look.scale, isPadded || isStretched ? Qt::DashLine : Qt::SolidLine));
-    painter.setBrush(isStretched ? look.tint(colour, 0.16) : look.paper);
+    painter.setPen(QPen(colour, 1.5 * look.scale, isPadded || isBroadcast ? Qt::DashLine : Qt::SolidLine));
+    painter.setBrush(isBroadcast ? look.tint(colour, 0.16) : look.paper);
     painter.drawRoundedRect(box, look.px(6), look.px(6));
 
-    QString remark = isStretched ? tr("from 1") : isPadded ? tr("added") : QString();
-    if (own != nullptr && stage_ == BroadcastStage::StrideZero && showsStretched()) {
+    QString remark = isBroadcast ? tr("from 1") : isPadded ? tr("added") : QString();
+    if (own != nullptr && stage_ == BroadcastStage::StrideZero && showsBroadcast()) {
         const QString stride = qText(signedText(all.strideOf(*own, axis)));
         remark = tr("stride %1").arg(stride);
         if (widthOf({{remark}}, look.caption) > box.width() - 2) remark = u'·' + stride;
@@ -195,7 +195,7 @@ void BroadcastPicture::paintBox(QPainter& painter, int row, int axis) const {
     drawSpans(painter, box.adjusted(0, 0, 0, remark.isEmpty() ? 0 : -look.px(13)), {{text, colour, true}},
               Qt::AlignHCenter);
     painter.setFont(look.caption);
-    drawSpans(painter, box.adjusted(0, look.px(23), 0, 0), {{remark, isStretched ? look.ink : look.muted}},
+    drawSpans(painter, box.adjusted(0, look.px(23), 0, 0), {{remark, isBroadcast ? look.ink : look.muted}},
               Qt::AlignHCenter);
 }
 
@@ -209,7 +209,7 @@ void BroadcastPicture::paintCells(QPainter& painter, int row) const {
     paintPageBars(painter, grid);
     grid.forEachCell([&](const Coordinate& cell, const QRectF& area) {
         const bool isReal = checkCoordinate(cell, padded).has_value();
-        if (!isReal && !showsStretched()) {
+        if (!isReal && !showsBroadcast()) {
             painter.setPen(QPen(theme().grid, 1, Qt::DotLine));
             return painter.drawRect(area);
         }

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "engine/analysis/broadcast_stages.h"
+#include "engine/layouts/broadcast_stages.h"
 #include "widgets/common/selection.h"
 #include "widgets/layout/page_bars.h"
 
@@ -38,7 +38,7 @@ private:
     QRectF rowArea(int row) const;
     QRectF boxRect(int row, int axis) const;
     QString boxText(int row, int axis) const;
-    bool showsStretched() const { return stage_ >= BroadcastStage::Stretch && broadcast_->mismatches.empty(); }
+    bool showsBroadcast() const { return stage_ >= BroadcastStage::Stretch && broadcast_->mismatches.empty(); }
     /// The row's layout at this stage, over the common rank.
     Layout layoutOf(int row) const;
     FacetGrid gridOf(int row) const;

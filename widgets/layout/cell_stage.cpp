@@ -3,7 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/cell_painting.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"

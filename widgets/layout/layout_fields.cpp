@@ -6,7 +6,7 @@
 #include <QMenu>
 #include <QToolButton>
 
-#include "engine/analysis/layout_facts.h"
+#include "engine/layouts/layout_facts.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/problem_label.h"
 #include "widgets/common/qt_text.h"
@@ -165,7 +165,7 @@ void LayoutFields::showValues() {
     for (int axis = 0; axis < tensor.rank(); ++axis) {
         const auto [title, extent, stride] = columns_[axis];
         const AxisTag& tag = tensor.axes[axis];
-        title->setWordings({{{tag.name.empty() ? tr("axis %1").arg(axis) : qText(tag.name), theme().axis(tag.hue)}}});
+        title->setWordings({{{tag.name.empty() ? tr("axis %1").arg(axis) : qText(tag.name), theme().axis(tag.id)}}});
         extent->setValue(tensor.shape()[axis]);
         stride->setValue(tensor.layout.strides[axis]);
     }

@@ -1,14 +1,14 @@
 #include "widgets/layout/layout_notes.h"
 
-#include "engine/analysis/layout_facts.h"
-#include "engine/analysis/narration.h"
+#include "engine/layouts/layout_facts.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
 namespace {
 
-constexpr Index kMostSharers = 12;
+constexpr Index kMaxSharers = 12;
 
 QString shownLabel(const Operand& operand) {
     return qText(indexableLabel(operand.label));
@@ -35,7 +35,7 @@ NoteSection seamNotes(const Operand& operand) {
     NoteSection section{QObject::tr("Which axes of %1 merge").arg(shownLabel(operand))};
     for (const Seam& seam : seamsOf(operand.tensor.layout)) {
         const auto axis = [&](int number) {
-            return Span{QString::number(number), theme().axis(operand.tensor.axes[number].hue), true};
+            return Span{QString::number(number), theme().axis(operand.tensor.axes[number].id), true};
         };
         section.rows.push_back(NoteRow::code({seam.merges ? Span{"✓ ", theme().success} : Span{"✗ ", theme().failure},
                                               axis(seam.outer),
@@ -55,7 +55,7 @@ NoteSection sharerNotes(Selection& selection, const Tensor& tensor) {
     for (const LineResultPtr& line : selection.evaluation()->lines()) {
         const Tensor* other = line->tensor();
         if (line->kind != LineKind::Binding || other == nullptr || other->storageId() != tensor.storageId()) continue;
-        if (std::ssize(section.rows) == kMostSharers) {
+        if (std::ssize(section.rows) == kMaxSharers) {
             section.rows.push_back(NoteRow::prose(QObject::tr("and more"), theme().muted));
             break;
         }

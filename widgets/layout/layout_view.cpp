@@ -7,7 +7,7 @@
 #include <QToolButton>
 #include <QVBoxLayout>
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/absence_page.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/figure_controls.h"
@@ -159,20 +159,20 @@ void LayoutView::connectGestures() {
     connect(fields_, &LayoutFields::edited, this, [this](const Layout& layout) {
         apply([layout](const LayoutEditor& editor, const Tensor&) { return editor.strided(layout); });
     });
-    connect(chips_, &AxisChips::reordered, this, [this](const std::vector<int>& hues) {
-        apply([hues](const LayoutEditor& editor, const Tensor& tensor) -> Result<LineEdit> {
+    connect(chips_, &AxisChips::reordered, this, [this](const std::vector<int>& axisIds) {
+        apply([axisIds](const LayoutEditor& editor, const Tensor& tensor) -> Result<LineEdit> {
             std::vector<Index> axes;
-            axes.reserve(hues.size());
-            for (const int hue : hues)
-                axes.push_back(std::ranges::find(tensor.axes, hue, &AxisTag::hue) - tensor.axes.begin());
+            axes.reserve(axisIds.size());
+            for (const int axisId : axisIds)
+                axes.push_back(std::ranges::find(tensor.axes, axisId, &AxisTag::id) - tensor.axes.begin());
             return editor.permuted(TRY(checkedPermutation(axes, tensor.rank())));
         });
     });
-    connect(chips_, &AxisChips::named, this, [this](int hue, const QString& name) {
-        apply([hue, name](const LayoutEditor& editor, const Tensor& tensor) {
+    connect(chips_, &AxisChips::named, this, [this](int axisId, const QString& name) {
+        apply([axisId, name](const LayoutEditor& editor, const Tensor& tensor) {
             std::vector<std::string> names;
             names.reserve(tensor.axes.size());
-            for (const AxisTag& tag : tensor.axes) names.push_back(tag.hue == hue ? name.toStdString() : tag.name);
+            for (const AxisTag& tag : tensor.axes) names.push_back(tag.id == axisId ? name.toStdString() : tag.name);
             return editor.named(names);
         });
     });

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/analysis/broadcast_stages.h"
-#include "engine/analysis/layout_edits.h"
+#include "engine/layouts/broadcast_stages.h"
+#include "engine/layouts/layout_edits.h"
 #include "widgets/common/view.h"
 
 class QLabel;

@@ -2,7 +2,7 @@
 
 #include <QVBoxLayout>
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/layout/address_shade.h"
 

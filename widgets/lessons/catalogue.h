@@ -2,7 +2,7 @@
 
 #include <QString>
 
-#include "engine/worksheet/session.h"
+#include "engine/session/session.h"
 
 namespace stridescope {
 

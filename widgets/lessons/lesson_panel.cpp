@@ -40,11 +40,11 @@ void writePage(PageText& text, const Page& page, const QStringList& lines, const
 }
 
 QStringList linesOf(const Page& page, const Evaluation& evaluation) {
-    constexpr std::size_t kMostLines = 5;
+    constexpr std::size_t kMaxLines = 5;
     constexpr qsizetype kLongestLine = 200;
     QStringList lines;
     if (const std::optional<std::size_t> own = page.lineIn(evaluation)) {
-        for (const std::size_t position : linesBehind(evaluation, *own, kMostLines))
+        for (const std::size_t position : linesBehind(evaluation, *own, kMaxLines))
             lines << ellipsized(qText(evaluation.lines()[position]->text), kLongestLine);
     }
     return lines;

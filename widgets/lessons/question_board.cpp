@@ -15,7 +15,7 @@ constexpr double kSlideWidth = 640;
 constexpr double kSlideRow = 21;
 constexpr double kSlideGap = 16;
 constexpr Index kSlideColumns = 12;
-constexpr Index kMostSlideCells = 48;
+constexpr Index kMaxSlideCells = 48;
 
 QFont slideFont(int pixels, bool isCode, bool isBold = false) {
     QFont font = isCode ? theme().mono : theme().text;
@@ -111,13 +111,13 @@ void QuestionBoard::addGiven(const Question::Given& given, double left, double w
 
 // The last two axes make a block, and the blocks of the others stand side by side.
 void QuestionBoard::addGrid(const Tensor& tensor, double left, double width) {
-    constexpr Index kMostRows = 8;
-    if (tensor.count() == 0 || tensor.count() > kMostRows * kSlideColumns) return;
+    constexpr Index kMaxRows = 8;
+    if (tensor.count() == 0 || tensor.count() > kMaxRows * kSlideColumns) return;
     const Index columns = tensor.rank() > 0 ? tensor.shape().back() : 1;
     const Index rows = tensor.rank() > 1 ? tensor.shape().end()[-2] : 1;
     const Index blocks = tensor.count() / rows / columns;
     const QSizeF cell(std::min(48.0, (width - kSlideGap * blocks) / (blocks * columns)), rows > 4 ? 21 : 27);
-    if (rows > kMostRows || cell.width() < 30) return;
+    if (rows > kMaxRows || cell.width() < 30) return;
     const double pitch = columns * cell.width() + kSlideGap;
     const QPointF corner(left + (width - blocks * pitch + kSlideGap) / 2, height_ + kSlideGap / 2);
     for (Index flat = 0; flat < tensor.count(); ++flat) {
@@ -134,7 +134,7 @@ void QuestionBoard::addStorage(const Tensor& tensor) {
     const Reach reach = tensor.layout.reach();
     const Index first = std::min<Index>(reach.lowest, 0);
     const Index count = std::max(reach.highest, tensor.storageCount() - 1) - first + 1;
-    if (count > kMostSlideCells)
+    if (count > kMaxSlideCells)
         return addText(tr("The storage is too long to draw, so type the address."), 15, false, kSlideGap);
     const Index columns = ceilDivide(count, ceilDivide(count, kSlideColumns + 2));
     const QSizeF cell(std::min(56.0, kSlideWidth / columns), 36);

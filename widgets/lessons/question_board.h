@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "engine/analysis/question.h"
+#include "engine/lessons/question.h"
 
 namespace stridescope {
 

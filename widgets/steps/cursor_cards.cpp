@@ -2,7 +2,7 @@
 
 #include <QPainter>
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/spans.h"
 #include "widgets/common/theme.h"
@@ -60,7 +60,7 @@ void CursorCards::display(const Moment& moment) {
 
 void CursorCards::paintCard(QPainter& painter, const QRectF& area, const Card& card, bool isNamed) {
     const Theme& look = theme();
-    const QColor colour = look.axis(card.tag.hue);
+    const QColor colour = look.axis(card.tag.id);
     painter.setPen(QPen(colour, 1.6 * look.scale));
     painter.setBrush(Qt::NoBrush);
     painter.drawRoundedRect(area, look.px(6), look.px(6));

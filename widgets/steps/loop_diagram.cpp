@@ -67,7 +67,7 @@ void LoopDiagram::paintAxes(QPainter& painter, const QRectF& area) const {
     const double height = std::clamp<double>(area.height() / 3, look.px(18), look.px(38));
     const QRectF written(area.topLeft(), QSizeF(area.width(), height));
     const QRectF loops = written.translated(0, area.height() - height);
-    const auto colourOf = [&](int axis) { return look.axis(moment_.walk->axes()[leading + axis].hue); };
+    const auto colourOf = [&](int axis) { return look.axis(moment_.walk->axes()[leading + axis].id); };
 
     for (int axis = 0; axis < std::ssize(shape); ++axis) {
         const std::string& given = moment_.walk->axes()[leading + axis].name;

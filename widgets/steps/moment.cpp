@@ -1,6 +1,6 @@
 #include "widgets/steps/moment.h"
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 

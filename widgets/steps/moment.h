@@ -2,7 +2,7 @@
 
 #include <QColor>
 
-#include "engine/analysis/walk.h"
+#include "engine/stepping/walk.h"
 #include "widgets/common/selection.h"
 
 namespace stridescope {

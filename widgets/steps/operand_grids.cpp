@@ -3,7 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
@@ -99,7 +99,7 @@ QString OperandGrids::captionOf(int participant) const {
     if (read.tensor.isPlainNumber) return tr("plain number");
     if (moment_.isFused(participant)) return tr("fused, not stored");
     if (read.plan && read.plan != read.tensor.plan()) return tr("read, aligned");
-    return read.tensor.layout.stretchedAxis() ? tr("read, stretched") : tr("read");
+    return read.tensor.layout.broadcastAxis() ? tr("read, stretched") : tr("read");
 }
 
 CellStyle OperandGrids::styleOf(int participant, const Coordinate& coordinate, Index position) const {

@@ -3,8 +3,8 @@
 #include <QLabel>
 #include <ranges>
 
-#include "engine/analysis/narration.h"
-#include "engine/core/memory.h"
+#include "engine/stepping/narration.h"
+#include "engine/storage/memory.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"

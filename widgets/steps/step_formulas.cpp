@@ -1,6 +1,6 @@
 #include "widgets/steps/step_formulas.h"
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "engine/worksheet/functions.h"
 #include "widgets/common/cell_painting.h"
 #include "widgets/common/qt_text.h"
@@ -67,7 +67,7 @@ std::vector<Spans> equationOf(const Moment& moment) {
     const Operation& operation = moment.walk->operation();
     if (!moment.trace().written()) {
         const Spans read = chained({cellName(moment, 0), valueSpans(moment, 0)});
-        if (operation.kind != OperationKind::Summary) return {read};
+        if (operation.kind != OperationKind::Reduction) return {read};
         const Cell total = valueAtFlat(*operation.result, 0);
         const QString outcome = total.value ? " = " + fittedText(*total.value, kEquationDigits) : QString();
         const QString whole = QStringLiteral("%1(%2)%3").arg(qText(operation.name), moment.labelOf(0), outcome);
@@ -99,7 +99,7 @@ std::vector<Spans> addressFormulaOf(const Moment& moment, int participant) {
     for (int axis = 0; axis < layout.rank(); ++axis) {
         const Spans term{{" + "},
                          {qGrouped(counters[axis]) + u'·' + factorText(layout.strides[axis]),
-                          theme().axis(axes.end()[axis - layout.rank()].hue)}};
+                          theme().axis(axes.end()[axis - layout.rank()].id)}};
         all = all + term;
         if (counters[axis] != 0 && layout.strides[axis] != 0) moving = moving + term;
     }

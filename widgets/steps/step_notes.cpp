@@ -1,6 +1,6 @@
 #include "widgets/steps/step_notes.h"
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/cell_painting.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -34,7 +34,7 @@ std::vector<Spans> linedUpTuples(const std::vector<QStringList>& rows, const std
         for (const QStringList& row : rows) widest = std::max(widest, row[axis].size());
         for (std::size_t row = 0; row < rows.size(); ++row) {
             if (axis > 0) tuples[row].push_back({axes.size() > 4 ? "," : ", "});
-            tuples[row].push_back({rows[row][axis].rightJustified(widest), theme().axis(axes[axis].hue)});
+            tuples[row].push_back({rows[row][axis].rightJustified(widest), theme().axis(axes[axis].id)});
         }
     }
     for (Spans& tuple : tuples) tuple.push_back({")"});
@@ -212,7 +212,7 @@ std::vector<NoteSection> runNotes(const Moment& moment, const Evaluation& evalua
         program.rows.push_back(NoteRow::code(QStringLiteral("%1. ").arg(program.rows.size() + 1) + qText(instruction)));
     if (program.rows.empty()) {
         const OperationKind kind = moment.walk->operation().kind;
-        program.rows.push_back(NoteRow::code(kind == OperationKind::Build || kind == OperationKind::Summary
+        program.rows.push_back(NoteRow::code(kind == OperationKind::Build || kind == OperationKind::Reduction
                                                  ? qText(moment.walk->operation().name)
                                                  : QObject::tr("copy")));
     }

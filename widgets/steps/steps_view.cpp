@@ -7,7 +7,7 @@
 #include <QToolButton>
 #include <QVBoxLayout>
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/absence_page.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
@@ -21,7 +21,7 @@ namespace stridescope {
 namespace {
 
 /// The one that fails, else the target of a write line, else the first that is more than a number.
-int mostTellingParticipant(const Walk& walk) {
+int mostInformativeParticipant(const Walk& walk) {
     const Trace& trace = walk.trace();
     if (trace.failure()) {
         const TraceStep last = trace.at(trace.failure()->step);
@@ -236,7 +236,7 @@ void StepsView::showMoment() {
     moment_.step = walk.trace().at(selection().step());
     moment_.access = selection().access();
     const bool isOffered = followed_ && *followed_ < walk.trace().participantCount();
-    moment_.followed = moment_.access ? *moment_.access : isOffered ? *followed_ : mostTellingParticipant(walk);
+    moment_.followed = moment_.access ? *moment_.access : isOffered ? *followed_ : mostInformativeParticipant(walk);
 
     const bool hasRunAlone =
         walk.run() && walk.run()->record() && fusedInto(walk.operation(), *selection().line()) == nullptr;
@@ -300,7 +300,7 @@ bool StepsView::advanceAccesses(Index count) {
     if (steps > ahead) access = each - 1;
     steps = std::clamp(steps, -moment_.position, ahead);
     if (steps == ahead && trace.failure()) {
-        const int failing = mostTellingParticipant(*moment_.walk);
+        const int failing = mostInformativeParticipant(*moment_.walk);
         access = std::min<Index>(access, count < 0 && access > failing ? std::max(failing - 1, 0) : failing);
     }
     goTo(moment_.position + steps, static_cast<int>(access));

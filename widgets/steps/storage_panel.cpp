@@ -3,7 +3,7 @@
 #include <QGridLayout>
 #include <numeric>
 
-#include "engine/analysis/narration.h"
+#include "engine/stepping/narration.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/steps/step_formulas.h"
 

@@ -40,12 +40,12 @@ void AxisBar::display(const Slicing& slicing, const std::vector<AxisTag>& axes) 
 }
 
 void AxisBar::rebuild() {
-    constexpr std::size_t kMostPlainAxes = 8;
+    constexpr std::size_t kMaxPlainAxes = 8;
     controls_.clear();
     setWidget(new QWidget);
     for (int axis = 0; axis < std::ssize(axes_); ++axis) {
         // Among many, an axis of extent 1 leaves nothing to choose.
-        if (slicing_.shape[axis] > 1 || axes_.size() <= kMostPlainAxes) controls_.push_back(makeControls(axis));
+        if (slicing_.shape[axis] > 1 || axes_.size() <= kMaxPlainAxes) controls_.push_back(makeControls(axis));
     }
     showState();
 }
@@ -53,7 +53,7 @@ void AxisBar::rebuild() {
 AxisBar::Controls AxisBar::makeControls(int axis) {
     const Controls made{axis, new QWidget(widget()), new QComboBox, new Scrubber, new QLineEdit};
     const QString title = axisTitle(axes_, axis);
-    const QColor colour = theme().axis(axes_[axis].hue);
+    const QColor colour = theme().axis(axes_[axis].id);
     const Index extent = slicing_.shape[axis];
     QLabel* label = makeLabel(title, TextRole::Heading);
     QPalette ink = label->palette();
@@ -103,7 +103,7 @@ void AxisBar::showState() {
         QStandardItem* facets =
             static_cast<QStandardItemModel*>(controls.role->model())->item(static_cast<int>(AxisRole::Facets));
         facets->setEnabled(slicing_.with(controls.axis, AxisRole::Facets).has_value());
-        facets->setToolTip(tr("Side by side, at most %1 in all").arg(Slicing::kMostFacets));
+        facets->setToolTip(tr("Side by side, at most %1 in all").arg(Slicing::kMaxFacets));
         const bool slides = role == AxisRole::Slider && slicing_.shape[controls.axis] > 1;
         controls.slider->setVisible(slides);
         controls.index->setVisible(slides);

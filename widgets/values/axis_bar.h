@@ -2,7 +2,7 @@
 
 #include <QScrollArea>
 
-#include "engine/analysis/slicing.h"
+#include "engine/pictures/slicing.h"
 
 class QComboBox;
 class QLabel;

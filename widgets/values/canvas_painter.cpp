@@ -213,7 +213,7 @@ void CanvasPainter::paintTitle(Index facet) {
     for (int axis = 0; axis < tensor_.rank(); ++axis) {
         const AxisRole role = slicing_.roles[axis];
         const bool isFixed = role == AxisRole::Facets || role == AxisRole::Slider;
-        const Span index{isFixed ? QString::number(coordinate[axis]) : ":", theme().axis(tensor_.axes[axis].hue)};
+        const Span index{isFixed ? QString::number(coordinate[axis]) : ":", theme().axis(tensor_.axes[axis].id)};
         whole = whole + Spans{index, {axis + 1 < tensor_.rank() ? ", " : "]"}};
         if (role == AxisRole::Facets && tensor_.shape()[axis] > 1)
             brief = brief + Spans{{brief.empty() ? "" : ","}, index};
@@ -239,7 +239,7 @@ void CanvasPainter::paintTicks(Index facet, AxisRole role) {
     const Index step = tickStepFor(spacing / ruler.cellPixels);
     const QRectF panel = grid_.panel(facet);
     painter_.setFont(theme().caption);
-    painter_.setPen(theme().axis(tensor_.axes[*axis].hue));
+    painter_.setPen(theme().axis(tensor_.axes[*axis].id));
     for (Index tick = ceilDivide(sight.first, step); tick <= (sight.end() - 1) / step; ++tick) {
         const double at = ruler.pixelOf(tick * step) + ruler.cellPixels / 2;
         if (at < 0 || at > ruler.length) continue;
@@ -268,7 +268,7 @@ void CanvasPainter::paintScrollBar(Qt::Orientation orientation) {
 
 /// Along a stretched axis every cell has the address. Too small to tell apart, they get one outline together.
 std::vector<QRectF> CanvasPainter::rectsAt(Index address, Index facet, Index channel) const {
-    constexpr std::size_t kMostOutlines = 128;
+    constexpr std::size_t kMaxOutlines = 128;
     const Layout& plane = store_.planes()[facet][channel].layout;
     const PixelRun rows = grid_.rows().inSight();
     const PixelRun columns = grid_.columns().inSight();
@@ -277,7 +277,7 @@ std::vector<QRectF> CanvasPainter::rectsAt(Index address, Index facet, Index cha
     const Layout sight{
         {rows.count / height, columns.count / width}, plane.strides, plane.addressOf({rows.first, columns.first})};
     std::vector<QRectF> rects;
-    for (const Coordinate& found : sight.coordinatesAt(address, grid_.showsNumbers() ? sight.count() : kMostOutlines)) {
+    for (const Coordinate& found : sight.coordinatesAt(address, grid_.showsNumbers() ? sight.count() : kMaxOutlines)) {
         const PicturePlace place{facet, rows.first + found[0], columns.first + found[1], channel};
         rects.push_back(grid_.showsNumbers() ? grid_.cellRect(place)
                                              : grid_.areaRect(facet, {{place.row, height}, {place.column, width}}));

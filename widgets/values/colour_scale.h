@@ -5,7 +5,7 @@
 #include <array>
 #include <span>
 
-#include "engine/analysis/picture.h"
+#include "engine/pictures/picture.h"
 
 class QPainter;
 

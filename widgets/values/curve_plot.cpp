@@ -44,7 +44,7 @@ void CurvePlot::reload() {
 }
 
 std::optional<CurvePlot::Course> CurvePlot::wantedCourse() const {
-    constexpr Index kMostPoints = 256;
+    constexpr Index kMaxPoints = 256;
     if (!canvas_.hasCells()) return std::nullopt;
     const Slicing& slicing = canvas_.slicing();
     const AxisRole across = along_ == AxisRole::Rows ? AxisRole::Columns : AxisRole::Rows;
@@ -55,7 +55,7 @@ std::optional<CurvePlot::Course> CurvePlot::wantedCourse() const {
     Course course{*axis, slicing.coordinateAt(canvas_.current() ? slicing.placeOf(*canvas_.current()) : PicturePlace()),
                   (role == AxisRole::Rows ? grid.rows() : grid.columns()).inSight()};
     course.start[*axis] = 0;
-    course.run.step = course.run.count <= 2 * kMostPoints ? 1 : ceilDivide(course.run.count, kMostPoints);
+    course.run.step = course.run.count <= 2 * kMaxPoints ? 1 : ceilDivide(course.run.count, kMaxPoints);
     return course;
 }
 
@@ -93,7 +93,7 @@ QString CurvePlot::subject() const {
 }
 
 void CurvePlot::draw() {
-    constexpr Index kMostDots = 48;
+    constexpr Index kMaxDots = 48;
     static constexpr std::array kMarks{ValueMark::Nan, ValueMark::PositiveInfinity, ValueMark::NegativeInfinity};
     const bool isThere =
         course_ && !points_.pixels.empty() && canvas_.hasCells() && course_->axis < canvas_.tensor()->rank();
@@ -125,8 +125,8 @@ void CurvePlot::draw() {
         if (point.hasNegativeInfinity()) graph(3)->addData(keyOf(pixel), values.lower - margin / 2);
     }
 
-    const QColor colour = theme().axis(canvas_.tensor()->axes[course_->axis].hue);
-    const bool hasDots = run.count <= kMostDots;
+    const QColor colour = theme().axis(canvas_.tensor()->axes[course_->axis].id);
+    const bool hasDots = run.count <= kMaxDots;
     graph(0)->setPen(QPen(colour, hasDots ? 1.6 : 1));
     graph(0)->setAntialiased(run.step == 1);
     graph(0)->setScatterStyle({hasDots ? QCPScatterStyle::ssDisc : QCPScatterStyle::ssNone, 5.0 * theme().scale});

@@ -7,10 +7,10 @@ namespace {
 
 /// Ticks at zero and at powers of ten of either sign.
 QSharedPointer<QCPAxisTicker> decadeTicker(const Histogram& histogram) {
-    constexpr double kMostTicks = 6;
+    constexpr double kMaxTicks = 6;
     const BinAxis& axis = histogram.axis;
     const double span = axis.positionOf(histogram.edges.back()) - axis.positionOf(histogram.edges.front());
-    const int stride = std::max(qCeil(span / kMostTicks), 1);
+    const int stride = std::max(qCeil(span / kMaxTicks), 1);
     const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
     const auto add = [&](double value) { ticker->addTick(axis.positionOf(value), QString::number(value, 'g', 3)); };
     ticker->addTick(axis.positionOf(0), QStringLiteral("0"));

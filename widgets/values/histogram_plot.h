@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/histogram.h"
+#include "engine/statistics/histogram.h"
 #include "widgets/common/plot.h"
 #include "widgets/values/colour_scale.h"
 

@@ -42,7 +42,7 @@ void OriginTree::follow(const std::optional<Coordinate>& coordinate) {
             if (!origin)
                 return setSections({{tr("Origin"), {NoteRow::prose(qText(origin.error().message), theme().failure)}}});
             origin_ = std::make_shared<const Origin>(*std::move(origin));
-            mostRows_ = kFirstRows;
+            maxRows_ = kFirstRows;
             showTree();
         });
 }
@@ -80,18 +80,18 @@ void OriginTree::showTree() {
         row.onClick = [this] { openCause(); };
         section.rows.push_back(row);
     }
-    const std::vector<OriginRow> outline = outlineOf(*origin_, mostRows_ + 1);
-    for (const OriginRow& line : std::span(outline).first(std::min(outline.size(), mostRows_))) {
+    const std::vector<OriginRow> outline = outlineOf(*origin_, maxRows_ + 1);
+    for (const OriginRow& line : std::span(outline).first(std::min(outline.size(), maxRows_))) {
         const QString remark = line.role.empty() ? QString() : tr("; the %1").arg(qText(line.role));
         for (NoteRow& row : rowsOf(line.cell, std::min(line.depth, kDeepestIndent),
                                    remark + (line.isRepeat ? tr("; as above") : QString())))
             section.rows.push_back(std::move(row));
     }
-    if (outline.size() > mostRows_) {
+    if (outline.size() > maxRows_) {
         section.rows.push_back(NoteRow::prose(
             tr("Show more of its %1").arg(qText(countText(std::ssize(origin_->cells), "cell"))), theme().accent));
         section.rows.back().onClick = [this] {
-            mostRows_ *= 3;
+            maxRows_ *= 3;
             showTree();
         };
     }

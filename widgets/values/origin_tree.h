@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/origin.h"
+#include "engine/origin/origin.h"
 #include "widgets/common/job.h"
 #include "widgets/common/notes.h"
 
@@ -32,7 +32,7 @@ private:
     const Tensor* tensor_ = nullptr;
     std::optional<Coordinate> coordinate_;
     std::shared_ptr<const Origin> origin_;
-    std::size_t mostRows_ = 0;
+    std::size_t maxRows_ = 0;
     Job job_;
 };
 

@@ -29,7 +29,7 @@ Status surveyInto(Survey::Findings& findings, const Tensor& tensor, BinScale sca
 }  // namespace
 
 Tensor withoutRepeats(Tensor tensor) {
-    while (const std::optional<int> axis = tensor.layout.stretchedAxis()) tensor.layout.shape[*axis] = 1;
+    while (const std::optional<int> axis = tensor.layout.broadcastAxis()) tensor.layout.shape[*axis] = 1;
     return tensor;
 }
 

@@ -2,8 +2,8 @@
 
 #include <QObject>
 
-#include "engine/analysis/histogram.h"
-#include "engine/analysis/picture.h"
+#include "engine/pictures/picture.h"
+#include "engine/statistics/histogram.h"
 #include "widgets/common/job.h"
 
 namespace stridescope {

@@ -5,8 +5,8 @@
 #include <QLineEdit>
 #include <QPaintEngine>
 
-#include "engine/analysis/cell_facts.h"
 #include "engine/ops/node.h"
+#include "engine/pictures/cell_facts.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"

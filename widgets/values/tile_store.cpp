@@ -48,7 +48,7 @@ void CanvasTile::colour(const Colouring& colouring) {
     if (!image.isNull()) return;
     const int width = static_cast<int>(area().columns.pixels());
     image = QImage(width, static_cast<int>(area().rows.pixels()), QImage::Format_RGB32);
-    const std::size_t mostToPointOut = std::min<std::size_t>(channels.front().pixels.size() / 8 + 1, 2 * kTileSide);
+    const std::size_t maxToPointOut = std::min<std::size_t>(channels.front().pixels.size() / 8 + 1, 2 * kTileSide);
     const QRgb hatch = theme().tint(theme().failure, 0.55).rgb();
     std::array<std::vector<Beacon>, 3> found;
     std::array<PixelSummary, 4> room;
@@ -60,12 +60,12 @@ void CanvasTile::colour(const Colouring& colouring) {
             const ValueMark mark = colouring.markOf(pixel);
             if (mark == ValueMark::Outside && (row + column) % 4 == 0) line[column] = hatch;
             const auto kind = static_cast<std::size_t>(mark);
-            if (kind < found.size() && found[kind].size() <= mostToPointOut) found[kind].push_back({row, column, mark});
+            if (kind < found.size() && found[kind].size() <= maxToPointOut) found[kind].push_back({row, column, mark});
         }
     }
     std::vector<Beacon> rare;
     for (const std::vector<Beacon>& kind : found) {
-        if (kind.size() <= mostToPointOut) rare.insert(rare.end(), kind.begin(), kind.end());
+        if (kind.size() <= maxToPointOut) rare.insert(rare.end(), kind.begin(), kind.end());
     }
     beacons = beaconsAmong(rare);
 }
@@ -170,7 +170,7 @@ void TileStore::receive(const Result<Batch>& batch) {
 }
 
 void TileStore::trim() {
-    constexpr std::size_t kMostPixels = std::size_t{1} << 22;
+    constexpr std::size_t kMaxPixels = std::size_t{1} << 22;
     const auto pixelsOf = [](const CanvasTile& tile) { return tile.channels.size() * tile.channels[0].pixels.size(); };
     std::size_t pixels = 0;
     std::vector<std::pair<Index, Key>> spare;
@@ -180,7 +180,7 @@ void TileStore::trim() {
         spare.emplace_back(tile->lastWanted, key);
     }
     std::ranges::sort(spare);
-    for (auto oldest = spare.begin(); pixels > kMostPixels; ++oldest)
+    for (auto oldest = spare.begin(); pixels > kMaxPixels; ++oldest)
         pixels -= pixelsOf(*tiles_.extract(oldest->second).mapped());
 }
 

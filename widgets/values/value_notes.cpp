@@ -1,7 +1,7 @@
 #include "widgets/values/value_notes.h"
 
-#include "engine/analysis/cell_facts.h"
 #include "engine/ops/node.h"
+#include "engine/pictures/cell_facts.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
@@ -39,21 +39,21 @@ NoteSection layoutNotes(const Tensor& tensor) {
 
 /// A click on a name chooses its line.
 void addSharers(NoteSection& section, Selection& selection) {
-    constexpr int kMostListed = 4;
+    constexpr int kMaxListed = 4;
     Index sharers = 0;
     for (const LineResultPtr& line : selection.evaluation()->lines()) {
         const Tensor* other = line->kind == LineKind::Binding ? line->tensor() : nullptr;
         if (!other || other == selection.tensor() || other->storageId() != selection.tensor()->storageId()) continue;
         const bool isWrittenThrough =
             selection.line()->kind == LineKind::Write && line->names == selection.line()->names;
-        if (line->names.empty() || isWrittenThrough || ++sharers > kMostListed) continue;
+        if (line->names.empty() || isWrittenThrough || ++sharers > kMaxListed) continue;
         NoteRow row = factRow(sharers == 1 ? "shares" : "", Spans{{qText(line->names.front()) + u' ', theme().accent}} +
                                                                 tupleSpans(other->shape(), other->axes));
         row.onClick = [&selection, id = line->id] { selection.choose(id); };
         section.rows.push_back(std::move(row));
     }
-    if (sharers > kMostListed)
-        section.rows.push_back(factRow({}, QObject::tr("and %1 more").arg(qGrouped(sharers - kMostListed))));
+    if (sharers > kMaxListed)
+        section.rows.push_back(factRow({}, QObject::tr("and %1 more").arg(qGrouped(sharers - kMaxListed))));
 }
 
 /// Whether an index after this expression would apply to its last part only.
@@ -190,7 +190,7 @@ Spans addressSpans(const Tensor& tensor, const Coordinate& coordinate) {
         const Index stride = tensor.layout.strides[axis];
         spans.push_back({stride < 0 ? " − " : " + "});
         spans.push_back(
-            {QStringLiteral("%1·%2").arg(coordinate[axis]).arg(std::abs(stride)), theme().axis(tensor.axes[axis].hue)});
+            {QStringLiteral("%1·%2").arg(coordinate[axis]).arg(std::abs(stride)), theme().axis(tensor.axes[axis].id)});
     }
     return spans + Spans{{QStringLiteral(" = %1").arg(tensor.layout.addressOf(coordinate))}};
 }

@@ -3,8 +3,8 @@
 #include <QRectF>
 #include <optional>
 
-#include "engine/analysis/picture.h"
-#include "engine/analysis/slicing.h"
+#include "engine/pictures/picture.h"
+#include "engine/pictures/slicing.h"
 
 namespace stridescope {
 

@@ -12,8 +12,8 @@ namespace stridescope {
 namespace {
 
 constexpr int kCardPadding = 9;
-constexpr std::size_t kMostBytesShown = 360;
-constexpr int kMostChips = 16;
+constexpr std::size_t kMaxBytesShown = 360;
+constexpr int kMaxChips = 16;
 
 QString chipText(const Operation& operation) {
     const Function* function = findFunction(operation.name);
@@ -74,10 +74,10 @@ void Card::layOutCode(const Line& line, const LineResult* result, const Operatio
 
     // Of a long line it shows the stretch that matters.
     const std::size_t focus = inner ? inner->span.first : wrong ? wrong->first : 0;
-    const int first = static_cast<int>(focus > kMostBytesShown * 3 / 4 ? focus - kMostBytesShown / 2 : 0);
+    const int first = static_cast<int>(focus > kMaxBytesShown * 3 / 4 ? focus - kMaxBytesShown / 2 : 0);
     const std::string_view whole = line.text;
-    const std::string shown = (first > 0 ? "…" : "") + std::string(whole.substr(first, kMostBytesShown)) +
-                              (first + kMostBytesShown < whole.size() ? "…" : "");
+    const std::string shown = (first > 0 ? "…" : "") + std::string(whole.substr(first, kMaxBytesShown)) +
+                              (first + kMaxBytesShown < whole.size() ? "…" : "");
     const int shift = first > 0 ? static_cast<int>(std::strlen("…")) - first : 0;
     codeOffset_ = first > 0 ? static_cast<int>(qText(whole.substr(0, first)).size()) - 1 : 0;
 
@@ -109,9 +109,9 @@ void Card::layOutCode(const Line& line, const LineResult* result, const Operatio
 double Card::layOutChips(const LineResult& result, double top) {
     const Theme& look = theme();
     const int count = static_cast<int>(result.operations.size());
-    const int first = std::clamp(chosenOperation_ - kMostChips / 2, 0, std::max(count - kMostChips, 0));
+    const int first = std::clamp(chosenOperation_ - kMaxChips / 2, 0, std::max(count - kMaxChips, 0));
     QRectF area(codeAt_.x(), top, 0, look.px(19));
-    for (int index = first; index < std::min(count, first + kMostChips); ++index) {
+    for (int index = first; index < std::min(count, first + kMaxChips); ++index) {
         const Operation& operation = result.operations[index];
         const QString text = chipText(operation);
         area.setWidth(std::ceil(QFontMetricsF(look.monoCaption).horizontalAdvance(text)) + look.px(16));

@@ -14,7 +14,7 @@ namespace {
 constexpr int kScrollUnitsPerCard = 256;
 constexpr int kNoPress = -1000;
 constexpr int kCardGap = 6;
-constexpr std::size_t kMostCardsKept = 400;
+constexpr std::size_t kMaxCardsKept = 400;
 
 }  // namespace
 
@@ -144,7 +144,7 @@ void CardList::scrollTo(std::size_t position) {
 }
 
 void CardList::paintEvent(QPaintEvent* /*event*/) {
-    if (cards_.size() > kMostCardsKept) cards_.clear();
+    if (cards_.size() > kMaxCardsKept) cards_.clear();
     QPainter painter(viewport());
     for (const Placed& placed : inSight()) {
         painter.save();

@@ -19,9 +19,9 @@ namespace stridescope {
 namespace {
 
 constexpr int kEditorInset = 8;
-constexpr int kMostOffersInSight = 6;
-constexpr std::size_t kMostOffers = 200;
-constexpr int kMostEditorRows = 8;
+constexpr int kMaxOffersInSight = 6;
+constexpr std::size_t kMaxOffers = 200;
+constexpr int kMaxEditorRows = 8;
 /// A longer text is edited without colours or completions.
 constexpr int kLongestAssisted = 4000;
 
@@ -114,7 +114,7 @@ void LineEditor::offer(bool isAskedFor) {
         const bool isWanted = completions_.followsDot || (!word.empty() && completions_.word.first > 0);
         const bool isComplete = std::ranges::count(completions_.items, word, &Completion::text) > 0;
         if (!isAskedFor && (!isWanted || isComplete)) completions_.items.clear();
-        if (completions_.items.size() > kMostOffers) completions_.items.resize(kMostOffers);
+        if (completions_.items.size() > kMaxOffers) completions_.items.resize(kMaxOffers);
     }
     offers_->clear();
     for (const Completion& item : completions_.items) offers_->addItem(qText(item.title));
@@ -213,8 +213,8 @@ std::array<int, 3> LineEditor::partHeights(int width) const {
     const int rows =
         wrapSpans({{field_->toPlainText().left(kLongestAssisted) + u'x'}}, lineFont(), inner - 4)->lineCount();
     const int gap = theme().px(5);
-    return {std::min(rows, kMostEditorRows) * qCeil(QFontMetricsF(lineFont()).lineSpacing()) + 4,
-            offers_->isHidden() ? 0 : std::min(offers_->count(), kMostOffersInSight) * offers_->sizeHintForRow(0) + gap,
+    return {std::min(rows, kMaxEditorRows) * qCeil(QFontMetricsF(lineFont()).lineSpacing()) + 4,
+            offers_->isHidden() ? 0 : std::min(offers_->count(), kMaxOffersInSight) * offers_->sizeHintForRow(0) + gap,
             help_->isHidden() ? 0 : help_->heightForWidth(inner) + gap};
 }
 

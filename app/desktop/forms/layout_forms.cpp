@@ -61,7 +61,7 @@ private:
             auto* item = new QListWidgetItem(
                 tr("axis %1%2, extent %3").arg(QString::number(axis), name, qGrouped(tensor->shape()[axis])), axes_);
             item->setData(Qt::UserRole, axis);
-            item->setForeground(theme().axis(tag.hue));
+            item->setForeground(theme().axis(tag.id));
         }
         axes_->setCurrentRow(axes_->count() - 1);
     }

@@ -9,8 +9,8 @@
 #include <QSpinBox>
 
 #include "app/desktop/forms/preview_grid.h"
-#include "engine/core/memory.h"
 #include "engine/ops/node.h"
+#include "engine/storage/memory.h"
 #include "engine/worksheet/tokens.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"

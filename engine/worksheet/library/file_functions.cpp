@@ -15,9 +15,9 @@ Result<std::size_t> chosenMember(Call& call, const io::TensorFile& file, const s
     }
     const std::string name = TRY(call.string("member"));
     if (const std::optional<std::size_t> found = file.find(name)) return *found;
-    constexpr std::size_t kMostCandidates = 2000;
+    constexpr std::size_t kMaxCandidates = 2000;
     std::vector<std::string> names;
-    for (std::size_t k = 0; k < std::min(members.size(), kMostCandidates); ++k) names.push_back(members[k].name);
+    for (std::size_t k = 0; k < std::min(members.size(), kMaxCandidates); ++k) names.push_back(members[k].name);
     return call.at("member", fail(FailureKind::FileError, "{} has no tensor {}.{}", path.string(), quotedText(name),
                                   suggestionText(name, names)));
 }

@@ -107,19 +107,19 @@ Result<Value> runMaskedFill(Call& call) {
     return computedValue(call, ops::select(mask, yes, x));
 }
 
-Function summaryFunction(std::string_view name, recipe::Summary kind, std::string_view help,
-                         std::vector<std::string_view> aliases = {}) {
+Function reductionFunction(std::string_view name, ReductionKind kind, std::string_view help,
+                           std::vector<std::string_view> aliases = {}) {
     const auto run = [name, kind](Call& call) -> Result<Value> {
         const Tensor x = TRY(call.tensor("x"));
-        if (call.isNone("axis")) return valueOf(ops::summary(kind, x));
-        const std::string_view pairwise = kind == recipe::Summary::Min   ? " For two operands, use minimum."
-                                          : kind == recipe::Summary::Max ? " For two operands, use maximum."
-                                                                         : "";
+        if (call.isNone("axis")) return valueOf(ops::reduce(kind, x));
+        const std::string_view pairwise = kind == ReductionKind::Min   ? " For two operands, use minimum."
+                                          : kind == ReductionKind::Max ? " For two operands, use maximum."
+                                                                       : "";
         return call.at("axis",
                        fail(FailureKind::InvalidArgument,
                             "Reducing along an axis is not offered: {} takes the whole tensor.{}", name, pairwise));
     };
-    return {name, std::move(aliases), FunctionGroup::Summary, {{"x"}, {"axis", "None"}}, help, run};
+    return {name, std::move(aliases), FunctionGroup::Reduction, {{"x"}, {"axis", "None"}}, help, run};
 }
 
 Result<Value> runWrite(Call& call) {
@@ -130,7 +130,6 @@ Result<Value> runWrite(Call& call) {
 }  // namespace
 
 std::vector<Function> pointwiseFunctions() {
-    using recipe::Summary;
     return {
         binary(Op::Add, "+", "The sum. Integers wrap."),
         binary(Op::Subtract, "-", "The difference.", {"sub"}),
@@ -186,12 +185,12 @@ std::vector<Function> pointwiseFunctions() {
          {{"x"}, {"mask"}, {"value"}},
          "select(mask, value, x), in the dtype of x.",
          runMaskedFill},
-        summaryFunction("min", Summary::Min, "The smallest cell, or NaN if there is one.", {"amin"}),
-        summaryFunction("max", Summary::Max, "The largest cell, or NaN if there is one.", {"amax"}),
-        summaryFunction("sum", Summary::Sum, "The sum of all cells, accumulated in 64 bits."),
-        summaryFunction("mean", Summary::Mean, "The mean of all cells, accumulated in 64 bits."),
-        summaryFunction("any", Summary::Any, "Whether some cell is not zero."),
-        summaryFunction("all", Summary::All, "Whether no cell is zero."),
+        reductionFunction("min", ReductionKind::Min, "The smallest cell, or NaN if there is one.", {"amin"}),
+        reductionFunction("max", ReductionKind::Max, "The largest cell, or NaN if there is one.", {"amax"}),
+        reductionFunction("sum", ReductionKind::Sum, "The sum of all cells, accumulated in 64 bits."),
+        reductionFunction("mean", ReductionKind::Mean, "The mean of all cells, accumulated in 64 bits."),
+        reductionFunction("any", ReductionKind::Any, "Whether some cell is not zero."),
+        reductionFunction("all", ReductionKind::All, "Whether no cell is zero."),
     };
 }
 

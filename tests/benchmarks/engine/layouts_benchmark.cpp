@@ -5,8 +5,8 @@
 #include <numeric>
 #include <random>
 
-#include "engine/core/memory.h"
 #include "engine/core/text.h"
+#include "engine/storage/memory.h"
 #include "tests/benchmarks/engine/eigen_peer.h"
 #include "tests/benchmarks/engine/measure.h"
 

@@ -118,7 +118,7 @@ private Q_SLOTS:
         const Failure failure = broadcastShapes({2, 3, 4}, {5, 4}).error();
         QCOMPARE(failure.shapes, (std::vector<Shape>{{2, 3, 4}, {5, 4}}));
         QVERIFY(failure.message.find("axis 1 has 3 against 5") != std::string::npos);
-        QCOMPARE(stretchedTo({{3, 1}, {5, 7}, 2}, {2, 3, 4}), (Layout{{2, 3, 4}, {0, 5, 0}, 2}));
+        QCOMPARE(broadcastLayout({{3, 1}, {5, 7}, 2}, {2, 3, 4}), (Layout{{2, 3, 4}, {0, 5, 0}, 2}));
     }
 };
 

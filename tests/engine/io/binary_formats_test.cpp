@@ -1,10 +1,10 @@
 #include <QScopeGuard>
 #include <fstream>
 
-#include "engine/analysis/statistics.h"
-#include "engine/core/memory.h"
 #include "engine/core/text.h"
 #include "engine/io/npy_header.h"
+#include "engine/statistics/statistics.h"
+#include "engine/storage/memory.h"
 #include "tests/support/dice.h"
 #include "tests/support/files.h"
 #include "tests/support/sheet.h"

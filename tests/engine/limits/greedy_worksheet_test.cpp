@@ -3,8 +3,8 @@
 #include <QThread>
 #include <thread>
 
-#include "engine/core/memory.h"
-#include "engine/core/reservation.h"
+#include "engine/storage/memory.h"
+#include "engine/storage/reservation.h"
 #include "engine/worksheet/functions.h"
 #include "tests/support/files.h"
 #include "tests/support/sheet.h"

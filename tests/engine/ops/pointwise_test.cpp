@@ -42,8 +42,8 @@ class PointwiseTest : public QObject {
                           : dice.shape(5, 9);
     }
 
-    static Scalar stretchedCell(const Tensor& tensor, const Shape& shape, Index step) {
-        return readCell(*tensor.node->stored(), tensor.dtype, stretchedTo(tensor.layout, shape).addressAt(step));
+    static Scalar broadcastCell(const Tensor& tensor, const Shape& shape, Index step) {
+        return readCell(*tensor.node->stored(), tensor.dtype, broadcastLayout(tensor.layout, shape).addressAt(step));
     }
 
     /// Against a reference at every step of a small result, and at a spread of steps of a large one.
@@ -85,7 +85,7 @@ private Q_SLOTS:
                     dice.among<DType>({DType::UInt8, DType::Int16, DType::Float32, DType::Int64, DType::Complex128});
                 const Tensor source = dice.scrambledTensor(shapeFor(dice, round), dtype, workers);
                 const Tensor copy = ops::clone(source);
-                compareSteps(copy, [&](Index step) { return stretchedCell(source, source.shape(), step); });
+                compareSteps(copy, [&](Index step) { return broadcastCell(source, source.shape(), step); });
                 QVERIFY(cellsOf(copy) == cellsOf(source));
             }
         });
@@ -150,7 +150,7 @@ private Q_SLOTS:
                 QCOMPARE(result.workers, workers);
                 const DType type = result.node->as<recipe::Pointwise>()->operandType;
                 compareSteps(result, [&](Index step) {
-                    return naive(op, stretchedCell(operands[0], shape, step), stretchedCell(operands[1], shape, step),
+                    return naive(op, broadcastCell(operands[0], shape, step), broadcastCell(operands[1], shape, step),
                                  type);
                 });
             }
@@ -170,7 +170,7 @@ private Q_SLOTS:
                     return dice.oneIn(2) ? dense : ops::onPlan(dense, *cutByDepth(dense.shape(), dice.between(0, 3)));
                 };
                 compareSteps(*ops::select(cut(mask), cut(yes), cut(no)), [&](Index step) {
-                    return stretchedCell(stretchedCell(mask, shape, step).isZero() ? no : yes, shape, step);
+                    return broadcastCell(broadcastCell(mask, shape, step).isZero() ? no : yes, shape, step);
                 });
             }
         });
@@ -229,7 +229,7 @@ private Q_SLOTS:
                 std::vector<Scalar> expected = before;
                 for (Index step = 0; step < target.count(); ++step) {
                     expected[target.layout.addressAt(step)] =
-                        stretchedCell(source, target.shape(), step).as(target.dtype);
+                        broadcastCell(source, target.shape(), step).as(target.dtype);
                 }
                 const std::vector<Scalar> after = cellsOf(ops::write(target, source)->storageView());
                 QVERIFY(std::ranges::equal(after, expected, [](const Scalar& a, const Scalar& b) {

@@ -36,7 +36,7 @@ private Q_SLOTS:
     void aLongScanKeepsLittleOfAFileInMemory() {
         const Folder folder;
         const fs::path path = folder.write("sparse", "first");
-        fs::resize_file(path, platform::kMostResidentFileBytes * 9 / 8);
+        fs::resize_file(path, platform::kMaxResidentFileBytes * 9 / 8);
         const BufferPtr file = *platform::mapFile(path);
         const std::span<const std::byte> bytes = file->bytes();
         int sum = 0;
@@ -46,7 +46,7 @@ private Q_SLOTS:
 
         std::size_t pages = 0;
         std::ifstream("/proc/self/statm") >> pages >> pages >> pages;
-        QCOMPARE_LT(pages * sysconf(_SC_PAGESIZE), platform::kMostResidentFileBytes / 2);
+        QCOMPARE_LT(pages * sysconf(_SC_PAGESIZE), platform::kMaxResidentFileBytes / 2);
         QCOMPARE(static_cast<char>(bytes[1]), 'i');
     }
 

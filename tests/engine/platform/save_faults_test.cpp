@@ -8,7 +8,7 @@
 #include <QTest>
 
 #include "engine/platform/replace_file.h"
-#include "engine/worksheet/session.h"
+#include "engine/session/session.h"
 #include "tests/support/dice.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"

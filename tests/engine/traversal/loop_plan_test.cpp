@@ -12,10 +12,10 @@ class LoopPlanTest : public QObject {
 private Q_SLOTS:
     void mergesWhatEveryOperandWalksAsOne() {
         const Shape shape{8, 1, 5, 6, 7};
-        const LoopPlan plan({{Layout::rowMajor(shape), 4}, {stretchedTo(Layout::rowMajor({5, 1, 1}), shape), 4}});
+        const LoopPlan plan({{Layout::rowMajor(shape), 4}, {broadcastLayout(Layout::rowMajor({5, 1, 1}), shape), 4}});
         QCOMPARE(plan.axes().size(), 3U);
         QCOMPARE(plan.axes().back().sources, (std::vector{3, 4}));
-        QCOMPARE(plan.readingOf(1), Reading::Stretched);
+        QCOMPARE(plan.readingOf(1), Reading::Broadcast);
         QVERIFY(!plan.isTiled());
     }
 

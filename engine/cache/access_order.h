@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "engine/cache/address_space.h"
+#include "engine/ops/pass.h"
+#include "engine/stepping/trace.h"
+#include "engine/worksheet/evaluation.h"
+
+namespace stridescope {
+
+/// One element, read or written.
+struct MemoryAccess {
+    /// Of its first byte.
+    std::uint64_t address = 0;
+    /// A position in `AccessOrder::streams`.
+    int stream = 0;
+};
+
+/// An operation's accesses as one worker makes them. Plain numbers, fills and scratch buffers make none, and aligning
+/// an operand is a pass of its own. Nothing is stored: any stretch is derived on demand.
+class AccessOrder {
+public:
+    /// What one operand, or the result, contributes: an access for each cell that is walked.
+    struct Stream {
+        /// Empty for an input of a fused operation, until `nameStreams`.
+        std::string label;
+        Tensor tensor;
+        int region = 0;
+        bool isWrite = false;
+        /// A participant of the trace, or an operand of the loop.
+        int source = 0;
+    };
+
+    /// Gets the accesses in order, a batch at a time, and answers whether it wants more.
+    using Sink = std::function<bool(std::span<const MemoryAccess>)>;
+
+    /// Step by step of the trace, up to the access that fails.
+    static Result<AccessOrder> asWritten(const Operation& operation, Index cacheBytes);
+    /// Tile by tile of the pass and the loop plan that the kernels execute. Where no kernel walks the operation (a
+    /// view, a built tensor, a run that leaves its storage), it is the written order.
+    static Result<AccessOrder> asRun(const Operation& operation, Index cacheBytes);
+
+    /// Calls the inputs of fused operations what the worksheet calls their storages.
+    void nameStreams(const Evaluation& evaluation);
+
+    const AddressSpace& space() const { return space_; }
+    const std::vector<Stream>& streams() const { return streams_; }
+    /// Null if it follows the trace.
+    const Pass* pass() const { return record_ ? &record_->pass : nullptr; }
+
+    /// The cells that are walked, and the accesses that this makes.
+    Index steps() const { return trace_.reachable(); }
+    Index count() const { return accessesBefore(steps()); }
+    /// Each step counts for one access of each stream. In the run order, those need not belong to one cell.
+    Index accessesBefore(Index step) const;
+
+    /// The accesses [first, end). Finding the first costs no more than one tile does.
+    void feed(Index first, Index end, const Sink& sink) const;
+
+private:
+    class Batcher;
+
+    AccessOrder(const Operation& operation, Index cacheBytes) : trace_(operation), space_(cacheBytes) {}
+
+    Status addStream(Stream stream, const BandPlanPtr& alignedTo);
+    void feedSteps(Index firstStep, Batcher& batcher) const;
+    void feedLoop(const LoopPlan& loop, std::optional<int> leaf, Index firstTile, Batcher& batcher) const;
+
+    Trace trace_;
+    std::shared_ptr<const RunRecord> record_;
+    AddressSpace space_;
+    std::vector<Stream> streams_;
+};
+
+}  // namespace stridescope

@@ -1,0 +1,50 @@
+#include "engine/codegen/python_code.h"
+
+#include "engine/codegen/statements.h"
+#include "engine/io/tensor_file.h"
+#include "engine/platform/replace_file.h"
+
+namespace stridescope {
+
+std::string_view nameOf(Library library) {
+    return library == Library::NumPy ? "NumPy" : "PyTorch";
+}
+
+Result<PythonCode> pythonCodeOf(const Evaluation& evaluation, const CodeOptions& options, RunControl& control) {
+    python::Writer writer(evaluation, options);
+    Scope scope;
+    std::string statements;
+    for (std::size_t position = 0; position < evaluation.lines().size(); ++position) {
+        const LineResultPtr& line = evaluation.lines()[position];
+        if (options.line.value_or(position) == position) {
+            TRY(control.check());
+            statements += python::statementsOf(*line, scope, writer, control);
+        }
+        scope.add(*line, Scope::bindingsOf(line));
+    }
+    TRY(control.check());
+    return PythonCode{writer.preamble(), std::move(statements), writer.data()};
+}
+
+Status saveDataOf(const PythonCode& code, const std::filesystem::path& dataFile, RunControl& control) {
+    std::vector<io::NamedTensor> members;
+    members.reserve(code.data.size());
+    for (const auto& [name, tensor] : code.data) {
+        HeldTensor held = TRY(hold(tensor, control));
+        members.push_back({name, std::move(held)});
+    }
+    return members.empty() ? Status() : io::saveTensors(dataFile, members, control);
+}
+
+Status savePythonScript(const Evaluation& evaluation, CodeOptions options, const std::filesystem::path& path,
+                        RunControl& control) {
+    options.dataFile = path.parent_path() / (path.stem().string() + "-data.npz");
+    options.isBesideData = true;
+    const PythonCode code = TRY(pythonCodeOf(evaluation, options, control));
+    return platform::replaceFile(path, [&](std::FILE* file) {
+        std::fputs(code.text().c_str(), file);
+        return saveDataOf(code, options.dataFile, control);
+    });
+}
+
+}  // namespace stridescope

@@ -1,0 +1,202 @@
+#include "engine/compare/comparison.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "engine/compare/block_scan.h"
+#include "engine/compare/number_reader.h"
+#include "engine/core/float_format.h"
+#include "engine/core/text.h"
+
+namespace stridescope {
+namespace {
+
+/// Counts the numbers of a floating dtype between two values. A value between two of them lies at a fraction.
+class UlpRuler {
+public:
+    explicit UlpRuler(std::optional<DType> dtype) : isForIntegers_(!dtype) {
+        const FloatFormat format = formatOf(dtype.value_or(DType::Float64));
+        smallestNormal_ = std::ldexp(1.0, 1 - format.bias());
+        stepsPerUnit_ = std::ldexp(1.0, format.mantissaBits - kUnitBits);
+    }
+
+    template <typename Number>
+    double between(const Number& first, const Number& second) const {
+        if constexpr (std::is_same_v<Number, ComplexNumber>) {
+            return std::max(between(first.real(), second.real()), between(first.imag(), second.imag()));
+        } else {
+            if (isForIntegers_) return static_cast<double>(std::abs(first - second));
+            const std::int64_t from = unitsFromZero(static_cast<double>(first));
+            const std::int64_t to = unitsFromZero(static_cast<double>(second));
+            const auto units = static_cast<std::uint64_t>(std::max(from, to)) - std::min(from, to);
+            return static_cast<double>(units) * stepsPerUnit_;
+        }
+    }
+
+private:
+    /// The subnormals, and each power of two above them, span 2^52 units, as they do in the bits of a double.
+    static constexpr int kUnitBits = 52;
+
+    std::int64_t unitsFromZero(double value) const {
+        const double size = std::abs(value);
+        const std::int64_t units = size < smallestNormal_
+                                       ? static_cast<std::int64_t>(size / smallestNormal_ * 0x1p52)
+                                       : std::bit_cast<std::int64_t>(size) -
+                                             std::bit_cast<std::int64_t>(smallestNormal_) + (Index{1} << kUnitBits);
+        return value < 0 ? -units : units;
+    }
+
+    bool isForIntegers_;
+    double smallestNormal_ = 0;
+    double stepsPerUnit_ = 0;
+};
+
+/// What one band has seen.
+struct ErrorFigures {
+    ErrorTally errors;
+    Index nonFiniteMismatches = 0;
+    long double worstError = 0;
+    Index worstFlat = 0;
+    double largestRelative = 0;
+    double largestUlp = 0;
+    double neededAbsolute = 0;
+    double neededRelative = 0;
+    std::vector<AxisErrors> axes;
+
+    static ErrorFigures over(const Shape& shape) {
+        ErrorFigures figures;
+        for (const Index extent : shape) figures.axes.push_back(AxisErrors::along(extent));
+        return figures;
+    }
+
+    void noteMismatch(long double error, Index flat) {
+        if (error < worstError || (error == worstError && flat >= worstFlat)) return;
+        worstError = error;
+        worstFlat = flat;
+    }
+
+    /// `later` comes after these in the scan.
+    void add(const ErrorFigures& later) {
+        errors.add(later.errors);
+        nonFiniteMismatches += later.nonFiniteMismatches;
+        noteMismatch(later.worstError, later.worstFlat);
+        largestRelative = std::max(largestRelative, later.largestRelative);
+        largestUlp = std::max(largestUlp, later.largestUlp);
+        neededAbsolute = std::max(neededAbsolute, later.neededAbsolute);
+        neededRelative = std::max(neededRelative, later.neededRelative);
+        for (std::size_t axis = 0; axis < later.axes.size(); ++axis) {
+            std::vector<ErrorTally>& bins = axes[axis].bins;
+            for (std::size_t bin = 0; bin < bins.size(); ++bin) bins[bin].add(later.axes[axis].bins[bin]);
+        }
+    }
+};
+
+template <typename Number>
+ErrorFigures measureBand(const HeldTensor& reference, const HeldTensor& suspect, const Tolerance tolerance,
+                         ScanBlocks& blocks) {
+    ErrorFigures figures = ErrorFigures::over(reference.tensor.shape());
+    const UlpRuler ulps(coarserFloatOf(reference.tensor.dtype, suspect.tensor.dtype));
+    const auto measure = [&](const Number& a, const Number& b, Index flat) -> ErrorTally {
+        if (a == b) return {1};
+        const auto error = std::abs(a - b);
+        if (!std::isfinite(error)) {
+            if (areSameNonFinite(a, b)) return {1};
+            ++figures.nonFiniteMismatches;
+            figures.noteMismatch(std::numeric_limits<long double>::infinity(), flat);
+            return {1, 1};
+        }
+        const auto size = std::abs(a);
+        figures.largestRelative = std::max<double>(figures.largestRelative, error / size);
+        figures.largestUlp = std::max(figures.largestUlp, ulps.between(a, b));
+        const bool disagrees = error > tolerance.absolute + tolerance.relative * size;
+        if (disagrees) {
+            figures.noteMismatch(error, flat);
+            figures.neededAbsolute = std::max<double>(figures.neededAbsolute, error - tolerance.relative * size);
+            figures.neededRelative = std::max<double>(figures.neededRelative, (error - tolerance.absolute) / size);
+        }
+        return {1, disagrees ? 1 : 0, static_cast<double>(error), static_cast<double>(error)};
+    };
+
+    NumberReader<Number> referenceReader(reference);
+    NumberReader<Number> suspectReader(suspect);
+    std::vector<ErrorTally> cells;
+    while (blocks.next()) {
+        const Number* a = referenceReader.read(blocks.first(), blocks.count());
+        const Number* b = suspectReader.read(blocks.first(), blocks.count());
+        cells.resize(blocks.count());
+        ErrorTally block;
+        for (Index k = 0; k < blocks.count(); ++k) block.add(cells[k] = measure(a[k], b[k], blocks.first() + k));
+        figures.errors.add(block);
+        addAlongAxes(figures.axes, reference.tensor.shape(), blocks.first(), cells);
+    }
+    return figures;
+}
+
+/// The next number of two digits, with room for the rounding in the test that it has to pass.
+std::optional<double> passingValueFor(double needed) {
+    if (!std::isfinite(needed)) return std::nullopt;
+    const double safe = std::max(needed * (1 + 1e-9), std::numeric_limits<double>::min());
+    const int exponent = static_cast<int>(std::floor(std::log10(safe))) - 1;
+    const double digits = std::ceil(safe / std::pow(10.0, exponent));
+    return std::strtod(fmt::format("{:.0f}e{}", digits, exponent).c_str(), nullptr);
+}
+
+WorstCell worstCellOf(const HeldTensor& reference, const HeldTensor& suspect, const ErrorFigures& figures) {
+    const auto cellOf = [&](const HeldTensor& held) {
+        return readCell(*held.storage, held.tensor.dtype, held.tensor.layout.addressAt(figures.worstFlat));
+    };
+    const bool isWhole = !coarserFloatOf(reference.tensor.dtype, suspect.tensor.dtype) && figures.worstError < 0x1p64L;
+    return {coordinateOf(figures.worstFlat, reference.tensor.shape()), cellOf(reference), cellOf(suspect),
+            isWhole ? Scalar(static_cast<std::uint64_t>(figures.worstError))
+                    : Scalar(static_cast<double>(figures.worstError))};
+}
+
+}  // namespace
+
+Result<Comparison> compare(const HeldTensor& reference, const HeldTensor& suspect, const Tolerance& tolerance,
+                           RunControl& control) {
+    const Shape& shape = reference.tensor.shape();
+    if (shape != suspect.tensor.shape()) {
+        return fail(FailureKind::ShapeMismatch, "The reference has the shape {} and the suspect {}.", tupleText(shape),
+                    tupleText(suspect.tensor.shape()));
+    }
+    const auto scanBand = [&](ScanBlocks& blocks) {
+        return withNumberType(reference.tensor.dtype, suspect.tensor.dtype, [&]<typename Number>(Number) {
+            return measureBand<Number>(reference, suspect, tolerance, blocks);
+        });
+    };
+    const int workers = std::max(reference.tensor.workers, suspect.tensor.workers);
+    const auto bands =
+        TRY(scanInBands<ErrorFigures>({reference.tensor.layout, suspect.tensor.layout}, workers, control, scanBand));
+    ErrorFigures figures = ErrorFigures::over(shape);
+    for (const ErrorFigures& band : bands) figures.add(band);
+
+    Comparison comparison{.errors = figures.errors,
+                          .nonFiniteMismatches = figures.nonFiniteMismatches,
+                          .largestRelativeError = figures.largestRelative,
+                          .largestUlpError = figures.largestUlp,
+                          .axes = std::move(figures.axes)};
+    if (comparison.mismatches() > 0) comparison.worst = worstCellOf(reference, suspect, figures);
+    if (comparison.mismatches() > 0 && comparison.nonFiniteMismatches == 0) {
+        comparison.passingAbsolute = passingValueFor(figures.neededAbsolute);
+        comparison.passingRelative = passingValueFor(figures.neededRelative);
+    }
+    TRY(reference.storage->checkIntact());
+    TRY(suspect.storage->checkIntact());
+    return comparison;
+}
+
+std::string errorText(double error) {
+    return error >= 100 && error < 1e9 ? groupedText(std::llround(error)) : fmt::format("{:.3g}", error);
+}
+
+std::string passingText(const Comparison& comparison) {
+    if (comparison.mismatches() == 0) return "the present one";
+    if (!comparison.passingAbsolute) return "none, because of NaN or infinity";
+    std::string text = fmt::format("atol {}", *comparison.passingAbsolute);
+    if (comparison.passingRelative) text += fmt::format(" or rtol {}", *comparison.passingRelative);
+    return text;
+}
+
+}  // namespace stridescope

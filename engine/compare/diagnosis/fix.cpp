@@ -1,0 +1,61 @@
+#include "engine/compare/diagnosis/fix.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stridescope {
+namespace {
+
+/// NumPy has no method that flips, so slices do it: [:, ::-1].
+std::string reversingSlices(const std::vector<Index>& axes) {
+    std::vector<std::string_view> slices(std::ranges::max(axes) + 1, ":");
+    for (const Index axis : axes) slices[axis] = "::-1";
+    return fmt::format("[{}]", fmt::join(slices, ", "));
+}
+
+std::string codeOfMove(const Move& move, Notation notation) {
+    const auto call = [&](std::string_view method) {
+        return move.arguments.empty() ? fmt::format(".{}(())", method)
+                                      : fmt::format(".{}({})", method, fmt::join(move.arguments, ", "));
+    };
+    switch (move.kind) {
+        case Move::Kind::Reshape: return call("reshape");
+        case Move::Kind::Permute: return call(notation == Notation::NumPy ? "transpose" : "permute");
+        default: return notation == Notation::NumPy ? reversingSlices(move.arguments) : call("flip");
+    }
+}
+
+std::string codeOfCast(DType dtype, Notation notation) {
+    switch (notation) {
+        case Notation::Worksheet: return fmt::format(".astype({})", nameOf(dtype));
+        case Notation::NumPy: return fmt::format(".astype(np.{})", nameOf(dtype));
+        default: return fmt::format(".to(torch.{})", nameOf(dtype));
+    }
+}
+
+}  // namespace
+
+Shape Move::shapeAfter(const Shape& before) const {
+    if (kind != Kind::Permute) return kind == Kind::Reshape ? arguments : before;
+    Shape after;
+    for (const Index axis : arguments) after.push_back(before[axis]);
+    return after;
+}
+
+Move Move::inverse(const Shape& before) const {
+    if (kind != Kind::Permute) return {kind, kind == Kind::Reshape ? before : arguments};
+    Move back = *this;
+    for (Index axis = 0; axis < std::ssize(arguments); ++axis) back.arguments[arguments[axis]] = axis;
+    return back;
+}
+
+std::string Fix::code(Notation notation, std::string_view name) const {
+    std::string text(name);
+    for (const Move& move : moves) text += codeOfMove(move, notation);
+    if (!scaling) return text;
+    if (scaling->dtype != suspectDType) text += codeOfCast(scaling->dtype, notation);
+    return fmt::format("{} {} {}", text, scaling->divides ? '/' : '*', scaling->number);
+}
+
+}  // namespace stridescope

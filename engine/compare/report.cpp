@@ -1,0 +1,129 @@
+#include "engine/compare/report.h"
+
+#include "engine/core/text.h"
+#include "engine/statistics/statistics.h"
+
+namespace stridescope {
+
+namespace {
+
+/// Whether most cells are off by more than rounding, and the values as they stand rule out any fix.
+bool mayHaveLooseFix(const PairReport& report) {
+    // Among fewer cells, something fits by chance.
+    constexpr Index kFewestCells = 24;
+    const Index cells = countOf(report.reference.shape);
+    return !report.diagnosis.mayHoldSameValues && coarserFloatOf(report.reference.dtype, report.suspect.dtype) &&
+           cells >= kFewestCells && cells == countOf(report.suspect.shape) &&
+           (!report.comparison || report.comparison->mismatches() > cells / 8);
+}
+
+/// It allows for bfloat16, and for noise of a few percent of the values' deviation.
+Result<std::optional<LooseFix>> looseFixOf(const HeldTensor& reference, const HeldTensor& suspect,
+                                           const PairReport& report, RunControl& control) {
+    const double deviation = TRY(statisticsOf(reference, control)).deviation.value_or(0);
+    if (!std::isnormal(deviation)) return std::nullopt;
+    const double noise = std::strtod(fmt::format("{:.0e}", deviation / 32).c_str(), nullptr);
+    const Tolerance loose{std::max(report.tolerance.relative, 0.016), std::max(report.tolerance.absolute, noise)};
+    if (report.comparison && (report.comparison->errors.mean() <= loose.absolute ||
+                              TRY(compare(reference, suspect, loose, control)).mismatches() == 0))
+        return std::nullopt;
+    const Diagnosis diagnosis = TRY(diagnose(reference, suspect, loose, control));
+    if (diagnosis.fixes.empty()) return std::nullopt;
+    return LooseFix{loose, diagnosis.fixes.front()};
+}
+
+}  // namespace
+
+TensorSet TensorSet::of(const io::TensorFilePtr& file, int workers) {
+    TensorSet set;
+    for (const io::Member& member : file->members()) {
+        set.names.push_back(member.name);
+        set.assumptions.push_back(member.assumption);
+    }
+    set.load = [=](std::size_t position, RunControl& control) { return file->load(position, workers, control); };
+    return set;
+}
+
+TensorSet TensorSet::of(std::string name, Result<Tensor> tensor, std::string assumption) {
+    return {{std::move(name)},
+            [only = std::move(tensor)](std::size_t, RunControl&) { return only; },
+            {std::move(assumption)}};
+}
+
+Result<HeldTensor> TensorSet::hold(std::size_t position, RunControl& control) const {
+    return stridescope::hold(TRY(load(position, control)), control);
+}
+
+Result<PairReport> reportOn(const HeldTensor& reference, const HeldTensor& suspect, const ToleranceChoice& choice,
+                            RunControl& control) {
+    TRY(choice.check());
+    const Tensor& a = reference.tensor;
+    const Tensor& b = suspect.tensor;
+    PairReport report{{a.dtype, a.shape()}, {b.dtype, b.shape()}, choice.forDTypes(a.dtype, b.dtype)};
+    if (a.shape() == b.shape()) report.comparison = TRY(compare(reference, suspect, report.tolerance, control));
+    if (report.comparison) report.concentration = concentrationText(report.comparison->axes);
+    if (!report.isEqual()) report.diagnosis = TRY(diagnose(reference, suspect, report.tolerance, control));
+    if (!report.isEqual() && mayHaveLooseFix(report))
+        report.looseFix = TRY(looseFixOf(reference, suspect, report, control));
+    return report;
+}
+
+Result<PairReport> reportOn(const TensorSet& references, const TensorSet& suspects, const Pairing::Pair& pair,
+                            const ToleranceChoice& choice, RunControl& control) {
+    const HeldTensor reference = TRY(references.hold(pair.reference, control));
+    return reportOn(reference, TRY(suspects.hold(pair.suspect, control)), choice, control);
+}
+
+std::string outcomeText(const PairReport& report) {
+    if (report.isEqual()) return "equal";
+    if (!report.comparison) return "shapes differ";
+    const Index mismatches = report.comparison->mismatches();
+    return fmt::format("{} of {} {}", groupedText(mismatches), countText(report.comparison->errors.cells, "cell"),
+                       mismatches == 1 ? "differs" : "differ");
+}
+
+std::string findingText(const PairReport& report) {
+    if (report.isEqual())
+        return report.comparison->errors.largest == 0 ? "Every cell is the same."
+                                                      : "Every cell is within the tolerance.";
+    if (!report.diagnosis.fixes.empty()) return report.diagnosis.fixes.front().why;
+    if (!report.comparison) {
+        const auto sideText = [](const Shape& shape) {
+            return fmt::format("{}, {}", tupleText(shape), countText(countOf(shape), "cell"));
+        };
+        return fmt::format("The reference is {}; the suspect is {}.", sideText(report.reference.shape),
+                           sideText(report.suspect.shape));
+    }
+    const Comparison& comparison = *report.comparison;
+    const WorstCell& worst = *comparison.worst;
+    const std::string cell = fmt::format("at {} the suspect has {} and the reference {}", tupleText(worst.coordinate),
+                                         worst.suspect.text(), worst.reference.text());
+    if (comparison.mismatches() == 1) return fmt::format("One cell differs: {}.", cell);
+    const std::string& concentration = report.concentration;
+    return fmt::format("{}; {}.{}{}", outcomeText(report), cell, concentration.empty() ? "" : " ", concentration);
+}
+
+std::string caveatText(const PairReport& report) {
+    if (report.isEqual()) return {};
+    const Diagnosis& diagnosis = report.diagnosis;
+    if (diagnosis.isAmbiguous())
+        return "Several fixes fit, and these values cannot tell them apart. Try again with more varied ones.";
+    if (!diagnosis.fixes.empty())
+        return diagnosis.gaveUp ? "The search stopped early, so other fixes may fit too." : "";
+    if (const std::optional<LooseFix>& loose = report.looseFix) {
+        return fmt::format("A fix fits within rtol {} and atol {}. {}", loose->tolerance.relative,
+                           loose->tolerance.absolute, loose->fix.why);
+    }
+    if (diagnosis.gaveUp && diagnosis.hasRuledOutOneMistake) {
+        return "No permutation, reshape or flip puts the values in order. The search for two such mistakes in a row "
+               "gave up.";
+    }
+    if (diagnosis.gaveUp) return "The search for a fix gave up before it had tried everything.";
+    if (countOf(report.reference.shape) != countOf(report.suspect.shape))
+        return "No rearrangement changes the number of cells.";
+    return diagnosis.mayHoldSameValues
+               ? "The values look alike, but no permutation, reshape or flip puts them in order."
+               : "No rearrangement or factor fits: the values themselves differ.";
+}
+
+}  // namespace stridescope

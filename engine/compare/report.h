@@ -1,0 +1,73 @@
+#pragma once
+
+#include "engine/compare/comparison.h"
+#include "engine/compare/diagnosis/diagnosis.h"
+#include "engine/compare/pairing.h"
+#include "engine/io/tensor_file.h"
+
+/// Everything that is said about a pair of tensors, by the command line and the window alike.
+namespace stridescope {
+
+/// One side of a comparison: named tensors, each loaded when its turn comes. Any thread may use it.
+struct TensorSet {
+    std::vector<std::string> names;
+    std::function<Result<Tensor>(std::size_t position, RunControl&)> load;
+    /// For each name, what the reader of its file had to guess. Mostly empty.
+    std::vector<std::string> assumptions;
+
+    static TensorSet of(const io::TensorFilePtr& file, int workers);
+    static TensorSet of(std::string name, Result<Tensor> tensor, std::string assumption = {});
+
+    Result<HeldTensor> hold(std::size_t position, RunControl& control) const;
+};
+
+/// A fix that needs a wider tolerance than was asked for, as when one side was also rounded or summed in another order.
+struct LooseFix {
+    Tolerance tolerance;
+    Fix fix;
+};
+
+struct PairReport {
+    struct Side {
+        DType dtype = DType::Float32;
+        Shape shape;
+    };
+
+    Side reference;
+    Side suspect;
+    Tolerance tolerance;
+    /// Empty if the shapes differ.
+    std::optional<Comparison> comparison;
+    /// Of a pair that is not equal.
+    Diagnosis diagnosis;
+    /// Only if the diagnosis has no fix.
+    std::optional<LooseFix> looseFix;
+    /// See `concentrationText`.
+    std::string concentration;
+
+    bool isEqual() const { return comparison && comparison->mismatches() == 0; }
+
+    /// Frees the errors along the axes, which are too large to keep for every pair of a file.
+    void dropAxes() {
+        if (comparison) comparison->axes.clear();
+    }
+};
+
+/// Compares them and, if they differ, looks for fixes.
+Result<PairReport> reportOn(const HeldTensor& reference, const HeldTensor& suspect, const ToleranceChoice& choice,
+                            RunControl& control);
+
+/// The same for one pair of two sets, which is loaded for the time that it takes.
+Result<PairReport> reportOn(const TensorSet& references, const TensorSet& suspects, const Pairing::Pair& pair,
+                            const ToleranceChoice& choice, RunControl& control);
+
+/// A few words for a list: "equal", "3 of 24 cells differ", "shapes differ".
+std::string outcomeText(const PairReport& report);
+
+/// Whole sentences on what is wrong: the reason of the simplest fix, or what is known without one.
+std::string findingText(const PairReport& report);
+
+/// What the search has to admit, in whole sentences: that several fixes fit, that none does, or that it gave up.
+std::string caveatText(const PairReport& report);
+
+}  // namespace stridescope

@@ -1,0 +1,90 @@
+#include "engine/kernels/tile_transposer.h"
+
+#include "engine/traversal/cursor.h"
+
+namespace stridescope {
+
+TileTransposer::TileTransposer(const LoopPlan& plan, int operand, const Storage& storage, DType dtype)
+    : plan_(plan),
+      size_(sizeOf(dtype)),
+      flat_(storage, dtype, Layout::rowMajor({storage.bytes() / size_})),
+      walk_(plan.walkOf(operand)) {
+    const int first = plan.firstColumnAxis();
+    const int end = walk_.rank() - (plan.sharedRun() > 1 ? 1 : 0);
+    columns_ = Layout{{walk_.shape.begin() + first, walk_.shape.begin() + end},
+                      {walk_.strides.begin() + first, walk_.strides.begin() + end}}
+                   .merged();
+}
+
+// Down a column the addresses are consecutive, so one table of the columns serves every tile below and behind. If the
+// columns are evenly spaced, it serves those beside it too.
+Index TileTransposer::firstColumnOfTable(const Tile& tile) const {
+    return columns_.rank() <= 1 ? 0 : tile.firstColumn;
+}
+
+Index TileTransposer::cornerOf(const Tile& tile) const {
+    return walk_.addressAt(plan_.positionOf(tile) - firstColumnOfTable(tile)) * size_;
+}
+
+kernels::Transposition TileTransposer::locate(const Tile& tile) {
+    const Index run = plan_.sharedRun();
+    const Index from = firstColumnOfTable(tile);
+    Offsets& table = tables_[from / plan_.tileColumns() % 2];
+    if (table.firstColumn != from) {
+        table.firstColumn = from;
+        table.bytes.resize(std::min(plan_.tileColumns(), plan_.columnCount() - from) / run);
+        forEachRun(columns_, from / run, std::ssize(table.bytes),
+                   [next = table.bytes.data(), size = size_](const Cursor::Run& cells) mutable {
+                       for (Index k = 0; k < cells.count; ++k) *next++ = (cells.address + k * cells.stride) * size;
+                   });
+    }
+    return {.cellBytes = run * size_,
+
+            .columnOffsets = table.bytes.data(),
+            .rows = tile.rows,
+            .columns = tile.columns / run,
+            .isPacked = columns_.rank() == 1 && columns_.strides.front() == tile.rows * run};
+}
+
+void TileTransposer::stage(kernels::Transposition& turn, Index corner) {
+    const Index columnBytes = turn.rows * turn.cellBytes;
+    std::byte* staged = staged_.reserve(turn.columns * columnBytes);
+    const Index together = turn.isPacked ? turn.columns : 1;
+    for (Index column = 0; column < turn.columns; column += together)
+        flat_.readInto(staged + column * columnBytes, (corner + turn.columnOffsets[column]) / size_,
+                       together * columnBytes / size_);
+    stagedOffsets_.resize(turn.columns);
+    for (Index column = 0; column < turn.columns; ++column) stagedOffsets_[column] = column * columnBytes;
+    turn.in = staged;
+    turn.columnOffsets = stagedOffsets_.data();
+    turn.isPacked = true;
+}
+
+void TileTransposer::turn(const Tile& tile, kernels::Lookahead& ahead) {
+    // Rows a power of two apart would all fall into the same few cache sets; an odd number of lines spreads them.
+    const Index rowBytes = tile.columns * size_;
+    pitch_ = plan_.joinsRows() ? rowBytes : (ceilDivide(rowBytes, kCacheLineBytes) | 1) * kCacheLineBytes;
+    kernels::Transposition turn = locate(tile);
+    if (const std::byte* cells = flat_.cleanCells()) {
+        turn.in = cells + cornerOf(tile);
+    } else {
+        stage(turn, cornerOf(tile));
+    }
+    turn.out = transposed_.reserve(tile.rows * pitch_);
+    turn.pitch = pitch_;
+    kernels::transpose(turn, ahead);
+}
+
+void TileTransposer::announce(const Tile& tile, kernels::Lookahead& ahead) {
+    if (flat_.cleanCells() == nullptr) return;
+    const std::byte* corner = flat_.cleanCells() + cornerOf(tile);
+    const kernels::Transposition turn = locate(tile);
+    const Index columnBytes = turn.rows * turn.cellBytes;
+    if (turn.isPacked) {
+        ahead.add(corner, turn.columns * columnBytes);
+        return;
+    }
+    for (Index column = 0; column < turn.columns; ++column) ahead.add(corner + turn.columnOffsets[column], columnBytes);
+}
+
+}  // namespace stridescope

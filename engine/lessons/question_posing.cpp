@@ -1,0 +1,331 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/cache/cache_run.h"
+#include "engine/core/text.h"
+#include "engine/lessons/question.h"
+#include "engine/ops/materialize.h"
+#include "engine/ops/pass.h"
+#include "engine/stepping/explanation.h"
+#include "engine/stepping/trace.h"
+
+namespace stridescope {
+namespace {
+
+constexpr std::string_view kItFails = "It fails";
+
+/// "0 + 1·12 + 2·4 = 20"
+std::string addressSum(const Layout& layout, const Coordinate& coordinate) {
+    std::string text = std::to_string(layout.offset);
+    for (int axis = 0; axis < layout.rank(); ++axis) {
+        const Index stride = layout.strides[axis];
+        text += fmt::format(" {} {}·{}", stride < 0 ? "−" : "+", coordinate[axis], std::abs(stride));
+    }
+    return fmt::format("{} = {}", text, layout.addressOf(coordinate));
+}
+
+std::string cellName(const std::string& label, const Coordinate& coordinate) {
+    return coordinate.empty() ? label : fmt::format("{}[{}]", label, fmt::join(coordinate, ", "));
+}
+
+/// Asks each kind of question about one operation.
+class Examiner {
+public:
+    Examiner(const Evaluation& evaluation, const QuestionSubject& subject, const Operation& operation,
+             RunControl& control)
+        : evaluation_(evaluation),
+          subject_(subject),
+          line_(*evaluation.lines()[subject.line]),
+          operation_(operation),
+          control_(control) {}
+
+    Result<Question> ask(QuestionKind kind) const {
+        const bool takesFailure = kind == QuestionKind::ViewOrCopy || kind == QuestionKind::WhatShape;
+        if (!operation_.result && !takesFailure)
+            return fail(FailureKind::InvalidArgument, "The operation fails, so it has nothing to ask that of. {}",
+                        operation_.failure->message);
+        switch (kind) {
+            case QuestionKind::NextRead: return nextRead();
+            case QuestionKind::Address: return address();
+            case QuestionKind::ViewOrCopy: return viewOrCopy();
+            case QuestionKind::WhatShape: return shape();
+            case QuestionKind::WhatStrides: return strides();
+            case QuestionKind::WhatValue: return value();
+            case QuestionKind::Carries: return carries();
+            case QuestionKind::FailingStep: return failingStep();
+            case QuestionKind::Misses: return misses();
+            case QuestionKind::Bands: return bands();
+            case QuestionKind::Parallel: break;
+        }
+        return parallel();
+    }
+
+private:
+    /// With the operands as its givens. A line that only names a tensor has that for its operand, so it gives none.
+    Question about(std::string prompt, bool showsValues = true) const {
+        Question question{std::move(prompt)};
+        for (const Operand& operand : operation_.operands) {
+            if (operation_.name != "name" && !operand.tensor.isPlainNumber)
+                question.givens.push_back({operand.label, operand.tensor, showsValues});
+        }
+        return question;
+    }
+
+    static Question answered(Question question, std::string answer, std::string reason) {
+        question.answer = std::move(answer);
+        question.reason = std::move(reason);
+        return question;
+    }
+
+    Question failed(Question question) const {
+        return answered(std::move(question), std::string(kItFails), operation_.failure->message);
+    }
+
+    std::string notes() const { return fmt::format("{}", fmt::join(operation_.notes, " ")); }
+
+    /// A write stands for the whole tensor that it changed.
+    Operand shown() const {
+        if (operation_.kind == OperationKind::Write && line_.tensor() != nullptr)
+            return {line_.names.front(), *line_.tensor()};
+        return {operation_.label, *operation_.result};
+    }
+
+    Result<Coordinate> cellOf(const Tensor& tensor) const {
+        Coordinate cell = subject_.cell.value_or(Coordinate());
+        if (!checkCoordinate(cell, tensor.shape()))
+            return fail(FailureKind::InvalidArgument, "First pick a cell of the result, by clicking it.");
+        return cell;
+    }
+
+    /// The operand that is followed, if the subject's step has one after it.
+    Result<Participant> walkerOf(const Trace& trace) const {
+        if (subject_.step < 0 || subject_.step >= trace.reachable() - 1)
+            return fail(FailureKind::InvalidArgument, "Go to a step that has another after it.");
+        if (subject_.operand < 0 || subject_.operand >= std::ssize(trace.reads()))
+            return fail(FailureKind::InvalidArgument, "Follow an operand that is read.");
+        const Participant& walker = trace.reads()[subject_.operand];
+        if (trace.plan() || walker.tensor.plan())
+            return fail(FailureKind::InvalidArgument, "Ask this of an operation on dense tensors.");
+        return walker;
+    }
+
+    Result<Question> nextRead() const {
+        const Trace trace(operation_);
+        const Participant walker = TRY(walkerOf(trace));
+        const Layout& layout = walker.tensor.layout;
+        Question question{fmt::format("Click the cell of {} that is read next.", walker.label)};
+        question.givens = {{walker.label, walker.tensor, false}};
+        question.premise =
+            fmt::format("Step {} has read {} at address {}.", subject_.step,
+                        cellName(walker.label, trace.coordinateAt(subject_.step)), layout.addressAt(subject_.step));
+        question.storage = walker.tensor;
+        constexpr Index kLongestTrail = 256;
+        for (Index step = std::max<Index>(subject_.step - kLongestTrail, 0); step <= subject_.step; ++step)
+            question.visited.push_back(layout.addressAt(step));
+        question.answerStep = subject_.step + 1;
+        const Coordinate next = trace.coordinateAt(subject_.step + 1);
+        return answered(question, std::to_string(layout.addressOf(next)),
+                        fmt::format("Step {} reads {}, at address {}.", subject_.step + 1, cellName(walker.label, next),
+                                    addressSum(layout, next)));
+    }
+
+    Result<Question> address() const {
+        const auto [label, tensor] = shown();
+        if (tensor.plan()) return fail(FailureKind::InvalidArgument, "Ask this of a dense tensor.");
+        const Coordinate cell = TRY(cellOf(tensor));
+        Question question{fmt::format("Click the place in the storage that holds {}.", cellName(label, cell))};
+        question.givens = {{label, tensor, false}};
+        question.storage = tensor;
+        // After a write, the new value would stand out.
+        if (operation_.kind == OperationKind::Write) question.storage->node = tensor.node->operands().front().node;
+        return answered(question, std::to_string(tensor.layout.addressOf(cell)),
+                        fmt::format("Its address is {}.", addressSum(tensor.layout, cell)));
+    }
+
+    Result<Question> viewOrCopy() const {
+        Question question = about(fmt::format("Is {} a view or a copy?", operation_.label));
+        question.choices = {"A view", "A copy", std::string(kItFails)};
+        question.takesText = false;
+        if (operation_.failure) return failed(question);
+        if (operation_.kind == OperationKind::Build || operation_.kind == OperationKind::Write)
+            return fail(FailureKind::InvalidArgument, "Ask this of an operation that makes one tensor from another.");
+        const bool isView = operation_.kind == OperationKind::View;
+        const std::string& answer = question.choices[isView ? 0 : 1];
+        std::string reason = notes();
+        // A note begins with its verdict, which the answer has just given.
+        if (const std::size_t colon = reason.find(": "); reason.starts_with(answer) && colon != std::string::npos) {
+            reason.erase(0, colon + 2);
+            reason[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(reason[0])));
+        }
+        return answered(question, answer,
+                        !reason.empty() ? reason
+                        : isView        ? "It shares the storage of its operand."
+                                        : "A computed result has a storage of its own.");
+    }
+
+    Result<Question> shape() const {
+        Question question = about(fmt::format("What shape has {}?", operation_.label));
+        question.choices = {std::string(kItFails)};
+        if (operation_.failure) return failed(question);
+        const Tensor& result = *operation_.result;
+        return answered(question, tupleText(result.shape()),
+                        fmt::format("It has {}.", countText(result.count(), "cell")));
+    }
+
+    Result<Question> strides() const {
+        const Tensor& result = *operation_.result;
+        if (result.plan()) return fail(FailureKind::InvalidArgument, "A banded tensor has no strides.");
+        return answered(about(fmt::format("What strides has {}, in elements?", operation_.label)),
+                        tupleText(result.layout.strides), notes());
+    }
+
+    Result<Question> value() const {
+        const auto [label, tensor] = shown();
+        const Coordinate cell = TRY(cellOf(tensor));
+        Cell found = valueAt(tensor, cell);
+        if (!found.value) found = valueAt(TRY(hold(tensor, control_)).tensor, cell);
+        if (!found.value || isComplex(tensor.dtype))
+            return fail(FailureKind::InvalidArgument, "Pick a cell that holds a real number.");
+
+        Question question = about(fmt::format("What does {} hold?", cellName(label, cell)));
+        if (operation_.kind != OperationKind::Pointwise && operation_.kind != OperationKind::Select)
+            question.givens = asFirstMade();
+        question.value = found.value;
+        if (tensor.dtype == DType::Bool) {
+            question.choices = {"True", "False"};
+            question.takesText = false;
+        }
+        return answered(question, found.value->text(),
+                        tensor.plan() || cell.empty()
+                            ? ""
+                            : fmt::format("It lies at address {}.", addressSum(tensor.layout, cell)));
+    }
+
+    /// The tensor that began the operand's storage, before any write: the operand itself would show the answer.
+    std::vector<Question::Given> asFirstMade() const {
+        if (operation_.operands.empty()) return {};
+        const StorageId storage =
+            (operation_.kind == OperationKind::Write ? *operation_.result : operation_.operands.front().tensor)
+                .storageId();
+        for (const LineResultPtr& earlier : std::span(evaluation_.lines()).first(subject_.line)) {
+            if (earlier->kind == LineKind::Binding && earlier->tensor() != nullptr &&
+                earlier->tensor()->storageId() == storage)
+                return {{earlier->names.front() + " at first", *earlier->tensor()}};
+        }
+        return {};
+    }
+
+    Result<Question> carries() const {
+        const Trace trace(operation_);
+        const Participant walker = TRY(walkerOf(trace));
+        const TraceStep now = trace.at(subject_.step);
+        Question question{"How many axes rewind on the way to the next step?"};
+        question.givens = {{walker.label, walker.tensor}};
+        question.premise = fmt::format("Step {} has read {}.", subject_.step, cellName(walker.label, now.coordinate));
+        return answered(question, std::to_string(now.carries),
+                        fmt::format("The coordinate goes from {} to {}.", tupleText(now.coordinate),
+                                    tupleText(trace.coordinateAt(subject_.step + 1))));
+    }
+
+    Result<Question> failingStep() const {
+        const Trace trace(operation_);
+        Question question{"At which step, counting from 0, does the run leave a storage?"};
+        question.choices = {"It never does"};
+        for (const Participant& read : trace.reads()) {
+            if (read.tensor.isPlainNumber) continue;
+            question.givens.push_back({read.label, read.tensor, false});
+            question.premise +=
+                fmt::format("The storage of {} has {}. ", read.label, countText(read.tensor.storageCount(), "cell"));
+        }
+        const std::optional<FailedAccess>& failure = trace.failure();
+        if (!failure)
+            return answered(question, question.choices.front(),
+                            fmt::format("All {} stay inside.", countText(trace.total(), "step")));
+        question.answerStep = failure->step;
+        return answered(question, std::to_string(failure->step),
+                        fmt::format("Step {} is at {}, and asks for address {}.", failure->step,
+                                    tupleText(trace.coordinateAt(failure->step)), failure->address));
+    }
+
+    Result<Question> misses() const {
+        TRY(subject_.cache.check());
+        const Trace trace(operation_);
+        const CacheCounts counts =
+            TRY(runCache(TRY(AccessOrder::asWritten(operation_, subject_.cache.bytes)), subject_.cache, control_))
+                .counts();
+        Question question{
+            fmt::format("How many of the {} miss the cache?", countText(counts.accesses, "access", "accesses"))};
+        for (const Participant& read : trace.reads()) {
+            if (!read.tensor.isPlainNumber) question.givens.push_back({read.label, read.tensor});
+        }
+        question.premise = fmt::format("The cache starts empty and holds {}.", subject_.cache.text());
+        question.answerStep = trace.reachable() - 1;
+        return answered(
+            question, std::to_string(counts.misses),
+            fmt::format("{} and {}.", countText(counts.hits(), "hit"), countText(counts.evictions, "eviction")));
+    }
+
+    Result<Question> bands() const {
+        Question question = about(fmt::format("How many bands has {}?", operation_.label), false);
+        question.choices = {"It is dense"};
+        const BandPlanPtr& plan = operation_.result->plan();
+        if (!plan) return answered(question, question.choices.front(), notes());
+        constexpr std::size_t kMaxListed = 12;
+        std::vector<Index> rows;
+        for (const auto& leaf : plan->leaves()) {
+            if (rows.size() < kMaxListed) rows.push_back(leaf.rows);
+        }
+        return answered(question, std::to_string(plan->leaves().size()),
+                        fmt::format("Their rows: {}{}.", fmt::join(rows, ", "),
+                                    plan->leaves().size() > rows.size() ? " and so on" : ""));
+    }
+
+    Result<Question> parallel() const {
+        if (operation_.result->plan())
+            TRY(materialize(operation_.result->node, control_, evaluation_.settings().schedule));
+        const std::shared_ptr<const RunRecord> record = recordOf(operation_);
+        if (!record || !record->schedule)
+            return fail(FailureKind::InvalidArgument, "Ask this of an operation that is computed band by band.");
+        const Schedule& schedule = *record->schedule;
+        Question question = about(fmt::format("Do the bands of {} run in parallel?", operation_.label), false);
+        question.premise = fmt::format("It has {}.", countText(schedule.workers, "worker"));
+        question.choices = {"In parallel", "On one thread"};
+        question.takesText = false;
+        const auto tests = schedule.tests();
+        const auto broken = std::ranges::find(tests, false) - tests.begin();
+        return answered(question, question.choices[schedule.isParallel() ? 0 : 1],
+                        schedule.isParallel() ? "All five tests hold."
+                                              : fmt::format("A test fails: {}.", schedule.verdicts()[broken]));
+    }
+
+    const Evaluation& evaluation_;
+    const QuestionSubject& subject_;
+    const LineResult& line_;
+    const Operation& operation_;
+    RunControl& control_;
+};
+
+}  // namespace
+
+Result<Question> poseQuestion(QuestionKind kind, const Evaluation& evaluation, const QuestionSubject& subject,
+                              RunControl& control) {
+    if (subject.line >= evaluation.lines().size())
+        return fail(FailureKind::InvalidArgument, "There is no line to ask about.");
+    const LineResult& line = *evaluation.lines()[subject.line];
+    const Index operation = subject.operation.value_or(std::ssize(line.operations) - 1);
+    const bool failedElsewhere =
+        line.failure && !subject.operation && (line.operations.empty() || !line.operations.back().failure);
+    if (failedElsewhere)
+        return fail(FailureKind::InvalidArgument, "Line {} fails. {}", subject.line + 1, line.failure->message);
+    if (operation < 0 || operation >= std::ssize(line.operations))
+        return fail(FailureKind::InvalidArgument, "Line {} has no such operation on tensors to ask about.",
+                    subject.line + 1);
+    // A failed operation is labelled with its text, and that would tell it from one that works.
+    Operation asked = line.operations[operation];
+    if (operation + 1 == std::ssize(line.operations) && line.kind == LineKind::Binding && line.names.size() == 1)
+        asked.label = line.names.front();
+    return Examiner(evaluation, subject, asked, control).ask(kind);
+}
+
+}  // namespace stridescope

@@ -1,0 +1,321 @@
+#include "engine/origin/origin.h"
+
+#include <algorithm>
+#include <bitset>
+#include <deque>
+#include <map>
+
+#include "engine/ops/node.h"
+#include "engine/statistics/cell_search.h"
+
+namespace stridescope {
+namespace {
+
+constexpr Index kMaxOriginCells = 500'000;
+constexpr Index kMaxSummedCells = 1024;
+constexpr Index kMaxWritesPassed = 20'000'000;
+
+bool isNotFinite(const Cell& cell) {
+    return cell.value && (cell.value->isNan() || cell.value->isInfinite());
+}
+
+/// A cell of the node that last put something at an address.
+struct MadeCell {
+    NodePtr node;
+    /// In the shape that the node walks.
+    Coordinate walked;
+};
+
+/// The coordinate of an operand that a step reads, before the operand is stretched.
+Coordinate unstretched(const Coordinate& walked, const Shape& shape) {
+    Coordinate coordinate(shape.size());
+    // A write's right side may have more axes than its target, of extent 1.
+    for (std::size_t back = 1; back <= std::min(shape.size(), walked.size()); ++back)
+        coordinate[shape.size() - back] = shape[shape.size() - back] == 1 ? 0 : walked[walked.size() - back];
+    return coordinate;
+}
+
+/// Works through a queue, since a chain of cells can be as long as the worksheet.
+class OriginWalk {
+public:
+    OriginWalk(const Evaluation& evaluation, RunControl& control) : evaluation_(evaluation), control_(control) {}
+
+    Result<Origin> run(const OriginQuery& query) && {
+        indexOperations();
+        add({{query.site.line, query.site.operation + 1}, query.label, query.tensor, query.coordinate}, query.site);
+        while (!pending_.empty()) {
+            TRY(control_.check());
+            if (std::ssize(cells_) >= kMaxOriginCells || writesPassed_ >= kMaxWritesPassed) {
+                isComplete_ = false;
+                break;
+            }
+            const Pending next = std::move(pending_.front());
+            pending_.pop_front();
+            TRY(expand(cells_[next.cell], next));
+        }
+        return Origin{
+            {std::move_iterator(cells_.begin()), std::move_iterator(cells_.end())}, std::nullopt, isComplete_};
+    }
+
+private:
+    /// A cell whose inputs are yet to be found: those of its node, or else what lies under a view.
+    struct Pending {
+        int cell = 0;
+        NodePtr node;
+        std::vector<MadeCell> makers;
+        const Operation* view = nullptr;
+    };
+
+    const Operation& operationAt(OperationSite site) const {
+        return evaluation_.lines()[site.line]->operations[site.operation];
+    }
+
+    void indexOperations() {
+        for (OperationSite site; site.line < evaluation_.lines().size(); ++site.line) {
+            for (site.operation = 0; site.operation < std::ssize(evaluation_.lines()[site.line]->operations);
+                 ++site.operation) {
+                const Operation& operation = operationAt(site);
+                if (!operation.result) continue;
+                if (operation.kind != OperationKind::View) {
+                    makers_.emplace(operation.result->node.get(), site);
+                } else if (!operation.operands.empty()) {
+                    views_[{operation.result->storageId(), operation.label}].push_back(site);
+                }
+            }
+        }
+    }
+
+    /// The view that gave the tensor the label under which the query's operation reads it.
+    std::optional<OperationSite> viewBehind(const OriginQuery& read) const {
+        const auto found = views_.find({read.tensor.storageId(), read.label});
+        if (found == views_.end()) return std::nullopt;
+        const auto later = std::ranges::lower_bound(found->second, read.site);
+        if (later == found->second.begin()) return std::nullopt;
+        const Tensor& result = *operationAt(*(later - 1)).result;
+        const bool isSame = result.layout == read.tensor.layout && result.dtype == read.tensor.dtype;
+        return isSame ? std::optional(*(later - 1)) : std::nullopt;
+    }
+
+    /// Goes back through the writes, byte by byte: under another dtype, one cell may have several makers.
+    std::vector<MadeCell> makersOf(const Tensor& tensor, Index address) {
+        const int size = sizeOf(tensor.dtype);
+        std::bitset<16> open((1U << size) - 1);
+        std::vector<MadeCell> makers;
+        for (NodePtr node = tensor.node; open.any(); ++writesPassed_) {
+            const bool isWrite = node->as<recipe::Write>() != nullptr;
+            const int unit = sizeOf(isWrite ? node->operands().front().dtype : node->dtype());
+            for (int byte = 0; byte < size; byte += unit) {
+                const std::bitset<16> covered(((1U << unit) - 1) << byte);
+                if ((open & covered).none()) continue;
+                constexpr std::size_t kMaxAliases = 4096;
+                const Index at = (address * size + byte) / unit;
+                const std::vector<Coordinate> hits =
+                    isWrite ? node->operands().front().layout.coordinatesAt(at, kMaxAliases)
+                            : std::vector(1, coordinateOf(at, node->shape()));
+                if (hits.empty()) continue;
+                makers.push_back({node, std::ranges::max(hits)});
+                open &= ~covered;
+            }
+            if (isWrite) node = node->operands().front().node;
+        }
+        return makers;
+    }
+
+    /// The tensor that a node's operation gave, or the plain one over it if it has no operation of its own.
+    OriginQuery asMade(const MadeCell& made, const std::string& label, OperationSite reader) const {
+        const auto site = makers_.find(made.node.get());
+        if (site == makers_.end()) return {reader, label, Tensor::over(made.node), made.walked};
+        const Operation& operation = operationAt(site->second);
+        const Tensor& result = *operation.result;
+        if (operation.kind == OperationKind::Write) return {site->second, operation.label, result, made.walked};
+        const std::vector<Coordinate> found = result.layout.coordinatesAt(flatIndexOf(made.walked, made.node->shape()));
+        if (found.empty()) return {site->second, operation.label, Tensor::over(made.node), made.walked};
+        return {site->second, operation.label, result, found.front()};
+    }
+
+    /// The position of a cell that the operation at `reader` reads.
+    int add(const OriginQuery& read, OperationSite reader) {
+        const Tensor& tensor = read.tensor;
+        const Index address = tensor.layout.addressOf(read.coordinate);
+        const std::optional<OperationSite> named = viewBehind(read);
+        const auto [known, isNew] = known_.try_emplace(
+            {tensor.node.get(), address, tensor.dtype, named, read.label, read.coordinate}, cells_.size());
+        if (!isNew) return known->second;
+        const bool isInside = address >= 0 && address < tensor.storageCount();
+        Pending pending{known->second, nullptr, isInside ? makersOf(tensor, address) : std::vector<MadeCell>()};
+        const bool isWritten = std::ranges::any_of(
+            pending.makers, [](const MadeCell& made) { return made.node->as<recipe::Write>() != nullptr; });
+        const std::optional<OperationSite> view = isWritten ? std::nullopt : named;
+        if (!view && pending.makers.size() == 1) {
+            const MadeCell& made = pending.makers.front();
+            const OriginQuery own = asMade(made, read.label, reader);
+            if (own.tensor.dtype == tensor.dtype && (isWritten || own.tensor.layout == tensor.layout))
+                return known->second = addMade(made, {own.site, read.label, tensor, read.coordinate});
+        }
+        pending.view = view ? &operationAt(*view) : nullptr;
+        append({read.label, tensor, read.coordinate, contentOf(tensor, address), view.value_or(reader), read.coordinate,
+                OperationKind::View, view ? pending.view->name : "view"},
+               std::move(pending));
+        return known->second;
+    }
+
+    int addMade(const MadeCell& made, const OriginQuery& shown) {
+        const auto [known, isNew] = made_.try_emplace({made.node.get(), made.walked}, cells_.size());
+        if (!isNew) return known->second;
+        const Index address = shown.tensor.layout.addressOf(shown.coordinate);
+        OriginCell cell{shown.label, shown.tensor, shown.coordinate, contentOf(shown.tensor, address),
+                        shown.site,  made.walked};
+        if (makers_.contains(made.node.get())) {
+            cell.kind = operationAt(shown.site).kind;
+            cell.operation = operationAt(shown.site).name;
+        } else {
+            cell.kind = made.node->operands().empty() ? OperationKind::Build : OperationKind::Copy;
+            cell.operation = shown.tensor.isPlainNumber ? "number" : made.node->operands().empty() ? "literal" : "copy";
+        }
+        if (cell.kind == OperationKind::Build) {
+            cell.walked = cell.coordinate;
+            cell.file = filePlaceOf(shown.tensor, address);
+        }
+        append(std::move(cell), {known->second, made.node});
+        return known->second;
+    }
+
+    void append(OriginCell cell, Pending pending) {
+        pending_.insert(isNotFinite(cell.content) ? pending_.begin() : pending_.end(), std::move(pending));
+        cells_.push_back(std::move(cell));
+    }
+
+    /// A value that hangs on a summary, or on results that were evicted, is known only once it is stored.
+    Cell contentOf(const Tensor& tensor, Index address) {
+        const Cell cell = cellAtAddress(tensor, address);
+        if (cell.value || cell.code == AccessCode::Outside) return cell;
+        const Result<StoragePtr> values = materialize(tensor.node, control_);
+        return values ? Cell{AccessCode::Inside, readCell(**values, tensor.dtype, address)} : cell;
+    }
+
+    Status expand(OriginCell& cell, const Pending& pending) {
+        if (!pending.node) {
+            expandView(cell, pending);
+            return {};
+        }
+        const Node& node = *pending.node;
+        const auto read = [&](std::size_t operand, const Coordinate& coordinate, std::string_view role = {}) {
+            // A write names its right side only, which its node holds second.
+            const std::size_t named = cell.kind == OperationKind::Write ? 0 : operand;
+            const std::vector<Operand>& operands = operationAt(cell.site).operands;
+            const std::string& label =
+                makers_.contains(&node) && named < operands.size() ? operands[named].label : cell.label;
+            const Tensor& tensor = node.operands()[operand];
+            cell.inputs.push_back(
+                {add({cell.site, label, tensor, unstretched(coordinate, tensor.shape())}, cell.site), role});
+        };
+        if (const auto* pointwise = node.as<recipe::Pointwise>();
+            pointwise != nullptr && pointwise->op == kernels::Op::Select) {
+            read(0, cell.walked, "mask");
+            if (const std::optional<Scalar> mask = cells_[cell.inputs.front().cell].content.value)
+                read(mask->isZero() ? 2 : 1, cell.walked, "chosen branch");
+        } else if (const auto* summary = node.as<recipe::Reduction>()) {
+            const Tensor& operand = node.operands().front();
+            const std::vector<Index> summed = TRY(cellsBehind(summary->kind, operand, cell.content));
+            for (const Index flat : summed) read(0, coordinateOf(flat, operand.shape()));
+            if (!summed.empty()) cell.walked = coordinateOf(summed.front(), operand.shape());
+        } else {
+            for (std::size_t operand = cell.kind == OperationKind::Write ? 1 : 0; operand < node.operands().size();
+                 ++operand)
+                read(operand, cell.walked);
+        }
+        return {};
+    }
+
+    /// A view leads to the same cell of its operand; one that has left its operand's cells, straight to the storage's.
+    void expandView(OriginCell& cell, const Pending& pending) {
+        if (pending.view != nullptr && !pending.makers.empty()) {
+            Operand operand = pending.view->operands.front();
+            const bool isSameStorage =
+                operand.tensor.storageId() == cell.tensor.storageId() && operand.tensor.dtype == cell.tensor.dtype;
+            const std::vector<Coordinate> found =
+                operand.tensor.layout.coordinatesAt(cell.tensor.layout.addressOf(cell.coordinate));
+            if (isSameStorage && !found.empty()) {
+                operand.tensor.node = pending.makers.front().node;
+                cell.inputs.push_back({add({cell.site, operand.label, operand.tensor, found.front()}, cell.site)});
+                return;
+            }
+        }
+        for (const MadeCell& made : pending.makers)
+            cell.inputs.push_back({addMade(made, asMade(made, cell.label, cell.site))});
+    }
+
+    /// Flat indices, with those that decide the result first.
+    Result<std::vector<Index>> cellsBehind(ReductionKind summary, const Tensor& operand, const Cell& result) {
+        using Test = CellCondition::Test;
+        const bool isExtreme = summary == ReductionKind::Min || summary == ReductionKind::Max;
+        std::vector<CellCondition> deciding;
+        if (result.value && result.value->isNan()) deciding.push_back({Test::Nan});
+        if (result.value && isExtreme && deciding.empty()) deciding.push_back({Test::Equal, *result.value});
+        if (!isExtreme && isNotFinite(result)) deciding.push_back({Test::Infinite});
+        if (summary == ReductionKind::Any) deciding.push_back({Test::NotEqual});
+        if (summary == ReductionKind::All) deciding.push_back({Test::Equal});
+
+        std::vector<Index> flats;
+        for (const CellCondition& condition : deciding) {
+            const Result<HeldTensor> held = hold(operand, control_);
+            if (!held) break;
+            if (const auto flat = TRY(findCell(*held, condition, std::nullopt, SearchDirection::Forward, control_)))
+                flats.push_back(*flat);
+        }
+        if (isExtreme && !flats.empty()) return flats;
+        const std::vector<Index> decisive = flats;
+        for (Index flat = 0; flat < std::min(operand.count(), kMaxSummedCells); ++flat) {
+            if (std::ranges::count(decisive, flat) == 0) flats.push_back(flat);
+        }
+        isComplete_ = isComplete_ && std::ssize(flats) == operand.count();
+        return flats;
+    }
+
+    const Evaluation& evaluation_;
+    RunControl& control_;
+    std::unordered_map<const Node*, OperationSite> makers_;
+    std::map<std::pair<StorageId, std::string>, std::vector<OperationSite>> views_;
+    std::map<std::tuple<const Node*, Index, DType, std::optional<OperationSite>, std::string, Coordinate>, int> known_;
+    std::map<std::pair<const Node*, Coordinate>, int> made_;
+    /// A deque, so that a cell stays put while its inputs are added.
+    std::deque<OriginCell> cells_;
+    std::deque<Pending> pending_;
+    Index writesPassed_ = 0;
+    bool isComplete_ = true;
+};
+
+std::optional<int> birthIn(const std::vector<OriginCell>& cells) {
+    if (!isNotFinite(cells.front().content)) return std::nullopt;
+    const bool isNan = cells.front().content.value->isNan();
+    std::optional<int> born;
+    std::vector<bool> isSeen(cells.size());
+    for (std::vector<int> stack{0}; !stack.empty();) {
+        const int at = stack.back();
+        stack.pop_back();
+        bool inherits = false;
+        for (const OriginCell::Input& input : cells[at].inputs) {
+            const OriginCell& from = cells[input.cell];
+            // A plain number has no step of its own, so the operation that takes it in is the maker.
+            if (input.role == "mask" || from.tensor.isPlainNumber || !isNotFinite(from.content) ||
+                from.content.value->isNan() != isNan)
+                continue;
+            inherits = true;
+            if (!isSeen[input.cell]) stack.push_back(input.cell);
+            isSeen[input.cell] = true;
+        }
+        if (!inherits && (!born || cells[at].site < cells[*born].site)) born = at;
+    }
+    return born;
+}
+
+}  // namespace
+
+Result<Origin> originOf(const Evaluation& evaluation, const OriginQuery& query, RunControl& control) {
+    TRY(checkCoordinate(query.coordinate, query.tensor.shape()));
+    Origin origin = TRY(OriginWalk(evaluation, control).run(query));
+    origin.born = birthIn(origin.cells);
+    return origin;
+}
+
+}  // namespace stridescope

@@ -1,0 +1,154 @@
+#include "engine/pictures/slicing.h"
+
+#include <algorithm>
+
+#include "engine/pictures/picture.h"
+
+namespace stridescope {
+namespace {
+
+constexpr Index kLongestChannelAxis = 4;
+
+bool isChannelCount(Index extent) {
+    return extent == 3 || extent == kLongestChannelAxis;
+}
+
+std::optional<int> photoChannelsOf(const Tensor& tensor) {
+    constexpr Index kSmallestSide = 24;
+    const int rank = tensor.rank();
+    if (rank < 3 || (tensor.dtype != DType::UInt8 && !isFloat(tensor.dtype))) return std::nullopt;
+    const Shape& shape = tensor.shape();
+    for (const int axis : {rank - 1, rank - 3}) {
+        const Index otherEnd = shape[axis == rank - 1 ? rank - 3 : rank - 1];
+        if (!isChannelCount(shape[axis]) || std::min(shape[rank - 2], otherEnd) < kSmallestSide) continue;
+        if (tensor.dtype == DType::UInt8) return axis;
+        // Four channels of floats are more often heads or features than colours.
+        const std::optional<ValueRange> range = sampledRange(tensor);
+        const bool isLight = range && range->lowest >= 0 && range->highest > range->lowest && range->highest <= 1;
+        if (isLight && shape[axis] == 3) return axis;
+    }
+    return std::nullopt;
+}
+
+/// The last two of the free axes; but in a large tensor, such as a convolution's weights, the last two long ones.
+std::vector<int> screenAxesOf(const Slicing& slicing) {
+    constexpr Index kMaxCellsAsPrinted = 256;
+    std::vector<int> axes;
+    for (const Index longerThan : {kLongestChannelAxis, Index{1}, Index{-1}}) {
+        if (longerThan >= 0 && countOf(slicing.shape) <= kMaxCellsAsPrinted) continue;
+        axes.clear();
+        for (int axis = std::ssize(slicing.shape) - 1; axis >= 0 && axes.size() < 2; --axis) {
+            if (slicing.roles[axis] == AxisRole::Slider && slicing.shape[axis] > longerThan) axes.push_back(axis);
+        }
+        if (axes.size() == 2) break;
+    }
+    return axes;
+}
+
+Index* entryFor(AxisRole role, PicturePlace& place) {
+    switch (role) {
+        case AxisRole::Rows: return &place.row;
+        case AxisRole::Columns: return &place.column;
+        case AxisRole::Facets: return &place.facet;
+        case AxisRole::Colour: return &place.channel;
+        case AxisRole::Slider: break;
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+Slicing Slicing::suggestedFor(const Tensor& tensor) {
+    constexpr Index kMaxSuggestedFacets = 24;
+    Slicing slicing{tensor.shape(), std::vector(tensor.rank(), AxisRole::Slider), Coordinate(tensor.rank())};
+    if (const std::optional<int> channels = photoChannelsOf(tensor)) slicing.roles[*channels] = AxisRole::Colour;
+    const std::vector<int> onScreen = screenAxesOf(slicing);
+    if (!onScreen.empty()) slicing.roles[onScreen.front()] = AxisRole::Columns;
+    if (onScreen.size() == 2) slicing.roles[onScreen.back()] = AxisRole::Rows;
+    for (int axis = tensor.rank() - 1; axis >= 0; --axis) {
+        const Index facets = saturatedProduct(slicing.extentOf(AxisRole::Facets), slicing.shape[axis]);
+        if (slicing.roles[axis] == AxisRole::Slider && facets <= kMaxSuggestedFacets)
+            slicing.roles[axis] = AxisRole::Facets;
+    }
+    return slicing;
+}
+
+bool Slicing::isValid() const {
+    if (roles.size() != shape.size() || at.size() != shape.size()) return false;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (at[axis] < 0 || at[axis] >= std::max<Index>(shape[axis], 1)) return false;
+    }
+    for (const AxisRole role : {AxisRole::Rows, AxisRole::Columns, AxisRole::Colour}) {
+        if (std::ranges::count(roles, role) > 1) return false;
+    }
+    return extentOf(AxisRole::Facets) <= kMaxFacets &&
+           (!axisOf(AxisRole::Colour) || isChannelCount(extentOf(AxisRole::Colour)));
+}
+
+std::optional<int> Slicing::axisOf(AxisRole role) const {
+    const auto found = std::ranges::find(roles, role);
+    return found == roles.end() ? std::nullopt : std::optional<int>(found - roles.begin());
+}
+
+Index Slicing::extentOf(AxisRole role) const {
+    Index extent = 1;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (roles[axis] == role) extent *= shape[axis];
+    }
+    return extent;
+}
+
+std::optional<Slicing> Slicing::with(int axis, AxisRole role) const {
+    Slicing next = *this;
+    next.roles[axis] = role;
+    const std::optional<int> holder = axisOf(role);
+    if (holder && *holder != axis && role != AxisRole::Facets && role != AxisRole::Slider) {
+        next.roles[*holder] = roles[axis];
+        if (!next.isValid()) next.roles[*holder] = AxisRole::Slider;
+    }
+    return next.isValid() ? std::optional(std::move(next)) : std::nullopt;
+}
+
+Slicing Slicing::showing(const Coordinate& coordinate) const {
+    Slicing next = *this;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (roles[axis] == AxisRole::Slider) next.at[axis] = coordinate[axis];
+    }
+    return next;
+}
+
+Coordinate Slicing::coordinateAt(const PicturePlace& place) const {
+    PicturePlace rest = place;
+    Coordinate coordinate = at;
+    for (int axis = std::ssize(shape) - 1; axis >= 0; --axis) {
+        if (Index* entry = entryFor(roles[axis], rest)) {
+            coordinate[axis] = *entry % shape[axis];
+            *entry /= shape[axis];
+        }
+    }
+    return coordinate;
+}
+
+PicturePlace Slicing::placeOf(const Coordinate& coordinate) const {
+    PicturePlace place;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (Index* entry = entryFor(roles[axis], place)) *entry = *entry * shape[axis] + coordinate[axis];
+    }
+    return place;
+}
+
+Tensor Slicing::planeOf(const Tensor& tensor, Index facet, Index channel) const {
+    Tensor plane = tensor;
+    plane.layout = {{1, 1}, {0, 0}, tensor.layout.addressOf(coordinateAt({.facet = facet, .channel = channel}))};
+    plane.axes = plainAxes(2);
+    for (const int side : {0, 1}) {
+        const std::optional<int> axis = axisOf(side == 0 ? AxisRole::Rows : AxisRole::Columns);
+        if (!axis) continue;
+        plane.layout.shape[side] = shape[*axis];
+        plane.layout.strides[side] = shape[*axis] > 1 ? tensor.layout.strides[*axis] : 0;
+        plane.axes[side] = tensor.axes[*axis];
+    }
+    return plane;
+}
+
+}  // namespace stridescope

@@ -1,0 +1,160 @@
+#include "engine/stepping/explanation.h"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/core/text.h"
+#include "engine/ops/pass.h"
+#include "engine/stepping/trace.h"
+
+namespace stridescope {
+namespace {
+
+constexpr Index kMaxListedBands = 32;
+
+ExplanationSection resultSection(const Operation& operation) {
+    const Tensor& result = *operation.result;
+    ExplanationSection section{"Result"};
+    section.lines.push_back(fmt::format("{}: {} {}, by {} ({})", operation.label, nameOf(result.dtype),
+                                        tupleText(result.shape()), operation.name, nameOf(operation.kind)));
+    if (!result.plan())
+        section.lines.push_back(
+            fmt::format("strides {}, offset {}", tupleText(result.layout.strides), result.layout.offset));
+    section.lines.insert(section.lines.end(), operation.notes.begin(), operation.notes.end());
+    if (operation.failure) section.lines.push_back(operation.failure->message);
+    return section;
+}
+
+ExplanationSection broadcastSection(const Trace& trace) {
+    ExplanationSection section{fmt::format("Broadcast to {}", tupleText(trace.shape()))};
+    for (const Participant& read : trace.reads()) {
+        section.lines.push_back(fmt::format(
+            "{}: shape {}, {}", read.label, tupleText(read.ownShape),
+            read.plan ? "read band by band" : "read with strides " + tupleText(read.tensor.layout.strides)));
+    }
+    return section;
+}
+
+ExplanationSection cursorSection(const Trace& trace, int participant) {
+    ExplanationSection section{
+        fmt::format("Cursor of {}{}", trace.reads()[participant].label, trace.plan() ? ", in band 0" : "")};
+    const auto leading = static_cast<int>(trace.shape().size()) - trace.walkAt(participant, 0).rank();
+    for (const CursorAxis& axis : trace.cursorAt(participant, 0).axes()) {
+        const std::size_t level = section.lines.size();
+        section.lines.push_back(fmt::format("{}: axis {}, extent {}, stride {}, rewind {}",
+                                            level < 2 ? fmt::format("level {}", level) : "outer", leading + axis.axis,
+                                            axis.extent, axis.stride, axis.rewind));
+    }
+    return section;
+}
+
+ExplanationSection runOrderSection(const Pass& pass, const LoopPlan& loop, bool hasRun) {
+    ExplanationSection section{fmt::format("Run order{}{}", pass.plan ? " in band 0" : "",
+                                           hasRun ? "" : " (planned; it has not run on its own)")};
+    std::vector<std::string>& lines = section.lines;
+    for (int k = 0; k < std::ssize(loop.axes()); ++k) {
+        const LoopAxis& axis = loop.axes()[k];
+        const std::string_view group = !loop.isTiled()              ? "loop"
+                                       : k < loop.firstRowAxis()    ? "outer"
+                                       : k < loop.firstColumnAxis() ? "tile rows"
+                                                                    : "tile columns";
+        lines.push_back(fmt::format("{}: {} {}, extent {}, strides {} (output first)", group,
+                                    axis.sources.size() > 1 ? "merged axes" : "axis", fmt::join(axis.sources, ", "),
+                                    axis.extent, tupleText(axis.strides)));
+    }
+    if (loop.isTiled())
+        lines.push_back(fmt::format("{} of {} × {} cells", countText(loop.tileCount(), "tile"), loop.tileRows(),
+                                    loop.tileColumns()));
+    lines.push_back(
+        fmt::format("blocks of up to {}, on {}", countText(loop.blockSize(), "cell"), kernels::targetName()));
+    static constexpr std::array kReadings{"contiguous", "stretched", "strided", "transposed in registers"};
+    for (int operand = 1; operand < loop.operandCount(); ++operand) {
+        lines.push_back(
+            fmt::format("input {} is {}", operand - 1, kReadings[static_cast<std::size_t>(loop.readingOf(operand))]));
+    }
+    if (!pass.program.isCopy())
+        lines.push_back(fmt::format("each block: {}", fmt::join(pass.program.listing(), ", then ")));
+    if (!pass.fused.empty())
+        lines.push_back(fmt::format("{} fused into this pass", countText(std::ssize(pass.fused), "inner operation")));
+    if (pass.streams()) lines.emplace_back("the result is streamed past the cache");
+    return section;
+}
+
+ExplanationSection planSection(const Operation& operation, const BandPlan& plan) {
+    const auto [images, channels, height, width] = plan.geometry();
+    ExplanationSection section{"Plan"};
+    section.lines.push_back(fmt::format("{} × {} × {} × {} wide, in {}", countText(images, "image"),
+                                        countText(channels, "channel"), countText(height, "row"), width,
+                                        countText(plan.leafCount(), "band")));
+    for (const auto& [label, tensor] : operation.operands) {
+        if (tensor.isPlainNumber) continue;
+        const BandPlanPtr& own = tensor.plan();
+        section.lines.push_back(fmt::format(
+            "{}: {}{}", label,
+            own ? fmt::format("{}, capacity {}", countText(own->leafCount(), "band"), own->capacity()) : "dense",
+            own && own->hasSameLeaves(plan) ? "" : "; its rows are copied into the plan's bands"));
+    }
+    return section;
+}
+
+ExplanationSection scheduleSection(const Schedule& schedule) {
+    ExplanationSection section{
+        fmt::format("Schedule: {} (from predicted times)", schedule.isParallel() ? "parallel" : "one thread")};
+    for (int test = 0; test < Schedule::kTestCount; ++test) {
+        section.lines.push_back(fmt::format("{} {}", schedule.tests()[test] ? "✓" : "✗", schedule.verdicts()[test]));
+    }
+    return section;
+}
+
+ExplanationSection timelineSection(const Timeline& timeline) {
+    const Index count = std::ssize(timeline.bands);
+    ExplanationSection section{fmt::format("Measured: {} in {}", countText(count, "band"),
+                                           durationText(static_cast<double>(timeline.totalNs)))};
+    for (Index band = 0; band < std::min(count, kMaxListedBands); ++band) {
+        const auto [thread, start, end] = timeline.bands[band];
+        section.lines.push_back(fmt::format("band {}: thread {}, {} to {}", band, thread,
+                                            durationText(static_cast<double>(start)),
+                                            durationText(static_cast<double>(end))));
+    }
+    if (count > kMaxListedBands)
+        section.lines.push_back(fmt::format("and {} more", groupedText(count - kMaxListedBands)));
+    return section;
+}
+
+}  // namespace
+
+std::string_view nameOf(OperationKind kind) {
+    static constexpr std::array kNames{"build", "view", "copy", "pointwise", "select", "summary", "write"};
+    return kNames[static_cast<std::size_t>(kind)];
+}
+
+std::shared_ptr<const RunRecord> recordOf(const Operation& operation) {
+    return operation.result && operation.kind != OperationKind::View ? operation.result->node->record() : nullptr;
+}
+
+std::vector<ExplanationSection> explanationOf(const Operation& operation) {
+    const Trace trace(operation);
+    std::vector<ExplanationSection> sections{resultSection(operation)};
+    if (trace.reads().size() > 1) sections.push_back(broadcastSection(trace));
+    for (int read = 0; trace.total() > 1 && read < std::ssize(trace.reads()); ++read) {
+        if (!trace.reads()[read].tensor.isPlainNumber) sections.push_back(cursorSection(trace, read));
+    }
+
+    const Node& node = *operation.result->node;
+    const std::shared_ptr<const RunRecord> record = recordOf(operation);
+    if (operation.kind != OperationKind::View && node.as<recipe::Given>() == nullptr && trace.total() > 0 &&
+        !trace.failure()) {
+        const Pass pass = record ? record->pass : Pass::of(node);
+        sections.push_back(runOrderSection(pass,
+                                           pass.plan ? pass.loop(0)
+                                           : record  ? record->loop
+                                                     : pass.loop(),
+                                           record != nullptr));
+    }
+    if (trace.plan()) sections.push_back(planSection(operation, *trace.plan()));
+    if (record && record->schedule) sections.push_back(scheduleSection(*record->schedule));
+    if (record) sections.push_back(timelineSection(record->timeline));
+    return sections;
+}
+
+}  // namespace stridescope

@@ -1,0 +1,206 @@
+#include "engine/stepping/narration.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/core/text.h"
+#include "engine/stepping/explanation.h"
+
+namespace stridescope {
+namespace {
+
+constexpr std::size_t kLongestLabel = 22;
+
+std::string cellText(const Cell& cell) {
+    return cell.value ? cell.value->text() : "a value that is not computed yet";
+}
+
+std::string placeText(const Access& access) {
+    return fmt::format("address {}{}", signedText(access.address),
+                       access.band ? fmt::format(" of band {}", *access.band) : "");
+}
+
+/// "21 − 8 − 12 + 1 = 2", with spaces at which a line does not break.
+std::string sumText(Index address, const std::vector<Index>& moves) {
+    std::string text = signedText(address);
+    for (const Index move : moves) {
+        text += fmt::format("\u00a0{}\u00a0{}", move < 0 ? "−" : "+", groupedText(std::abs(move)));
+        address += move;
+    }
+    return text + "\u00a0=\u00a0" + signedText(address);
+}
+
+std::string failureSentence(const Walk& walk) {
+    const FailedAccess& failure = *walk.trace().failure();
+    const bool isWrite = walk.operation().kind == OperationKind::Write;
+    const TraceStep step = walk.trace().at(failure.step);
+    const int culprit = static_cast<int>(step.reads.size()) - (step.write ? 0 : 1);
+    const Participant& participant = walk.trace().participantAt(culprit);
+    return fmt::format("Address {} lies outside the {} of the storage of {}: code 8. {}", signedText(failure.address),
+                       countText(participant.tensor.storageCount(), "cell"), indexableLabel(participant.label),
+                       isWrite                  ? "A failed write changes nothing."
+                       : walk.trace().written() ? "The run ends here with no result, and its inputs are intact."
+                                                : "Nothing is read there, and the walk ends.");
+}
+
+std::string cursorSentence(const Walk& walk, Index step, int participant) {
+    const Cursor cursor = walk.trace().cursorAt(participant, step);
+    const std::vector<CursorAxis> wheels = cursor.axes();
+    if (wheels.empty()) return "There is one cell, so the cursor has no axis to move.";
+    const auto leading = std::ssize(walk.axes()) - walk.trace().walkAt(participant, step).rank();
+    const auto nameOfWheel = [&](const CursorAxis& wheel) {
+        const std::string& name = walk.axes()[leading + wheel.axis].name;
+        return name.empty() ? std::to_string(leading + wheel.axis) : name;
+    };
+    const std::string sum = sumText(cursor.address(), cursorMoves(cursor));
+    std::vector<std::string> rewound;
+    auto moving = wheels.begin();
+    for (; moving != wheels.end() && moving->remaining == 1; ++moving) rewound.push_back(nameOfWheel(*moving));
+
+    if (moving == wheels.end())
+        return fmt::format("Every axis is on its last cell and rewinds, which leads back to the offset: {}.", sum);
+    if (rewound.empty()) {
+        return fmt::format("Axis {} has {} to go, so the cursor adds its stride{}: {}.", nameOfWheel(*moving),
+                           countText(moving->remaining - 1, "cell"),
+                           moving->stride == 0 ? ", which is 0, and stays" : "", sum);
+    }
+    if (rewound.size() == 1) {
+        return fmt::format("Axis {} is on its last cell, so it rewinds and the carry moves axis {}: {}.", rewound[0],
+                           nameOfWheel(*moving), sum);
+    }
+    return fmt::format("Axes {} and {} are on their last cell, so {} rewind and the carry moves axis {}: {}.",
+                       fmt::join(rewound.begin(), rewound.end() - 1, ", "), rewound.back(),
+                       rewound.size() == 2 ? "both" : "they", nameOfWheel(*moving), sum);
+}
+
+std::string loopSentence(const Walk& walk, Index position, int participant) {
+    const RunPlace place = walk.run()->placeOf(position);
+    const Index next = position + 1;
+    const std::string lane = fmt::format("Lane {} of vector {} in block {}.", position - place.vector.first,
+                                         groupedText(place.vector.number), groupedText(place.block.number));
+    if (next == walk.length()) return lane + " This is the last cell of the run.";
+    const std::string_view ending = next == place.band.end()     ? "The band ends here; any thread may take the next"
+                                    : next == place.tile.end()   ? "The tile ends here"
+                                    : next == place.block.end()  ? "The block ends here"
+                                    : next == place.run.end()    ? "The innermost loop ends here"
+                                    : next == place.vector.end() ? "The vector is full"
+                                                                 : "The next lane shares its instructions";
+    return fmt::format("{} {}, and {} goes on at {}.", lane, ending,
+                       indexableLabel(walk.trace().participantAt(participant).label),
+                       placeText(walk.trace().placeOf(participant, walk.coordinateAt(next))));
+}
+
+}  // namespace
+
+std::string indexableLabel(const std::string& label) {
+    std::string shown = label;
+    if (shown.size() > kLongestLabel) {
+        std::size_t end = kLongestLabel - 1;
+        while (end > 0 && (shown[end] & 0xC0) == 0x80) --end;
+        shown = shown.substr(0, end) + "…";
+    }
+    int depth = 0;
+    const bool hasOperator = std::ranges::any_of(label, [&](char letter) {
+        depth += letter == '(' || letter == '[' ? 1 : letter == ')' || letter == ']' ? -1 : 0;
+        return depth == 0 && std::string_view("+-*/%<>=!&|^~").find(letter) != std::string_view::npos;
+    });
+    return hasOperator ? "(" + shown + ")" : shown;
+}
+
+std::string signedText(Index value) {
+    return value < 0 ? "−" + groupedText(value).substr(1) : groupedText(value);
+}
+
+std::optional<int> chosenBranch(const Walk& walk, const TraceStep& step) {
+    if (walk.operation().kind != OperationKind::Select || !step.reads.front().cell.value) return std::nullopt;
+    return step.reads.front().cell.value->isZero() ? 2 : 1;
+}
+
+std::vector<Index> cursorMoves(const Cursor& cursor) {
+    std::vector<Index> moves;
+    for (const CursorAxis& wheel : cursor.axes()) {
+        moves.push_back(wheel.remaining > 1 ? wheel.stride : -wheel.rewind);
+        if (wheel.remaining > 1) break;
+    }
+    return moves;
+}
+
+std::string accessSentence(const Walk& walk, const TraceStep& step, int participant) {
+    const std::string label = indexableLabel(walk.trace().participantAt(participant).label);
+    const bool isWritten = walk.isWritten(participant);
+    if (isWritten ? !step.write : participant >= std::ssize(step.reads)) return failureSentence(walk);
+    const Access& access = isWritten ? *step.write : step.reads[participant];
+    if (access.cell.code == AccessCode::Outside) return failureSentence(walk);
+    if (isWritten)
+        return fmt::format("Scatter: writes {} to {} at {}.", cellText(access.cell), label, placeText(access));
+
+    std::string sentence =
+        walk.trace().reads()[participant].tensor.isPlainNumber
+            ? fmt::format("{} is a plain number, which every step reads at address 0.", label)
+            : fmt::format("Gather: reads {} from {} at {}.", cellText(access.cell), label, placeText(access));
+    const std::optional<int> branch = chosenBranch(walk, step);
+    if (!branch) return sentence;
+    if (participant == 0)
+        return sentence + (branch == 1 ? " Not zero, so it chooses yes." : " Zero, so it chooses no.");
+    return sentence + (participant == branch ? " The mask chose this branch."
+                                             : " The mask chose the other branch, so this value has no effect.");
+}
+
+std::string moveSentence(const Walk& walk, Index position, int participant) {
+    const Trace& trace = walk.trace();
+    if (trace.failure() && position == trace.failure()->step) return failureSentence(walk);
+    if (walk.run()) return loopSentence(walk, position, participant);
+    const Segment band = walk.segmentAt(Landmark::Band, position);
+    if (band.end() == position + 1 && band.end() < trace.total()) {
+        return fmt::format("Band {} is done. Band {} has a buffer and cursors of its own, which start afresh.",
+                           band.number, band.number + 1);
+    }
+    return cursorSentence(walk, position, participant);
+}
+
+const Operation* fusedInto(const Operation& operation, const LineResult& line) {
+    if (operation.kind == OperationKind::View) return nullptr;
+    for (const Operation& outer : line.operations) {
+        const auto record = recordOf(outer);
+        if (record && std::ranges::count(record->pass.fused, operation.result->node.get()) > 0) return &outer;
+    }
+    return nullptr;
+}
+
+std::string runSentence(const Walk& walk, const LineResult& line) {
+    const Operation& operation = walk.operation();
+    if (operation.kind == OperationKind::View)
+        return "Nothing ran: a view is only a new layout over the same storage. These steps are the written order.";
+    if (walk.trace().failure())
+        return "Nothing ran: the strides show beforehand that it leaves its storage. These steps are the written "
+               "order.";
+    if (walk.trace().total() == 0) return "Nothing ran: there are no cells.";
+    if (!walk.run()) return "Nothing ran: these values were typed or loaded. These steps are the written order.";
+
+    const auto& record = walk.run()->record();
+    if (const Operation* outer = fusedInto(operation, line)) {
+        return fmt::format("In its line it ran fused into {}, and was never stored. This is {}.",
+                           indexableLabel(outer->label),
+                           record ? "a run of its own, made to show it" : "the plan for a run of its own");
+    }
+    if (!record) return "It has not run. This is the plan that a run would follow.";
+    const Timeline& timeline = record->timeline;
+    return fmt::format("It ran as {} in {}.{}", countText(std::ssize(timeline.bands), "band"),
+                       durationText(static_cast<double>(timeline.totalNs)),
+                       timeline.bands.size() > 1 ? " The steps line its bands up one after the other." : "");
+}
+
+const Operation* permutationBehind(const Tensor& tensor, const Evaluation& evaluation, std::size_t position) {
+    for (std::size_t line = position + 1; line-- > 0;) {
+        for (const Operation& operation : evaluation.lines()[line]->operations) {
+            if (operation.permutation && operation.result && operation.result->storageId() == tensor.storageId() &&
+                operation.result->layout == tensor.layout) {
+                return &operation;
+            }
+        }
+    }
+    return nullptr;
+}
+
+}  // namespace stridescope

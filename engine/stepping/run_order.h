@@ -1,0 +1,92 @@
+#pragma once
+
+#include <map>
+
+#include "engine/ops/pass.h"
+#include "engine/stepping/trace.h"
+
+namespace stridescope {
+
+/// Part `number` of `siblings`, which has the positions [first, first + count) of a walk.
+struct Segment {
+    Index first = 0;
+    Index count = 0;
+    Index number = 0;
+    Index siblings = 1;
+
+    Index end() const { return first + count; }
+    bool contains(Index position) const { return position >= first && position < end(); }
+};
+
+/// The parts of a run around one position, each inside the one before.
+struct RunPlace {
+    Segment band;
+    Segment tile;
+    Segment block;
+    /// As many cells of the block as one vector holds.
+    Segment vector;
+    /// The rest of the innermost loop, as far as it lies in this row of the tile.
+    Segment run;
+    /// Who ran the band, if it has run.
+    std::optional<int> thread;
+};
+
+/// The order in which the kernels visit the cells of one operation, as one worker would: band by band, tile by tile.
+/// A *position* counts cells in that order, as a *step* does in the written order.
+class RunOrder {
+public:
+    /// From the record of its run, or else from the plan that a run would follow. Empty if no kernel ever runs: for a
+    /// view, given values, an empty tensor, and a run that leaves its storage.
+    static std::optional<RunOrder> of(const Operation& operation, const Trace& trace);
+
+    const Pass& pass() const { return pass_; }
+    /// Null if it is only planned.
+    const std::shared_ptr<const RunRecord>& record() const { return record_; }
+    /// Whether some position differs from its step.
+    bool reorders() const { return reorders_; }
+
+    /// The cells of the type that it computes in, that fit in one vector of this CPU.
+    Index lanes() const;
+    DType laneType() const { return laneType_; }
+
+    /// The loop over the whole, or over the leaf that has this position.
+    const LoopPlan& loopAt(Index position) const { return partAt(position).nest.loop; }
+    /// Where each axis of `loopAt(position)` stands.
+    Coordinate countersAt(Index position) const;
+
+    /// Inverses of each other.
+    Index stepAt(Index position) const;
+    Index positionOf(Index step) const;
+
+    Segment bandAt(Index position) const;
+    Segment tileAt(Index position) const;
+    Segment runAt(Index position) const;
+    RunPlace placeOf(Index position) const;
+
+private:
+    struct Nest {
+        LoopPlan loop;
+        Shape shape;
+    };
+
+    /// One leaf, or the whole of a dense run. It has the same positions as steps, from `first` on.
+    struct Part {
+        const Nest& nest;
+        Index first = 0;
+    };
+
+    RunOrder(const Node& node, std::shared_ptr<const RunRecord> record);
+    Part partAt(Index position) const;
+
+    std::shared_ptr<const RunRecord> record_;
+    Pass pass_;
+    DType laneType_;
+    /// By the rows of a leaf, which alone decide its order. A dense run has one, under 0.
+    std::map<Index, Nest> nests_;
+    bool reorders_ = false;
+};
+
+/// The written axes of a loop, outermost first. Those that it dropped are not there.
+std::vector<int> sourcesOf(const LoopPlan& loop);
+
+}  // namespace stridescope

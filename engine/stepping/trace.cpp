@@ -1,0 +1,154 @@
+#include "engine/stepping/trace.h"
+
+#include <algorithm>
+
+#include "engine/ops/node.h"
+#include "engine/ops/views.h"
+
+namespace stridescope {
+namespace {
+
+Participant participantOf(std::string label, Tensor tensor, const Shape& walked) {
+    Shape ownShape = tensor.shape();
+    const bool isPlainNumber = tensor.isPlainNumber;
+    if (ownShape != walked) tensor = *ops::broadcastTo(tensor, walked);
+    tensor.isPlainNumber = isPlainNumber;
+    return {std::move(label), std::move(tensor), std::move(ownShape)};
+}
+
+}  // namespace
+
+Trace::Trace(const Operation& operation) {
+    const Tensor& result = *operation.result;
+    if (operation.kind == OperationKind::Build || operation.kind == OperationKind::View) {
+        shape_ = result.shape();
+        plan_ = result.plan();
+        reads_.push_back({operation.label, result, shape_, plan_});
+        if (const auto step = result.layout.firstStepOutside(result.storageCount())) {
+            failure_ = FailedAccess{*step, 0, result.layout.addressAt(*step)};
+        }
+    } else {
+        follow(operation, *result.node);
+    }
+    total_ = countOf(shape_);
+    if (!plan_) return;
+    for (Participant& read : reads_) read.isOnWalkedPlan = read.plan && read.plan->hasSameLeaves(*plan_);
+    if (written_) written_->isOnWalkedPlan = true;
+}
+
+// The node has the operands as the kernels take them; the operation has what they are called.
+void Trace::follow(const Operation& operation, const Node& node) {
+    shape_ = node.walkedShape();
+    failure_ = node.firstFailedAccess();
+    if (operation.kind == OperationKind::Write) {
+        before_ = node.operands().front();
+        reads_.push_back(participantOf(operation.operands.front().label, node.operands().back(), shape_));
+        written_ = Participant{operation.label, *operation.result, shape_, node.plan()};
+        return;
+    }
+    plan_ = node.plan();
+    for (std::size_t k = 0; k < node.operands().size(); ++k) {
+        const Tensor& operand = node.operands()[k];
+        Participant& read = reads_.emplace_back(participantOf(operation.operands[k].label, operand, shape_));
+        // A copy reads its operand where it lies. Other runs read it aligned to their plan, or gathered.
+        const bool isAligned = !operand.isPlainNumber && operand.isInside();
+        const bool isReadInPlace = operation.kind == OperationKind::Copy || operand.liesOn(plan_);
+        read.plan = isReadInPlace ? operand.plan() : isAligned ? plan_ : nullptr;
+    }
+    if (operation.kind == OperationKind::Reduction) return;
+    // A reshape or a column-major copy looks at the new storage through another layout than the one that filled it.
+    Tensor filled = *operation.result;
+    if (filled.layout != Layout::rowMajor(shape_)) {
+        filled.layout = Layout::rowMajor(shape_);
+        filled.axes = reads_.front().tensor.axes;
+    }
+    written_ = Participant{operation.label, std::move(filled), shape_, plan_};
+}
+
+Coordinate Trace::coordinateAt(Index step) const {
+    return coordinateOf(plan_ ? plan_->flatIndexOf(plan_->cellAtStep(step)) : step, shape_);
+}
+
+Index Trace::stepOf(const Coordinate& coordinate) const {
+    const Index flat = flatIndexOf(coordinate, shape_);
+    if (!plan_) return flat;
+    const BandCell cell = plan_->cellOf(flat);
+    return plan_->firstStepOf(cell.leaf) + cell.local;
+}
+
+const Participant& Trace::participantAt(int participant) const {
+    return participant < std::ssize(reads_) ? reads_[participant] : *written_;
+}
+
+Layout Trace::walkAt(int participant, Index step) const {
+    const Participant& walker = participantAt(participant);
+    if (!plan_) return walker.tensor.layout;
+    const Layout part = plan_->partOf(walker.tensor.layout, plan_->cellAtStep(step).leaf);
+    return walker.isOnWalkedPlan ? Layout::rowMajor(part.shape) : part;
+}
+
+Cursor Trace::cursorAt(int participant, Index step) const {
+    Cursor cursor(walkAt(participant, step));
+    cursor.seek(plan_ ? plan_->cellAtStep(step).local : step);
+    return cursor;
+}
+
+Access Trace::placeOf(int participant, const Coordinate& coordinate) const {
+    const auto& [label, tensor, ownShape, plan, isOnWalkedPlan] = participantAt(participant);
+    const Index address = tensor.layout.addressOf(coordinate);
+    if (!plan || address < 0 || address >= tensor.storageCount()) return {address};
+    // A tensor on the plan is a layout over the leaves. An operand that gets aligned lies there in row-major order.
+    const Index flat = tensor.node->plan() == plan ? address * sizeOf(tensor.dtype) / sizeOf(tensor.node->dtype())
+                                                   : flatIndexOf(coordinate, shape_);
+    const BandCell cell = plan->cellOf(flat);
+    return {cell.local, cell.leaf};
+}
+
+Access Trace::accessOf(int participant, const Coordinate& coordinate) const {
+    const Tensor& tensor = participantAt(participant).tensor;
+    Access access = placeOf(participant, coordinate);
+    access.cell = cellAtAddress(tensor, tensor.layout.addressOf(coordinate));
+    return access;
+}
+
+TraceStep Trace::at(Index step) const {
+    TraceStep result{step, coordinateAt(step), cursorAt(0, step).advance()};
+    if (plan_) result.band = plan_->cellAtStep(step).leaf;
+    for (int read = 0; read < std::ssize(reads_); ++read) {
+        if (result.reads.emplace_back(accessOf(read, result.coordinate)).cell.code == AccessCode::Outside)
+            return result;
+    }
+    if (written_) result.write = accessOf(participantCount() - 1, result.coordinate);
+    // Where a target's cells overlap, the storage only knows the last value.
+    if (const std::optional<Scalar>& value = result.reads.front().cell.value;
+        before_ && value && result.write->cell.code == AccessCode::Inside) {
+        result.write->cell.value = value->as(before_->dtype);
+    }
+    return result;
+}
+
+std::vector<LogEntry> Trace::log(Index first, Index count) const {
+    std::vector<LogEntry> entries;
+    for (Index step = first; step < reachable() && step - first < count; ++step) {
+        const TraceStep done = at(step);
+        for (int k = 0; k < std::ssize(done.reads); ++k) entries.push_back({step, k, false, done.reads[k]});
+        if (done.write) entries.push_back({step, static_cast<int>(reads_.size()), true, *done.write});
+    }
+    return entries;
+}
+
+Cell Trace::replayed(const Coordinate& coordinate, Index steps) const {
+    steps = std::min(steps, failure_ ? failure_->step : total_);
+    if (!before_)
+        return stepOf(coordinate) < steps ? valueAt(written_->tensor, coordinate)
+                                          : Cell{AccessCode::Inside, written_->tensor.fill};
+
+    constexpr std::size_t kMaxAliases = 4096;
+    Index latest = -1;
+    for (const Coordinate& alias : before_->layout.coordinatesAt(before_->layout.addressOf(coordinate), kMaxAliases)) {
+        if (const Index step = stepOf(alias); step < steps) latest = std::max(latest, step);
+    }
+    return latest < 0 ? valueAt(*before_, coordinate) : at(latest).write->cell;
+}
+
+}  // namespace stridescope

@@ -1,0 +1,94 @@
+#include "engine/threading/band_run.h"
+
+#include "engine/bands/cutting.h"
+#include "engine/stepping/explanation.h"
+#include "engine/threading/timeline.h"
+
+namespace stridescope {
+namespace {
+
+Result<BandPlanPtr> planOfPartition(const RunRecord& record) {
+    const auto cellsBefore = [&](Index band) { return record.loop.cellsBefore(record.partition.firstTileOf(band)); };
+    std::vector<Index> cells(record.partition.bands);
+    for (Index band = 0; band < record.partition.bands; ++band) cells[band] = cellsBefore(band + 1) - cellsBefore(band);
+    return cutByRows({record.loop.count()}, cells);
+}
+
+}  // namespace
+
+Result<BandRun> BandRun::of(const Operation& operation) {
+    BandRun run(operation);
+    if (run.trace_.total() == 0)
+        return fail(FailureKind::InvalidPlan, "{} is empty, and an empty tensor has no bands.", operation.label);
+    if (run.trace_.failure()) {
+        return fail(FailureKind::IndexOutOfBounds, "{} leaves its storage at step {}, so no band of it can run.",
+                    operation.label, run.trace_.failure()->step);
+    }
+    if (run.trace_.plan()) {
+        run.plan_ = run.trace_.plan();
+        // A view of a banded tensor shows the run that made it, unless that was a write.
+        const std::shared_ptr<const RunRecord> record = operation.result->node->record();
+        if (record && record->schedule) run.record_ = record;
+    } else if (auto record = recordOf(operation); record && record->loop.count() == run.trace_.total()) {
+        run.kind_ = Kind::Partitioned;
+        run.plan_ = TRY(planOfPartition(*record));
+        run.record_ = std::move(record);
+    } else {
+        run.kind_ = Kind::Proposed;
+        run.plan_ = TRY(cutByDepth(run.trace_.shape(), kProposedDepth));
+    }
+    return run;
+}
+
+const Tensor& BandRun::tensor() const {
+    return trace_.written() ? trace_.written()->tensor : trace_.reads().front().tensor;
+}
+
+int BandRun::workers() const {
+    return record_ ? operation_.result->node->workers() : operation_.result->workers;
+}
+
+std::size_t BandRun::operandCount() const {
+    return kind_ == Kind::Proposed ? 1 : operation_.result->node->operands().size();
+}
+
+Index BandRun::positionOf(const Coordinate& coordinate) const {
+    if (kind_ == Kind::Partitioned) return record_->loop.runStepOf(coordinate);
+    const BandCell cell = plan_->cellOf(flatIndexOf(coordinate, trace_.shape()));
+    return plan_->firstStepOf(cell.leaf) + cell.local;
+}
+
+Coordinate BandRun::coordinateAt(Index position) const {
+    if (kind_ == Kind::Partitioned) return record_->loop.coordinateAt(position);
+    return coordinateOf(plan_->flatIndexOf(plan_->cellAtStep(position)), trace_.shape());
+}
+
+Index BandRun::rowAt(Index position) const {
+    const BandCell cell = plan_->cellAtStep(position);
+    const Band& band = plan_->leaves()[cell.leaf];
+    return band.first + cell.local / plan_->geometry().width % band.rows;
+}
+
+Index BandRun::positionOfRow(Index row) const {
+    const int leaf = plan_->leafOfRow(row);
+    return plan_->firstStepOf(leaf) + (row - plan_->leaves()[leaf].first) * plan_->geometry().width;
+}
+
+bool BandRun::aligns(const Tensor& operand) const {
+    return kind_ == Kind::Banded && !operand.isPlainNumber && !operand.liesOn(plan_);
+}
+
+Schedule BandRun::scheduleFor(int workers, const SchedulePolicy& policy) const {
+    return Schedule::of(*plan_, ElementCost::forOperands(operandCount()), workers, policy);
+}
+
+Timeline BandRun::predicted(int workers, const SchedulePolicy& policy, double magnified) const {
+    Schedule schedule = scheduleFor(workers, policy);
+    // A dense run asks no tests: it was cut only as far as sharing pays.
+    const bool forks = kind_ == Kind::Partitioned ? workers > 1 && schedule.leaves > 1 : schedule.isParallel();
+    schedule.rowNs *= magnified;
+    schedule.policy.prices.wakeUpNs *= magnified;
+    return predictTimeline(*plan_, schedule, forks);
+}
+
+}  // namespace stridescope

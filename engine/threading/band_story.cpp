@@ -1,0 +1,112 @@
+#include "engine/threading/band_story.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/core/text.h"
+
+namespace stridescope {
+namespace {
+
+bool isBandedOperand(const Operand& operand) {
+    return operand.tensor.plan() != nullptr;
+}
+
+std::string winnerStory(const BandRun& run) {
+    const std::vector<Operand>& operands = run.operation().operands;
+    const auto winner =
+        std::ranges::find(operands, run.sharedPlan(), [](const Operand& operand) { return operand.tensor.plan(); });
+    if (winner == operands.end()) return {};
+    std::optional<std::uint64_t> rival;
+    for (const auto& [label, tensor] : operands) {
+        if (tensor.plan() && run.aligns(tensor))
+            rival = std::min(tensor.plan()->capacity(), rival.value_or(tensor.plan()->capacity()));
+    }
+    if (!rival && std::ranges::count_if(operands, isBandedOperand) > 1)
+        return "The banded operands are cut alike, so the result is too.";
+    if (!rival) return fmt::format("Only {} is banded, so the result keeps its plan.", winner->label);
+    if (*rival == run.plan().capacity())
+        return fmt::format("The capacities tie, so the plan further left wins: that of {}.", winner->label);
+    return fmt::format("The plan of {} wins, since its capacity is the smallest.", winner->label);
+}
+
+std::string bandedStory(const BandRun& run) {
+    const Operation& operation = run.operation();
+    const std::string bands = countText(run.plan().leafCount(), "band");
+    if (operation.kind == OperationKind::View)
+        return fmt::format("Nothing is computed here. These are the {} of {}, as they were made.", bands,
+                           operation.label);
+    std::vector<std::string> copies;
+    for (const auto& [label, tensor] : operation.operands) {
+        if (!run.aligns(tensor)) continue;
+        copies.push_back(tensor.plan() ? fmt::format("moves the rows of {} from {} into {}", label,
+                                                     countText(tensor.plan()->leafCount(), "band"), bands)
+                                       : fmt::format("cuts the dense {} into {}", label, bands));
+    }
+    if (operation.kind == OperationKind::Copy)
+        return fmt::format("The copy {}. Each band owns its buffer.",
+                           copies.empty() ? "keeps the plan" : copies.front());
+    if (copies.empty()) return winnerStory(run) + " Nothing has to be aligned.";
+    return fmt::format("{} Aligning {}.", winnerStory(run), fmt::join(copies, ", and "));
+}
+
+std::string whyDense(const Operation& operation) {
+    if (operation.kind == OperationKind::Reduction) return "A summary walks the whole tensor and has no bands.";
+    if (operation.kind == OperationKind::Write) {
+        return operation.result->node->plan() ? "Each cell is written to the band that owns it."
+                                              : "The target is dense, and a write keeps it so.";
+    }
+    if (std::ranges::any_of(operation.operands, isBandedOperand))
+        return fmt::format("{}", fmt::join(operation.notes, " "));
+    return fmt::format(
+        fmt::runtime(operation.operands.empty() ? "{} is built dense." : "No operand is banded, so {} is dense."),
+        operation.label);
+}
+
+std::string partitionStory(const BandRun& run) {
+    const RunRecord& record = *run.record();
+    const std::string_view why = run.workers() == 1 ? "there is one worker" : "threads would not pay";
+    if (record.partition.bands == 1)
+        return fmt::format("{} It ran as one band of work, since {}.", whyDense(run.operation()), why);
+    const std::string pieces =
+        record.loop.isTiled() ? countText(record.partition.tiles, "tile") : countText(record.loop.count(), "cell");
+    return fmt::format("{} Its {} were dealt into {} of work, which share one buffer.", whyDense(run.operation()),
+                       pieces, countText(record.partition.bands, "band"));
+}
+
+std::string proposalStory(const Operation& operation) {
+    const std::string_view reason = operation.kind == OperationKind::View ? "is a view, so nothing ran"
+                                    : operation.result->node->as<recipe::Given>() != nullptr
+                                        ? "holds values that were given, so nothing ran"
+                                        : "has not run on its own";
+    return fmt::format("{} {}. This is how bands(…, depth={}) would cut it.", operation.label, reason,
+                       BandRun::kProposedDepth);
+}
+
+std::string placeOfRow(const BandPlan& plan, Index row) {
+    const int leaf = plan.leafOfRow(row);
+    return fmt::format("row {} of band {}", groupedText(row - plan.leaves()[leaf].first), groupedText(leaf));
+}
+
+}  // namespace
+
+std::string planStoryOf(const BandRun& run) {
+    if (run.kind() == BandRun::Kind::Banded) return bandedStory(run);
+    return run.kind() == BandRun::Kind::Partitioned ? partitionStory(run) : proposalStory(run.operation());
+}
+
+std::string alignmentStoryOf(const BandRun& run, Index row) {
+    std::vector<std::string> sources;
+    for (const auto& [label, tensor] : run.operation().operands) {
+        if (!run.aligns(tensor)) continue;
+        sources.push_back(fmt::format("for {} from {}", label,
+                                      tensor.plan() ? "its " + placeOfRow(*tensor.plan(), row) : "its one buffer"));
+    }
+    if (sources.empty()) return {};
+    return fmt::format("Row {} ({}) is copied to {}: {}.", groupedText(row),
+                       countText(run.plan().geometry().rowElements(), "cell"), placeOfRow(run.plan(), row),
+                       fmt::join(sources, "; "));
+}
+
+}  // namespace stridescope

@@ -1,0 +1,106 @@
+#include "engine/threading/timeline.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <numeric>
+#include <queue>
+
+namespace stridescope {
+namespace {
+
+/// Any price is allowed, so a prediction may be longer than an Index can count.
+Index wholeNs(double nanoseconds) {
+    return std::llround(std::min(nanoseconds, 1e18));
+}
+
+class ForkSimulation {
+public:
+    ForkSimulation(const BandPlan& plan, const Schedule& schedule, Timeline& timeline)
+        : plan_(plan), schedule_(schedule), timeline_(timeline), waiting_(timeline.workers) {}
+
+    /// Answers when the last leaf below this branch ends.
+    double run(int position, double startNs) {
+        const BandPlan::Branch& branch = plan_.tree()[position];
+        if (plan_.spansImages(branch.band) && !schedule_.policy.acrossImages)
+            return run(branch.right, run(branch.left, startNs));
+
+        const int threads = static_cast<int>(std::min<Index>(timeline_.workers, leavesBelow(branch)));
+        using Free = std::pair<double, int>;
+        std::priority_queue<Free, std::vector<Free>, std::greater<>> free;
+        for (int thread = 0; thread < threads; ++thread) free.emplace(startNs, thread);
+        waiting_.front().push_back(position);
+        double endNs = startNs;
+        while (!free.empty()) {
+            const auto [now, thread] = free.top();
+            free.pop();
+            endNs = now;
+            if (const std::optional<int> next = take(thread, threads))
+                free.emplace(runLeaf(*next, thread, now), thread);
+        }
+        return endNs;
+    }
+
+private:
+    Index rowsOf(int position) const { return plan_.tree()[position].band.rows; }
+
+    Index leavesBelow(const BandPlan::Branch& branch) const {
+        return plan_.leafOfRow(branch.band.first + branch.band.rows - 1) - plan_.leafOfRow(branch.band.first) + 1;
+    }
+
+    /// Its own newest half, else the largest of the others' oldest.
+    std::optional<int> take(int thread, int threads) {
+        if (std::deque<int>& own = waiting_[thread]; !own.empty()) {
+            const int position = own.back();
+            own.pop_back();
+            return position;
+        }
+        const auto fullest = std::ranges::max_element(
+            waiting_.begin(), waiting_.begin() + threads, {},
+            [this](const std::deque<int>& halves) { return halves.empty() ? 0 : rowsOf(halves.front()); });
+        if (fullest->empty()) return std::nullopt;
+        const int position = fullest->front();
+        fullest->pop_front();
+        return position;
+    }
+
+    /// Forks down to the first leaf of the branch, and answers when that ends.
+    double runLeaf(int position, int thread, double startNs) {
+        for (; !plan_.tree()[position].isLeaf(); position = plan_.tree()[position].left)
+            waiting_[thread].push_back(plan_.tree()[position].right);
+        const double endNs = startNs + static_cast<double>(rowsOf(position)) * schedule_.rowNs;
+        timeline_.bands[plan_.tree()[position].leaf] = {thread, wholeNs(startNs), wholeNs(endNs)};
+        return endNs;
+    }
+
+    const BandPlan& plan_;
+    const Schedule& schedule_;
+    Timeline& timeline_;
+    /// For each thread, the second halves that it left, oldest first.
+    std::vector<std::deque<int>> waiting_;
+};
+
+}  // namespace
+
+Timeline predictTimeline(const BandPlan& plan, const Schedule& schedule, bool forks) {
+    Timeline timeline{forks ? schedule.workers : 1, std::vector<BandTiming>(plan.leafCount())};
+    const double wakeUpNs = forks ? schedule.policy.prices.wakeUpNs : 0;
+    timeline.totalNs = wholeNs(ForkSimulation(plan, schedule, timeline).run(0, wakeUpNs) + wakeUpNs);
+    return timeline;
+}
+
+Balance Balance::of(const Timeline& timeline) {
+    std::vector<double> busy(timeline.workers);
+    std::vector<bool> hasBand(timeline.workers);
+    for (const auto& [thread, startNs, endNs] : timeline.bands) {
+        busy[thread] += static_cast<double>(endNs - startNs);
+        hasBand[thread] = true;
+    }
+    const double busyNs = std::accumulate(busy.begin(), busy.end(), 0.0);
+    return {.busyNs = busyNs,
+            .idleNs = std::max(static_cast<double>(timeline.totalNs) * timeline.workers - busyNs, 0.0),
+            .imbalance = busyNs > 0 ? std::ranges::max(busy) * timeline.workers / busyNs - 1 : 0,
+            .threadsWithoutBand = static_cast<int>(std::count(hasBand.begin(), hasBand.end(), false))};
+}
+
+}  // namespace stridescope

@@ -1,0 +1,160 @@
+#include "engine/bands/cutting.h"
+#include "engine/threading/band_story.h"
+#include "engine/threading/plan_editing.h"
+#include "engine/threading/speed_up.h"
+#include "engine/threading/timeline.h"
+#include "tests/support/dice.h"
+#include "tests/support/sheet.h"
+#include "tests/support/suite.h"
+
+using namespace stridescope;
+using namespace stridescope::testing;
+
+class BandAnalysisTest : public QObject {
+    Q_OBJECT
+
+    /// An element costs 1 ns, and a wake-up 10.
+    static Schedule unitSchedule(const BandPlan& plan, int workers, bool acrossImages = false) {
+        return Schedule::of(plan, {1, 0}, workers, {{1, 0, 0, 10}, acrossImages});
+    }
+
+    static BandRun runOf(const Sheet& sheet) { return *BandRun::of(sheet.last().operations.back()); }
+
+    static std::string storyOf(const std::string& line) {
+        return planStoryOf(runOf(Sheet{"x = zeros(8, 4)", "a = bands(x, depth=1)", "b = bands(x, depth=2)",
+                                       "odd = bands(x, rows=[3, 5])", line}));
+    }
+
+private Q_SLOTS:
+    void equalBandsTakeTheScheduledWaves() {
+        const BandPlanPtr plan = *cutByDepth({64, 10}, 3);
+        for (const int workers : {2, 3, 4, 8, 20}) {
+            const Schedule schedule = unitSchedule(*plan, workers);
+            QCOMPARE(static_cast<double>(predictTimeline(*plan, schedule, true).totalNs), schedule.parallelNs());
+        }
+        const Timeline alone = predictTimeline(*plan, unitSchedule(*plan, 4), false);
+        QCOMPARE(alone.workers, 1);
+        QCOMPARE(alone.totalNs, 640);
+    }
+
+    void predictionsFollowTheForkRules() {
+        Dice dice(1);
+        for (int round = 0; round < 200; ++round) {
+            BandRows rows(dice.between(1, 9));
+            for (Index& count : rows) count = dice.between(1, 20);
+            const Index height = std::accumulate(rows.begin(), rows.end(), Index{0});
+            const BandPlanPtr plan = *cutByRows({dice.between(1, 4), 1, height, 1}, rows);
+            const bool isAcross = dice.oneIn(2);
+            const Timeline timeline =
+                predictTimeline(*plan, unitSchedule(*plan, static_cast<int>(dice.between(2, 6)), isAcross), true);
+            for (int a = 0; a < plan->leafCount(); ++a) {
+                const BandTiming& first = timeline.bands[a];
+                QCOMPARE(first.endNs - first.startNs, plan->leaves()[a].rows);
+                QVERIFY(first.startNs >= 10 && first.endNs + 10 <= timeline.totalNs);
+                for (int b = a + 1; b < plan->leafCount(); ++b) {
+                    const BandTiming& second = timeline.bands[b];
+                    if (!isAcross && a / rows.size() != b / rows.size()) QVERIFY(first.endNs <= second.startNs);
+                    if (first.thread == second.thread)
+                        QVERIFY(first.endNs <= second.startNs || second.endNs <= first.startNs);
+                }
+            }
+        }
+    }
+
+    void wholeImagesAreSharedOnlyAcrossImages() {
+        const BandPlanPtr plan = *cutByDepth({4, 1, 100, 1}, 0);
+        const Timeline inTurn = predictTimeline(*plan, unitSchedule(*plan, 4), true);
+        QCOMPARE(inTurn.totalNs, 420);
+        QCOMPARE(Balance::of(inTurn).threadsWithoutBand, 3);
+        QCOMPARE(predictTimeline(*plan, unitSchedule(*plan, 4, true), true).totalNs, 120);
+    }
+
+    void balanceCountsIdleTimeAndImbalance() {
+        const Balance balance = Balance::of({2, {{0, 0, 90}, {1, 10, 40}}, 100});
+        QCOMPARE(balance.idleNs, 80.0);
+        QCOMPARE(balance.busyShare(), 0.6);
+        QCOMPARE(balance.imbalance, 0.5);
+    }
+
+    void storiesGiveTheReason() {
+        QCOMPARE(storyOf("r = a + b"),
+                 "The capacities tie, so the plan further left wins: that of a. Aligning moves the rows of b from 4 "
+                 "bands into 2 bands.");
+        QVERIFY(storyOf("r = odd + b").starts_with("The plan of b wins"));
+        QVERIFY(storyOf("r = x + a").ends_with("cuts the dense x into 2 bands."));
+        QVERIFY(storyOf("r = a * 2").ends_with("Nothing has to be aligned."));
+        QVERIFY(storyOf("r = select(a > 0, a, 0)").starts_with("Dense, since bands need equal shapes"));
+        QVERIFY(storyOf("r = x + x").starts_with("No operand is banded"));
+        QVERIFY(storyOf("r = x.T").starts_with("r is a view"));
+    }
+
+    void positionsCountEveryCellOnce() {
+        for (const std::string line : {"r = bands(x, rows=[1, 39]) + 1", "r = x.permute(0, 3, 2, 1) + 1", "r = x.mT",
+                                       "x[1] = 2", "r = x.sum()", "r = x.mT.reshape(-1)"}) {
+            const BandRun run = runOf(Sheet{"x = zeros(2, 3, 40, 20)", line});
+            QCOMPARE(run.plan().geometry().rows() * run.plan().geometry().rowElements(), run.trace().total());
+            for (Index position = 0; position < run.trace().total(); position += 7)
+                QCOMPARE(run.positionOf(run.coordinateAt(position)), position);
+        }
+    }
+
+    void aRewriteChangesOnlyTheCut() {
+        const std::vector<std::pair<std::string, std::string>> lines{
+            {"r = bands(x, depth=1)  # (two, then)", "r = bands(x, rows=[3, 5])  # (two, then)"},
+            {"r = 2 * np.bands((x + x[:, ::-1]), 1,) + 1", "r = 2 * np.bands((x + x[:, ::-1]), rows=[3, 5]) + 1"},
+            {"r = (x * 2).bands(rows=(4, 4))", "r = (x * 2).bands(rows=[3, 5])"},
+            {"r = (bands(depth=2, x=x))", "r = (bands(x=x, rows=[3, 5]))"},
+            {"r = F.bands(x, 1)", "r = F.bands(x, rows=[3, 5])"},
+            {"r = numpy.bands(1)", "r = numpy.bands(rows=[3, 5])"},
+            {"r = bands(bands(x, 2), None, [8])", "r = bands(bands(x, 2), rows=[3, 5])"}};
+        for (const auto& [before, after] : lines) {
+            const Sheet sheet{"x, numpy = zeros(8, 4), ones(8, 4)", before, "s = -r"};
+            const std::optional<CutCall> call = CutCall::find(sheet.evaluation(), sheet.tensor("s").plan());
+            QVERIFY2(call, before.c_str());
+            QCOMPARE(call->line, sheet.line(2).id);
+            QCOMPARE(call->lineWith({3, 5}), after);
+        }
+    }
+
+    void editsKeepEveryRow() {
+        QCOMPARE(*withBorderMoved({4, 4, 2}, 0, 99), (BandRows{7, 1, 2}));
+        QCOMPARE(*withBandSplit({5, 3}, 0), (BandRows{2, 3, 3}));
+        QCOMPARE(*withBandsMerged({5, 3, 1}, 2), (BandRows{5, 4}));
+        QVERIFY(!withBorderMoved({4, 4}, 1, 3) && !withBandSplit({1, 7}, 0) && !withBandsMerged({8}, 0));
+        QCOMPARE(*parseRows("[3, 1 4]", {8, 2}), (BandRows{3, 1, 4}));
+        for (const char* text : {"", "3, x", "8, 0", "4, 5", "4.5, 3.5", "99999999999999999999"})
+            QCOMPARE(parseRows(text, {8, 2}).error().kind, FailureKind::InvalidPlan);
+    }
+
+    void theTrialForksWhereTheScheduleDoes() {
+        for (const Prices& prices : {Prices(), Prices{.grainNs = 0}}) {
+            const SpeedUpTrial trial{2, 4, 3};
+            const auto width = static_cast<Index>(trial.smallestParallelCells(prices) / 4);
+            const auto scheduleOf = [&](Index columns) {
+                return Schedule::of(**cutByDepth({4, columns}, 2), ElementCost::forOperands(2), 3, {prices});
+            };
+            QVERIFY(!scheduleOf(width).isParallel() && scheduleOf(width + 1).isParallel());
+            QCOMPARE(trial.predictedSpeedUp(4.0 * width, prices),
+                     scheduleOf(width).totalNs / scheduleOf(width).parallelNs());
+        }
+    }
+
+    void measurementsAnswerOrStop() {
+        RunControl control;
+        std::vector<Index> sizes;
+        for (const std::size_t operands : {1, 2, 3}) {
+            QVERIFY(measureSpeedUp({operands, 2, 2}, 8192, control, [&](const SpeedUpSample& sample) {
+                if (sample.speedUp() > 0) sizes.push_back(sample.cells);
+            }));
+        }
+        QCOMPARE(sizes, (std::vector<Index>{4096, 8192, 4096, 8192, 4096, 8192}));
+        const Prices prices = *measurePrices(control);
+        QVERIFY(Settings{.schedule = {prices}}.check());
+        QVERIFY(prices.nsPerByte + prices.nsPerOperation > 0 && prices.wakeUpNs > 0);
+        control.cancel();
+        QCOMPARE(measurePrices(control).error().kind, FailureKind::Cancelled);
+    }
+};
+
+STRIDESCOPE_SUITE(BandAnalysisTest);
+#include "band_analysis_test.moc"
