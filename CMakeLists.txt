@@ -12,6 +12,15 @@ include(cmake/Compiler.cmake)
 
 add_subdirectory(engine)
 
+if(STRIDESCOPE_FUZZERS)
+    add_subdirectory(tests/fuzz)
+endif()
+
+# With sanitizers, optimising takes minutes for each folder, and only the engine's loops repay it.
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+    add_compile_options(-O0)
+endif()
+
 if(STRIDESCOPE_CLI)
     add_subdirectory(app/cli)
 endif()
@@ -36,8 +45,4 @@ endif()
 
 if(STRIDESCOPE_BENCHMARKS)
     add_subdirectory(tests/benchmarks)
-endif()
-
-if(STRIDESCOPE_FUZZERS)
-    add_subdirectory(tests/fuzz)
 endif()

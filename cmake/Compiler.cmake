@@ -21,7 +21,7 @@ add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 # Qt's `emit` macro breaks oneTBB's headers.
 add_compile_definitions(QT_NO_EMIT)
 
-# Every source and header below the calling folder. A unity build joins those of each subfolder.
+# Lists every source and header below the calling folder. A unity build joins those of each subfolder.
 function(stridescope_sources variable)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
     foreach(source IN LISTS sources)
@@ -33,17 +33,7 @@ function(stridescope_sources variable)
     set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
-# For code that no inner loop runs through: compile time matters more there than the last optimisation.
-# With sanitizers even -O1 takes minutes for each folder.
-function(stridescope_compile_quickly target)
-    if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
-        target_compile_options(${target} PRIVATE -O0)
-    else()
-        target_compile_options(${target} PRIVATE -O1)
-    endif()
-endfunction()
-
-# A target that is compiled as one unit would gain nothing.
+# Precompiles the given headers for a target, unless it is compiled as one unit and would gain nothing.
 function(stridescope_precompile target)
     get_target_property(mode ${target} UNITY_BUILD_MODE)
     if(CMAKE_UNITY_BUILD AND NOT mode STREQUAL GROUP)

@@ -6,7 +6,6 @@ set_target_properties(stridescope_widgets PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(stridescope_widgets PUBLIC
     stridescope_engine Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 target_link_libraries(stridescope_widgets PRIVATE PkgConfig::cgif)
-stridescope_compile_quickly(stridescope_widgets)
 stridescope_precompile(stridescope_widgets
     <QtWidgets> <qcustomplot.h> <filesystem> <span> <fmt/format.h> <tl/expected.hpp>)
 

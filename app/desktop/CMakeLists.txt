@@ -5,7 +5,6 @@ add_library(stridescope_desktop STATIC ${sources})
 set_target_properties(stridescope_desktop PROPERTIES AUTOMOC ON AUTOGEN_TARGET_DEPENDS "${sources}")
 target_link_libraries(stridescope_desktop PUBLIC stridescope_widgets PRIVATE Qt6::DBus)
 target_compile_definitions(stridescope_desktop PRIVATE STRIDESCOPE_VERSION="${PROJECT_VERSION}")
-target_compile_options(stridescope_desktop PRIVATE -O0)
 stridescope_precompile(stridescope_desktop <QtWidgets> <filesystem> <span> <fmt/format.h> <tl/expected.hpp>)
 
 add_executable(stridescope main.cpp)
