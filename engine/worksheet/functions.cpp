@@ -55,7 +55,7 @@ const Function* findOperator(std::string_view sign, std::size_t operandCount) {
 
 std::string_view titleOf(FunctionGroup group) {
     static constexpr std::array kTitles{"Build",  "View",   "View or copy", "Copy", "Unary",
-                                        "Binary", "Select", "Summarise",    "Ask",  "Bands"};
+                                        "Binary", "Select", "Reduce",       "Ask",  "Bands"};
     return kTitles[static_cast<std::size_t>(group)];
 }
 

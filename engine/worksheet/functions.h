@@ -29,6 +29,8 @@ struct Function {
     FunctionGroup group = FunctionGroup::Build;
     std::vector<Parameter> parameters;
     std::string_view help;
+    /// Worksheet lines that need no others. The last one binds `r`.
+    std::string_view example;
     std::function<Result<Value>(Call&)> run;
     /// The operator that spells it too, such as "+". Empty for most.
     std::string_view sign;

@@ -98,12 +98,14 @@ std::vector<Function> fileFunctions() {
           {"skiprows", "None"},
           {"skipcols", "None"}},
          "A tensor from a file. Name the member if the file holds several.",
+         "x = load(\"a.npy\")\nr = x + load(\"a.npz\", \"w\")",
          runLoad},
         {"load_raw",
          {},
          FunctionGroup::Build,
          {{"path"}, {"dtype"}, {"shape", "-1"}, {"offset", "0"}, {"byteorder", "\"little\""}},
          "A tensor from a file of bare values, from a byte offset on. One extent may be -1.",
+         R"(r = load_raw("a.bin", float32, (2, 3)))",
          runLoadRaw},
     };
 }

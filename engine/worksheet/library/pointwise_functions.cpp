@@ -42,34 +42,38 @@ Result<Value> applied(Call& call, Op op, std::initializer_list<std::string_view>
     return computedValue(call, ops::pointwise(op, std::move(operands)));
 }
 
-Function unary(Op op, std::string_view help, std::vector<std::string_view> aliases = {}, std::string_view sign = {}) {
+Function unary(Op op, std::string_view help, std::string_view example, std::vector<std::string_view> aliases = {},
+               std::string_view sign = {}) {
     return {nameOf(op),
             std::move(aliases),
             FunctionGroup::Unary,
             {{"x"}},
             help,
+            example,
             [op](Call& call) { return applied(call, op, {"x"}); },
             sign};
 }
 
-Function binary(Op op, std::string_view sign, std::string_view help, std::vector<std::string_view> aliases = {}) {
+Function binary(Op op, std::string_view sign, std::string_view help, std::string_view example,
+                std::vector<std::string_view> aliases = {}) {
     return {nameOf(op),
             std::move(aliases),
             FunctionGroup::Binary,
             {{"a"}, {"b"}},
             help,
+            example,
             [op](Call& call) { return applied(call, op, {"a", "b"}); },
             sign};
 }
 
 /// Of a tensor that is not complex, the real part is the tensor and the imaginary part is zero.
-Function component(Op op, std::string_view help) {
+Function component(Op op, std::string_view help, std::string_view example) {
     const auto run = [op](Call& call) -> Result<Value> {
         const Tensor x = TRY(call.tensor("x"));
         if (isComplex(x.dtype)) return computedValue(call, ops::pointwise(op, {x}));
         return op == Op::Real ? call.value("x") : valueOf(ops::full(x.shape(), Scalar::zero(x.dtype), x.workers));
     };
-    return {nameOf(op), {}, FunctionGroup::Unary, {{"x"}}, help, run, {}, true};
+    return {nameOf(op), {}, FunctionGroup::Unary, {{"x"}}, help, example, run, {}, true};
 }
 
 Result<Value> runClamp(Call& call) {
@@ -107,7 +111,7 @@ Result<Value> runMaskedFill(Call& call) {
     return computedValue(call, ops::select(mask, yes, x));
 }
 
-Function reductionFunction(std::string_view name, ReductionKind kind, std::string_view help,
+Function reductionFunction(std::string_view name, ReductionKind kind, std::string_view help, std::string_view example,
                            std::vector<std::string_view> aliases = {}) {
     const auto run = [name, kind](Call& call) -> Result<Value> {
         const Tensor x = TRY(call.tensor("x"));
@@ -119,7 +123,7 @@ Function reductionFunction(std::string_view name, ReductionKind kind, std::strin
                        fail(FailureKind::InvalidArgument,
                             "Reducing along an axis is not offered: {} takes the whole tensor.{}", name, pairwise));
     };
-    return {name, std::move(aliases), FunctionGroup::Reduction, {{"x"}, {"axis", "None"}}, help, run};
+    return {name, std::move(aliases), FunctionGroup::Reduction, {{"x"}, {"axis", "None"}}, help, example, run};
 }
 
 Result<Value> runWrite(Call& call) {
@@ -131,66 +135,78 @@ Result<Value> runWrite(Call& call) {
 
 std::vector<Function> pointwiseFunctions() {
     return {
-        binary(Op::Add, "+", "The sum. Integers wrap."),
-        binary(Op::Subtract, "-", "The difference.", {"sub"}),
-        binary(Op::Multiply, "*", "The product.", {"mul"}),
-        binary(Op::Divide, "/", "The quotient, as a float. Dividing by zero gives inf or nan.", {"div", "true_divide"}),
-        binary(Op::FloorDivide, "//", "The quotient, rounded down. Integers divided by zero give 0."),
-        binary(Op::Remainder, "%", "The remainder, with the sign of b.", {"mod"}),
-        binary(Op::Power, "**", "a to the power of b.", {"pow"}),
-        binary(Op::Maximum, "", "The larger of the two. NaN is passed on."),
-        binary(Op::Minimum, "", "The smaller of the two. NaN is passed on."),
-        binary(Op::Less, "<", "Whether a is below b.", {"lt"}),
-        binary(Op::LessEqual, "<=", "Whether a is at most b.", {"le"}),
-        binary(Op::Greater, ">", "Whether a is above b.", {"gt"}),
-        binary(Op::GreaterEqual, ">=", "Whether a is at least b.", {"ge"}),
-        binary(Op::Equal, "==", "Whether they are equal. NaN equals nothing.", {"eq"}),
-        binary(Op::NotEqual, "!=", "Whether they differ.", {"ne"}),
-        binary(Op::And, "&", "And, of bools or of the bits of integers."),
-        binary(Op::Or, "|", "Or, of bools or of the bits of integers."),
-        binary(Op::Xor, "^", "Exclusive or, of bools or of the bits of integers."),
-        unary(Op::Negate, "The other sign.", {"neg"}, "-"),
-        unary(Op::Invert, "Not, of bools or of the bits of integers.", {"bitwise_not"}, "~"),
-        unary(Op::Abs, "The magnitude, also of complex numbers.", {"absolute"}),
-        unary(Op::Sqrt, "The square root; nan below zero."),
-        unary(Op::Exp, "e to the power of x."),
-        unary(Op::Log, "The natural logarithm; -inf at zero and nan below."),
-        unary(Op::Sin, "The sine of radians."),
-        unary(Op::Cos, "The cosine of radians."),
-        unary(Op::Tanh, "The hyperbolic tangent."),
-        unary(Op::Sigmoid, "1 / (1 + exp(-x))."),
-        unary(Op::Relu, "maximum(x, 0). NaN is passed on."),
-        unary(Op::Silu, "x * sigmoid(x)."),
-        unary(Op::Gelu, "x times the normal distribution function of x."),
-        unary(Op::Floor, "The largest whole number that is not above x."),
-        unary(Op::IsNan, "Whether the cell is NaN."),
-        unary(Op::IsInf, "Whether the cell is inf or -inf."),
-        component(Op::Real, "The real part."),
-        component(Op::Imag, "The imaginary part."),
+        binary(Op::Add, "+", "The sum. Integers wrap.", "r = arange(6).reshape(2, 3) + tensor([10, 20, 30])"),
+        binary(Op::Subtract, "-", "The difference.", "r = tensor([10, 20, 30]) - 1", {"sub"}),
+        binary(Op::Multiply, "*", "The product.", "r = arange(3).unsqueeze(1) * arange(4)", {"mul"}),
+        binary(Op::Divide, "/", "The quotient, as a float. Dividing by zero gives inf or nan.",
+               "r = tensor([1.0, 2.0, 3.0]) / 2", {"div", "true_divide"}),
+        binary(Op::FloorDivide, "//", "The quotient, rounded down. Integers divided by zero give 0.",
+               "r = tensor([7, -7]) // 2"),
+        binary(Op::Remainder, "%", "The remainder, with the sign of b.", "r = tensor([7, -7]) % 3", {"mod"}),
+        binary(Op::Power, "**", "a to the power of b.", "r = arange(4) ** 2", {"pow"}),
+        binary(Op::Maximum, "", "The larger of the two. NaN is passed on.",
+               "r = maximum(tensor([1, 5]), tensor([4, 2]))"),
+        binary(Op::Minimum, "", "The smaller of the two. NaN is passed on.",
+               "r = minimum(tensor([1, 5]), tensor([4, 2]))"),
+        binary(Op::Less, "<", "Whether a is below b.", "r = arange(4) < 2", {"lt"}),
+        binary(Op::LessEqual, "<=", "Whether a is at most b.", "r = arange(4) <= 2", {"le"}),
+        binary(Op::Greater, ">", "Whether a is above b.", "r = arange(4) > 2", {"gt"}),
+        binary(Op::GreaterEqual, ">=", "Whether a is at least b.", "r = arange(4) >= 2", {"ge"}),
+        binary(Op::Equal, "==", "Whether they are equal. NaN equals nothing.", "r = arange(4) == 2", {"eq"}),
+        binary(Op::NotEqual, "!=", "Whether they differ.", "r = arange(4) != 2", {"ne"}),
+        binary(Op::And, "&", "And, of bools or of the bits of integers.", "x = arange(5)\nr = (x > 0) & (x < 3)"),
+        binary(Op::Or, "|", "Or, of bools or of the bits of integers.", "x = arange(5)\nr = (x < 1) | (x > 3)"),
+        binary(Op::Xor, "^", "Exclusive or, of bools or of the bits of integers.", "r = arange(4) ^ 1"),
+        unary(Op::Negate, "The other sign.", "r = -tensor([1, -2])", {"neg"}, "-"),
+        unary(Op::Invert, "Not, of bools or of the bits of integers.", "r = ~tensor([True, False])", {"bitwise_not"},
+              "~"),
+        unary(Op::Abs, "The magnitude, also of complex numbers.", "r = abs(tensor([-2, 3]))", {"absolute"}),
+        unary(Op::Sqrt, "The square root; nan below zero.", "r = sqrt(tensor([4.0, 2.0]))"),
+        unary(Op::Exp, "e to the power of x.", "r = exp(tensor([0.0, 1.0]))"),
+        unary(Op::Log, "The natural logarithm; -inf at zero and nan below.", "r = log(tensor([1.0, 10.0]))"),
+        unary(Op::Sin, "The sine of radians.", "r = sin(tensor([0.0, pi / 2]))"),
+        unary(Op::Cos, "The cosine of radians.", "r = cos(tensor([0.0, pi]))"),
+        unary(Op::Tanh, "The hyperbolic tangent.", "r = tanh(linspace(-2, 2, 5))"),
+        unary(Op::Sigmoid, "1 / (1 + exp(-x)).", "r = sigmoid(linspace(-2, 2, 5))"),
+        unary(Op::Relu, "maximum(x, 0). NaN is passed on.", "r = relu(linspace(-2, 2, 5))"),
+        unary(Op::Silu, "x * sigmoid(x).", "r = silu(linspace(-2, 2, 5))"),
+        unary(Op::Gelu, "x times the normal distribution function of x.", "r = gelu(linspace(-2, 2, 5))"),
+        unary(Op::Floor, "The largest whole number that is not above x.", "r = floor(tensor([1.5, -1.5]))"),
+        unary(Op::IsNan, "Whether the cell is NaN.", "r = isnan(tensor([1.0, nan, inf]))"),
+        unary(Op::IsInf, "Whether the cell is inf or -inf.", "r = isinf(tensor([1.0, nan, -inf]))"),
+        component(Op::Real, "The real part.", "r = tensor([1.0, 2.0]).view(complex64).real"),
+        component(Op::Imag, "The imaginary part.", "r = tensor([1.0, 2.0]).view(complex64).imag"),
         {"clamp",
          {"clip"},
          FunctionGroup::Unary,
          {{"x"}, {"min", "None"}, {"max", "None"}},
          "Keeps x between the bounds. NaN is passed on.",
+         "r = arange(6).clamp(1, 4)",
          runClamp},
         {"select",
          {"where"},
          FunctionGroup::Select,
          {{"mask"}, {"yes"}, {"no"}},
          "yes where the mask is not zero, and no elsewhere.",
+         "x = arange(5)\nr = select(x > 2, x, -1)",
          runSelect},
         {"masked_fill",
          {},
          FunctionGroup::Select,
          {{"x"}, {"mask"}, {"value"}},
          "select(mask, value, x), in the dtype of x.",
+         "r = ones(3, 3).masked_fill(eye(3) == 1, -inf)",
          runMaskedFill},
-        reductionFunction("min", ReductionKind::Min, "The smallest cell, or NaN if there is one.", {"amin"}),
-        reductionFunction("max", ReductionKind::Max, "The largest cell, or NaN if there is one.", {"amax"}),
-        reductionFunction("sum", ReductionKind::Sum, "The sum of all cells, accumulated in 64 bits."),
-        reductionFunction("mean", ReductionKind::Mean, "The mean of all cells, accumulated in 64 bits."),
-        reductionFunction("any", ReductionKind::Any, "Whether some cell is not zero."),
-        reductionFunction("all", ReductionKind::All, "Whether no cell is zero."),
+        reductionFunction("min", ReductionKind::Min, "The smallest cell, or NaN if there is one.",
+                          "r = tensor([3, 1, 2]).min()", {"amin"}),
+        reductionFunction("max", ReductionKind::Max, "The largest cell, or NaN if there is one.",
+                          "r = tensor([3, 1, 2]).max()", {"amax"}),
+        reductionFunction("sum", ReductionKind::Sum, "The sum of all cells, accumulated in 64 bits.",
+                          "r = arange(6).reshape(2, 3).sum()"),
+        reductionFunction("mean", ReductionKind::Mean, "The mean of all cells, accumulated in 64 bits.",
+                          "r = tensor([1.0, 2.0, 6.0]).mean()"),
+        reductionFunction("any", ReductionKind::Any, "Whether some cell is not zero.", "r = (arange(4) > 2).any()"),
+        reductionFunction("all", ReductionKind::All, "Whether no cell is zero.", "r = (arange(4) > 2).all()"),
     };
 }
 
