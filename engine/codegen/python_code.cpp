@@ -37,10 +37,12 @@ Status saveDataOf(const PythonCode& code, const std::filesystem::path& dataFile,
 }
 
 Status savePythonScript(const Evaluation& evaluation, CodeOptions options, const std::filesystem::path& path,
-                        RunControl& control) {
+                        RunControl& control, OutputGuard guard) {
     options.dataFile = path.parent_path() / (path.stem().string() + "-data.npz");
     options.isBesideData = true;
     const PythonCode code = TRY(pythonCodeOf(evaluation, options, control));
+    TRY(guard.claim(path));
+    if (!code.data.empty()) TRY(guard.claim(options.dataFile));
     return platform::replaceFile(path, [&](std::FILE* file) {
         std::fputs(code.text().c_str(), file);
         return saveDataOf(code, options.dataFile, control);

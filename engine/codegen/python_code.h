@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/execution/run_control.h"
+#include "engine/session/output_guard.h"
 #include "engine/worksheet/evaluation.h"
 
 namespace stridescope {
@@ -44,8 +45,8 @@ Result<PythonCode> pythonCodeOf(const Evaluation& evaluation, const CodeOptions&
 /// Writes the archive that the code reads, if it reads one.
 Status saveDataOf(const PythonCode& code, const std::filesystem::path& dataFile, RunControl& control);
 
-/// Writes a script and, if it needs one, `NAME-data.npz` beside it.
+/// Writes a script and, if it needs one, `NAME-data.npz` beside it. It first claims both with the guard.
 Status savePythonScript(const Evaluation& evaluation, CodeOptions options, const std::filesystem::path& path,
-                        RunControl& control);
+                        RunControl& control, OutputGuard guard = {});
 
 }  // namespace stridescope

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <numeric>
 
 namespace stridescope {
@@ -12,9 +11,7 @@ namespace {
 
 /// Insertions, deletions, substitutions and swaps of neighbours, ignoring case.
 std::size_t editDistance(std::string_view a, std::string_view b) {
-    const auto same = [&](std::size_t i, std::size_t j) {
-        return std::tolower(static_cast<unsigned char>(a[i])) == std::tolower(static_cast<unsigned char>(b[j]));
-    };
+    const auto same = [&](std::size_t i, std::size_t j) { return asciiLower(a[i]) == asciiLower(b[j]); };
     std::vector<std::size_t> twoBack(b.size() + 1);
     std::vector<std::size_t> previous(b.size() + 1);
     std::vector<std::size_t> row(b.size() + 1);
@@ -76,6 +73,12 @@ std::string quotedText(std::string_view text) {
         quoted += code < 0x20 || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string(1, character);
     }
     return quoted + '"';
+}
+
+std::string asciiLower(std::string_view text) {
+    std::string lowered(text);
+    for (char& byte : lowered) byte = asciiLower(byte);
+    return lowered;
 }
 
 std::optional<std::string> nearestWord(std::string_view word, const std::vector<std::string>& candidates) {

@@ -29,6 +29,19 @@ std::string durationText(double nanoseconds);
 /// A string literal that a worksheet and Python both read back as `text`.
 std::string quotedText(std::string_view text);
 
+/// Converts A to Z to lower case and leaves every other byte alone. Unlike `tolower`, it ignores the locale.
+constexpr char asciiLower(char byte) {
+    return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte - 'A' + 'a') : byte;
+}
+std::string asciiLower(std::string_view text);
+
+constexpr bool isAsciiLetter(char byte) {
+    return asciiLower(byte) >= 'a' && asciiLower(byte) <= 'z';
+}
+constexpr bool isAsciiDigit(char byte) {
+    return byte >= '0' && byte <= '9';
+}
+
 /// The candidate that `word` is most likely a misspelling of, if any is close.
 std::optional<std::string> nearestWord(std::string_view word, const std::vector<std::string>& candidates);
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "engine/core/natural_order.h"
+#include "engine/core/text.h"
 
 namespace stridescope {
 namespace {
@@ -17,10 +18,6 @@ std::vector<std::string_view> beginningsOf(std::string_view name) {
         if (name[end] == '.' || name[end] == '/') beginnings.push_back(name.substr(0, end + 1));
     }
     return beginnings;
-}
-
-void lowerAscii(std::string& text) {
-    for (char& letter : text) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
 }  // namespace
@@ -77,17 +74,14 @@ std::optional<int> FileOutline::findGroup(std::string_view name) const {
 }
 
 std::vector<int> FileOutline::matching(std::string_view search) const {
-    std::string lowered(search);
-    lowerAscii(lowered);
     std::vector<std::string> words;
-    std::istringstream stream(lowered);
+    std::istringstream stream(asciiLower(search));
     for (std::string word; stream >> word;) words.push_back(word);
     if (words.empty()) return inNaturalOrder_;
 
     std::vector<int> found;
     for (const int member : inNaturalOrder_) {
-        lowered = nodes_[member].name;
-        lowerAscii(lowered);
+        const std::string lowered = asciiLower(nodes_[member].name);
         const auto isInName = [&](const std::string& word) { return lowered.find(word) != std::string::npos; };
         if (std::ranges::all_of(words, isInName)) found.push_back(member);
     }

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <unordered_set>
 
 #include "engine/core/out_of_memory.h"
+#include "engine/core/text.h"
 #include "engine/io/file_tree.h"
 #include "engine/io/formats.h"
 #include "engine/io/recognition.h"
@@ -37,8 +37,7 @@ Result<TensorFilePtr> openPath(const std::filesystem::path& path, RunControl& co
 using FormatWriter = Status (*)(std::FILE*, const std::vector<NamedTensor>&, RunControl&);
 
 Result<FormatWriter> writerFor(const std::filesystem::path& path) {
-    std::string extension = path.extension().string();
-    for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const std::string extension = asciiLower(path.extension().string());
     if (extension == ".npy") return writeNpy;
     if (extension == ".npz") return writeNpz;
     if (extension == ".safetensors") return writeSafetensors;

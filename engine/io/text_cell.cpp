@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <optional>
 
 #include "engine/core/decimal.h"
+#include "engine/core/text.h"
 #include "engine/core/utf8.h"
 
 namespace stridescope::io {
@@ -41,7 +41,7 @@ std::string foldedField(std::string_view field) {
     while (!field.empty()) {
         // East Asian keyboards have a full-width twin of each ASCII character.
         if (const utf8::Character wide = utf8::first(field); wide.code >= U'！' && wide.code <= U'～') {
-            folded += static_cast<char>(std::tolower(static_cast<int>(wide.code - U'！' + '!')));
+            folded += asciiLower(static_cast<char>(wide.code - U'！' + '!'));
             field.remove_prefix(wide.bytes);
             continue;
         }
@@ -50,7 +50,7 @@ std::string foldedField(std::string_view field) {
         if (alike != kLookalikes.end()) {
             folded += alike->second;
         } else {
-            folded += static_cast<char>(std::tolower(static_cast<unsigned char>(field[0])));
+            folded += asciiLower(field[0]);
         }
         field.remove_prefix(alike != kLookalikes.end() ? alike->first.size() : 1);
     }
@@ -115,10 +115,10 @@ bool meansMissing(std::string_view folded) {
 }
 
 bool isWordOrDate(std::string_view folded) {
-    const auto isLetter = [](unsigned char byte) { return std::isalpha(byte) != 0 || byte >= 0x80; };
+    const auto isLetter = [](char byte) { return isAsciiLetter(byte) || static_cast<unsigned char>(byte) >= 0x80; };
     // What begins like a number is a typing error or has a unit, and must not pass for a label.
     if (const std::size_t first = folded.find_first_not_of("[(+-.,");
-        first == std::string_view::npos || std::isdigit(static_cast<unsigned char>(folded[first])) == 0) {
+        first == std::string_view::npos || !isAsciiDigit(folded[first])) {
         return std::ranges::any_of(folded, isLetter) || folded.find_first_of(kDecimalDigits) == std::string_view::npos;
     }
     return folded.find(':') != std::string_view::npos || std::ranges::count(folded, '/') == 2 ||

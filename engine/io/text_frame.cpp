@@ -62,8 +62,8 @@ Index scoreOf(const TextSample& sample, char delimiter) {
         if (row.fields.size() == 1 && delimiter != TextRows::kWhitespace) continue;
         for (std::size_t column = 0; column < row.fields.size(); ++column) {
             if (row.kinds[column] != SampledRow::kNumber && row.kinds[column] != SampledRow::kMissing) continue;
-            score +=
-                std::ranges::count_if(row.fields[column], [](unsigned char byte) { return std::isalnum(byte) != 0; });
+            score += std::ranges::count_if(row.fields[column],
+                                           [](char byte) { return isAsciiLetter(byte) || isAsciiDigit(byte); });
         }
     }
     return score;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <locale>
 #include "engine/cache/cache_run.h"
 #include "engine/core/text.h"
 #include "engine/lessons/question.h"
@@ -156,7 +157,7 @@ private:
         // A note begins with its verdict, which the answer has just given.
         if (const std::size_t colon = reason.find(": "); reason.starts_with(answer) && colon != std::string::npos) {
             reason.erase(0, colon + 2);
-            reason[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(reason[0])));
+            reason[0] = std::toupper(reason[0], std::locale::classic());
         }
         return answered(question, answer,
                         !reason.empty() ? reason

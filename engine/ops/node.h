@@ -20,6 +20,8 @@ struct FileOrigin {
     std::string member;
     /// The position of address 0 in the file, if the values lie there uncompressed.
     std::optional<Index> firstByte;
+    /// What the reader had to guess, in whole sentences; else empty.
+    std::string assumption;
 };
 
 enum class ReductionKind { Min, Max, Sum, Mean, Any, All };

@@ -39,6 +39,11 @@ std::uint64_t digestOfParts(const fs::path& folder, std::string_view extension) 
 
 }  // namespace
 
+bool isSameFile(const fs::path& a, const fs::path& b) {
+    std::error_code isMissing;
+    return fs::equivalent(a, b, isMissing);
+}
+
 fs::path fileOnTheWayTo(const fs::path& path) {
     struct stat status{};
     if (stat(path.c_str(), &status) == 0 || errno != ENOTDIR) return {};

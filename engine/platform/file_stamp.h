@@ -19,6 +19,9 @@ struct FileStamp {
 /// be an index of shards, the .safetensors files beside it. A path that leads into an archive has that one's stamp.
 FileStamp stampOf(const std::filesystem::path& path);
 
+/// Whether both paths lead to one file that exists, through whatever links.
+bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b);
+
 /// The file that the path goes through as if it were a folder. Empty if there is none.
 std::filesystem::path fileOnTheWayTo(const std::filesystem::path& path);
 

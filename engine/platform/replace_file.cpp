@@ -187,6 +187,12 @@ Status replaceFile(const fs::path& path, const std::function<Status(std::FILE*)>
     return {};
 }
 
+fs::path destinationOf(const fs::path& path) {
+    std::error_code error;
+    const fs::path real = fs::weakly_canonical(fs::absolute(endOfLinks(path), error), error);
+    return error ? path : real;
+}
+
 Status replaceFileWith(const fs::path& path, std::string_view content) {
     return replaceFile(path, [&](std::FILE* file) {
         std::fwrite(content.data(), 1, content.size(), file);

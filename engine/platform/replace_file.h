@@ -18,4 +18,7 @@ Status replaceFile(const std::filesystem::path& path, const std::function<Status
 
 Status replaceFileWith(const std::filesystem::path& path, std::string_view content);
 
+/// The absolute path, free of symbolic links, of the file that `replaceFile` would write. That file need not exist.
+std::filesystem::path destinationOf(const std::filesystem::path& path);
+
 }  // namespace stridescope::platform

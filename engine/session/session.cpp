@@ -201,6 +201,11 @@ Status checkNotNewer(const std::filesystem::path& path) {
                 path.string(), *version);
 }
 
+bool isPlainSession(const std::filesystem::path& path) {
+    const BufferPtr file = platform::mapFile(path).value_or(nullptr);
+    return file && sessionVersionOf(io::textOf(*file));
+}
+
 bool isPack(const std::filesystem::path& path) {
     const BufferPtr file = platform::mapFile(path).value_or(nullptr);
     return file && beginsAsPack(io::textOf(*file));

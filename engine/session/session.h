@@ -45,8 +45,10 @@ Status writeSession(const Session& session, const std::filesystem::path& path);
 /// A failure if the file is a session or a pack of a newer version, which nothing here overwrites.
 Status checkNotNewer(const std::filesystem::path& path);
 
-/// By its content.
+/// Whether the file's content is that of a pack.
 bool isPack(const std::filesystem::path& path);
+/// Whether the file's content is that of a session without its data.
+bool isPlainSession(const std::filesystem::path& path);
 
 /// The worksheet as seen from another folder: its `load` calls name the same files, relative to that folder.
 Worksheet movedTo(Worksheet worksheet, const std::filesystem::path& folder);

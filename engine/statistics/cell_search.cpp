@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 
@@ -163,10 +162,8 @@ std::optional<Index> nearestMatch(const HeldTensor& held, const CellProbe& probe
 }  // namespace
 
 Result<CellCondition> CellCondition::parse(std::string_view text) {
-    std::string compact;
-    for (const unsigned char letter : text) {
-        if (std::isspace(letter) == 0) compact += static_cast<char>(std::tolower(letter));
-    }
+    std::string compact = asciiLower(text);
+    std::erase_if(compact, [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); });
     for (const auto& [word, test] : kTestWords) {
         if (compact == word) return CellCondition{test};
     }
