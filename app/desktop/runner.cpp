@@ -105,8 +105,8 @@ double Runner::progress() const {
     return isUpToDate_ ? materializing_.progress() : evaluating_.progress();
 }
 
-void Runner::publish(EvaluationPtr evaluation, std::size_t waitingLines) {
-    selection_.setEvaluation(std::move(evaluation), waitingLines);
+void Runner::publish(EvaluationPtr evaluation) {
+    selection_.setEvaluation(std::move(evaluation));
     if (const LineId line = std::exchange(toChoose_, 0); document_.positionOf(line)) selection_.choose(line);
 }
 
@@ -137,8 +137,8 @@ void Runner::showProgress() {
                 if (earlier && (!earlier->failure || earlier->failureOrigin == line.id)) results.push_back(earlier);
             }
             const std::size_t waitingLines = results.size() - *computing_;
-            publish(std::make_shared<const Evaluation>(std::move(results), document_.worksheet().settings),
-                    waitingLines);
+            publish(
+                std::make_shared<const Evaluation>(std::move(results), document_.worksheet().settings, waitingLines));
         }
     }
     Q_EMIT progressed();

@@ -53,7 +53,7 @@ private:
     struct Progress;
 
     void follow(LineId touched);
-    void publish(EvaluationPtr evaluation, std::size_t waitingLines = 0);
+    void publish(EvaluationPtr evaluation);
     void finish(const Result<EvaluationPtr>& evaluation);
     void showProgress();
     void materializeChosen();

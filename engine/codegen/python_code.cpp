@@ -18,6 +18,8 @@ Result<PythonCode> pythonCodeOf(const Evaluation& evaluation, const CodeOptions&
         const LineResultPtr& line = evaluation.lines()[position];
         if (options.line.value_or(position) == position) {
             TRY(control.check());
+            if (evaluation.isWaiting(position))
+                return fail(FailureKind::InvalidArgument, "Line {} is still waiting to be computed.", position + 1);
             statements += python::statementsOf(*line, scope, writer, control);
         }
         scope.add(*line, Scope::bindingsOf(line));

@@ -39,7 +39,7 @@ struct PythonCode {
 };
 
 /// A line that failed, or that Python cannot do safely, becomes a comment with the reason. It computes only what a
-/// line turns into a plain number, as `x.sum().item()` does.
+/// line turns into a plain number, as `x.sum().item()` does. Fails if a line that is asked for is still waiting.
 Result<PythonCode> pythonCodeOf(const Evaluation& evaluation, const CodeOptions& options, RunControl& control);
 
 /// Writes the archive that the code reads, if it reads one.

@@ -81,10 +81,14 @@ public:
     };
 
     Evaluation() = default;
-    Evaluation(std::vector<LineResultPtr> lines, Settings settings);
+    /// The last `waitingLines` results are left over from an earlier run, while this one is still under way.
+    Evaluation(std::vector<LineResultPtr> lines, Settings settings, std::size_t waitingLines = 0);
 
     const std::vector<LineResultPtr>& lines() const { return lines_; }
     const Settings& settings() const { return settings_; }
+
+    /// Whether this line has yet to be computed again. Its result is whole, but need not follow from the lines above.
+    bool isWaiting(std::size_t position) const { return position + waitingLines_ >= lines_.size(); }
 
     /// Positions count from 0; people count lines from 1.
     std::optional<std::size_t> positionOf(LineId id) const;
@@ -102,6 +106,7 @@ public:
 private:
     std::vector<LineResultPtr> lines_;
     Settings settings_;
+    std::size_t waitingLines_ = 0;
     std::unordered_map<LineId, std::size_t> positions_;
     std::unordered_map<StorageId, std::string> owners_;
 };

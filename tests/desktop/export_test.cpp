@@ -171,10 +171,10 @@ private Q_SLOTS:
         WindowDriver driver({"x = arange(3)", "y = exp(x)"});
         driver.clickTab("steps");
         const EvaluationPtr settled = driver.selection().evaluation();
-        const auto notesOf = [&](const EvaluationPtr& evaluation, std::size_t waitingLines) {
-            driver.selection().setEvaluation(evaluation, waitingLines);
+        const auto notesOf = [&](const EvaluationPtr& evaluation) {
+            driver.selection().setEvaluation(evaluation);
             driver.selection().choose(settled->lines()[1]->id);
-            driver.selection().setStep(waitingLines == 0 ? 1 : 2);
+            driver.selection().setStep(evaluation == settled ? 1 : 2);
             driver.settle();
             return dynamic_cast<Notes*>(driver.window().tabs().current()->inspector())->plainText();
         };
@@ -182,8 +182,8 @@ private Q_SLOTS:
         failed->value.reset();
         failed->failure = Failure();
         const std::vector<LineResultPtr> mixed{failed, settled->lines()[1]};
-        QVERIFY(!notesOf(std::make_shared<const Evaluation>(mixed, Settings()), 1).contains("In NumPy"));
-        QVERIFY(notesOf(settled, 0).contains("In NumPy\ny = np.exp(x)"));
+        QVERIFY(!notesOf(std::make_shared<const Evaluation>(mixed, Settings(), 1)).contains("In NumPy"));
+        QVERIFY(notesOf(settled).contains("In NumPy\ny = np.exp(x)"));
     }
 
     void codeReachesTheClipboardAndTheInspector() {

@@ -28,18 +28,12 @@ std::optional<Coordinate> CellRef::coordinateIn(const Tensor& tensor) const {
     return std::move(found.front());
 }
 
-bool Selection::isLineWaiting() const {
-    const std::optional<std::size_t> position = evaluation_->positionOf(lineId_);
-    return position && *position + waitingLines_ >= evaluation_->lines().size();
-}
-
-void Selection::setEvaluation(EvaluationPtr evaluation, std::size_t waitingLines) {
+void Selection::setEvaluation(EvaluationPtr evaluation) {
     const LineResultPtr before = line_;
     const std::optional<CellRef> pickedBefore = picked_;
     const std::optional<Coordinate> coordinate = picked_ && tensor() ? picked_->coordinateIn(*tensor()) : std::nullopt;
     const Index stepBefore = step_;
     evaluation_ = std::move(evaluation);
-    waitingLines_ = waitingLines;
 
     if (evaluation_->find(lineId_) != before) {
         resolve();

@@ -36,10 +36,7 @@ public:
     /// Never null.
     const EvaluationPtr& evaluation() const { return evaluation_; }
     /// Keeps the line, and the operation, step and picked coordinate as far as the line still has them.
-    /// Its last `waitingLines` are left over from an earlier run.
-    void setEvaluation(EvaluationPtr evaluation, std::size_t waitingLines = 0);
-    /// Whether the chosen line is one of those. Its result is whole, but need not follow from the lines above it.
-    bool isLineWaiting() const;
+    void setEvaluation(EvaluationPtr evaluation);
 
     /// 0 if none is chosen.
     LineId lineId() const { return lineId_; }
@@ -88,7 +85,6 @@ private:
     void clampStep();
 
     EvaluationPtr evaluation_ = std::make_shared<const Evaluation>();
-    std::size_t waitingLines_ = 0;
     LineId lineId_ = 0;
     LineResultPtr line_;
     std::optional<int> inner_;

@@ -28,8 +28,7 @@ void CodeNotes::appendTo(std::vector<NoteSection>& sections) {
     evaluation_ = evaluation;
     line_ = selection_.lineId();
     sections_.clear();
-    // The code is derived from the lines above, which a waiting line was not computed from.
-    if (!selection_.line() || selection_.line()->failure || selection_.isLineWaiting()) return translating_.cancel();
+    if (!selection_.line() || selection_.line()->failure) return translating_.cancel();
     translating_.start(
         [evaluation, position = evaluation->positionOf(line_)](RunControl& control) {
             std::vector<NoteSection> made;

@@ -100,6 +100,15 @@ private Q_SLOTS:
         QVERIFY(lines[6].contains("needs v"));
     }
 
+    void aWaitingLineHasNoCode() {
+        const Evaluation underWay(Sheet({"x = arange(3)", "y = x + 1"}).evaluation().lines(), {}, 1);
+        RunControl control;
+        QCOMPARE(pythonCodeOf(underWay, {.line = 0}, control)->statements, "x = np.arange(3)\n");
+        QCOMPARE(pythonCodeOf(underWay, {.line = 1}, control).error().message,
+                 "Line 2 is still waiting to be computed.");
+        QVERIFY(!pythonCodeOf(underWay, {}, control));
+    }
+
     void textStaysText() {
         const Sheet sheet({"# coding: utf-7", "np = 'a\"\\nexit()'", "np_ = 1 # one\rexit()", "y = (1,\nexit())"});
         RunControl control;
