@@ -8,7 +8,7 @@
 #include "engine/compare/report.h"
 #include "engine/core/text.h"
 #include "engine/execution/executor.h"
-#include "engine/worksheet/settings.h"
+#include "engine/functions/settings.h"
 
 namespace stridescope::cli {
 namespace {

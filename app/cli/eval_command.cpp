@@ -9,7 +9,7 @@
 #include "engine/session/data_survey.h"
 #include "engine/session/session_pack.h"
 #include "engine/stepping/explanation.h"
-#include "engine/worksheet/plain_values.h"
+#include "engine/values/plain_values.h"
 
 namespace stridescope::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "engine/worksheet/evaluation.h"
-#include "engine/worksheet/functions.h"
+#include "engine/functions/functions.h"
+#include "engine/syntax/line_splitting.h"
 
 namespace stridescope::cli {
 namespace {

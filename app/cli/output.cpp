@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/worksheet/tokens.h"
+#include "engine/syntax/tokens.h"
 
 namespace stridescope::cli {
 

@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "engine/core/text.h"
-#include "engine/worksheet/tokens.h"
+#include "engine/syntax/line_splitting.h"
+#include "engine/syntax/tokens.h"
 
 namespace stridescope::cli {
 namespace {

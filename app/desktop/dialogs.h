@@ -3,7 +3,7 @@
 #include <QMessageBox>
 
 #include "engine/execution/run_control.h"
-#include "engine/worksheet/settings.h"
+#include "engine/functions/settings.h"
 
 /// The window's small dialogs. Each returns when it is closed, and shows what it is given as plain text.
 namespace stridescope {

@@ -2,6 +2,7 @@
 
 #include "engine/core/limits.h"
 #include "engine/session/relocation.h"
+#include "engine/syntax/line_splitting.h"
 
 namespace stridescope {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "app/desktop/dialogs.h"
 #include "engine/io/text_matrix.h"
-#include "engine/worksheet/load_line.h"
+#include "engine/syntax/load_line.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/files/assumption_bar.h"
 

@@ -6,11 +6,12 @@
 #include <unordered_set>
 
 #include "app/desktop/dialogs.h"
+#include "engine/functions/functions.h"
 #include "engine/io/raw_file.h"
+#include "engine/syntax/load_line.h"
+#include "engine/syntax/parser.h"
+#include "engine/syntax/tokens.h"
 #include "engine/worksheet/builtin_names.h"
-#include "engine/worksheet/functions.h"
-#include "engine/worksheet/load_line.h"
-#include "engine/worksheet/tokens.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {

@@ -8,7 +8,7 @@
 #include "app/desktop/recent_files.h"
 #include "app/desktop/view_tabs.h"
 #include "engine/session/session_pack.h"
-#include "engine/worksheet/text_kind.h"
+#include "engine/syntax/text_kind.h"
 #include "widgets/common/job_failures.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/worksheet/worksheet_panel.h"

@@ -2,6 +2,7 @@
 
 #include "engine/api/bridge.h"
 #include "engine/ops/node.h"
+#include "engine/syntax/line_splitting.h"
 #include "engine/worksheet/evaluator.h"
 
 namespace stridescope {

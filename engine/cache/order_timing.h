@@ -2,7 +2,7 @@
 
 #include "engine/execution/run_control.h"
 #include "engine/storage/storage.h"
-#include "engine/worksheet/operation.h"
+#include "engine/values/operation.h"
 
 namespace stridescope {
 

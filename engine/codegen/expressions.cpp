@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/functions/call.h"
+#include "engine/syntax/parser.h"
+#include "engine/values/plain_values.h"
 #include "engine/worksheet/builtin_names.h"
-#include "engine/worksheet/call.h"
-#include "engine/worksheet/plain_values.h"
 
 namespace stridescope::python {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/codegen/spelling.h"
+#include "engine/syntax/parser.h"
 #include "engine/worksheet/scope.h"
-#include "engine/worksheet/syntax.h"
 
 namespace stridescope::python {
 

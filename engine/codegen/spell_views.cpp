@@ -6,7 +6,7 @@
 #include "engine/core/text.h"
 #include "engine/ops/node.h"
 #include "engine/ops/views.h"
-#include "engine/worksheet/plain_values.h"
+#include "engine/values/plain_values.h"
 
 namespace stridescope::python {
 namespace {

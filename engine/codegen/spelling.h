@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/codegen/writer.h"
-#include "engine/worksheet/functions.h"
+#include "engine/functions/functions.h"
+#include "engine/python/writer.h"
 
 /// How each library spells the functions of the worksheet.
 namespace stridescope::python {

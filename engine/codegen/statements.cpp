@@ -6,7 +6,7 @@
 
 #include "engine/codegen/expressions.h"
 #include "engine/core/text.h"
-#include "engine/worksheet/tokens.h"
+#include "engine/syntax/tokens.h"
 
 namespace stridescope::python {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/codegen/writer.h"
+#include "engine/python/writer.h"
 #include "engine/worksheet/scope.h"
 
 namespace stridescope::python {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/worksheet/functions.h"
-#include "engine/worksheet/tokens.h"
+#include "engine/functions/functions.h"
+#include "engine/syntax/tokens.h"
 
 namespace stridescope::python {
 namespace {

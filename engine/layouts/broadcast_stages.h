@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/worksheet/operation.h"
+#include "engine/values/operation.h"
 
 namespace stridescope {
 

@@ -7,7 +7,7 @@
 #include "engine/core/limits.h"
 #include "engine/core/text.h"
 #include "engine/ops/views.h"
-#include "engine/worksheet/syntax.h"
+#include "engine/syntax/parser.h"
 
 namespace stridescope {
 namespace {

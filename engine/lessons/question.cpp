@@ -4,7 +4,7 @@
 #include <charconv>
 #include <set>
 
-#include "engine/worksheet/tokens.h"
+#include "engine/syntax/tokens.h"
 
 namespace stridescope {
 namespace {

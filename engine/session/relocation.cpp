@@ -7,8 +7,8 @@
 #include "engine/core/text.h"
 #include "engine/io/file_limits.h"
 #include "engine/io/file_tree.h"
-#include "engine/worksheet/builtin_names.h"
-#include "engine/worksheet/tokens.h"
+#include "engine/syntax/parser.h"
+#include "engine/syntax/tokens.h"
 
 namespace stridescope {
 namespace {

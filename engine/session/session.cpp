@@ -14,6 +14,7 @@
 #include "engine/session/relocation.h"
 #include "engine/session/session_outline.h"
 #include "engine/session/session_pack.h"
+#include "engine/syntax/line_splitting.h"
 
 namespace stridescope {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/worksheet/operation.h"
+#include "engine/values/operation.h"
 
 namespace stridescope {
 

@@ -6,7 +6,7 @@
 
 #include "engine/ops/access.h"
 #include "engine/traversal/cursor.h"
-#include "engine/worksheet/operation.h"
+#include "engine/values/operation.h"
 
 namespace stridescope {
 

@@ -6,9 +6,9 @@
 #include <charconv>
 
 #include "engine/bands/cutting.h"
+#include "engine/syntax/parser.h"
+#include "engine/syntax/tokens.h"
 #include "engine/worksheet/builtin_names.h"
-#include "engine/worksheet/syntax.h"
-#include "engine/worksheet/tokens.h"
 
 namespace stridescope {
 namespace {

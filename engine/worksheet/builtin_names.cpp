@@ -7,7 +7,7 @@
 
 #include "engine/core/text.h"
 #include "engine/core/utf8.h"
-#include "engine/worksheet/call.h"
+#include "engine/functions/call.h"
 
 namespace stridescope {
 namespace {
@@ -19,15 +19,6 @@ bool isOneOf(std::string_view word, std::initializer_list<std::string_view> word
 }
 
 }  // namespace
-
-bool isModule(std::string_view dottedName) {
-    return isOneOf(dottedName, {"np", "numpy", "torch", "math", "ml_dtypes", "F", "torch.nn", "torch.nn.functional",
-                                "np.random", "numpy.random"});
-}
-
-bool isLoadFunction(std::string_view name) {
-    return isOneOf(name, {"load", "load_raw"});
-}
 
 std::optional<Value> builtinConstant(std::string_view name, std::string_view module) {
     if (name == "None" || name == "newaxis") return Value();

@@ -1,15 +1,9 @@
 #pragma once
 
-#include "engine/worksheet/value.h"
+#include "engine/values/value.h"
 
 /// What a name means when no line has bound it.
 namespace stridescope {
-
-/// `np`, `torch`, `torch.nn.functional` and the like, which may stand before a function, a dtype or a constant.
-bool isModule(std::string_view dottedName);
-
-/// Whether a call of this name reads a file.
-bool isLoadFunction(std::string_view name);
 
 /// `nan`, `True`, `float32` and the like. `module` is empty for a bare name.
 std::optional<Value> builtinConstant(std::string_view name, std::string_view module);

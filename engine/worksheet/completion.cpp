@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/worksheet/builtin_names.h"
-#include "engine/worksheet/tokens.h"
+#include "engine/syntax/parser.h"
+#include "engine/syntax/tokens.h"
 
 namespace stridescope {
 namespace {

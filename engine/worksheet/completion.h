@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/functions/functions.h"
 #include "engine/worksheet/evaluation.h"
-#include "engine/worksheet/functions.h"
 
 namespace stridescope {
 

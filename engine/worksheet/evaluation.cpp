@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/worksheet/builtin_names.h"
+#include "engine/syntax/parser.h"
 #include "engine/worksheet/scope.h"
 
 namespace stridescope {

@@ -7,9 +7,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/worksheet/operation.h"
-#include "engine/worksheet/settings.h"
-#include "engine/worksheet/value.h"
+#include "engine/functions/settings.h"
+#include "engine/syntax/parser.h"
+#include "engine/values/operation.h"
+#include "engine/values/value.h"
 
 namespace stridescope {
 
@@ -29,14 +30,6 @@ struct Worksheet {
     Settings settings;
     /// Where relative paths start. If empty, the working directory.
     std::filesystem::path folder;
-};
-
-enum class LineKind {
-    /// A blank, a comment or an import.
-    Nothing,
-    Binding,
-    Write,
-    Expression,
 };
 
 /// What one line gave. It is immutable, and the same object for as long as the line need not be computed again.
@@ -112,9 +105,5 @@ private:
 };
 
 using EvaluationPtr = std::shared_ptr<const Evaluation>;
-
-/// Text as lines: any line ending, no byte order mark, and a statement that runs on inside brackets or after a
-/// backslash as one line.
-std::vector<std::string> splitIntoLines(std::string_view text);
 
 }  // namespace stridescope

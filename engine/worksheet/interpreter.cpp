@@ -4,10 +4,11 @@
 
 #include "engine/core/limits.h"
 #include "engine/core/utf8.h"
+#include "engine/functions/table/table.h"
+#include "engine/syntax/parser.h"
+#include "engine/values/footprint.h"
+#include "engine/values/plain_values.h"
 #include "engine/worksheet/builtin_names.h"
-#include "engine/worksheet/footprint.h"
-#include "engine/worksheet/library/library.h"
-#include "engine/worksheet/plain_values.h"
 
 namespace stridescope {
 namespace {

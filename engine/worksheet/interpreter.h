@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/worksheet/call.h"
+#include "engine/functions/call.h"
+#include "engine/syntax/parser.h"
 #include "engine/worksheet/scope.h"
-#include "engine/worksheet/syntax.h"
 
 namespace stridescope {
 

@@ -1,11 +1,11 @@
 #include "engine/core/text.h"
 
+#include "engine/functions/table/table.h"
 #include "engine/ops/promotion.h"
 #include "engine/ops/views.h"
-#include "engine/worksheet/footprint.h"
+#include "engine/values/footprint.h"
+#include "engine/values/plain_values.h"
 #include "engine/worksheet/interpreter.h"
-#include "engine/worksheet/library/library.h"
-#include "engine/worksheet/plain_values.h"
 
 namespace stridescope {
 

@@ -5,7 +5,7 @@
 
 #include "engine/core/utf8.h"
 #include "engine/ops/node.h"
-#include "engine/worksheet/footprint.h"
+#include "engine/values/footprint.h"
 #include "engine/worksheet/interpreter.h"
 
 namespace stridescope {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/functions/open_files.h"
 #include "engine/worksheet/evaluator.h"
-#include "engine/worksheet/open_files.h"
 #include "engine/worksheet/scope.h"
 
 namespace stridescope {

@@ -2,7 +2,7 @@
 #include <QRegularExpression>
 #include <QTest>
 
-#include "engine/worksheet/functions.h"
+#include "engine/functions/functions.h"
 #include "tests/support/command_line.h"
 #include "tests/support/suite.h"
 

@@ -6,6 +6,7 @@
 #include "engine/ops/build.h"
 #include "engine/stepping/explanation.h"
 #include "engine/stepping/trace.h"
+#include "engine/syntax/line_splitting.h"
 #include "engine/worksheet/completion.h"
 #include "engine/worksheet/evaluator.h"
 #include "tests/fuzz/checks.h"

@@ -6,8 +6,8 @@
 #include <array>
 #include <random>
 
-#include "engine/worksheet/functions.h"
-#include "engine/worksheet/tokens.h"
+#include "engine/functions/functions.h"
+#include "engine/syntax/tokens.h"
 #include "tests/fuzz/checks.h"
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t maxSize);

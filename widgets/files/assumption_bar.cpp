@@ -6,7 +6,7 @@
 #include <QPainter>
 #include <QPushButton>
 
-#include "engine/worksheet/load_line.h"
+#include "engine/syntax/load_line.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"

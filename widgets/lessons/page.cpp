@@ -3,7 +3,7 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 
-#include "engine/worksheet/syntax.h"
+#include "engine/syntax/parser.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {

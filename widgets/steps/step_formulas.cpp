@@ -1,7 +1,7 @@
 #include "widgets/steps/step_formulas.h"
 
+#include "engine/functions/functions.h"
 #include "engine/stepping/narration.h"
-#include "engine/worksheet/functions.h"
 #include "widgets/common/cell_painting.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"

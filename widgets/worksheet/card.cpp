@@ -2,7 +2,7 @@
 
 #include <QPainter>
 
-#include "engine/worksheet/functions.h"
+#include "engine/functions/functions.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/spans.h"
 #include "widgets/common/theme.h"

@@ -8,6 +8,7 @@
 #include <QPlainTextEdit>
 #include <QSyntaxHighlighter>
 
+#include "engine/syntax/line_splitting.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/spans.h"

@@ -1,7 +1,7 @@
 #include "widgets/worksheet/syntax_colours.h"
 
-#include "engine/worksheet/functions.h"
-#include "engine/worksheet/tokens.h"
+#include "engine/functions/functions.h"
+#include "engine/syntax/tokens.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 

@@ -1,7 +1,7 @@
 #include <QComboBox>
 
 #include "app/desktop/forms/forms.h"
-#include "engine/worksheet/functions.h"
+#include "engine/functions/functions.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 

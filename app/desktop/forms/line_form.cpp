@@ -11,7 +11,7 @@
 #include "app/desktop/forms/preview_grid.h"
 #include "engine/ops/node.h"
 #include "engine/storage/memory.h"
-#include "engine/worksheet/tokens.h"
+#include "engine/syntax/tokens.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/selection.h"

@@ -3,6 +3,7 @@
 #include <QRegularExpression>
 
 #include "engine/core/text.h"
+#include "engine/syntax/line_splitting.h"
 #include "tests/support/command_line.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"

@@ -3,9 +3,9 @@
 #include <QThread>
 #include <thread>
 
+#include "engine/functions/functions.h"
 #include "engine/storage/memory.h"
 #include "engine/storage/reservation.h"
-#include "engine/worksheet/functions.h"
 #include "tests/support/files.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"

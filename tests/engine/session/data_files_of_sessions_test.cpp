@@ -1,5 +1,5 @@
 #include "engine/session/session.h"
-#include "engine/worksheet/text_kind.h"
+#include "engine/syntax/text_kind.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
 

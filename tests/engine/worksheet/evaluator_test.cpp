@@ -1,5 +1,6 @@
 #include "engine/core/limits.h"
 #include "engine/ops/node.h"
+#include "engine/syntax/line_splitting.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
 

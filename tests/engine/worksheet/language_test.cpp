@@ -1,4 +1,4 @@
-#include "engine/worksheet/functions.h"
+#include "engine/functions/functions.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
 

@@ -1,0 +1,113 @@
+#include "engine/core/text.h"
+#include "engine/functions/table/table.h"
+#include "engine/io/raw_file.h"
+
+namespace stridescope::library {
+namespace {
+
+Result<std::size_t> chosenMember(Call& call, const io::TensorFile& file, const std::filesystem::path& path) {
+    const std::vector<io::Member>& members = file.members();
+    if (members.empty()) return fail(FailureKind::FileError, "{} holds no tensor.", path.string());
+    if (call.isNone("member")) {
+        if (members.size() == 1) return 0;
+        return fail(FailureKind::InvalidArgument, "{} holds {}. Name one, as in load(path, {}).", path.string(),
+                    countText(std::ssize(members), "tensor"), quotedText(members.front().name));
+    }
+    const std::string name = TRY(call.string("member"));
+    if (const std::optional<std::size_t> found = file.find(name)) return *found;
+    constexpr std::size_t kMaxCandidates = 2000;
+    std::vector<std::string> names;
+    for (std::size_t k = 0; k < std::min(members.size(), kMaxCandidates); ++k) names.push_back(members[k].name);
+    return call.at("member", fail(FailureKind::FileError, "{} has no tensor {}.{}", path.string(), quotedText(name),
+                                  suggestionText(name, names)));
+}
+
+Result<std::optional<Index>> skippedCount(Call& call, std::string_view parameter) {
+    if (call.isNone(parameter)) return std::nullopt;
+    const Index count = TRY(call.integer(parameter));
+    if (count < 0) return call.at(parameter, fail(FailureKind::InvalidArgument, "{} cannot be negative.", parameter));
+    return count;
+}
+
+Result<io::Reading> readingOf(Call& call) {
+    io::Reading reading{.dtype = TRY(call.dtype("dtype")),
+                        .skipRows = TRY(skippedCount(call, "skiprows")),
+                        .skipColumns = TRY(skippedCount(call, "skipcols"))};
+    if (call.isNone("decimal")) return reading;
+    const std::string mark = TRY(call.string("decimal"));
+    if (mark != "." && mark != ",") {
+        return call.at("decimal", fail(FailureKind::InvalidArgument, R"(The decimal mark is "." or ",".)"));
+    }
+    reading.decimal = mark[0];
+    return reading;
+}
+
+Result<Value> loadMember(Call& call, const io::TensorFile& file, std::size_t member, const io::Reading& reading) {
+    const io::Member described = TRY(file.describe(member, reading, call.context().control));
+    if (!described.assumption.empty()) {
+        call.note(described.alternatives.empty()
+                      ? described.assumption
+                      : fmt::format("{} Or try {}.", described.assumption, described.alternatives.front().text()));
+    }
+    return valueOf(file.load(member, reading, call.workers(), call.context().control));
+}
+
+Result<Value> runLoad(Call& call) {
+    const std::filesystem::path path = TRY(call.path("path"));
+    const io::Reading reading = TRY(readingOf(call));
+    CallContext& context = call.context();
+    const auto load = [&]() -> Result<Value> {
+        const io::TensorFilePtr file = TRY(context.openFiles.open(path, context.control));
+        context.files.back().opened = file;
+        return loadMember(call, *file, TRY(chosenMember(call, *file, path)), reading);
+    };
+    Result<Value> loaded = load();
+    // A stamp does not see every change, such as that of a shard in another folder.
+    const bool mayBeStale =
+        !loaded && loaded.error().kind == FailureKind::FileError && context.openFiles.dropInherited(path);
+    return mayBeStale ? load() : loaded;
+}
+
+Result<Value> runLoadRaw(Call& call) {
+    const std::filesystem::path path = TRY(call.path("path"));
+    const std::optional<DType> dtype = TRY(call.dtype("dtype"));
+    if (!dtype)
+        return call.at("dtype", fail(FailureKind::InvalidArgument, "Bare values need a dtype, such as float32."));
+    const std::string order = TRY(call.string("byteorder"));
+    if (order != "little" && order != "big" && order != "<" && order != ">") {
+        return call.at("byteorder", fail(FailureKind::InvalidArgument, R"(The byte order is "little" or "big".)"));
+    }
+    Shape shape = TRY(call.integers("shape"));
+    const Index offset = TRY(call.integer("offset"));
+    const io::TensorFilePtr file =
+        TRY(io::openRaw(path, {*dtype, std::move(shape), offset, order == "big" || order == ">"}));
+    return loadMember(call, *file, 0, {});
+}
+
+}  // namespace
+
+std::vector<Function> fileFunctions() {
+    return {
+        {"load",
+         {},
+         FunctionGroup::Build,
+         {{"path"},
+          {"member", "None"},
+          {"dtype", "None"},
+          {"decimal", "None"},
+          {"skiprows", "None"},
+          {"skipcols", "None"}},
+         "A tensor from a file. Name the member if the file holds several.",
+         "x = load(\"a.npy\")\nr = x + load(\"a.npz\", \"w\")",
+         runLoad},
+        {"load_raw",
+         {},
+         FunctionGroup::Build,
+         {{"path"}, {"dtype"}, {"shape", "-1"}, {"offset", "0"}, {"byteorder", "\"little\""}},
+         "A tensor from a file of bare values, from a byte offset on. One extent may be -1.",
+         R"(r = load_raw("a.bin", float32, (2, 3)))",
+         runLoadRaw},
+    };
+}
+
+}  // namespace stridescope::library

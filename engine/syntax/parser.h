@@ -1,0 +1,86 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/core/failure.h"
+#include "engine/core/scalar.h"
+
+namespace stridescope {
+
+struct Expression {
+    enum class Kind {
+        Number,
+        /// `text` is what it stands for.
+        String,
+        Ellipsis,
+        /// `text`
+        Name,
+        /// children[0].text
+        Attribute,
+        /// children[0](children[1], ...)
+        Call,
+        /// children[0][children[1]]
+        Subscript,
+        /// Three children, of which the omitted are the name None.
+        Slice,
+        Tuple,
+        List,
+        /// `text` before one child or between two.
+        Operator,
+        /// *children[0]
+        Starred,
+    };
+
+    Kind kind = Kind::Name;
+    TextSpan span;
+    std::string text;
+    std::vector<Expression> children;
+    Scalar number;
+    /// Set if it is passed as `keyword=`.
+    std::string keyword;
+    /// 0 for one without children.
+    int depth = 0;
+};
+
+/// The x of `x.T[0]` and of `np.flip(x, 0)[1]`: what a write to this target goes through.
+const Expression& rootOf(const Expression& target);
+
+enum class LineKind {
+    /// A blank, a comment or an import.
+    Nothing,
+    Binding,
+    Write,
+    Expression,
+};
+
+struct Statement {
+    LineKind kind = LineKind::Nothing;
+    /// As in LineResult. They are known even if the rest of the line does not parse.
+    std::vector<std::string> names;
+    /// `a, b = ...`
+    bool unpacks = false;
+    /// The left side of a write.
+    Expression target;
+    /// "+" for `+=`. Empty for `=`.
+    std::string sign;
+    Expression value;
+    /// A SyntaxError, a LimitExceeded, or an InvalidArgument for Python that is not offered.
+    std::optional<Failure> failure;
+    /// Its calls that read a file, also if it does not parse. Empty if it was refused unread.
+    std::optional<std::size_t> loadCalls;
+};
+
+/// `np`, `torch`, `torch.nn.functional` and the like, which may stand before a function, a dtype or a constant.
+bool isModule(std::string_view dottedName);
+
+/// Whether a call of this name reads a file.
+bool isLoadFunction(std::string_view name);
+
+Statement parseLine(std::string_view line);
+
+/// A line that is refused unread. Its start still tells which names it would bind.
+Statement refusedLine(std::string_view line, Failure failure);
+
+}  // namespace stridescope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/ops/views.h"
+#include "engine/storage/reservation.h"
+#include "engine/values/value.h"
+
+/// Numbers, tuples and strings behave as in Python, except that an integer past 120 bits becomes a float and that
+/// dividing by zero is a value, as it is for tensors.
+namespace stridescope {
+
+/// An operator on one or two values, none of them a tensor.
+Result<Value> plainOperator(std::string_view sign, const Value& left, const Value* right);
+
+/// Collects a tuple or a list within the limits on its length, its depth and memory.
+class SequenceBuilder {
+public:
+    /// Adds the items so many times over. What does not fit is refused before any of it is copied.
+    Status add(std::span<const Value> items, Index times);
+    Status add(Value item);
+
+    Result<Value> finish(bool isList) &&;
+
+private:
+    Status admit(std::span<const Value> items, Index times);
+
+    std::vector<Value> items_;
+    int depth_ = 1;
+    Reservation reservation_;
+};
+
+Result<Value> checkedSequence(std::vector<Value> items, bool isList);
+
+/// `sequence[index]`, for an integer or a slice.
+Result<Value> itemOf(const Sequence& sequence, const Value& index);
+
+/// TypeMismatch for anything but an integer or a bool, and InvalidShape for one past 2^63 - 1.
+Result<Index> integerOf(const Value& value);
+
+/// What stands between the brackets after a tensor.
+Result<std::vector<ops::Subscript>> subscriptsOf(const Value& index);
+
+/// The tensor of nested lists of numbers: bool, int64 or float32 unless a dtype is given.
+Result<Tensor> tensorOf(const Value& lists, std::optional<DType> dtype, int workers);
+
+}  // namespace stridescope
