@@ -10,9 +10,9 @@ target_link_libraries(test_support PUBLIC stridescope_engine Qt6::Test)
 add_library(fault_shim MODULE support/fault_shim.cpp)
 target_compile_options(fault_shim PRIVATE -fno-sanitize=all)
 
-file(COPY format-1 release-0.1  DESTINATION .)
+file(COPY format-1 release-0.1 DESTINATION .)
 
-# One program holds the suites of some folders, and CTest runs each suite (a *_test.cpp file) on its own.
+# Builds one program from the suites of some folders. CTest runs each suite (a *_test.cpp file) on its own.
 function(stridescope_test_program name)
     list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
@@ -41,6 +41,15 @@ add_executable(example ../docs/example/main.cpp)
 set_target_properties(example PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(example PRIVATE Stridescope::engine)
 add_test(NAME example COMMAND example)
+
+file(GLOB python_suites CONFIGURE_DEPENDS reference/test_*.py)
+foreach(source IN LISTS python_suites)
+    cmake_path(GET source STEM stem)
+    string(REGEX REPLACE ^test reference suite ${stem})
+    add_test(NAME ${suite}
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/reference/run --cli=$<TARGET_FILE:stridescope-cli> ${stem}.py)
+    set_tests_properties(${suite} PROPERTIES LABELS reference SKIP_RETURN_CODE 77)
+endforeach()
 
 if(STRIDESCOPE_DESKTOP)
     stridescope_test_program(window_tests widgets desktop)

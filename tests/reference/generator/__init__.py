@@ -1,0 +1,1 @@
+"""Draws random worksheets, and computes with NumPy what each of their names must hold."""
