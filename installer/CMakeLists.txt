@@ -9,7 +9,7 @@ function(stridescope_install_gzipped name destination)
     install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.gz DESTINATION ${destination} ${ARGN})
 endfunction()
 
-# The command line and the manual, which both packages hold.
+# Installs the command line and the manual, which both packages hold.
 function(stridescope_install_common package)
     set(options COMPONENT ${package} ${ARGN})
     set(docs ${CMAKE_INSTALL_DATADIR}/doc/${package})
@@ -32,7 +32,7 @@ if(NOT STRIDESCOPE_CLI)
 endif()
 
 set(CPACK_PACKAGE_CONTACT "Stridescope maintainers <maintainers@stridescope.invalid>"
-    CACHE STRING "Who answers for the packages that are built here")
+    CACHE STRING "The maintainer of the packages that are built here")
 string(TIMESTAMP today "%a, %d %b %Y %H:%M:%S +0000" UTC)
 
 if(STRIDESCOPE_DESKTOP)
@@ -68,8 +68,8 @@ set(CPACK_DEBIAN_STRIDESCOPE_DESCRIPTION
 read, which cache line it touches and which thread computes it. Compare two
 dumps to find a NaN or a layout mistake. This package holds the window, with
 its lessons, and the command line.")
-# Qt loads fonts, its reader of SVG icons and its platforms at run time: no list of libraries shows them.
-set(CPACK_DEBIAN_STRIDESCOPE_PACKAGE_DEPENDS "fonts-dejavu-core, libqt6svg6, qt6-qpa-plugins")
+# Qt loads its fonts and its plugins for X11 and Wayland at run time: no list of libraries shows them.
+set(CPACK_DEBIAN_STRIDESCOPE_PACKAGE_DEPENDS "fonts-dejavu-core, qt6-qpa-plugins, qt6-wayland")
 set(CPACK_DEBIAN_STRIDESCOPE_PACKAGE_PROVIDES stridescope-cli)
 set(CPACK_DEBIAN_STRIDESCOPE_PACKAGE_CONFLICTS stridescope-cli)
 set(CPACK_DEBIAN_STRIDESCOPE_PACKAGE_REPLACES stridescope-cli)

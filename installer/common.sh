@@ -42,6 +42,6 @@ install_for_building() {
 # Builds the named targets, or everything, in build/.
 build() {
     install_for_building
-    [[ -f $root/build/build.ninja ]] || (cd "$root" && cmake --preset default --log-level=WARNING)
+    [[ -f $root/build/build.ninja ]] || (cd "$root" && cmake --preset default --fresh --log-level=WARNING)
     cmake --build "$root/build" --parallel "$(nproc)" --target "${@:-all}"
 }

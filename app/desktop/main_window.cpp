@@ -38,7 +38,7 @@ QStringList droppedFiles(const QMimeData& data) {
 }  // namespace
 
 MainWindow::MainWindow(Appearance appearance) : appearance_(appearance) {
-    setWindowIcon(QIcon(":/icons/stridescope.svg"));
+    setWindowIcon(QIcon(":/icons/stridescope.png"));
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
     // The frame's size is not known until the window is shown.
