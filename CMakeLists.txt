@@ -7,6 +7,7 @@ option(STRIDESCOPE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDESCOPE_INSTALL "Install and package what is built" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDESCOPE_BENCHMARKS "Build the benchmarks" OFF)
 option(STRIDESCOPE_FUZZERS "Build the fuzzers, which takes Clang" OFF)
+option(STRIDESCOPE_HEADER_CHECK "Compile each header by itself" OFF)
 
 include(cmake/Compiler.cmake)
 
@@ -45,4 +46,8 @@ endif()
 
 if(STRIDESCOPE_BENCHMARKS)
     add_subdirectory(tests/benchmarks)
+endif()
+
+if(STRIDESCOPE_HEADER_CHECK)
+    include(cmake/HeaderCheck.cmake)
 endif()
