@@ -70,7 +70,8 @@ Result<std::unique_ptr<ZipReader>> ZipReader::open(BufferPtr content) {
     if (source) reader->archive_ = zip_open_from_source(source, ZIP_RDONLY, &error);
     if (reader->archive_) return reader;
     zip_source_free(source);
-    if (zip_error_code_zip(&error) == ZIP_ER_NOZIP) {
+    constexpr int kTruncated = 35;  // ZIP_ER_TRUNCATED_ZIP, which libzip defines and returns from 1.11 on
+    if (const int code = zip_error_code_zip(&error); code == ZIP_ER_NOZIP || code == kTruncated) {
         return fail(FailureKind::FileError,
                     "The archive's directory, which comes last, is missing. The file was cut short, or is still being "
                     "written.");

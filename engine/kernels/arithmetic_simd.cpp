@@ -58,7 +58,7 @@ HWY_INLINE auto ofOne(Vector<T> value) {
 #if HWY_TARGET == HWY_SCALAR
         return splat(std::floor(hn::GetLane(value)));
 #else
-        return hn::Floor(value);
+        return hn::CopySign(hn::Floor(value), value);  // Highway loses the sign of -0.0 below SSE4.
 #endif
     }
 }

@@ -145,7 +145,8 @@ private Q_SLOTS:
 
         auto& menu = rig.child<QMenu>();
         menu.popup({});
-        rig.click(menu, menu.actionGeometry(menu.actions()[4]).center());
+        menu.setActiveAction(menu.actions()[4]);
+        QTest::keyClick(&menu, Qt::Key_Return);
         QCOMPARE(rig.lineText(2), "v = x.as_strided((10, 3), (1, 1), 0)");
         QVERIFY(rig.notes().plainText().contains("30 cells share 12 addresses"));
     }
