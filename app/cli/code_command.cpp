@@ -31,10 +31,11 @@ struct CodeFlags {
 
     Status print(const PythonCode& code) const {
         if (!code.data.empty()) {
-            return fail(FailureKind::InvalidArgument,
-                        "The code needs {} values that Python cannot make again, and at most {} are spelled out. Give "
-                        "--output SCRIPT.py, and they are saved beside it.",
-                        groupedText(code.data.front().second.count()), kMaxEmbeddedCells);
+            return fail(
+                FailureKind::InvalidArgument,
+                "The code needs {} values that Python cannot make again, and at most {} are written as text. Give "
+                "--output SCRIPT.py, and they are saved beside it.",
+                groupedText(code.data.front().second.count()), kMaxEmbeddedCells);
         }
         if (sheet.json) {
             printJson({{"code", code.text()}});
@@ -46,12 +47,14 @@ struct CodeFlags {
 
     Result<ExitStatus> run() const {
         RunControl control;
-        const EvaluationPtr evaluation =
-            TRY(Evaluator().evaluate(TRY(sheet.session()).worksheet, control, {.materializes = false}));
-        printAssumptions(*evaluation);
+        const Session session = TRY(sheet.session());
+        const EvaluationPtr evaluation = TRY(Evaluator().evaluate(session.worksheet, control, {.materializes = false}));
         const CodeOptions options = TRY(optionsFor(*evaluation));
-        TRY(output.empty() ? print(TRY(pythonCodeOf(*evaluation, options, control)))
-                           : savePythonScript(*evaluation, options, output, control));
+        // Files come first, since printing into a closed pipe ends the process.
+        if (!output.empty())
+            TRY(savePythonScript(*evaluation, options, output, control, sheet.guardFor(session, *evaluation)));
+        printAssumptions(*evaluation);
+        if (output.empty()) TRY(print(TRY(pythonCodeOf(*evaluation, options, control))));
         ExitStatus status = ExitStatus::Success;
         for (const LineResultPtr& result : evaluation->lines()) {
             if (!result->failure || (options.line && result != evaluation->lines()[*options.line])) continue;

@@ -30,7 +30,7 @@ Result<TensorSet> tensorsNamedBy(const std::string& argument, int workers) {
                     suggestionText(name, TensorSet::of(file, workers).names));
     }
     RunControl control;
-    return TensorSet::of(name, TRY(file->load(*member, workers, control)), file->members()[*member].assumption);
+    return TensorSet::of(name, TRY(file->load(*member, workers, control)));
 }
 
 struct ComparedPair {
@@ -119,12 +119,17 @@ void printDifference(const ComparedPair& pair, bool isFirst) {
                report.tolerance.absolute, passingText(comparison));
 }
 
-/// Each sentence once, since a thousand tensors of a file may share it.
-void printAssumptionsOfSide(std::string_view side, const TensorSet& tensors) {
-    std::set<std::string_view> told{""};
-    for (std::size_t k = 0; k < tensors.names.size(); ++k) {
-        if (told.insert(tensors.assumptions[k]).second)
-            printMessage(fmt::format("{} of {}: {}", tensors.names[k], side, tensors.assumptions[k]));
+/// Prints each sentence once for each side, since a thousand tensors of a file may share it.
+void printAssumptionsOfPairs(const std::vector<ComparedPair>& pairs) {
+    std::set<std::pair<char, std::string_view>> printed;
+    const auto print = [&](const std::string& name, char side, const std::string& assumption) {
+        if (!assumption.empty() && printed.emplace(side, assumption).second)
+            printMessage(fmt::format("{} of {}: {}", name, side, assumption));
+    };
+    for (const ComparedPair& pair : pairs) {
+        if (!pair.report) continue;
+        print(pair.name, 'A', pair.report->reference.assumption);
+        print(pair.nameInSuspect, 'B', pair.report->suspect.assumption);
     }
 }
 
@@ -201,8 +206,6 @@ struct DiffOptions {
         const auto threads = static_cast<int>(workers.value_or(defaultWorkers()));
         const TensorSet a = TRY(tensorsNamedBy(reference, threads));
         const TensorSet b = TRY(tensorsNamedBy(suspect, threads));
-        printAssumptionsOfSide("A", a);
-        printAssumptionsOfSide("B", b);
         const Pairing pairing = pairByName(a.names, b.names, pairingRules);
 
         FileDifference found{.suggestion = suggestRenaming(a.names, b.names, pairingRules)};
@@ -220,6 +223,7 @@ struct DiffOptions {
 
     Result<ExitStatus> run() const {
         const FileDifference found = TRY(difference());
+        printAssumptionsOfPairs(found.pairs);
         if (json) {
             printJson(found.json(withAxes));
         } else {

@@ -2,14 +2,11 @@
 
 #include <map>
 
+#include "app/cli/save_flags.h"
 #include "app/cli/sheet.h"
 #include "engine/core/text.h"
-#include "engine/io/tensor_file.h"
 #include "engine/ops/access.h"
-#include "engine/session/data_survey.h"
-#include "engine/session/session_pack.h"
 #include "engine/stepping/explanation.h"
-#include "engine/values/plain_values.h"
 
 namespace stridescope::cli {
 namespace {
@@ -25,28 +22,34 @@ private:
     std::map<StorageId, std::size_t> numbers_;
 };
 
-Json plainJsonOf(const Value& value) {
-    if (const auto* number = value.as<Scalar>()) return jsonOf(*number);
+/// Returns the JSON of a line's `value`, as text, since a Json cannot hold an integer past 64 bits.
+std::string valueJsonOf(const Value& value) {
+    if (value.wideInteger) return fmt::format("{}", *value.wideInteger);
+    if (const auto* number = value.as<Scalar>()) return jsonText(jsonOf(*number));
     const auto* sequence = value.as<Sequence>();
-    if (sequence == nullptr || sequence->depth > 1) return value.text();
-    Json items = Json::array();
-    for (const Value& item : *sequence->items) items.push_back(plainJsonOf(item));
-    return items;
+    if (sequence == nullptr || sequence->depth > 1) return jsonText(value.text());
+    std::vector<std::string> items;
+    for (const Value& item : *sequence->items) items.push_back(valueJsonOf(item));
+    return fmt::format("[{}]", fmt::join(items, ","));
 }
 
 Json tensorJsonOf(const Tensor& tensor, StorageNumbers& storages) {
     Json bands;
     for (const Band& band : tensor.plan() ? tensor.plan()->leaves() : std::vector<Band>())
         bands.push_back({band.first, band.rows});
-    return {{"dtype", nameOf(tensor.dtype)},
-            {"shape", tensor.shape()},
-            {"strides", tensor.plan() ? Json() : Json(tensor.layout.strides)},
-            {"offset", tensor.plan() ? Json() : Json(tensor.layout.offset)},
-            {"storage", storages.of(tensor)},
-            {"fill", jsonOf(tensor.fill)},
-            {"workers", tensor.workers},
-            {"bands", std::move(bands)},
-            {"inside", tensor.isInside()}};
+    Json json{{"dtype", nameOf(tensor.dtype)},
+              {"shape", tensor.shape()},
+              {"strides", tensor.plan() ? Json() : Json(tensor.layout.strides)},
+              {"offset", tensor.plan() ? Json() : Json(tensor.layout.offset)},
+              {"storage", storages.of(tensor)},
+              {"fill", jsonOf(tensor.fill)},
+              {"workers", tensor.workers},
+              {"bands", std::move(bands)},
+              {"inside", tensor.isInside()}};
+    if (tensor.rank() == 0) {
+        if (const Cell cell = valueAtFlat(tensor, 0); cell.value) json["value"] = jsonOf(*cell.value);
+    }
+    return json;
 }
 
 void printLinesAsJson(const Evaluation& evaluation) {
@@ -66,14 +69,14 @@ void printLinesAsJson(const Evaluation& evaluation) {
         } else if (line->failure) {
             entry["error"] = errorOf(*line, evaluation);
         } else {
-            entry.update(line->tensor() != nullptr ? tensorJsonOf(*line->tensor(), storages)
-                                                   : Json{{"value", plainJsonOf(*line->value)}});
+            if (line->tensor() != nullptr) entry.update(tensorJsonOf(*line->tensor(), storages));
             entry["seconds"] = line->seconds;
         }
         for (const Operation& operation : line->operations) {
             for (const std::string& note : operation.notes) entry["notes"].push_back(note);
         }
-        entries.add(entry);
+        const bool isPlain = !line->failure && line->tensor() == nullptr;
+        isPlain ? entries.add(entry, "value", valueJsonOf(*line->value)) : entries.add(entry);
     }
     entries.finish();
 }
@@ -83,7 +86,7 @@ std::string firstValuesOf(const Tensor& tensor) {
     std::vector<std::string> texts;
     for (Index flat = 0; flat < std::min(tensor.count(), kShown); ++flat) {
         const Cell cell = valueAtFlat(tensor, flat);
-        texts.push_back(cell.value ? cell.value->text() : cell.code == AccessCode::Outside ? "(outside)" : "?");
+        texts.push_back(cell.value ? cell.value->text() : cell.code == AccessCode::Outside ? "(out of bounds)" : "?");
     }
     return fmt::format("{}{}", fmt::join(texts, " "), tensor.count() > kShown ? " …" : "");
 }
@@ -112,17 +115,13 @@ void printLinesAsTable(const Evaluation& evaluation) {
 
 struct EvalOptions {
     SheetFlags sheet;
-    std::vector<std::string> saves;
-    std::string sessionPath;
+    SaveFlags saves;
     std::optional<Index> repeat;
 
     std::vector<Flag> flags() {
         std::vector<Flag> all = sheet.flags();
-        all.insert(all.end(),
-                   {{"--save", &saves, "Write a tensor as .npy, .npz or .safetensors; may be repeated", "NAME=PATH"},
-                    {"--save-session", &sessionPath,
-                     "Write the worksheet as a session; as NAME.stridepack, with its data", "PATH"},
-                    {"--repeat", &repeat, "Compute each line N times, and give the shortest time", "N"}});
+        for (Flag& flag : saves.flags()) all.push_back(std::move(flag));
+        all.push_back({"--repeat", &repeat, "Compute each line N times, and give the shortest time", "N"});
         return all;
     }
 
@@ -130,87 +129,20 @@ struct EvalOptions {
         constexpr Index kMaxRepeats = 1'000'000;
         if (repeat && (*repeat < 1 || *repeat > kMaxRepeats))
             return fail(FailureKind::InvalidArgument, "--repeat takes 1 to {}, not {}.", kMaxRepeats, *repeat);
-        const Destinations destinations = TRY(parsedSaves());
+        TRY(saves.check());
         const Session session = TRY(sheet.session());
         RunControl control;
         const EvaluationPtr evaluation =
             TRY(Evaluator().evaluate(session.worksheet, control, {.repeat = static_cast<int>(repeat.value_or(1))}));
+        // Files come first, since printing into a closed pipe ends the process.
+        ExitStatus status = TRY(saves.write(session, *evaluation, sheet.guardFor(session, *evaluation)));
         printAssumptions(*evaluation);
         sheet.json ? printLinesAsJson(*evaluation) : printLinesAsTable(*evaluation);
-
-        ExitStatus status = ExitStatus::Success;
         for (const LineResultPtr& line : evaluation->lines()) {
-            if (line->failure) status = ExitStatus::Failed;
+            if (line->failure) status = std::max(status, ExitStatus::Failed);
             if (line->failure && line->failureOrigin == line->id) printFailure(*line, *evaluation);
         }
-        // One file that cannot be written does not keep the others from it.
-        const auto report = [&](const Result<ExitStatus>& outcome) {
-            if (!outcome) printMessage(outcome.error().message);
-            status = std::max(status, outcome.value_or(ExitStatus::Unusable));
-        };
-        FinalValues values;
-        if (!destinations.empty()) {
-            for (auto& [name, line, value] : evaluation->bindingsBefore(evaluation->lines().size()))
-                values.emplace(name, std::move(value));
-        }
-        for (const auto& [path, names] : destinations) report(save(values, names, path));
-        if (!sessionPath.empty()) report(saveSession(session, *evaluation).map([] { return ExitStatus::Success; }));
         return status;
-    }
-
-private:
-    /// Names that share a path go into one archive.
-    using Destinations = std::map<std::filesystem::path, std::vector<std::string>>;
-
-    Status saveSession(Session session, const Evaluation& evaluation) const {
-        RunControl control;
-        if (sessionPath.ends_with(kPackExtension))
-            return writePack(TRY(planPack(session, control)), sessionPath, control);
-        session.files = DataSurvey().of(evaluation, session.worksheet.folder, control).recordsAfter(session.files);
-        return writeSession(session, sessionPath);
-    }
-
-    /// Empty for a name whose line failed.
-    using FinalValues = std::map<std::string, std::optional<Value>>;
-
-    Result<Destinations> parsedSaves() const {
-        Destinations destinations;
-        for (const std::string& request : saves) {
-            const std::size_t equals = request.find('=');
-            if (equals == 0 || equals >= request.size() - 1)
-                return fail(FailureKind::InvalidArgument, "--save takes NAME=PATH, not '{}'.", request);
-            destinations[std::filesystem::path(request.substr(equals + 1)).lexically_normal()].push_back(
-                request.substr(0, equals));
-        }
-        return destinations;
-    }
-
-    static Result<ExitStatus> save(const FinalValues& values, const std::vector<std::string>& names,
-                                   const std::filesystem::path& path) {
-        RunControl control;
-        std::vector<io::NamedTensor> tensors;
-        for (const std::string& name : names) {
-            const auto binding = values.find(name);
-            if (binding == values.end())
-                return fail(FailureKind::UnknownName, "{} is not saved: no line binds '{}'.", path.string(), name);
-            const Value value = binding->second.value_or(Value());
-            const Result<Tensor> tensor = !binding->second ? fail(FailureKind::InvalidArgument, "Its line failed.")
-                                          : value.as<Tensor>() != nullptr ? *value.as<Tensor>()
-                                                                          : tensorOfPlain(value);
-            const Result<HeldTensor> held = tensor.and_then([&](const Tensor& whole) { return hold(whole, control); });
-            if (held) {
-                tensors.push_back({name, *held});
-            } else {
-                printMessage(fmt::format("{} is not saved. {}", name, held.error().message));
-            }
-        }
-        if (!tensors.empty()) TRY(io::saveTensors(path, tensors, control));
-        return tensors.size() == names.size() ? ExitStatus::Success : ExitStatus::Failed;
-    }
-
-    static Result<Tensor> tensorOfPlain(const Value& value) {
-        const auto* number = value.as<Scalar>();
-        return tensorOf(value, number != nullptr ? std::optional(number->dtype()) : std::nullopt, 1);
     }
 };
 

@@ -3,9 +3,18 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "engine/core/out_of_memory.h"
+#include "engine/core/text.h"
+#include "engine/execution/executor.h"
 
 namespace stridescope::cli {
 namespace {
+
+/// Turns "010" into "10". CLI11 would read it as octal.
+std::string withoutLeadingZeros(std::string number) {
+    const std::size_t first = std::min(number.find_first_not_of(" +-"), number.size());
+    while (number[first] == '0' && isAsciiDigit(number[first + 1])) number.erase(first, 1);
+    return number;
+}
 
 CLI::Option* addFlag(CLI::App& parser, const Flag& flag) {
     return std::visit(
@@ -13,9 +22,9 @@ CLI::Option* addFlag(CLI::App& parser, const Flag& flag) {
             if constexpr (std::is_same_v<T, bool>) {
                 return parser.add_flag(flag.name, *target, flag.help);
             } else {
-                return parser.add_option(flag.name, *target, flag.help)
-                    ->type_name(flag.valueName)
-                    ->allow_extra_args(false);
+                CLI::Option* option = parser.add_option(flag.name, *target, flag.help);
+                if (std::is_same_v<T, std::optional<Index>>) option->transform(withoutLeadingZeros);
+                return option->type_name(flag.valueName)->allow_extra_args(false);
             }
         },
         flag.target);
@@ -72,6 +81,7 @@ int main(int argc, char** argv) {
     using namespace stridescope::cli;
     std::set_terminate(exitOnUncaughtException);
     try {
+        stridescope::configureProcessThreads();
         const ExitStatus status = runProgram(argc, argv);
         if (std::fflush(stdout) == 0) return static_cast<int>(status);
         printMessage("The output could not be written.");

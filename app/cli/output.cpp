@@ -9,14 +9,6 @@
 
 namespace stridescope::cli {
 
-namespace {
-
-std::string dumped(const Json& json) {
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-}  // namespace
-
 Json jsonOf(const Scalar& value) {
     switch (kindOf(value.dtype())) {
         case DTypeKind::Bool: return !value.isZero();
@@ -38,16 +30,26 @@ Json jsonOf(const Failure& failure) {
     return json;
 }
 
+std::string jsonText(const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 void printJson(const Json& json) {
-    fmt::print("{}\n", dumped(json));
+    fmt::print("{}\n", jsonText(json));
 }
 
 JsonListPrinter::JsonListPrinter(std::string_view key) {
-    fmt::print("{{{}:[", dumped(key));
+    fmt::print("{{{}:[", jsonText(key));
 }
 
 void JsonListPrinter::add(const Json& entry) {
-    fmt::print("{}{}", std::exchange(separator_, ","), dumped(entry));
+    fmt::print("{}{}", std::exchange(separator_, ","), jsonText(entry));
+}
+
+void JsonListPrinter::add(const Json& entry, std::string_view key, std::string_view valueText) {
+    std::string text = jsonText(entry);
+    text.pop_back();
+    fmt::print("{}{},{}:{}}}", std::exchange(separator_, ","), text, jsonText(key), valueText);
 }
 
 void JsonListPrinter::finish() const {
@@ -55,7 +57,7 @@ void JsonListPrinter::finish() const {
 }
 
 std::string cellText(const Cell& cell) {
-    return cell.code == AccessCode::Outside ? "outside, code 8" : cell.value ? cell.value->text() : "?";
+    return cell.code == AccessCode::Outside ? "out of bounds" : cell.value ? cell.value->text() : "?";
 }
 
 void printTable(const std::vector<std::vector<std::string>>& rows) {

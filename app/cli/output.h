@@ -17,6 +17,7 @@ using Json = nlohmann::ordered_json;
 Json jsonOf(const Scalar& value);
 Json jsonOf(const Failure& failure);
 
+std::string jsonText(const Json& json);
 void printJson(const Json& json);
 
 /// Prints `{"key": [...]}` entry by entry, so that a long list is never held whole.
@@ -24,6 +25,8 @@ class JsonListPrinter {
 public:
     explicit JsonListPrinter(std::string_view key);
     void add(const Json& entry);
+    /// Adds an object that ends in one more key, whose value is already JSON text.
+    void add(const Json& entry, std::string_view key, std::string_view valueText);
     void finish() const;
 
 private:

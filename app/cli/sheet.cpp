@@ -50,6 +50,14 @@ Result<Session> SheetFlags::session() const {
     return result;
 }
 
+OutputGuard SheetFlags::guardFor(const Session& session, const Evaluation& evaluation) const {
+    OutputGuard guard;
+    guard.protectSheet(input);
+    guard.protectLoadedBy(session.worksheet, evaluation);
+    guard.protectComparedIn(session);
+    return guard;
+}
+
 std::vector<Flag> SubjectFlags::flags(const std::vector<Flag>& more) {
     std::vector<Flag> all = SheetFlags::flags();
     all.insert(

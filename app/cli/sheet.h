@@ -2,7 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "engine/session/session.h"
+#include "engine/session/output_guard.h"
 #include "engine/worksheet/evaluator.h"
 
 namespace stridescope::cli {
@@ -16,6 +16,8 @@ struct SheetFlags {
 
     std::vector<Flag> flags();
     Result<Session> session() const;
+    /// Returns a guard that protects INPUT and all the data that the session names.
+    OutputGuard guardFor(const Session& session, const Evaluation& evaluation) const;
 };
 
 /// The operation that a command is about.

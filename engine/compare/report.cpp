@@ -1,11 +1,17 @@
 #include "engine/compare/report.h"
 
 #include "engine/core/text.h"
+#include "engine/ops/node.h"
 #include "engine/statistics/statistics.h"
 
 namespace stridescope {
 
 namespace {
+
+PairReport::Side reportSideOf(const Tensor& tensor) {
+    const auto* given = tensor.node->as<recipe::Given>();
+    return {tensor.dtype, tensor.shape(), given != nullptr && given->file ? given->file->assumption : ""};
+}
 
 /// Whether most cells are off by more than rounding, and the values as they stand rule out any fix.
 bool mayHaveLooseFix(const PairReport& report) {
@@ -36,18 +42,13 @@ Result<std::optional<LooseFix>> looseFixOf(const HeldTensor& reference, const He
 
 TensorSet TensorSet::of(const io::TensorFilePtr& file, int workers) {
     TensorSet set;
-    for (const io::Member& member : file->members()) {
-        set.names.push_back(member.name);
-        set.assumptions.push_back(member.assumption);
-    }
+    for (const io::Member& member : file->members()) set.names.push_back(member.name);
     set.load = [=](std::size_t position, RunControl& control) { return file->load(position, workers, control); };
     return set;
 }
 
-TensorSet TensorSet::of(std::string name, Result<Tensor> tensor, std::string assumption) {
-    return {{std::move(name)},
-            [only = std::move(tensor)](std::size_t, RunControl&) { return only; },
-            {std::move(assumption)}};
+TensorSet TensorSet::of(std::string name, Result<Tensor> tensor) {
+    return {{std::move(name)}, [only = std::move(tensor)](std::size_t, RunControl&) { return only; }};
 }
 
 Result<HeldTensor> TensorSet::hold(std::size_t position, RunControl& control) const {
@@ -59,7 +60,7 @@ Result<PairReport> reportOn(const HeldTensor& reference, const HeldTensor& suspe
     TRY(choice.check());
     const Tensor& a = reference.tensor;
     const Tensor& b = suspect.tensor;
-    PairReport report{{a.dtype, a.shape()}, {b.dtype, b.shape()}, choice.forDTypes(a.dtype, b.dtype)};
+    PairReport report{reportSideOf(a), reportSideOf(b), choice.forDTypes(a.dtype, b.dtype)};
     if (a.shape() == b.shape()) report.comparison = TRY(compare(reference, suspect, report.tolerance, control));
     if (report.comparison) report.concentration = concentrationText(report.comparison->axes);
     if (!report.isEqual()) report.diagnosis = TRY(diagnose(reference, suspect, report.tolerance, control));

@@ -12,11 +12,9 @@ namespace stridescope {
 struct TensorSet {
     std::vector<std::string> names;
     std::function<Result<Tensor>(std::size_t position, RunControl&)> load;
-    /// For each name, what the reader of its file had to guess. Mostly empty.
-    std::vector<std::string> assumptions;
 
     static TensorSet of(const io::TensorFilePtr& file, int workers);
-    static TensorSet of(std::string name, Result<Tensor> tensor, std::string assumption = {});
+    static TensorSet of(std::string name, Result<Tensor> tensor);
 
     Result<HeldTensor> hold(std::size_t position, RunControl& control) const;
 };
@@ -31,6 +29,8 @@ struct PairReport {
     struct Side {
         DType dtype = DType::Float32;
         Shape shape;
+        /// What the reader of its file had to guess. Mostly empty.
+        std::string assumption;
     };
 
     Side reference;

@@ -6,12 +6,14 @@
 #include <tbb/parallel_invoke.h>
 #include <tbb/task_arena.h>
 
+#include <algorithm>
 #include <cassert>
 #include <chrono>
 #include <map>
 #include <utility>
 
 #include "engine/core/limits.h"
+#include "engine/platform/control_group.h"
 #include "engine/platform/threads.h"
 
 namespace stridescope {
@@ -23,15 +25,22 @@ constexpr std::size_t kWorkerStackBytes = std::size_t{1} << 20;
 /// The threads that oneTBB is known to have started. It never ends one.
 std::atomic<int> startedThreads = 0;
 
+/// Caps a worker count at what the process allows oneTBB, which warns on standard error if an arena asks for more.
+int threadsAllowedFor(int workers) {
+    const std::size_t ceiling = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+    return static_cast<int>(std::min<std::size_t>(workers, ceiling));
+}
+
 /// oneTBB ends the process if it cannot start a thread, so that is tried out first.
 Status checkThreadsStart(int workers) {
-    static const bool kStacksCompete = platform::isAddressSpaceLimited() && (platform::shareHeapAmongThreads(), true);
+    static const bool kStacksCompete = platform::isAddressSpaceLimited();
     static std::atomic<int> maxTried = 1;
-    const int missing = workers - 1 - startedThreads;
+    const int missing = threadsAllowedFor(workers) - 1 - startedThreads;
     if (missing <= 0 || (workers <= maxTried && !kStacksCompete)) return {};
     // Their stacks stand for what the new threads will allocate.
     const int spare = kStacksCompete ? 8 + missing / 4 : 0;
-    if (!platform::canStartThreads(missing + spare, kWorkerStackBytes))
+    const std::size_t stackBytes = tbb::global_control::active_value(tbb::global_control::thread_stack_size);
+    if (!platform::canStartThreads(missing + spare, stackBytes))
         return fail(FailureKind::CapacityExceeded, "The system cannot start {} threads. Use fewer workers.", workers);
     maxTried = workers;
     return {};
@@ -39,11 +48,9 @@ Status checkThreadsStart(int workers) {
 
 /// Each calling thread has arenas of its own, so a job for the screen never waits for a slot behind a long one.
 tbb::task_arena& arenaOf(int workers) {
-    // Without this, oneTBB silently gives an arena no more threads than there are cores.
-    static const tbb::global_control kCeiling(tbb::global_control::max_allowed_parallelism, limits::kWorkers);
-    static const tbb::global_control kStacks(tbb::global_control::thread_stack_size, kWorkerStackBytes);
     thread_local std::map<int, tbb::task_arena> arenas;
-    return arenas.try_emplace(workers, workers).first->second;
+    const int threads = threadsAllowedFor(workers);
+    return arenas.try_emplace(threads, threads).first->second;
 }
 
 class TimedRun {
@@ -97,8 +104,17 @@ void runBranch(const BandPlan& plan, int position, bool acrossImages, TimedRun& 
 
 }  // namespace
 
+void configureProcessThreads() {
+    // Without this, oneTBB gives an arena no more threads than there are cores.
+    static const tbb::global_control kCeiling(tbb::global_control::max_allowed_parallelism, limits::kWorkers);
+    static const tbb::global_control kStacks(tbb::global_control::thread_stack_size, kWorkerStackBytes);
+    if (platform::isAddressSpaceLimited()) platform::shareHeapAmongThreads();
+}
+
 int defaultWorkers() {
-    static const int cores = std::min<int>(tbb::info::default_concurrency(), limits::kWorkers);
+    // oneTBB counts the cores of the affinity mask, but knows nothing of a container's quota.
+    static const int cores = static_cast<int>(
+        std::min<Index>({tbb::info::default_concurrency(), platform::controlGroupCores(), limits::kWorkers}));
     return cores;
 }
 

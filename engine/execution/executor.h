@@ -28,7 +28,11 @@ struct Timeline {
 /// at `RunControl::isCancelled` as it goes, and returns early.
 using BandWork = std::function<void(Index band, int thread)>;
 
-/// The cores that this process may use.
+/// Allows more workers than cores and gives them small stacks. These settings hold for the whole process, so only a
+/// program's `main` calls this, and never the library. Without it, a run uses as many of its workers as oneTBB allows.
+void configureProcessThreads();
+
+/// The number of cores that this process may use.
 int defaultWorkers();
 
 /// Runs the bands 0 to count - 1 in any order. One worker, or one band, stays on the calling thread.

@@ -1,5 +1,6 @@
 #include "engine/functions/open_files.h"
 
+#include "engine/io/file_tree.h"
 #include "engine/storage/reservation.h"
 
 namespace stridescope {
@@ -23,7 +24,7 @@ Result<io::TensorFilePtr> counted(io::TensorFilePtr file) {
 OpenFiles::Entry& OpenFiles::entryOf(const std::filesystem::path& path) {
     const auto known = entries_.find(path.native());
     if (known != entries_.end()) return known->second;
-    return entries_.emplace(path.native(), Entry{platform::stampOf(path)}).first->second;
+    return entries_.emplace(path.native(), Entry{io::dataStampOf(path)}).first->second;
 }
 
 void OpenFiles::inherit(const UsedFile& file) {

@@ -5,9 +5,8 @@
 #include <mutex>
 
 #include "engine/io/file_limits.h"
-#include "engine/io/formats.h"
+#include "engine/io/readers.h"
 #include "engine/io/zip_reader.h"
-#include "engine/platform/file_stamp.h"
 #include "engine/platform/mapped_file.h"
 
 namespace stridescope::io {
@@ -85,6 +84,11 @@ std::optional<Result<ArchivedName>> archivedNameOf(const std::filesystem::path& 
     });
 }
 
+bool countsInFolder(std::string_view name) {
+    return roleInFolder(name) != FileFormat::InFolder::Ignored && !name.starts_with('.') &&
+           name.find('/') == std::string_view::npos;
+}
+
 }  // namespace
 
 Result<BufferPtr> contentOf(const std::filesystem::path& path) {
@@ -117,12 +121,10 @@ bool isFolder(const std::filesystem::path& path) {
     return std::filesystem::is_directory(path, ignored);
 }
 
-Result<std::vector<std::string>> namesIn(const std::filesystem::path& folder,
-                                         std::initializer_list<std::string_view> endings) {
+Result<std::vector<std::string>> tensorFilesIn(const std::filesystem::path& folder) {
     std::vector<std::string> names;
     const auto meet = [&](const std::string& name) {
-        const bool isWanted = std::ranges::any_of(endings, [&](std::string_view end) { return name.ends_with(end); });
-        if (isWanted && !name.starts_with('.') && name.find('/') == std::string::npos) names.push_back(name);
+        if (countsInFolder(name)) names.push_back(name);
         return located(checkLimit("files", std::ssize(names), limits::kMembers), folder);
     };
     if (const auto archived = archivedNameOf(folder)) {
@@ -140,6 +142,15 @@ Result<std::vector<std::string>> namesIn(const std::filesystem::path& folder,
     if (error) return fail(FailureKind::FileError, "Cannot read the folder {}: {}.", folder.string(), error.message());
     std::ranges::sort(names);
     return names;
+}
+
+platform::FileStamp dataStampOf(const std::filesystem::path& path) {
+    platform::FileStamp stamp = platform::stampOf(path, countsInFolder);
+    if (const FileFormat* format = formatOfExtension(path); stamp.exists && format && format->otherParts) {
+        const auto isShard = [](std::string_view name) { return roleInFolder(name) == FileFormat::InFolder::Model; };
+        stamp.digest += platform::stampOf(path.parent_path() / ".", isShard).digest;
+    }
+    return stamp;
 }
 
 }  // namespace stridescope::io

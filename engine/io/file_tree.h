@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/core/buffer.h"
+#include "engine/platform/file_stamp.h"
 
 /// Files as the readers see them: those of the system, and those inside a zip archive, which counts as a folder.
 /// "talk.stridepack/data/a.npy" is mapped where it lies in the archive, so nothing is unpacked.
@@ -20,8 +21,10 @@ bool isPresent(const std::filesystem::path& path);
 /// False for an archive itself.
 bool isFolder(const std::filesystem::path& path);
 
-/// The names in a folder that end in one of these, but not the hidden ones. Sorted by their bytes.
-Result<std::vector<std::string>> namesIn(const std::filesystem::path& folder,
-                                         std::initializer_list<std::string_view> endings);
+/// Lists the names of the files that count when a folder is opened, sorted by their bytes. Hidden files don't.
+Result<std::vector<std::string>> tensorFilesIn(const std::filesystem::path& folder);
+
+/// Stamps what loading the path reads. A folder's stamp covers its tensor files, and that of an index those beside it.
+platform::FileStamp dataStampOf(const std::filesystem::path& path);
 
 }  // namespace stridescope::io

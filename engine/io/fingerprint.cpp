@@ -2,12 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
-#include <set>
 
 #include "engine/io/file_tree.h"
-#include "engine/io/formats.h"
-#include "engine/io/json_walk.h"
-#include "engine/io/recognition.h"
+#include "engine/io/readers.h"
 
 namespace stridescope::io {
 namespace {
@@ -31,32 +28,7 @@ Index secondsModified(const std::filesystem::path& path) {
     return std::chrono::floor<std::chrono::seconds>(std::chrono::file_clock::to_sys(time)).time_since_epoch().count();
 }
 
-Result<std::vector<std::filesystem::path>> indexWithShards(const std::filesystem::path& path, std::string_view json) {
-    std::set<std::string> names;
-    // An index that is damaged has the shards that it names before the damage.
-    std::ignore = walkJson(json, [&](const JsonValue& value) {
-        if (value.keys.size() == 2 && value.keys[0] == "weight_map" && value.kind == JsonValue::Kind::String)
-            names.emplace(value.text);
-        return Status();
-    });
-    std::vector<std::filesystem::path> parts{path};
-    for (const std::string& name : names) {
-        if (Result<std::filesystem::path> shard = shardPathOf(path, name)) parts.push_back(*std::move(shard));
-    }
-    return parts;
-}
-
 }  // namespace
-
-Result<std::vector<std::filesystem::path>> partsOf(const std::filesystem::path& path) {
-    if (isFolder(path)) {
-        std::vector<std::filesystem::path> parts = TRY(filesLoadedFrom(path));
-        return parts.front().extension() == ".npy" ? parts : partsOf(parts.front());
-    }
-    const BufferPtr content = TRY(contentOf(path));
-    if (formatOfContent(textOf(*content), path) == Format::ShardIndex) return indexWithShards(path, textOf(*content));
-    return std::vector{path};
-}
 
 Result<Fingerprint> fingerprintOf(const std::filesystem::path& path, const RunControl& control) {
     const std::vector<std::filesystem::path> parts = TRY(partsOf(path));

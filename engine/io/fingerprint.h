@@ -2,14 +2,10 @@
 
 #include <filesystem>
 #include <optional>
-#include <vector>
 
 #include "engine/execution/run_control.h"
 
 namespace stridescope::io {
-
-/// The files that loading this path reads: itself, an index with its shards, or what is loaded of a folder.
-Result<std::vector<std::filesystem::path>> partsOf(const std::filesystem::path& path);
 
 /// Recognises data on another day and another machine, which a FileStamp cannot. Sessions hold it, so
 /// docs/session-format.md fixes how it is made.

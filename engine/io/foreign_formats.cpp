@@ -91,13 +91,22 @@ constexpr std::array<Signature, 14> kSignatures{{
     {"\x1f\x8b\x08", &kGzip},
 }};
 
+/// Chooses where a conversion of `source` goes: "a.npy", or else "a.converted.npy", "a.converted2.npy" and so on. It
+/// never names a file that exists, since that may be the very one under test.
+std::filesystem::path unusedPathFor(const std::filesystem::path& source, std::string_view extension) {
+    const std::filesystem::path plain = std::filesystem::path(source).replace_extension(extension);
+    std::filesystem::path target = plain;
+    std::error_code ignored;
+    for (int attempt = 1; target == source || exists(symlink_status(target, ignored)); ++attempt) {
+        target.replace_filename(fmt::format("{}.converted{}{}", plain.stem().string(),
+                                            attempt == 1 ? "" : std::to_string(attempt), plain.extension().string()));
+    }
+    return target;
+}
+
 std::string adviceFor(const ForeignFormat& format, const std::filesystem::path& path) {
     const auto renamed = [&](std::string_view extension) {
-        std::filesystem::path target = path;
-        // The line must never overwrite the file that it reads.
-        if (target.replace_extension(extension) == path)
-            target.replace_extension(fmt::format(".converted{}", extension));
-        return quotedText(target.string());
+        return quotedText(unusedPathFor(path, extension).string());
     };
     const std::string line =
         fmt::format(fmt::runtime(format.conversion), fmt::arg("source", quotedText(path.string())),

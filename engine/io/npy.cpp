@@ -1,10 +1,10 @@
-#include "engine/io/formats.h"
 #include "engine/io/npy_header.h"
+#include "engine/io/readers.h"
 #include "engine/io/value_stream.h"
 
 namespace stridescope::io {
 
-Result<TensorFilePtr> openNpy(const std::filesystem::path& path, const BufferPtr& content) {
+Result<TensorFilePtr> openNpy(const std::filesystem::path& path, const BufferPtr& content, RunControl& /*control*/) {
     NpyHeader header = TRY(located(parseNpyHeader(textOf(*content), std::ssize(content->bytes())), path));
     Member& member = header.member;
     member.name = path.stem().string();
@@ -16,7 +16,7 @@ Result<TensorFilePtr> openNpy(const std::filesystem::path& path, const BufferPtr
 
 Status writeNpy(std::FILE* out, const std::vector<NamedTensor>& tensors, RunControl& control) {
     if (tensors.size() != 1) {
-        return fail(FailureKind::InvalidArgument, "A .npy file holds one tensor, not {}. Use .npz or .safetensors.",
+        return fail(FailureKind::InvalidArgument, "A .npy file holds one tensor, not {}. Save them as an archive.",
                     tensors.size());
     }
     const HeldTensor& held = tensors[0].held;

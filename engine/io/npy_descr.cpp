@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/io/formats.h"
+#include "engine/io/readers.h"
 
 namespace stridescope::io {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "engine/core/natural_order.h"
 #include "engine/io/file_tree.h"
-#include "engine/io/formats.h"
+#include "engine/io/readers.h"
 
 namespace stridescope::io {
 namespace {
@@ -12,23 +12,28 @@ class NpyFolder final : public TensorFile {
 public:
     explicit NpyFolder(std::filesystem::path path) : TensorFile(std::move(path)) {}
 
-    void addPart(const std::string& name) {
-        const Result<TensorFilePtr> part = openPart(name);
+    void addPart(const std::string& name, RunControl& control) {
+        const Result<TensorFilePtr> part = openPart(name, control);
         Member member = part ? (*part)->members()[0] : Member{.failure = part.error()};
         member.name = name;
         add(std::move(member));
     }
 
     Result<Tensor> load(std::size_t member, const Reading& reading, int workers, RunControl& control) const override {
-        return TRY(openPart(members()[member].name))->load(0, reading, workers, control);
+        return TRY(openPart(members()[member].name, control))->load(0, reading, workers, control);
     }
 
 private:
-    Result<TensorFilePtr> openPart(const std::string& name) const {
+    Result<TensorFilePtr> openPart(const std::string& name, RunControl& control) const {
         const std::filesystem::path part = path() / (name + ".npy");
-        return openNpy(part, TRY(contentOf(part)));
+        return openNpy(part, TRY(contentOf(part)), control);
     }
 };
+
+/// Whether the name is like "model.safetensors.index.fp16.json", as opposed to that of a plain index.
+bool isVariantIndex(const std::filesystem::path& index) {
+    return index.stem().extension() != ".index";
+}
 
 }  // namespace
 
@@ -36,14 +41,20 @@ Result<std::vector<std::filesystem::path>> filesLoadedFrom(const std::filesystem
     std::vector<std::filesystem::path> arrays;
     std::vector<std::filesystem::path> indexes;
     std::vector<std::filesystem::path> models;
-    for (const std::string& name : TRY(namesIn(folder, {".npy", ".safetensors.index.json", ".safetensors"}))) {
-        if (name.ends_with(".npy")) {
+    for (const std::string& name : TRY(tensorFilesIn(folder))) {
+        const FileFormat::InFolder role = roleInFolder(name);
+        if (role == FileFormat::InFolder::Member) {
             arrays.push_back(folder / name);
         } else if (!isFolder(folder / name)) {
-            (name.ends_with(".json") ? indexes : models).push_back(folder / name);
+            (role == FileFormat::InFolder::Index ? indexes : models).push_back(folder / name);
         }
     }
     if (!arrays.empty()) return arrays;
+    // A variant stands for the folder only if no other model lies beside it and its shards.
+    std::erase_if(indexes, [&, hasRivals = indexes.size() > 1](const std::filesystem::path& index) {
+        return isVariantIndex(index) &&
+               (hasRivals || partsOf(index).value_or(std::vector{index}).size() <= models.size());
+    });
     if (indexes.size() == 1) return indexes;
     if (models.size() == 1) return models;
     return fail(FailureKind::FileError, "The folder {} holds no .npy files{}.", folder.string(),
@@ -60,7 +71,7 @@ Result<TensorFilePtr> openFolder(const std::filesystem::path& path, RunControl& 
     auto folder = std::make_shared<NpyFolder>(path);
     for (const std::string& name : names) {
         TRY(control.check());
-        folder->addPart(name);
+        folder->addPart(name, control);
     }
     return folder;
 }

@@ -6,8 +6,8 @@
 
 #include "engine/core/text.h"
 #include "engine/io/file_limits.h"
-#include "engine/io/formats.h"
 #include "engine/io/npy_descr.h"
+#include "engine/io/readers.h"
 
 namespace stridescope::io {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "engine/io/file_limits.h"
 #include "engine/io/foreign_formats.h"
-#include "engine/io/formats.h"
 #include "engine/io/npy_header.h"
+#include "engine/io/readers.h"
 #include "engine/io/zip_reader.h"
 #include "engine/storage/memory.h"
 
@@ -50,7 +50,7 @@ public:
         Packing packing = place.packing;
         const DType dtype = TRY(dtypeToLoad(described, packing, reading, path()));
         Result<BufferPtr> buffer = content_;
-        FileOrigin origin{path().string(), described.name};
+        FileOrigin origin{path().string(), described.name, std::nullopt, reading.dtype ? "" : described.assumption};
         if (place.isStored) {
             origin.firstByte = packing.firstByte;
         } else {

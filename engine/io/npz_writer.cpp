@@ -1,5 +1,5 @@
-#include "engine/io/formats.h"
 #include "engine/io/npy_header.h"
+#include "engine/io/readers.h"
 #include "engine/io/value_stream.h"
 #include "engine/io/zip_writer.h"
 

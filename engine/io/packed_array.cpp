@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "engine/core/text.h"
-#include "engine/io/formats.h"
+#include "engine/io/readers.h"
 #include "engine/ops/build.h"
 
 namespace stridescope::io {
@@ -33,8 +33,7 @@ Result<DType> dtypeToLoad(const Member& member, const Packing& packing, const Re
                           const std::filesystem::path& path) {
     if (member.failure && !(reading.dtype && packing.opaqueCellBytes)) return Failed(*member.failure);
     if (reading != Reading{.dtype = reading.dtype}) {
-        return fail(FailureKind::InvalidArgument, "{} is not text, so decimal=, skiprows= and skipcols= do not apply.",
-                    path.string());
+        return fail(FailureKind::InvalidArgument, "{} is not text, so only dtype= applies to it.", path.string());
     }
     const DType dtype = reading.dtype.value_or(member.dtype);
     const int cellBytes = packing.opaqueCellBytes.value_or(sizeOf(member.dtype));
@@ -66,7 +65,8 @@ Result<Tensor> PackedFile::load(std::size_t member, const Reading& reading, int 
     const DType dtype = TRY(dtypeToLoad(described, packing, reading, path()));
     TRY(content_->checkIntact());
     return packedTensor(content_, packing, dtype, described.shape, workers,
-                        {path().string(), isArchive_ ? described.name : "", packing.firstByte});
+                        {path().string(), isArchive_ ? described.name : "", packing.firstByte,
+                         reading.dtype ? "" : described.assumption});
 }
 
 }  // namespace stridescope::io

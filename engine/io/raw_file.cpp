@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "engine/core/text.h"
+#include "engine/io/file_formats.h"
 #include "engine/io/file_tree.h"
-#include "engine/io/formats.h"
 #include "engine/io/packed_array.h"
-#include "engine/io/recognition.h"
+#include "engine/io/readers.h"
 
 namespace stridescope::io {
 namespace {
@@ -45,7 +45,7 @@ double oddnessOf(Index rows, Index columns) {
 
 bool mayBeRaw(const std::filesystem::path& path) {
     const Result<BufferPtr> content = contentOf(path);
-    return content && formatOfContent(textOf(**content), path) == Format::Unknown;
+    return content && isInUnknownFormat(textOf(**content), path);
 }
 
 Result<Shape> fittedShape(const RawFormat& format, Index fileBytes) {

@@ -1,15 +1,25 @@
 #include <algorithm>
 
+#include <set>
+#include "engine/io/file_formats.h"
 #include "engine/io/file_limits.h"
 #include "engine/io/file_tree.h"
-#include "engine/io/formats.h"
 #include "engine/io/json_walk.h"
-#include "engine/io/recognition.h"
+#include "engine/io/readers.h"
 
 namespace stridescope::io {
 namespace {
 
-/// A model in several .safetensors files, and a JSON index whose `weight_map` gives the file of each tensor.
+/// Returns the path of a shard that an index names. It must lie in or below the index's folder.
+Result<std::filesystem::path> shardPathOf(const std::filesystem::path& index, const std::filesystem::path& name) {
+    if (name.has_root_path() || std::ranges::count(name, "..") > 0) {
+        return fail(FailureKind::FileError, "{} names the shard {}, which is outside its folder.", index.string(),
+                    excerptOf(name.string()));
+    }
+    return index.parent_path() / name.lexically_normal();
+}
+
+/// A model in several files, and a JSON index whose `weight_map` gives the file of each tensor.
 class ShardedFile final : public TensorFile {
 public:
     explicit ShardedFile(std::filesystem::path path) : TensorFile(std::move(path)) {}
@@ -54,7 +64,7 @@ private:
 
     Result<Place> placeOf(const std::string& name, const std::string& shardName, RunControl& control) {
         TRY(located(checkLimit("bytes in a path", std::ssize(shardName), limits::kPathBytes), path(), name));
-        // However an index spells a shard, its header is read and kept once.
+        // However an index writes a shard's path, its header is read and kept once.
         const std::filesystem::path shardPath = std::filesystem::path(shardName).lexically_normal();
         auto known = shards_.find(shardPath.string());
         if (known == shards_.end()) known = shards_.emplace(shardPath.string(), openShard(shardPath, control)).first;
@@ -67,10 +77,10 @@ private:
     Result<TensorFilePtr> openShard(const std::filesystem::path& relative, RunControl& control) const {
         const std::filesystem::path shard = TRY(shardPathOf(path(), relative));
         const BufferPtr content = TRY(contentOf(shard));
-        if (formatOfContent(textOf(*content), shard) != Format::Safetensors) {
+        const FileFormat* format = formatOfContent(textOf(*content), shard);
+        if (format == nullptr || format->inFolder != FileFormat::InFolder::Model)
             return Failed(whyNotRead(textOf(*content), shard));
-        }
-        return openSafetensors(shard, content, control);
+        return format->open(shard, content, control);
     }
 
     std::unordered_map<std::string, Result<TensorFilePtr>> shards_;
@@ -79,12 +89,19 @@ private:
 
 }  // namespace
 
-Result<std::filesystem::path> shardPathOf(const std::filesystem::path& index, const std::filesystem::path& name) {
-    if (name.has_root_path() || std::ranges::count(name, "..") > 0) {
-        return fail(FailureKind::FileError, "{} names the shard {}, which is outside its folder.", index.string(),
-                    excerptOf(name.string()));
+std::vector<std::filesystem::path> shardsNamedBy(const std::filesystem::path& index, std::string_view json) {
+    std::set<std::string> names;
+    // An index that is damaged has the shards that it names before the damage.
+    std::ignore = walkJson(json, [&](const JsonValue& value) {
+        if (value.keys.size() == 2 && value.keys[0] == "weight_map" && value.kind == JsonValue::Kind::String)
+            names.emplace(value.text);
+        return Status();
+    });
+    std::vector<std::filesystem::path> shards;
+    for (const std::string& name : names) {
+        if (Result<std::filesystem::path> shard = shardPathOf(index, name)) shards.push_back(*std::move(shard));
     }
-    return index.parent_path() / name.lexically_normal();
+    return shards;
 }
 
 Result<TensorFilePtr> openShardIndex(const std::filesystem::path& path, const BufferPtr& content, RunControl& control) {

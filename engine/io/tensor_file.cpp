@@ -6,43 +6,22 @@
 #include <unordered_set>
 
 #include "engine/core/out_of_memory.h"
-#include "engine/core/text.h"
+#include "engine/io/file_formats.h"
 #include "engine/io/file_tree.h"
-#include "engine/io/formats.h"
-#include "engine/io/recognition.h"
+#include "engine/io/readers.h"
 #include "engine/platform/replace_file.h"
 
 namespace stridescope::io {
 namespace {
 
-Result<TensorFilePtr> openContent(const std::filesystem::path& path, const BufferPtr& content, RunControl& control) {
-    switch (formatOfContent(textOf(*content), path)) {
-        case Format::Npy: return openNpy(path, content);
-        case Format::Npz: return openNpz(path, content, control);
-        case Format::Safetensors: return openSafetensors(path, content, control);
-        case Format::ShardIndex: return openShardIndex(path, content, control);
-        case Format::Text: return openText(path, content, control);
-        default: return Failed(whyNotRead(textOf(*content), path));
-    }
-}
-
 Result<TensorFilePtr> openPath(const std::filesystem::path& path, RunControl& control) {
     if (isFolder(path)) return openFolder(path, control);
     const BufferPtr content = TRY(contentOf(path));
-    Result<TensorFilePtr> file = openContent(path, content, control);
+    const FileFormat* format = formatOfContent(textOf(*content), path);
+    Result<TensorFilePtr> file =
+        format != nullptr ? format->open(path, content, control) : Failed(whyNotRead(textOf(*content), path));
     TRY(content->checkIntact());
     return file;
-}
-
-using FormatWriter = Status (*)(std::FILE*, const std::vector<NamedTensor>&, RunControl&);
-
-Result<FormatWriter> writerFor(const std::filesystem::path& path) {
-    const std::string extension = asciiLower(path.extension().string());
-    if (extension == ".npy") return writeNpy;
-    if (extension == ".npz") return writeNpz;
-    if (extension == ".safetensors") return writeSafetensors;
-    return fail(FailureKind::FileError, "Cannot write {}: the name must end in .npy, .npz or .safetensors.",
-                path.string());
 }
 
 }  // namespace
@@ -62,6 +41,7 @@ std::string Reading::text() const {
     if (decimal) arguments.push_back(fmt::format("decimal=\"{}\"", *decimal));
     if (skipRows) arguments.push_back(fmt::format("skiprows={}", *skipRows));
     if (skipColumns) arguments.push_back(fmt::format("skipcols={}", *skipColumns));
+    if (keepsEmptyRows) arguments.push_back(fmt::format("keepempty={}", *keepsEmptyRows ? "True" : "False"));
     return fmt::format("{}", fmt::join(arguments, ", "));
 }
 
@@ -83,8 +63,26 @@ std::size_t TensorFile::add(Member member) {
     return entry->second;
 }
 
+Result<std::vector<std::filesystem::path>> partsOf(const std::filesystem::path& path) {
+    if (isFolder(path)) {
+        std::vector<std::filesystem::path> parts = TRY(filesLoadedFrom(path));
+        const bool areMembers = roleInFolder(parts.front().filename().string()) == FileFormat::InFolder::Member;
+        return areMembers ? parts : partsOf(parts.front());
+    }
+    const BufferPtr content = TRY(contentOf(path));
+    const FileFormat* format = formatOfContent(textOf(*content), path);
+    std::vector<std::filesystem::path> parts;
+    if (format != nullptr && format->otherParts != nullptr) parts = format->otherParts(path, textOf(*content));
+    parts.insert(parts.begin(), path);
+    return parts;
+}
+
 Status saveTensors(const std::filesystem::path& path, const std::vector<NamedTensor>& tensors, RunControl& control) {
-    const FormatWriter write = TRY(writerFor(path));
+    const FileFormat* format = formatOfExtension(path);
+    if (format == nullptr || format->write == nullptr) {
+        return fail(FailureKind::FileError, "Cannot write {}: the name must end in {}.", path.string(),
+                    savedExtensionsText());
+    }
     if (tensors.empty()) return fail(FailureKind::InvalidArgument, "There is no tensor to write to {}.", path.string());
     std::unordered_set<std::string_view> names;
     Index cells = 0;
@@ -97,7 +95,7 @@ Status saveTensors(const std::filesystem::path& path, const std::vector<NamedTen
     }
     control.beginWork(cells);
     return platform::replaceFile(path, [&](std::FILE* out) -> Status {
-        const Status written = write(out, tensors, control);
+        const Status written = format->write(out, tensors, control);
         for (const NamedTensor& named : tensors) {
             if (Status intact = named.held.storage->checkIntact(); !intact) {
                 // A mapped source that was cut short shows as an error of the stream, which would hide the cause.

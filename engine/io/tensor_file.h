@@ -21,6 +21,8 @@ struct Reading {
     std::optional<char> decimal;
     std::optional<Index> skipRows;
     std::optional<Index> skipColumns;
+    /// For text only: whether a row of empty cells is read as NaN, and not left out.
+    std::optional<bool> keepsEmptyRows;
 
     /// As arguments of `load`: "dtype=float16", or "skiprows=1, skipcols=1".
     std::string text() const;
@@ -84,6 +86,9 @@ private:
 };
 
 using TensorFilePtr = std::shared_ptr<const TensorFile>;
+
+/// Lists the files that loading this path reads: itself, an index with its shards, or what is loaded of a folder.
+Result<std::vector<std::filesystem::path>> partsOf(const std::filesystem::path& path);
 
 struct NamedTensor {
     std::string name;

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
+#include <vector>
 
 #include "engine/core/decimal.h"
 #include "engine/core/text.h"
@@ -14,6 +15,11 @@ namespace stridescope::io {
 namespace {
 
 constexpr std::string_view kDecimalDigits = "0123456789";
+
+/// Whether the byte is an ASCII letter or part of a character outside ASCII.
+bool isLetterByte(char byte) {
+    return isAsciiLetter(byte) || static_cast<unsigned char>(byte) >= 0x80;
+}
 
 /// A number as C writes it.
 std::optional<Scalar> plainNumberOf(std::string_view text) {
@@ -107,19 +113,50 @@ std::optional<Scalar> complexNumberOf(std::string_view text, char decimal) {
     return Scalar(DType::Complex128, parts.data());
 }
 
+/// Whether it has the form of a spreadsheet's error in any language: "#", one word in capitals, and "!" or "?". The
+/// translations of "#N/A" have no closing mark, and most are two initials.
+bool isSpreadsheetError(std::string_view field, std::string_view folded) {
+    const auto isSmallLetter = [](char byte) { return byte >= 'a' && byte <= 'z'; };
+    if (!folded.starts_with('#') || std::ranges::any_of(field, isSmallLetter)) return false;
+    std::string_view word = folded.substr(1);
+    const bool hasMark = word.ends_with('!') || word.ends_with('?');
+    if (hasMark) word.remove_suffix(word.ends_with(" !") || word.ends_with(" ?") ? 2 : 1);
+    if (word.empty() || !isLetterByte(word[0]) || word.find_first_of(" \t,;|#") != std::string_view::npos) return false;
+    constexpr std::size_t kBytesOfTwoInitials = 5;
+    return hasMark || (word.size() <= kBytesOfTwoInitials && word.find('/') != std::string_view::npos);
+}
+
 bool meansMissing(std::string_view folded) {
-    constexpr std::array<std::string_view, 15> kSpellings{"na",  "n/a",   "<na>",    "null",    "none",
-                                                          "-",   "--",    "\u2014",  "?",       "#n/a",
-                                                          "#nv", "#num!", "#div/0!", "#value!", "#ref!"};
-    return std::ranges::find(kSpellings, folded) != kSpellings.end();
+    // Folding leaves the capitals outside ASCII as they are.
+    static const std::vector<std::string_view> kWords{"na",
+                                                      "n/a",
+                                                      "<na>",
+                                                      "null",
+                                                      "none",
+                                                      "-",
+                                                      "--",
+                                                      "\u2014",
+                                                      "?",
+                                                      "#n/a",
+                                                      "#nv",
+                                                      "#num!",
+                                                      "#div/0!",
+                                                      "#value!",
+                                                      "#ref!",
+                                                      "#yok",
+                                                      "#hiÁnyzik",
+                                                      "#nedostupnÝ",
+                                                      "#nenÍ_k_dispozici",
+                                                      "#getting_data"};
+    return std::ranges::find(kWords, folded) != kWords.end();
 }
 
 bool isWordOrDate(std::string_view folded) {
-    const auto isLetter = [](char byte) { return isAsciiLetter(byte) || static_cast<unsigned char>(byte) >= 0x80; };
     // What begins like a number is a typing error or has a unit, and must not pass for a label.
     if (const std::size_t first = folded.find_first_not_of("[(+-.,");
         first == std::string_view::npos || !isAsciiDigit(folded[first])) {
-        return std::ranges::any_of(folded, isLetter) || folded.find_first_of(kDecimalDigits) == std::string_view::npos;
+        return std::ranges::any_of(folded, isLetterByte) ||
+               folded.find_first_of(kDecimalDigits) == std::string_view::npos;
     }
     return folded.find(':') != std::string_view::npos || std::ranges::count(folded, '/') == 2 ||
            (folded[0] != '-' && (std::ranges::count(folded, '-') == 2 || std::ranges::count(folded, '.') == 2));
@@ -137,7 +174,7 @@ TextCell readTextCell(std::string_view field, char decimal) {
     if (const std::optional<Scalar> number = realNumberOf(folded, decimal)) return {Number, *number};
     if (const std::optional<Scalar> number = complexNumberOf(folded, decimal)) return {Number, *number};
     if (folded == "true" || folded == "false") return {Number, Scalar(folded == "true")};
-    if (meansMissing(folded)) return {Missing, Scalar(std::nan(""))};
+    if (meansMissing(folded) || isSpreadsheetError(field, folded)) return {Missing, Scalar(std::nan(""))};
     return {isWordOrDate(folded) ? Word : Malformed};
 }
 

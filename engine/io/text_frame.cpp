@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include <utility>
 #include "engine/core/text.h"
 #include "engine/io/file_limits.h"
 #include "engine/io/text_cell.h"
@@ -22,6 +23,8 @@ struct SampledRow {
     static constexpr char kMalformed = 'x';
 
     Index line = 0;
+    /// Where the rows of empty cells just above it begin. If there are none, its own line.
+    Index leadLine = 0;
     std::vector<std::string_view> fields;
     std::string kinds;
     bool hasQuotes = false;
@@ -42,11 +45,14 @@ TextSample sampleOf(std::string_view text, char delimiter, const Reading& readin
     TextRows rows(text, delimiter);
     rows.skipLines(reading.skipRows.value_or(0));
     TextSample sample;
+    Index leadLine = 0;
     for (std::size_t start = rows.bytesRead();
          sample.size() < kMaxRows && (sample.size() < kLeastRows || rows.bytesRead() - start < kEnoughBytes) &&
          rows.next();) {
+        if (leadLine == 0) leadLine = rows.line();
         if (rows.isEmpty()) continue;
-        SampledRow& row = sample.emplace_back(SampledRow{rows.line(), rows.fields(), {}, rows.hasQuotes()});
+        SampledRow& row = sample.emplace_back(
+            SampledRow{rows.line(), std::exchange(leadLine, 0), rows.fields(), {}, rows.hasQuotes()});
         for (const std::string_view field : row.fields) {
             const TextCell cell = reading.decimal ? readTextCell(field, *reading.decimal) : readTextCell(field);
             row.kinds += kLetters[static_cast<std::size_t>(cell.kind)];
@@ -238,7 +244,8 @@ Result<TextFrame> frameOf(std::string_view text, const Reading& reading) {
     if (!frame.labelColumns.empty()) {
         frame.assumptions.push_back(fmt::format("The text in {} was left out.", columnsText(frame.labelColumns)));
     }
-    frame.skippedLines = body[0].line - 1;
+    frame.skippedLines = body[0].leadLine - 1;
+    frame.firstLine = body[0].line;
     return frame;
 }
 

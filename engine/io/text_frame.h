@@ -8,8 +8,10 @@ namespace stridescope::io {
 /// Where the values of a text matrix begin, as far as its first rows tell.
 struct TextFrame {
     char delimiter = ',';
-    /// The lines before the first row of values.
+    /// The lines before the table, which may begin with rows of empty cells.
     Index skippedLines = 0;
+    /// The line of the first row that is not empty, counted from 1.
+    Index firstLine = 1;
     /// Those before it are passed over, whatever they hold.
     std::size_t firstColumn = 0;
     /// Those that hold values, counted from 0.

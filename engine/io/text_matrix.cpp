@@ -7,7 +7,7 @@
 
 #include "engine/core/text.h"
 #include "engine/io/file_limits.h"
-#include "engine/io/formats.h"
+#include "engine/io/readers.h"
 #include "engine/io/text_cell.h"
 #include "engine/io/text_encoding.h"
 #include "engine/io/text_frame.h"
@@ -51,7 +51,7 @@ public:
         TextRows rows = frame_.rowsOf(text_);
         control.beginWork(rows_);
         for (Index done = 0; done < rows_ && rows.next();) {
-            if (rows.isEmpty()) continue;
+            if (rows.isEmpty() && reading_.keepsEmptyRows != true) continue;
             TRY(control.check());
             for (const std::size_t column : frame_.columns) {
                 const Scalar value = readTextCell(rows.field(column), decimal_).value;
@@ -114,14 +114,13 @@ private:
         std::optional<Failure> footer;
         Index footerLine = 0;
         Index emptyRows = 0;
-        Index emptyRowsWithin = 0;
         control.beginWork(std::ssize(text_));
         std::size_t counted = 0;
         for (TextRows rows = frame_.rowsOf(text_); rows.next(); counted = rows.bytesRead()) {
             TRY(control.check());
             control.advance(static_cast<Index>(rows.bytesRead() - counted));
             if (rows.isEmpty()) {
-                ++emptyRows;
+                emptyRows += footer ? 0 : 1;
             } else if (rows_ > 0 && isRemark(rows)) {
                 if (!footer) {
                     footerLine = rows.line();
@@ -131,13 +130,23 @@ private:
             } else {
                 if (footer) return Failed(*footer);
                 TRY(takeRow(rows));
-                emptyRowsWithin = emptyRows;
             }
         }
-        if (emptyRowsWithin > 0)
-            assume(countText(emptyRowsWithin, "row of empty cells was", "rows of empty cells were") + " left out.");
+        if (emptyRows > 0) takeEmptyRows(emptyRows);
         if (footer) assume(fmt::format("The text from line {} on was left out.", footerLine));
         return {};
+    }
+
+    /// Leaves rows of empty cells out, as a spreadsheet's margins, or counts them as the NaN that pandas writes so.
+    void takeEmptyRows(Index count) {
+        if (!reading_.keepsEmptyRows.has_value()) {
+            assume(countText(count, "row of empty cells was", "rows of empty cells were") + " left out.");
+            frame_.alternatives.push_back({.keepsEmptyRows = true});
+        } else if (*reading_.keepsEmptyRows) {
+            rows_ += count;
+            gaps_ += count * std::ssize(frame_.columns);
+            isSeen_[static_cast<std::size_t>(DType::Float64)] = true;
+        }
     }
 
     /// Words and no numbers, and not a row that has labels and lacks its values.
@@ -158,7 +167,7 @@ private:
         while (width > frame_.width && rows.field(width - 1).empty()) --width;
         if (width > frame_.width || width <= frame_.columns.back()) {
             return fail(FailureKind::FileError, "Line {} has {}, but line {} has {}.", rows.line(),
-                        countText(static_cast<Index>(width), "field"), frame_.skippedLines + 1, frame_.width);
+                        countText(static_cast<Index>(width), "field"), frame_.firstLine, frame_.width);
         }
         for (const std::size_t column : frame_.labelColumns) {
             if (!readTextCell(rows.field(column), decimal_).isNumber()) continue;
@@ -234,7 +243,8 @@ public:
         if (found.failure) return Failed(*found.failure);
         const Result<StoragePtr> values = located(survey.values(control), path());
         TRY(content_->checkIntact());
-        return ops::stored(TRY(values), Layout::rowMajor(std::move(found.shape)), workers, FileOrigin{path().string()});
+        return ops::stored(TRY(values), Layout::rowMajor(std::move(found.shape)), workers,
+                           FileOrigin{.path = path().string(), .assumption = std::move(found.assumption)});
     }
 
 private:

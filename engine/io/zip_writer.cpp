@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "engine/io/formats.h"
+#include "engine/io/readers.h"
 #include "engine/io/zip_source.h"
 
 namespace stridescope::io {

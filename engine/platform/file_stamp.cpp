@@ -25,12 +25,12 @@ std::uint64_t digestOf(const struct stat& status) {
 }
 
 /// A sum, so that the order of the listing does not count.
-std::uint64_t digestOfParts(const fs::path& folder, std::string_view extension) {
+std::uint64_t digestOfParts(const fs::path& folder, bool (*isPart)(std::string_view)) {
     std::uint64_t digest = 0;
     std::error_code error;
     for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
         struct stat status{};
-        if (entry->path().native().ends_with(extension) && stat(entry->path().c_str(), &status) == 0) {
+        if (isPart(entry->path().filename().native()) && stat(entry->path().c_str(), &status) == 0) {
             digest += digestOf(status);
         }
     }
@@ -56,16 +56,12 @@ fs::path fileOnTheWayTo(const fs::path& path) {
     return {};
 }
 
-FileStamp stampOf(const fs::path& path) {
+FileStamp stampOf(const fs::path& path, bool (*isPart)(std::string_view name)) {
     struct stat status{};
     if (stat(path.c_str(), &status) != 0 && stat(fileOnTheWayTo(path).c_str(), &status) != 0) return {};
     // A folder's own times are left out: they move whenever a log or a session is saved beside the tensors.
-    if (S_ISDIR(status.st_mode)) return {true, 0, digestOfParts(path, ".npy") + digestOfParts(path, ".safetensors")};
-    FileStamp stamp{true, status.st_size, digestOf(status)};
-    if (path.extension() == ".json") {
-        stamp.digest += digestOfParts(path.has_parent_path() ? path.parent_path() : ".", ".safetensors");
-    }
-    return stamp;
+    if (S_ISDIR(status.st_mode)) return {true, 0, isPart != nullptr ? digestOfParts(path, isPart) : 0};
+    return {true, status.st_size, digestOf(status)};
 }
 
 }  // namespace stridescope::platform

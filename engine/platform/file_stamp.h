@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string_view>
 
 namespace stridescope::platform {
 
@@ -15,9 +16,11 @@ struct FileStamp {
     auto operator<=>(const FileStamp&) const = default;
 };
 
-/// Reads no content. The parts of a folder are its .npy and .safetensors files, and those of a .json file, which may
-/// be an index of shards, the .safetensors files beside it. A path that leads into an archive has that one's stamp.
-FileStamp stampOf(const std::filesystem::path& path);
+/// Stamps a file without reading it. A folder's stamp covers the files in it whose names pass `isPart`, and a path
+/// that leads into an archive has the archive's stamp. To stamp what a `load` reads, use `io::dataStampOf`.
+///
+/// A write through a shared mapping, as `np.memmap` makes, may leave the times and so the stamp unchanged.
+FileStamp stampOf(const std::filesystem::path& path, bool (*isPart)(std::string_view name) = nullptr);
 
 /// Whether both paths lead to one file that exists, through whatever links.
 bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b);

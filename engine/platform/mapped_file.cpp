@@ -124,7 +124,8 @@ Result<BufferPtr> mapFile(const std::filesystem::path& path) {
     if (liveMappings().count() >= kMaxMappedFiles)
         return refuse(fmt::format("{} files are mapped already, which is the limit", groupedText(kMaxMappedFiles)));
     const auto size = static_cast<std::size_t>(status.st_size);
-    void* data = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_SHARED, file.number(), 0);
+    // FUSE mounts with direct I/O refuse MAP_SHARED. A private mapping that is never written shows the same pages.
+    void* data = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
     if (data == MAP_FAILED) {
         if (errno != ENOMEM) return refuse(causeOfReadError(errno));
         return refuse(fmt::format("the process has no room to map its {}", bytesText(status.st_size)));

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <span>
 
 /// engine/platform holds every call to the operating system that the C++ library does not cover.
@@ -11,9 +10,6 @@ namespace stridescope::platform {
 /// Fresh pages, on huge pages where the system has them. Null if it refuses.
 std::byte* allocatePages(std::int64_t bytes);
 void freePages(std::span<std::byte> pages);
-
-/// In bytes, under version 1 or 2 of control groups; the largest integer if there is none. Tests give another `root`.
-std::int64_t controlGroupLimit(const std::filesystem::path& root = "/");
 
 /// The least of the physical memory, the control group's limit and the process's own limits, in bytes.
 std::int64_t usableMemory();

@@ -1,13 +1,17 @@
 #include "engine/platform/replace_file.h"
 
 #include <fcntl.h>
+#include <linux/limits.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <memory>
+#include <map>
 #include <random>
+#include <sstream>
 #include <system_error>
 
 #include "engine/platform/descriptor.h"
@@ -27,6 +31,7 @@ std::string causeOfWriteError(int error) {
         case EACCES:
         case EPERM: return "you may not write in its folder";
         case ENOENT: return "its folder does not exist";
+        case EBUSY: return "it is a mount point, which cannot be replaced safely. Mount its folder instead";
         default: return std::generic_category().message(error);
     }
 }
@@ -41,6 +46,23 @@ fs::path endOfLinks(fs::path path) {
         path = path.parent_path() / next;
     }
     return path;
+}
+
+constexpr const char* kAclAttribute = "system.posix_acl_access";
+
+/// Reads a file's extended attributes, without those that vouch for its present content.
+std::map<std::string, std::string> extendedAttributesOf(const fs::path& path) {
+    std::string names(XATTR_LIST_MAX, '\0');
+    names.resize(std::max<ssize_t>(listxattr(path.c_str(), names.data(), names.size()), 0));
+    std::map<std::string, std::string> attributes;
+    std::istringstream list(names);
+    for (std::string name; std::getline(list, name, '\0');) {
+        std::string value(XATTR_SIZE_MAX, '\0');
+        const ssize_t bytes = getxattr(path.c_str(), name.c_str(), value.data(), value.size());
+        if (bytes >= 0) attributes[name] = value.substr(0, bytes);
+    }
+    for (const char* name : {"security.capability", "security.ima", "security.evm"}) attributes.erase(name);
+    return attributes;
 }
 
 constexpr std::string_view kDraftStart = ".stridescope-";
@@ -79,7 +101,7 @@ private:
 };
 
 /// The next content of a file. Where the system allows, it has no name until it is complete, so that not even a kill
-/// leaves a part of it behind. Functions that answer false leave the reason in errno.
+/// leaves a part of it behind. Functions that return false leave the reason in errno.
 class Draft {
 public:
     explicit Draft(const fs::path& folder)
@@ -110,11 +132,19 @@ public:
     /// The errno of the first write that failed, or 0.
     int writeError() const { return writeError_; }
 
-    /// As far as this user and this file system can.
-    void inherit(const struct stat& old) const {
+    /// Copies the old file's owner, permissions and extended attributes, as far as this user may. It fails only if the
+    /// access control list is lost, since the permissions would then mean something else.
+    bool inherit(const fs::path& path, const struct stat& old) const {
         if (fchown(number_, old.st_uid, old.st_gid) != 0)
             std::ignore = fchown(number_, static_cast<uid_t>(-1), old.st_gid);
+        // The folder's default list may have given the draft one that the old file lacks.
+        fremovexattr(number_, kAclAttribute);
+        for (const auto& [name, value] : extendedAttributesOf(path)) {
+            const bool isCopied = fsetxattr(number_, name.c_str(), value.data(), value.size(), 0) == 0;
+            if (!isCopied && name == kAclAttribute) return false;
+        }
         fchmod(number_, old.st_mode & ALLPERMS);
+        return true;
     }
 
     bool becomes(const fs::path& target) {
@@ -178,7 +208,7 @@ Status replaceFile(const fs::path& path, const std::function<Status(std::FILE*)>
     const SizeSignalBlock noSignal;
     Draft draft(folder);
     if (!draft.create(exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE)) return refuse(causeOfWriteError(errno));
-    if (exists) draft.inherit(old);
+    if (exists && !draft.inherit(target, old)) return refuse("its access control list cannot be kept");
 
     Status written = write(draft.stream());
     if (std::ferror(draft.stream())) return refuse(causeOfWriteError(draft.writeError()));

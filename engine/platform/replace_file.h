@@ -12,8 +12,9 @@ namespace stridescope::platform {
 /// the process is killed, the old file stays as it was. Whoever has it mapped goes on seeing the old content.
 /// A temporary file that a kill left behind is removed by the next call for that folder.
 ///
-/// A symbolic link is followed, and permissions are kept. The stream can seek. `write` need not check it for errors,
-/// though a long one should stop at `std::ferror`. A failure of the system is a FileError that names the file.
+/// A symbolic link is followed. Permissions, access control lists and other extended attributes are kept. The stream
+/// can seek. `write` need not check it for errors, though a long one should stop at `std::ferror`. A failure of the
+/// system is a FileError that names the file.
 Status replaceFile(const std::filesystem::path& path, const std::function<Status(std::FILE*)>& write);
 
 Status replaceFileWith(const std::filesystem::path& path, std::string_view content);

@@ -28,7 +28,7 @@ SurveyedData DataSurvey::of(const Evaluation& evaluation, const std::filesystem:
     for (auto& [written, file] : data.files) {
         if (control.isCancelled()) return {};
         const std::filesystem::path path = folder / written;
-        const platform::FileStamp stamp = platform::stampOf(path);
+        const platform::FileStamp stamp = io::dataStampOf(path);
         if (const auto known = known_.find(written); known != known_.end() && known->second.first == stamp) {
             file.print = known->second.second;
         } else if (const Result<io::Fingerprint> print = io::fingerprintOf(path, control)) {

@@ -3,7 +3,7 @@
 #include <set>
 #include <unordered_set>
 
-#include "engine/io/formats.h"
+#include "engine/io/readers.h"
 #include "engine/ops/node.h"
 #include "engine/platform/file_stamp.h"
 #include "engine/platform/replace_file.h"

@@ -7,6 +7,7 @@
 #include "engine/core/text.h"
 #include "engine/io/file_limits.h"
 #include "engine/io/file_tree.h"
+#include "engine/syntax/load_line.h"
 #include "engine/syntax/parser.h"
 #include "engine/syntax/tokens.h"
 
@@ -53,7 +54,8 @@ struct OpenBracket {
         const std::span<const Token> argument = tokens.first(end).subspan(std::exchange(argumentStart, end + 1));
         if (!loads || path) return;
         const bool hasKeyword = argument.size() > 2 && argument[1].text == "=";
-        if (!hasKeyword || argument[0].text == "path") path = PathArgument::of(argument.subspan(hasKeyword ? 2 : 0));
+        if (!hasKeyword || isPathKeyword(argument[0].text))
+            path = PathArgument::of(argument.subspan(hasKeyword ? 2 : 0));
     }
 };
 
@@ -180,26 +182,33 @@ Session movedTo(Session session, const std::filesystem::path& folder) {
     return withViewPaths(std::move(session), change);
 }
 
-PathFix pathFixOf(const Worksheet& worksheet, const Evaluation& evaluation, const std::filesystem::path& lost,
-                  const std::filesystem::path& found) {
+std::optional<std::filesystem::path> relocatedPath(const std::filesystem::path& path, const std::filesystem::path& lost,
+                                                   const std::filesystem::path& found) {
+    const std::filesystem::path old = realPathOf(path);
     const std::filesystem::path before = realPathOf(lost);
     const std::filesystem::path now = realPathOf(found);
+    if (old == before) return now;
+    const std::filesystem::path moved =
+        (now.parent_path() / old.lexically_relative(before.parent_path())).lexically_normal();
+    return !io::isPresent(old) && io::isPresent(moved) ? std::optional(moved) : std::nullopt;
+}
+
+PathFix pathFixOf(const Worksheet& worksheet, const Evaluation& evaluation, const std::filesystem::path& lost,
+                  const std::filesystem::path& found) {
     const std::filesystem::path folder = realFolder(worksheet.folder);
     PathFix pathFix;
     const PathChange change = [&](const std::string& written) {
-        const std::filesystem::path old = realPathOf(worksheet.folder / written);
-        const std::filesystem::path moved =
-            old == before ? now : (now.parent_path() / old.lexically_relative(before.parent_path())).lexically_normal();
-        if (old != before && (io::isPresent(old) || !io::isPresent(moved))) return written;
-        const std::filesystem::path relative = moved.lexically_relative(folder);
-        return pathFix.moves[written] = (*relative.begin() == ".." ? moved : relative).generic_string();
+        const std::optional<std::filesystem::path> moved = relocatedPath(worksheet.folder / written, lost, found);
+        if (!moved) return written;
+        const std::filesystem::path relative = moved->lexically_relative(folder);
+        return pathFix.moves[written] = (*relative.begin() == ".." ? *moved : relative).generic_string();
     };
     for (const Line& line : worksheet.lines) {
         const LineResultPtr result = evaluation.find(line.id);
         const std::string plain =
             result && result->text == line.text ? withPathsWrittenOut(*result, worksheet.folder) : line.text;
-        if (std::string mended = withPaths(plain, change); mended != plain)
-            pathFix.lines.push_back({line.id, std::move(mended)});
+        if (std::string fixed = withPaths(plain, change); fixed != plain)
+            pathFix.lines.push_back({line.id, std::move(fixed)});
     }
     return pathFix;
 }

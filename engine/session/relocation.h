@@ -37,8 +37,12 @@ struct PathFix {
     std::map<std::string, std::string> moves;
 };
 
-/// Makes the lines that load `lost` load `found`. Other files that are missing follow if they lie around `found` as
-/// they did around `lost`.
+/// Returns the real path that `path` has moved to, given that `lost` has turned up at `found`. That is `found` for the
+/// lost file itself. Another missing file follows if it lies beside `found` as it did beside `lost`.
+std::optional<std::filesystem::path> relocatedPath(const std::filesystem::path& path, const std::filesystem::path& lost,
+                                                   const std::filesystem::path& found);
+
+/// Applies `relocatedPath` to every path that the lines load.
 PathFix pathFixOf(const Worksheet& worksheet, const Evaluation& evaluation, const std::filesystem::path& lost,
                   const std::filesystem::path& found);
 

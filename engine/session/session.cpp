@@ -7,7 +7,7 @@
 #include "engine/core/out_of_memory.h"
 #include "engine/core/text.h"
 #include "engine/core/utf8.h"
-#include "engine/io/formats.h"
+#include "engine/io/readers.h"
 #include "engine/io/text_encoding.h"
 #include "engine/platform/mapped_file.h"
 #include "engine/platform/replace_file.h"

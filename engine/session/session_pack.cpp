@@ -6,7 +6,7 @@
 #include "engine/core/limits.h"
 #include "engine/io/file_limits.h"
 #include "engine/io/file_tree.h"
-#include "engine/io/formats.h"
+#include "engine/io/readers.h"
 #include "engine/io/zip_reader.h"
 #include "engine/io/zip_writer.h"
 #include "engine/platform/replace_file.h"

@@ -40,10 +40,10 @@ std::optional<LoadCall> LoadCall::in(std::string_view line) {
     std::optional<std::string> member;
     for (const std::span<const Token> argument : loadArgumentsIn(tokens)) {
         const std::string_view keyword = keywordOf(argument);
-        if (!keyword.empty() && keyword != "path" && keyword != "member") continue;
+        if (!keyword.empty() && !isPathKeyword(keyword) && keyword != "member") continue;
         if (argument.size() != (keyword.empty() ? 1 : 3) || argument.back().kind != TokenKind::String)
             return std::nullopt;
-        (keyword == "path" || (keyword.empty() && !path) ? path : member) = unquote(argument.back()).value_or("");
+        (isPathKeyword(keyword) || (keyword.empty() && !path) ? path : member) = unquote(argument.back()).value_or("");
     }
     return path ? std::optional(LoadCall{*path, member}) : std::nullopt;
 }

@@ -5,6 +5,11 @@
 /// The text of lines that bring data in.
 namespace stridescope {
 
+/// Whether an argument with this keyword gives `load` its path. NumPy calls it `file`.
+constexpr bool isPathKeyword(std::string_view keyword) {
+    return keyword == "path" || keyword == "file";
+}
+
 /// The first call of `load` in a line, if its path and member are written out.
 struct LoadCall {
     std::string path;

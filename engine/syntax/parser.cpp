@@ -257,7 +257,7 @@ private:
         const std::optional<Scalar> number = numberOf(take().text);
         if (!number)
             return syntaxError(token.span, fmt::format("'{}' is not a real number", utf8::shortened(token.text, 24)));
-        return Expression{.kind = Kind::Number, .span = token.span, .number = *number};
+        return Expression{.kind = Kind::Number, .span = token.span, .text = std::string(token.text), .number = *number};
     }
 
     using ItemParser = Result<Expression> (Parser::*)();

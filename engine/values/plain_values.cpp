@@ -135,6 +135,14 @@ Status collectCells(const Value& value, const Shape& shape, std::size_t axis, st
 
 }  // namespace
 
+Value literalValue(const Scalar& number, std::string_view text) {
+    if (text.find_first_not_of("0123456789_") != std::string_view::npos || number.toDouble() >= kWidest)
+        return {number};
+    WideInteger whole = 0;
+    for (const char digit : text) whole = digit == '_' ? whole : whole * 10 + (digit - '0');
+    return narrowed(whole);
+}
+
 Result<Value> plainOperator(std::string_view sign, const Value& left, const Value* right) {
     const auto* number = left.as<Scalar>();
     if (right == nullptr) {

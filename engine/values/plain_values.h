@@ -8,6 +8,9 @@
 /// dividing by zero is a value, as it is for tensors.
 namespace stridescope {
 
+/// Returns the value of a number that is written as `text`. An integer past 64 bits keeps its digits.
+Value literalValue(const Scalar& number, std::string_view text);
+
 /// An operator on one or two values, none of them a tensor.
 Result<Value> plainOperator(std::string_view sign, const Value& left, const Value* right);
 

@@ -21,7 +21,7 @@ void appendText(std::string& text, const Value& value) {
         }
         text += sequence->isList ? "]" : sequence->items->size() == 1 ? ",)" : ")";
     } else if (const auto* number = value.as<Scalar>()) {
-        text += number->text();
+        text += value.wideInteger ? fmt::format("{}", *value.wideInteger) : number->text();
     } else if (const auto* tensor = value.as<Tensor>()) {
         text += fmt::format("{} {}", nameOf(tensor->dtype), tupleText(tensor->shape()));
     } else if (const auto* string = value.as<std::string>()) {

@@ -53,7 +53,7 @@ Result<Value> Interpreter::evaluate(const Expression& expression) {
 Result<Value> Interpreter::evaluateByKind(const Expression& expression) {
     using Kind = Expression::Kind;
     switch (expression.kind) {
-        case Kind::Number: return Value{expression.number};
+        case Kind::Number: return literalValue(expression.number, expression.text);
         case Kind::String: return Value{expression.text};
         case Kind::Ellipsis: return Value{Ellipsis()};
         case Kind::Name: return evaluateName(expression.text);

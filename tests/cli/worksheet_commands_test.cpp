@@ -26,6 +26,27 @@ private Q_SLOTS:
         QVERIFY2(outcome.messages.contains("    z = y + x\n        ^^^^^\n"), qPrintable(outcome.messages));
     }
 
+    void evalGivesValuesExactly() {
+        const QString output = cli_.run({"eval", "--json", "-e", "2**64 + 1", "-e", "(-2**70, 0.5)", "-e",
+                                         "[[2**64 + 3]]", "-e", "18_446_744_073_709_551_621", "-e", "arange(6).max()"})
+                                   .output;
+        for (const char* value : {"18446744073709551617}", "[-1180591620717411303424,0.5]",
+                                  "\"[[18446744073709551619]]\"", "18446744073709551621}", "5,"})
+            QVERIFY2(output.contains(QString("\"value\":") + value), value);
+        QVERIFY(!cli_.run({"eval", "--json", "-e", "ones(1)"}).output.contains("\"value\""));
+    }
+
+    void leadingZerosAreDecimal() {
+        const auto steps = [&](const QString& from, const QString& count) {
+            return cli_.run({"trace", "-e", "arange(30)", "--line", "01", "--from", from, "--count", count, "--json"})
+                .json()["steps"]
+                .toArray();
+        };
+        QCOMPARE(steps("010", "09").size(), 9);
+        QCOMPARE(steps("010", "09"), steps("10", "9"));
+        QCOMPARE(steps("00", "+010"), steps("0", "10"));
+    }
+
     void traceEndsAtTheFailingStep() {
         const auto outcome = cli_.run({"trace", "-e", "a = arange(3)", "-e", "r = a + as_strided(a, (3,), (2,))",
                                        "--name", "r", "--from", "1", "--json"});

@@ -93,7 +93,7 @@ void checkRoundTrip(const std::vector<io::NamedTensor>& tensors, Writer write, O
                 std::fread(content.data(), 1, content.size(), stream.get()) == content.size(),
             "the temporary file can be read");
 
-    const std::vector<io::NamedTensor> again = checkFile(open(name, bufferOf(content)), name);
+    const std::vector<io::NamedTensor> again = checkFile(open(name, bufferOf(content), control), name);
     require(again.size() == tensors.size(), "every written tensor loads");
     for (const auto& [member, held] : again) {
         const auto original = std::ranges::find(tensors, member, &io::NamedTensor::name);

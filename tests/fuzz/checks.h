@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/io/file_formats.h"
 #include "engine/io/tensor_file.h"
 
 namespace stridescope::fuzzing {
@@ -29,7 +30,7 @@ bool areAlike(const Scalar& first, const Scalar& second);
 std::vector<io::NamedTensor> checkFile(const Result<io::TensorFilePtr>& file, std::string_view name);
 
 using Writer = Status (*)(std::FILE*, const std::vector<io::NamedTensor>&, RunControl&);
-using Opener = Result<io::TensorFilePtr> (*)(const std::filesystem::path&, const BufferPtr&);
+using Opener = io::FileFormat::Reader*;
 
 /// What is written reads back with the same names, shapes and values.
 void checkRoundTrip(const std::vector<io::NamedTensor>& tensors, Writer write, Opener open, std::string_view name);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "engine/io/formats.h"
-#include "engine/io/recognition.h"
+#include "engine/io/file_formats.h"
+#include "engine/io/readers.h"
 #include "tests/fuzz/checks.h"
 
 namespace stridescope::fuzzing {
@@ -48,7 +48,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     using namespace stridescope;
     using namespace stridescope::fuzzing;
     const std::string_view text = textOf(data, size);
-    if (io::formatOfContent(text, kTextName) == io::Format::Refused)
+    if (io::formatOfContent(text, kTextName) == nullptr)
         require(!io::whyNotRead(text, kTextName).message.empty(), "a refusal has a cause");
     const Result<io::TensorFilePtr> file = matrixOf(text);
     for (const io::NamedTensor& named : checkFile(file, kTextName)) checkReadsBack(named.held);

@@ -1,10 +1,12 @@
 #include "tests/support/command_line.h"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <QCoreApplication>
 #include <QJsonDocument>
 #include <QProcess>
+#include <array>
 
 namespace stridescope::testing {
 
@@ -15,12 +17,14 @@ QJsonObject CommandLine::Outcome::json() const {
 CommandLine::Outcome CommandLine::run(const QStringList& arguments) const {
     QProcess process;
     process.setWorkingDirectory(folder_.path());
-    if (addressSpace_ > 0) {
-        process.setChildProcessModifier([bytes = static_cast<rlim_t>(addressSpace_)] {
-            const rlimit limit{bytes, bytes};
-            setrlimit(RLIMIT_AS, &limit);
-        });
-    }
+    process.setChildProcessModifier([this] {
+        const rlimit limit{static_cast<rlim_t>(addressSpace_), static_cast<rlim_t>(addressSpace_)};
+        if (addressSpace_ > 0) setrlimit(RLIMIT_AS, &limit);
+        if (std::array<int, 2> ends{}; !hasReader_ && pipe(ends.data()) == 0) {
+            close(ends[0]);
+            for (const int output : {STDOUT_FILENO, STDERR_FILENO}) dup2(ends[1], output);
+        }
+    });
     process.start(QCoreApplication::applicationDirPath() + "/../bin/" + program_, arguments);
     if (!process.waitForFinished() || process.exitStatus() != QProcess::NormalExit)
         return {-1, {}, process.errorString()};

@@ -25,6 +25,9 @@ public:
     /// For the runs from now on, as `ulimit -v` does.
     void limitAddressSpace(qint64 bytes) { addressSpace_ = bytes; }
 
+    /// Sends the output and the messages of later runs into a pipe whose reader has gone, as after `| head`.
+    void closeOutputs() { hasReader_ = false; }
+
     QString pathOf(const QString& name) const { return folder_.filePath(name); }
     void write(const QString& name, const QByteArray& content) const;
 
@@ -32,6 +35,7 @@ private:
     QString program_ = "stridescope-cli";
     QTemporaryDir folder_;
     qint64 addressSpace_ = 0;
+    bool hasReader_ = true;
 };
 
 }  // namespace stridescope::testing

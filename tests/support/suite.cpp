@@ -4,6 +4,8 @@
 #include <QTest>
 #include <map>
 
+#include "engine/execution/executor.h"
+
 namespace stridescope::testing {
 namespace {
 
@@ -26,6 +28,8 @@ int runSuites(QStringList arguments) {
         qCritical("There is no suite called %s", qPrintable(wanted));
         return 2;
     }
+    // That suite stands for a program that only uses the library.
+    if (wanted != "public_api_test") configureProcessThreads();
     int failures = 0;
     for (const auto& [name, factory] : suites()) {
         if (wanted.isEmpty() || name == wanted) failures += QTest::qExec(factory().get(), arguments);

@@ -4,6 +4,7 @@
 #include <QPushButton>
 #include <QVBoxLayout>
 
+#include "engine/io/file_formats.h"
 #include "engine/stepping/narration.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
@@ -56,7 +57,8 @@ void AbsencePage::explainLine() {
     const LineResultPtr line = selection_.line();
     if (selection_.lineId() == 0) {
         return say(tr("No tensor yet"), tr("Type a line such as  x = arange(24).reshape(2, 3, 4),  press New tensor, "
-                                           "or drop a .npy, .npz or .safetensors file here."));
+                                           "or drop a %1 file here.")
+                                            .arg(qText(io::savedExtensionsText())));
     }
     if (!line) return say(tr("Computing…"), {});
     if (line->failure) {

@@ -128,9 +128,10 @@ void CompareInspector::display(const PairStudy& study) {
     addBoth(tr("dtype"), qText(nameOf(report->reference.dtype)), qText(nameOf(report->suspect.dtype)));
     addBoth(tr("shape"), qTuple(report->reference.shape), qTuple(report->suspect.shape));
     for (const int side : {0, 1}) {
-        if (study.assumptions[side].empty()) continue;
+        const std::string& assumption = (side == 0 ? report->reference : report->suspect).assumption;
+        if (assumption.empty()) continue;
         sections.push_back({side == 0 ? tr("Assumed of the reference") : tr("Assumed of the suspect"),
-                            {NoteRow::prose(qText(study.assumptions[side]))}});
+                            {NoteRow::prose(qText(assumption))}});
     }
 
     if (const std::optional<Comparison>& comparison = report->comparison) {

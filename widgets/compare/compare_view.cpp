@@ -2,6 +2,7 @@
 
 #include <QActionGroup>
 
+#include "engine/io/file_tree.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/axis_error_plot.h"
 #include "widgets/compare/pair_list.h"
@@ -98,7 +99,7 @@ void CompareView::compareAgain(bool isForced) {
     }
     for (const CompareSource& source : sources_) {
         if (source.kind == CompareSource::Kind::File)
-            comparedFiles_[pathOf(source.text)] = platform::stampOf(pathOf(source.text));
+            comparedFiles_[pathOf(source.text)] = io::dataStampOf(pathOf(source.text));
     }
     pairs_->start({openerOf(sources_[0], evaluation), openerOf(sources_[1], evaluation)}, options_.rules,
                   options_.tolerance);

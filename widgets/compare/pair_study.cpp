@@ -14,7 +14,6 @@ Status fillStudy(PairStudy& study, const PairListing& listing, const Pairing::Pa
     const HeldTensor b = TRY(listing.sides[1].hold(pair.suspect, control));
     study.tensors = {a.tensor, b.tensor};
     study.held = {a.storage, b.storage};
-    study.assumptions = {listing.sides[0].assumptions[pair.reference], listing.sides[1].assumptions[pair.suspect]};
 
     if (a.tensor.shape() == b.tensor.shape()) study.tensors[2] = TRY(errorTensorOf(a.tensor, b.tensor));
     tell(study);

@@ -12,7 +12,6 @@ struct PairStudy {
     bool showsFixed = false;
     /// Of the reference and the suspect.
     std::vector<Statistics> statistics;
-    std::array<std::string, 2> assumptions;
 
     std::optional<PairReport> report;
     std::optional<Failure> failure;

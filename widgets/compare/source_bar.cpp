@@ -7,7 +7,9 @@
 #include <QLabel>
 #include <QToolButton>
 
+#include "engine/io/file_formats.h"
 #include "widgets/common/controls.h"
+#include "widgets/common/qt_text.h"
 
 namespace stridescope {
 
@@ -76,11 +78,10 @@ void SourceBar::askForTwoFiles() {
 CompareSource SourceBar::askFor(int side, bool isFolder, const CompareSource& near) {
     const QString title = side == 0 ? tr("Choose the reference") : tr("Choose the suspect");
     const QString folder = near.kind == CompareSource::Kind::File ? QFileInfo(near.text).path() : QString();
-    const QString path = isFolder
-                             ? QFileDialog::getExistingDirectory(this, title, folder)
-                             : QFileDialog::getOpenFileName(
-                                   this, title, folder,
-                                   tr("Tensors (*.npy *.npz *.safetensors *.index.json *.csv *.tsv);;All files (*)"));
+    const QString path =
+        isFolder ? QFileDialog::getExistingDirectory(this, title, folder)
+                 : QFileDialog::getOpenFileName(this, title, folder,
+                                                tr("Tensors (%1);;All files (*)").arg(qText(io::openPatterns())));
     return path.isEmpty() ? CompareSource() : CompareSource::file(path);
 }
 

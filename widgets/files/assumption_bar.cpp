@@ -29,6 +29,7 @@ QString titleOf(const io::Reading& reading) {
         return *reading.decimal == ',' ? QObject::tr("With a decimal comma") : QObject::tr("With a decimal point");
     if (reading.skipRows) return QObject::tr("From line %1 on").arg(*reading.skipRows + 1);
     if (reading.skipColumns) return QObject::tr("From column %1 on").arg(*reading.skipColumns + 1);
+    if (reading.keepsEmptyRows == true) return QObject::tr("With empty rows as NaN");
     return QObject::tr("As assumed");
 }
 

@@ -1,6 +1,7 @@
 #include "widgets/files/change_watch.h"
 
 #include <QElapsedTimer>
+#include "engine/io/file_tree.h"
 
 namespace stridescope {
 namespace {
@@ -24,7 +25,7 @@ void ChangeWatch::look() {
         [stamps = std::move(stamps)](RunControl&) mutable {
             QElapsedTimer clock;
             clock.start();
-            for (auto& [path, stamp] : stamps) stamp = platform::stampOf(path);
+            for (auto& [path, stamp] : stamps) stamp = io::dataStampOf(path);
             return std::pair(std::move(stamps), clock.elapsed());
         },
         [this](const std::pair<Stamps, qint64>& seen) {

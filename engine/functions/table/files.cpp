@@ -33,6 +33,7 @@ Result<io::Reading> readingOf(Call& call) {
     io::Reading reading{.dtype = TRY(call.dtype("dtype")),
                         .skipRows = TRY(skippedCount(call, "skiprows")),
                         .skipColumns = TRY(skippedCount(call, "skipcols"))};
+    if (!call.isNone("keepempty")) reading.keepsEmptyRows = !TRY(call.number("keepempty")).isZero();
     if (call.isNone("decimal")) return reading;
     const std::string mark = TRY(call.string("decimal"));
     if (mark != "." && mark != ",") {
@@ -96,7 +97,8 @@ std::vector<Function> fileFunctions() {
           {"dtype", "None"},
           {"decimal", "None"},
           {"skiprows", "None"},
-          {"skipcols", "None"}},
+          {"skipcols", "None"},
+          {"keepempty", "None"}},
          "A tensor from a file. Name the member if the file holds several.",
          "x = load(\"a.npy\")\nr = x + load(\"a.npz\", \"w\")",
          runLoad},

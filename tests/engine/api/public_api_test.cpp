@@ -1,6 +1,7 @@
 // What programs are written against. A test here may be added to, but never changed.
 #include <stridescope/compute.h>
 #include <stridescope/difference.h>
+#include <tbb/global_control.h>
 
 #include <QTemporaryDir>
 #include <QTest>
@@ -31,6 +32,24 @@ class PublicApiTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void theHostKeepsItsThreadSettings() {
+        using Control = tbb::global_control;
+        const auto settings = [] {
+            return std::pair(Control::active_value(Control::max_allowed_parallelism),
+                             Control::active_value(Control::thread_stack_size));
+        };
+        const auto meanOn = [](int workers) {
+            const Arrays arrays =
+                compute("r = (bands(ones(3, 600, 800), depth=3) * 2).mean()", {}, {.workers = workers});
+            return arrays.at("r").at({});
+        };
+        const auto before = settings();
+        for (const int workers : {1, 2, 256}) QCOMPARE(meanOn(workers), 2.0);
+        QCOMPARE(settings(), before);
+        const Control serial(Control::max_allowed_parallelism, 1);
+        QCOMPARE(meanOn(7), 2.0);
+    }
+
     void linesReadTheInputsAndGiveTheirTensors() {
         const Array x = arrayOfShorts({2, 3}, {10, 20, 30, 40, 50, 60});
         const Arrays arrays = compute("y = x.T[1:]\nz = y + 1\nn = 3", {{"x", x}}, {.workers = 3});

@@ -1,5 +1,6 @@
 #include "engine/core/natural_order.h"
 #include "engine/core/text.h"
+#include "engine/io/file_formats.h"
 #include "engine/io/raw_file.h"
 #include "tests/support/files.h"
 #include "tests/support/sheet.h"
@@ -25,6 +26,51 @@ private Q_SLOTS:
         VERIFY_HAS(loadedText(index, "d"), "3.safetensors: there is no such file");
         VERIFY_HAS(loadedText(index, "e"), "outside its folder");
         VERIFY_HAS(loadedText(folder.write("config.json", "{\"a\": 1}")), "no weight_map");
+    }
+
+    void aFolderOpensThroughTheIndexOfAVariant() {
+        const Folder folder;
+        const auto addModel = [&](const std::string& index, const std::string& stem, const std::string& cell) {
+            for (const std::string name : {"a", "b"}) {
+                const std::string header = "{\"" + name + "\":{\"dtype\":\"U8\",\"shape\":[],\"data_offsets\":[0,1]}}";
+                folder.write(stem + name + ".safetensors", safetensorsFile(header, cell));
+            }
+            folder.write(index, "{\"weight_map\": {\"a\": \"" + stem + "a.safetensors\", \"b\": \"" + stem +
+                                    "b.safetensors\"}}");
+        };
+        addModel("model.safetensors.index.fp16.json", "fp16-", "\1");
+        folder.write("pytorch_model.bin.index.json", "{}");
+        QCOMPARE(loadedText(folder.path(), "b"), "uint8 () 1");
+        folder.write("model.safetensors", "");
+        VERIFY_HAS(loadedText(folder.path(), "b"), "more than one model");
+        addModel("model.safetensors.index.json", "full-", "\2");
+        QCOMPARE(loadedText(folder.path(), "b"), "uint8 () 2");
+    }
+
+    void everyFormatThatIsSavedIsRecognisedUnderAnyName() {
+        const Folder folder;
+        RunControl control;
+        const std::vector<io::NamedTensor> tensors{{"x", *hold(Sheet{"x = arange(2)"}.tensor("x"), control)}};
+        for (const io::FileFormat& format : io::fileFormats()) {
+            const std::string name = "x" + std::string(format.extensions.front());
+            QCOMPARE(io::saveTensors(folder / name, tensors, control).has_value(), format.write != nullptr);
+            if (format.write != nullptr) QCOMPARE(io::formatOfContent(folder.read(name), "x.dat"), &format);
+        }
+        QCOMPARE(io::formatOfExtension("A.NPY"), io::formatOfExtension("a.npy"));
+        QCOMPARE(io::savedExtensionsText(), ".npy, .npz or .safetensors");
+        QCOMPARE(io::saveFilters().front(), "NumPy array (*.npy)");
+        VERIFY_HAS(io::openPatterns(), "*.safetensors.index*.json *.csv *.tsv");
+    }
+
+    void aConversionNeverNamesAFileThatExists() {
+        const Folder folder;
+        const auto model = folder.write("model.pt", zipFile({{"m/data.pkl", "x"}}));
+        for (const char* name : {"model.safetensors", "model.converted.safetensors", "model.converted2.safetensors"}) {
+            VERIFY_HAS(loadedText(model), quotedText((folder / name).string()));
+            folder.write(name, "");
+        }
+        std::filesystem::create_symlink("nowhere", folder / "a.npy");
+        VERIFY_HAS(loadedText(folder.write("a.npy.gz", "\x1f\x8b\x08")), "a.converted.npy");
     }
 
     void aFolderIsItsNpyFilesInNaturalOrder() {

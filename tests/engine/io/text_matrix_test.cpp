@@ -97,6 +97,34 @@ private Q_SLOTS:
         QCOMPARE(read("0,1\n0.5,1.5", {.skipRows = 1}), "float64 (2,) 0.5 1.5");
     }
 
+    void aSpreadsheetErrorIsNoComment() {
+        for (const std::string error :
+             {"#NAME?", "#NULL!", "#SPILL!", "#WERT!", "#DIV/0!", "#N/A", "#N/D", "#NV", "#YOK", "#¡VALOR!",
+              "#¿NOMBRE?", "#NOM\u00a0?", "#ЗНАЧ!", "#Н/Д", "#ÜBERLAUF!", "#HIÁNYZIK", "#スピル!"}) {
+            for (const std::string gap : {",", ";", "\t", " "}) {
+                const std::string text = fmt::format("{0}{1}2\n3{1}4\n{0}{1}{0}\n5{1}{0}\n", error, gap);
+                QVERIFY2(read(text) == "float64 (4, 2) nan 2.0 3.0 4.0 nan nan 5.0 nan", text.c_str());
+                VERIFY_HAS(memberOf(text).assumption, "4 empty or missing cells");
+            }
+            QCOMPARE(read("1\n" + error + "\n2"), "float64 (3,) 1.0 nan 2.0");
+        }
+        for (const std::string comment : {"#", "#!", "# NOTE!", "#why?", "#X,Y", "#5,6", "#1/2", "#RATE,44100", "####"})
+            QCOMPARE(read("1,2\n" + comment + "\n3,4"), "int64 (2, 2) 1 2 3 4");
+    }
+
+    void rowsOfEmptyCellsCanBeKeptAsNan() {
+        const io::Reading keep{.keepsEmptyRows = true};
+        for (const char* text : {"1.5\n\"\"\n2.5\n", "a\n\"\"\n1.5\n2.5\n", "1.5\n2.5\n\"\"\n"}) {
+            QCOMPARE(read(text), "float64 (2,) 1.5 2.5");
+            VERIFY_HAS(memberOf(text).assumption, "1 row of empty cells was left out");
+            QCOMPARE(memberOf(text).alternatives.at(0).text(), "keepempty=True");
+        }
+        QCOMPARE(read(",\na,b\n,\n1,2\n\n,\nthe end\n,\n", keep), "float64 (3, 2) nan nan 1.0 2.0 nan nan");
+        const std::string path = quotedText(folder_.write("m.csv", "\"\"\n1.5\n\"\"\n2.5\n\"\"\n").string());
+        QCOMPARE(Sheet{"load(" + path + ", keepempty=True)"}.outcome(), "float64 (5,) nan 1.5 nan 2.5 nan");
+        QVERIFY(Sheet{"load(" + path + ", keepempty=False)"}.last().assumptions().empty());
+    }
+
     void mistakesNameTheirPlace() {
         VERIFY_HAS(read("1,2,3\n4,5\n"), "Line 2 has 2 fields, but line 1 has 3");
         VERIFY_HAS(read("1 2\n\n3 4 5\n"), "Line 3 has 3 fields");

@@ -1,5 +1,5 @@
 #include "engine/ops/node.h"
-#include "engine/platform/pages.h"
+#include "engine/platform/control_group.h"
 #include "tests/support/files.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
@@ -78,7 +78,7 @@ private Q_SLOTS:
         const Folder root;
         const auto limitOf = [&](const std::string& memberships) {
             root.write("proc/self/cgroup", memberships);
-            return platform::controlGroupLimit(root.path());
+            return platform::controlGroupMemory(root.path());
         };
         for (const char* folder : {"proc/self", "sys/fs/cgroup/a/b", "sys/fs/cgroup/memory/job"})
             std::filesystem::create_directories(root / folder);
@@ -90,6 +90,25 @@ private Q_SLOTS:
         QCOMPARE(limitOf("0::/\n"), kLargestIndex);
         QCOMPARE(limitOf("5:pids:/memory\n4:memory:/job\n0::/\n"), 5000);
         QCOMPARE(limitOf("4:memory:/docker/unseen\n"), 9000);
+    }
+
+    void aCpuQuotaCountsAsWholeCores() {
+        const Folder root;
+        const auto coresOf = [&](const std::string& memberships) {
+            root.write("proc/self/cgroup", memberships);
+            return platform::controlGroupCores(root.path());
+        };
+        for (const char* folder : {"proc/self", "sys/fs/cgroup/a/b", "sys/fs/cgroup/cpu/job"})
+            std::filesystem::create_directories(root / folder);
+        root.write("sys/fs/cgroup/a/cpu.max", "150000 100000\n");
+        root.write("sys/fs/cgroup/a/b/cpu.max", "max 100000\n");
+        root.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+        root.write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+        root.write("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "150000\n");
+        root.write("sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "50000\n");
+        QCOMPARE(coresOf("0::/a/b\n"), 2);
+        QCOMPARE(coresOf("2:cpu,cpuacct:/job\n"), 3);
+        QCOMPARE(coresOf("3:cpuset:/job\n2:cpu:/\n"), kLargestIndex);
     }
 };
 

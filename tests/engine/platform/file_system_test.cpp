@@ -1,6 +1,9 @@
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <QScopeGuard>
@@ -9,7 +12,7 @@
 #include <csignal>
 #include <fstream>
 
-#include "engine/platform/file_stamp.h"
+#include "engine/io/file_tree.h"
 #include "engine/platform/mapped_file.h"
 #include "engine/platform/replace_file.h"
 #include "tests/support/files.h"
@@ -20,11 +23,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Status replaceWith(const fs::path& path, const std::string& content) {
-    return platform::replaceFile(path, [&](std::FILE* out) {
-        std::fwrite(content.data(), 1, content.size(), out);
-        return Status();
-    });
+constexpr const char* kAccessList = "system.posix_acl_access";
+
+/// An access control list as Linux stores it: user 1234 may write, and the owning group may do nothing.
+std::string listWithOneGuest() {
+    constexpr std::uint32_t kNoId = ~0U;
+    const auto entry = [](std::uint32_t tag, std::uint32_t permissions, std::uint32_t id) {
+        return bytesOf<std::uint32_t>({tag | permissions << 16, id});
+    };
+    return bytesOf<std::uint32_t>({POSIX_ACL_XATTR_VERSION}) + entry(ACL_USER_OBJ, 6, kNoId) +
+           entry(ACL_USER, 6, 1234) + entry(ACL_GROUP_OBJ, 0, kNoId) + entry(ACL_MASK, 6, kNoId) +
+           entry(ACL_OTHER, 0, kNoId);
+}
+
+bool setAttribute(const fs::path& path, const char* name, const std::string& value) {
+    return setxattr(path.c_str(), name, value.data(), value.size(), 0) == 0;
+}
+
+std::string attributeOf(const fs::path& path, const char* name) {
+    std::string value(256, '\0');
+    return value.substr(0, std::max<ssize_t>(getxattr(path.c_str(), name, value.data(), value.size()), 0));
 }
 
 }  // namespace
@@ -54,11 +72,32 @@ private Q_SLOTS:
         const Folder folder;
         fs::permissions(folder.write("real", "old"), fs::perms(0640));
         fs::create_symlink("real", folder / "link");
-        QVERIFY(replaceWith(folder / "link", "new"));
+        QVERIFY(platform::replaceFileWith(folder / "link", "new"));
         QVERIFY(fs::is_symlink(folder / "link"));
         QCOMPARE(folder.read("real"), "new");
         QCOMPARE(fs::status(folder / "real").permissions(), fs::perms(0640));
         QCOMPARE(folder.names(), (std::vector<std::string>{"link", "real"}));
+    }
+
+    void replacingKeepsTheAccessListOrItsAbsence() {
+        const Folder folder;
+        const fs::path listed = folder.write("listed", "old");
+        const fs::path plain = folder.write("plain", "old");
+        if (!setAttribute(listed, kAccessList, listWithOneGuest())) QSKIP("The file system has no access lists.");
+        QVERIFY(platform::replaceFileWith(listed, "new"));
+        QCOMPARE(attributeOf(listed, kAccessList), listWithOneGuest());
+
+        QVERIFY(setAttribute(folder.path(), "system.posix_acl_default", listWithOneGuest()));
+        QVERIFY(platform::replaceFileWith(plain, "new"));
+        QCOMPARE(attributeOf(plain, kAccessList), "");
+    }
+
+    void replacingKeepsExtendedAttributes() {
+        const Folder folder;
+        const fs::path path = folder.write("a", "old");
+        if (!setAttribute(path, "user.origin", "run 7")) QSKIP("The file system has no extended attributes.");
+        QVERIFY(platform::replaceFileWith(path, "new"));
+        QCOMPARE(attributeOf(path, "user.origin"), "run 7");
     }
 
     void aFailedWriterLeavesTheOldFile() {
@@ -82,7 +121,7 @@ private Q_SLOTS:
             const rlimit tight{100, before.rlim_max};
             const auto handler = std::signal(SIGXFSZ, SIG_IGN);
             setrlimit(RLIMIT_FSIZE, &tight);
-            const Status status = replaceWith(folder / "a", std::string(bytes, 'x'));
+            const Status status = platform::replaceFileWith(folder / "a", std::string(bytes, 'x'));
             setrlimit(RLIMIT_FSIZE, &before);
             std::signal(SIGXFSZ, handler);
             VERIFY_HAS(status.error().message, "larger than a file may be here. It is unchanged.");
@@ -112,13 +151,13 @@ private Q_SLOTS:
 
     void whatCannotBeReplacedIsNamed() {
         const Folder folder;
-        VERIFY_HAS(replaceWith(folder / "absent/a", "x").error().message, "its folder does not exist");
-        VERIFY_HAS(replaceWith(folder.path(), "x").error().message, "it is a folder");
+        VERIFY_HAS(platform::replaceFileWith(folder / "absent/a", "x").error().message, "its folder does not exist");
+        VERIFY_HAS(platform::replaceFileWith(folder.path(), "x").error().message, "it is a folder");
         if (geteuid() == 0) return;  // Root may write anywhere.
         folder.write("a", "old");
         fs::permissions(folder.path(), fs::perms(0500));
         const auto restore = qScopeGuard([&] { fs::permissions(folder.path(), fs::perms(0700)); });
-        VERIFY_HAS(replaceWith(folder / "a", "x").error().message, "you may not write in its folder");
+        VERIFY_HAS(platform::replaceFileWith(folder / "a", "x").error().message, "you may not write in its folder");
         QCOMPARE(folder.read("a"), "old");
     }
 
@@ -136,7 +175,7 @@ private Q_SLOTS:
     void aRewriteInPlaceSpoilsAMappingButAReplacementDoesNot() {
         const Folder folder;
         const BufferPtr replaced = *platform::mapFile(folder.write("a", "old"));
-        QVERIFY(replaceWith(folder / "a", "new"));
+        QVERIFY(platform::replaceFileWith(folder / "a", "new"));
         QVERIFY(replaced->checkIntact());
         QCOMPARE(replaced->bytes()[0], std::byte{'o'});
 
@@ -159,12 +198,12 @@ private Q_SLOTS:
         const Folder folder;
         const fs::path index = folder.write("model.json", "{}");
         const auto changes = [](const fs::path& path, const auto& action) {
-            const platform::FileStamp before = platform::stampOf(path);
+            const platform::FileStamp before = io::dataStampOf(path);
             action();
-            return platform::stampOf(path) != before;
+            return io::dataStampOf(path) != before;
         };
         QVERIFY(changes(folder / "a.npy", [&] { folder.write("a.npy", "1"); }));
-        QVERIFY(changes(folder / "a.npy", [&] { QVERIFY(replaceWith(folder / "a.npy", "2")); }));
+        QVERIFY(changes(folder / "a.npy", [&] { QVERIFY(platform::replaceFileWith(folder / "a.npy", "2")); }));
         QVERIFY(changes(folder.path(), [&] { folder.write("a.npy", "33"); }));
         QVERIFY(!changes(folder.path(), [&] { folder.write("log.txt", "done"); }));
         QVERIFY(changes(index, [&] { folder.write("part.safetensors", "1"); }));

@@ -50,6 +50,27 @@ class SessionDataTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void aPathMovesUnderEitherKeyword() {
+        const Folder folder;
+        const Session session =
+            sessionOfLines(folder / "old", {"np.load(file='a.npy') + load_raw(dtype=int8, path='b')"});
+        QCOMPARE(movedTo(session.worksheet, folder.path()).lines[0].text,
+                 "np.load(file=\"old/a.npy\") + load_raw(dtype=int8, path=\"old/b\")");
+    }
+
+    void aMissingFileFollowsTheOneThatWasFound() {
+        const Folder folder;
+        std::filesystem::create_directory(folder / "new");
+        for (const char* name : {"new/found", "new/b", "new/stays", "stays"}) folder.write(name, "");
+        const auto relocated = [&](const char* name) {
+            return relocatedPath(folder / name, folder / "a", folder / "new/found");
+        };
+        QVERIFY(relocated("a") == realPathOf(folder / "new/found"));
+        QVERIFY(relocated("b") == realPathOf(folder / "new/b"));
+        QVERIFY(!relocated("stays"));
+        QVERIFY(!relocated("gone"));
+    }
+
     void aPackHoldsEveryKindOfInputAndOpensAnywhere() {
         const Folder there;
         {

@@ -13,6 +13,7 @@ private Q_SLOTS:
     void findsThePathAndTheMember() {
         QVERIFY(LoadCall::in("x = abs(np.load('a,b.npz', 'w)')).T") == (LoadCall{"a,b.npz", "w)"}));
         QVERIFY(LoadCall::in("load(member='w', dtype='int8', path='a')") == (LoadCall{"a", "w"}));
+        QVERIFY(LoadCall::in("np.load(file='a')") == (LoadCall{"a"}));
         QVERIFY(!LoadCall::in("load(name)"));
         QVERIFY(!LoadCall::in("load('a'"));
         QVERIFY(!LoadCall::in("x = 1  # load('a')"));

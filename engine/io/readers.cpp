@@ -1,4 +1,4 @@
-#include "engine/io/formats.h"
+#include "engine/io/readers.h"
 
 #include "engine/core/text.h"
 #include "engine/core/utf8.h"

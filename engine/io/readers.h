@@ -1,0 +1,36 @@
+#pragma once
+
+#include "engine/io/file_formats.h"
+
+/// The readers and writers that the table of formats names, and the helpers that they share.
+namespace stridescope::io {
+
+FileFormat::Reader openNpy, openNpz, openSafetensors, openShardIndex, openText;
+FileFormat::Writer writeNpy, writeNpz, writeSafetensors;
+FileFormat::PartLister shardsNamedBy;
+
+Result<TensorFilePtr> openFolder(const std::filesystem::path& path, RunControl& control);
+/// Lists the files that a folder stands for: its members, or else its one index of shards, or else its one model.
+/// It fails if there are none.
+Result<std::vector<std::filesystem::path>> filesLoadedFrom(const std::filesystem::path& folder);
+
+inline std::string_view textOf(const Buffer& buffer) {
+    return {reinterpret_cast<const char*>(buffer.bytes().data()), buffer.bytes().size()};
+}
+
+/// Puts the file, and the member if there is one, in front of a message that gives only the cause.
+Failure located(Failure failure, const std::filesystem::path& path, std::string_view member = {});
+
+template <typename T>
+Result<T> located(Result<T> result, const std::filesystem::path& path, std::string_view member = {}) {
+    if (!result) return Failed(located(std::move(result).error(), path, member));
+    return result;
+}
+
+/// The failure of a file that ends before `what` does.
+Failed cutShort(std::string_view what, Index neededBytes, Index presentBytes);
+
+/// Part of a file's text for a message: quoted, and cut if it is long.
+std::string excerptOf(std::string_view text);
+
+}  // namespace stridescope::io
