@@ -33,11 +33,11 @@ struct Command {
     std::string name;
     std::string help;
     std::vector<Flag> flags;
-    /// It owns what the flags point to. A failure is printed, and the program ends as Unusable.
+    /// Runs the command, and owns what the flags point to. A failure is printed, and the program ends as Unusable.
     std::function<Result<ExitStatus>()> run;
 };
 
-/// The command of a class that has `flags()` and `run()`.
+/// Makes a command from a class that has `flags()` and `run()`.
 template <typename Options>
 Command commandOf(std::string name, std::string help) {
     const auto options = std::make_shared<Options>();

@@ -13,7 +13,7 @@
 namespace stridescope::cli {
 namespace {
 
-/// FILE or FILE:member. Either may hold colons, so the longest start that exists is the file.
+/// Opens FILE or FILE:member. Either may hold colons, so the longest prefix that exists is the file.
 Result<TensorSet> tensorsNamedBy(const std::string& argument, int workers) {
     std::size_t end = argument.size();
     std::error_code ignored;
@@ -133,7 +133,7 @@ void printAssumptionsOfPairs(const std::vector<ComparedPair>& pairs) {
     }
 }
 
-/// What two files came to.
+/// The result of comparing two files.
 struct FileDifference {
     std::vector<ComparedPair> pairs;
     std::vector<std::string> onlyInReference;

@@ -9,7 +9,7 @@
 namespace stridescope::cli {
 namespace {
 
-/// Turns "010" into "10". CLI11 would read it as octal.
+/// Strips the zeros from "010", which CLI11 would read as octal.
 std::string withoutLeadingZeros(std::string number) {
     const std::size_t first = std::min(number.find_first_not_of(" +-"), number.size());
     while (number[first] == '0' && isAsciiDigit(number[first + 1])) number.erase(first, 1);
@@ -61,7 +61,7 @@ ExitStatus runProgram(int argc, char** argv) {
     return ExitStatus::Unusable;
 }
 
-/// Memory may also run out where nothing can catch it: in a library's destructor, or in a thread that it started.
+/// Reports an exception that nothing could catch, as when memory runs out in a library's destructor or thread.
 [[noreturn]] void exitOnUncaughtException() {
     if (!std::current_exception()) std::abort();
     try {

@@ -12,8 +12,8 @@ namespace stridescope::cli {
 
 using Json = nlohmann::ordered_json;
 
-/// NaN and the infinities are "nan", "inf" and "-inf"; every other number reads back exactly. A complex number is
-/// a list of its two parts.
+/// Converts a cell to JSON. NaN and the infinities are "nan", "inf" and "-inf"; every other number reads back exactly.
+/// A complex number is a list of its two parts.
 Json jsonOf(const Scalar& value);
 Json jsonOf(const Failure& failure);
 
@@ -33,16 +33,16 @@ private:
     std::string_view separator_;
 };
 
-/// Its value, or why it has none.
+/// Formats a cell's value, or why it has none.
 std::string cellText(const Cell& cell);
 
-/// Columns as wide as their widest cell. The first row is the heading.
+/// Prints rows in aligned columns. The first row is the heading.
 void printTable(const std::vector<std::vector<std::string>>& rows);
 
-/// To standard error.
+/// Prints to standard error, after the program's name.
 void printMessage(std::string_view message);
 
-/// Control characters spelled out, so that text from a file cannot steer the terminal.
+/// Escapes control characters, so that text from a file cannot steer the terminal.
 std::string printable(std::string_view text);
 
 }  // namespace stridescope::cli

@@ -27,7 +27,7 @@ struct Subject {
     /// Null if the line failed before the operation had a result.
     const Operation* operation = nullptr;
 
-    /// Tells of the line's failure, if it has one. Without an operation, --json gets it as `{"error": ...}`.
+    /// Reports the line's failure, if it has one. Without an operation, --json gets it as `{"error": ...}`.
     ExitStatus finish(bool json) const;
 };
 
@@ -41,7 +41,7 @@ struct SubjectFlags : SheetFlags {
     Result<Subject> subject() const;
 };
 
-/// Tells on standard error what the readers of the lines' files had to guess.
+/// Prints on standard error what the readers of the lines' files had to guess.
 void printAssumptions(const Evaluation& evaluation);
 
 /// The position of the line that `--line` names, counting from 1.
@@ -50,7 +50,7 @@ Result<std::size_t> positionOfLine(Index number, const Evaluation& evaluation);
 /// The "error" of a failed line, with the number of the line where it began and the column there.
 Json errorOf(const LineResult& line, const Evaluation& evaluation);
 
-/// To standard error: the message, and the line with the culprit underlined.
+/// Prints on standard error the message, and the line with the culprit underlined.
 void printFailure(const LineResult& line, const Evaluation& evaluation);
 
 }  // namespace stridescope::cli

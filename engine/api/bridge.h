@@ -5,7 +5,7 @@
 #include "engine/ops/materialize.h"
 #include "stridescope/array.h"
 
-/// Between the public headers, which need the standard library alone, and the engine behind them.
+/// Converts between the types of the public headers, which need the standard library alone, and those of the engine.
 namespace stridescope {
 
 struct Array::State : HeldTensor {};

@@ -30,7 +30,7 @@ struct Band {
     bool operator==(const Band&) const = default;
 };
 
-/// A cell of a banded tensor: its leaf, and its index in that leaf's buffer of channels × rows × width.
+/// Locates a cell of a banded tensor: its leaf, and its index in that leaf's buffer of channels × rows × width.
 struct BandCell {
     int leaf = 0;
     Index local = 0;
@@ -61,7 +61,7 @@ public:
     int leafCount() const { return static_cast<int>(leaves_.size()); }
 
     Index elementsOf(int leaf) const { return leaves_[leaf].rows * geometry_.rowElements(); }
-    /// The elements of the leaves before this one: its first step in a walk leaf by leaf.
+    /// The step at which a walk leaf by leaf enters this leaf, which is the element count of those before it.
     Index firstStepOf(int leaf) const { return leaves_[leaf].first * geometry_.rowElements(); }
     Index largestRows() const;
     bool spansImages(const Band& band) const { return band.rows > geometry_.height; }
@@ -70,16 +70,17 @@ public:
     std::uint64_t capacity() const;
 
     int leafOfRow(Index row) const;
-    /// Inverses of each other.
+    /// Convert between a cell's place in its leaf and its row-major index in the whole tensor.
     Index flatIndexOf(BandCell cell) const;
     BandCell cellOf(Index flat) const;
     BandCell cellAtStep(Index step) const;
 
-    /// The cells of one leaf in a dense layout of the plan's shape. Its row-major order is the leaf's local order.
+    /// Restricts a dense layout of the plan's shape to the cells of one leaf. Its row-major order is the leaf's local
+    /// order.
     Layout partOf(const Layout& layout, int leaf) const;
 
-    /// Plans with the same leaves need no alignment, whatever their forks. Telling that of two plans takes time in
-    /// proportion to their leaves.
+    /// Whether both plans cut the rows at the same places, so that their tensors need no alignment. It takes time in
+    /// proportion to the leaves.
     bool hasSameLeaves(const BandPlan& other) const {
         return this == &other || (geometry_ == other.geometry_ && leaves_ == other.leaves_);
     }

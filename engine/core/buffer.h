@@ -19,8 +19,8 @@ public:
 
     virtual std::span<const std::byte> bytes() const = 0;
 
-    /// A failure once the bytes can no longer be trusted, as when a mapped file was cut short. Reading stays safe,
-    /// but whatever was computed from them has to be dropped. Cheap enough to ask after every run.
+    /// Fails once the bytes can no longer be trusted, as when a mapped file was cut short. Reading stays safe,
+    /// but whatever was computed from them has to be dropped. Cheap enough to call after every run.
     virtual Status checkIntact() const { return {}; }
 };
 

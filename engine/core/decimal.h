@@ -5,8 +5,8 @@
 
 namespace stridescope {
 
-/// The nearest float64 to a text that is one number as C writes it, in any locale. What is too large is an infinity,
-/// and what is too small a zero.
+/// Parses a number in C's notation to the nearest float64, whatever the locale. Overflow gives an infinity, and
+/// underflow a zero.
 std::optional<double> decimalValueOf(std::string_view text);
 
 }  // namespace stridescope

@@ -36,7 +36,7 @@ struct DTypeTraits {
     int size;
 };
 
-/// In the order of the enumeration.
+/// The table of dtypes, in the order of the enumeration.
 inline constexpr std::array<DTypeTraits, 17> kDTypes{{
     {DType::Bool, "bool", DTypeKind::Bool, 1},
     {DType::Int8, "int8", DTypeKind::Signed, 1},
@@ -63,7 +63,7 @@ constexpr std::string_view nameOf(DType dtype) {
 constexpr DTypeKind kindOf(DType dtype) {
     return kDTypes[static_cast<std::size_t>(dtype)].kind;
 }
-/// In bytes.
+/// The size of one element, in bytes.
 constexpr int sizeOf(DType dtype) {
     return kDTypes[static_cast<std::size_t>(dtype)].size;
 }
@@ -81,7 +81,7 @@ constexpr bool isComplex(DType dtype) {
     return kindOf(dtype) == DTypeKind::Complex;
 }
 
-/// The dtype of a complex number's two halves; any other dtype itself.
+/// The dtype of the real and imaginary parts of a complex dtype. Any other dtype is returned as it is.
 constexpr DType componentOf(DType dtype) {
     if (!isComplex(dtype)) return dtype;
     return dtype == DType::Complex64 ? DType::Float32 : DType::Float64;

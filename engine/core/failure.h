@@ -38,17 +38,17 @@ enum class FailureKind {
 
 std::string_view nameOf(FailureKind kind);
 
-/// What an access to one cell answers.
+/// Whether an access to one cell was in bounds. The numbers are the "code" of the JSON output.
 enum class AccessCode { Inside = 0, Outside = 8 };
 
-/// The access that ended a run.
+/// The out-of-bounds access that ended a run.
 struct FailedAccess {
     Index step = 0;
     int operand = 0;
     Index address = 0;
 };
 
-/// A stretch of a line's text, in bytes of UTF-8.
+/// A range of a line's text, in bytes of UTF-8.
 struct TextSpan {
     int first = 0;
     int end = 0;
@@ -56,12 +56,12 @@ struct TextSpan {
     bool operator==(const TextSpan&) const = default;
 };
 
-/// Bad input, as a value. A broken invariant asserts instead.
+/// An error that bad input caused, returned as a value. A broken invariant asserts instead.
 struct Failure {
     FailureKind kind = FailureKind::InvalidArgument;
     /// Whole sentences: the cause with its numbers and, where there is one, what to do.
     std::string message;
-    /// The worksheet fills this in with the function or operator that it was running.
+    /// The function or operator that failed. The worksheet fills it in.
     std::string operation;
     /// What to underline, in the line where the failure began.
     std::optional<TextSpan> span;
@@ -69,7 +69,7 @@ struct Failure {
     std::vector<Shape> shapes;
     std::optional<FailedAccess> access;
 
-    /// Outside for the failures of an access, and nothing for the others.
+    /// Returns `Outside` if this is the failure of an access, and nothing otherwise.
     std::optional<AccessCode> code() const;
 };
 
@@ -78,13 +78,13 @@ using Result = tl::expected<T, Failure>;
 using Status = Result<void>;
 using Failed = tl::unexpected<Failure>;
 
-/// `return fail(FailureKind::InvalidShape, "The extent {} is negative.", extent);`
+/// Makes a failure with a formatted message: `return fail(FailureKind::InvalidShape, "{} is negative.", extent);`
 template <typename... Arguments>
 Failed fail(FailureKind kind, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     return Failed(Failure{kind, fmt::format(format, std::forward<Arguments>(arguments)...)});
 }
 
-/// A LimitExceeded that gives the value and the limit, if `value` is past it. `what` is a plural: "workers".
+/// Fails with LimitExceeded, naming both numbers, if `value` is above `limit`. `what` is a plural: "workers".
 Status checkLimit(std::string_view what, Index value, Index limit);
 
 namespace detail {
@@ -96,7 +96,7 @@ T unwrap(Result<T>&& result) {
 
 }  // namespace stridescope
 
-/// The value of a Result. If it holds a failure, the enclosing function returns that.
+/// Unwraps a Result. If it holds a failure, the enclosing function returns that.
 #define TRY(...) STRIDESCOPE_TRY_AS(STRIDESCOPE_JOIN(tried, __COUNTER__), __VA_ARGS__)
 #define STRIDESCOPE_JOIN(a, b) STRIDESCOPE_JOIN_EXPANDED(a, b)
 #define STRIDESCOPE_JOIN_EXPANDED(a, b) a##b

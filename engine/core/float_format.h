@@ -6,17 +6,17 @@
 
 namespace stridescope {
 
-/// The fields of a floating dtype, after its sign bit.
+/// The bit fields of a floating dtype, after its sign bit.
 struct FloatFormat {
     int exponentBits = 0;
     int mantissaBits = 0;
-    /// float8_e4m3fn has none: only all ones is NaN, and what overflows becomes NaN.
+    /// False for float8_e4m3fn, where only the pattern of all ones is NaN, and an overflow becomes NaN.
     bool hasInfinity = true;
 
     constexpr int bias() const { return (1 << (exponentBits - 1)) - 1; }
 };
 
-/// For a floating dtype, or the halves of a complex one.
+/// Returns the format of a floating dtype, or of the parts of a complex one.
 constexpr FloatFormat formatOf(DType dtype) {
     switch (componentOf(dtype)) {
         case DType::Float8E4M3: return {4, 3, false};
@@ -31,7 +31,7 @@ constexpr FloatFormat formatOf(DType dtype) {
 /// The exact value of a float of 16 bits or fewer.
 double decodeNarrowFloat(std::uint16_t bits, FloatFormat format);
 
-/// Rounds once, to nearest even.
+/// Returns the bits of a value as a float of 16 bits or fewer. It rounds once, to nearest even.
 std::uint16_t encodeNarrowFloat(double value, FloatFormat format);
 
 }  // namespace stridescope

@@ -15,7 +15,7 @@ using Coordinate = std::vector<Index>;
 
 inline constexpr Index kLargestIndex = std::numeric_limits<Index>::max();
 
-/// For a numerator of 0 or more and a positive denominator. Never overflows.
+/// Divides and rounds up, without overflow. The numerator must be 0 or more, and the denominator positive.
 constexpr Index ceilDivide(Index numerator, Index denominator) {
     return numerator / denominator + (numerator % denominator != 0 ? 1 : 0);
 }

@@ -9,7 +9,7 @@ namespace {
 /// Depth first over the axes, widest stride first. Each is tried only where the narrower ones can cover the rest.
 class AddressSearch {
 public:
-    AddressSearch(const Layout& layout, std::size_t most) : layout_(layout), most_(most), position_(layout.rank()) {
+    AddressSearch(const Layout& layout, std::size_t limit) : layout_(layout), limit_(limit), position_(layout.rank()) {
         for (int axis = 0; axis < layout.rank(); ++axis) {
             if (layout.shape[axis] > 1) axes_.push_back(axis);
         }
@@ -35,14 +35,14 @@ private:
         const Index rest = width - last * stride;
         const Index fewest = stride == 0 ? 0 : ceilDivide(std::max<Index>(distance - rest, 0), stride);
         const Index furthest = stride == 0 ? last : std::min(last, distance / stride);
-        for (Index moves = fewest; moves <= furthest && found_.size() < most_ && triesLeft_-- > 0; ++moves) {
+        for (Index moves = fewest; moves <= furthest && found_.size() < limit_ && triesLeft_-- > 0; ++moves) {
             position_[axis] = layout_.strides[axis] < 0 ? last - moves : moves;
             descend(depth + 1, distance - moves * stride, rest);
         }
     }
 
     const Layout& layout_;
-    std::size_t most_;
+    std::size_t limit_;
     Coordinate position_;
     std::vector<int> axes_;
     std::vector<Coordinate> found_;
@@ -146,8 +146,8 @@ Layout Layout::merged() const {
     return result;
 }
 
-std::vector<Coordinate> Layout::coordinatesAt(Index address, std::size_t most) const {
-    return count() == 0 ? std::vector<Coordinate>() : AddressSearch(*this, most).run(address);
+std::vector<Coordinate> Layout::coordinatesAt(Index address, std::size_t limit) const {
+    return count() == 0 ? std::vector<Coordinate>() : AddressSearch(*this, limit).run(address);
 }
 
 }  // namespace stridescope

@@ -27,28 +27,29 @@ struct Layout {
     Index count() const { return countOf(shape); }
 
     Index addressOf(const Coordinate& coordinate) const;
-    /// Equals `addressOf(coordinateOf(flat, shape))`.
+    /// The address of the cell with this row-major index: `addressOf(coordinateOf(flat, shape))`.
     Index addressAt(Index flat) const;
 
-    /// As in NumPy, the strides of axes of extent 1 don't count, and an empty layout is both.
+    /// Whether the cells are contiguous in C or Fortran order. As in NumPy, axes of extent 1 don't count, and an empty
+    /// layout is both.
     bool isRowMajor() const;
     bool isColumnMajor() const;
 
     /// The first axis that has stride 0 and an extent above 1.
     std::optional<int> broadcastAxis() const;
 
-    /// For a layout that is not empty.
+    /// The range of addresses that the cells touch. The layout must not be empty.
     Reach reach() const;
 
     /// The first row-major step whose address is not in [0, storageCount). Takes time in proportion to the rank.
     std::optional<Index> firstStepOutside(Index storageCount) const;
 
-    /// The same addresses in the same order on the fewest axes: none has extent 1, and no neighbours could merge.
+    /// Drops axes of extent 1 and merges neighbours where it can. The addresses and their order stay the same.
     Layout merged() const;
 
-    /// Up to `most` of the coordinates that lie at this address. The search is bounded: it finds all of them in a
+    /// Finds up to `limit` coordinates that lie at this address. The search is bounded: it finds all of them in a
     /// layout whose cells don't interleave, and may miss some in a huge one made by `as_strided`.
-    std::vector<Coordinate> coordinatesAt(Index address, std::size_t most = 1) const;
+    std::vector<Coordinate> coordinatesAt(Index address, std::size_t limit = 1) const;
 
     bool operator==(const Layout&) const = default;
 };

@@ -2,7 +2,7 @@
 
 #include "engine/core/index.h"
 
-/// Each limit is checked before the work or the allocation. That on memory is in memory.h.
+/// Limits on worksheets, each checked before the work or the allocation. The limit on memory is in storage/memory.h.
 namespace stridescope::limits {
 
 inline constexpr Index kRank = 64;

@@ -9,7 +9,7 @@ bool beginsWithDigit(std::string_view text) {
     return text[0] >= '0' && text[0] <= '9';
 }
 
-/// Takes the leading digits off the text, and answers them without their leading zeros.
+/// Takes the leading digits off the text, and returns them without their leading zeros.
 std::string_view takeDigitRun(std::string_view& text) {
     std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
     text.remove_prefix(digits.size());

@@ -7,10 +7,10 @@
 
 namespace stridescope {
 
-/// The CapacityExceeded of an allocation that was within the limits, and that the system refused.
+/// Makes the CapacityExceeded for an allocation that was within our limits, and that the system refused.
 Failed outOfMemory();
 
-/// Does the work, and answers whether an allocation in it threw.
+/// Runs `work`, and returns whether an allocation in it threw.
 template <typename Work>
 bool runsOutOfMemory(const Work& work) {
     try {
@@ -23,7 +23,7 @@ bool runsOutOfMemory(const Work& work) {
     }
 }
 
-/// The Result of `work()`, or `outOfMemory()` if an allocation in it throws.
+/// Returns the Result of `work()`, or `outOfMemory()` if an allocation in it throws.
 template <typename Work>
 auto catchingOutOfMemory(const Work& work) -> decltype(work()) {
     std::optional<decltype(work())> result;

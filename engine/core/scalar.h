@@ -29,7 +29,7 @@ public:
     /// The first eight bytes, padded with zeros.
     std::uint64_t bits() const { return load<std::uint64_t>(); }
 
-    /// A complex number gives its real part.
+    /// Converts to the nearest double. A complex number gives its real part.
     double toDouble() const { return static_cast<double>(exact()); }
     std::int64_t toInteger() const { return as(DType::Int64).load<std::int64_t>(); }
     Scalar real() const { return {componentOf(dtype_), data()}; }
@@ -40,7 +40,7 @@ public:
     /// True of -0.0, and false of NaN.
     bool isZero() const { return exact() == 0 && imaginary().exact() == 0; }
 
-    /// What `astype` makes of this cell, and the law that the cast kernels keep:
+    /// Casts the cell as `astype` does. The cast kernels keep to the same rules:
     /// - to a float: rounded once, to nearest even;
     /// - an integer to an integer: the low bits;
     /// - a float to an integer: cut towards zero into an int32 (an int64 for uint32 and wider; uint64 also takes
@@ -48,10 +48,10 @@ public:
     /// - to bool: not zero.
     Scalar as(DType target) const;
 
-    /// The shortest decimal that reads back as these bits in this dtype, as Python spells it: "0.1", "2.0", "True".
+    /// The shortest decimal that reads back as these bits in this dtype, as Python prints it: "0.1", "2.0", "True".
     std::string text() const;
 
-    /// Same dtype and same bits: NaN equals itself, and 0.0 differs from -0.0.
+    /// Compares dtypes and bits: NaN equals itself, and 0.0 differs from -0.0.
     bool operator==(const Scalar&) const = default;
 
 private:
@@ -62,7 +62,7 @@ private:
         return value;
     }
 
-    /// Wide enough for every integer and every float.
+    /// The real part, in a type that holds every integer and every float exactly.
     long double exact() const;
 
     alignas(8) std::array<std::byte, 16> bytes_{};

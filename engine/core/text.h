@@ -8,22 +8,22 @@
 
 #include "engine/core/index.h"
 
-/// How messages and views write numbers, so that they read alike everywhere.
+/// Text for messages and views, so that numbers and names read alike everywhere.
 namespace stridescope {
 
-/// As Python writes a tuple: "()", "(3,)", "(2, 3)".
+/// Formats a tuple as Python does: "()", "(3,)", "(2, 3)".
 std::string tupleText(std::span<const Index> values);
 
-/// "1,048,576"
+/// Formats an integer with its thousands grouped: "1,048,576".
 std::string groupedText(Index value);
 
-/// "1 band", "4 bands". The plural defaults to the singular and an "s".
+/// Formats a count with its noun: "1 band", "4 bands". The plural defaults to the singular and an "s".
 std::string countText(Index count, std::string_view singular, std::string_view plural = {});
 
-/// "192 B", "1.5 MiB"
+/// Formats a size: "192 B", "1.5 MiB".
 std::string bytesText(Index bytes);
 
-/// "850 ns", "983 µs", "1.25 ms", "3.1 s"
+/// Formats a time: "850 ns", "983 µs", "1.25 ms", "3.1 s".
 std::string durationText(double nanoseconds);
 
 /// A string literal that a worksheet and Python both read back as `text`.
@@ -45,7 +45,7 @@ constexpr bool isAsciiDigit(char byte) {
 /// The candidate that `word` is most likely a misspelling of, if any is close.
 std::optional<std::string> nearestWord(std::string_view word, const std::vector<std::string>& candidates);
 
-/// " Did you mean 'permute'?" to end a message with, or nothing.
+/// Returns " Did you mean 'permute'?" for the end of a message, or nothing if no candidate is close.
 std::string suggestionText(std::string_view word, const std::vector<std::string>& candidates);
 
 }  // namespace stridescope

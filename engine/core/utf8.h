@@ -12,7 +12,7 @@ struct Character {
     std::size_t bytes = 1;
 };
 
-/// The first character of a text that is not empty. A byte that starts none is one kReplacement.
+/// Decodes the first character of a text that is not empty. An invalid byte gives one kReplacement.
 Character first(std::string_view text);
 
 std::string encoded(char32_t code);
@@ -24,7 +24,7 @@ constexpr bool isContinuation(char byte) {
 /// The position of the first byte that is not UTF-8, or npos.
 std::size_t firstInvalid(std::string_view text);
 
-/// At most so many bytes, cut between characters and ending in "…" if it was cut.
+/// Cuts a text to at most `bytes`, between characters, and ends it in "…" if it was cut.
 std::string shortened(std::string_view text, std::size_t bytes);
 
 }  // namespace stridescope::utf8

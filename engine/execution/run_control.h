@@ -6,26 +6,26 @@
 
 namespace stridescope {
 
-/// The line between a running job and whoever started it. Every member may be called from any thread.
+/// Lets the starter of a job cancel it and watch its progress. Every member may be called from any thread.
 class RunControl {
 public:
     void cancel() { cancelled_ = true; }
     bool isCancelled() const { return cancelled_.load(std::memory_order_relaxed); }
 
-    /// Cancelled, once `cancel` was called.
+    /// Fails with Cancelled once `cancel` was called.
     Status check() const {
         if (isCancelled()) return fail(FailureKind::Cancelled, "Cancelled before it finished.");
         return {};
     }
 
-    /// Starts the count for the next pass of the job, in any unit.
+    /// Resets the progress for the job's next pass, which has `total` units of work.
     void beginWork(Index total) {
         done_.store(0, std::memory_order_relaxed);
         total_.store(total, std::memory_order_relaxed);
     }
     void advance(Index amount) { done_.fetch_add(amount, std::memory_order_relaxed); }
 
-    /// Of the current pass, from 0 to 1.
+    /// The finished share of the current pass, from 0 to 1.
     double progress() const {
         const Index total = total_;
         const Index done = done_;

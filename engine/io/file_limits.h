@@ -7,7 +7,7 @@ namespace stridescope::limits {
 
 inline constexpr Index kPathBytes = 4096;
 inline constexpr Index kNpyHeaderBytes = Index{1} << 20;
-/// The format's own limit. It also holds for an index of shards, and for the headers of a .npz together.
+/// The limit of the safetensors format. It also holds for an index of shards, and for the headers of a .npz together.
 inline constexpr Index kJsonHeaderBytes = 100'000'000;
 inline constexpr Index kHeaderNesting = 32;
 inline constexpr Index kMembers = 500'000;

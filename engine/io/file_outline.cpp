@@ -10,14 +10,14 @@
 namespace stridescope {
 namespace {
 
-/// "a." and "a.b." of "a.b.c".
-std::vector<std::string_view> beginningsOf(std::string_view name) {
+/// Lists the prefixes that can name a group: "a." and "a.b." for "a.b.c".
+std::vector<std::string_view> prefixesOf(std::string_view name) {
     constexpr std::size_t kDeepest = 8;
-    std::vector<std::string_view> beginnings;
-    for (std::size_t end = 1; end + 1 < name.size() && beginnings.size() < kDeepest; ++end) {
-        if (name[end] == '.' || name[end] == '/') beginnings.push_back(name.substr(0, end + 1));
+    std::vector<std::string_view> prefixes;
+    for (std::size_t end = 1; end + 1 < name.size() && prefixes.size() < kDeepest; ++end) {
+        if (name[end] == '.' || name[end] == '/') prefixes.push_back(name.substr(0, end + 1));
     }
-    return beginnings;
+    return prefixes;
 }
 
 }  // namespace
@@ -33,19 +33,18 @@ FileOutline::FileOutline(io::TensorFilePtr file)
 
     std::unordered_map<std::string_view, int> sharers;
     for (std::size_t member = 0; members.size() > kLongestFlatList && member < members.size(); ++member) {
-        for (const std::string_view beginning : beginningsOf(members[member].name)) ++sharers[beginning];
+        for (const std::string_view prefix : prefixesOf(members[member].name)) ++sharers[prefix];
     }
     for (const int member : inNaturalOrder_) {
-        const std::vector<std::string_view> beginnings = beginningsOf(members[member].name);
+        const std::vector<std::string_view> prefixes = prefixesOf(members[member].name);
         int parent = kRoot;
-        for (std::size_t depth = 0; depth < beginnings.size() && sharers[beginnings[depth]] >= kSmallestGroup;
-             ++depth) {
+        for (std::size_t depth = 0; depth < prefixes.size() && sharers[prefixes[depth]] >= kSmallestGroup; ++depth) {
             // A group that would hold nothing but the next one is left out.
-            if (depth + 1 < beginnings.size() && sharers[beginnings[depth + 1]] == sharers[beginnings[depth]]) continue;
-            const auto [group, isNew] = groups_.try_emplace(beginnings[depth], size());
+            if (depth + 1 < prefixes.size() && sharers[prefixes[depth + 1]] == sharers[prefixes[depth]]) continue;
+            const auto [group, isNew] = groups_.try_emplace(prefixes[depth], size());
             if (isNew) {
                 nodes_.emplace_back();
-                attach(group->second, parent, beginnings[depth]);
+                attach(group->second, parent, prefixes[depth]);
             }
             parent = group->second;
         }

@@ -6,17 +6,17 @@
 
 namespace stridescope {
 
-/// The members of a file as a tree, grouped by the beginnings of their names up to a dot or a slash, in natural order.
+/// The members of a file as a tree, grouped by the prefixes of their names up to a dot or a slash, in natural order.
 /// Node i is member i, and the groups come after those. A short list has no groups.
 class FileOutline {
 public:
     static constexpr int kRoot = -1;
 
     struct Node {
-        /// A member's name, or the beginning that a group's members share. It points into the file.
+        /// A member's name, or the prefix that a group's members share. It points into the file.
         std::string_view name;
         int parent = kRoot;
-        /// Among its parent's children.
+        /// Its position among its parent's children.
         int row = 0;
         std::vector<int> children;
         Index tensors = 0;
@@ -29,7 +29,7 @@ public:
     int size() const { return static_cast<int>(nodes_.size()); }
     const Node& operator[](int node) const { return node == kRoot ? root_ : nodes_[node]; }
 
-    /// Null for a group.
+    /// Returns the member that a node stands for, or null for a group.
     const io::Member* memberAt(int node) const;
     /// The name without that of the parent.
     std::string_view labelOf(int node) const {

@@ -49,7 +49,7 @@ Result<ArchiveEntries> entriesOf(const BufferPtr& content) {
     return entries;
 }
 
-/// The last few directories are kept, since each file of an archive would otherwise cost as much as all of them.
+/// Maps an archive and reads its directory. The last few are cached, or each file would cost as much as all of them.
 Result<ArchivedName> openArchive(const std::filesystem::path& path) {
     struct Known {
         std::weak_ptr<const Buffer> content;
@@ -73,7 +73,7 @@ Result<ArchivedName> openArchive(const std::filesystem::path& path) {
     return ArchivedName{content, known.entries};
 }
 
-/// Empty if the path leads through no file.
+/// Resolves a path that leads into an archive. Returns nothing for any other path.
 std::optional<Result<ArchivedName>> archivedNameOf(const std::filesystem::path& path) {
     const std::filesystem::path archive = platform::fileOnTheWayTo(path);
     if (archive.empty()) return std::nullopt;

@@ -10,15 +10,15 @@
 /// "talk.stridepack/data/a.npy" is mapped where it lies in the archive, so nothing is unpacked.
 namespace stridescope::io {
 
-/// As platform::mapFile. A file that an archive holds compressed is refused.
+/// Maps a file, also one inside an archive. A file that an archive holds compressed is refused.
 Result<BufferPtr> contentOf(const std::filesystem::path& path);
 
-/// Its size, without reading it.
+/// Returns a file's size without reading it.
 Result<Index> bytesOfFile(const std::filesystem::path& path);
 
 bool isPresent(const std::filesystem::path& path);
 
-/// False for an archive itself.
+/// Whether it is a folder, of the system or inside an archive. An archive itself is none.
 bool isFolder(const std::filesystem::path& path);
 
 /// Lists the names of the files that count when a folder is opened, sorted by their bytes. Hidden files don't.

@@ -20,7 +20,7 @@ std::uint64_t digestAfter(std::uint64_t digest, std::string_view bytes) {
     return digest;
 }
 
-/// 0 inside an archive.
+/// Returns the modification time, or 0 for a file inside an archive.
 Index secondsModified(const std::filesystem::path& path) {
     std::error_code error;
     const auto time = std::filesystem::last_write_time(path, error);
@@ -39,7 +39,7 @@ Result<Fingerprint> fingerprintOf(const std::filesystem::path& path, const RunCo
         print.bytes += TRY(bytesOfFile(part));
         ends.push_back(print.bytes);
     }
-    const auto digestStretch = [&](Index first, Index end) -> Status {
+    const auto digestRange = [&](Index first, Index end) -> Status {
         for (auto part = std::ranges::upper_bound(ends, first); first < end; first = *part++) {
             TRY(control.check());
             const BufferPtr content = TRY(contentOf(parts[part - ends.begin()]));
@@ -49,11 +49,11 @@ Result<Fingerprint> fingerprintOf(const std::filesystem::path& path, const RunCo
         }
         return {};
     };
-    if (print.bytes <= kMaxBytesDigested) return digestStretch(0, print.bytes).map([&] { return print; });
+    if (print.bytes <= kMaxBytesDigested) return digestRange(0, print.bytes).map([&] { return print; });
 
     const Index pitch = (print.bytes - kDigestSampleBytes) / (kDigestSamples - 1);
     for (Index sample = 0; sample < kDigestSamples; ++sample)
-        TRY(digestStretch(sample * pitch, sample * pitch + kDigestSampleBytes));
+        TRY(digestRange(sample * pitch, sample * pitch + kDigestSampleBytes));
     for (const std::filesystem::path& part : parts) print.modified = std::max(print.modified, {secondsModified(part)});
     return print;
 }

@@ -7,9 +7,10 @@
 /// Formats that are recognised but not read. The advice names the format, and ends in the line that converts it.
 namespace stridescope::io {
 
+/// Returns the advice for a file that begins with `content`, if it is in such a format.
 std::optional<std::string> adviceForForeignFile(std::string_view content, const std::filesystem::path& path);
 
-/// For a zip archive that has an entry of this name.
+/// Returns the advice for a zip archive, if an entry of this name marks it as such a format.
 std::optional<std::string> adviceForZipEntry(std::string_view entry, const std::filesystem::path& path);
 
 }  // namespace stridescope::io

@@ -14,7 +14,7 @@ struct JsonValue {
     enum class Kind { Object, Array, String, Count, Null, Other };
 
     Kind kind = Kind::Other;
-    /// The keys that lead to it. That of an array's element is empty.
+    /// The keys on the path from the root to it. An array's element has an empty key.
     std::span<const std::string> keys;
     std::string_view text;
     Index count = 0;

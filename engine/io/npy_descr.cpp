@@ -8,7 +8,7 @@
 namespace stridescope::io {
 namespace {
 
-/// NumPy's other spellings, with the sizes that they have on 64-bit Linux.
+/// NumPy's other names for dtypes, with the sizes that they have on 64-bit Linux.
 constexpr std::array<std::pair<std::string_view, DType>, 36> kDescrAliases{{
     {"?", DType::Bool},
     {"b", DType::Int8},

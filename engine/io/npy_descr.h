@@ -5,10 +5,10 @@
 /// NumPy's names for dtypes, such as '<f4'.
 namespace stridescope::io {
 
-/// The dtype and byte order of a header with this `descr`, and what had to be assumed, or why it is not supported.
+/// Reads a header's `descr`: the dtype and byte order with what had to be assumed, or why it is not supported.
 NpyHeader interpretDescr(std::string_view descr);
 
-/// For a dtype that NumPy has.
+/// Returns the `descr` of a dtype, which must be one that NumPy has.
 std::string descrOf(DType dtype);
 
 }  // namespace stridescope::io

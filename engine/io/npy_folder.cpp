@@ -7,7 +7,7 @@
 namespace stridescope::io {
 namespace {
 
-/// A process may have only so many mappings, so each file is mapped anew when it is loaded.
+/// A folder of .npy files as one archive. A process has few mappings, so each file is mapped only when it is loaded.
 class NpyFolder final : public TensorFile {
 public:
     explicit NpyFolder(std::filesystem::path path) : TensorFile(std::move(path)) {}

@@ -6,23 +6,23 @@
 namespace stridescope::io {
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
-/// So many bytes tell the length of the header.
+/// The number of leading bytes that hold the length of the header.
 inline constexpr Index kNpyPreambleBytes = 12;
 
 struct NpyHeader {
-    /// Without a name. It has a failure if its dtype is not supported.
+    /// The array, without a name. It has a failure if its dtype is not supported.
     Member member;
-    /// Counted from the magic.
+    /// Where the values lie, counted from the magic number.
     Packing packing;
 };
 
-/// Where the values begin. `start` is the preamble, or as much of it as there is.
+/// Returns the position of the first value. `start` is the preamble, or as much of it as there is.
 Result<Index> npyHeaderBytes(std::string_view start);
 
-/// `start` holds at least the header, if the file of `fileBytes` does. It fails unless all values are there too.
+/// Parses the header in `start`, the first bytes of a file of `fileBytes`. It fails unless the file holds all values.
 Result<NpyHeader> parseNpyHeader(std::string_view start, Index fileBytes);
 
-/// The format has no portable name for bfloat16 and float8, so they widen to float32.
+/// Returns the dtype to save as. The format has no portable name for bfloat16 and float8, so they widen to float32.
 DType npyTypeFor(DType dtype);
 
 /// The bytes that NumPy writes in front of a row-major array.

@@ -66,16 +66,16 @@ private:
     struct Place {
         Index entry = 0;
         bool isStored = false;
-        /// Counted from the start of the file if it is stored, and else from that of the entry.
+        /// Where the values lie: counted from the start of the file if they are stored, else from that of the entry.
         Packing packing;
     };
 
     Result<Member> readHeader(ZipReader& reader, Place& place) {
         constexpr Index kUsualHeaderBytes = 128;
         const ZipReader::Entry entry = TRY(reader.entryAt(place.entry));
-        const auto readStart = [&](Index most) -> Result<std::string> {
-            if (!entry.firstByte) return reader.readStart(place.entry, std::min(most, entry.bytes));
-            return std::string(textOf(*content_).substr(*entry.firstByte, std::min(most, entry.bytes)));
+        const auto readStart = [&](Index limit) -> Result<std::string> {
+            if (!entry.firstByte) return reader.readStart(place.entry, std::min(limit, entry.bytes));
+            return std::string(textOf(*content_).substr(*entry.firstByte, std::min(limit, entry.bytes)));
         };
         std::string start = TRY(readStart(kUsualHeaderBytes));
         if (!start.starts_with(kNpyMagic)) return fail(FailureKind::UnsupportedDtype, "It is not a NumPy array.");
@@ -100,7 +100,7 @@ private:
         return buffer;
     }
 
-    /// Opening a reader costs as much as the directory is long, so they are kept: one for each thread that inflates.
+    /// Takes an idle reader or opens one. They are reused, since opening one reads the whole directory.
     Result<std::unique_ptr<ZipReader>> takeReader() const {
         if (const std::scoped_lock lock(mutex_); !idleReaders_.empty()) {
             std::unique_ptr<ZipReader> reader = std::move(idleReaders_.back());
@@ -112,7 +112,7 @@ private:
 
     BufferPtr content_;
     std::vector<Place> places_;
-    /// Deflated, a kilobyte holds a header of a megabyte.
+    /// The size of all headers so far. It is limited, since a deflated kilobyte can hold a header of a megabyte.
     Index headerBytes_ = 0;
     mutable std::mutex mutex_;
     mutable std::vector<std::unique_ptr<ZipReader>> idleReaders_;

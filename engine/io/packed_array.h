@@ -3,7 +3,7 @@
 #include "engine/io/tensor_file.h"
 #include "engine/ops/node.h"
 
-/// What all binary formats come down to: the cells of a member, back to back in a buffer.
+/// What the readers of all binary formats share: the cells of a member, back to back in a buffer.
 namespace stridescope::io {
 
 struct Packing {
@@ -14,7 +14,7 @@ struct Packing {
     std::optional<int> opaqueCellBytes;
 };
 
-/// The bytes of so many cells. InvalidShape or RankExceeded if there can be no such tensor.
+/// Returns the size of a tensor in bytes. It fails with InvalidShape or RankExceeded if there can be no such tensor.
 Result<Index> checkedBytes(const Shape& shape, int cellBytes);
 
 /// One reading for each dtype of this size but `taken`, the floating ones first.
@@ -24,18 +24,18 @@ std::vector<Reading> readingsOfSize(int cellBytes, std::optional<DType> taken);
 Result<DType> dtypeToLoad(const Member& member, const Packing& packing, const Reading& reading,
                           const std::filesystem::path& path);
 
-/// The buffer must hold all the cells.
+/// Makes a tensor over the buffer, without copying. The buffer must hold all the cells.
 Tensor packedTensor(const BufferPtr& buffer, const Packing& packing, DType dtype, const Shape& shape, int workers,
                     FileOrigin origin);
 
 /// A file whose members all lie uncompressed in its one mapping.
 class PackedFile final : public TensorFile {
 public:
-    /// The members of an archive have names of their own.
+    /// `isArchive` says that the members have names of their own, and are not named after the file.
     PackedFile(std::filesystem::path path, BufferPtr content, bool isArchive)
         : TensorFile(std::move(path)), content_(std::move(content)), isArchive_(isArchive) {}
 
-    /// The name must be new.
+    /// Adds a member, whose name must be new.
     void place(Member member, const Packing& packing);
 
     Result<Tensor> load(std::size_t member, const Reading& reading, int workers, RunControl& control) const override;

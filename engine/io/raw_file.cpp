@@ -31,7 +31,7 @@ std::optional<Shape> shapeInHint(std::string_view hint, Index count) {
     return longest.size() > 1 ? std::optional(longest) : std::nullopt;
 }
 
-/// Lower for what people choose: sides of similar length that are multiples of a high power of two.
+/// Scores a shape, lower for what people choose: sides of similar length that are multiples of a high power of two.
 double oddnessOf(Index rows, Index columns) {
     const auto roundness = [](Index extent) {
         return std::min(std::countr_zero(static_cast<std::uint64_t>(extent)), 6);
@@ -84,7 +84,7 @@ Result<TensorFilePtr> openRaw(const std::filesystem::path& path, const RawFormat
     return file;
 }
 
-std::vector<Shape> suggestedShapes(Index count, std::string_view hint, std::size_t most) {
+std::vector<Shape> suggestedShapes(Index count, std::string_view hint, std::size_t limit) {
     // Bounds the time, whatever the size of the file.
     constexpr Index kLongestShortSide = Index{1} << 17;
     std::vector<std::pair<double, Shape>> ranked;
@@ -104,7 +104,7 @@ std::vector<Shape> suggestedShapes(Index count, std::string_view hint, std::size
     std::ranges::sort(ranked);
     std::vector<Shape> shapes;
     for (auto& [oddness, shape] : ranked) {
-        if (shapes.size() + 1 < most && std::ranges::count(shapes, shape) == 0) shapes.push_back(std::move(shape));
+        if (shapes.size() + 1 < limit && std::ranges::count(shapes, shape) == 0) shapes.push_back(std::move(shape));
     }
     shapes.push_back({count});
     return shapes;

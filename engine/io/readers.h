@@ -27,10 +27,10 @@ Result<T> located(Result<T> result, const std::filesystem::path& path, std::stri
     return result;
 }
 
-/// The failure of a file that ends before `what` does.
+/// Makes the failure for a file that ends before `what` does.
 Failed cutShort(std::string_view what, Index neededBytes, Index presentBytes);
 
-/// Part of a file's text for a message: quoted, and cut if it is long.
+/// Quotes part of a file's text for a message, and shortens it if it is long.
 std::string excerptOf(std::string_view text);
 
 }  // namespace stridescope::io

@@ -23,7 +23,7 @@ struct SafeType {
     DType dtype;
 };
 
-/// In the order in which the reference writer lays tensors out, which keeps each of them aligned.
+/// The format's dtypes, in the order in which the reference writer lays tensors out to keep them aligned.
 constexpr std::array<SafeType, 16> kSafeTypes{{
     {"U64", DType::UInt64},
     {"I64", DType::Int64},
@@ -48,7 +48,7 @@ struct SafeEntry {
     std::string name;
     std::optional<std::string> dtype;
     std::optional<Shape> shape;
-    /// It goes on counting where `shape` stops growing.
+    /// The rank that the header claims, which may be more than `shape` keeps.
     Index rank = 0;
     std::vector<Index> offsets;
 };
@@ -80,7 +80,7 @@ Status collectEntries(const JsonValue& value, std::vector<SafeEntry>& entries) {
     return {};
 }
 
-/// The tensors have to cover the data exactly once. Those that reach past its end fail one by one.
+/// Checks that the tensors cover the data exactly once. Those that reach past its end fail one by one.
 Status checkCoverage(const std::vector<SafeEntry>& entries, Index dataBytes) {
     std::vector<const SafeEntry*> inOrder;
     for (const SafeEntry& entry : entries) {

@@ -13,9 +13,9 @@
 /// Files of tensors. Every failure's message names the file and the cause.
 namespace stridescope::io {
 
-/// What the user says about a file, in place of what the reader would assume.
+/// The arguments of `load` that override what a reader would assume.
 struct Reading {
-    /// What the bytes of a binary file stand for, which must be of the same size. What a text is converted to.
+    /// For a binary file, reinterprets the cells as a dtype of the same size. For a text, converts the values.
     std::optional<DType> dtype;
     /// These are for text only: the decimal mark, and how many leading lines and columns hold no values.
     std::optional<char> decimal;
@@ -24,7 +24,7 @@ struct Reading {
     /// For text only: whether a row of empty cells is read as NaN, and not left out.
     std::optional<bool> keepsEmptyRows;
 
-    /// As arguments of `load`: "dtype=float16", or "skiprows=1, skipcols=1".
+    /// Formats it as arguments of `load`: "dtype=float16", or "skiprows=1, skipcols=1".
     std::string text() const;
 
     bool operator==(const Reading&) const = default;
@@ -39,17 +39,18 @@ struct Member {
     std::optional<Failure> failure;
     /// What the reader had to guess, as a sentence; else empty.
     std::string assumption;
-    /// Other ways to read it, where there is an assumption, or a failure for want of one.
+    /// Other ways to read it, if the reader had to guess or refused to.
     std::vector<Reading> alternatives;
 
     Index bytes() const { return saturatedProduct(countOf(shape), sizeOf(dtype)); }
 };
 
+/// An open file of tensors, in any format. Each format's reader derives from it.
 class TensorFile {
 public:
-    /// Reads headers only, unless it is text. The format follows from the content. A folder stands for its .npy files.
+    /// Opens a file or a folder, in the format that its content shows. It reads headers only, unless the file is text.
     static Result<std::shared_ptr<const TensorFile>> open(const std::filesystem::path& path, RunControl& control);
-    /// For a caller that never cancels.
+    /// The same, for a caller that never cancels.
     static Result<std::shared_ptr<const TensorFile>> open(const std::filesystem::path& path);
 
     TensorFile(const TensorFile&) = delete;
@@ -58,16 +59,16 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
 
-    /// In the file's own order. No two have the same name.
+    /// The members, in the file's own order. No two have the same name.
     const std::vector<Member>& members() const { return members_; }
 
-    /// In constant time.
+    /// Returns the position of the member with this name, in constant time.
     std::optional<std::size_t> find(const std::string& name) const;
 
-    /// The member as it is read in this way. What the reading settles is no longer an assumption.
+    /// Describes the member as this reading would load it. What the reading settles is no longer an assumption.
     virtual Result<Member> describe(std::size_t member, const Reading& reading, RunControl& control) const;
 
-    /// Mapped, if the values lie uncompressed in the file. Each call gives a storage of its own. Any thread may call.
+    /// Loads a member into a storage of its own, mapped if its values are uncompressed. Any thread may call.
     virtual Result<Tensor> load(std::size_t member, const Reading& reading, int workers, RunControl& control) const = 0;
     Result<Tensor> load(std::size_t member, int workers, RunControl& control) const {
         return load(member, {}, workers, control);
@@ -76,7 +77,7 @@ public:
 protected:
     explicit TensorFile(std::filesystem::path path) : path_(std::move(path)) {}
 
-    /// Answers its position. A member of the same name gives way to it.
+    /// Adds a member, in place of any of the same name, and returns its position.
     std::size_t add(Member member);
 
 private:
@@ -95,7 +96,7 @@ struct NamedTensor {
     HeldTensor held;
 };
 
-/// Writes their logical values in the format of the path's extension. The file is replaced whole or not at all.
+/// Saves the tensors' values in the format of the path's extension. The file is replaced whole or not at all.
 Status saveTensors(const std::filesystem::path& path, const std::vector<NamedTensor>& tensors, RunControl& control);
 
 }  // namespace stridescope::io

@@ -21,7 +21,7 @@ bool isLetterByte(char byte) {
     return isAsciiLetter(byte) || static_cast<unsigned char>(byte) >= 0x80;
 }
 
-/// A number as C writes it.
+/// Parses a number as C writes it.
 std::optional<Scalar> plainNumberOf(std::string_view text) {
     const char* end = text.data() + text.size();
     const auto parses = [&](auto& value) {
@@ -34,7 +34,7 @@ std::optional<Scalar> plainNumberOf(std::string_view text) {
     return std::nullopt;
 }
 
-/// In lower case, and with the signs and spaces of typography as those of ASCII.
+/// Returns the field in lower case, with typographic signs and spaces replaced by those of ASCII.
 std::string foldedField(std::string_view field) {
     constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kLookalikes{{{"\u2212", "-"},
                                                                                         {"\u2013", "-"},
@@ -98,7 +98,7 @@ std::optional<Scalar> realNumberOf(std::string_view text, char decimal) {
     return plainNumberOf(isPercent ? plain + "e-2" : plain);
 }
 
-/// As savetxt and Python write it: "(1.5-2j)".
+/// Parses a complex number as savetxt and Python write it: "(1.5-2j)".
 std::optional<Scalar> complexNumberOf(std::string_view text, char decimal) {
     if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
     if (!text.ends_with('j')) return std::nullopt;

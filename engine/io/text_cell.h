@@ -6,7 +6,7 @@
 
 namespace stridescope::io {
 
-/// What one field of a text matrix says.
+/// One field of a text matrix, classified and parsed.
 struct TextCell {
     enum class Kind {
         Number,
@@ -26,10 +26,10 @@ struct TextCell {
     bool isText() const { return kind == Kind::Word || kind == Kind::Malformed; }
 };
 
-/// `decimal` is '.' or ','. The other of the two, a space or an apostrophe may part groups of three digits.
+/// Parses a field with the decimal mark '.' or ','. The other mark, a space or an apostrophe may separate thousands.
 TextCell readTextCell(std::string_view field, char decimal);
 
-/// With whichever decimal mark makes it a number.
+/// Parses a field with whichever decimal mark makes it a number.
 TextCell readTextCell(std::string_view field);
 
 }  // namespace stridescope::io

@@ -31,7 +31,7 @@ struct SampledRow {
 
     char kindAt(std::size_t column) const { return column < kinds.size() ? kinds[column] : kEmpty; }
     bool hasNumber() const { return kinds.find(kNumber) != std::string::npos; }
-    /// Up to the last field that is not empty.
+    /// The number of fields up to the last that is not empty.
     std::size_t width() const { return kinds.find_last_not_of(kEmpty) + 1; }
 };
 using TextSample = std::vector<SampledRow>;
@@ -61,7 +61,7 @@ TextSample sampleOf(std::string_view text, char delimiter, const Reading& readin
     return sample;
 }
 
-/// The digits that end up in numbers. Only whitespace may leave a row in one piece.
+/// Scores a delimiter by the digits that end up in numbers. Only whitespace may leave a row in one piece.
 Index scoreOf(const TextSample& sample, char delimiter) {
     Index score = 0;
     for (const SampledRow& row : sample) {
@@ -91,7 +91,7 @@ bool looksLikeColumns(const TextSample& sample) {
            });
 }
 
-/// Sets the delimiter that makes the most of the text into numbers, and answers the sample that it gives.
+/// Sets the delimiter that makes the most of the text into numbers, and returns the sample that it gives.
 TextSample chooseDelimiter(std::string_view text, const Reading& reading, TextFrame& frame) {
     TextSample best;
     Index bestScore = -1;
@@ -137,7 +137,7 @@ std::vector<std::size_t> labelColumnsOf(const TextSample& sample, std::size_t fi
                                                                              : std::vector<std::size_t>();
 }
 
-/// A title, the names of the columns or their units. `width` is that of a row of values.
+/// Whether the row is a title, the names of the columns or their units. `width` is that of a row of values.
 bool isHeading(const SampledRow& row, const TextFrame& frame, std::size_t width) {
     std::string kinds;
     bool isAllDashes = true;
@@ -162,7 +162,7 @@ bool countsUp(std::span<const std::string_view> fields) {
     return !fields.empty();
 }
 
-/// pandas and R number the rows, and leave the corner above those numbers empty. pandas may number the columns too.
+/// Whether the first column numbers the rows below an empty corner, as pandas and R write it.
 bool hasRowNumbers(const TextSample& sample, std::size_t corner) {
     if (corner + 1 >= sample.size() || sample[corner].kindAt(0) != SampledRow::kEmpty) return false;
     std::vector<std::string_view> firstColumn;
@@ -182,7 +182,7 @@ std::string columnsText(const std::vector<std::size_t>& columns) {
     return fmt::format("{} {}", numbers.size() == 1 ? "column" : "columns", fmt::join(numbers, ", "));
 }
 
-/// Answers the first row of values, and moves the frame past a column of row numbers.
+/// Returns the first row of values, and moves the frame past a column of row numbers.
 std::size_t skipHeadings(const TextSample& sample, const Reading& reading, TextFrame& frame) {
     std::size_t first = 0;
     if (!reading.skipRows) {

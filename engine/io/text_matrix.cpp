@@ -17,7 +17,7 @@
 namespace stridescope::io {
 namespace {
 
-/// All that has to be known before the values can be stored. It takes a pass over the whole text.
+/// Finds the shape, the dtype and the decimal mark of a text matrix in one pass, before its values are stored.
 class TextSurvey {
 public:
     TextSurvey(std::string_view text, const Reading& reading) : text_(text), reading_(reading) {}
@@ -32,7 +32,7 @@ public:
         return {};
     }
 
-    /// After a failure too, for its alternatives.
+    /// Describes the matrix. After a failed run, only its alternatives are valid.
     Member member() const {
         Member member{.dtype = reading_.dtype.value_or(naturalType()),
                       .assumption = fmt::format("{}", fmt::join(frame_.assumptions, " ")),
@@ -72,7 +72,7 @@ public:
 private:
     void assume(std::string sentence) { frame_.assumptions.push_back(std::move(sentence)); }
 
-    /// The first cell that is a number with only one of the two marks decides.
+    /// Chooses the decimal mark. The first cell that is a number with only one of the two decides.
     Result<char> settleDecimal(const RunControl& control) {
         std::string_view doubtful;
         Index doubtfulLine = 0;
@@ -149,7 +149,7 @@ private:
         }
     }
 
-    /// Words and no numbers, and not a row that has labels and lacks its values.
+    /// Whether the row has words and no numbers. A row that has its labels and lacks its values does not count.
     bool isRemark(const TextRows& rows) const {
         const bool hasFullWidth = rows.fields().size() >= frame_.width;
         bool hasWord = false;

@@ -7,27 +7,27 @@
 
 namespace stridescope::io {
 
-/// Cuts a text into rows of fields. It passes over blank lines and `#` comments, and takes any kind of line end.
+/// Splits a text into rows of fields. It skips blank lines and `#` comments, and takes any kind of line end.
 /// A copy goes on from the same place.
 class TextRows {
 public:
-    /// Runs of spaces and tabs part the fields.
+    /// The delimiter that stands for any run of spaces and tabs.
     static constexpr char kWhitespace = ' ';
 
     TextRows(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
 
     void skipLines(Index count);
 
-    /// False at the end. A row that is past the limit on columns is cut to one field more than that.
+    /// Moves to the next row, or returns false at the end. A row past the limit on columns is cut one field after it.
     bool next();
 
-    /// Without the spaces and quotes around them.
+    /// The fields of the row, without the spaces and quotes around them.
     const std::vector<std::string_view>& fields() const { return fields_; }
-    /// Empty past the row's end.
+    /// One field, or an empty one past the row's end.
     std::string_view field(std::size_t column) const { return column < fields_.size() ? fields_[column] : ""; }
     bool isEmpty() const;
     bool hasQuotes() const { return hasQuotes_; }
-    /// Where the row begins, counted from 1.
+    /// The line on which the row begins, counted from 1.
     Index line() const { return line_; }
     std::size_t bytesRead() const { return at_; }
 

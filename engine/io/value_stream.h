@@ -7,17 +7,18 @@
 
 namespace stridescope::io {
 
-/// A header and then a tensor's cells in row-major order, as bytes for a file, a block at a time.
+/// Produces the bytes of a file block by block: a header, and then a tensor's cells in row-major order.
 class ValueStream {
 public:
     /// The tensor and the control must outlive it. The control advances by cells.
     ValueStream(std::string header, const HeldTensor& held, DType written, RunControl& control)
         : header_(std::move(header)), held_(held), written_(written), reader_(held.reader()), control_(control) {}
 
-    /// Good until the next call, and empty at the end.
+    /// Returns the next block, which is valid until the next call, and empty at the end.
     Result<std::string_view> next();
 
-    /// All that is left. It stops early at an error of the stream, which is for the stream's owner to report.
+    /// Writes all remaining blocks. It stops early at an error of the stream, which is for the stream's owner to
+    /// report.
     Status writeTo(std::FILE* out);
 
 private:

@@ -50,7 +50,7 @@ class ZipReader::OpenEntry {
 public:
     OpenEntry(zip_t* archive, Index index) : archive_(archive), file_(zip_fopen_index(archive, index, 0), zip_fclose) {}
 
-    /// Fewer than `count` only at the end.
+    /// Reads `count` bytes, or fewer at the end, and returns how many.
     Result<Index> read(void* out, Index count) {
         if (!file_) return damagedEntry(zip_get_error(archive_));
         const Index got = zip_fread(file_.get(), out, count);
@@ -116,9 +116,9 @@ Result<ZipReader::Entry> ZipReader::entryAt(Index index) {
     return entry;
 }
 
-Result<std::string> ZipReader::readStart(Index index, Index most) {
-    std::string start(most, '\0');
-    start.resize(TRY(OpenEntry(archive_, index).read(start.data(), most)));
+Result<std::string> ZipReader::readStart(Index index, Index limit) {
+    std::string start(limit, '\0');
+    start.resize(TRY(OpenEntry(archive_, index).read(start.data(), limit)));
     return start;
 }
 

@@ -11,13 +11,13 @@ struct zip;
 
 namespace stridescope::io {
 
-/// libzip over a buffer, for one thread at a time. Messages give the cause only.
+/// Reads a zip archive from a buffer with libzip, for one thread at a time. Messages give the cause only.
 class ZipReader {
 public:
     struct Entry {
-        /// Once inflated.
+        /// The uncompressed size.
         Index bytes = 0;
-        /// Where its content lies in the buffer, if it is stored as it is.
+        /// Where its content lies in the buffer, if it is not compressed.
         std::optional<Index> firstByte;
     };
 
@@ -30,12 +30,12 @@ public:
     ~ZipReader();
 
     Index count() const;
-    /// In UTF-8.
+    /// The name of an entry, in UTF-8.
     std::string nameAt(Index index) const;
     Result<Entry> entryAt(Index index);
 
-    /// The first `most` bytes of an entry, or all if it is shorter.
-    Result<std::string> readStart(Index index, Index most);
+    /// Reads the first `limit` bytes of an entry, or all if it is shorter.
+    Result<std::string> readStart(Index index, Index limit);
 
     /// Fills `out` with what follows the first `skipped` bytes, and verifies the entry's checksum.
     Status inflate(Index index, Index skipped, std::span<std::byte> out, RunControl& control);
@@ -45,7 +45,7 @@ private:
     struct Source;
 
     BufferPtr content_;
-    /// Where libzip reads next. It has no call that tells where an entry lies, but this shows it.
+    /// Where libzip reads next. It has no call for an entry's position, but this reveals it.
     Index position_ = 0;
     zip* archive_ = nullptr;
 };

@@ -11,7 +11,7 @@ struct ZipError : zip_error_t {
     ZipError& operator=(const ZipError&) = delete;
     ~ZipError() { zip_error_fini(this); }
 
-    /// How a source of libzip answers ZIP_SOURCE_ERROR when its owner keeps the real cause.
+    /// Handles ZIP_SOURCE_ERROR for a libzip source whose owner keeps the real cause.
     static zip_int64_t report(int code, void* data, zip_uint64_t length) {
         ZipError error;
         zip_error_set(&error, code, 0);
@@ -19,7 +19,7 @@ struct ZipError : zip_error_t {
     }
 };
 
-/// How a source answers ZIP_SOURCE_STAT.
+/// Handles ZIP_SOURCE_STAT for a libzip source of this size.
 inline zip_int64_t reportZipSize(zip_uint64_t bytes, void* data) {
     auto* status = static_cast<zip_stat_t*>(data);
     zip_stat_init(status);

@@ -8,7 +8,7 @@
 namespace stridescope::io {
 namespace {
 
-/// Shows libzip a stream as an archive that is empty so far.
+/// Presents a stream to libzip as an archive that is empty so far.
 zip_int64_t serveNewArchive(void* state, void* data, zip_uint64_t length, zip_source_cmd_t command) {
     auto* out = static_cast<std::FILE*>(state);
     switch (command) {
@@ -25,7 +25,7 @@ zip_int64_t serveNewArchive(void* state, void* data, zip_uint64_t length, zip_so
     }
 }
 
-/// Shows libzip an input as a file.
+/// Presents an input to libzip as a file.
 class EntrySource {
 public:
     /// A failure to read the input goes to `outcome`.
@@ -45,7 +45,7 @@ public:
     }
 
 private:
-    zip_int64_t read(void* out, std::size_t most) {
+    zip_int64_t read(void* out, std::size_t limit) {
         if (pending_.empty()) {
             const Result<std::string_view> block = next_();
             if (!block) {
@@ -54,7 +54,7 @@ private:
             }
             pending_ = *block;
         }
-        const std::size_t count = pending_.copy(static_cast<char*>(out), most);
+        const std::size_t count = pending_.copy(static_cast<char*>(out), limit);
         pending_.remove_prefix(count);
         return static_cast<zip_int64_t>(count);
     }

@@ -16,7 +16,7 @@ struct ZipInput {
 
     std::string name;
     Index bytes = 0;
-    /// Called when its turn has come, so that one input is open at a time.
+    /// Opens the input. It is called just before the entry is written, so that one input is open at a time.
     std::function<Blocks()> open;
 };
 

@@ -4,7 +4,7 @@
 
 namespace stridescope::platform {
 
-/// What the system does not know is 0 or less.
+/// The geometry of a CPU cache. A figure that the system does not know is 0 or less.
 struct CpuCache {
     Index bytes = 0;
     Index lineBytes = 0;

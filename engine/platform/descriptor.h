@@ -4,7 +4,7 @@
 
 namespace stridescope::platform {
 
-/// Closes a file descriptor. It is false if the call that made it failed.
+/// Owns a file descriptor. It converts to false if the call that made it failed.
 class Descriptor {
 public:
     explicit Descriptor(int number) : number_(number) {}

@@ -5,8 +5,8 @@
 
 namespace stridescope::platform {
 
-/// Keeps the process alive when it reads a mapped file past the point where that was cut short, which raises SIGBUS.
-/// The rest of the mapping then turns into zeros. Any other SIGBUS goes to whoever had the signal before.
+/// Handles the SIGBUS that reading a mapped file raises after another program has truncated it.
+/// The rest of the mapping then reads as zeros. Any other SIGBUS goes to the previous handler.
 class FaultGuard {
 public:
     /// The mapping starts on a page and outlives the guard.

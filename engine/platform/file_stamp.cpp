@@ -24,7 +24,7 @@ std::uint64_t digestOf(const struct stat& status) {
     return std::hash<std::string_view>()({reinterpret_cast<const char*>(facts.data()), sizeof facts});
 }
 
-/// A sum, so that the order of the listing does not count.
+/// Sums the digests of a folder's parts, so that the order of the listing does not count.
 std::uint64_t digestOfParts(const fs::path& folder, bool (*isPart)(std::string_view)) {
     std::uint64_t digest = 0;
     std::error_code error;

@@ -6,11 +6,11 @@
 
 namespace stridescope::platform {
 
-/// Equal stamps of a path mean that nothing there was rewritten, replaced, made or removed in between.
+/// Detects changes to a file: two stamps of a path differ if it was rewritten, replaced, made or removed in between.
 struct FileStamp {
     bool exists = false;
     std::int64_t bytes = 0;
-    /// Of the identities, sizes and times of the file and its parts.
+    /// A hash of the identities, sizes and times of the file and its parts.
     std::uint64_t digest = 0;
 
     auto operator<=>(const FileStamp&) const = default;
@@ -25,7 +25,7 @@ FileStamp stampOf(const std::filesystem::path& path, bool (*isPart)(std::string_
 /// Whether both paths lead to one file that exists, through whatever links.
 bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b);
 
-/// The file that the path goes through as if it were a folder. Empty if there is none.
+/// Returns the file that the path treats as a folder: "a.zip" for "a.zip/x.npy". Empty if there is none.
 std::filesystem::path fileOnTheWayTo(const std::filesystem::path& path);
 
 }  // namespace stridescope::platform

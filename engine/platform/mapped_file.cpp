@@ -83,7 +83,7 @@ public:
     }
 
 private:
-    /// A rewrite that is over before the next read raises no signal, yet the mapping shows the new bytes.
+    /// Detects a rewrite that was over before the next read. It raises no signal, yet the mapping shows the new bytes.
     bool wasChangedInPlace() const {
         struct stat now{};
         if (stat(location_.c_str(), &now) != 0) return false;

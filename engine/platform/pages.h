@@ -7,7 +7,7 @@
 /// engine/platform holds every call to the operating system that the C++ library does not cover.
 namespace stridescope::platform {
 
-/// Fresh pages, on huge pages where the system has them. Null if it refuses.
+/// Maps anonymous memory, on huge pages where the system has them. Returns null if the system refuses.
 std::byte* allocatePages(std::int64_t bytes);
 void freePages(std::span<std::byte> pages);
 

@@ -36,7 +36,7 @@ std::string causeOfWriteError(int error) {
     }
 }
 
-/// Where the links end, whether or not a file is there yet.
+/// Follows symbolic links to their end, whether or not a file is there yet.
 fs::path endOfLinks(fs::path path) {
     constexpr int kMaxLinks = 40;
     std::error_code isNoLink;
@@ -79,7 +79,7 @@ void removeDeadDrafts(const fs::path& folder) {
     }
 }
 
-/// While it lives, passing the limit on a file's size is an error of this thread's write, and not the process's end.
+/// Blocks SIGXFSZ in this thread, so that passing the limit on a file's size fails the write and kills nothing.
 class SizeSignalBlock {
 public:
     SizeSignalBlock() {
@@ -100,8 +100,8 @@ private:
     sigset_t before_{};
 };
 
-/// The next content of a file. Where the system allows, it has no name until it is complete, so that not even a kill
-/// leaves a part of it behind. Functions that return false leave the reason in errno.
+/// The temporary file that holds the new content. Where the system allows, it has no name until it is complete, so that
+/// not even a kill leaves a part of it behind. Functions that return false leave the reason in errno.
 class Draft {
 public:
     explicit Draft(const fs::path& folder)

@@ -8,7 +8,7 @@
 
 namespace stridescope::platform {
 
-/// Gives the file the content that `write` puts into the stream, whole or not at all: whatever fails, and whenever
+/// Atomically replaces the file with what `write` puts into the stream: whatever fails, and whenever
 /// the process is killed, the old file stays as it was. Whoever has it mapped goes on seeing the old content.
 /// A temporary file that a kill left behind is removed by the next call for that folder.
 ///

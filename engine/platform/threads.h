@@ -10,7 +10,7 @@ bool isAddressSpaceLimited();
 /// Keeps the allocator from setting 64 MiB of a limited address space aside for each thread.
 void shareHeapAmongThreads();
 
-/// Whether so many more threads can run at once. It finds out by starting them.
+/// Whether `count` more threads can run at once. It finds out by starting them.
 bool canStartThreads(int count, std::size_t stackBytes);
 
 }  // namespace stridescope::platform

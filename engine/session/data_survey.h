@@ -8,23 +8,23 @@ namespace stridescope {
 /// The data files of an evaluation, as they are on the disk.
 struct SurveyedData {
     struct File {
-        /// Empty if it is missing or cannot be read.
+        /// Its fingerprint; empty if it is missing or cannot be read.
         std::optional<io::Fingerprint> print;
         bool isMissing = false;
-        /// Those that load it, in order.
+        /// The lines that load it, in order.
         std::vector<LineId> lines;
     };
 
-    /// By their paths as the lines give them.
+    /// Keyed by their paths as the lines give them.
     std::map<std::string, File> files;
-    /// False if a line did not come far enough to name its files.
+    /// False if a line failed before it named its files.
     bool isComplete = false;
 
-    /// What a session is to record now. Where nothing was seen, the earlier records stand.
+    /// Updates a session's records with these fingerprints. Where a file could not be read, its earlier record stays.
     DataRecords recordsAfter(DataRecords earlier) const;
 };
 
-/// It reads a file again only if that has changed. One thread uses it at a time.
+/// Fingerprints the files that an evaluation loads, and reads one again only if it has changed. Not thread-safe.
 class DataSurvey {
 public:
     SurveyedData of(const Evaluation& evaluation, const std::filesystem::path& folder, const RunControl& control);

@@ -20,9 +20,9 @@ bool mayBeAPath(const std::string& text) {
 
 /// The path of one call of `load` or `load_raw`.
 struct PathArgument {
-    /// Empty if it cannot be told.
+    /// Where it stands in the line, if that is known.
     std::optional<TextSpan> span;
-    /// If it is one string.
+    /// Its value, if it is a string literal.
     std::optional<std::string> written;
 
     static PathArgument of(std::span<const Token> tokens) {
@@ -59,7 +59,7 @@ struct OpenBracket {
     }
 };
 
-/// In the order in which the calls run, which is that of LineResult::files.
+/// Finds the line's path arguments in the order in which the calls run, which is that of `LineResult::files`.
 std::vector<PathArgument> pathArgumentsIn(const std::string& line) {
     if (line.find("load") == std::string::npos || std::ssize(line) > limits::kLineBytes) return {};
     std::vector<Token> tokens = tokenize(line);
@@ -80,7 +80,7 @@ std::vector<PathArgument> pathArgumentsIn(const std::string& line) {
 
 using PathReplacements = std::map<int, std::pair<TextSpan, std::string>>;
 
-/// One that lies inside another goes with that.
+/// Replaces spans of the line by quoted paths. A span inside another is dropped with it.
 std::string withReplacements(const std::string& line, const PathReplacements& replacements) {
     std::string rewritten;
     int done = 0;
@@ -92,7 +92,7 @@ std::string withReplacements(const std::string& line, const PathReplacements& re
     return rewritten + line.substr(done);
 }
 
-/// It asks the system once for each folder.
+/// Makes paths that start at `from` start at `to`. It resolves each folder once.
 PathChange changeForMove(const std::filesystem::path& from, const std::filesystem::path& to) {
     const std::filesystem::path destination = realFolder(to);
     return [from, destination, staysPut = realFolder(from) == destination,

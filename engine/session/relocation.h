@@ -4,34 +4,34 @@
 
 #include "engine/session/session.h"
 
-/// The paths that a session names: in the `load` calls of its lines, and under the key "file" in its view and pages.
+/// Rewrites the paths in a session: in the `load` calls of its lines, and under the key "file" in its view and pages.
 namespace stridescope {
 
-/// From a path as it is written to what is to be written in its place.
+/// Maps a path as it is written to its replacement.
 using PathChange = std::function<std::string(const std::string&)>;
 
-/// Absolute, and through symbolic links, since ".." leaves the folder that a link leads to.
+/// Makes a folder's path absolute and resolves its symbolic links, since ".." leaves the folder that a link leads to.
 std::filesystem::path realFolder(const std::filesystem::path& folder);
-/// One of LineResult::files as the line gave it, in a worksheet of this folder.
+/// Strips the worksheet's folder from one of `LineResult::files`, which leaves the path as the line gave it.
 std::string pathAsGiven(const std::filesystem::path& file, const std::filesystem::path& folder);
-/// One spelling for each file: absolute, and through the symbolic links among its folders.
+/// Makes a file's path absolute and resolves the symbolic links among its folders, but not the file's own.
 std::filesystem::path realPathOf(const std::filesystem::path& path);
 
-/// It changes the paths that are written out as one string.
+/// Applies `change` to each path that is a string literal.
 std::string withPaths(const std::string& line, const PathChange& change);
 Session withViewPaths(Session session, const PathChange& change);
 
 /// Whether the line loads from a path that is not written out, such as `folder + "/a.npy"`.
 bool computesAPath(const std::string& line);
-/// The line's text with such paths written out, as far as it came to know them. They start at `folder`.
+/// Replaces computed paths by the literals that they evaluated to, relative to `folder`, as far as the line ran.
 std::string withPathsWrittenOut(const LineResult& line, const std::filesystem::path& folder);
 
-/// As for a worksheet, with the views and the records too.
+/// Rewrites the paths of the lines, the view and the records so that they name the same files from `folder`.
 Session movedTo(Session session, const std::filesystem::path& folder);
 
 /// What changes when a file is found in another place.
 struct PathFix {
-    /// Only those that change.
+    /// The lines that change, with their new text.
     std::vector<Line> lines;
     /// From each path as it was written to what is written now.
     std::map<std::string, std::string> moves;

@@ -36,7 +36,7 @@ Result<std::vector<Line>> numbered(std::vector<std::string> texts) {
     return lines;
 }
 
-/// The member, which must be absent, null or pass the test.
+/// Returns a member of a JSON object, which must be absent, null or pass the test.
 Result<nlohmann::json> memberOf(const nlohmann::json& object, const char* key,
                                 bool (nlohmann::json::*test)() const noexcept, std::string_view expected) {
     const auto found = object.find(key);
@@ -67,7 +67,7 @@ Result<Settings> settingsOf(const nlohmann::json& json) {
     return settings;
 }
 
-/// A record that makes no sense is dropped: all that is lost with it is a warning.
+/// Reads the records of the data files. A malformed one is dropped, which loses no more than a warning.
 DataRecords recordsOf(const nlohmann::json& list) {
     using Json = nlohmann::json;
     DataRecords records;

@@ -5,15 +5,15 @@
 
 #include "engine/core/failure.h"
 
-/// What can be told of a session's JSON without building it, so that a stranger's file decides no cost.
+/// Checks on a session's JSON that build no tree, so that an untrusted file cannot make them expensive.
 namespace stridescope {
 
 inline constexpr std::string_view kSessionFormat = "stridescope-session";
 
-/// Empty if the text is no session. It reads no further than it must, so what follows may be of any format.
+/// Returns a session's format version, or nothing if the text is no session. It reads no further than it must.
 std::optional<Index> sessionVersionOf(std::string_view json);
 
-/// Whether it is whole JSON, a session of a version that is read, and within the limits of docs/session-format.md.
+/// Checks that the text is valid JSON, a session of a known version, and within the limits of docs/session-format.md.
 Status checkSessionOutline(std::string_view json);
 
 }  // namespace stridescope

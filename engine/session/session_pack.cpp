@@ -27,7 +27,7 @@ Result<Worksheet> withAllPathsWrittenOut(Worksheet worksheet, RunControl& contro
         text = withPathsWrittenOut(*evaluation->lines()[k], worksheet.folder);
         if (computesAPath(text)) {
             return fail(FailureKind::FileError,
-                        "Line {} does not tell which file it loads, so that cannot be packed. Write its path out.",
+                        "Line {} does not show which file it loads, so that cannot be packed. Write its path out.",
                         k + 1);
         }
     }

@@ -11,28 +11,28 @@ struct PackPlan {
     struct Input {
         /// Its real path.
         std::filesystem::path path;
-        /// As io::partsOf gives them, with their sizes.
+        /// The files that loading it reads, with their sizes.
         std::vector<std::pair<std::filesystem::path, Index>> parts;
 
         Index bytes() const;
     };
 
-    /// All of its paths are written out.
+    /// The session, with every path as a literal.
     Session session;
-    /// Each once, in the order in which the session names them.
+    /// The data, each once, in the order in which the session names it.
     std::vector<Input> inputs;
 
     Index bytes() const;
 };
 
-/// It fails, naming the line, if an input cannot be read or its path cannot be told: a pack is never short of data.
+/// Collects a session's data. It fails, naming the line, if an input is unreadable or its path unknown.
 Result<PackPlan> planPack(const Session& session, RunControl& control);
 
-/// Replaces the file whole or not at all. It may be the pack that the data comes from.
+/// Saves a pack, whole or not at all. The file may be the pack that the data comes from.
 Status writePack(const PackPlan& plan, const std::filesystem::path& path, RunControl& control);
 
 bool beginsAsPack(std::string_view content);
-/// The content of the session file in it.
+/// Extracts the text of the session from a pack.
 Result<std::string> sessionTextOfPack(const BufferPtr& content);
 
 }  // namespace stridescope

@@ -87,7 +87,7 @@ struct Ledger {
         return reclaimer != nullptr && reclaimer();
     }
 
-    /// For what grows on the heap, where idle pages are of no use.
+    /// Shrinks the pool to make room for growth on the heap, which cannot reuse its pages.
     void keepPoolWithinLimit() {
         if (pool.idleBytes() > 0 && pool.idleBytes() > limit - counted()) pool.drain();
     }

@@ -9,10 +9,10 @@ namespace stridescope {
 
 inline constexpr Index kCacheLineBytes = 64;
 
-/// Aligned to a cache line, and not zeroed. Large ones are huge-page-advised and go back to a pool.
+/// The memory of one result, aligned to a cache line and not zeroed. Large ones use huge pages and return to a pool.
 class ResultBuffer final : public Buffer {
 public:
-    /// CapacityExceeded if the results would pass the limit even after reclaiming, or the system refuses.
+    /// Fails with CapacityExceeded if the limit would be passed even after evicting results, or the system refuses.
     static Result<std::shared_ptr<ResultBuffer>> allocate(Index bytes);
 
     /// For `allocate` only.
@@ -35,10 +35,10 @@ Index limit();
 void setLimit(Index bytes);
 Index bytesInUse();
 
-/// CapacityExceeded if this many bytes are past the limit on their own.
+/// Fails with CapacityExceeded if this many bytes are above the limit on their own.
 Status checkFits(Index bytes);
 
-/// Asked, again and again, to free one result while an allocation does not fit. Answers whether it freed any.
+/// Sets the function that evicts one result and returns whether it did. It is called until an allocation fits.
 void setReclaimer(bool (*reclaim)());
 
 }  // namespace memory

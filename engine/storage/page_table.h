@@ -16,10 +16,10 @@ public:
 
     bool isEmpty() const { return root_ == nullptr; }
 
-    /// Null for a page that no write touched.
+    /// Returns the written copy of a page, or null if no write touched it.
     const std::byte* find(Index page) const;
 
-    /// This table's own copy of the page, made from `original` if no write touched it before.
+    /// Returns this table's own writable copy of a page, made from `original` if no write touched it before.
     Result<std::byte*> edit(Index page, std::span<const std::byte> original);
 
 private:

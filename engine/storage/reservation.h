@@ -7,8 +7,8 @@
 
 namespace stridescope {
 
-/// Counts, while it lives, memory that describes results and does not hold them: tuples, strings, band plans, the
-/// operations of a line. A few characters of a worksheet can ask for any amount of that.
+/// Accounts for metadata on the heap while it lives: tuples, strings, band plans, the operations of a line. A few
+/// characters of a worksheet can ask for any amount of that.
 ///
 /// What all reservations hold beyond `kAllowance` counts against the limit of memory.h, as results do.
 class Reservation {
@@ -25,14 +25,14 @@ public:
 
     Index bytes() const { return bytes_; }
 
-    /// CapacityExceeded, and no change, if the bytes do not fit even after old results made room.
+    /// Reserves more bytes. It fails with CapacityExceeded, and changes nothing, if evicting results makes no room.
     Status grow(Index bytes);
 
 private:
     Index bytes_ = 0;
 };
 
-/// The value behind a pointer that keeps the reservation for as long as the value.
+/// Moves the value into a shared pointer that keeps the reservation for as long as the value.
 template <typename T>
 std::shared_ptr<T> sharedWith(T value, Reservation reservation) {
     auto both = std::make_shared<std::pair<T, Reservation>>(std::move(value), std::move(reservation));

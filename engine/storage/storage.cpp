@@ -5,7 +5,7 @@
 namespace stridescope {
 namespace {
 
-/// One channel of one leaf: the longest stretch of flat indices that lies side by side in a banded storage.
+/// One channel of one leaf: the longest range of flat indices that is contiguous in a banded storage.
 struct LeafPlane {
     int leaf;
     /// Added to a byte's position in the leaf, it gives its position in the storage.

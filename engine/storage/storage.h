@@ -23,14 +23,14 @@ struct Encoding {
 /// Read it through BlockReader, which hides all of that.
 class Storage {
 public:
-    /// The bytes [first, end) of the storage lie side by side, from `data` on.
+    /// A contiguous part of the storage: its bytes [first, end) lie at `data`.
     struct Piece {
         const std::byte* data = nullptr;
         Index first = 0;
         Index end = 0;
     };
 
-    /// `count` elements from `firstByte` of the buffer on. They need not be aligned.
+    /// Wraps `count` elements that begin at `firstByte` of the buffer. They need not be aligned.
     Storage(DType dtype, Index count, BufferPtr buffer, Index firstByte = 0, Encoding encoding = {});
     Storage(DType dtype, BandPlanPtr plan, std::vector<StoragePtr> leaves);
 
@@ -39,14 +39,14 @@ public:
     Index bytes() const { return count_ * sizeOf(dtype_); }
     Encoding encoding() const { return encoding_; }
 
-    /// Null, and no leaves, unless it is banded.
+    /// The band plan and its leaves. A dense storage has a null plan and no leaves.
     const BandPlanPtr& plan() const { return plan_; }
     const std::vector<StoragePtr>& leaves() const { return leaves_; }
 
     bool isOnePiece() const { return !plan_ && pages_.isEmpty(); }
     Piece pieceAt(Index byte) const;
 
-    /// Where the byte that has this position in native order is kept.
+    /// Maps a byte's position in native byte order to where it is stored.
     Index keptAt(Index byte) const { return encoding_.isSwapped ? byte ^ (sizeOf(componentOf(dtype_)) - 1) : byte; }
 
     Status checkIntact() const { return buffer_ ? buffer_->checkIntact() : Status(); }
@@ -70,7 +70,7 @@ public:
     /// `written` is the dtype of the view that is written through.
     StorageEditor(const Storage& previous, DType written);
 
-    /// Puts bytes in native order at this position of the storage. A banded one passes them to the leaf that owns them.
+    /// Writes bytes in native order at this position. A banded storage passes them to the leaf that owns them.
     Status write(Index byte, std::span<const std::byte> values);
 
     StoragePtr finish() &&;

@@ -41,8 +41,9 @@ private Q_SLOTS:
     void noCommandGuessesInSilence() {
         cli_.write("plain.tsv", "1.5\t2\n3\t4\n");
         cli_.write("dirty.tsv", "about 1.5\t2\n3\t4\n");
-        const QString told = cli_.run({"diff", "plain.tsv", "dirty.tsv"}).messages;
-        QVERIFY2(told.contains("dirty of B: The values begin on line 2") && !told.contains("of A"), qPrintable(told));
+        const QString messages = cli_.run({"diff", "plain.tsv", "dirty.tsv"}).messages;
+        QVERIFY2(messages.contains("dirty of B: The values begin on line 2") && !messages.contains("of A"),
+                 qPrintable(messages));
         QVERIFY(cli_.run({"diff", "dirty.tsv:dirty", "plain.tsv"}).messages.contains("dirty of A: The values begin"));
         for (const QStringList& command : {QStringList{"eval"}, {"code"}, {"trace", "--name", "x"}}) {
             QVERIFY(cli_.run(command + QStringList{"-e", "x = load('dirty.tsv') * 2"})

@@ -26,7 +26,7 @@ std::vector<Scalar> cellsOf(const HeldTensor& held);
 bool areAlike(const Scalar& first, const Scalar& second);
 
 /// A failure names the file. Each member either fails, or loads as it was described and can be read whole, also in
-/// each other reading that it offers. Answers with those that loaded as they are.
+/// each other reading that it offers. Returns those that loaded as they are.
 std::vector<io::NamedTensor> checkFile(const Result<io::TensorFilePtr>& file, std::string_view name);
 
 using Writer = Status (*)(std::FILE*, const std::vector<io::NamedTensor>&, RunControl&);

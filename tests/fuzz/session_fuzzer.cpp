@@ -19,7 +19,7 @@ void checkSurvivesSaving(const Session& session) {
     require(again.has_value(), "a session that opened can be saved and opened again");
     require(again->worksheet.lines == session.worksheet.lines, "lines survive saving");
     require(again->worksheet.settings == session.worksheet.settings, "settings survive saving");
-    // The first saving may spell a path or a number in another way.
+    // The first saving may write a path or a number in another way.
     const Session third = savedAndRead(*again).value();
     require(third.view == again->view && third.pages == again->pages, "the view and the pages survive saving");
 }

@@ -33,7 +33,7 @@ public:
     Tensor tensor(const Shape& shape, DType dtype, int workers = 1);
     /// The same over a storage that is permuted, stepped and flipped.
     Tensor scrambledTensor(const Shape& shape, DType dtype, int workers = 1);
-    /// A shape that stretches to this one.
+    /// A shape that broadcasts to this one.
     Shape narrowed(const Shape& shape);
 
 private:

@@ -1,7 +1,7 @@
 // Loaded with LD_PRELOAD, this makes one step of a save go wrong. The steps are the calls below, counted from 1 and
 // from the first call that creates a file.
 //
-//   FAULT_STEP       the step; it is told on standard error as "fault in NAME"
+//   FAULT_STEP       the step; it is reported on standard error as "fault in NAME"
 //   FAULT_ERRNO      what it fails with; 0 kills the process instead. A write first does half of its work
 //   FAULT_LASTS      if set, later steps fail too, as on a disk that stays full
 //   FAULT_NO_TMPFILE if set, files cannot be made without a name, as on a network drive

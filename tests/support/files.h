@@ -15,7 +15,7 @@ public:
     std::filesystem::path operator/(const std::string& name) const { return path() / name; }
     std::filesystem::path path() const { return folder_.path().toStdString(); }
 
-    /// In place, if the file is there already. Answers its path.
+    /// Writes a file, in place if it is there already, and returns its path.
     std::filesystem::path write(const std::string& name, const std::string& content) const;
     std::string read(const std::string& name) const;
     /// Sorted, hidden ones included.

@@ -17,7 +17,7 @@ public:
     explicit Sheet(const std::vector<std::string>& lines, Settings settings = {});
 
     Worksheet& worksheet() { return worksheet_; }
-    /// Evaluates the worksheet as it is now, and answers with the numbers of the lines that were computed.
+    /// Evaluates the worksheet as it is now, and returns the numbers of the lines that were computed.
     std::vector<int> evaluate();
 
     const Evaluation& evaluation() const { return *evaluation_; }

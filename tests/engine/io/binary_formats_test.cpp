@@ -89,7 +89,7 @@ private Q_SLOTS:
         }
     }
 
-    void npyHeadersMayBeSpelledInManyWays() {
+    void npyHeadersMayBeWrittenInManyWays() {
         for (const int version : {1, 2, 3}) {
             QCOMPARE(read(npyFile(R"({ "shape":(2L ,),"descr":u"float32","fortran_order":True})", pair_, version)),
                      pairText_);

@@ -34,7 +34,7 @@ private Q_SLOTS:
         QTest::addColumn<int>("times");
         QTest::newRow("a tuple of strings") << QByteArray("(s,) * 2**20") << 1;
         QTest::newRow("a tuple of tensors") << QByteArray("(x,) * 2**16") << 1;
-        QTest::newRow("a list spelled out") << "[" + QByteArray("s,").repeated(9999) + "]" << 1;
+        QTest::newRow("a list written out") << "[" + QByteArray("s,").repeated(9999) + "]" << 1;
         QTest::newRow("arguments") << "zeros(" + QByteArray("*t,").repeated(9999) + ")" << 1;
         QTest::newRow("operations") << QByteArray("x + x,").repeated(99'999) << 1;
         QTest::newRow("shapes") << QByteArray("x.shape,").repeated(99'999) << 1;

@@ -127,7 +127,7 @@ private Q_SLOTS:
             return packSession(sessionOfLines(folder.path(), {"a = 1", line}), folder / "p.stridepack").error().message;
         };
         VERIFY_HAS(refusal("load('gone.npy')"), "The data of line 2 cannot be packed");
-        VERIFY_HAS(refusal("load(nobody)"), "Line 2 does not tell");
+        VERIFY_HAS(refusal("load(nobody)"), "Line 2 does not show");
         QVERIFY(folder.names().empty());
         QVERIFY(packSession({}, folder / "p.stridepack"));
         VERIFY_HAS(writeSession({}, folder / "p.stridepack").error().message, "It is unchanged");
@@ -219,7 +219,7 @@ private Q_SLOTS:
         QVERIFY(!isComplete("load('a.npy'"));
     }
 
-    void findingOneFileMendsThoseThatMovedWithIt() {
+    void findingOneFileFixesThoseThatMovedWithIt() {
         const Folder folder;
         for (const char* name : {"new/ref", "new/test"}) std::filesystem::create_directories(folder / name);
         for (const char* name : {"new/ref/a.npy", "new/test/a.npy", "new/here.npy", "here.npy"})

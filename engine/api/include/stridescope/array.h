@@ -16,7 +16,7 @@
 
 namespace stridescope {
 
-/// What one pass over an array tells. A complex cell counts as its magnitude.
+/// Statistics of an array's values. A complex cell counts as its magnitude.
 struct ArrayHealth {
     std::int64_t nans = 0;
     std::int64_t infinities = 0;
@@ -42,7 +42,7 @@ public:
     const Extents& strides() const;
     std::int64_t offset() const;
 
-    /// One cell; of a complex one, the real part. For integers past 2^53, use `bytes`.
+    /// Returns one cell, or the real part of a complex one. For integers past 2^53, use `bytes`.
     double at(const Extents& coordinate) const;
     /// A copy of all cells, as the constructor takes them.
     std::vector<std::byte> bytes() const;
@@ -59,7 +59,7 @@ private:
 
 using Arrays = std::map<std::string, Array, std::less<>>;
 
-/// Every tensor of a file, in any format that the worksheet's `load` reads. What lies uncompressed is mapped, not read.
+/// Loads every tensor of a file, in any format that the worksheet's `load` reads. Uncompressed values are mapped.
 /// It throws if any of them cannot be read; `load(path, "name")` in `compute` reads one alone.
 Arrays loadArrays(const std::filesystem::path& path);
 

@@ -9,7 +9,7 @@
 namespace stridescope {
 
 struct ComputeOptions {
-    /// If empty, one for each core. No value depends on it.
+    /// The number of threads; by default one for each core. No result depends on it.
     std::optional<int> workers;
     /// Where the relative paths of `load` start. If empty, the working directory.
     std::filesystem::path folder;
@@ -17,8 +17,8 @@ struct ComputeOptions {
     std::stop_token stop;
 };
 
-/// Runs worksheet lines, which can read `inputs` by name, and answers with each name that holds a tensor at the end.
-/// It throws for the first line that fails. A write to an input shows only in the answer, under that name.
+/// Runs worksheet lines, which can read `inputs` by name, and returns each name that holds a tensor at the end.
+/// It throws for the first line that fails. A write to an input shows only in the result, under that name.
 Arrays compute(std::string_view lines, const Arrays& inputs = {}, const ComputeOptions& options = {});
 
 }  // namespace stridescope

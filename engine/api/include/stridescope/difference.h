@@ -11,7 +11,7 @@ namespace stridescope {
 
 /// Two finite cells agree if |reference - suspect| <= absolute + relative * |reference|.
 struct DifferenceOptions {
-    /// If empty, that of the coarser floating dtype; integers are exact.
+    /// The tolerances. They default to those of the coarser floating dtype; integers are exact.
     std::optional<double> relative;
     std::optional<double> absolute;
     /// A stop makes the call throw "Cancelled".
@@ -19,7 +19,7 @@ struct DifferenceOptions {
 };
 
 struct ArrayDifference {
-    /// The cells that disagree. Empty if the shapes differ.
+    /// The number of cells that disagree. Empty if the shapes differ.
     std::optional<std::int64_t> mismatches;
     /// Worksheet expressions over the suspect, named `b`, that give the reference in every cell; the simplest first.
     std::vector<std::string> fixes;

@@ -13,7 +13,7 @@ public:
     Error(std::string_view kind, const std::string& message, int line = 0)
         : std::runtime_error(message), kind_(kind), line_(line) {}
 
-    /// As the worksheet and the command line spell it: "ShapeMismatch", "FileError", "Cancelled".
+    /// The kind of error, as the worksheet and the command line name it: "ShapeMismatch", "FileError", "Cancelled".
     std::string_view kind() const noexcept { return kind_; }
     /// The line where the failure began, counting from 1, or 0 if it is not that of a line.
     int line() const noexcept { return line_; }
