@@ -17,8 +17,7 @@ public:
     /// Returns the next block, which is valid until the next call, and empty at the end.
     Result<std::string_view> next();
 
-    /// Writes all remaining blocks. It stops early at an error of the stream, which is for the stream's owner to
-    /// report.
+    /// Writes all remaining blocks. It stops early at an error of the stream, which the stream's owner reports.
     Status writeTo(std::FILE* out);
 
 private:

@@ -68,8 +68,7 @@ void onBusError(int signal, siginfo_t* info, void* /*context*/) {
     errno = error;
 }
 
-/// Installs the handler. It is done for every guard, because test runners and crash reporters take the signal for a
-/// while.
+/// Installs the handler. Every guard does, because test runners and crash reporters take the signal for a while.
 void takeBusErrors() {
     guards.pageBytes = sysconf(_SC_PAGESIZE);
     struct sigaction action{};

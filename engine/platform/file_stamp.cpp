@@ -39,9 +39,15 @@ std::uint64_t digestOfParts(const fs::path& folder, bool (*isPart)(std::string_v
 
 }  // namespace
 
+std::optional<FileIdentity> identityOf(const fs::path& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) return std::nullopt;
+    return FileIdentity(status.st_dev, status.st_ino);
+}
+
 bool isSameFile(const fs::path& a, const fs::path& b) {
-    std::error_code isMissing;
-    return fs::equivalent(a, b, isMissing);
+    const std::optional<FileIdentity> identity = identityOf(a);
+    return identity && identity == identityOf(b);
 }
 
 fs::path fileOnTheWayTo(const fs::path& path) {

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string_view>
+#include <utility>
 
 namespace stridescope::platform {
 
@@ -21,6 +23,12 @@ struct FileStamp {
 ///
 /// A write through a shared mapping, as `np.memmap` makes, may leave the times and so the stamp unchanged.
 FileStamp stampOf(const std::filesystem::path& path, bool (*isPart)(std::string_view name) = nullptr);
+
+/// A file's device and inode, which all its names and links share.
+using FileIdentity = std::pair<std::uint64_t, std::uint64_t>;
+
+/// Returns the identity of the file that the path leads to, if there is one.
+std::optional<FileIdentity> identityOf(const std::filesystem::path& path);
 
 /// Whether both paths lead to one file that exists, through whatever links.
 bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b);

@@ -1,11 +1,10 @@
 #include "engine/session/output_guard.h"
 
-#include <set>
 #include <unordered_set>
+#include <utility>
 
 #include "engine/io/readers.h"
 #include "engine/ops/node.h"
-#include "engine/platform/file_stamp.h"
 #include "engine/platform/replace_file.h"
 #include "engine/session/relocation.h"
 
@@ -43,8 +42,7 @@ const FileOrigin* originIn(const fs::path& file, const std::map<std::string, Ten
 }  // namespace
 
 void OutputGuard::protectLoadedBy(const Worksheet& worksheet, const Evaluation& evaluation) {
-    for (const LineResultPtr& line : evaluation.lines())
-        data_.insert(data_.end(), line->files.begin(), line->files.end());
+    for (const LineResultPtr& line : evaluation.lines()) unlisted_.insert(line->files.begin(), line->files.end());
     const PathChange protect = [&](const std::string& written) {
         protectData(worksheet.folder / written);
         return written;
@@ -91,17 +89,19 @@ Status OutputGuard::claimTensors(const fs::path& output, const std::map<std::str
     return addOutput(output);
 }
 
-std::optional<OutputGuard::Input> OutputGuard::dataAt(const fs::path& output) const {
-    if (!platform::stampOf(output).exists) return std::nullopt;
-    for (const fs::path& loaded : std::set(data_.begin(), data_.end())) {
+std::optional<OutputGuard::Input> OutputGuard::dataAt(const fs::path& output) {
+    const std::optional<platform::FileIdentity> replaced = platform::identityOf(output);
+    if (!replaced) return std::nullopt;
+    for (const fs::path& loaded : std::exchange(unlisted_, {})) {
         const fs::path pack = platform::fileOnTheWayTo(loaded);
         const std::vector<fs::path> files =
             pack.empty() ? io::partsOf(loaded).value_or(std::vector{loaded}) : std::vector{pack};
         for (const fs::path& file : files) {
-            if (platform::isSameFile(output, file)) return Input{file, loaded};
+            if (const auto identity = platform::identityOf(file)) inputs_.emplace(*identity, Input{file, loaded});
         }
     }
-    return std::nullopt;
+    const auto input = inputs_.find(*replaced);
+    return input == inputs_.end() ? std::nullopt : std::optional(input->second);
 }
 
 Status OutputGuard::checkIsNotSheet(const fs::path& output) const {
@@ -110,12 +110,10 @@ Status OutputGuard::checkIsNotSheet(const fs::path& output) const {
 }
 
 Status OutputGuard::addOutput(const fs::path& output) {
-    const fs::path destination = platform::destinationOf(output);
-    for (const fs::path& earlier : outputs_) {
-        if (earlier == destination || platform::isSameFile(earlier, destination))
-            return refusalOf(output, "another output goes to the same file");
-    }
-    outputs_.push_back(destination);
+    const std::optional<platform::FileIdentity> identity = platform::identityOf(output);
+    const bool isNew =
+        (identity ? outputs_.emplace(*identity) : outputs_.emplace(platform::destinationOf(output))).second;
+    if (!isNew) return refusalOf(output, "another output goes to the same file");
     return {};
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <vector>
+#include <set>
+#include <variant>
 
+#include "engine/platform/file_stamp.h"
 #include "engine/session/session.h"
 
 namespace stridescope {
@@ -16,15 +18,15 @@ namespace stridescope {
 ///     guard.protectLoadedBy(worksheet, evaluation);
 ///     TRY(guard.claim("figure.png"));
 ///
-/// Files are compared by identity, so links and other spellings of a path count. Naming inputs touches no file. A claim
-/// of a file that exists lists the folders and reads the shard indexes among the inputs.
+/// Files are compared by identity, so links and other spellings of a path count. Naming inputs touches no file. The
+/// first claim of a file that exists lists the folders and reads the shard indexes among the inputs.
 class OutputGuard {
 public:
     /// Protects the worksheet, session or pack that the lines came from. An empty path is ignored.
     void protectSheet(std::filesystem::path path) { sheet_ = std::move(path); }
     /// Protects a data file with all that is loaded through it: an index's shards, a folder's files, or the pack that
     /// it lies in.
-    void protectData(std::filesystem::path path) { data_.push_back(std::move(path)); }
+    void protectData(std::filesystem::path path) { unlisted_.insert(std::move(path)); }
     /// Protects the data of every line, also of one that failed or has not run yet.
     void protectLoadedBy(const Worksheet& worksheet, const Evaluation& evaluation);
     /// Protects the data that the session's view and pages compare.
@@ -45,13 +47,16 @@ private:
         std::filesystem::path loaded;
     };
 
-    std::optional<Input> dataAt(const std::filesystem::path& output) const;
+    std::optional<Input> dataAt(const std::filesystem::path& output);
     Status checkIsNotSheet(const std::filesystem::path& output) const;
     Status addOutput(const std::filesystem::path& output);
 
     std::filesystem::path sheet_;
-    std::vector<std::filesystem::path> data_;
-    std::vector<std::filesystem::path> outputs_;
+    /// The protected data whose files are not in `inputs_` yet.
+    std::set<std::filesystem::path> unlisted_;
+    std::map<platform::FileIdentity, Input> inputs_;
+    /// An output that does not exist yet is known by its real path.
+    std::set<std::variant<platform::FileIdentity, std::filesystem::path>> outputs_;
 };
 
 }  // namespace stridescope
