@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "app/cli/sheet.h"
-#include "engine/ops/pass.h"
 #include "engine/stepping/explanation.h"
+#include "engine/stepping/run_order.h"
 
 namespace stridescope::cli {
 namespace {
@@ -13,29 +13,29 @@ Json loopJsonOf(const RunRecord& record) {
     for (const LoopAxis& axis : loop.axes())
         json["axes"].push_back({{"from", axis.sources}, {"extent", axis.extent}, {"strides", axis.strides}});
     json["tile"] = loop.isTiled() ? Json::array({loop.tileRows(), loop.tileColumns()}) : Json();
-    json["program"] = record.pass.program.listing();
+    json["program"] = record.pass.listing();
     json["target"] = kernels::targetName();
     return json;
 }
 
-/// The leaves of a banded run, or the bands of work of a dense one.
-Json bandsJsonOf(const RunRecord& record) {
-    Json bands = Json::array();
-    for (const auto& [thread, start, end] : record.timeline.bands) {
-        const auto number = static_cast<Index>(bands.size());
-        Json band;
+/// Lists the bands of a banded run, or the chunks of a dense one.
+Json tasksJsonOf(const RunRecord& record) {
+    Json tasks = Json::array();
+    for (const auto& [thread, start, end] : record.timeline.tasks) {
+        const auto number = static_cast<Index>(tasks.size());
+        Json task;
         if (record.schedule) {
             const auto [first, rows] = record.pass.plan->leaves()[number];
-            band = {{"first", first}, {"rows", rows}};
+            task = {{"first", first}, {"rows", rows}};
         } else {
             const Index first = record.loop.cellsBefore(record.partition.firstTileOf(number));
-            band = {{"first", first},
+            task = {{"first", first},
                     {"cells", record.loop.cellsBefore(record.partition.firstTileOf(number + 1)) - first}};
         }
-        band.update({{"thread", thread}, {"start_ns", start}, {"end_ns", end}});
-        bands.push_back(std::move(band));
+        task.update({{"thread", thread}, {"start_ns", start}, {"end_ns", end}});
+        tasks.push_back(std::move(task));
     }
-    return bands;
+    return tasks;
 }
 
 Json explanationJsonOf(const Operation& operation) {
@@ -51,7 +51,7 @@ Json explanationJsonOf(const Operation& operation) {
     } else {
         json["run"] = loopJsonOf(*record);
     }
-    json[record->schedule ? "leaves" : "partition"] = bandsJsonOf(*record);
+    json[record->schedule ? "leaves" : "partition"] = tasksJsonOf(*record);
     return json;
 }
 

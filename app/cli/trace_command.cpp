@@ -3,7 +3,7 @@
 #include "app/cli/sheet.h"
 #include "engine/core/text.h"
 #include "engine/ops/materialize.h"
-#include "engine/stepping/trace.h"
+#include "engine/stepping/walk.h"
 
 namespace stridescope::cli {
 namespace {
@@ -19,12 +19,24 @@ Json accessJsonOf(const Access& access) {
     return json;
 }
 
-Json stepJsonOf(const TraceStep& step) {
+/// An accumulator is no place in memory, so it stands under "running" and not under "write".
+Json stepJsonOf(const Trace& trace, const TraceStep& step) {
     Json json{{"step", step.step}, {"coordinate", step.coordinate}, {"carries", step.carries}};
     if (step.band) json["band"] = *step.band;
     for (const Access& read : step.reads) json["reads"].push_back(accessJsonOf(read));
-    json["write"] = step.write ? accessJsonOf(*step.write) : Json();
+    const bool accumulates = step.write && trace.written()->isAccumulator;
+    json["write"] = step.write && !accumulates ? accessJsonOf(*step.write) : Json();
+    if (accumulates) json["running"] = step.write->cell.value ? jsonOf(*step.write->cell.value) : Json();
     return json;
+}
+
+/// Gives each step of a walk with an accumulator the result so far, as far as its values can be computed.
+void addRunningResults(const Walk& walk, std::span<TraceStep> steps, RunControl& control) {
+    const Index count = std::ranges::count_if(steps, [](const TraceStep& step) { return step.write.has_value(); });
+    if (count == 0 || !walk.trace().written()->isAccumulator) return;
+    const Result<std::vector<Scalar>> running = walk.runningResults(steps.front().step, count, control);
+    for (Index k = 0; running && k < count; ++k)
+        steps[k].write->cell.value = walk.trace().formula().finish((*running)[k], steps[k].step + 1);
 }
 
 std::string accessTextOf(const Access& access) {
@@ -35,12 +47,13 @@ std::string accessTextOf(const Access& access) {
 void printSteps(const Trace& trace, const std::vector<TraceStep>& steps) {
     std::vector<std::vector<std::string>> rows{{"step", "coordinate", "carries"}};
     for (const Participant& read : trace.reads()) rows.front().push_back("read " + read.label);
-    if (trace.written()) rows.front().push_back("write " + trace.written()->label);
+    const bool accumulates = trace.written() && trace.written()->isAccumulator;
+    if (trace.written()) rows.front().push_back(accumulates ? "running" : "write " + trace.written()->label);
     for (const TraceStep& step : steps) {
         auto& row = rows.emplace_back(
             std::vector{std::to_string(step.step), tupleText(step.coordinate), std::to_string(step.carries)});
         for (const Access& read : step.reads) row.push_back(accessTextOf(read));
-        if (step.write) row.push_back(accessTextOf(*step.write));
+        if (step.write) row.push_back(accumulates ? cellText(step.write->cell) : accessTextOf(*step.write));
     }
     printTable(rows);
     fmt::print("{} of {}\n", groupedText(std::ssize(steps)), countText(trace.total(), "step"));
@@ -64,7 +77,8 @@ struct TraceOptions {
         const Subject subject = TRY(sheet.subject());
         if (subject.operation == nullptr) return subject.finish(sheet.json);
 
-        const Trace trace(*subject.operation);
+        const Walk walk(*subject.operation, false);
+        const Trace& trace = walk.trace();
         const Index listed = std::clamp<Index>(trace.reachable() - first, 0, count.value_or(100));
         TRY(checkLimit("steps in one listing", listed, kMaxSteps));
         RunControl control;
@@ -72,7 +86,7 @@ struct TraceOptions {
         std::vector<TraceStep> steps;
         for (Index step = first; step < first + listed; ++step) {
             TraceStep next = trace.at(step);
-            // A value that hangs on a summary or on evicted results is known only once the operands are stored.
+            // A value that depends on a reduction or on evicted results is known only once the operands are stored.
             if (held.empty() && std::ranges::any_of(next.reads, [](const Access& read) {
                     return read.cell.code == AccessCode::Inside && !read.cell.value;
                 })) {
@@ -81,10 +95,11 @@ struct TraceOptions {
             }
             steps.push_back(std::move(next));
         }
+        addRunningResults(walk, steps, control);
 
         if (sheet.json) {
             Json json{{"total", trace.total()}, {"steps", Json::array()}};
-            for (const TraceStep& step : steps) json["steps"].push_back(stepJsonOf(step));
+            for (const TraceStep& step : steps) json["steps"].push_back(stepJsonOf(trace, step));
             printJson(json);
         } else {
             printSteps(trace, steps);

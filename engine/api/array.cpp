@@ -6,7 +6,7 @@
 #include "engine/core/text.h"
 #include "engine/execution/executor.h"
 #include "engine/io/tensor_file.h"
-#include "engine/ops/build.h"
+#include "engine/ops/given.h"
 #include "engine/statistics/statistics.h"
 #include "engine/storage/memory.h"
 

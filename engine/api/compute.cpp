@@ -1,24 +1,11 @@
 #include "stridescope/compute.h"
 
 #include "engine/api/bridge.h"
-#include "engine/ops/node.h"
+#include "engine/ops/given.h"
 #include "engine/syntax/line_splitting.h"
 #include "engine/worksheet/evaluator.h"
 
 namespace stridescope {
-namespace {
-
-/// The same layout over the same values, as a storage of its own: a write to one does not reach the other, and it
-/// does not keep alive what the values were made from.
-HeldTensor detached(HeldTensor held) {
-    const Node& node = *held.tensor.node;
-    held.tensor.node = std::make_shared<Node>(
-        Node::Description{recipe::Given{}, node.dtype(), node.shape(), {}, node.plan(), node.workers()}, held.storage);
-    return held;
-}
-
-}  // namespace
-
 Arrays compute(std::string_view lines, const Arrays& inputs, const ComputeOptions& options) {
     Worksheet worksheet{{}, {.workers = options.workers}, options.folder};
     for (std::string& text : splitIntoLines(lines))
@@ -26,7 +13,8 @@ Arrays compute(std::string_view lines, const Arrays& inputs, const ComputeOption
 
     Evaluator::Options how;
     for (const auto& [name, array] : inputs) {
-        Tensor tensor = detached(ArrayAccess::heldBy(array)).tensor;
+        const HeldTensor& held = ArrayAccess::heldBy(array);
+        Tensor tensor = ops::detached(held.tensor, held.storage);
         tensor.workers = worksheet.settings.effectiveWorkers();
         const LineId id = worksheet.lines.size() + how.given.size() + 1;
         how.given.push_back(
@@ -40,8 +28,10 @@ Arrays compute(std::string_view lines, const Arrays& inputs, const ComputeOption
     }
     Arrays arrays;
     for (const Evaluation::Binding& binding : evaluation->bindingsBefore(evaluation->lines().size())) {
-        if (const auto* tensor = binding.value->as<Tensor>())
-            arrays.emplace(binding.name, ArrayAccess::arrayOf(detached(orThrow(hold(*tensor, control)))));
+        const auto* tensor = binding.value->as<Tensor>();
+        if (tensor == nullptr) continue;
+        const StoragePtr values = orThrow(hold(*tensor, control)).storage;
+        arrays.emplace(binding.name, ArrayAccess::arrayOf({ops::detached(*tensor, values), values}));
     }
     return arrays;
 }

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
-#include "engine/kernels/block_reader.h"
-#include "engine/kernels/transpose.h"
-#include "engine/stepping/explanation.h"
+#include "engine/kernels/tile_transposer.h"
 
 namespace stridescope {
 
-/// Turns runs of a stream's addresses into accesses, and passes on those that were asked for.
+/// Converts runs of a stream's addresses into accesses, and passes on those that were asked for.
 class AccessOrder::Batcher {
 public:
     /// A stream's way through the part that is being walked.
@@ -26,12 +24,12 @@ public:
     void startAt(Index access) { next_ = access; }
     bool isDone() const { return next_ >= end_; }
 
-    /// The steps [first, first + count) of walkers over one shape. They take turns of `group` cells.
+    /// Adds the steps [first, first + count) of walkers over one shape, interleaved in groups of `group` cells.
     void walk(std::span<const Walker> walkers, Index first, Index count, Index group = 1) {
         const Index width = std::ssize(walkers);
-        const Index chunk = std::max<Index>(kBatch / width / group, 1) * group;
-        for (Index done = 0; done < count && !isDone(); done += chunk) {
-            const Index cells = std::min(chunk, count - done);
+        const Index perBatch = std::max<Index>(kBatch / width / group, 1) * group;
+        for (Index done = 0; done < count && !isDone(); done += perBatch) {
+            const Index cells = std::min(perBatch, count - done);
             MemoryAccess* out = reserve(cells * width);
             column_.resize(cells);
             for (Index k = 0; k < width; ++k) {
@@ -75,13 +73,13 @@ private:
         return out;
     }
 
-    /// Deals the column of the walker at `position` into its turns. The last turn may be short.
+    /// Spreads the accesses of the walker at `position` over its places in the groups. The last group may be short.
     void interleave(MemoryAccess* out, Index position, Index width, Index group) const {
         const Index cells = std::ssize(column_);
         for (Index first = 0; first < cells; first += group) {
-            const Index turn = std::min(group, cells - first);
-            for (Index cell = 0; cell < turn; ++cell)
-                out[first * width + position * turn + cell] = column_[first + cell];
+            const Index length = std::min(group, cells - first);
+            for (Index cell = 0; cell < length; ++cell)
+                out[first * width + position * length + cell] = column_[first + cell];
         }
     }
 
@@ -96,40 +94,63 @@ private:
     std::vector<MemoryAccess> column_;
 };
 
-namespace {
-
-std::string labelOfInput(const Operation& operation, const Tensor& input) {
-    const auto operand =
-        std::ranges::find(operation.operands, input.node, [](const Operand& of) { return of.tensor.node; });
-    return operand == operation.operands.end() ? std::string() : operand->label;
-}
-
-/// As the transposing kernels read a tile: square by square down each group of columns. `visit` gets runs of addresses.
-template <typename Visit>
-void forEachTransposedRun(const LoopPlan& loop, const Tile& tile, int operand, const Tensor& input,
-                          const Visit& visit) {
-    const Layout walk = loop.walkOf(operand);
-    std::vector<Index> tops;
-    forEachRun(walk, loop.positionOf(tile), tile.columns, [&](const Cursor::Run& run) {
-        for (Index k = 0; k < run.count; ++k) tops.push_back(run.address + k * run.stride);
-    });
-    const Index cell = loop.sharedRun();
-    // What is not stored will be a fresh buffer. What is not clean is read column by column first.
-    const StoragePtr storage = input.node->stored();
-    const bool isClean = storage ? BlockReader::isClean(*storage, input.dtype) : !input.plan();
-    const Index side = isClean ? kernels::transposeSide(cell * sizeOf(input.dtype)) : 1;
-    for (Index group = 0; group < tile.columns; group += side * cell) {
-        for (Index row = 0; row < tile.rows; row += side) {
-            for (Index column = group; column < std::min(group + side * cell, tile.columns); column += cell)
-                visit(Cursor::Run{tops[column] + row * cell, 1, std::min(side, tile.rows - row) * cell});
+/// Makes the accesses of the steps that a TileOrder visits. An operand without a stream makes none.
+class AccessOrder::TileReplay {
+public:
+    TileReplay(const AccessOrder& order, const LoopPlan& loop, std::optional<int> leaf, const TileOrder& tileOrder,
+               Batcher& batcher)
+        : order_(order), loop_(loop), batcher_(batcher), walkers_(loop.operandCount()) {
+        int widest = 1;
+        for (int k = 0; k < std::ssize(order.streams_); ++k) {
+            const Stream& stream = order.streams_[k];
+            const bool isLocal = leaf && (stream.isWrite || order.pass()->readsLeavesOf(stream.tensor));
+            walkers_[stream.source] = {k, loop.walkOf(stream.source).merged(), isLocal ? leaf : std::nullopt};
+            widest = std::max(widest, sizeOf(stream.tensor.dtype));
+        }
+        lanes_ = std::max(kernels::vectorBytes() / widest, 1);
+        for (const int operand : tileOrder.inLockstep()) {
+            if (walkers_[operand]) inLockstep_.push_back(*walkers_[operand]);
         }
     }
-}
 
-}  // namespace
+    void transpose(int operand, const Tile& tile) {
+        const Batcher::Walker& walker = *walkers_[operand];
+        const Tensor& input = order_.streams_[walker.stream].tensor;
+        std::vector<Index> tops;
+        forEachRun(walker.layout, loop_.positionOf(tile), tile.columns, [&](const Cursor::Run& run) {
+            for (Index k = 0; k < run.count; ++k) tops.push_back(run.address + k * run.stride);
+        });
+        // What is not stored will be a fresh buffer.
+        const StoragePtr storage = input.node->stored();
+        const bool isClean = storage ? BlockReader::isClean(*storage, input.dtype) : !input.plan();
+        const Index cell = loop_.sharedRun();
+        TileTransposer::forEachRead(tile.rows, tile.columns / cell, cell * sizeOf(input.dtype), isClean,
+                                    [&](Index column, Index row, Index rows) {
+                                        batcher_.add(walker, {tops[column * cell] + row * cell, 1, rows * cell});
+                                    });
+    }
+
+    void gather(int operand, const Block& block) {
+        if (walkers_[operand]) batcher_.walk({&*walkers_[operand], 1}, block.first, block.count);
+    }
+
+    void compute(const Block& block) {
+        if (!inLockstep_.empty()) batcher_.walk(inLockstep_, block.first, block.count, lanes_);
+    }
+
+    void store(const Block& block) { gather(0, block); }
+
+private:
+    const AccessOrder& order_;
+    const LoopPlan& loop_;
+    Batcher& batcher_;
+    /// By operand of the loop.
+    std::vector<std::optional<Batcher::Walker>> walkers_;
+    std::vector<Batcher::Walker> inLockstep_;
+    Index lanes_ = 1;
+};
 
 Status AccessOrder::addStream(Stream stream, const BandPlanPtr& alignedTo) {
-    if (stream.tensor.isPlainNumber) return {};
     stream.region = TRY(space_.add(stream.tensor, alignedTo));
     streams_.push_back(std::move(stream));
     return {};
@@ -140,34 +161,31 @@ Result<AccessOrder> AccessOrder::asWritten(const Operation& operation, Index cac
     const Trace& trace = order.trace_;
     for (int k = 0; k < trace.participantCount(); ++k) {
         const Participant& part = trace.participantAt(k);
+        if (!part.touchesMemory()) continue;
         const bool isWrite = k == std::ssize(trace.reads());
-        const bool isAligned = !isWrite && part.plan && !part.tensor.liesOn(part.plan);
-        TRY(order.addStream({part.label, part.tensor, 0, isWrite, k}, isAligned ? part.plan : nullptr));
+        const bool isAligned = !isWrite && part.port.bands && !part.tensor.liesOn(part.port.bands);
+        TRY(order.addStream({part.label, part.tensor, 0, isWrite, k}, isAligned ? part.port.bands : nullptr));
     }
     return order;
 }
 
 Result<AccessOrder> AccessOrder::asRun(const Operation& operation, Index cacheBytes) {
     AccessOrder order(operation, cacheBytes);
-    const Trace& trace = order.trace_;
-    if (operation.kind == OperationKind::View || operation.kind == OperationKind::Build || trace.failure() ||
-        trace.total() == 0)
-        return asWritten(operation, cacheBytes);
+    const std::optional<Participant>& written = order.trace_.written();
+    if (written) order.run_ = RunOrder::of(operation, order.trace_);
+    if (!order.run_) return asWritten(operation, cacheBytes);
 
-    order.record_ = recordOf(operation);
-    if (!order.record_) {
-        RunRecord planned{Pass::of(*operation.result->node)};
-        if (!planned.pass.plan) planned.loop = planned.pass.loop();
-        order.record_ = std::make_shared<RunRecord>(std::move(planned));
-    }
-    const Pass& pass = order.record_->pass;
+    const Pass& pass = order.run_->pass();
     for (int k = 0; k < std::ssize(pass.inputs); ++k) {
         const Tensor& input = pass.inputs[k];
         if (!input.isInside()) return asWritten(operation, cacheBytes);
-        TRY(order.addStream({labelOfInput(operation, input), input, 0, false, k + 1},
+        if (input.isPlainNumber) continue;
+        const auto named =
+            std::ranges::find(operation.operands, input.node, [](const Operand& of) { return of.tensor.node; });
+        TRY(order.addStream({named == operation.operands.end() ? "" : named->label, input, 0, false, k + 1},
                             pass.needsAligning(input) ? pass.plan : nullptr));
     }
-    if (trace.written()) TRY(order.addStream({operation.label, trace.written()->tensor, 0, true, 0}, nullptr));
+    if (written->touchesMemory()) TRY(order.addStream({written->label, written->tensor, 0, true, 0}, nullptr));
     return order;
 }
 
@@ -191,21 +209,22 @@ void AccessOrder::feed(Index first, Index end, const Sink& sink) const {
     const Index width = std::ssize(streams_);
     const Index step = first / width;
     Batcher batcher(*this, first, end, sink);
-    if (!record_) {
+    if (!run_) {
         batcher.startAt(step * width);
         feedSteps(step, batcher);
-    } else if (const BandPlanPtr& plan = record_->pass.plan) {
+    } else if (const BandPlanPtr& plan = pass()->plan) {
         const BandCell start = plan->cellAtStep(step);
         for (int leaf = start.leaf; leaf < plan->leafCount() && !batcher.isDone(); ++leaf) {
-            const LoopPlan loop = record_->pass.loop(leaf);
+            const LoopPlan loop = pass()->loop(leaf);
             const Index tile = leaf == start.leaf ? loop.tileOf(start.local) : 0;
             if (leaf == start.leaf) batcher.startAt((plan->firstStepOf(leaf) + loop.cellsBefore(tile)) * width);
             feedLoop(loop, leaf, tile, batcher);
         }
     } else {
-        const Index tile = record_->loop.tileOf(step);
-        batcher.startAt(record_->loop.cellsBefore(tile) * width);
-        feedLoop(record_->loop, std::nullopt, tile, batcher);
+        const LoopPlan& loop = run_->loopAt(0);
+        const Index tile = loop.tileOf(step);
+        batcher.startAt(loop.cellsBefore(tile) * width);
+        feedLoop(loop, std::nullopt, tile, batcher);
     }
     batcher.flush();
 }
@@ -231,44 +250,11 @@ void AccessOrder::feedSteps(Index firstStep, Batcher& batcher) const {
     }
 }
 
-// A tile starts by turning its transposed inputs. In each block the other inputs are gathered one after the other,
-// except that a lone kernel reads contiguous inputs and writes its result in the same sweep, a vector at a time.
 void AccessOrder::feedLoop(const LoopPlan& loop, std::optional<int> leaf, Index firstTile, Batcher& batcher) const {
-    const Pass& pass = record_->pass;
-    const bool isOneSweep = !pass.keepsWrittenOrder && pass.program.listing().size() <= 1;
-    std::vector<Batcher::Walker> turned;
-    std::vector<Batcher::Walker> gathered;
-    std::vector<Batcher::Walker> swept;
-    int widest = 1;
-    for (int k = 0; k < std::ssize(streams_); ++k) {
-        const auto& [label, tensor, region, isWrite, source] = streams_[k];
-        const bool isLocal = leaf && (isWrite || pass.readsLeavesOf(tensor));
-        const Reading reading = pass.keepsWrittenOrder ? Reading::Strided : loop.readingOf(source);
-        const Layout walk = pass.keepsWrittenOrder ? (isWrite ? pass.output : tensor.layout) : loop.walkOf(source);
-        (reading == Reading::Transposed                              ? turned
-         : isWrite || (isOneSweep && reading == Reading::Contiguous) ? swept
-                                                                     : gathered)
-            .push_back({k, walk.merged(), isLocal ? leaf : std::nullopt});
-        widest = std::max(widest, sizeOf(tensor.dtype));
-    }
-    // A result that is streamed past the cache is first computed in a scratch block.
-    const std::size_t late = pass.streams() && !pass.program.isCopy() && swept.size() > 1 ? 1 : 0;
-    const std::span together = std::span(swept).first(swept.size() - late);
-    const Index lanes = std::max(kernels::vectorBytes() / widest, 1);
-
-    for (Index number = firstTile; number < loop.tileCount() && !batcher.isDone(); ++number) {
-        const Tile tile = loop.tileAt(number);
-        for (const Batcher::Walker& input : turned) {
-            const Stream& stream = streams_[input.stream];
-            forEachTransposedRun(loop, tile, stream.source, stream.tensor,
-                                 [&](const Cursor::Run& run) { batcher.add(input, run); });
-        }
-        loop.forEachBlock(tile, [&](const Block& block) {
-            for (const Batcher::Walker& input : gathered) batcher.walk({&input, 1}, block.first, block.count);
-            if (!together.empty()) batcher.walk(together, block.first, block.count, lanes);
-            if (late > 0) batcher.walk({&swept.back(), 1}, block.first, block.count);
-        });
-    }
+    const TileOrder order(loop, pass()->program, pass()->writing);
+    TileReplay replay(*this, loop, leaf, order, batcher);
+    for (Index tile = firstTile; tile < loop.tileCount() && !batcher.isDone(); ++tile)
+        order.visit(loop.tileAt(tile), replay);
 }
 
 }  // namespace stridescope

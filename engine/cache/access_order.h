@@ -4,8 +4,7 @@
 #include <span>
 
 #include "engine/cache/address_space.h"
-#include "engine/ops/pass.h"
-#include "engine/stepping/trace.h"
+#include "engine/stepping/run_order.h"
 #include "engine/worksheet/evaluation.h"
 
 namespace stridescope {
@@ -18,8 +17,8 @@ struct MemoryAccess {
     int stream = 0;
 };
 
-/// An operation's accesses as one worker makes them. Plain numbers, fills and scratch buffers make none, and aligning
-/// an operand is a pass of its own. Nothing is stored: any stretch is derived on demand.
+/// An operation's accesses as one worker makes them. Plain numbers, accumulators, fills and scratch buffers make none,
+/// and aligning an operand is a pass of its own. Nothing is stored: any range is derived on demand.
 class AccessOrder {
 public:
     /// What one operand, or the result, contributes: an access for each cell that is walked.
@@ -33,12 +32,12 @@ public:
         int source = 0;
     };
 
-    /// Gets the accesses in order, a batch at a time, and answers whether it wants more.
+    /// Gets the accesses in order, a batch at a time, and returns whether it wants more.
     using Sink = std::function<bool(std::span<const MemoryAccess>)>;
 
-    /// Step by step of the trace, up to the access that fails.
+    /// Follows the trace step by step, up to the access that fails.
     static Result<AccessOrder> asWritten(const Operation& operation, Index cacheBytes);
-    /// Tile by tile of the pass and the loop plan that the kernels execute. Where no kernel walks the operation (a
+    /// Follows the loop plan and the TileOrder that the kernels execute. Where no kernel walks the operation (a
     /// view, a built tensor, a run that leaves its storage), it is the written order.
     static Result<AccessOrder> asRun(const Operation& operation, Index cacheBytes);
 
@@ -48,7 +47,7 @@ public:
     const AddressSpace& space() const { return space_; }
     const std::vector<Stream>& streams() const { return streams_; }
     /// Null if it follows the trace.
-    const Pass* pass() const { return record_ ? &record_->pass : nullptr; }
+    const Pass* pass() const { return run_ ? &run_->pass() : nullptr; }
 
     /// The cells that are walked, and the accesses that this makes.
     Index steps() const { return trace_.reachable(); }
@@ -56,11 +55,12 @@ public:
     /// Each step counts for one access of each stream. In the run order, those need not belong to one cell.
     Index accessesBefore(Index step) const;
 
-    /// The accesses [first, end). Finding the first costs no more than one tile does.
+    /// Hands the accesses [first, end) to the sink. Finding the first costs no more than one tile does.
     void feed(Index first, Index end, const Sink& sink) const;
 
 private:
     class Batcher;
+    class TileReplay;
 
     AccessOrder(const Operation& operation, Index cacheBytes) : trace_(operation), space_(cacheBytes) {}
 
@@ -69,7 +69,7 @@ private:
     void feedLoop(const LoopPlan& loop, std::optional<int> leaf, Index firstTile, Batcher& batcher) const;
 
     Trace trace_;
-    std::shared_ptr<const RunRecord> record_;
+    std::optional<RunOrder> run_;
     AddressSpace space_;
     std::vector<Stream> streams_;
 };

@@ -5,6 +5,8 @@
 
 #include "engine/codegen/spelling.h"
 #include "engine/core/text.h"
+#include "engine/ops/generated.h"
+#include "engine/ops/given.h"
 #include "engine/ops/node.h"
 #include "engine/platform/file_stamp.h"
 
@@ -54,7 +56,7 @@ Term emitArange(const Site& site) {
     if (site["step"].text != "1") arguments += ", " + site.plain("step");
 
     const Tensor& result = site.result();
-    const auto& ramp = *result.node->as<recipe::Generated>();
+    const auto& ramp = result.node->as<recipe::Generated>()->generator;
     if (ramp.first.dtype() != DType::Int64) return emitFloatRamp(site, writer.numpyCall("arange", arguments));
     if (result.count() == 0) return writer.valuesOf(result);
     const double furthest = std::abs(ramp.first.toDouble()) + std::abs(ramp.step.toDouble()) * result.count();

@@ -6,6 +6,8 @@
 #include "engine/kernels/program.h"
 #include "engine/ops/access.h"
 #include "engine/ops/node.h"
+#include "engine/ops/pointwise.h"
+#include "engine/ops/reduction.h"
 
 namespace stridescope::python {
 namespace {
@@ -241,7 +243,7 @@ std::optional<Term> emitComputation(const Site& site) {
     makeTensor(writer, x, x.dtype);
     switch (site.operation->kind) {
         case OperationKind::View: return x.term;
-        case OperationKind::Reduction: return emitReduction(site, x, node.as<recipe::Reduction>()->kind);
+        case OperationKind::Reduction: return emitReduction(site, x, node.as<recipe::Reduction>()->reduction);
         case OperationKind::Copy:
             return x.dtype == node.dtype() ? writer.copy(x.term) : writer.cast(x.term, node.dtype());
         default:

@@ -4,10 +4,10 @@
 
 #include <bit>
 
-#include "engine/compare/block_scan.h"
-#include "engine/compare/number_reader.h"
 #include "engine/core/float_format.h"
 #include "engine/core/text.h"
+#include "engine/execution/chunked_reducer.h"
+#include "engine/statistics/number_reader.h"
 
 namespace stridescope {
 namespace {
@@ -52,7 +52,7 @@ private:
     double stepsPerUnit_ = 0;
 };
 
-/// What one band has seen.
+/// The errors of one chunk, or of several that were merged.
 struct ErrorFigures {
     ErrorTally errors;
     Index nonFiniteMismatches = 0;
@@ -93,8 +93,8 @@ struct ErrorFigures {
 };
 
 template <typename Number>
-ErrorFigures measureBand(const HeldTensor& reference, const HeldTensor& suspect, const Tolerance tolerance,
-                         ScanBlocks& blocks) {
+ErrorFigures measureChunk(const HeldTensor& reference, const HeldTensor& suspect, const Tolerance tolerance,
+                          ChunkBlocks& blocks) {
     ErrorFigures figures = ErrorFigures::over(reference.tensor.shape());
     const UlpRuler ulps(coarserFloatOf(reference.tensor.dtype, suspect.tensor.dtype));
     const auto measure = [&](const Number& a, const Number& b, Index flat) -> ErrorTally {
@@ -118,12 +118,12 @@ ErrorFigures measureBand(const HeldTensor& reference, const HeldTensor& suspect,
         return {1, disagrees ? 1 : 0, static_cast<double>(error), static_cast<double>(error)};
     };
 
-    NumberReader<Number> referenceReader(reference);
-    NumberReader<Number> suspectReader(suspect);
+    NumberReader referenceReader(reference);
+    NumberReader suspectReader(suspect);
     std::vector<ErrorTally> cells;
     while (blocks.next()) {
-        const Number* a = referenceReader.read(blocks.first(), blocks.count());
-        const Number* b = suspectReader.read(blocks.first(), blocks.count());
+        const auto a = referenceReader.read<Number>(blocks.first(), blocks.count());
+        const auto b = suspectReader.read<Number>(blocks.first(), blocks.count());
         cells.resize(blocks.count());
         ErrorTally block;
         for (Index k = 0; k < blocks.count(); ++k) block.add(cells[k] = measure(a[k], b[k], blocks.first() + k));
@@ -161,16 +161,14 @@ Result<Comparison> compare(const HeldTensor& reference, const HeldTensor& suspec
         return fail(FailureKind::ShapeMismatch, "The reference has the shape {} and the suspect {}.", tupleText(shape),
                     tupleText(suspect.tensor.shape()));
     }
-    const auto scanBand = [&](ScanBlocks& blocks) {
+    const auto measure = [&](ChunkBlocks& blocks) {
         return withNumberType(reference.tensor.dtype, suspect.tensor.dtype, [&]<typename Number>(Number) {
-            return measureBand<Number>(reference, suspect, tolerance, blocks);
+            return measureChunk<Number>(reference, suspect, tolerance, blocks);
         });
     };
     const int workers = std::max(reference.tensor.workers, suspect.tensor.workers);
-    const auto bands =
-        TRY(scanInBands<ErrorFigures>({reference.tensor.layout, suspect.tensor.layout}, workers, control, scanBand));
-    ErrorFigures figures = ErrorFigures::over(shape);
-    for (const ErrorFigures& band : bands) figures.add(band);
+    ErrorFigures figures = TRY(ChunkedReducer({reference.operand(), suspect.operand()})
+                                   .reduce(workers, control, measure, std::mem_fn(&ErrorFigures::add)));
 
     Comparison comparison{.errors = figures.errors,
                           .nonFiniteMismatches = figures.nonFiniteMismatches,

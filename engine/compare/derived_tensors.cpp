@@ -1,8 +1,9 @@
 #include "engine/compare/derived_tensors.h"
 
 #include "engine/compare/diagnosis/verification.h"
-#include "engine/ops/build.h"
 #include "engine/ops/copy.h"
+#include "engine/ops/generated.h"
+#include "engine/ops/given.h"
 #include "engine/ops/pointwise.h"
 #include "engine/ops/promotion.h"
 

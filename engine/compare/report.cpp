@@ -1,6 +1,7 @@
 #include "engine/compare/report.h"
 
 #include "engine/core/text.h"
+#include "engine/ops/given.h"
 #include "engine/ops/node.h"
 #include "engine/statistics/statistics.h"
 

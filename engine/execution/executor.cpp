@@ -55,17 +55,17 @@ tbb::task_arena& arenaOf(int workers) {
 
 class TimedRun {
 public:
-    TimedRun(Index count, int workers, RunControl& control, const BandWork& work)
-        : timeline_{workers, std::vector<BandTiming>(count)}, control_(control), work_(work) {}
+    TimedRun(Index count, int workers, RunControl& control, const TaskWork& work)
+        : timeline_{workers, std::vector<TaskTiming>(count)}, control_(control), work_(work) {}
 
-    void runBand(Index band) {
+    void runTask(Index task) {
         if (control_.isCancelled()) return;
         const int thread = timeline_.workers == 1 ? 0 : tbb::this_task_arena::current_thread_index();
         assert(thread >= 0 && thread < timeline_.workers);
         if (thread_local bool isCounted = false; thread > 0 && !std::exchange(isCounted, true)) ++startedThreads;
         const Index start = elapsedNs();
-        work_(band, thread);
-        timeline_.bands[band] = {thread, start, elapsedNs()};
+        work_(task, thread);
+        timeline_.tasks[task] = {thread, start, elapsedNs()};
     }
 
     Result<Timeline> finish() && {
@@ -81,14 +81,14 @@ private:
 
     Timeline timeline_;
     RunControl& control_;
-    const BandWork& work_;
+    const TaskWork& work_;
     Clock::time_point began_ = Clock::now();
 };
 
 void runBranch(const BandPlan& plan, int position, bool acrossImages, TimedRun& run) {
     const BandPlan::Branch& branch = plan.tree()[position];
     if (branch.isLeaf()) {
-        run.runBand(branch.leaf);
+        run.runTask(branch.leaf);
         return;
     }
     const auto left = [&] { runBranch(plan, branch.left, acrossImages, run); };
@@ -118,23 +118,23 @@ int defaultWorkers() {
     return cores;
 }
 
-Result<Timeline> runBands(Index count, int workers, RunControl& control, const BandWork& work) {
+Result<Timeline> runTasks(Index count, int workers, RunControl& control, const TaskWork& work) {
     if (count <= 1) workers = 1;
     TRY(checkThreadsStart(workers));
     TimedRun run(count, workers, control, work);
     if (workers == 1) {
-        for (Index band = 0; band < count; ++band) run.runBand(band);
+        for (Index task = 0; task < count; ++task) run.runTask(task);
     } else {
         arenaOf(workers).execute([&] {
-            tbb::parallel_for(Index{0}, count, [&](Index band) { run.runBand(band); }, tbb::simple_partitioner());
+            tbb::parallel_for(Index{0}, count, [&](Index task) { run.runTask(task); }, tbb::simple_partitioner());
         });
     }
     return std::move(run).finish();
 }
 
 Result<Timeline> runForks(const BandPlan& plan, int workers, bool acrossImages, RunControl& control,
-                          const BandWork& work) {
-    if (workers == 1) return runBands(plan.leafCount(), 1, control, work);
+                          const TaskWork& work) {
+    if (workers == 1) return runTasks(plan.leafCount(), 1, control, work);
     TRY(checkThreadsStart(workers));
     TimedRun run(plan.leafCount(), workers, control, work);
     arenaOf(workers).execute([&] { runBranch(plan, 0, acrossImages, run); });

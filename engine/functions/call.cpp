@@ -7,8 +7,8 @@
 #include "engine/core/text.h"
 #include "engine/io/file_limits.h"
 #include "engine/ops/access.h"
-#include "engine/ops/build.h"
 #include "engine/ops/copy.h"
+#include "engine/ops/given.h"
 #include "engine/values/footprint.h"
 #include "engine/values/plain_values.h"
 
@@ -76,17 +76,8 @@ Status admitResult(Value& value) {
 }
 
 OperationKind kindOf(const Operation& operation, const Tensor& result) {
-    const Node& node = *result.node;
-    if (std::ranges::any_of(operation.operands,
-                            [&](const Operand& operand) { return operand.tensor.node == result.node; }))
-        return OperationKind::View;
-    if (node.as<recipe::Write>() != nullptr) return OperationKind::Write;
-    if (node.as<recipe::Reduction>() != nullptr) return OperationKind::Reduction;
-    const auto* pointwise = node.as<recipe::Pointwise>();
-    if (pointwise == nullptr) return OperationKind::Build;
-    return !pointwise->op                         ? OperationKind::Copy
-           : pointwise->op == kernels::Op::Select ? OperationKind::Select
-                                                  : OperationKind::Pointwise;
+    const auto hasItsNode = [&](const Operand& operand) { return operand.tensor.node == result.node; };
+    return std::ranges::any_of(operation.operands, hasItsNode) ? OperationKind::View : result.node->recipe().kind();
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "engine/io/npy_header.h"
 #include "engine/io/readers.h"
 #include "engine/io/zip_reader.h"
+#include "engine/ops/given.h"
 #include "engine/storage/memory.h"
 
 namespace stridescope::io {

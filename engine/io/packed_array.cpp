@@ -5,7 +5,7 @@
 
 #include "engine/core/text.h"
 #include "engine/io/readers.h"
-#include "engine/ops/build.h"
+#include "engine/ops/given.h"
 
 namespace stridescope::io {
 

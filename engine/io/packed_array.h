@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/io/tensor_file.h"
+#include "engine/ops/given.h"
 #include "engine/ops/node.h"
 
 /// What the readers of all binary formats share: the cells of a member, back to back in a buffer.

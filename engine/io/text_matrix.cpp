@@ -11,7 +11,7 @@
 #include "engine/io/text_cell.h"
 #include "engine/io/text_encoding.h"
 #include "engine/io/text_frame.h"
-#include "engine/ops/build.h"
+#include "engine/ops/given.h"
 #include "engine/storage/memory.h"
 
 namespace stridescope::io {

@@ -21,7 +21,7 @@ public:
     /// Reads cells of `dtype` in the row-major order of `layout`.
     BlockReader(const Storage& storage, DType dtype, const Layout& layout);
 
-    /// The steps [first, first + count), side by side. The pointer is good until the next call.
+    /// Returns the cells of the steps [first, first + count), side by side. The pointer is good until the next call.
     const void* read(Index first, Index count);
 
     /// The same, cast to another dtype.
@@ -30,7 +30,7 @@ public:
     /// The same as `read`, into the caller's memory.
     void readInto(void* out, Index first, Index count);
 
-    /// Adds these steps to what is fetched. For a clean storage whose runs are contiguous.
+    /// Adds these steps to what is prefetched. For a clean storage whose runs are contiguous.
     void announce(Index first, Index count, kernels::Lookahead& ahead) const;
 
     /// Whether the cells can be used just as they lie.
@@ -39,7 +39,7 @@ public:
     const std::byte* cleanCells() const { return clean_; }
 
 private:
-    /// What `values_` holds, so that a stretched operand is laid out once and not for every block.
+    /// What `values_` holds, so that a broadcast operand is laid out once and not for every block.
     struct Held {
         Index address = 0;
         Index phase = 0;

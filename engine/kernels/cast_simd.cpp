@@ -43,7 +43,7 @@ HWY_INLINE Vector<int32_t> floatToInteger(Vector<float> value) {
 template <typename Out, typename Produce>
 HWY_INLINE Vector<Out> demotedFrom(Index position, const Produce& produce) {
 #if HWY_TARGET == HWY_SCALAR
-    // Highway's one-lane `DemoteTo` turns infinity into the largest float.
+    // Highway's one-lane `DemoteTo` converts infinity to the largest float.
     return splat(static_cast<Out>(hn::GetLane(produce(position))));
 #else
     const hn::Half<Tag<Out>> half;

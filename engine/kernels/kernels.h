@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 
-#include "engine/core/dtype.h"
 #include "engine/core/index.h"
+#include "engine/core/scalar.h"
+#include "engine/kernels/op.h"
 
 /// The inner loops, behind plain pointers and counts. Each is chosen for this CPU at run time.
 ///
@@ -13,70 +15,28 @@
 /// cell's result does not depend on its position in the call. Bools are the bytes 0 and 1.
 namespace stridescope::kernels {
 
-enum class Op {
-    // Two inputs, and a result of their type.
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    FloorDivide,
-    Remainder,
-    Power,
-    Maximum,
-    Minimum,
-    And,
-    Or,
-    Xor,
-    // Two inputs, and a bool result.
-    Less,
-    LessEqual,
-    Greater,
-    GreaterEqual,
-    Equal,
-    NotEqual,
-    // One input, and a result of its type.
-    Negate,
-    Invert,
-    Abs,
-    Sqrt,
-    Exp,
-    Log,
-    Sin,
-    Cos,
-    Tanh,
-    Sigmoid,
-    Relu,
-    Silu,
-    Gelu,
-    Floor,
-    // One input, and a bool result.
-    IsNan,
-    IsInf,
-    // One complex input, and a result of its component's type. Abs takes one too.
-    Real,
-    Imag,
-    // Value, lowest and highest, all of one type: minimum(highest, maximum(lowest, value)), so a tie keeps the value.
-    Clamp,
-    // A bool mask, yes and no. It copies bits, so it takes any dtype but a complex one.
-    Select,
-};
-
-/// The dtype that `op` is computed in for cells of `dtype`. Widening to it, computing, and casting back gives
+/// Returns the dtype that `op` is computed in for cells of `dtype`. Widening to it, computing, and casting back gives
 /// NumPy's result. It is int32 or int64 for the narrower integers and float32 for the narrower floats, unless the
 /// operation has a kernel for `dtype` itself.
 DType computeTypeOf(Op op, DType dtype);
 
+/// Computes `op` for `count` cells.
 /// `type` is a result of `computeTypeOf`, for an operation that NumPy has for that kind of dtype. Values are NumPy's:
 /// integers wrap, integer division by zero gives 0, and on bools Add and Maximum are Or, Multiply and Minimum are
 /// And, and Invert is Not. An integer to a negative power is the exact power cut towards zero, as in PyTorch.
 /// `out` overlaps no input.
 void apply(Op op, DType type, std::span<const void* const> inputs, void* out, Index count);
 
+/// Combines the cells with a running result one after the other, so that a floating sum is rounded as a plain loop
+/// rounds it. Without a running result, the first cell starts one. `op` is Add, Maximum, Minimum, And or Or, and `type`
+/// is as for `apply`.
+Scalar fold(Op op, DType type, const std::optional<Scalar>& running, const void* cells, Index count);
+
 /// Compares int64 with uint64 exactly, which no common dtype can.
 void compareSignedWithUnsigned(Op comparison, const void* signedInput, const void* unsignedInput, void* out,
                                Index count);
 
-/// Any dtype to any other, by the law of `Scalar::as`. From bool to bool it turns every byte but 0 into 1.
+/// Casts any dtype to any other, by the law of `Scalar::as`. From bool to bool, every byte but 0 becomes 1.
 void cast(DType from, DType to, const void* in, void* out, Index count);
 
 // The functions below move elements of 1, 2, 4, 8 or 16 bytes, whose pointers need no alignment at all.

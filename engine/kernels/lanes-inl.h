@@ -81,7 +81,7 @@ HWY_INLINE void storeAll(void* out, Index count, const Produce& produce) {
     }
 }
 
-/// Four vectors a turn hide the loop's own cost behind a function of a few instructions.
+/// Four vectors in each iteration hide the loop's own cost behind a function of a few instructions.
 inline constexpr int kCheapUnroll = HWY_TARGET == HWY_SCALAR ? 1 : 4;
 
 template <typename Cell, typename Lane, typename Out, auto function, int kUnroll>

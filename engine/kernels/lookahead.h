@@ -7,8 +7,9 @@
 
 namespace stridescope::kernels {
 
-/// Memory that will be read next. A loop that reads a tile, turns it and then writes it leaves the memory bus idle
-/// most of the time; fetching these lines evenly during all that keeps it busy. It never dereferences an address.
+/// Prefetches the memory that will be read next. A loop that reads a tile, transposes it and then writes it leaves the
+/// memory bus idle most of the time; fetching these lines evenly during all that keeps it busy. It never dereferences
+/// an address.
 class Lookahead {
 public:
     void clear() {

@@ -21,7 +21,7 @@ struct DeviationSums {
     double squared = 0;
 };
 
-/// Takes in the counts and extremes of whole vectors, and answers how many cells those were.
+/// Takes in the counts and extremes of whole vectors, and returns how many cells those were.
 template <class D, typename T>
 Index countFloats(D d, const T* cells, Index count, Moments& moments) {
     const auto lanes = static_cast<Index>(hn::Lanes(d));

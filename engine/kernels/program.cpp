@@ -21,40 +21,7 @@ Op mirrored(Op comparison) {
     }
 }
 
-double guessedNs(Op op) {
-    switch (op) {
-        case Op::FloorDivide:
-        case Op::Remainder:
-        case Op::Power: return 8;
-        case Op::Exp:
-        case Op::Log:
-        case Op::Sin:
-        case Op::Cos:
-        case Op::Tanh:
-        case Op::Sigmoid:
-        case Op::Silu:
-        case Op::Gelu: return 1;
-        default: return 0.08;
-    }
-}
-
 }  // namespace
-
-std::string_view nameOf(Op op) {
-    static constexpr std::array kNames{
-        "add",     "subtract",    "multiply",   "divide",      "floor_divide", "remainder",  "power",   "maximum",
-        "minimum", "bitwise_and", "bitwise_or", "bitwise_xor", "less",         "less_equal", "greater", "greater_equal",
-        "equal",   "not_equal",   "negative",   "invert",      "abs",          "sqrt",       "exp",     "log",
-        "sin",     "cos",         "tanh",       "sigmoid",     "relu",         "silu",       "gelu",    "floor",
-        "isnan",   "isinf",       "real",       "imag",        "clamp",        "select",
-    };
-    static_assert(kNames.size() == static_cast<std::size_t>(Op::Select) + 1);
-    return kNames[static_cast<std::size_t>(op)];
-}
-
-bool isComparison(Op op) {
-    return op >= Op::Less && op <= Op::NotEqual;
-}
 
 Program::Slot Program::addInput(DType dtype) {
     return {dtype, true, inputCount_++};
@@ -78,7 +45,7 @@ Program::Slot Program::apply(Op op, std::span<const Slot> operands, DType operan
         const bool isMask = op == Op::Select && k == 0;
         widened[k] = isMask ? cast(operands[k], DType::Bool) : cast(cast(operands[k], operandType), computeType);
     }
-    const bool givesBool = isComparison(op) || op == Op::IsNan || op == Op::IsInf;
+    const bool givesBool = traitsOf(op).typing == kernels::Typing::Predicate;
     const DType computed = givesBool ? DType::Bool : op == Op::Select ? computeType : componentOf(computeType);
     return cast(append(op, std::span(widened).first(operands.size()), computed), resultType);
 }
@@ -117,7 +84,7 @@ void Program::run(std::span<const void* const> inputs, void* out, Index count, R
 
 double Program::nsPerCell() const {
     double sum = 0;
-    for (const Instruction& instruction : instructions_) sum += guessedNs(instruction.op.value_or(Op::Add));
+    for (const Instruction& instruction : instructions_) sum += traitsOf(instruction.op.value_or(Op::Add)).nsPerCell;
     return sum;
 }
 

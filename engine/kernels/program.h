@@ -11,9 +11,6 @@
 
 namespace stridescope {
 
-std::string_view nameOf(kernels::Op op);
-bool isComparison(kernels::Op op);
-
 /// A list of kernel calls that is interpreted once per block. Fusing operations is appending them to one list, and
 /// since each is cast back to its own dtype, the bits are those of running them one by one.
 class Program {
@@ -36,11 +33,12 @@ public:
 
     /// With no instructions, the result is input 0.
     bool isCopy() const { return instructions_.empty(); }
+    std::size_t size() const { return instructions_.size(); }
 
     /// Puts the last instruction's result for `count` cells in `out`.
     void run(std::span<const void* const> inputs, void* out, Index count, Registers& registers) const;
 
-    /// A rough guess, good enough to tell whether threads would pay.
+    /// A rough guess, good enough to decide whether threads pay.
     double nsPerCell() const;
 
     /// One entry for each instruction: "uint8 to float64", "divide float64".

@@ -1,7 +1,9 @@
 // The operations on real numbers that no vector instruction helps with.
 
 #include <cmath>
+#include <cstring>
 #include <numbers>
+#include <stdexcept>
 #include <type_traits>
 
 #include "engine/kernels/loops.h"
@@ -98,7 +100,42 @@ Loop scalarLoopOf(Op op) {
     }
 }
 
+template <typename T>
+Scalar foldAs(Op op, DType type, const std::optional<Scalar>& running, const void* first, Index count) {
+    const std::span cells(static_cast<const T*>(first), count);
+    const auto foldWith = [&](auto combine) {
+        T result;
+        std::memcpy(&result, running ? running->data() : first, sizeof result);
+        for (const T cell : cells.subspan(running ? 0 : 1)) result = combine(result, cell);
+        return Scalar(type, &result);
+    };
+    // As in the vector kernels, NaN wins and a tie goes to the later cell. Of bools, Or is the maximum.
+    switch (op) {
+        case Op::Or:
+        case Op::Maximum: return foldWith([](T a, T b) { return a > b || std::isnan(a) ? a : b; });
+        case Op::And:
+        case Op::Minimum: return foldWith([](T a, T b) { return a < b || std::isnan(a) ? a : b; });
+        case Op::Add:
+            return foldWith([](T a, T b) {
+                if constexpr (std::is_integral_v<T>) return static_cast<T>(static_cast<std::uint64_t>(a) + b);
+                return static_cast<T>(a + b);
+            });
+        default: throw std::logic_error("no kernel folds with " + std::string(nameOf(op)));
+    }
+}
+
 }  // namespace
+
+Scalar fold(Op op, DType type, const std::optional<Scalar>& running, const void* cells, Index count) {
+    switch (type) {
+        case DType::Int32: return foldAs<std::int32_t>(op, type, running, cells, count);
+        case DType::Int64: return foldAs<std::int64_t>(op, type, running, cells, count);
+        case DType::UInt64: return foldAs<std::uint64_t>(op, type, running, cells, count);
+        case DType::Float32: return foldAs<float>(op, type, running, cells, count);
+        case DType::Float64: return foldAs<double>(op, type, running, cells, count);
+        default: return foldAs<std::uint8_t>(op, type, running, cells, count);
+    }
+}
 
 Loop scalarLoop(Op op, DType type) {
     switch (type) {

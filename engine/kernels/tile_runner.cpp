@@ -11,6 +11,7 @@ TileRunner::TileRunner(const LoopPlan& plan, const Program& program, const LoopM
     : plan_(plan),
       program_(program),
       memory_(memory),
+      order_(plan, program, memory.writing),
       output_(plan.walkOf(0).merged()),
       blockInputs_(memory.inputs.size()) {
     if (output_.rank() == 0) output_ = {{1}, {1}, output_.offset};
@@ -21,53 +22,44 @@ TileRunner::TileRunner(const LoopPlan& plan, const Program& program, const LoopM
         outputRows_->strides.resize(plan.firstColumnAxis());
         outputRows_ = outputRows_->merged();
     }
+    if (memory.writing == Writing::Streamed) stream_.emplace(plan.panelRows());
     sources_.reserve(memory.inputs.size());
     for (const auto& [storage, dtype] : memory.inputs) {
         const int operand = static_cast<int>(sources_.size()) + 1;
         Source& source = sources_.emplace_back(Source{BlockReader(*storage, dtype, plan.walkOf(operand))});
         const Reading reading = plan.readingOf(operand);
         if (reading == Reading::Transposed) source.transposer.emplace(plan, operand, *storage, dtype);
-        source.looksOneBlockAhead =
-            memory.streams && reading == Reading::Contiguous && source.reader.cleanCells() != nullptr;
+        source.looksOneBlockAhead = stream_ && reading == Reading::Contiguous && source.reader.cleanCells() != nullptr;
+        looksOneBlockAhead_ |= source.looksOneBlockAhead;
     }
-    if (memory.streams) stream_.emplace(plan.panelRows());
 }
 
 void TileRunner::run(Index tileNumber) {
     const Tile tile = plan_.tileAt(tileNumber);
-    if (plan_.isTiled()) turn(tileNumber, tile);
+    if (plan_.isTiled()) announceNextTile(tileNumber, tile);
     if (outputRows_) locateRows(tile);
     panelRow_ = tile.firstRow % plan_.panelRows();
-    if (outputRows_ && program_.isCopy() && sources_.front().transposer) {
-        for (Index row = 0; row < tile.rows; ++row)
-            writeRun(sources_.front().transposer->row(row), rowTargets_[row], tile.columns, row);
-    } else {
-        plan_.forEachBlock(tile, [&](const Block& block) { runBlock(block); });
-    }
+    order_.visit(tile, *this);
 }
 
 void TileRunner::finish() {
     if (stream_) stream_->finish();
 }
 
-// The next tile is fetched while this one is turned and, if it is streamed, while it is written.
-void TileRunner::turn(Index tileNumber, const Tile& tile) {
+// The next tile is fetched while this one is transposed and, if it is streamed, while it is written.
+void TileRunner::announceNextTile(Index tileNumber, const Tile& tile) {
     nextTile_.clear();
     Index cellBytes = stream_ ? memory_.outputSize : 0;
-    for (std::size_t k = 0; k < sources_.size(); ++k) {
-        if (!sources_[k].transposer) continue;
-        cellBytes += sizeOf(memory_.inputs[k].dtype);
+    for (const int operand : order_.transposed()) {
+        cellBytes += sizeOf(memory_.inputs[operand - 1].dtype);
         if (tileNumber + 1 < plan_.tileCount())
-            sources_[k].transposer->announce(plan_.tileAt(tileNumber + 1), nextTile_);
+            sources_[operand - 1].transposer->announce(plan_.tileAt(tileNumber + 1), nextTile_);
     }
     nextTile_.spreadOver(std::max<Index>(tile.rows * tile.columns * cellBytes, 1));
-    for (Source& source : sources_) {
-        if (source.transposer) source.transposer->turn(tile, nextTile_);
-    }
 }
 
 // The very next row of a tile is needed sooner than memory can answer, so it is one further down that is fetched.
-void TileRunner::announceNext(const Block& block) {
+void TileRunner::announceNextBlock(const Block& block) {
     constexpr Index kRowsAhead = 4;
     const Index next =
         block.first + (plan_.isTiled() && !plan_.joinsRows() ? kRowsAhead * plan_.columnCount() : block.count);
@@ -95,21 +87,36 @@ std::byte* TileRunner::targetOf(const Block& block) const {
     return memory_.output + output_.addressAt(block.first) * memory_.outputSize;
 }
 
-void TileRunner::runBlock(const Block& block) {
-    for (std::size_t k = 0; k < sources_.size(); ++k) {
-        Source& source = sources_[k];
-        blockInputs_[k] =
-            source.transposer ? source.transposer->row(block.tileRow) : source.reader.read(block.first, block.count);
+void TileRunner::transpose(int operand, const Tile& tile) {
+    sources_[operand - 1].transposer->transpose(tile, nextTile_);
+}
+
+void TileRunner::gather(int operand, const Block& block) {
+    blockInputs_[operand - 1] = sources_[operand - 1].reader.read(block.first, block.count);
+}
+
+void TileRunner::compute(const Block& block) {
+    for (const int operand : order_.transposed())
+        blockInputs_[operand - 1] = sources_[operand - 1].transposer->row(block.tileRow);
+    // Reading a clean, contiguous input only takes its address.
+    for (const int operand : order_.inLockstep()) {
+        if (operand > 0) gather(operand, block);
     }
-    if (stream_) announceNext(block);
-    if (program_.isCopy()) {
-        write(blockInputs_.front(), block);
-    } else if (std::byte* target = stream_ ? nullptr : targetOf(block)) {
-        program_.run(blockInputs_, target, block.count, registers_);
-    } else {
-        program_.run(blockInputs_, result_.reserve(block.count * memory_.outputSize), block.count, registers_);
-        write(result_.data(), block);
+    if (looksOneBlockAhead_) announceNextBlock(block);
+    results_ = blockInputs_.front();
+    if (!program_.isCopy()) {
+        std::byte* const target = order_.storesLate() ? nullptr : targetOf(block);
+        void* const out = target != nullptr ? target : scratch_.reserve(block.count * memory_.outputSize);
+        program_.run(blockInputs_, out, block.count, registers_);
+        if (target != nullptr) return;
+        results_ = out;
     }
+    if (!order_.storesLate()) write(results_, block);
+}
+
+void TileRunner::store(const Block& block) {
+    if (memory_.sink) return memory_.sink(static_cast<const std::byte*>(results_), block);
+    write(results_, block);
 }
 
 void TileRunner::write(const void* values, const Block& block) {

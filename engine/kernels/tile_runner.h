@@ -1,10 +1,11 @@
 #pragma once
 
+#include <functional>
+
 #include "engine/kernels/block_reader.h"
-#include "engine/kernels/program.h"
 #include "engine/kernels/stream_writer.h"
+#include "engine/kernels/tile_order.h"
 #include "engine/kernels/tile_transposer.h"
-#include "engine/traversal/loop_plan.h"
 
 namespace stridescope {
 
@@ -19,11 +20,12 @@ struct LoopMemory {
     /// Address 0 of the output.
     std::byte* output = nullptr;
     int outputSize = 0;
-    /// Whether the output is written past the cache.
-    bool streams = false;
+    Writing writing = Writing::Direct;
+    /// Takes each block of results in place of `output`, if the writing is buffered.
+    std::function<void(const std::byte* results, const Block& block)> sink;
 };
 
-/// One thread's means of running a program over the tiles of a plan.
+/// Runs a program over the tiles of a plan. Each thread has its own.
 class TileRunner {
 public:
     TileRunner(const LoopPlan& plan, const Program& program, const LoopMemory& memory);
@@ -33,26 +35,33 @@ public:
     void finish();
 
 private:
+    friend TileOrder;
+
     struct Source {
         BlockReader reader;
-
-        /// Whether its blocks are fetched ahead one by one. A turned input is fetched tile by tile.
+        /// Whether its blocks are prefetched one by one. A transposed input is prefetched tile by tile.
         bool looksOneBlockAhead = false;
         std::optional<TileTransposer> transposer;
     };
 
-    void turn(Index tileNumber, const Tile& tile);
-    void announceNext(const Block& block);
+    // The steps of the TileOrder.
+    void transpose(int operand, const Tile& tile);
+    void gather(int operand, const Block& block);
+    void compute(const Block& block);
+    void store(const Block& block);
+
+    void announceNextTile(Index tileNumber, const Tile& tile);
+    void announceNextBlock(const Block& block);
     void locateRows(const Tile& tile);
     /// Where the block goes, if that is one run of neighbours; else null.
     std::byte* targetOf(const Block& block) const;
-    void runBlock(const Block& block);
     void write(const void* values, const Block& block);
     void writeRun(const void* values, std::byte* target, Index count, Index tileRow);
 
     const LoopPlan& plan_;
     const Program& program_;
     const LoopMemory& memory_;
+    TileOrder order_;
     Layout output_;
     /// The output's outer axes and rows, if each block is one row of a tile and lies side by side in it.
     std::optional<Layout> outputRows_;
@@ -63,9 +72,12 @@ private:
     std::vector<const void*> blockInputs_;
     kernels::Lookahead nextTile_;
     kernels::Lookahead nextBlock_;
+    bool looksOneBlockAhead_ = false;
     std::optional<kernels::StreamWriter> stream_;
     Program::Registers registers_;
-    Scratch result_;
+    Scratch scratch_;
+    /// Of the block that was computed last.
+    const void* results_ = nullptr;
 };
 
 }  // namespace stridescope

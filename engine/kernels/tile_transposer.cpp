@@ -39,52 +39,52 @@ kernels::Transposition TileTransposer::locate(const Tile& tile) {
                    });
     }
     return {.cellBytes = run * size_,
-
             .columnOffsets = table.bytes.data(),
             .rows = tile.rows,
             .columns = tile.columns / run,
             .isPacked = columns_.rank() == 1 && columns_.strides.front() == tile.rows * run};
 }
 
-void TileTransposer::stage(kernels::Transposition& turn, Index corner) {
-    const Index columnBytes = turn.rows * turn.cellBytes;
-    std::byte* staged = staged_.reserve(turn.columns * columnBytes);
-    const Index together = turn.isPacked ? turn.columns : 1;
-    for (Index column = 0; column < turn.columns; column += together)
-        flat_.readInto(staged + column * columnBytes, (corner + turn.columnOffsets[column]) / size_,
+void TileTransposer::stage(kernels::Transposition& transposition, Index corner) {
+    const Index columnBytes = transposition.rows * transposition.cellBytes;
+    std::byte* staged = staged_.reserve(transposition.columns * columnBytes);
+    const Index together = transposition.isPacked ? transposition.columns : 1;
+    for (Index column = 0; column < transposition.columns; column += together)
+        flat_.readInto(staged + column * columnBytes, (corner + transposition.columnOffsets[column]) / size_,
                        together * columnBytes / size_);
-    stagedOffsets_.resize(turn.columns);
-    for (Index column = 0; column < turn.columns; ++column) stagedOffsets_[column] = column * columnBytes;
-    turn.in = staged;
-    turn.columnOffsets = stagedOffsets_.data();
-    turn.isPacked = true;
+    stagedOffsets_.resize(transposition.columns);
+    for (Index column = 0; column < transposition.columns; ++column) stagedOffsets_[column] = column * columnBytes;
+    transposition.in = staged;
+    transposition.columnOffsets = stagedOffsets_.data();
+    transposition.isPacked = true;
 }
 
-void TileTransposer::turn(const Tile& tile, kernels::Lookahead& ahead) {
+void TileTransposer::transpose(const Tile& tile, kernels::Lookahead& ahead) {
     // Rows a power of two apart would all fall into the same few cache sets; an odd number of lines spreads them.
     const Index rowBytes = tile.columns * size_;
     pitch_ = plan_.joinsRows() ? rowBytes : (ceilDivide(rowBytes, kCacheLineBytes) | 1) * kCacheLineBytes;
-    kernels::Transposition turn = locate(tile);
+    kernels::Transposition transposition = locate(tile);
     if (const std::byte* cells = flat_.cleanCells()) {
-        turn.in = cells + cornerOf(tile);
+        transposition.in = cells + cornerOf(tile);
     } else {
-        stage(turn, cornerOf(tile));
+        stage(transposition, cornerOf(tile));
     }
-    turn.out = transposed_.reserve(tile.rows * pitch_);
-    turn.pitch = pitch_;
-    kernels::transpose(turn, ahead);
+    transposition.out = transposed_.reserve(tile.rows * pitch_);
+    transposition.pitch = pitch_;
+    kernels::transpose(transposition, ahead);
 }
 
 void TileTransposer::announce(const Tile& tile, kernels::Lookahead& ahead) {
     if (flat_.cleanCells() == nullptr) return;
     const std::byte* corner = flat_.cleanCells() + cornerOf(tile);
-    const kernels::Transposition turn = locate(tile);
-    const Index columnBytes = turn.rows * turn.cellBytes;
-    if (turn.isPacked) {
-        ahead.add(corner, turn.columns * columnBytes);
+    const kernels::Transposition transposition = locate(tile);
+    const Index columnBytes = transposition.rows * transposition.cellBytes;
+    if (transposition.isPacked) {
+        ahead.add(corner, transposition.columns * columnBytes);
         return;
     }
-    for (Index column = 0; column < turn.columns; ++column) ahead.add(corner + turn.columnOffsets[column], columnBytes);
+    for (Index column = 0; column < transposition.columns; ++column)
+        ahead.add(corner + transposition.columnOffsets[column], columnBytes);
 }
 
 }  // namespace stridescope

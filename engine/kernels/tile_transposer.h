@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "engine/kernels/block_reader.h"
@@ -14,13 +15,26 @@ class TileTransposer {
 public:
     TileTransposer(const LoopPlan& plan, int operand, const Storage& storage, DType dtype);
 
-    /// `ahead` keeps pace with the bytes that are turned.
-    void turn(const Tile& tile, kernels::Lookahead& ahead);
-    /// A row of the tile that was turned last. If the plan joins rows, the next ones follow with no gap.
+    /// Transposes a tile into this object's buffer. `ahead` keeps pace with the bytes that are transposed.
+    void transpose(const Tile& tile, kernels::Lookahead& ahead);
+    /// A row of the tile that was transposed last. If the plan joins rows, the next ones follow with no gap.
     const std::byte* row(Index number) { return transposed_.data() + number * pitch_; }
 
-    /// Adds this tile to what is fetched.
+    /// Adds this tile to what is prefetched.
     void announce(const Tile& tile, kernels::Lookahead& ahead);
+
+    /// Lists the reads of one tile in the order of `kernels::transpose`, as `visit(column, firstRow, rows)`. A storage
+    /// that is not clean is read column by column.
+    template <typename Visit>
+    static void forEachRead(Index rows, Index columns, Index cellBytes, bool isClean, const Visit& visit) {
+        const Index side = isClean ? kernels::transposeSide(cellBytes) : 1;
+        for (Index group = 0; group < columns; group += side) {
+            for (Index row = 0; row < rows; row += side) {
+                for (Index column = group; column < std::min(group + side, columns); ++column)
+                    visit(column, row, std::min(side, rows - row));
+            }
+        }
+    }
 
 private:
     struct Offsets {
@@ -31,10 +45,10 @@ private:
     /// The byte of the storage that the tile's offsets count from.
     Index cornerOf(const Tile& tile) const;
     Index firstColumnOfTable(const Tile& tile) const;
-    /// The tile's turn, but for where it starts and where it goes.
+    /// Describes the tile's transposition, all but its input and output pointers.
     kernels::Transposition locate(const Tile& tile);
-    /// For a storage that is not clean: reads the columns into memory of its own, and lets the turn start there.
-    void stage(kernels::Transposition& turn, Index corner);
+    /// For a storage that is not clean: reads the columns into memory of its own, and transposes from there.
+    void stage(kernels::Transposition& transposition, Index corner);
 
     const LoopPlan& plan_;
     int size_;
@@ -43,7 +57,7 @@ private:
     Layout walk_;
     /// The column axes, without the shared run.
     Layout columns_;
-    /// In bytes, as is the pitch. The tile that is turned and the one that is announced may need one table each.
+    /// In bytes, as is the pitch. The current tile and the prefetched one may need one table each.
     std::array<Offsets, 2> tables_;
     Scratch staged_;
     std::vector<Index> stagedOffsets_;

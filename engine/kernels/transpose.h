@@ -6,9 +6,9 @@
 
 namespace stridescope::kernels {
 
-/// A tile whose columns run along memory, and the place where its rows shall. Distances are in bytes, and nothing needs
-/// to be aligned. The cell at `in + columnOffsets[column] + row * cellBytes` goes to
-/// `out + row * pitch + column * cellBytes`.
+/// Describes the transposition of one tile, whose columns are contiguous in the input and whose rows will be contiguous
+/// in the output. Distances are in bytes, and nothing needs to be aligned. The cell at
+/// `in + columnOffsets[column] + row * cellBytes` goes to `out + row * pitch + column * cellBytes`.
 struct Transposition {
     /// Any size: a cell may be a run of elements, such as a pixel.
     Index cellBytes = 1;
@@ -22,15 +22,15 @@ struct Transposition {
     bool isPacked = false;
 };
 
-/// Turns squares of `transposeSide` cells in registers: for each group of that many columns, all its rows from the top.
-/// Two to four rows whose columns lie back to back (the channels of a photo), and two to four columns that fill the
-/// pitch, have kernels of their own. `ahead` keeps pace with the bytes that are turned.
-void transpose(const Transposition& turn, Lookahead& ahead);
+/// Transposes squares of `transposeSide` cells in registers: for each group of that many columns, all its rows from the
+/// top. Two to four rows whose columns lie back to back (the channels of a photo), and two to four columns that fill
+/// the pitch, have kernels of their own. `ahead` keeps pace with the bytes that are transposed.
+void transpose(const Transposition& tile, Lookahead& ahead);
 
-/// 1 for a size that no register holds in lanes: such cells go column by column.
+/// The side of those squares. It is 1 for a size that no register holds in lanes: such cells go column by column.
 int transposeSide(Index cellBytes);
 
-/// The part of `transpose` for those.
-void transposeRuns(const Transposition& turn, Lookahead& ahead);
+/// The part of `transpose` for cells of such a size.
+void transposeRuns(const Transposition& tile, Lookahead& ahead);
 
 }  // namespace stridescope::kernels

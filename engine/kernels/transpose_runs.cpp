@@ -17,28 +17,28 @@ void copyInPieces(const std::byte* in, std::byte* out, Index bytes) {
     std::memcpy(out + bytes - kPiece, in + bytes - kPiece, kPiece);
 }
 
-/// The turn comes by value, so that no store can be taken to change it.
+/// The tile comes by value, so that no store can be taken to change it.
 template <Index kPiece>
-void transposeInPieces(Transposition turn, Lookahead& ahead) {
+void transposeInPieces(Transposition tile, Lookahead& ahead) {
     if constexpr (kPiece > 2) {
-        if (turn.cellBytes < kPiece) return transposeInPieces<kPiece / 2>(turn, ahead);
+        if (tile.cellBytes < kPiece) return transposeInPieces<kPiece / 2>(tile, ahead);
     }
     constexpr Index kRowsPerFetch = 2 * kLargestPiece / kPiece;
-    const Index bytes = turn.cellBytes;
-    for (Index column = 0; column < turn.columns; ++column) {
-        const std::byte* source = turn.in + turn.columnOffsets[column];
-        std::byte* target = turn.out + column * bytes;
+    const Index bytes = tile.cellBytes;
+    for (Index column = 0; column < tile.columns; ++column) {
+        const std::byte* source = tile.in + tile.columnOffsets[column];
+        std::byte* target = tile.out + column * bytes;
         Index row = 0;
         // One wide move is enough where the excess is read from the next row and is overwritten by the next column.
-        for (; kPiece < kLargestPiece && column + 1 < turn.columns && row + kRowsPerFetch < turn.rows;
+        for (; kPiece < kLargestPiece && column + 1 < tile.columns && row + kRowsPerFetch < tile.rows;
              row += kRowsPerFetch) {
             ahead.keepPaceWith(kRowsPerFetch * bytes);
 #pragma GCC unroll 8
-            for (Index k = 0; k < kRowsPerFetch; ++k, source += bytes, target += turn.pitch)
+            for (Index k = 0; k < kRowsPerFetch; ++k, source += bytes, target += tile.pitch)
                 std::memcpy(target, source, 2 * kPiece);
         }
-        if constexpr (kPiece < kLargestPiece) ahead.keepPaceWith((turn.rows - row) * bytes);
-        for (; row < turn.rows; ++row, source += bytes, target += turn.pitch) {
+        if constexpr (kPiece < kLargestPiece) ahead.keepPaceWith((tile.rows - row) * bytes);
+        for (; row < tile.rows; ++row, source += bytes, target += tile.pitch) {
             if constexpr (kPiece == kLargestPiece) ahead.keepPaceWith(bytes);
             copyInPieces<kPiece>(source, target, bytes);
         }
@@ -47,8 +47,8 @@ void transposeInPieces(Transposition turn, Lookahead& ahead) {
 
 }  // namespace
 
-void transposeRuns(const Transposition& turn, Lookahead& ahead) {
-    transposeInPieces<kLargestPiece>(turn, ahead);
+void transposeRuns(const Transposition& tile, Lookahead& ahead) {
+    transposeInPieces<kLargestPiece>(tile, ahead);
 }
 
 }  // namespace stridescope::kernels

@@ -14,7 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace stridescope::kernels::HWY_NAMESPACE {
 namespace {
 
-// A turn is passed by value, so that no store can be taken to change it.
+// A Transposition is passed by value, so that no store can be taken to change it.
 
 template <typename T>
 HWY_INLINE const T* columnOf(const Transposition& tile, Index column) {
@@ -47,7 +47,7 @@ void transposeCells(Transposition tile, Index firstColumn, Index endColumn, Look
 template <typename T>
 constexpr int kBlockLanes = 16 / sizeof(T);
 
-/// Turns `kRows` rows of `kSide` columns: one square, or two that share registers, side by side or one above the
+/// Transposes `kRows` rows of `kSide` columns: one square, or two that share registers, side by side or one above the
 /// other. Each round is a perfect shuffle of the registers' lanes.
 template <typename T, int kSide, int kRows>
 HWY_INLINE void transposeBlocks(const std::array<const T*, kSide>& columns, Index row, std::byte* out, Index pitch) {
@@ -235,9 +235,9 @@ static bool isElementSize(Index bytes) {
     return bytes <= 16 && std::has_single_bit(static_cast<unsigned>(bytes));
 }
 
-void transpose(const Transposition& turn, Lookahead& ahead) {
-    if (!isElementSize(turn.cellBytes)) return transposeRuns(turn, ahead);
-    HWY_DYNAMIC_DISPATCH(transposeTile)(turn, ahead);
+void transpose(const Transposition& tile, Lookahead& ahead) {
+    if (!isElementSize(tile.cellBytes)) return transposeRuns(tile, ahead);
+    HWY_DYNAMIC_DISPATCH(transposeTile)(tile, ahead);
 }
 
 int transposeSide(Index cellBytes) {

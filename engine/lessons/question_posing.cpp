@@ -8,8 +8,7 @@
 #include "engine/lessons/question.h"
 #include "engine/ops/materialize.h"
 #include "engine/ops/pass.h"
-#include "engine/stepping/explanation.h"
-#include "engine/stepping/trace.h"
+#include "engine/stepping/run_order.h"
 
 namespace stridescope {
 namespace {
@@ -139,7 +138,7 @@ private:
         question.givens = {{label, tensor, false}};
         question.storage = tensor;
         // After a write, the new value would stand out.
-        if (operation_.kind == OperationKind::Write) question.storage->node = tensor.node->operands().front().node;
+        if (operation_.kind == OperationKind::Write) question.storage->node = tensor.node->previous();
         return answered(question, std::to_string(tensor.layout.addressOf(cell)),
                         fmt::format("Its address is {}.", addressSum(tensor.layout, cell)));
     }

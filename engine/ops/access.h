@@ -10,15 +10,29 @@ namespace stridescope {
 
 struct Cell {
     AccessCode code = AccessCode::Inside;
-    /// Empty outside, and for a cell that would take more than a moment to tell because it depends on a summary or a
-    /// long chain of results that are not stored. `materialize` mends that.
+    /// Empty outside, and for a cell that would take more than a moment to compute because it depends on a reduction
+    /// or a long chain of results that are not stored. After `materialize` it is known.
     std::optional<Scalar> value;
 };
 
-/// The cell at an address of the tensor's storage. If the storage is not there, it runs the real kernels on one cell.
+/// Returns the cell at an address of the tensor's storage. If the values are not stored, it runs the real kernels on
+/// that one cell.
 Cell cellAtAddress(const Tensor& tensor, Index address);
 
 Cell valueAt(const Tensor& tensor, const Coordinate& coordinate);
 Cell valueAtFlat(const Tensor& tensor, Index flat);
+
+/// Follows one cell back through the nodes that are not stored. Recipes ask it for the cells of their operands.
+class CellEvaluator {
+public:
+    /// Empty out of bounds, and once it has passed too many nodes.
+    std::optional<Scalar> at(const Tensor& tensor, Index address);
+
+private:
+    std::optional<Scalar> reinterpreted(const Tensor& view, Index address);
+
+    /// Enough for any one line; it also bounds the recursion.
+    int nodesLeft_ = 1000;
+};
 
 }  // namespace stridescope

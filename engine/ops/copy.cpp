@@ -1,17 +1,16 @@
 #include "engine/ops/copy.h"
 
-#include "engine/ops/node.h"
+#include "engine/ops/pointwise.h"
 
 namespace stridescope::ops {
 namespace {
 
-Tensor copyAs(const Tensor& tensor, DType dtype, BandPlanPtr plan) {
-    Tensor copy = Tensor::over(std::make_shared<Node>(Node::Description{recipe::Pointwise{std::nullopt, tensor.dtype},
-                                                                        dtype,
-                                                                        tensor.shape(),
-                                                                        {tensor},
-                                                                        std::move(plan),
-                                                                        tensor.workers}));
+Tensor copyAs(const Tensor& tensor, DType dtype, const BandPlanPtr& plan) {
+    LoopNest nest = nestFilling(tensor.shape(), dtype, {&tensor, 1}, plan);
+    // A copy reads its operand where it lies, and never aligns it.
+    nest.reads.front().bands = tensor.plan();
+    Tensor copy = Tensor::over(std::make_shared<Node>(Node::Description{
+        std::make_unique<recipe::Pointwise>(std::nullopt, dtype), std::move(nest), {tensor}, tensor.workers}));
     copy.fill = tensor.fill.as(dtype);
     copy.axes = tensor.axes;
     return copy;
@@ -31,8 +30,8 @@ Result<Tensor> cast(const Tensor& tensor, DType dtype) {
     return copyAs(tensor, dtype, tensor.plan());
 }
 
-Tensor onPlan(const Tensor& tensor, BandPlanPtr plan) {
-    return copyAs(tensor, tensor.dtype, std::move(plan));
+Tensor onPlan(const Tensor& tensor, const BandPlanPtr& plan) {
+    return copyAs(tensor, tensor.dtype, plan);
 }
 
 Tensor gathered(const Tensor& tensor) {

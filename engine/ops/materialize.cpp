@@ -8,6 +8,16 @@
 namespace stridescope {
 namespace {
 
+/// The nodes whose values a pass needs, in the order of `Run::inputs`.
+std::vector<NodePtr> nodesNeededBy(const Node& node, const Pass& pass) {
+    std::vector<NodePtr> needed;
+    needed.reserve(pass.inputs.size() + 1);
+    for (const Tensor& input : pass.inputs)
+        needed.push_back(pass.needsAligning(input) ? ops::onPlan(input, pass.plan).node : input.node);
+    if (node.previous()) needed.push_back(node.previous());
+    return needed;
+}
+
 /// A node that waits for its inputs. It holds those that it has, so that making the next cannot evict them.
 struct PendingNode {
     NodePtr node;
@@ -17,37 +27,26 @@ struct PendingNode {
 
     static Result<PendingNode> of(NodePtr node) {
         TRY(node->checkAccesses());
-        PendingNode pending{node, std::make_shared<RunRecord>(RunRecord{Pass::of(*node)})};
-        const Pass& pass = pending.record->pass;
-        for (const Node* fused : pass.fused) TRY(fused->checkAccesses());
-        pending.needed.reserve(pass.inputs.size() + 1);
-        for (const Tensor& input : pass.inputs) {
-            pending.needed.push_back(pass.needsAligning(input) ? ops::onPlan(input, pass.plan).node : input.node);
-        }
-        if (node->as<recipe::Write>() != nullptr) {
-            pending.needed.push_back(node->operands().front().node);
-        } else {
-            TRY(memory::checkFits(node->bytes()));
-        }
-        pending.inputs.reserve(pending.needed.size());
-        return pending;
+        auto record = std::make_shared<RunRecord>(RunRecord{Pass::of(*node)});
+        for (const Node* fused : record->pass.fused) TRY(fused->checkAccesses());
+        // A write may need only a few pages.
+        if (!node->previous()) TRY(memory::checkFits(node->bytes()));
+        std::vector<NodePtr> needed = nodesNeededBy(*node, record->pass);
+        return PendingNode{std::move(node), std::move(record), std::move(needed)};
     }
 };
 
 Result<StoragePtr> compute(PendingNode pending, RunControl& control, const SchedulePolicy& policy) {
     const Node& node = *pending.node;
-    Run run{node, *pending.record, std::move(pending.inputs), control, policy};
-    StoragePtr values = TRY(node.as<recipe::Pointwise>() != nullptr   ? runPointwise(run)
-                            : node.as<recipe::Generated>() != nullptr ? runGenerated(run)
-                            : node.as<recipe::Reduction>() != nullptr ? runReduction(run)
-                                                                      : runWrite(run));
+    Run run{node, *pending.record, std::move(pending.inputs), node.workers(), control, policy};
+    StoragePtr values = TRY(node.recipe().run(run));
     for (const StoragePtr& input : run.inputs) TRY(input->checkIntact());
     node.store(values, std::move(pending.record));
     allowEviction(pending.node);
     return values;
 }
 
-/// With a stack of its own, since a chain of evicted results may be as long as the worksheet.
+/// Keeps a stack of its own, since a chain of evicted results may be as long as the worksheet.
 Result<StoragePtr> computeWithInputs(const NodePtr& node, RunControl& control, const SchedulePolicy& policy) {
     std::vector<PendingNode> stack;
     stack.push_back(TRY(PendingNode::of(node)));
@@ -75,6 +74,12 @@ Result<StoragePtr> computeWithInputs(const NodePtr& node, RunControl& control, c
 Result<StoragePtr> materialize(const NodePtr& node, RunControl& control, const SchedulePolicy& policy) {
     if (StoragePtr values = node->stored()) return values;
     return catchingOutOfMemory([&] { return computeWithInputs(node, control, policy); });
+}
+
+Result<std::vector<StoragePtr>> materializeInputs(const Node& node, const Pass& pass, RunControl& control) {
+    std::vector<StoragePtr> inputs;
+    for (const NodePtr& needed : nodesNeededBy(node, pass)) inputs.push_back(TRY(materialize(needed, control)));
+    return inputs;
 }
 
 Result<HeldTensor> hold(const Tensor& tensor, RunControl& control) {

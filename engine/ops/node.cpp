@@ -5,7 +5,6 @@
 
 #include "engine/core/out_of_memory.h"
 #include "engine/core/text.h"
-#include "engine/traversal/broadcast.h"
 
 namespace stridescope {
 namespace {
@@ -32,8 +31,10 @@ std::optional<FailedAccess> firstFailureOf(const Layout& walk, Index storageCoun
 
 Node::Node(Description description, StoragePtr values)
     : description_(std::move(description)),
+      first_(previous() ? previous()->first_ : this),
       count_(countOf(shape())),
-      storageId_(as<recipe::Write>() != nullptr ? operands().front().storageId() : newStorageId()),
+      storageId_(previous() ? previous()->storageId() : newStorageId()),
+      isGiven_(values != nullptr),
       stored_(std::move(values)) {}
 
 // A worksheet may be one chain of 100,000 nodes. Letting each destroy the next would overflow the stack.
@@ -46,6 +47,7 @@ Node::~Node() {
     // With no memory for the queue, the operands that are left go with the members.
     runsOutOfMemory([&] {
         for (Tensor& operand : description_.operands) released->push_back(std::move(operand.node));
+        if (previous()) released->push_back(std::move(description_.previous));
     });
     if (!isOutermost) return;
     while (!queue.empty()) {
@@ -55,20 +57,22 @@ Node::~Node() {
     released = nullptr;
 }
 
-const Shape& Node::walkedShape() const {
-    return as<recipe::Reduction>() != nullptr || as<recipe::Write>() != nullptr ? operands().front().shape() : shape();
+Tensor Node::readAt(int operand) const {
+    return operands()[operand].withLayout(nest().reads[operand].layout);
+}
+
+Index Node::storageCountOf(int port) const {
+    return port < std::ssize(operands()) ? operands()[port].storageCount() : bytes() / sizeOf(nest().write.dtype);
 }
 
 std::optional<FailedAccess> Node::firstFailedAccess() const {
-    const bool isWrite = as<recipe::Write>() != nullptr;
+    const int reads = static_cast<int>(operands().size());
     std::optional<FailedAccess> first;
-    for (int k = 0; k < std::ssize(operands()); ++k) {
-        // A write reads its right side, which it holds second, before it touches the target.
-        const Tensor& operand = operands()[isWrite ? 1 - k : k];
-        if (operand.isInside()) continue;
-        const auto failure = firstFailureOf(broadcastLayout(operand.layout, walkedShape()), operand.storageCount(),
-                                            isWrite ? nullptr : plan().get());
-        if (failure && (!first || failure->step < first->step)) first = {failure->step, k, failure->address};
+    // The write port of a new storage is inside it.
+    for (int port = 0; port < reads + (previous() ? 1 : 0); ++port) {
+        const Layout& layout = (port < reads ? nest().reads[port] : nest().write).layout;
+        const auto failure = firstFailureOf(layout, storageCountOf(port), nest().bands.get());
+        if (failure && (!first || failure->step < first->step)) first = {failure->step, port, failure->address};
     }
     return first;
 }
@@ -76,13 +80,11 @@ std::optional<FailedAccess> Node::firstFailedAccess() const {
 Status Node::checkAccesses() const {
     const std::optional<FailedAccess> access = firstFailedAccess();
     if (!access) return {};
-    const bool isWrite = as<recipe::Write>() != nullptr;
-    const Tensor& operand = operands()[isWrite ? 1 - access->operand : access->operand];
     Failed failed = fail(FailureKind::IndexOutOfBounds,
-                         "Step {} {} address {} of operand {}, outside its storage of {} (code 8). "
+                         "Step {} {} address {} of operand {}, which is out of bounds: its storage has {}. "
                          "Check that operand's strides and offset.",
-                         access->step, isWrite && access->operand == 1 ? "writes" : "reads", access->address,
-                         access->operand, countText(operand.storageCount(), "element"));
+                         access->step, access->operand < std::ssize(operands()) ? "reads" : "writes", access->address,
+                         access->operand, countText(storageCountOf(access->operand), "element"));
     failed.value().access = access;
     return failed;
 }
@@ -108,6 +110,14 @@ bool Node::evict() const {
     if (stored_.use_count() != 1) return false;
     stored_.reset();
     return true;
+}
+
+LoopNest nestFilling(const Shape& shape, DType dtype, std::span<const Tensor> operands, const BandPlanPtr& bands) {
+    LoopNest nest{shape, {}, Port::broadcast(Layout::rowMajor(shape), dtype, shape), bands};
+    nest.write.bands = bands;
+    nest.reads.reserve(operands.size());
+    for (const Tensor& operand : operands) nest.reads.push_back(Port::broadcast(operand.layout, operand.dtype, shape));
+    return nest;
 }
 
 }  // namespace stridescope

@@ -2,82 +2,28 @@
 
 #include <mutex>
 #include <optional>
-#include <variant>
+#include <span>
 
-#include "engine/bands/schedule.h"
-#include "engine/kernels/kernels.h"
+#include "engine/ops/recipe.h"
 #include "engine/ops/tensor.h"
-#include "engine/storage/storage.h"
+#include "engine/traversal/loop_nest.h"
 
 namespace stridescope {
 
 struct RunRecord;
 
-/// Where loaded values came from.
-struct FileOrigin {
-    std::string path;
-    /// Empty unless the file is an archive.
-    std::string member;
-    /// The position of address 0 in the file, if the values lie there uncompressed.
-    std::optional<Index> firstByte;
-    /// What the reader had to guess, in whole sentences; else empty.
-    std::string assumption;
-};
-
-enum class ReductionKind { Min, Max, Sum, Mean, Any, All };
-
-/// The ways in which a storage comes to be. The operands of each are in `Node::operands`.
-namespace recipe {
-
-/// Literal or loaded values. They are held for good.
-struct Given {
-    std::optional<FileOrigin> file;
-};
-
-/// A function of the flat index alone, so any stretch of it can be made on any thread.
-struct Generated {
-    enum class Pattern { Constant, Ramp, Identity, Uniform, Normal };
-
-    Pattern pattern = Pattern::Constant;
-    /// The constant, or the start of a ramp: an integer or a float64.
-    Scalar first;
-    Scalar step;
-    /// The exact end of a `linspace`.
-    std::optional<Scalar> last;
-    std::uint64_t seed = 0;
-};
-
-/// Cell i is a function of the operands' cells at step i, once they are stretched to the node's shape.
-struct Pointwise {
-    /// None for a copy or a cast.
-    std::optional<kernels::Op> op;
-    /// What the operands are cast to first. The mask of a select is cast to bool.
-    DType operandType = DType::Float32;
-};
-
-struct Reduction {
-    ReductionKind kind = ReductionKind::Sum;
-};
-
-/// The next version of the storage of operand 0, the target, with operand 1 stretched and scattered into it.
-struct Write {};
-
-}  // namespace recipe
-
-using Recipe = std::variant<recipe::Given, recipe::Generated, recipe::Pointwise, recipe::Reduction, recipe::Write>;
-
-/// One version of one storage: checked, immutable, and able to tell any of its cells before it is computed.
-/// Its stored values are a cache, which may come and go on any thread.
+/// One version of one storage, with the loop nest and the recipe that make it. It is checked and immutable. Its stored
+/// values are a cache, which may come and go on any thread.
 class Node {
 public:
     struct Description {
-        Recipe recipe;
-        DType dtype = DType::Float32;
-        /// The storage is this shape, row-major.
-        Shape shape;
+        std::unique_ptr<const Recipe> recipe;
+        LoopNest nest;
+        /// One for each read port.
         std::vector<Tensor> operands;
-        BandPlanPtr plan;
         int workers = 1;
+        /// For a write: the version of the storage that the nest writes over. Any other nest fills a new storage.
+        NodePtr previous;
     };
 
     explicit Node(Description description, StoragePtr values = nullptr);
@@ -85,44 +31,61 @@ public:
     Node& operator=(const Node&) = delete;
     ~Node();
 
-    const Recipe& recipe() const { return description_.recipe; }
+    const Recipe& recipe() const { return *description_.recipe; }
+    /// Returns the recipe if it is a T, else null.
     template <typename T>
     const T* as() const {
-        return std::get_if<T>(&description_.recipe);
+        return dynamic_cast<const T*>(&recipe());
     }
-    DType dtype() const { return description_.dtype; }
-    const Shape& shape() const { return description_.shape; }
+    const LoopNest& nest() const { return description_.nest; }
+    const std::vector<Tensor>& operands() const { return description_.operands; }
+    const NodePtr& previous() const { return description_.previous; }
+    int workers() const { return description_.workers; }
+    /// Whether its values were there from the start, so that no kernel ever runs for it.
+    bool isGiven() const { return isGiven_; }
+
+    /// Operand k as the loops see it: under the layout of its port, with the loops as its axes.
+    Tensor readAt(int operand) const;
+
+    // The storage: this shape in row-major order, in one buffer or in the bands of a plan.
+    DType dtype() const { return first_->nest().write.dtype; }
+    const Shape& shape() const { return first_->nest().write.ownShape; }
+    const BandPlanPtr& plan() const { return first_->nest().write.bands; }
     Index count() const { return count_; }
     Index bytes() const { return saturatedProduct(count_, sizeOf(dtype())); }
-    const std::vector<Tensor>& operands() const { return description_.operands; }
-    const BandPlanPtr& plan() const { return description_.plan; }
     StorageId storageId() const { return storageId_; }
-    int workers() const { return description_.workers; }
 
-    /// The shape that its steps walk: its own, but the operand's for a summary and the target's for a write.
-    const Shape& walkedShape() const;
-
-    /// The first access of the written order that leaves its storage. It follows from the strides alone.
+    /// Finds the first access of the written order that is out of bounds, from the strides alone.
     std::optional<FailedAccess> firstFailedAccess() const;
     /// IndexOutOfBounds, if there is such an access. The node can then be stepped, but never computed.
     Status checkAccesses() const;
 
-    /// Null until it is materialized, and again once it is evicted.
+    /// The values. Null until it is materialized, and again once it is evicted.
     StoragePtr stored() const;
     /// How it last ran. Null if it never did, as for given values or a node that was only ever fused into another.
     std::shared_ptr<const RunRecord> record() const;
 
     void store(StoragePtr values, std::shared_ptr<const RunRecord> record) const;
-    /// Drops the stored values, unless someone is reading them. Answers whether it did.
+    /// Drops the stored values, unless someone is reading them. Returns whether it did.
     bool evict() const;
 
 private:
+    /// The size of the storage behind a port, in the port's elements. The write port comes after the reads.
+    Index storageCountOf(int port) const;
+
     Description description_;
+    /// The first version of the storage, which the chain of `previous` keeps alive.
+    const Node* first_;
     Index count_;
     StorageId storageId_;
+    bool isGiven_;
     mutable std::mutex mutex_;
     mutable StoragePtr stored_;
     mutable std::shared_ptr<const RunRecord> record_;
 };
+
+/// Makes the nest that fills a new row-major storage cell by cell, from operands that are broadcast to its shape.
+LoopNest nestFilling(const Shape& shape, DType dtype, std::span<const Tensor> operands = {},
+                     const BandPlanPtr& bands = nullptr);
 
 }  // namespace stridescope

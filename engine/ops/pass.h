@@ -1,57 +1,56 @@
 #pragma once
 
+#include "engine/bands/schedule.h"
 #include "engine/execution/executor.h"
-#include "engine/kernels/program.h"
+#include "engine/kernels/tile_order.h"
 #include "engine/ops/node.h"
-#include "engine/traversal/loop_plan.h"
 
 namespace stridescope {
 
-/// What one sweep over a node executes: its own operation, and those of the operands that are fused into it.
-/// The kernels run this value and the views draw it.
+/// What the kernels execute for one node: its nest, with the pointwise nodes before it fused in.
+/// The views draw this same value.
 struct Pass {
     Program program;
-    /// What it reads, stretched to the walked shape. None is the result of a fused node.
+    /// What it reads, under the layouts of their ports. None is the result of a fused node.
     std::vector<Tensor> inputs;
-    /// Where it writes. A summary writes nothing, but walks in this order.
+    /// Where it writes, and the dtype of what the program computes.
     Layout output;
     DType dtype = DType::Float32;
+    /// Set if the program's values are combined into a running result.
+    std::optional<kernels::Op> combiner;
+    Writing writing = Writing::Direct;
     /// The nodes that run inside it and are never stored.
     std::vector<const Node*> fused;
-    /// Set if it runs leaf by leaf.
+    /// Set if it runs band by band.
     BandPlanPtr plan;
-    /// Whether the inputs that are not on the plan are first copied into its leaves.
+    /// Whether the inputs that are not on the plan are first copied into its bands.
     bool aligns = false;
-    /// Set where the order decides the result: in a summary, and in a write to cells that may overlap or that goes
-    /// page by page.
+    /// Whether its loops are neither sorted nor tiled, as for a write to cells that may overlap.
     bool keepsWrittenOrder = false;
 
-    /// Not for given values.
-    static Pass of(const Node& node);
+    /// Returns the pass that computes `node`, as its recipe plans it.
+    static Pass of(const Node& node) { return node.recipe().plan(node); }
+
+    /// Builds a pass that also computes those operands that are pointwise and were never stored.
+    static Pass fusing(const Node& node);
+    /// Builds a pass that reads every operand from memory.
+    static Pass unfused(const Node& node);
+    /// Builds an unfused pass that takes the steps in the written order.
+    static Pass asWritten(const Node& node);
 
     bool needsAligning(const Tensor& input) const { return aligns && !input.isPlainNumber && !input.liesOn(plan); }
 
-    /// Whether a leaf's loop reads the input's own leaf, or its aligned one. It is asked for each leaf, so it never
-    /// compares plans; a copy reads one that is only cut alike by flat index.
+    /// Whether the loop reads this input band by band. Called once for each band, so it must be O(1) and cannot compare
+    /// plans: a copy reads an input whose bands are merely equal to its own by flat index.
     bool readsLeavesOf(const Tensor& input) const { return aligns ? !input.isPlainNumber : input.plan() == plan; }
 
-    /// The loop over the whole, or over one leaf of the plan. Operand 0 is the output and k + 1 is input k.
+    /// Plans the loops over the whole, or over one band of the plan. Operand 0 is the output and k + 1 is input k.
     LoopPlan loop(std::optional<int> leaf = std::nullopt) const;
 
-    /// Whether its output is so large that it is written past the cache.
-    bool streams() const;
-};
-
-/// A dense loop's tiles, dealt into bands of work that share one buffer.
-struct Partition {
-    Index tiles = 0;
-    Index bands = 1;
-
-    /// As many as keep the workers evenly busy, but none too small to pay for waking a thread.
-    static Partition of(const LoopPlan& loop, double nsPerCell, Index maxBands);
-
-    /// Band k has the tiles [firstTileOf(k), firstTileOf(k + 1)).
-    Index firstTileOf(Index band) const { return band * (tiles / bands) + std::min(band, tiles % bands); }
+    /// What a thread takes at a time: a "band" of the plan, or a "chunk" of a dense run.
+    std::string_view taskName() const { return plan ? "band" : "chunk"; }
+    /// One entry for each kernel that a block goes through: "uint8 to float64", "divide float64".
+    std::vector<std::string> listing() const;
 };
 
 /// How a node was really computed.
@@ -62,11 +61,8 @@ struct RunRecord {
     Partition partition;
     /// For a banded run.
     std::optional<Schedule> schedule;
-    /// Measured: one entry for each leaf, or for each band of the partition.
+    /// Measured: one task for each band of the plan, or for each chunk of the partition.
     Timeline timeline;
 };
-
-/// Appends one pointwise node to a program, given the slots of its operands.
-Program::Slot appendNode(Program& program, const Node& node, std::span<const Program::Slot> operands);
 
 }  // namespace stridescope

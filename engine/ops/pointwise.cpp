@@ -3,30 +3,60 @@
 #include <algorithm>
 
 #include "engine/bands/cutting.h"
-#include "engine/core/text.h"
-#include "engine/kernels/program.h"
-#include "engine/ops/access.h"
-#include "engine/ops/build.h"
 #include "engine/ops/promotion.h"
+#include "engine/ops/run.h"
 #include "engine/traversal/broadcast.h"
 
-namespace stridescope::ops {
-namespace {
+namespace stridescope {
 
-using kernels::Op;
-
-Scalar numberIn(const Tensor& plain) {
-    return *cellAtAddress(plain, 0).value;
+OperationKind recipe::Pointwise::kind() const {
+    return !op ? OperationKind::Copy : op == kernels::Op::Select ? OperationKind::Select : OperationKind::Pointwise;
 }
 
-/// Casts the plain numbers once, here, and not for every block.
-Status adaptNumbers(std::span<Tensor> operands, DType dtype) {
-    for (Tensor& operand : operands) {
-        if (operand.isPlainNumber && operand.dtype != dtype)
-            operand = TRY(plainNumber(TRY(adapted(numberIn(operand), dtype))));
+Pass recipe::Pointwise::plan(const Node& node) const {
+    return Pass::fusing(node);
+}
+
+Result<StoragePtr> recipe::Pointwise::run(Run& run) const {
+    if (run.node.plan()) return run.sweepBands();
+    auto buffer = TRY(ResultBuffer::allocate(run.node.bytes()));
+    TRY(run.sweep({.output = buffer->data()}));
+    return std::make_shared<Storage>(run.node.dtype(), run.node.count(), std::move(buffer));
+}
+
+// The storage is row-major over the loops, so an address is also the step that writes it.
+std::optional<Scalar> recipe::Pointwise::cellAt(const Node& node, Index address, CellEvaluator& cells) const {
+    Program program;
+    std::array<Scalar, 3> reads;
+    std::vector<Program::Slot> slots;
+    std::vector<const void*> inputs;
+    for (std::size_t k = 0; k < node.operands().size(); ++k) {
+        const std::optional<Scalar> read = cells.at(node.operands()[k], node.nest().reads[k].layout.addressAt(address));
+        if (!read) return std::nullopt;
+        inputs.push_back((reads[k] = *read).data());
+        slots.push_back(program.addInput(read->dtype()));
+    }
+    formula().appendTo(program, slots, node.dtype());
+    if (program.isCopy()) return reads.front();
+    alignas(16) std::array<std::byte, 16> bytes{};
+    Program::Registers registers;
+    program.run(inputs, bytes.data(), 1, registers);
+    return Scalar(node.dtype(), bytes.data());
+}
+
+Status recipe::Pointwise::addInputs(const Node& node, const Coordinate& cell, InputCollector& inputs) const {
+    if (op != kernels::Op::Select) {
+        for (int read = 0; read < std::ssize(node.operands()); ++read) inputs.add(read, cell, {});
+    } else if (const std::optional<int> branch = formula().chosenRead(inputs.add(0, cell, "mask").value)) {
+        inputs.add(*branch, cell, "chosen branch");
     }
     return {};
 }
+
+namespace ops {
+namespace {
+
+using kernels::Op;
 
 /// Integers compare exactly, also where no dtype holds both. Int64 beside a uint64 operand asks for the mixed kernel.
 bool comparesAcrossRanges(std::span<const Tensor> operands, DType common) {
@@ -36,7 +66,7 @@ bool comparesAcrossRanges(std::span<const Tensor> operands, DType common) {
            });
 }
 
-/// The tags of the first operand that has all the axes, and names from any other.
+/// Takes the tags of the first operand that has all the axes, and names from any other.
 std::vector<AxisTag> resultAxes(std::span<const Tensor> operands, const Shape& shape) {
     auto leader = std::ranges::find(operands, shape, &Tensor::shape);
     if (leader == operands.end()) leader = std::ranges::find(operands, std::ssize(shape), &Tensor::rank);
@@ -49,7 +79,7 @@ std::vector<AxisTag> resultAxes(std::span<const Tensor> operands, const Shape& s
     return axes;
 }
 
-Result<Tensor> computed(Op op, Signature signature, Shape shape, std::vector<Tensor> operands) {
+Result<Tensor> computed(Op op, Signature signature, const Shape& shape, std::vector<Tensor> operands) {
     TRY(checkedCount(shape));
     BandPlanPtr plan;
     bool keepsBands = true;
@@ -59,10 +89,18 @@ Result<Tensor> computed(Op op, Signature signature, Shape shape, std::vector<Ten
         keepsBands &= operands[k].shape() == shape || (operands[k].isPlainNumber && op != Op::Select);
         workers = std::max(workers, operands[k].workers);
     }
+    if (!keepsBands) plan = nullptr;
+    LoopNest nest = nestFilling(shape, signature.resultType, operands, plan);
+    for (std::size_t k = 0; plan && k < operands.size(); ++k) {
+        // An operand on another plan, or dense, is aligned to this one first.
+        const Tensor& operand = operands[k];
+        if (!operand.isPlainNumber && operand.isInside())
+            nest.reads[k].bands = operand.liesOn(plan) ? operand.plan() : plan;
+    }
     std::vector<AxisTag> axes = resultAxes(operands, shape);
-    Tensor result = Tensor::over(std::make_shared<Node>(
-        Node::Description{recipe::Pointwise{op, signature.operandType}, signature.resultType, std::move(shape),
-                          std::move(operands), keepsBands ? plan : nullptr, workers}));
+    Tensor result = Tensor::over(
+        std::make_shared<Node>(Node::Description{std::make_unique<recipe::Pointwise>(op, signature.operandType),
+                                                 std::move(nest), std::move(operands), workers}));
     result.axes = std::move(axes);
     return result;
 }
@@ -86,67 +124,20 @@ Result<Tensor> pointwise(Op op, std::vector<Tensor> operands) {
     } else {
         TRY(adaptNumbers(operands, signature.operandType));
     }
-    return computed(op, signature, std::move(shape), std::move(operands));
+    return computed(op, signature, shape, std::move(operands));
 }
 
 Result<Tensor> select(const Tensor& mask, const Tensor& yes, const Tensor& no) {
-    Shape shape = TRY(broadcastShapes(mask.shape(), TRY(broadcastShapes(yes.shape(), no.shape()))));
+    const Shape shape = TRY(broadcastShapes(mask.shape(), TRY(broadcastShapes(yes.shape(), no.shape()))));
     std::vector<Tensor> operands{mask, yes, no};
     const std::span<Tensor> branches = std::span(operands).subspan(1);
     TRY(signatureOf(Op::Select, mask.dtype));
     const Signature signature = TRY(signatureOf(Op::Select, commonType(branches)));
     TRY(adaptNumbers(branches, signature.operandType));
-    Tensor result = TRY(computed(Op::Select, signature, std::move(shape), std::move(operands)));
+    Tensor result = TRY(computed(Op::Select, signature, shape, std::move(operands)));
     result.fill = yes.fill.as(result.dtype);
     return result;
 }
 
-Result<Tensor> reduce(ReductionKind kind, const Tensor& tensor) {
-    using enum ReductionKind;
-    if (isComplex(tensor.dtype)) {
-        return fail(FailureKind::TypeMismatch, "A {} tensor has no summaries. Take abs, real or imag of it first.",
-                    nameOf(tensor.dtype));
-    }
-    if ((kind == Min || kind == Max) && tensor.count() == 0) {
-        return fail(FailureKind::InvalidArgument, "A tensor of shape {} has no cells to choose from.",
-                    tupleText(tensor.shape()));
-    }
-    DType dtype = promoted(tensor.dtype, tensor.dtype);
-    if (kind == Any || kind == All) dtype = DType::Bool;
-    if (kind == Mean && !isFloat(dtype)) dtype = DType::Float64;
-    if (kind == Sum && !isFloat(dtype)) dtype = kindOf(dtype) == DTypeKind::Unsigned ? DType::UInt64 : DType::Int64;
-    return Tensor::over(std::make_shared<Node>(
-        Node::Description{recipe::Reduction{kind}, dtype, {}, {tensor}, nullptr, tensor.workers}));
-}
-
-Result<Tensor> write(const Tensor& target, const Tensor& source) {
-    if (const std::optional<int> axis = target.layout.broadcastAxis(); axis && target.count() > 0) {
-        return fail(FailureKind::OverlappingWrite,
-                    "Axis {} of the target is stretched: its {} cells share one address. Write to a clone.", *axis,
-                    target.shape()[*axis]);
-    }
-    if (isComplex(source.dtype) && !isComplex(target.dtype)) {
-        return fail(FailureKind::TypeMismatch, "{} values don't go into a {} tensor.", nameOf(source.dtype),
-                    nameOf(target.dtype));
-    }
-    Tensor values = source;
-    while (values.rank() > target.rank() && values.shape().front() == 1) {
-        values.layout.shape.erase(values.layout.shape.begin());
-        values.layout.strides.erase(values.layout.strides.begin());
-        values.axes.erase(values.axes.begin());
-    }
-    TRY(checkBroadcastsTo(values.shape(), target.shape()));
-    TRY(adaptNumbers({&values, 1}, target.dtype));
-
-    const Node& previous = *target.node;
-    Tensor result = target;
-    result.node = std::make_shared<Node>(Node::Description{recipe::Write{},
-                                                           previous.dtype(),
-                                                           previous.shape(),
-                                                           {target, values},
-                                                           previous.plan(),
-                                                           std::max(target.workers, source.workers)});
-    return result;
-}
-
-}  // namespace stridescope::ops
+}  // namespace ops
+}  // namespace stridescope

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/kernels/program.h"
+#include "engine/ops/given.h"
 
 namespace stridescope::ops {
 namespace {
@@ -64,45 +64,33 @@ DType commonType(std::span<const Tensor> operands) {
 }
 
 Result<Signature> signatureOf(kernels::Op op, DType common) {
-    using enum kernels::Op;
-    const auto same = [](DType dtype) { return Signature{dtype, dtype}; };
-    if (isComplex(common)) {
-        if (op == Abs || op == Real || op == Imag) return Signature{common, componentOf(common)};
+    using enum kernels::Typing;
+    const auto in = [](DType dtype) { return Signature{dtype, dtype}; };
+    const kernels::Typing typing = traitsOf(op).typing;
+    if (isComplex(common) && typing != Component) {
         return fail(FailureKind::TypeMismatch, "{} does not take {}. Take abs, real or imag of it first.", nameOf(op),
                     nameOf(common));
     }
-    if (isComparison(op) || op == IsNan || op == IsInf) return Signature{common, DType::Bool};
-    switch (op) {
-        case Subtract:
-        case Negate:
+    switch (typing) {
+        case Same: break;
+        case NoBools:
             if (common != DType::Bool) break;
             return fail(FailureKind::TypeMismatch, "Bools have no minus. Use {}, or astype an integer.",
-                        op == Negate ? "~" : "^");
-        case And:
-        case Or:
-        case Xor:
-        case Invert:
+                        op == kernels::Op::Negate ? "~" : "^");
+        case NoFloats:
             if (!isFloat(common)) break;
             return fail(
                 FailureKind::TypeMismatch,
                 "& | ^ and ~ take bools and integers, not {}. To combine comparisons, bracket them: (a > 0) & (b > 0).",
                 nameOf(common));
-        case Divide: return same(isFloat(common) ? common : DType::Float64);
-        case FloorDivide:
-        case Remainder:
-        case Power: return same(common == DType::Bool ? DType::Int8 : common);
-        case Sqrt:
-        case Exp:
-        case Log:
-        case Sin:
-        case Cos:
-        case Tanh: return same(floatFor(common));
-        case Sigmoid:
-        case Silu:
-        case Gelu: return same(isFloat(common) ? common : DType::Float32);
-        default: break;
+        case Predicate: return Signature{common, DType::Bool};
+        case Component: return Signature{common, componentOf(common)};
+        case BoolsAsInt8: return in(common == DType::Bool ? DType::Int8 : common);
+        case IntegersAsSmallestFloat: return in(floatFor(common));
+        case IntegersAsFloat32: return in(isFloat(common) ? common : DType::Float32);
+        case IntegersAsFloat64: return in(isFloat(common) ? common : DType::Float64);
     }
-    return same(common);
+    return in(common);
 }
 
 bool fitsIn(const Scalar& number, DType dtype) {
@@ -117,6 +105,18 @@ Result<Scalar> adapted(const Scalar& number, DType dtype) {
     if (fitsIn(number, dtype)) return number.as(dtype);
     return fail(FailureKind::InvalidArgument, "The number {} does not fit in {}. Widen the tensor with astype first.",
                 number.text(), nameOf(dtype));
+}
+
+Scalar numberIn(const Tensor& plain) {
+    return *cellAtAddress(plain, 0).value;
+}
+
+Status adaptNumbers(std::span<Tensor> operands, DType dtype) {
+    for (Tensor& operand : operands) {
+        if (operand.isPlainNumber && operand.dtype != dtype)
+            operand = TRY(plainNumber(TRY(adapted(numberIn(operand), dtype))));
+    }
+    return {};
 }
 
 bool castsInPlace(DType from, DType to) {

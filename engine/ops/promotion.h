@@ -3,7 +3,7 @@
 #include <span>
 
 #include "engine/core/failure.h"
-#include "engine/kernels/kernels.h"
+#include "engine/kernels/op.h"
 #include "engine/ops/tensor.h"
 
 /// Result dtypes, by NumPy 2's rules. Float8 counts as float32; so does bfloat16, except beside a plain number, a
@@ -12,7 +12,8 @@ namespace stridescope::ops {
 
 DType promoted(DType left, DType right);
 
-/// A plain number changes the dtype only if it is of a higher kind than every tensor.
+/// Returns the dtype that the operands are promoted to. A plain number changes it only if it is of a higher kind than
+/// every tensor.
 DType commonType(std::span<const Tensor> operands);
 
 struct Signature {
@@ -20,7 +21,7 @@ struct Signature {
     DType resultType;
 };
 
-/// TypeMismatch if the operation does not take this common dtype.
+/// Returns the dtypes that the operation computes in and gives. TypeMismatch if it does not take this common dtype.
 Result<Signature> signatureOf(kernels::Op op, DType common);
 
 /// Whether a plain number keeps its value in an integer dtype, once it is cut towards zero. Any fits in the others.
@@ -29,7 +30,14 @@ bool fitsIn(const Scalar& number, DType dtype);
 /// The number in that dtype, or InvalidArgument if it does not fit.
 Result<Scalar> adapted(const Scalar& number, DType dtype);
 
-/// NumPy's rule for `x += y`: bool, unsigned, signed, float and complex, and never back.
+/// The value of a tensor that stands for a plain number.
+Scalar numberIn(const Tensor& plain);
+
+/// Casts those of the operands that are plain numbers, so that no kernel has to for every block.
+Status adaptNumbers(std::span<Tensor> operands, DType dtype);
+
+/// Whether a result may be written back in place, by NumPy's rule for `x += y`: bool, unsigned, signed, float and
+/// complex, and never back.
 bool castsInPlace(DType from, DType to);
 
 }  // namespace stridescope::ops

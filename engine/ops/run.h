@@ -1,34 +1,32 @@
 #pragma once
 
+#include "engine/kernels/tile_runner.h"
 #include "engine/ops/pass.h"
 
-/// Computes one node whose inputs are all there. `materialize` is the way in.
 namespace stridescope {
 
+/// Executes one pass whose inputs are all stored. Recipes run their nodes with it; `materialize` is the way in.
 struct Run {
+    /// More chunks than workers, so that a worker that starts late or runs slowly is made up for.
+    static constexpr Index kChunksPerWorker = 16;
+
     const Node& node;
     /// Its pass is set; the run fills in the rest.
     RunRecord& record;
     /// The values of the pass's inputs and then, for a write, the previous version.
     std::vector<StoragePtr> inputs;
+    int workers = 1;
     RunControl& control;
     const SchedulePolicy& policy;
+
+    /// Partitions the pass's loop into chunks, calls `work` for every tile, and records the timeline.
+    using TileWork = std::function<void(Index tile, int thread, bool endsChunk)>;
+    Status forEachTile(double nsPerCell, Index maxChunks, const TileWork& work);
+
+    /// Runs the pass's program over its whole loop. `memory` says where the results go; the rest is filled in.
+    Status sweep(LoopMemory memory);
+    /// Runs the pass's program band by band, on the schedule that the policy gives, into a banded storage.
+    Result<StoragePtr> sweepBands();
 };
-
-Result<StoragePtr> runGenerated(Run& run);
-Result<StoragePtr> runPointwise(Run& run);
-Result<StoragePtr> runReduction(Run& run);
-Result<StoragePtr> runWrite(Run& run);
-
-/// Runs the pass's program over its whole loop, into memory that the caller provides.
-Status sweepInto(std::byte* output, Run& run);
-
-using TileWork = std::function<void(Index tile, Index band, int thread)>;
-
-/// Runs every tile of the record's loop, band by band of its partition, and records the timeline.
-Status forEachTile(Run& run, int workers, const TileWork& work);
-
-/// The cells [first, first + count) of a generated node.
-void generate(const Node& node, Index first, Index count, std::byte* out);
 
 }  // namespace stridescope

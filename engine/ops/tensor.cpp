@@ -32,6 +32,11 @@ Tensor Tensor::storageView() const {
     return {node, dtype, Layout::rowMajor({storageCount()}), fill, workers, plainAxes(1)};
 }
 
+Tensor Tensor::withLayout(Layout other) const {
+    std::vector<AxisTag> tags = other.rank() == rank() ? axes : plainAxes(other.rank());
+    return {node, dtype, std::move(other), fill, workers, std::move(tags), isPlainNumber};
+}
+
 std::vector<AxisTag> plainAxes(int rank) {
     std::vector<AxisTag> axes(rank);
     for (int axis = 0; axis < rank; ++axis) axes[axis].id = axis;

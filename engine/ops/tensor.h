@@ -26,11 +26,11 @@ struct AxisTag {
 };
 
 /// A layout over one version of a storage. Making one checks and plans, but computes nothing: `materialize` does
-/// that, and `valueAt` answers for single cells with or without it.
+/// that, and `valueAt` returns single cells with or without it.
 struct Tensor {
     NodePtr node;
     DType dtype = DType::Float32;
-    /// For a banded tensor it is row-major, so its addresses are flat indices.
+    /// The layout of a banded tensor is row-major, so its addresses are flat indices.
     Layout layout;
     /// What its cells hold before they are written.
     Scalar fill;
@@ -50,19 +50,21 @@ struct Tensor {
     StorageId storageId() const;
     /// The size of the storage, in elements of this tensor's dtype.
     Index storageCount() const;
-    /// Null for a dense tensor.
+    /// The bands that it is cut into. Null for a dense tensor.
     const BandPlanPtr& plan() const;
     /// Whether it is cut into the leaves of that plan, and so needs no aligning. Nothing lies on a null plan.
     bool liesOn(const BandPlanPtr& other) const { return other && plan() && plan()->hasSameLeaves(*other); }
 
-    /// Only `as_strided` makes layouts that are not.
+    /// Whether every cell lies inside the storage. Only `as_strided` makes layouts that do not.
     bool isInside() const { return !layout.firstStepOutside(storageCount()); }
 
     /// The whole storage as a tensor of one axis, whose coordinate is the address.
     Tensor storageView() const;
+    /// The same storage under another layout. It keeps the axis tags if the rank is the same.
+    Tensor withLayout(Layout other) const;
 };
 
-/// Ids 0, 1, 2, ... and no names.
+/// Makes tags with the ids 0, 1, 2, ... and no names.
 std::vector<AxisTag> plainAxes(int rank);
 
 }  // namespace stridescope

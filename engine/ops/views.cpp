@@ -15,7 +15,7 @@ namespace {
 constexpr int kNewAxis = -1;
 
 /// Gives each new axis the first id that the tensor does not use.
-void colourNewAxes(std::vector<AxisTag>& axes) {
+void identifyNewAxes(std::vector<AxisTag>& axes) {
     int id = 0;
     for (AxisTag& axis : axes) {
         if (axis.id != kNewAxis) continue;
@@ -53,7 +53,7 @@ public:
 
     Result<Tensor> finish() && {
         TRY(checkedCount(view_.shape()));
-        colourNewAxes(view_.axes);
+        identifyNewAxes(view_.axes);
         return std::move(view_);
     }
 
@@ -93,7 +93,7 @@ std::vector<AxisTag> reshapedAxes(const Tensor& tensor, const Shape& shape) {
             break;
         }
     }
-    colourNewAxes(axes);
+    identifyNewAxes(axes);
     return axes;
 }
 
@@ -174,7 +174,7 @@ Result<Tensor> index(const Tensor& tensor, const std::vector<Subscript>& subscri
 Result<Tensor> cellAtFlat(const Tensor& tensor, Index flat) {
     const Index count = tensor.count();
     if (flat < -count || flat >= count) {
-        return fail(FailureKind::IndexOutOfBounds, "The flat index {} is outside a tensor of {} (code 8).", flat,
+        return fail(FailureKind::IndexOutOfBounds, "The flat index {} is out of bounds for a tensor of {}.", flat,
                     countText(count, "element"));
     }
     const Coordinate coordinate = coordinateOf(flat < 0 ? flat + count : flat, tensor.shape());
@@ -243,7 +243,7 @@ Result<Tensor> broadcastTo(const Tensor& tensor, Shape shape) {
     Tensor view = tensor;
     view.layout = broadcastLayout(tensor.layout, shape);
     view.axes.insert(view.axes.begin(), added, {kNewAxis});
-    colourNewAxes(view.axes);
+    identifyNewAxes(view.axes);
     return view;
 }
 

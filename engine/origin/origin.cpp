@@ -12,7 +12,6 @@ namespace stridescope {
 namespace {
 
 constexpr Index kMaxOriginCells = 500'000;
-constexpr Index kMaxSummedCells = 1024;
 constexpr Index kMaxWritesPassed = 20'000'000;
 
 bool isNotFinite(const Cell& cell) {
@@ -22,18 +21,9 @@ bool isNotFinite(const Cell& cell) {
 /// A cell of the node that last put something at an address.
 struct MadeCell {
     NodePtr node;
-    /// In the shape that the node walks.
+    /// In the tensor of the node's write port.
     Coordinate walked;
 };
-
-/// The coordinate of an operand that a step reads, before the operand is stretched.
-Coordinate unstretched(const Coordinate& walked, const Shape& shape) {
-    Coordinate coordinate(shape.size());
-    // A write's right side may have more axes than its target, of extent 1.
-    for (std::size_t back = 1; back <= std::min(shape.size(), walked.size()); ++back)
-        coordinate[shape.size() - back] = shape[shape.size() - back] == 1 ? 0 : walked[walked.size() - back];
-    return coordinate;
-}
 
 /// Works through a queue, since a chain of cells can be as long as the worksheet.
 class OriginWalk {
@@ -102,21 +92,20 @@ private:
         std::bitset<16> open((1U << size) - 1);
         std::vector<MadeCell> makers;
         for (NodePtr node = tensor.node; open.any(); ++writesPassed_) {
-            const bool isWrite = node->as<recipe::Write>() != nullptr;
-            const int unit = sizeOf(isWrite ? node->operands().front().dtype : node->dtype());
+            const Port& port = node->nest().write;
+            const int unit = sizeOf(port.dtype);
             for (int byte = 0; byte < size; byte += unit) {
                 const std::bitset<16> covered(((1U << unit) - 1) << byte);
                 if ((open & covered).none()) continue;
                 constexpr std::size_t kMaxAliases = 4096;
                 const Index at = (address * size + byte) / unit;
-                const std::vector<Coordinate> hits =
-                    isWrite ? node->operands().front().layout.coordinatesAt(at, kMaxAliases)
-                            : std::vector(1, coordinateOf(at, node->shape()));
+                const std::vector<Coordinate> hits = node->previous() ? port.layout.coordinatesAt(at, kMaxAliases)
+                                                                      : std::vector(1, coordinateOf(at, node->shape()));
                 if (hits.empty()) continue;
                 makers.push_back({node, std::ranges::max(hits)});
                 open &= ~covered;
             }
-            if (isWrite) node = node->operands().front().node;
+            if (node->previous()) node = node->previous();
         }
         return makers;
     }
@@ -127,7 +116,7 @@ private:
         if (site == makers_.end()) return {reader, label, Tensor::over(made.node), made.walked};
         const Operation& operation = operationAt(site->second);
         const Tensor& result = *operation.result;
-        if (operation.kind == OperationKind::Write) return {site->second, operation.label, result, made.walked};
+        if (made.node->previous()) return {site->second, operation.label, result, made.walked};
         const std::vector<Coordinate> found = result.layout.coordinatesAt(flatIndexOf(made.walked, made.node->shape()));
         if (found.empty()) return {site->second, operation.label, Tensor::over(made.node), made.walked};
         return {site->second, operation.label, result, found.front()};
@@ -143,8 +132,8 @@ private:
         if (!isNew) return known->second;
         const bool isInside = address >= 0 && address < tensor.storageCount();
         Pending pending{known->second, nullptr, isInside ? makersOf(tensor, address) : std::vector<MadeCell>()};
-        const bool isWritten = std::ranges::any_of(
-            pending.makers, [](const MadeCell& made) { return made.node->as<recipe::Write>() != nullptr; });
+        const bool isWritten =
+            std::ranges::any_of(pending.makers, [](const MadeCell& made) { return made.node->previous() != nullptr; });
         const std::optional<OperationSite> view = isWritten ? std::nullopt : named;
         if (!view && pending.makers.size() == 1) {
             const MadeCell& made = pending.makers.front();
@@ -165,14 +154,13 @@ private:
         const Index address = shown.tensor.layout.addressOf(shown.coordinate);
         OriginCell cell{shown.label, shown.tensor, shown.coordinate, contentOf(shown.tensor, address),
                         shown.site,  made.walked};
+        cell.kind = made.node->recipe().kind();
         if (makers_.contains(made.node.get())) {
-            cell.kind = operationAt(shown.site).kind;
             cell.operation = operationAt(shown.site).name;
         } else {
-            cell.kind = made.node->operands().empty() ? OperationKind::Build : OperationKind::Copy;
             cell.operation = shown.tensor.isPlainNumber ? "number" : made.node->operands().empty() ? "literal" : "copy";
         }
-        if (cell.kind == OperationKind::Build) {
+        if (made.node->operands().empty()) {
             cell.walked = cell.coordinate;
             cell.file = filePlaceOf(shown.tensor, address);
         }
@@ -185,7 +173,7 @@ private:
         cells_.push_back(std::move(cell));
     }
 
-    /// A value that hangs on a summary, or on results that were evicted, is known only once it is stored.
+    /// A value that depends on a reduction, or on results that were evicted, is known only once it is stored.
     Cell contentOf(const Tensor& tensor, Index address) {
         const Cell cell = cellAtAddress(tensor, address);
         if (cell.value || cell.code == AccessCode::Outside) return cell;
@@ -193,38 +181,43 @@ private:
         return values ? Cell{AccessCode::Inside, readCell(**values, tensor.dtype, address)} : cell;
     }
 
+    /// Adds the inputs that a recipe names to one cell.
+    class Collector final : public InputCollector {
+    public:
+        Collector(OriginWalk& walk, OriginCell& cell, const Node& node) : walk_(walk), cell_(cell), node_(node) {}
+
+        Cell add(int read, const Coordinate& counters, std::string_view role) override {
+            const std::vector<Operand>& operands = walk_.operationAt(cell_.site).operands;
+            const bool isNamed = walk_.makers_.contains(&node_) && read < std::ssize(operands);
+            if (cell_.inputs.empty()) cell_.walked = counters;
+            const int input = walk_.add({cell_.site, isNamed ? operands[read].label : cell_.label,
+                                         node_.operands()[read], node_.nest().reads[read].ownCoordinate(counters)},
+                                        cell_.site);
+            cell_.inputs.push_back({input, role});
+            return walk_.cells_[input].content;
+        }
+
+        Result<std::optional<Index>> findStep(int read, const CellCondition& condition) override {
+            const Result<HeldTensor> held = hold(node_.readAt(read), walk_.control_);
+            if (!held) return std::nullopt;
+            return findCell(*held, condition, std::nullopt, SearchDirection::Forward, walk_.control_);
+        }
+
+        void markIncomplete() override { walk_.isComplete_ = false; }
+
+    private:
+        OriginWalk& walk_;
+        OriginCell& cell_;
+        const Node& node_;
+    };
+
     Status expand(OriginCell& cell, const Pending& pending) {
         if (!pending.node) {
             expandView(cell, pending);
             return {};
         }
-        const Node& node = *pending.node;
-        const auto read = [&](std::size_t operand, const Coordinate& coordinate, std::string_view role = {}) {
-            // A write names its right side only, which its node holds second.
-            const std::size_t named = cell.kind == OperationKind::Write ? 0 : operand;
-            const std::vector<Operand>& operands = operationAt(cell.site).operands;
-            const std::string& label =
-                makers_.contains(&node) && named < operands.size() ? operands[named].label : cell.label;
-            const Tensor& tensor = node.operands()[operand];
-            cell.inputs.push_back(
-                {add({cell.site, label, tensor, unstretched(coordinate, tensor.shape())}, cell.site), role});
-        };
-        if (const auto* pointwise = node.as<recipe::Pointwise>();
-            pointwise != nullptr && pointwise->op == kernels::Op::Select) {
-            read(0, cell.walked, "mask");
-            if (const std::optional<Scalar> mask = cells_[cell.inputs.front().cell].content.value)
-                read(mask->isZero() ? 2 : 1, cell.walked, "chosen branch");
-        } else if (const auto* summary = node.as<recipe::Reduction>()) {
-            const Tensor& operand = node.operands().front();
-            const std::vector<Index> summed = TRY(cellsBehind(summary->kind, operand, cell.content));
-            for (const Index flat : summed) read(0, coordinateOf(flat, operand.shape()));
-            if (!summed.empty()) cell.walked = coordinateOf(summed.front(), operand.shape());
-        } else {
-            for (std::size_t operand = cell.kind == OperationKind::Write ? 1 : 0; operand < node.operands().size();
-                 ++operand)
-                read(operand, cell.walked);
-        }
-        return {};
+        Collector inputs(*this, cell, *pending.node);
+        return pending.node->recipe().addInputs(*pending.node, Coordinate(cell.walked), inputs);
     }
 
     /// A view leads to the same cell of its operand; one that has left its operand's cells, straight to the storage's.
@@ -243,33 +236,6 @@ private:
         }
         for (const MadeCell& made : pending.makers)
             cell.inputs.push_back({addMade(made, asMade(made, cell.label, cell.site))});
-    }
-
-    /// Flat indices, with those that decide the result first.
-    Result<std::vector<Index>> cellsBehind(ReductionKind summary, const Tensor& operand, const Cell& result) {
-        using Test = CellCondition::Test;
-        const bool isExtreme = summary == ReductionKind::Min || summary == ReductionKind::Max;
-        std::vector<CellCondition> deciding;
-        if (result.value && result.value->isNan()) deciding.push_back({Test::Nan});
-        if (result.value && isExtreme && deciding.empty()) deciding.push_back({Test::Equal, *result.value});
-        if (!isExtreme && isNotFinite(result)) deciding.push_back({Test::Infinite});
-        if (summary == ReductionKind::Any) deciding.push_back({Test::NotEqual});
-        if (summary == ReductionKind::All) deciding.push_back({Test::Equal});
-
-        std::vector<Index> flats;
-        for (const CellCondition& condition : deciding) {
-            const Result<HeldTensor> held = hold(operand, control_);
-            if (!held) break;
-            if (const auto flat = TRY(findCell(*held, condition, std::nullopt, SearchDirection::Forward, control_)))
-                flats.push_back(*flat);
-        }
-        if (isExtreme && !flats.empty()) return flats;
-        const std::vector<Index> decisive = flats;
-        for (Index flat = 0; flat < std::min(operand.count(), kMaxSummedCells); ++flat) {
-            if (std::ranges::count(decisive, flat) == 0) flats.push_back(flat);
-        }
-        isComplete_ = isComplete_ && std::ssize(flats) == operand.count();
-        return flats;
     }
 
     const Evaluation& evaluation_;

@@ -58,7 +58,7 @@ struct Origin {
 };
 
 /// Through a select it follows the mask and the chosen branch; through min and max the first extreme cell; through
-/// other summaries their first 1,024 cells. It stops at 500,000 cells in all. It fails for a wrong coordinate.
+/// other reductions their first 1,024 cells. It stops at 500,000 cells in all. It fails for a wrong coordinate.
 Result<Origin> originOf(const Evaluation& evaluation, const OriginQuery& query, RunControl& control);
 
 struct OriginRow {

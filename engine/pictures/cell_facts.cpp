@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "engine/core/float_format.h"
-#include "engine/ops/node.h"
+#include "engine/ops/given.h"
 
 namespace stridescope {
 
@@ -30,13 +30,12 @@ std::optional<FilePlace> filePlaceOf(const Tensor& tensor, Index address) {
     if (address < 0 || address >= tensor.storageCount()) return std::nullopt;
     const Index byte = address * sizeOf(tensor.dtype);
     const Node* node = tensor.node.get();
-    while (node->as<recipe::Write>() != nullptr) {
-        const Tensor& target = node->operands().front();
+    for (; node->previous(); node = node->previous().get()) {
+        const Port& target = node->nest().write;
         const int size = sizeOf(target.dtype);
         for (Index written = byte / size; written * size < byte + sizeOf(tensor.dtype); ++written) {
             if (!target.layout.coordinatesAt(written).empty()) return std::nullopt;
         }
-        node = target.node.get();
     }
     const auto* given = node->as<recipe::Given>();
     if (given == nullptr || !given->file) return std::nullopt;

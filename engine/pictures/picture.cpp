@@ -8,7 +8,7 @@
 #include "engine/execution/executor.h"
 #include "engine/ops/node.h"
 #include "engine/platform/mapped_file.h"
-#include "engine/statistics/real_scan.h"
+#include "engine/statistics/number_reader.h"
 
 namespace stridescope {
 namespace {
@@ -50,7 +50,7 @@ struct ReducedAxis {
     /// From one of its pixels to the next, in the tile.
     Index pitch = 1;
 
-    /// Along a stretched axis one cell tells all.
+    /// Along a broadcast axis one cell stands for all.
     Index cellsOf(Index pixel) const { return stride == 0 ? 1 : std::min(run.step, run.count - pixel * run.step); }
 };
 
@@ -67,7 +67,7 @@ public:
             return std::tuple(axis.stride == 0, axis.run.count < kShortLine, std::abs(axis.stride));
         };
         if (awkwardness(outer_) < awkwardness(inner_)) std::swap(outer_, inner_);
-        // Only when both axes are stretched: one cell stands for each pixel.
+        // Only when both axes are broadcast: one cell stands for each pixel.
         if (inner_.stride == 0) inner_.run = {inner_.run.first, inner_.run.pixels(), 1};
         lines_.tensor.layout = {{outer_.run.count, inner_.run.count},
                                 {outer_.stride, inner_.stride},
@@ -75,15 +75,15 @@ public:
     }
 
     Status run(int workers, RunControl& control) {
-        constexpr Index kFewestBands = 16;
+        constexpr Index kFewestTasks = 16;
         const Index rows = outer_.stride == 0 ? 1 : outer_.run.pixels();
-        const Index pixelsPerPart = ceilDivide(inner_.run.pixels(), ceilDivide(kFewestBands, rows));
+        const Index pixelsPerPart = ceilDivide(inner_.run.pixels(), ceilDivide(kFewestTasks, rows));
         const Index parts = ceilDivide(inner_.run.pixels(), pixelsPerPart);
-        TRY(runBands(rows * parts, workers, control, [&](Index band, int) {
-            const Index firstPixel = band % parts * pixelsPerPart;
+        TRY(runTasks(rows * parts, workers, control, [&](Index task, int) {
+            const Index firstPixel = task % parts * pixelsPerPart;
             const Index first = firstPixel * inner_.run.step;
             const Index count = std::min(saturatedProduct(pixelsPerPart, inner_.run.step), inner_.run.count - first);
-            reduceBand(band / parts, first, first + count, control);
+            reducePart(task / parts, first, first + count, control);
             platform::trimMappedFiles();
         }));
         for (Index row = rows; row < outer_.run.pixels(); ++row) {
@@ -95,18 +95,19 @@ public:
 private:
     PixelSummary& pixelAt(Index row, Index pixel) { return tile_.pixels[row * outer_.pitch + pixel * inner_.pitch]; }
 
-    void reduceBand(Index row, Index first, Index end, const RunControl& control) {
+    void reducePart(Index row, Index first, Index end, const RunControl& control) {
         const bool isSingle = realTypeOf(lines_.tensor.dtype) == DType::Float32;
-        RealReader reader(lines_, isSingle ? DType::Float32 : DType::Float64);
+        NumberReader reader(lines_);
         for (Index cell = 0; cell < outer_.cellsOf(row); ++cell) {
             const Index line = row * outer_.run.step + cell;
             const auto [from, to] = insidePart(line, first, end);
             markOutside(row, first, from);
             markOutside(row, to, end);
-            for (Index at = from; at < to; at += RealReader::kBlockCells) {
+            for (Index at = from; at < to; at += NumberReader::kBlockCells) {
                 if (control.isCancelled()) return;
-                const Index count = std::min(RealReader::kBlockCells, to - at);
-                const void* block = reader.read(line * inner_.run.count + at, count);
+                const Index count = std::min(NumberReader::kBlockCells, to - at);
+                const void* block =
+                    reader.readReal(isSingle ? DType::Float32 : DType::Float64, line * inner_.run.count + at, count);
                 if (isSingle) {
                     fold(static_cast<const float*>(block), row, at, count);
                 } else {
@@ -116,7 +117,7 @@ private:
         }
     }
 
-    /// The addresses of a line rise or fall steadily, so those inside the storage are one stretch of it.
+    /// The addresses of a line rise or fall steadily, so those inside the storage are one range of it.
     std::pair<Index, Index> insidePart(Index line, Index first, Index end) const {
         const Index size = lines_.tensor.storageCount();
         const Index start = lines_.tensor.layout.offset + line * outer_.stride;

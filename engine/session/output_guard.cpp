@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/io/readers.h"
+#include "engine/ops/given.h"
 #include "engine/ops/node.h"
 #include "engine/platform/replace_file.h"
 #include "engine/session/relocation.h"
@@ -35,6 +36,7 @@ const FileOrigin* originIn(const fs::path& file, const std::map<std::string, Ten
         const auto* given = node.as<recipe::Given>();
         if (given != nullptr && given->file && platform::isSameFile(given->file->path, file)) return &*given->file;
         for (const Tensor& operand : node.operands()) visit(operand);
+        if (node.previous()) visit(Tensor::over(node.previous()));
     }
     return nullptr;
 }

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
-#include "engine/core/text.h"
 #include "engine/execution/executor.h"
 #include "engine/kernels/kernels.h"
-#include "engine/statistics/real_scan.h"
+#include "engine/statistics/number_reader.h"
 #include "engine/statistics/statistics.h"
 
 namespace stridescope {
@@ -16,54 +14,12 @@ namespace {
 
 using CellTest = CellCondition::Test;
 
-struct TestSpelling {
-    std::string_view text;
-    CellTest test;
-};
-
-constexpr std::array<TestSpelling, 8> kTestWords{{
-    {"nan", CellTest::Nan},
-    {"inf", CellTest::Infinite},
-    {"infinity", CellTest::Infinite},
-    {"notfinite", CellTest::NotFinite},
-    {"min", CellTest::Minimum},
-    {"minimum", CellTest::Minimum},
-    {"max", CellTest::Maximum},
-    {"maximum", CellTest::Maximum},
-}};
-
-/// Each comes before those that are its beginning.
-constexpr std::array<TestSpelling, 7> kTestSigns{{
-    {"<=", CellTest::LessEqual},
-    {">=", CellTest::GreaterEqual},
-    {"==", CellTest::Equal},
-    {"!=", CellTest::NotEqual},
-    {"<", CellTest::Less},
-    {">", CellTest::Greater},
-    {"=", CellTest::Equal},
-}};
-
-template <typename T>
-std::optional<Scalar> wholeTextAs(std::string_view text) {
-    T value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(Scalar(value)) : std::nullopt;
-}
-
-std::optional<Scalar> typedNumber(std::string_view text) {
-    if (text == "true" || text == "false") return Scalar(text == "true");
-    if (text.starts_with('+')) text.remove_prefix(1);
-    if (const std::optional<Scalar> number = wholeTextAs<std::int64_t>(text)) return number;
-    if (const std::optional<Scalar> number = wholeTextAs<std::uint64_t>(text)) return number;
-    return wholeTextAs<double>(text);
-}
-
 /// A condition as one kernel call on cells of the tensor's real type.
 struct CellProbe {
     kernels::Op op = kernels::Op::IsNan;
     /// For a comparison.
     std::optional<Scalar> bound;
-    /// Compares |x| and turns the answer round, which catches NaN too.
+    /// Compares |x| and negates the result, which catches NaN too.
     bool isBeyondBound = false;
 };
 
@@ -133,25 +89,25 @@ struct SearchPath {
 /// The least distance in [first, end) at which a cell meets the probe.
 std::optional<Index> nearestMatch(const HeldTensor& held, const CellProbe& probe, const SearchPath& path, Index first,
                                   Index end) {
-    constexpr Index kBlock = RealReader::kBlockCells;
+    constexpr Index kBlock = NumberReader::kBlockCells;
     const DType type = realTypeOf(held.tensor.dtype);
-    RealReader reader(held, type);
+    NumberReader reader(held);
     Scratch bounds;
     Scratch magnitudes;
     if (probe.bound) kernels::fill(sizeOf(type), probe.bound->data(), bounds.reserve(kBlock * sizeOf(type)), kBlock);
     const char match = probe.isBeyondBound ? 0 : 1;
-    std::array<char, kBlock> answers{};
+    std::array<char, kBlock> matches{};
     for (Index distance = first; distance < end; distance += std::min(kBlock, end - distance)) {
         const Index count = std::min(kBlock, end - distance);
         std::array<const void*, 2> inputs{
-            reader.read(path.flatAt(path.isForward ? distance : distance + count - 1), count), bounds.data()};
+            reader.readReal(type, path.flatAt(path.isForward ? distance : distance + count - 1), count), bounds.data()};
         if (probe.isBeyondBound) {
             kernels::apply(kernels::Op::Abs, type, std::span(inputs).first(1),
                            magnitudes.reserve(kBlock * sizeOf(type)), count);
             inputs[0] = magnitudes.data();
         }
-        kernels::apply(probe.op, type, std::span(inputs).first(probe.bound ? 2 : 1), answers.data(), count);
-        const std::string_view block(answers.data(), count);
+        kernels::apply(probe.op, type, std::span(inputs).first(probe.bound ? 2 : 1), matches.data(), count);
+        const std::string_view block(matches.data(), count);
         if (const std::size_t found = block.find(match); found != std::string_view::npos) {
             return distance + static_cast<Index>(path.isForward ? found : count - 1 - block.rfind(match));
         }
@@ -160,30 +116,6 @@ std::optional<Index> nearestMatch(const HeldTensor& held, const CellProbe& probe
 }
 
 }  // namespace
-
-Result<CellCondition> CellCondition::parse(std::string_view text) {
-    std::string compact = asciiLower(text);
-    std::erase_if(compact, [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); });
-    for (const auto& [word, test] : kTestWords) {
-        if (compact == word) return CellCondition{test};
-    }
-    const std::size_t signAt = compact.find_first_of("<>=!");
-    std::string_view rest = compact;
-    // What stands before the sign can only be a name for the cell.
-    if (signAt != std::string::npos &&
-        rest.substr(0, signAt).find_first_not_of("abcdefghijklmnopqrstuvwxyz_") >= signAt) {
-        rest.remove_prefix(signAt);
-    }
-    const auto* sign =
-        std::ranges::find_if(kTestSigns, [&](const TestSpelling& one) { return rest.starts_with(one.text); });
-    const bool hasSign = sign != kTestSigns.end();
-    if (const std::optional<Scalar> number = typedNumber(rest.substr(hasSign ? sign->text.size() : 0))) {
-        const Test test = hasSign ? sign->test : Test::Equal;
-        return CellCondition{test == Test::Equal && number->isNan() ? Test::Nan : test, *number};
-    }
-    return fail(FailureKind::SyntaxError,
-                "{} is no condition. Write nan, inf, min, max, or a comparison such as > 0.5.", quotedText(text));
-}
 
 Result<std::optional<Index>> findCell(const HeldTensor& held, const CellCondition& condition, std::optional<Index> from,
                                       SearchDirection direction, RunControl& control) {
@@ -201,7 +133,7 @@ Result<std::optional<Index>> findCell(const HeldTensor& held, const CellConditio
     const Index chunks = ceilDivide(path.length, kChunkCells);
     for (Index done = 0; done < chunks;) {
         std::vector<std::optional<Index>> matches(std::min({done + 1, kMaxChunksAtOnce, chunks - done}));
-        TRY(runBands(std::ssize(matches), held.tensor.workers, control, [&](Index chunk, int) {
+        TRY(runTasks(std::ssize(matches), held.tensor.workers, control, [&](Index chunk, int) {
             const Index first = (done + chunk) * kChunkCells;
             const Index count = std::min(kChunkCells, path.length - first);
             matches[chunk] = nearestMatch(held, *probe, path, first, first + count);

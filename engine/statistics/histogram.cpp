@@ -4,24 +4,30 @@
 #include <cmath>
 #include <numbers>
 
-#include "engine/statistics/real_scan.h"
+#include "engine/execution/chunked_reducer.h"
+#include "engine/statistics/number_reader.h"
+#include "engine/traversal/relayout.h"
 
 namespace stridescope {
 namespace {
 
 constexpr double kLargestDouble = std::numeric_limits<double>::max();
 
+std::span<const double> readDoubles(NumberReader& reader, Index first, Index count) {
+    return {static_cast<const double*>(reader.readReal(DType::Float64, first, count)), static_cast<std::size_t>(count)};
+}
+
 /// It only shapes the axis, so blocks from all over the tensor will do in place of a pass.
 double smallestMagnitudeOfSample(const HeldTensor& held, double largest) {
     constexpr Index kSampledBlocks = 64;
     constexpr double kWidestRatio = 1e300;
     const Index cells = held.tensor.count();
-    const Index step = std::max(RealReader::kBlockCells, cells / kSampledBlocks);
-    RealReader reader(held, DType::Float64);
+    const Index step = std::max(NumberReader::kBlockCells, cells / kSampledBlocks);
+    NumberReader reader(held);
     double smallest = largest;
     for (Index sample = 0; sample < ceilDivide(cells, step); ++sample) {
-        const Index count = std::min(RealReader::kBlockCells, cells - sample * step);
-        for (const double cell : std::span(static_cast<const double*>(reader.read(sample * step, count)), count)) {
+        const Index count = std::min(NumberReader::kBlockCells, cells - sample * step);
+        for (const double cell : readDoubles(reader, sample * step, count)) {
             if (cell != 0 && std::abs(cell) < smallest) smallest = std::abs(cell);
         }
     }
@@ -100,17 +106,19 @@ double BinAxis::valueAt(double position) const {
 Result<Histogram> histogramOf(const HeldTensor& held, const Statistics& statistics, BinScale scale, int bins,
                               RunControl& control) {
     if (!statistics.minimum) return Histogram{{scale}};
-    const UnorderedCells cells(held);
-    Histogram histogram = emptyHistogram(cells.held, statistics.minimum->toDouble(), statistics.maximum->toDouble(),
+    const HeldTensor distinct = held.withLayout(inMemoryOrder(held.tensor.layout));
+    Histogram histogram = emptyHistogram(distinct, statistics.minimum->toDouble(), statistics.maximum->toDouble(),
                                          scale, std::max(bins, 1));
-    std::vector<std::vector<Index>> countsByThread(held.tensor.workers, histogram.counts);
-    TRY(cells.scan(DType::Float64, control, [&](Index, int thread, const void* block, Index count) {
-        countIntoBins({static_cast<const double*>(block), static_cast<std::size_t>(count)}, histogram,
-                      countsByThread[thread]);
-    }));
-    for (const std::vector<Index>& counts : countsByThread) {
-        for (std::size_t bin = 0; bin < counts.size(); ++bin) histogram.counts[bin] += counts[bin] * cells.repeats;
-    }
+    const auto countChunk = [&](ChunkBlocks& blocks) {
+        NumberReader reader(distinct);
+        std::vector<Index> counts = histogram.counts;
+        while (blocks.next()) countIntoBins(readDoubles(reader, blocks.first(), blocks.count()), histogram, counts);
+        return counts;
+    };
+    histogram.counts =
+        TRY(ChunkedReducer({distinct.operand()}).reduce(held.tensor.workers, control, countChunk, addEach<Index>));
+    TRY(held.storage->checkIntact());
+    for (Index& count : histogram.counts) count *= held.tensor.count() / distinct.tensor.count();
     return histogram;
 }
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/execution/chunked_reducer.h"
 #include "engine/kernels/moments.h"
-#include "engine/statistics/real_scan.h"
+#include "engine/statistics/number_reader.h"
+#include "engine/traversal/relayout.h"
 
 namespace stridescope {
 namespace {
@@ -46,19 +48,26 @@ Scalar extremeAs(DType dtype, long double value) {
 Result<Statistics> statisticsOf(const HeldTensor& held, RunControl& control) {
     const DType dtype = held.tensor.dtype;
     const DType type = realTypeOf(dtype);
-    const UnorderedCells cells(held);
-    std::vector<Moments> chunks(cells.chunks());
-    TRY(cells.scan(type, control, [&](Index chunk, int, const void* block, Index count) {
-        mergeMoments(chunks[chunk], momentsOfBlock(type, block, count));
-    }));
-    Moments all;
-    for (const Moments& chunk : chunks) mergeMoments(all, chunk);
+    const HeldTensor distinct = held.withLayout(inMemoryOrder(held.tensor.layout));
+    const Index repeats = held.tensor.count() / std::max<Index>(distinct.tensor.count(), 1);
+    const auto momentsOfChunk = [&](ChunkBlocks& blocks) {
+        NumberReader reader(distinct);
+        Moments moments;
+        while (blocks.next()) {
+            const void* block = reader.readReal(type, blocks.first(), blocks.count());
+            mergeMoments(moments, momentsOfBlock(type, block, blocks.count()));
+        }
+        return moments;
+    };
+    const Moments all =
+        TRY(ChunkedReducer({distinct.operand()}).reduce(held.tensor.workers, control, momentsOfChunk, mergeMoments));
+    TRY(held.storage->checkIntact());
 
     Statistics statistics{.count = held.tensor.count(),
-                          .positiveInfinities = all.positiveInfinities * cells.repeats,
-                          .negativeInfinities = all.negativeInfinities * cells.repeats,
-                          .zeros = all.zeros * cells.repeats};
-    statistics.nans = statistics.count - statistics.infinities() - all.finite * cells.repeats;
+                          .positiveInfinities = all.positiveInfinities * repeats,
+                          .negativeInfinities = all.negativeInfinities * repeats,
+                          .zeros = all.zeros * repeats};
+    statistics.nans = statistics.count - statistics.infinities() - all.finite * repeats;
     if (all.finite == 0) return statistics;
     statistics.minimum = extremeAs(dtype, all.least);
     statistics.maximum = extremeAs(dtype, all.greatest);

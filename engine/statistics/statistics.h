@@ -6,7 +6,7 @@
 
 namespace stridescope {
 
-/// What one pass over a tensor tells. A complex cell counts as its magnitude, and a bool as 0 or 1.
+/// The counts and moments of a tensor. A complex cell counts as its magnitude, and a bool as 0 or 1.
 struct Statistics {
     Index count = 0;
     Index nans = 0;
@@ -28,7 +28,7 @@ struct Statistics {
     bool operator==(const Statistics&) const = default;
 };
 
-/// One parallel pass on the tensor's workers. The answer has the same bits for every worker count.
+/// Takes one parallel pass on the tensor's workers. The result has the same bits for every worker count.
 Result<Statistics> statisticsOf(const HeldTensor& held, RunControl& control);
 
 }  // namespace stridescope

@@ -4,19 +4,19 @@
 #include <array>
 
 #include "engine/core/text.h"
-#include "engine/ops/pass.h"
-#include "engine/stepping/trace.h"
+#include "engine/stepping/run_order.h"
 
 namespace stridescope {
 namespace {
 
-constexpr Index kMaxListedBands = 32;
+constexpr Index kMaxListedTasks = 32;
 
 ExplanationSection resultSection(const Operation& operation) {
     const Tensor& result = *operation.result;
+    const std::string_view kind = operation.kind == OperationKind::Reduction ? "reduction" : nameOf(operation.kind);
     ExplanationSection section{"Result"};
     section.lines.push_back(fmt::format("{}: {} {}, by {} ({})", operation.label, nameOf(result.dtype),
-                                        tupleText(result.shape()), operation.name, nameOf(operation.kind)));
+                                        tupleText(result.shape()), operation.name, kind));
     if (!result.plan())
         section.lines.push_back(
             fmt::format("strides {}, offset {}", tupleText(result.layout.strides), result.layout.offset));
@@ -29,8 +29,8 @@ ExplanationSection broadcastSection(const Trace& trace) {
     ExplanationSection section{fmt::format("Broadcast to {}", tupleText(trace.shape()))};
     for (const Participant& read : trace.reads()) {
         section.lines.push_back(fmt::format(
-            "{}: shape {}, {}", read.label, tupleText(read.ownShape),
-            read.plan ? "read band by band" : "read with strides " + tupleText(read.tensor.layout.strides)));
+            "{}: shape {}, {}", read.label, tupleText(read.port.ownShape),
+            read.port.bands ? "read band by band" : "read with strides " + tupleText(read.tensor.layout.strides)));
     }
     return section;
 }
@@ -67,16 +67,16 @@ ExplanationSection runOrderSection(const Pass& pass, const LoopPlan& loop, bool 
                                     loop.tileColumns()));
     lines.push_back(
         fmt::format("blocks of up to {}, on {}", countText(loop.blockSize(), "cell"), kernels::targetName()));
-    static constexpr std::array kReadings{"contiguous", "stretched", "strided", "transposed in registers"};
+    static constexpr std::array kReadings{"contiguous", "broadcast", "strided", "transposed in registers"};
     for (int operand = 1; operand < loop.operandCount(); ++operand) {
         lines.push_back(
             fmt::format("input {} is {}", operand - 1, kReadings[static_cast<std::size_t>(loop.readingOf(operand))]));
     }
-    if (!pass.program.isCopy())
-        lines.push_back(fmt::format("each block: {}", fmt::join(pass.program.listing(), ", then ")));
+    if (const std::vector<std::string> kernels = pass.listing(); !kernels.empty())
+        lines.push_back(fmt::format("each block: {}", fmt::join(kernels, ", then ")));
     if (!pass.fused.empty())
         lines.push_back(fmt::format("{} fused into this pass", countText(std::ssize(pass.fused), "inner operation")));
-    if (pass.streams()) lines.emplace_back("the result is streamed past the cache");
+    if (pass.writing == Writing::Streamed) lines.emplace_back("the result is streamed past the cache");
     return section;
 }
 
@@ -106,18 +106,19 @@ ExplanationSection scheduleSection(const Schedule& schedule) {
     return section;
 }
 
-ExplanationSection timelineSection(const Timeline& timeline) {
-    const Index count = std::ssize(timeline.bands);
-    ExplanationSection section{fmt::format("Measured: {} in {}", countText(count, "band"),
+ExplanationSection timelineSection(const RunRecord& record) {
+    const Timeline& timeline = record.timeline;
+    const Index count = std::ssize(timeline.tasks);
+    ExplanationSection section{fmt::format("Measured: {} in {}", countText(count, record.pass.taskName()),
                                            durationText(static_cast<double>(timeline.totalNs)))};
-    for (Index band = 0; band < std::min(count, kMaxListedBands); ++band) {
-        const auto [thread, start, end] = timeline.bands[band];
-        section.lines.push_back(fmt::format("band {}: thread {}, {} to {}", band, thread,
+    for (Index task = 0; task < std::min(count, kMaxListedTasks); ++task) {
+        const auto [thread, start, end] = timeline.tasks[task];
+        section.lines.push_back(fmt::format("{} {}: thread {}, {} to {}", record.pass.taskName(), task, thread,
                                             durationText(static_cast<double>(start)),
                                             durationText(static_cast<double>(end))));
     }
-    if (count > kMaxListedBands)
-        section.lines.push_back(fmt::format("and {} more", groupedText(count - kMaxListedBands)));
+    if (count > kMaxListedTasks)
+        section.lines.push_back(fmt::format("and {} more", groupedText(count - kMaxListedTasks)));
     return section;
 }
 
@@ -128,10 +129,6 @@ std::string_view nameOf(OperationKind kind) {
     return kNames[static_cast<std::size_t>(kind)];
 }
 
-std::shared_ptr<const RunRecord> recordOf(const Operation& operation) {
-    return operation.result && operation.kind != OperationKind::View ? operation.result->node->record() : nullptr;
-}
-
 std::vector<ExplanationSection> explanationOf(const Operation& operation) {
     const Trace trace(operation);
     std::vector<ExplanationSection> sections{resultSection(operation)};
@@ -140,20 +137,12 @@ std::vector<ExplanationSection> explanationOf(const Operation& operation) {
         if (!trace.reads()[read].tensor.isPlainNumber) sections.push_back(cursorSection(trace, read));
     }
 
-    const Node& node = *operation.result->node;
     const std::shared_ptr<const RunRecord> record = recordOf(operation);
-    if (operation.kind != OperationKind::View && node.as<recipe::Given>() == nullptr && trace.total() > 0 &&
-        !trace.failure()) {
-        const Pass pass = record ? record->pass : Pass::of(node);
-        sections.push_back(runOrderSection(pass,
-                                           pass.plan ? pass.loop(0)
-                                           : record  ? record->loop
-                                                     : pass.loop(),
-                                           record != nullptr));
-    }
+    if (const std::optional<RunOrder> run = RunOrder::of(operation, trace))
+        sections.push_back(runOrderSection(run->pass(), run->loopAt(0), record != nullptr));
     if (trace.plan()) sections.push_back(planSection(operation, *trace.plan()));
     if (record && record->schedule) sections.push_back(scheduleSection(*record->schedule));
-    if (record) sections.push_back(timelineSection(record->timeline));
+    if (record) sections.push_back(timelineSection(*record));
     return sections;
 }
 

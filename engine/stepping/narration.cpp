@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "engine/core/text.h"
-#include "engine/stepping/explanation.h"
 
 namespace stridescope {
 namespace {
@@ -33,45 +32,42 @@ std::string sumText(Index address, const std::vector<Index>& moves) {
 
 std::string failureSentence(const Walk& walk) {
     const FailedAccess& failure = *walk.trace().failure();
-    const bool isWrite = walk.operation().kind == OperationKind::Write;
-    const TraceStep step = walk.trace().at(failure.step);
-    const int culprit = static_cast<int>(step.reads.size()) - (step.write ? 0 : 1);
-    const Participant& participant = walk.trace().participantAt(culprit);
-    return fmt::format("Address {} lies outside the {} of the storage of {}: code 8. {}", signedText(failure.address),
-                       countText(participant.tensor.storageCount(), "cell"), indexableLabel(participant.label),
-                       isWrite                  ? "A failed write changes nothing."
+    const Participant& culprit = walk.trace().participantAt(failure.operand);
+    return fmt::format("Address {} is out of bounds: the storage of {} has {}. {}", signedText(failure.address),
+                       indexableLabel(culprit.label), countText(culprit.tensor.storageCount(), "cell"),
+                       walk.trace().before()    ? "A failed write changes nothing."
                        : walk.trace().written() ? "The run ends here with no result, and its inputs are intact."
                                                 : "Nothing is read there, and the walk ends.");
 }
 
 std::string cursorSentence(const Walk& walk, Index step, int participant) {
     const Cursor cursor = walk.trace().cursorAt(participant, step);
-    const std::vector<CursorAxis> wheels = cursor.axes();
-    if (wheels.empty()) return "There is one cell, so the cursor has no axis to move.";
+    const std::vector<CursorAxis> axes = cursor.axes();
+    if (axes.empty()) return "There is one cell, so the cursor has no axis to move.";
     const auto leading = std::ssize(walk.axes()) - walk.trace().walkAt(participant, step).rank();
-    const auto nameOfWheel = [&](const CursorAxis& wheel) {
-        const std::string& name = walk.axes()[leading + wheel.axis].name;
-        return name.empty() ? std::to_string(leading + wheel.axis) : name;
+    const auto nameOfAxis = [&](const CursorAxis& axis) {
+        const std::string& name = walk.axes()[leading + axis.axis].name;
+        return name.empty() ? std::to_string(leading + axis.axis) : name;
     };
     const std::string sum = sumText(cursor.address(), cursorMoves(cursor));
     std::vector<std::string> rewound;
-    auto moving = wheels.begin();
-    for (; moving != wheels.end() && moving->remaining == 1; ++moving) rewound.push_back(nameOfWheel(*moving));
+    auto moving = axes.begin();
+    for (; moving != axes.end() && moving->remaining == 1; ++moving) rewound.push_back(nameOfAxis(*moving));
 
-    if (moving == wheels.end())
+    if (moving == axes.end())
         return fmt::format("Every axis is on its last cell and rewinds, which leads back to the offset: {}.", sum);
     if (rewound.empty()) {
-        return fmt::format("Axis {} has {} to go, so the cursor adds its stride{}: {}.", nameOfWheel(*moving),
+        return fmt::format("Axis {} has {} to go, so the cursor adds its stride{}: {}.", nameOfAxis(*moving),
                            countText(moving->remaining - 1, "cell"),
                            moving->stride == 0 ? ", which is 0, and stays" : "", sum);
     }
     if (rewound.size() == 1) {
         return fmt::format("Axis {} is on its last cell, so it rewinds and the carry moves axis {}: {}.", rewound[0],
-                           nameOfWheel(*moving), sum);
+                           nameOfAxis(*moving), sum);
     }
     return fmt::format("Axes {} and {} are on their last cell, so {} rewind and the carry moves axis {}: {}.",
                        fmt::join(rewound.begin(), rewound.end() - 1, ", "), rewound.back(),
-                       rewound.size() == 2 ? "both" : "they", nameOfWheel(*moving), sum);
+                       rewound.size() == 2 ? "both" : "they", nameOfAxis(*moving), sum);
 }
 
 std::string loopSentence(const Walk& walk, Index position, int participant) {
@@ -80,7 +76,9 @@ std::string loopSentence(const Walk& walk, Index position, int participant) {
     const std::string lane = fmt::format("Lane {} of vector {} in block {}.", position - place.vector.first,
                                          groupedText(place.vector.number), groupedText(place.block.number));
     if (next == walk.length()) return lane + " This is the last cell of the run.";
-    const std::string_view ending = next == place.band.end()     ? "The band ends here; any thread may take the next"
+    const std::string taskEnding =
+        fmt::format("The {} ends here; any thread may take the next", walk.run()->pass().taskName());
+    const std::string_view ending = next == place.task.end()     ? std::string_view(taskEnding)
                                     : next == place.tile.end()   ? "The tile ends here"
                                     : next == place.block.end()  ? "The block ends here"
                                     : next == place.run.end()    ? "The innermost loop ends here"
@@ -113,15 +111,14 @@ std::string signedText(Index value) {
 }
 
 std::optional<int> chosenBranch(const Walk& walk, const TraceStep& step) {
-    if (walk.operation().kind != OperationKind::Select || !step.reads.front().cell.value) return std::nullopt;
-    return step.reads.front().cell.value->isZero() ? 2 : 1;
+    return walk.trace().formula().chosenRead(step.reads.front().cell.value);
 }
 
 std::vector<Index> cursorMoves(const Cursor& cursor) {
     std::vector<Index> moves;
-    for (const CursorAxis& wheel : cursor.axes()) {
-        moves.push_back(wheel.remaining > 1 ? wheel.stride : -wheel.rewind);
-        if (wheel.remaining > 1) break;
+    for (const CursorAxis& axis : cursor.axes()) {
+        moves.push_back(axis.remaining > 1 ? axis.stride : -axis.rewind);
+        if (axis.remaining > 1) break;
     }
     return moves;
 }
@@ -132,6 +129,10 @@ std::string accessSentence(const Walk& walk, const TraceStep& step, int particip
     if (isWritten ? !step.write : participant >= std::ssize(step.reads)) return failureSentence(walk);
     const Access& access = isWritten ? *step.write : step.reads[participant];
     if (access.cell.code == AccessCode::Outside) return failureSentence(walk);
+    if (walk.trace().participantAt(participant).isAccumulator) {
+        return fmt::format("The running result becomes {}. It stays in a register, so this step writes no memory.",
+                           cellText(access.cell));
+    }
     if (isWritten)
         return fmt::format("Scatter: writes {} to {} at {}.", cellText(access.cell), label, placeText(access));
 
@@ -150,6 +151,9 @@ std::string accessSentence(const Walk& walk, const TraceStep& step, int particip
 std::string moveSentence(const Walk& walk, Index position, int participant) {
     const Trace& trace = walk.trace();
     if (trace.failure() && position == trace.failure()->step) return failureSentence(walk);
+    if (const std::string ending = runningResultSentence(walk, position);
+        position + 1 == walk.length() && !ending.empty())
+        return ending;
     if (walk.run()) return loopSentence(walk, position, participant);
     const Segment band = walk.segmentAt(Landmark::Band, position);
     if (band.end() == position + 1 && band.end() < trace.total()) {
@@ -157,6 +161,28 @@ std::string moveSentence(const Walk& walk, Index position, int participant) {
                            band.number, band.number + 1);
     }
     return cursorSentence(walk, position, participant);
+}
+
+std::string runningResultSentence(const Walk& walk, Index position) {
+    const Trace& trace = walk.trace();
+    if (!trace.formula().combiner || (trace.failure() && position == trace.failure()->step)) return {};
+    const std::optional<Scalar> running = walk.runningResult(position + 1);
+    if (!running) return {};
+    const Scalar soFar = trace.formula().finish(*running, position + 1);
+    const std::string quotient =
+        trace.formula().dividesByCount ? fmt::format("{} / {} = ", running->text(), groupedText(position + 1)) : "";
+    if (position + 1 < trace.total())
+        return quotient.empty() ? "" : fmt::format("The mean so far is {}{}.", quotient, soFar.text());
+
+    const Tensor& result = *walk.operation().result;
+    const Scalar rounded = soFar.as(result.dtype);
+    const std::string sentence = fmt::format(
+        "After the last step, {} is {}{}{}.", indexableLabel(walk.operation().label), quotient, soFar.text(),
+        rounded.text() == soFar.text() ? "" : fmt::format(", or {} as a {}", rounded.text(), nameOf(result.dtype)));
+    const std::optional<Scalar> stored = valueAtFlat(result, 0).value;
+    if (!stored || stored->text() == rounded.text()) return sentence;
+    return fmt::format("{} The stored result is {}, since the kernels combine the cells in another order.", sentence,
+                       stored->text());
 }
 
 const Operation* fusedInto(const Operation& operation, const LineResult& line) {
@@ -186,9 +212,9 @@ std::string runSentence(const Walk& walk, const LineResult& line) {
     }
     if (!record) return "It has not run. This is the plan that a run would follow.";
     const Timeline& timeline = record->timeline;
-    return fmt::format("It ran as {} in {}.{}", countText(std::ssize(timeline.bands), "band"),
+    return fmt::format("It ran as {} in {}.{}", countText(std::ssize(timeline.tasks), record->pass.taskName()),
                        durationText(static_cast<double>(timeline.totalNs)),
-                       timeline.bands.size() > 1 ? " The steps line its bands up one after the other." : "");
+                       timeline.tasks.size() > 1 ? " The steps line them up one after the other." : "");
 }
 
 const Operation* permutationBehind(const Tensor& tensor, const Evaluation& evaluation, std::size_t position) {

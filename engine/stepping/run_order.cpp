@@ -2,50 +2,31 @@
 
 #include <algorithm>
 
-#include "engine/stepping/explanation.h"
-
 namespace stridescope {
-namespace {
 
-DType laneTypeOf(const Node& node) {
-    const auto* pointwise = node.as<recipe::Pointwise>();
-    if (pointwise != nullptr && pointwise->op) return kernels::computeTypeOf(*pointwise->op, pointwise->operandType);
-    return node.dtype();
-}
-
-Index bandOfTile(const Partition& partition, Index tile) {
-    const Index fewest = partition.tiles / partition.bands;
-    const Index longer = partition.tiles % partition.bands;
-    return tile < longer * (fewest + 1) ? tile / (fewest + 1) : (tile - longer) / fewest;
-}
-
-}  // namespace
-
-std::vector<int> sourcesOf(const LoopPlan& loop) {
-    std::vector<int> sources;
-    for (const LoopAxis& axis : loop.axes()) sources.insert(sources.end(), axis.sources.begin(), axis.sources.end());
-    return sources;
+std::shared_ptr<const RunRecord> recordOf(const Operation& operation) {
+    return operation.result && operation.kind != OperationKind::View ? operation.result->node->record() : nullptr;
 }
 
 std::optional<RunOrder> RunOrder::of(const Operation& operation, const Trace& trace) {
     const Node& node = *operation.result->node;
-    if (operation.kind == OperationKind::View || node.as<recipe::Given>() != nullptr || trace.total() == 0 ||
-        trace.failure()) {
+    if (operation.kind == OperationKind::View || node.isGiven() || trace.total() == 0 || trace.failure())
         return std::nullopt;
-    }
-    return RunOrder(node, recordOf(operation));
+    return RunOrder(node, node.record());
 }
 
 RunOrder::RunOrder(const Node& node, std::shared_ptr<const RunRecord> record)
-    : record_(std::move(record)), pass_(record_ ? record_->pass : Pass::of(node)), laneType_(laneTypeOf(node)) {
-    if (!pass_.plan) nests_[0] = {record_ ? record_->loop : pass_.loop(), pass_.output.shape};
+    : record_(std::move(record)),
+      pass_(record_ ? record_->pass : Pass::of(node)),
+      laneType_(node.recipe().formula().computeType()) {
+    if (!pass_.plan) loops_[0] = {record_ ? record_->loop : pass_.loop(), pass_.output.shape};
     for (int leaf = 0; pass_.plan && leaf < pass_.plan->leafCount(); ++leaf) {
-        if (const Index rows = pass_.plan->leaves()[leaf].rows; !nests_.contains(rows))
-            nests_[rows] = {pass_.loop(leaf), pass_.plan->partOf(pass_.output, leaf).shape};
+        if (const Index rows = pass_.plan->leaves()[leaf].rows; !loops_.contains(rows))
+            loops_[rows] = {pass_.loop(leaf), pass_.plan->partOf(pass_.output, leaf).shape};
     }
-    for (const auto& [rows, nest] : nests_) {
-        const bool cutsRows = nest.loop.isTiled() && nest.loop.tileColumns() < nest.loop.columnCount();
-        reorders_ = reorders_ || cutsRows || !std::ranges::is_sorted(sourcesOf(nest.loop));
+    for (const auto& [rows, loops] : loops_) {
+        const bool cutsRows = loops.plan.isTiled() && loops.plan.tileColumns() < loops.plan.columnCount();
+        reorders_ = reorders_ || cutsRows || !std::ranges::is_sorted(loops.plan.sourceOrder());
     }
 }
 
@@ -54,33 +35,33 @@ Index RunOrder::lanes() const {
 }
 
 RunOrder::Part RunOrder::partAt(Index position) const {
-    if (!pass_.plan) return {nests_.at(0)};
+    if (!pass_.plan) return {loops_.at(0)};
     const int leaf = pass_.plan->cellAtStep(position).leaf;
-    return {nests_.at(pass_.plan->leaves()[leaf].rows), pass_.plan->firstStepOf(leaf)};
+    return {loops_.at(pass_.plan->leaves()[leaf].rows), pass_.plan->firstStepOf(leaf)};
 }
 
 Index RunOrder::stepAt(Index position) const {
     if (!reorders_) return position;
-    const auto [nest, first] = partAt(position);
-    return first + flatIndexOf(nest.loop.coordinateAt(position - first), nest.shape);
+    const auto [loops, first] = partAt(position);
+    return first + flatIndexOf(loops.plan.coordinateAt(position - first), loops.shape);
 }
 
 Index RunOrder::positionOf(Index step) const {
     if (!reorders_) return step;
-    const auto [nest, first] = partAt(step);
-    return first + nest.loop.runStepOf(coordinateOf(step - first, nest.shape));
+    const auto [loops, first] = partAt(step);
+    return first + loops.plan.runStepOf(coordinateOf(step - first, loops.shape));
 }
 
 Coordinate RunOrder::countersAt(Index position) const {
-    const auto [nest, first] = partAt(position);
-    const Coordinate written = nest.loop.coordinateAt(position - first);
+    const auto [loops, first] = partAt(position);
+    const Coordinate written = loops.plan.coordinateAt(position - first);
     Coordinate counters;
-    for (const LoopAxis& axis : nest.loop.axes())
-        counters.push_back(flatIndexOf(permuted(written, axis.sources), permuted(nest.shape, axis.sources)));
+    for (const LoopAxis& axis : loops.plan.axes())
+        counters.push_back(flatIndexOf(permuted(written, axis.sources), permuted(loops.shape, axis.sources)));
     return counters;
 }
 
-Segment RunOrder::bandAt(Index position) const {
+Segment RunOrder::taskAt(Index position) const {
     if (const BandPlanPtr& plan = pass_.plan) {
         const int leaf = plan->cellAtStep(position).leaf;
         return {plan->firstStepOf(leaf), plan->elementsOf(leaf), leaf, plan->leafCount()};
@@ -88,16 +69,16 @@ Segment RunOrder::bandAt(Index position) const {
     const LoopPlan& loop = loopAt(position);
     if (!record_) return {0, loop.count()};
     const Partition& partition = record_->partition;
-    const Index band = bandOfTile(partition, loop.tileOf(position));
-    const Index first = loop.cellsBefore(partition.firstTileOf(band));
-    return {first, loop.cellsBefore(partition.firstTileOf(band + 1)) - first, band, partition.bands};
+    const Index chunk = partition.chunkOf(loop.tileOf(position));
+    const Index first = loop.cellsBefore(partition.firstTileOf(chunk));
+    return {first, loop.cellsBefore(partition.firstTileOf(chunk + 1)) - first, chunk, partition.chunks};
 }
 
 Segment RunOrder::tileAt(Index position) const {
-    const auto [nest, first] = partAt(position);
-    const Index number = nest.loop.tileOf(position - first);
-    const Tile tile = nest.loop.tileAt(number);
-    return {first + nest.loop.cellsBefore(number), tile.rows * tile.columns, number, nest.loop.tileCount()};
+    const auto [loops, first] = partAt(position);
+    const Index number = loops.plan.tileOf(position - first);
+    const Tile tile = loops.plan.tileAt(number);
+    return {first + loops.plan.cellsBefore(number), tile.rows * tile.columns, number, loops.plan.tileCount()};
 }
 
 Segment RunOrder::runAt(Index position) const {
@@ -112,7 +93,7 @@ Segment RunOrder::runAt(Index position) const {
 }
 
 RunPlace RunOrder::placeOf(Index position) const {
-    RunPlace place{.band = bandAt(position), .tile = tileAt(position), .run = runAt(position)};
+    RunPlace place{.task = taskAt(position), .tile = tileAt(position), .run = runAt(position)};
     const LoopPlan& loop = loopAt(position);
     Index blocks = 0;
     Index first = place.tile.first;
@@ -126,7 +107,7 @@ RunPlace RunOrder::placeOf(Index position) const {
     const Index vector = (position - place.block.first) / lanes();
     place.vector = {place.block.first + vector * lanes(), std::min(lanes(), place.block.count - vector * lanes()),
                     vector, ceilDivide(place.block.count, lanes())};
-    if (record_) place.thread = record_->timeline.bands[place.band.number].thread;
+    if (record_) place.thread = record_->timeline.tasks[place.task.number].thread;
     return place;
 }
 

@@ -7,6 +7,9 @@
 
 namespace stridescope {
 
+/// Returns how the operation ran. Null for one that ran nothing, or only ran fused into another.
+std::shared_ptr<const RunRecord> recordOf(const Operation& operation);
+
 /// Part `number` of `siblings`, which has the positions [first, first + count) of a walk.
 struct Segment {
     Index first = 0;
@@ -20,23 +23,24 @@ struct Segment {
 
 /// The parts of a run around one position, each inside the one before.
 struct RunPlace {
-    Segment band;
+    /// The band, or the chunk of a dense run.
+    Segment task;
     Segment tile;
     Segment block;
     /// As many cells of the block as one vector holds.
     Segment vector;
     /// The rest of the innermost loop, as far as it lies in this row of the tile.
     Segment run;
-    /// Who ran the band, if it has run.
+    /// Which thread ran the task, if it has run.
     std::optional<int> thread;
 };
 
-/// The order in which the kernels visit the cells of one operation, as one worker would: band by band, tile by tile.
+/// The order in which the kernels visit the cells of one operation, as one worker would: task by task, tile by tile.
 /// A *position* counts cells in that order, as a *step* does in the written order.
 class RunOrder {
 public:
-    /// From the record of its run, or else from the plan that a run would follow. Empty if no kernel ever runs: for a
-    /// view, given values, an empty tensor, and a run that leaves its storage.
+    /// Takes the order from the record of its run, or else from the plan that a run would follow. Empty if no kernel
+    /// ever runs: for a view, given values, an empty tensor, and a run that leaves its storage.
     static std::optional<RunOrder> of(const Operation& operation, const Trace& trace);
 
     const Pass& pass() const { return pass_; }
@@ -50,28 +54,28 @@ public:
     DType laneType() const { return laneType_; }
 
     /// The loop over the whole, or over the leaf that has this position.
-    const LoopPlan& loopAt(Index position) const { return partAt(position).nest.loop; }
+    const LoopPlan& loopAt(Index position) const { return partAt(position).loops.plan; }
     /// Where each axis of `loopAt(position)` stands.
     Coordinate countersAt(Index position) const;
 
-    /// Inverses of each other.
+    /// From a position to the written step, and back.
     Index stepAt(Index position) const;
     Index positionOf(Index step) const;
 
-    Segment bandAt(Index position) const;
+    Segment taskAt(Index position) const;
     Segment tileAt(Index position) const;
     Segment runAt(Index position) const;
     RunPlace placeOf(Index position) const;
 
 private:
-    struct Nest {
-        LoopPlan loop;
+    struct Loops {
+        LoopPlan plan;
         Shape shape;
     };
 
     /// One leaf, or the whole of a dense run. It has the same positions as steps, from `first` on.
     struct Part {
-        const Nest& nest;
+        const Loops& loops;
         Index first = 0;
     };
 
@@ -82,11 +86,8 @@ private:
     Pass pass_;
     DType laneType_;
     /// By the rows of a leaf, which alone decide its order. A dense run has one, under 0.
-    std::map<Index, Nest> nests_;
+    std::map<Index, Loops> loops_;
     bool reorders_ = false;
 };
-
-/// The written axes of a loop, outermost first. Those that it dropped are not there.
-std::vector<int> sourcesOf(const LoopPlan& loop);
 
 }  // namespace stridescope

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
 #include <regex>
 
 #include "engine/core/text.h"
-#include "engine/ops/build.h"
+#include "engine/ops/given.h"
 #include "engine/storage/memory.h"
 
 namespace stridescope {
@@ -59,7 +58,7 @@ bool addressMeets(const CellCondition& condition, Index address) {
     }
 }
 
-/// A run's addresses are monotonic, so the answer is at its start or where they cross the target.
+/// A run's addresses are monotonic, so the first match is at its start or where they cross the target.
 std::optional<Index> firstInRun(const Cursor::Run& run, const CellCondition& condition) {
     constexpr Index kBeyondAnyAddress = Index{1} << 62;
     const Index target = std::clamp(condition.value.toInteger(), -kBeyondAnyAddress, kBeyondAnyAddress);
@@ -72,7 +71,7 @@ std::optional<Index> firstInRun(const Cursor::Run& run, const CellCondition& con
 
 Result<std::optional<Index>> findAddress(const Walk& walk, int participant, const CellCondition& condition,
                                          Index position, RunControl& control) {
-    const bool isLocal = walk.trace().participantAt(participant).plan != nullptr;
+    const bool isLocal = walk.trace().participantAt(participant).port.bands != nullptr;
     for (; isLocal && position < walk.length(); ++position) {
         TRY(control.check());
         if (addressMeets(condition, walk.trace().placeOf(participant, walk.coordinateAt(position)).address))
@@ -80,10 +79,10 @@ Result<std::optional<Index>> findAddress(const Walk& walk, int participant, cons
         control.advance(1);
     }
     while (position < walk.length()) {
-        const Walk::Leg leg = walk.legFrom(participant, position);
-        Cursor cursor(leg.layout.merged());
-        cursor.seek(leg.first);
-        for (const Index end = position + leg.count; position < end;) {
+        const Walk::StridedRange range = walk.rangeFrom(participant, position);
+        Cursor cursor(range.layout.merged());
+        cursor.seek(range.first);
+        for (const Index end = position + range.count; position < end;) {
             TRY(control.check());
             Cursor::Run run = cursor.takeRun();
             run.count = std::min(run.count, end - position);
@@ -95,26 +94,17 @@ Result<std::optional<Index>> findAddress(const Walk& walk, int participant, cons
     return std::nullopt;
 }
 
-/// The values that a participant meets at some positions, side by side. Without `values` it derives each cell.
-Result<HeldTensor> valuesMet(const Walk& walk, int participant, const StoragePtr& values, Index first, Index count) {
-    const Tensor& tensor = walk.trace().participantAt(participant).tensor;
-    const Index size = sizeOf(tensor.dtype);
-    auto buffer = TRY(ResultBuffer::allocate(count * size));
-    for (Index done = 0; done < count;) {
-        const Walk::Leg leg = walk.legFrom(participant, first + done);
-        const Index taken = std::min(leg.count, count - done);
-        std::byte* out = buffer->data() + done * size;
-        if (values) BlockReader(*values, tensor.dtype, leg.layout).readInto(out, leg.first, taken);
-        for (Index step = 0; !values && step < taken; ++step) {
-            const Cell cell = cellAtAddress(tensor, leg.layout.addressAt(leg.first + step));
-            if (!cell.value) return fail(FailureKind::InvalidArgument, "These values cannot be computed.");
-            std::memcpy(out + step * size, cell.value->data(), size);
-        }
-        done += taken;
+/// Makes a tensor of the values that a participant meets at some positions. Without `values` it derives each cell.
+Result<Tensor> valuesMet(const Walk& walk, int participant, const StoragePtr& values, Index first, Index count,
+                         RunControl& control) {
+    if (walk.trace().participantAt(participant).isAccumulator) {
+        const std::vector<Scalar> running = TRY(walk.runningResults(first, count, control));
+        return ops::literal(running, {count}, running.front().dtype(), 1);
     }
-    if (values) TRY(values->checkIntact());
-    const auto storage = std::make_shared<Storage>(tensor.dtype, count, std::move(buffer));
-    return HeldTensor{ops::stored(storage, Layout::rowMajor({count}), 1), storage};
+    const DType dtype = walk.trace().participantAt(participant).tensor.dtype;
+    auto buffer = TRY(ResultBuffer::allocate(count * sizeOf(dtype)));
+    TRY(walk.read(participant, values, first, count, buffer->data()));
+    return ops::stored(std::make_shared<Storage>(dtype, count, std::move(buffer)), Layout::rowMajor({count}), 1);
 }
 
 Result<std::optional<Index>> findValue(const Walk& walk, int participant, CellCondition condition, Index first,
@@ -132,7 +122,8 @@ Result<std::optional<Index>> findValue(const Walk& walk, int participant, CellCo
     for (Index position = first; position < end;) {
         TRY(control.check());
         const Index count = std::min(kStepsPerBatch, end - position);
-        const HeldTensor batch = TRY(valuesMet(walk, participant, held ? held->storage : nullptr, position, count));
+        const Tensor met = TRY(valuesMet(walk, participant, held ? held->storage : nullptr, position, count, control));
+        const HeldTensor batch{met, met.node->stored()};
         RunControl uncounted;
         if (const auto found = TRY(findCell(batch, condition, std::nullopt, SearchDirection::Forward, uncounted)))
             return position + *found;
@@ -161,13 +152,14 @@ Result<Index> positionNamed(const Walk& walk, std::string_view text) {
         return fail(FailureKind::SyntaxError, "Type a step such as 11, or a coordinate such as [1, 0, 2].");
     }
     if (position < walk.length()) return position;
-    return fail(FailureKind::IndexOutOfBounds, "Step {} is never reached: the walk ends at step {} with code 8.",
+    return fail(FailureKind::IndexOutOfBounds, "Step {} is never reached: the walk goes out of bounds at step {}.",
                 groupedText(position), groupedText(walk.length() - 1));
 }
 
 Result<StopCondition> StopCondition::parse(std::string_view text) {
     TRY(checkLimit("characters", std::ssize(text), kLongestRequest));
-    static const std::regex kParts(R"(\s*(?:(fail(?:ure|s)?|code 8)|(addr(?:ess)?)|value)?\s*(?:is\s+)?(.*?)\s*)");
+    static const std::regex kParts(
+        R"(\s*(?:(fail(?:ure|s)?|out of bounds|code 8)|(addr(?:ess)?)|value)?\s*(?:is\s+)?(.*?)\s*)");
     const std::string typed(text);
     std::smatch match;
     std::regex_match(typed, match, kParts);

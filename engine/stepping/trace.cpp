@@ -2,28 +2,15 @@
 
 #include <algorithm>
 
-#include "engine/ops/node.h"
-#include "engine/ops/views.h"
-
 namespace stridescope {
-namespace {
-
-Participant participantOf(std::string label, Tensor tensor, const Shape& walked) {
-    Shape ownShape = tensor.shape();
-    const bool isPlainNumber = tensor.isPlainNumber;
-    if (ownShape != walked) tensor = *ops::broadcastTo(tensor, walked);
-    tensor.isPlainNumber = isPlainNumber;
-    return {std::move(label), std::move(tensor), std::move(ownShape)};
-}
-
-}  // namespace
 
 Trace::Trace(const Operation& operation) {
     const Tensor& result = *operation.result;
-    if (operation.kind == OperationKind::Build || operation.kind == OperationKind::View) {
+    if (operation.kind == OperationKind::View || result.node->operands().empty()) {
         shape_ = result.shape();
         plan_ = result.plan();
-        reads_.push_back({operation.label, result, shape_, plan_});
+        reads_.push_back({operation.label, result, Port::broadcast(result.layout, result.dtype, shape_)});
+        reads_.front().port.bands = plan_;
         if (const auto step = result.layout.firstStepOutside(result.storageCount())) {
             failure_ = FailedAccess{*step, 0, result.layout.addressAt(*step)};
         }
@@ -32,37 +19,28 @@ Trace::Trace(const Operation& operation) {
     }
     total_ = countOf(shape_);
     if (!plan_) return;
-    for (Participant& read : reads_) read.isOnWalkedPlan = read.plan && read.plan->hasSameLeaves(*plan_);
+    for (Participant& read : reads_) read.isOnWalkedPlan = read.port.bands && read.port.bands->hasSameLeaves(*plan_);
     if (written_) written_->isOnWalkedPlan = true;
 }
 
 // The node has the operands as the kernels take them; the operation has what they are called.
 void Trace::follow(const Operation& operation, const Node& node) {
-    shape_ = node.walkedShape();
+    const LoopNest& nest = node.nest();
+    const Tensor& result = *operation.result;
+    shape_ = nest.extents;
+    plan_ = nest.bands;
+    formula_ = node.recipe().formula();
     failure_ = node.firstFailedAccess();
-    if (operation.kind == OperationKind::Write) {
-        before_ = node.operands().front();
-        reads_.push_back(participantOf(operation.operands.front().label, node.operands().back(), shape_));
-        written_ = Participant{operation.label, *operation.result, shape_, node.plan()};
-        return;
-    }
-    plan_ = node.plan();
-    for (std::size_t k = 0; k < node.operands().size(); ++k) {
-        const Tensor& operand = node.operands()[k];
-        Participant& read = reads_.emplace_back(participantOf(operation.operands[k].label, operand, shape_));
-        // A copy reads its operand where it lies. Other runs read it aligned to their plan, or gathered.
-        const bool isAligned = !operand.isPlainNumber && operand.isInside();
-        const bool isReadInPlace = operation.kind == OperationKind::Copy || operand.liesOn(plan_);
-        read.plan = isReadInPlace ? operand.plan() : isAligned ? plan_ : nullptr;
-    }
-    if (operation.kind == OperationKind::Reduction) return;
-    // A reshape or a column-major copy looks at the new storage through another layout than the one that filled it.
-    Tensor filled = *operation.result;
-    if (filled.layout != Layout::rowMajor(shape_)) {
-        filled.layout = Layout::rowMajor(shape_);
-        filled.axes = reads_.front().tensor.axes;
-    }
-    written_ = Participant{operation.label, std::move(filled), shape_, plan_};
+    // A reshape, a column-major copy and a reduction see their result through another layout than the one that wrote
+    // it.
+    const std::vector<AxisTag>& axes = (result.layout == nest.write.layout ? result : node.operands().front()).axes;
+    for (int k = 0; k < std::ssize(nest.reads); ++k)
+        reads_.emplace_back(Participant{operation.operands[k].label, node.readAt(k), nest.reads[k]}).tensor.axes = axes;
+    written_ = {operation.label, result.withLayout(nest.write.layout), nest.write};
+    written_->tensor.axes = axes;
+    written_->isAccumulator = formula_.combiner && nest.write.ownShape.empty();
+    if (written_->isAccumulator) written_->label = "acc";
+    if (node.previous()) before_.emplace(written_->tensor).node = node.previous();
 }
 
 Coordinate Trace::coordinateAt(Index step) const {
@@ -94,7 +72,8 @@ Cursor Trace::cursorAt(int participant, Index step) const {
 }
 
 Access Trace::placeOf(int participant, const Coordinate& coordinate) const {
-    const auto& [label, tensor, ownShape, plan, isOnWalkedPlan] = participantAt(participant);
+    const Tensor& tensor = participantAt(participant).tensor;
+    const BandPlanPtr& plan = participantAt(participant).port.bands;
     const Index address = tensor.layout.addressOf(coordinate);
     if (!plan || address < 0 || address >= tensor.storageCount()) return {address};
     // A tensor on the plan is a layout over the leaves. An operand that gets aligned lies there in row-major order.
@@ -107,7 +86,8 @@ Access Trace::placeOf(int participant, const Coordinate& coordinate) const {
 Access Trace::accessOf(int participant, const Coordinate& coordinate) const {
     const Tensor& tensor = participantAt(participant).tensor;
     Access access = placeOf(participant, coordinate);
-    access.cell = cellAtAddress(tensor, tensor.layout.addressOf(coordinate));
+    if (!participantAt(participant).isAccumulator)
+        access.cell = cellAtAddress(tensor, tensor.layout.addressOf(coordinate));
     return access;
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/ops/access.h"
+#include "engine/ops/node.h"
 #include "engine/traversal/cursor.h"
 #include "engine/values/operation.h"
 
@@ -13,14 +13,15 @@ namespace stridescope {
 /// A tensor that an operation reads or writes, as its steps see it.
 struct Participant {
     std::string label;
-    /// Stretched to the walked shape, so a step's coordinate is a coordinate of it.
+    /// Under the layout of its port, so a step's coordinate is a coordinate of it.
     Tensor tensor;
-    /// Before stretching.
-    Shape ownShape;
-    /// Set if its addresses in the trace are local to the leaves of this plan.
-    BandPlanPtr plan;
-    /// Whether those leaves are the ones that the trace goes through.
+    Port port;
+    /// Whether the bands of its port are the ones that the trace goes through.
     bool isOnWalkedPlan = false;
+    /// Whether it is the running result of a whole tensor, which stays in a register until the last step.
+    bool isAccumulator = false;
+
+    bool touchesMemory() const { return !tensor.isPlainNumber && !isAccumulator; }
 };
 
 struct Access {
@@ -39,7 +40,7 @@ struct TraceStep {
     std::optional<int> band;
     /// One for each of `Trace::reads`, up to and including one that fails.
     std::vector<Access> reads;
-    /// None for a walk that only reads, and after a failed read.
+    /// None for a walk that only reads, and after a failed read. The value of an accumulator comes from `Walk::at`.
     std::optional<Access> write;
 };
 
@@ -52,14 +53,18 @@ struct LogEntry {
     Access access;
 };
 
-/// The written order of one operation. Nothing is stored: any step is derived in time proportional to the rank.
-/// For a view or a built tensor it is the walk over that tensor, with one read a step.
+/// The steps of an operation's loop nest, in the written order. Nothing is stored: any step is derived in time
+/// proportional to the rank. For a view or a built tensor it is the walk over that tensor, with one read a step.
 class Trace {
 public:
     /// The operation must have a result.
     explicit Trace(const Operation& operation);
 
+    /// The extents of the loops, and the tags of the axes that they walk.
     const Shape& shape() const { return shape_; }
+    const std::vector<AxisTag>& axes() const { return reads_.front().tensor.axes; }
+    /// What a step computes from its reads.
+    const Formula& formula() const { return formula_; }
     /// The steps of the whole walk, whether or not it fails on the way.
     Index total() const { return total_; }
     /// The steps that can be reached: up to and including the one that fails.
@@ -71,13 +76,15 @@ public:
     /// The reads, then the written one.
     int participantCount() const { return static_cast<int>(reads_.size()) + (written_ ? 1 : 0); }
     const Participant& participantAt(int participant) const;
-    /// Set if it goes leaf by leaf.
+    /// For a write line: the written tensor as it was before.
+    const std::optional<Tensor>& before() const { return before_; }
+    /// Set if it goes band by band.
     const BandPlanPtr& plan() const { return plan_; }
 
-    /// For 0 <= step < reachable().
+    /// Derives one step, with the cells that it accesses. 0 <= step < reachable().
     TraceStep at(Index step) const;
 
-    /// Inverses of each other.
+    /// From a step to its loop counters, and back.
     Coordinate coordinateAt(Index step) const;
     Index stepOf(const Coordinate& coordinate) const;
 
@@ -92,7 +99,8 @@ public:
     /// The accesses of the steps [first, first + count), cut off at `reachable()`.
     std::vector<LogEntry> log(Index first, Index count) const;
 
-    /// A cell of the written tensor once the first `steps` steps are replayed: what they wrote, else what it held.
+    /// Returns a cell of the written tensor once the first `steps` steps are replayed: what they wrote, else what it
+    /// held.
     Cell replayed(const Coordinate& coordinate, Index steps) const;
 
 private:
@@ -101,9 +109,9 @@ private:
 
     Shape shape_;
     Index total_ = 0;
+    Formula formula_;
     std::vector<Participant> reads_;
     std::optional<Participant> written_;
-    /// For a write line: the target before it.
     std::optional<Tensor> before_;
     BandPlanPtr plan_;
     std::optional<FailedAccess> failure_;

@@ -1,16 +1,17 @@
 #include "engine/threading/band_run.h"
 
 #include "engine/bands/cutting.h"
-#include "engine/stepping/explanation.h"
+#include "engine/stepping/run_order.h"
 #include "engine/threading/timeline.h"
 
 namespace stridescope {
 namespace {
 
 Result<BandPlanPtr> planOfPartition(const RunRecord& record) {
-    const auto cellsBefore = [&](Index band) { return record.loop.cellsBefore(record.partition.firstTileOf(band)); };
-    std::vector<Index> cells(record.partition.bands);
-    for (Index band = 0; band < record.partition.bands; ++band) cells[band] = cellsBefore(band + 1) - cellsBefore(band);
+    const auto cellsBefore = [&](Index chunk) { return record.loop.cellsBefore(record.partition.firstTileOf(chunk)); };
+    std::vector<Index> cells(record.partition.chunks);
+    for (Index chunk = 0; chunk < std::ssize(cells); ++chunk)
+        cells[chunk] = cellsBefore(chunk + 1) - cellsBefore(chunk);
     return cutByRows({record.loop.count()}, cells);
 }
 
@@ -41,7 +42,8 @@ Result<BandRun> BandRun::of(const Operation& operation) {
 }
 
 const Tensor& BandRun::tensor() const {
-    return trace_.written() ? trace_.written()->tensor : trace_.reads().front().tensor;
+    return trace_.written() && !trace_.written()->isAccumulator ? trace_.written()->tensor
+                                                                : trace_.reads().front().tensor;
 }
 
 int BandRun::workers() const {

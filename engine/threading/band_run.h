@@ -11,7 +11,7 @@ public:
     enum class Kind {
         /// The leaves of a plan, each with its own buffer. A position is a step of the trace.
         Banded,
-        /// The bands of work of a dense run. The rows of `plan()` are the cells of its run order.
+        /// The chunks of a dense run. The rows of `plan()` are the cells of its run order.
         Partitioned,
         /// Nothing ran, so `plan()` is what `bands(x, depth=kProposedDepth)` would give.
         Proposed,

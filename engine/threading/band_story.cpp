@@ -52,7 +52,7 @@ std::string bandedStory(const BandRun& run) {
 }
 
 std::string whyDense(const Operation& operation) {
-    if (operation.kind == OperationKind::Reduction) return "A summary walks the whole tensor and has no bands.";
+    if (operation.kind == OperationKind::Reduction) return "A reduction reads the whole tensor and has no bands.";
     if (operation.kind == OperationKind::Write) {
         return operation.result->node->plan() ? "Each cell is written to the band that owns it."
                                               : "The target is dense, and a write keeps it so.";
@@ -67,19 +67,18 @@ std::string whyDense(const Operation& operation) {
 std::string partitionStory(const BandRun& run) {
     const RunRecord& record = *run.record();
     const std::string_view why = run.workers() == 1 ? "there is one worker" : "threads would not pay";
-    if (record.partition.bands == 1)
-        return fmt::format("{} It ran as one band of work, since {}.", whyDense(run.operation()), why);
+    if (record.partition.chunks == 1)
+        return fmt::format("{} It ran as one chunk, since {}.", whyDense(run.operation()), why);
     const std::string pieces =
         record.loop.isTiled() ? countText(record.partition.tiles, "tile") : countText(record.loop.count(), "cell");
-    return fmt::format("{} Its {} were dealt into {} of work, which share one buffer.", whyDense(run.operation()),
-                       pieces, countText(record.partition.bands, "band"));
+    return fmt::format("{} Its {} were partitioned into {}, which share one buffer.", whyDense(run.operation()), pieces,
+                       countText(record.partition.chunks, "chunk"));
 }
 
 std::string proposalStory(const Operation& operation) {
     const std::string_view reason = operation.kind == OperationKind::View ? "is a view, so nothing ran"
-                                    : operation.result->node->as<recipe::Given>() != nullptr
-                                        ? "holds values that were given, so nothing ran"
-                                        : "has not run on its own";
+                                    : operation.result->node->isGiven() ? "holds values that were given, so nothing ran"
+                                                                        : "has not run on its own";
     return fmt::format("{} {}. This is how bands(…, depth={}) would cut it.", operation.label, reason,
                        BandRun::kProposedDepth);
 }

@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "engine/bands/cutting.h"
-#include "engine/ops/build.h"
 #include "engine/ops/copy.h"
+#include "engine/ops/generated.h"
 #include "engine/ops/materialize.h"
 #include "engine/ops/pass.h"
 #include "engine/ops/pointwise.h"
@@ -67,10 +67,10 @@ Result<double> measureWakeUpNs(RunControl& control) {
         std::atomic<int> arrived = 0;
         const auto deadline = std::chrono::steady_clock::now() + 5ms;
         // Each band waits for the other, so that one thread cannot take both.
-        const Timeline timeline = TRY(runBands(2, 2, control, [&](Index, int) {
+        const Timeline timeline = TRY(runTasks(2, 2, control, [&](Index, int) {
             for (++arrived; arrived < 2 && std::chrono::steady_clock::now() < deadline;) std::this_thread::yield();
         }));
-        delay = std::max(timeline.bands[0].startNs, timeline.bands[1].startNs);
+        delay = std::max(timeline.tasks[0].startNs, timeline.tasks[1].startNs);
     }
     std::ranges::sort(delays);
     return static_cast<double>(delays[delays.size() / 2]);

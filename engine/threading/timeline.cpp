@@ -69,7 +69,7 @@ private:
         for (; !plan_.tree()[position].isLeaf(); position = plan_.tree()[position].left)
             waiting_[thread].push_back(plan_.tree()[position].right);
         const double endNs = startNs + static_cast<double>(rowsOf(position)) * schedule_.rowNs;
-        timeline_.bands[plan_.tree()[position].leaf] = {thread, wholeNs(startNs), wholeNs(endNs)};
+        timeline_.tasks[plan_.tree()[position].leaf] = {thread, wholeNs(startNs), wholeNs(endNs)};
         return endNs;
     }
 
@@ -83,7 +83,7 @@ private:
 }  // namespace
 
 Timeline predictTimeline(const BandPlan& plan, const Schedule& schedule, bool forks) {
-    Timeline timeline{forks ? schedule.workers : 1, std::vector<BandTiming>(plan.leafCount())};
+    Timeline timeline{forks ? schedule.workers : 1, std::vector<TaskTiming>(plan.leafCount())};
     const double wakeUpNs = forks ? schedule.policy.prices.wakeUpNs : 0;
     timeline.totalNs = wholeNs(ForkSimulation(plan, schedule, timeline).run(0, wakeUpNs) + wakeUpNs);
     return timeline;
@@ -92,7 +92,7 @@ Timeline predictTimeline(const BandPlan& plan, const Schedule& schedule, bool fo
 Balance Balance::of(const Timeline& timeline) {
     std::vector<double> busy(timeline.workers);
     std::vector<bool> hasBand(timeline.workers);
-    for (const auto& [thread, startNs, endNs] : timeline.bands) {
+    for (const auto& [thread, startNs, endNs] : timeline.tasks) {
         busy[thread] += static_cast<double>(endNs - startNs);
         hasBand[thread] = true;
     }

@@ -46,12 +46,12 @@ Result<Shape> broadcastShapes(const Shape& left, const Shape& right) {
 }
 
 Status checkBroadcastsTo(const Shape& from, const Shape& target) {
-    const auto stretches = [](Index own, Index wanted) { return own == wanted || own == 1; };
-    if (from.size() <= target.size() && std::equal(from.rbegin(), from.rend(), target.rbegin(), stretches)) return {};
-    Failed failed =
-        fail(FailureKind::ShapeMismatch,
-             "The shape {} does not stretch to {}: lined up from the right, each of its extents must be 1 or the same.",
-             tupleText(from), tupleText(target));
+    const auto fits = [](Index own, Index wanted) { return own == wanted || own == 1; };
+    if (from.size() <= target.size() && std::equal(from.rbegin(), from.rend(), target.rbegin(), fits)) return {};
+    Failed failed = fail(
+        FailureKind::ShapeMismatch,
+        "The shape {} does not broadcast to {}: lined up from the right, each of its extents must be 1 or the same.",
+        tupleText(from), tupleText(target));
     failed.value().shapes = {from, target};
     return failed;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
+#include <tuple>
 
 #include "engine/traversal/permutation.h"
 
@@ -19,10 +20,10 @@ constexpr Index kTileSideBytes = 512;
 constexpr Index kComputedRowBytes = 1024;
 /// Rows up to this length are not cut: the output of a tile is then one run, with no seams.
 constexpr Index kWholeRowBytes = 2048;
-/// The fewest rows of a tile; and, where it turns long runs as one, the fewest of those on either side.
+/// The fewest rows of a tile; and, where it transposes long runs as one, the fewest of those on either side.
 constexpr Index kFewestTileRows = 16;
 constexpr Index kFewestTileRuns = 4;
-/// A tile, its turned copy and the next one that is being fetched take less than half of the second cache.
+/// A tile, its transposed copy and the next one that is being fetched take less than half of the second cache.
 constexpr Index kTileBytes = Index{64} * 1024;
 /// Enough for the reads to go on for a page or more, and few enough to keep a seam for each.
 constexpr Index kPanelRows = 1024;
@@ -32,16 +33,23 @@ constexpr Index kLongRunBytes = 4096;
 constexpr Index kTinyMatrix = 256;
 /// A block starts on a cache line if the cells before it are a multiple of this.
 constexpr Index kLineCells = 64;
+/// A chunk that is over sooner than this is not worth waking a thread for.
+constexpr double kSmallestChunkNs = 25'000;
 
-std::vector<LoopAxis> sortedAndMerged(const std::vector<LoopOperand>& operands) {
-    const Layout& output = operands.front().layout;
-    std::vector<int> order = identityPermutation(output.rank());
-    std::erase_if(order, [&](int axis) { return output.shape[axis] == 1; });
-    std::ranges::sort(order, {}, [&](int axis) { return std::pair(-std::abs(output.strides[axis]), axis); });
+std::vector<LoopAxis> sortedAndMerged(const std::vector<LoopOperand>& operands, bool keepsOrder) {
+    const bool isReduction = operands.size() > 1 && operands.front().layout.broadcastAxis();
+    const Layout& leader = operands[isReduction ? 1 : 0].layout;
+    std::vector<int> order = identityPermutation(leader.rank());
+    std::erase_if(order, [&](int axis) { return leader.shape[axis] == 1; });
+    // An axis that only repeats the cells goes outermost.
+    const auto rankOf = [&](int axis) {
+        return std::tuple(leader.strides[axis] != 0, -std::abs(leader.strides[axis]), axis);
+    };
+    if (!keepsOrder) std::ranges::sort(order, {}, rankOf);
 
     std::vector<LoopAxis> axes;
     for (const int axis : order) {
-        const Index extent = output.shape[axis];
+        const Index extent = leader.shape[axis];
         bool merges = !axes.empty();
         for (std::size_t k = 0; merges && k < operands.size(); ++k) {
             merges = axes.back().strides[k] == operands[k].layout.strides[axis] * extent;
@@ -99,10 +107,11 @@ Index evenCut(Index total, Index wanted) {
 
 }  // namespace
 
-LoopPlan::LoopPlan(const std::vector<LoopOperand>& operands)
+LoopPlan::LoopPlan(const std::vector<LoopOperand>& operands, bool keepsOrder)
     : shape_(operands.front().layout.shape), count_(countOf(shape_)) {
-    if (count_ > 0) axes_ = sortedAndMerged(operands);
-    chooseGroups(operands);
+    if (count_ > 0) axes_ = sortedAndMerged(operands, keepsOrder);
+    columnCount_ = std::max<Index>(count_, 1);
+    if (!keepsOrder) chooseGroups(operands);
     chooseSizes(operands);
     offsets_.reserve(operands.size());
     readings_.reserve(operands.size());
@@ -112,9 +121,8 @@ LoopPlan::LoopPlan(const std::vector<LoopOperand>& operands)
     }
 }
 
-// Rows and columns take axes in turn, whichever is further from its wanted length, until they meet.
+// Rows and columns take one axis at a time, whichever is further from its wanted length, until they meet.
 void LoopPlan::chooseGroups(const std::vector<LoopOperand>& operands) {
-    columnCount_ = std::max<Index>(count_, 1);
     const std::optional<Crossing> crossing = findCrossing(axes_, operands);
     if (!crossing) return;
 
@@ -169,7 +177,7 @@ void LoopPlan::chooseSizes(const std::vector<LoopOperand>& operands) {
     const Index widest = widestElement(operands);
     blockSize_ = kBlockBytes / widest;
     if (!isTiled()) {
-        // A block of whole short runs finds a stretched operand, such as a scale per channel, laid out already.
+        // A block of whole short runs finds a broadcast operand, such as a scale per channel, laid out already.
         const Index period = axes_.size() > 1 && axes_.back().extent <= blockSize_ ? axes_.back().extent : 1;
         const Index aligned = std::lcm(period, kLineCells / std::min<Index>(operands.front().elementSize, kLineCells));
         blockSize_ -= blockSize_ % (aligned <= blockSize_ ? aligned : period);
@@ -261,13 +269,19 @@ std::vector<int> LoopPlan::sourceOrder() const {
     return order;
 }
 
-Coordinate LoopPlan::coordinateAt(Index runStep) const {
+Block LoopPlan::positionsFrom(Index runStep) const {
     const Index number = tileOf(runStep);
     const Tile tile = tileAt(number);
     const Index inTile = runStep - cellsBefore(number);
+    const Index row = inTile / tile.columns;
+    const Index column = inTile % tile.columns;
+    return {positionOf(tile) + row * columnCount_ + column,
+            tile.columns == columnCount_ ? tile.rows * tile.columns - inTile : tile.columns - column, row};
+}
+
+Coordinate LoopPlan::coordinateAt(Index runStep) const {
     const std::vector<int> order = sourceOrder();
-    const Coordinate sorted = coordinateOf(
-        positionOf(tile) + inTile / tile.columns * columnCount_ + inTile % tile.columns, permuted(shape_, order));
+    const Coordinate sorted = coordinateOf(positionsFrom(runStep).first, permuted(shape_, order));
     Coordinate coordinate(shape_.size());
     for (std::size_t k = 0; k < order.size(); ++k) coordinate[order[k]] = sorted[k];
     return coordinate;
@@ -281,6 +295,19 @@ Index LoopPlan::runStepOf(const Coordinate& coordinate) const {
     const Index number = tileWith(position);
     const Tile tile = tileAt(number);
     return cellsBefore(number) + (row - tile.firstRow) * tile.columns + column - tile.firstColumn;
+}
+
+Partition Partition::of(const LoopPlan& loop, double nsPerCell, Index maxChunks) {
+    const Index tiles = loop.tileCount();
+    const double affordable = static_cast<double>(loop.count()) * nsPerCell / kSmallestChunkNs;
+    const double chunks = std::min(affordable, static_cast<double>(std::min(tiles, maxChunks)));
+    return {tiles, std::max<Index>(1, static_cast<Index>(chunks))};
+}
+
+Index Partition::chunkOf(Index tile) const {
+    const Index fewest = tiles / chunks;
+    const Index longer = tiles % chunks;
+    return tile < longer * (fewest + 1) ? tile / (fewest + 1) : (tile - longer) / fewest;
 }
 
 }  // namespace stridescope

@@ -6,8 +6,9 @@
 
 // The run order
 //
-// The planner drops the axes of extent 1, sorts the rest by the strides of operand 0 (the output), and merges
-// neighbours that every operand walks as one. It then deals them into three groups: outer axes, rows and columns.
+// The planner drops the axes of extent 1, sorts the rest into memory order, and merges neighbours that every operand
+// walks as one. Memory order is that of the output (operand 0), or that of the first input if the output stands still
+// on some axis, as in a reduction. The axes are then partitioned into three groups: outer axes, rows and columns.
 // A *position* counts cells in that order, so one number names a cell in every operand.
 //
 // Mostly all axes are columns. If an input lies across the output, the axes along which that input is dense become
@@ -36,7 +37,7 @@ enum class Reading {
     Broadcast,
     /// Gathered run by run, or cell by cell.
     Strided,
-    /// A whole tile is first turned in registers, into a buffer.
+    /// A whole tile is first transposed in registers, into a buffer.
     Transposed,
 };
 
@@ -58,7 +59,8 @@ struct Block {
 class LoopPlan {
 public:
     LoopPlan() = default;
-    explicit LoopPlan(const std::vector<LoopOperand>& operands);
+    /// With `keepsOrder` it neither sorts nor tiles, so that the positions are the steps of the written order.
+    explicit LoopPlan(const std::vector<LoopOperand>& operands, bool keepsOrder = false);
 
     /// The outer axes, then the rows, then the columns.
     const std::vector<LoopAxis>& axes() const { return axes_; }
@@ -74,7 +76,7 @@ public:
     /// A multiple of `tileRows`. The last panel may have fewer.
     Index panelRows() const { return panelRows_; }
     /// The cells that a transposed operand has side by side with the output, such as a pixel's channels. They are
-    /// turned as one.
+    /// transposed as one.
     Index sharedRun() const { return sharedRun_; }
     /// The most cells in a block.
     Index blockSize() const { return blockSize_; }
@@ -112,13 +114,15 @@ public:
     Coordinate coordinateAt(Index runStep) const;
     Index runStepOf(const Coordinate& coordinate) const;
     Index tileOf(Index runStep) const;
+    /// The consecutive positions that one worker computes from this step of the run on, as far as the tile goes.
+    Block positionsFrom(Index runStep) const;
+    /// The written axes in the order of the positions, outermost first. Those of extent 1 are left out.
+    std::vector<int> sourceOrder() const;
 
 private:
     void chooseGroups(const std::vector<LoopOperand>& operands);
     void chooseSizes(const std::vector<LoopOperand>& operands);
     Reading chooseReading(int operand) const;
-    /// The written axes in the order of the positions.
-    std::vector<int> sourceOrder() const;
 
     Shape shape_;
     std::vector<Index> offsets_;
@@ -135,6 +139,19 @@ private:
     Index sharedRun_ = 1;
     Index blockRows_ = 1;
     Index blockSize_ = 1;
+};
+
+/// Splits the tiles of a loop into chunks: the shares of a dense run that threads take one at a time.
+struct Partition {
+    Index tiles = 0;
+    Index chunks = 1;
+
+    /// Makes as many chunks as allowed, but none too small to pay for waking a thread.
+    static Partition of(const LoopPlan& loop, double nsPerCell, Index maxChunks);
+
+    /// Chunk k has the tiles [firstTileOf(k), firstTileOf(k + 1)).
+    Index firstTileOf(Index chunk) const { return chunk * (tiles / chunks) + std::min(chunk, tiles % chunks); }
+    Index chunkOf(Index tile) const;
 };
 
 }  // namespace stridescope

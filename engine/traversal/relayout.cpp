@@ -16,7 +16,7 @@ std::vector<int> movingAxes(const Layout& layout) {
 
 }  // namespace
 
-// From the innermost axis out, each new axis is cut from a stretch of old axes that walk as one.
+// From the innermost axis out, each new axis is cut from a range of old axes that walk as one.
 std::variant<Layout, Unmergeable> reshapedLayout(const Layout& layout, const Shape& shape) {
     if (shape == layout.shape) return layout;
     Layout result = Layout::rowMajor(shape);
@@ -60,6 +60,22 @@ std::optional<Layout> composedLayout(const Layout& view, const Layout& source) {
         }
     }
     return result;
+}
+
+Layout inMemoryOrder(const Layout& layout) {
+    if (layout.count() == 0) return layout;
+    std::vector<std::pair<Index, Index>> stridesAndExtents;
+    for (int axis = 0; axis < layout.rank(); ++axis) {
+        if (layout.strides[axis] != 0)
+            stridesAndExtents.emplace_back(std::abs(layout.strides[axis]), layout.shape[axis]);
+    }
+    std::ranges::sort(stridesAndExtents, std::greater());
+    Layout sorted{.offset = layout.reach().lowest};
+    for (const auto& [stride, extent] : stridesAndExtents) {
+        sorted.strides.push_back(stride);
+        sorted.shape.push_back(extent);
+    }
+    return sorted;
 }
 
 bool mayOverlap(const Layout& layout) {

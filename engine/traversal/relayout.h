@@ -22,7 +22,11 @@ std::variant<Layout, Unmergeable> reshapedLayout(const Layout& layout, const Sha
 /// result.addressOf(c) == source.addressAt(view.addressOf(c)). Empty if it finds no strides that do so.
 std::optional<Layout> composedLayout(const Layout& view, const Layout& source);
 
-/// False only if it is certain that no two cells share an address.
+/// Returns a layout of the same cells in the order of their addresses, with no broadcast axes. It suits a pass that
+/// does not mind the order, and that can count each cell `layout.count() / result.count()` times.
+Layout inMemoryOrder(const Layout& layout);
+
+/// Whether two cells may share an address. False only if it is certain that none do.
 bool mayOverlap(const Layout& layout);
 
 }  // namespace stridescope

@@ -10,7 +10,7 @@ namespace {
 /// What the allocator adds to each block.
 constexpr Index kBlockOverhead = 24;
 /// A node, the record of its run, a storage and a buffer, without their tensors and values.
-constexpr Index kNodeBytes = 1600;
+constexpr Index kNodeBytes = 1800;
 /// A leaf's storage and buffer, its timing, and its two branches of the plan.
 constexpr Index kLeafBytes = 400;
 
@@ -51,8 +51,8 @@ Index footprintOf(const Operation& operation) {
     for (const std::string& note : operation.notes)
         bytes += Index{sizeof(std::string)} + std::ssize(note) + kBlockOverhead;
     if (!operation.result || operation.kind == OperationKind::View) return bytes;
-    // The node and the record of its run each hold the tensors once more.
-    return bytes + kNodeBytes + 2 * tensors + leafBytesOf(operation);
+    // The node, the ports of its nest and the record of its run each hold about as much as the tensors once more.
+    return bytes + kNodeBytes + 3 * tensors + leafBytesOf(operation);
 }
 
 }  // namespace stridescope

@@ -5,23 +5,11 @@
 #include <vector>
 
 #include "engine/core/failure.h"
+#include "engine/ops/recipe.h"
 #include "engine/ops/tensor.h"
 #include "engine/traversal/permutation.h"
 
 namespace stridescope {
-
-enum class OperationKind {
-    /// A new storage from no operands, built or loaded.
-    Build,
-    /// A new layout over the operand's storage. A line that only names a tensor is one too.
-    View,
-    /// A new storage with the operand's values: clone, contiguous, a reshape that must copy, a cast, bands, gather.
-    Copy,
-    Pointwise,
-    Select,
-    Reduction,
-    Write,
-};
 
 struct Operand {
     /// Its name, or the text of its expression.

@@ -5,7 +5,7 @@
 
 #include "engine/core/limits.h"
 #include "engine/core/text.h"
-#include "engine/ops/build.h"
+#include "engine/ops/given.h"
 #include "engine/ops/promotion.h"
 #include "engine/values/footprint.h"
 

@@ -58,6 +58,15 @@ private Q_SLOTS:
         QVERIFY(steps[1]["write"].isNull());
     }
 
+    void aReductionIsTracedWithItsResultSoFar() {
+        const auto outcome = cli_.run(
+            {"trace", "-e", "r = arange(100000).mean()", "--name", "r", "--from", "70000", "--count", "2", "--json"});
+        const QJsonArray steps = outcome.json()["steps"].toArray();
+        QCOMPARE(steps[0]["running"], 35000);
+        QCOMPARE(steps[1]["running"], 35000.5);
+        QVERIFY(steps[1]["write"].isNull());
+    }
+
     void innerOperationsAndHugeResultsCanBeTraced() {
         const auto firstWrite = [&](const QStringList& arguments) {
             return cli_.run(QStringList{"trace", "--json"} + arguments).json().value("steps")[0]["write"]["value"];

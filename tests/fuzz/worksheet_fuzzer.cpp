@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "engine/codegen/python_code.h"
-#include "engine/ops/build.h"
+#include "engine/ops/generated.h"
 #include "engine/stepping/explanation.h"
 #include "engine/stepping/trace.h"
 #include "engine/syntax/line_splitting.h"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "engine/ops/build.h"
+#include "engine/ops/given.h"
 #include "engine/ops/views.h"
 
 namespace stridescope::testing {

@@ -41,7 +41,7 @@ NoteSection partitionNotes(const RunRecord& record) {
         QObject::tr("Partition, as it ran"),
         {NoteRow::prose(pieces),
          NoteRow::prose(QObject::tr("%1 of work on %2")
-                            .arg(counted(record.partition.bands, "band"), counted(record.timeline.workers, "thread"))),
+                            .arg(counted(record.partition.chunks, "band"), counted(record.timeline.workers, "thread"))),
          NoteRow::prose(QObject::tr("A dense run skips the five tests. It is cut as finely as sharing pays."),
                         theme().muted)}};
 }

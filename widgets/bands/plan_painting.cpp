@@ -248,7 +248,7 @@ void paintTiles(QPainter& painter, const RunRecord& record, const QRectF& area, 
     const auto rectOf = [&](Index tile) { return rectOfTile(loop, area, loop.tileAt(tile)); };
     // All edges are upright, and smoothing them would cost more than the rest of a step.
     painter.setRenderHint(QPainter::Antialiasing, false);
-    for (Index band = 0; band < record.partition.bands; ++band) {
+    for (Index band = 0; band < record.partition.chunks; ++band) {
         painter.fillPath(
             shapeOfTiles(loop, area, record.partition.firstTileOf(band), record.partition.firstTileOf(band + 1)),
             look.tint(look.band(band), kLeafTint));

@@ -27,26 +27,26 @@ void TimelineLanes::add(Block added) {
     const Timeline& timeline = block.timeline;
     block.balance = Balance::of(timeline);
     std::vector<bool> hasLane(timeline.workers, block.balance.threadsWithoutBand <= 1);
-    for (const BandTiming& timing : timeline.bands) hasLane[timing.thread] = true;
+    for (const TaskTiming& timing : timeline.tasks) hasLane[timing.thread] = true;
     for (int thread = 0; thread < timeline.workers; ++thread) {
         if (hasLane[thread]) block.threads.push_back(thread);
     }
     block.lanes.resize(std::min<std::size_t>(block.threads.size() + 1, timeline.workers));
-    for (int band = 0; band < std::ssize(timeline.bands); ++band)
-        block.lanes[block.laneOf(timeline.bands[band].thread)].push_back(band);
+    for (int band = 0; band < std::ssize(timeline.tasks); ++band)
+        block.lanes[block.laneOf(timeline.tasks[band].thread)].push_back(band);
     for (std::vector<int>& lane : block.lanes)
-        std::ranges::sort(lane, {}, [&](int band) { return timeline.bands[band].endNs; });
+        std::ranges::sort(lane, {}, [&](int band) { return timeline.tasks[band].endNs; });
 }
 
 double TimelineLanes::momentOf(std::size_t block, Index position) const {
     const auto [leaf, local] = scene_->plan().cellAtStep(position);
-    const BandTiming& timing = blocks_[block].timeline.bands[leaf];
+    const TaskTiming& timing = blocks_[block].timeline.tasks[leaf];
     const double share = (local + 0.5) / scene_->plan().elementsOf(leaf);
     return blocks_[block].onAxis(timing.startNs + share * (timing.endNs - timing.startNs));
 }
 
 QRectF TimelineLanes::barRect(std::size_t block, int band) const {
-    const BandTiming& timing = blocks_[block].timeline.bands[band];
+    const TaskTiming& timing = blocks_[block].timeline.tasks[band];
     const QRectF lane = laneRect(block, blocks_[block].laneOf(timing.thread));
     const double left = std::max(xOf(blocks_[block], timing.startNs), lane.left());
     return {left, lane.top(), std::max(std::min(xOf(blocks_[block], timing.endNs), lane.right()) - left, 1.0),
@@ -60,7 +60,7 @@ std::optional<TimelineLanes::Hit> TimelineLanes::hitAt(const QPointF& point) con
             if (!laneRect(k, number).contains(point)) continue;
             const auto band = firstEndingAfter(block, number, point.x());
             if (band == block.lanes[number].end() || barRect(k, *band).left() > point.x()) return std::nullopt;
-            const BandTiming& timing = block.timeline.bands[*band];
+            const TaskTiming& timing = block.timeline.tasks[*band];
             const double left = xOf(block, timing.startNs);
             const double share = (point.x() - left) / std::max(xOf(block, timing.endNs) - left, 1.0);
             const auto local = static_cast<Index>(std::clamp(share, 0.0, 0.999999) * scene_->plan().elementsOf(*band));
@@ -96,7 +96,7 @@ double TimelineLanes::xOf(const Block& block, Index time) const {
 
 std::vector<int>::const_iterator TimelineLanes::firstEndingAfter(const Block& block, int number, double x) const {
     return std::ranges::upper_bound(block.lanes[number], x, {},
-                                    [&](int band) { return xOf(block, block.timeline.bands[band].endNs); });
+                                    [&](int band) { return xOf(block, block.timeline.tasks[band].endNs); });
 }
 
 QRectF TimelineLanes::blockRect(std::size_t block) const {

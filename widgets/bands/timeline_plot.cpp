@@ -99,7 +99,7 @@ void TimelinePlot::mouseMoveEvent(QMouseEvent* event) {
     const std::optional<TimelineLanes::Hit> hit = lanes_->hitAt(event->position());
     scene_->hover(hit ? std::optional(hit->position) : std::nullopt);
     if (!hit) return setToolTip({});
-    const auto [thread, startNs, endNs] = hit->block->timeline.bands[hit->band];
+    const auto [thread, startNs, endNs] = hit->block->timeline.tasks[hit->band];
     setToolTip(tr("Band %1 on thread %2: %3, from %4 on (%5)")
                    .arg(qGrouped(hit->band), qGrouped(thread), hit->block->timeText(endNs - startNs),
                         hit->block->timeText(startNs), hit->block->isMeasured ? tr("measured") : tr("predicted")));

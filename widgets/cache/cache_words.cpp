@@ -103,7 +103,8 @@ NoteSection runOrderNotes(const AccessOrder& order) {
     }
     if (std::ranges::any_of(order.space().regions(), &AddressSpace::Region::isAlignedCopy))
         say(QObject::tr("Aligning the operands is a pass of its own, and counts in neither order."));
-    if (pass->streams()) say(QObject::tr("The CPU writes this result past its cache; in the model, writes allocate."));
+    if (pass->writing == Writing::Streamed)
+        say(QObject::tr("The CPU writes this result past its cache; in the model, writes allocate."));
     return section;
 }
 

@@ -46,11 +46,11 @@ void AddressPlot::display(const Moment& moment) {
     if (moment.walk && moment.walk != moment_.walk) span_ = plotSpanOf(*moment.walk);
     moment_ = moment;
     if (!moment.walk) return page_.clear();
-    if (isOther || moment.position < first_ || moment.position - first_ >= std::ssize(page_)) turnPage();
+    if (isOther || moment.position < first_ || moment.position - first_ >= std::ssize(page_)) loadPage();
     showProgress();
 }
 
-void AddressPlot::turnPage() {
+void AddressPlot::loadPage() {
     const Walk& walk = *moment_.walk;
     first_ = std::min(moment_.position / span_ * span_, walk.length() - span_);
     origin_ = first_ > kLargestPlainStep ? first_ : 0;
@@ -132,7 +132,7 @@ void AddressPlot::wheelEvent(QWheelEvent* event) {
     if (!moment_.walk || event->angleDelta().y() == 0) return;
     const Index wanted = event->angleDelta().y() > 0 ? span_ / 2 : span_ * 2;
     span_ = std::min(std::clamp<Index>(wanted, 8, kLongestPlotPage), moment_.walk->length());
-    turnPage();
+    loadPage();
     showProgress();
 }
 

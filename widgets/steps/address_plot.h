@@ -36,7 +36,7 @@ private:
         Index storageAddress = 0;
     };
 
-    void turnPage();
+    void loadPage();
     void showProgress();
     void showLitCells();
     std::optional<Index> positionAt(const QPointF& point) const;

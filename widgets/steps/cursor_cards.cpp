@@ -10,22 +10,22 @@
 namespace stridescope {
 namespace {
 
-constexpr int kWheelRows = 4;
+constexpr int kCardRows = 4;
 constexpr int kNarrowestCard = 30;
-constexpr int kWheelNameWidth = 62;
+constexpr int kRowNameWidth = 62;
 
-QString wheelRowName(int row) {
+QString cardRowName(int row) {
     return std::array{QObject::tr("extent"), QObject::tr("remaining"), QObject::tr("stride"),
                       QObject::tr("rewind")}[row];
 }
 
-QString wheelRowValue(const CursorAxis& wheel, int row) {
-    return qText(signedText(std::array{wheel.extent, wheel.remaining, wheel.stride, wheel.rewind}[row]));
+QString cardRowValue(const CursorAxis& counter, int row) {
+    return qText(signedText(std::array{counter.extent, counter.remaining, counter.stride, counter.rewind}[row]));
 }
 
-QRectF wheelRowRect(const QRectF& card, int row) {
+QRectF cardRowRect(const QRectF& card, int row) {
     const double height = std::clamp<double>(card.height() / 8, theme().px(14), theme().px(24));
-    return {card.left(), card.bottom() - theme().px(5) - (kWheelRows - row) * height, card.width(), height};
+    return {card.left(), card.bottom() - theme().px(5) - (kCardRows - row) * height, card.width(), height};
 }
 
 /// In a smaller font, if it must be.
@@ -47,12 +47,12 @@ void CursorCards::display(const Moment& moment) {
     const std::vector<AxisTag>& axes = moment.walk->axes();
     const int leading = static_cast<int>(axes.size()) - moment.trace().walkAt(moment.followed, moment.step.step).rank();
     QStringList lines;
-    for (const CursorAxis& wheel : moment.trace().cursorAt(moment.followed, moment.step.step).axes()) {
+    for (const CursorAxis& counter : moment.trace().cursorAt(moment.followed, moment.step.step).axes()) {
         const QString role = cards_.size() < 2 ? tr("level %1").arg(cards_.size()) : tr("outer");
-        cards_.insert(cards_.begin(), {role, leading + wheel.axis, axes[leading + wheel.axis], wheel});
-        lines << tr("%1, axis %2: at %3").arg(role).arg(leading + wheel.axis).arg(wheel.position());
-        for (int row = 0; row < kWheelRows; ++row)
-            lines.back() += ", " + wheelRowName(row) + u' ' + wheelRowValue(wheel, row);
+        cards_.insert(cards_.begin(), {role, leading + counter.axis, axes[leading + counter.axis], counter});
+        lines << tr("%1, axis %2: at %3").arg(role).arg(leading + counter.axis).arg(counter.position());
+        for (int row = 0; row < kCardRows; ++row)
+            lines.back() += ", " + cardRowName(row) + u' ' + cardRowValue(counter, row);
     }
     setAccessibleDescription(lines.join(u'\n'));
     update();
@@ -76,19 +76,19 @@ void CursorCards::paintCard(QPainter& painter, const QRectF& area, const Card& c
     }
     drawShrunk(painter, title, {wording, colour}, look.title, Qt::AlignHCenter);
 
-    const QRectF digit(QPointF(inner.left(), title.bottom()), wheelRowRect(inner, 0).topRight());
+    const QRectF digit(QPointF(inner.left(), title.bottom()), cardRowRect(inner, 0).topRight());
     QFont large = look.monoLarge;
     large.setPixelSize(std::clamp(static_cast<int>(digit.height() * 0.75), look.px(12), look.px(64)));
-    drawShrunk(painter, digit, {qGrouped(card.wheel.position()), colour, true}, large, Qt::AlignHCenter);
+    drawShrunk(painter, digit, {qGrouped(card.counter.position()), colour, true}, large, Qt::AlignHCenter);
 
-    for (int row = 0; row < kWheelRows; ++row) {
-        QRectF line = wheelRowRect(inner, row);
+    for (int row = 0; row < kCardRows; ++row) {
+        QRectF line = cardRowRect(inner, row);
         // The number that the next advance uses.
-        const bool isNext = row == (card.wheel.remaining == 1 ? 3 : 2);
+        const bool isNext = row == (card.counter.remaining == 1 ? 3 : 2);
         painter.setFont(look.caption);
-        if (isNamed) drawSpans(painter, line, {{wheelRowName(row), look.muted}});
-        if (isNamed) line.setLeft(line.left() + look.px(kWheelNameWidth - 4));
-        drawShrunk(painter, line, {wheelRowValue(card.wheel, row), look.ink, isNext}, look.mono,
+        if (isNamed) drawSpans(painter, line, {{cardRowName(row), look.muted}});
+        if (isNamed) line.setLeft(line.left() + look.px(kRowNameWidth - 4));
+        drawShrunk(painter, line, {cardRowValue(card.counter, row), look.ink, isNext}, look.mono,
                    isNamed ? Qt::AlignRight : Qt::AlignHCenter);
     }
 }
@@ -107,14 +107,14 @@ void CursorCards::paintEvent(QPaintEvent* /*event*/) {
     double widest = 0;
     for (const Card& card : cards_) {
         for (const int row : {0, 2, 3})
-            widest = std::max(widest, widthOf({{wheelRowValue(card.wheel, row)}}, look.mono));
+            widest = std::max(widest, widthOf({{cardRowValue(card.counter, row)}}, look.mono));
     }
-    const bool isNamed = room.width() / std::ssize(cards_) >= widest + look.px(kWheelNameWidth + 22);
+    const bool isNamed = room.width() / std::ssize(cards_) >= widest + look.px(kRowNameWidth + 22);
     const double gap = look.px(isNamed ? 8 : 3);
     painter.setFont(look.caption);
-    for (int row = 0; !isNamed && row < kWheelRows; ++row)
-        drawSpans(painter, wheelRowRect(room, row), {{wheelRowName(row)}});
-    if (!isNamed) room.setLeft(room.left() + look.px(kWheelNameWidth));
+    for (int row = 0; !isNamed && row < kCardRows; ++row)
+        drawSpans(painter, cardRowRect(room, row), {{cardRowName(row)}});
+    if (!isNamed) room.setLeft(room.left() + look.px(kRowNameWidth));
 
     // The most significant axes move least, so they give way first.
     const Index shown = std::clamp<Index>(room.width() / look.px(kNarrowestCard), 1, std::ssize(cards_));

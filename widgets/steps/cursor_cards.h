@@ -24,7 +24,7 @@ private:
         /// Of the walked shape.
         int axis = 0;
         AxisTag tag;
-        CursorAxis wheel;
+        CursorAxis counter;
     };
 
     /// `isNamed`: whether the card has room to say what its numbers are.

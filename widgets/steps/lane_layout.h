@@ -8,7 +8,7 @@ namespace stridescope {
 struct LaneLayout {
     struct Content {
         Shape shape;
-        /// For each participant. A plain number is one cell.
+        /// For each participant. A plain number or an accumulator is one cell.
         std::vector<bool> isNumber;
         double narrowestCell = 0;
         Coordinate focus;
@@ -25,7 +25,7 @@ struct LaneLayout {
 
     struct Lane {
         QRectF label;
-        /// Empty for a plain number.
+        /// Empty for a lane of one cell.
         std::optional<FacetGrid> grid;
         QRectF number;
         bool hasHeaders = false;

@@ -43,17 +43,18 @@ void LoopDiagram::display(const Moment& moment) {
     moment_ = moment;
     const RunOrder& run = *moment.walk->run();
     const RunPlace place = run.placeOf(moment.position);
-    const auto rung = [](const QString& name, const Segment& part, const QString& remark = {}) {
-        return Rung{tr("%1 %2 of %3").arg(name, qGrouped(part.number), qGrouped(part.siblings)) + remark, part.number,
-                    part.siblings};
+    const auto gauge = [](const QString& name, const Segment& part, const QString& remark = {}) {
+        return Gauge{tr("%1 %2 of %3").arg(name, qGrouped(part.number), qGrouped(part.siblings)) + remark, part.number,
+                     part.siblings};
     };
-    rungs_ = {rung(tr("band"), place.band, place.thread ? tr(", thread %1").arg(*place.thread) : QString()),
-              rung(tr("tile"), place.tile), rung(tr("block"), place.block), rung(tr("vector"), place.vector),
-              rung(tr("lane"), {0, 0, moment.position - place.vector.first, run.lanes()})};
-    // A dense run is dealt into bands only when it starts.
-    if (!run.record() && !run.pass().plan) rungs_.erase(rungs_.begin());
+    gauges_ = {gauge(qText(run.pass().taskName()), place.task,
+                     place.thread ? tr(", thread %1").arg(*place.thread) : QString()),
+               gauge(tr("tile"), place.tile), gauge(tr("block"), place.block), gauge(tr("vector"), place.vector),
+               gauge(tr("lane"), {0, 0, moment.position - place.vector.first, run.lanes()})};
+    // A dense run is partitioned into chunks only when it starts.
+    if (!run.record() && !run.pass().plan) gauges_.erase(gauges_.begin());
     QStringList lines;
-    for (const Rung& each : rungs_) lines << each.text;
+    for (const Gauge& each : gauges_) lines << each.text;
     setAccessibleDescription(lines.join(u'\n'));
     update();
 }
@@ -102,18 +103,18 @@ void LoopDiagram::paintAxes(QPainter& painter, const QRectF& area) const {
     }
 }
 
-void LoopDiagram::paintRung(QPainter& painter, const QRectF& area, double textWidth, const Rung& rung) {
+void LoopDiagram::paintGauge(QPainter& painter, const QRectF& area, double textWidth, const Gauge& gauge) {
     const Theme& look = theme();
-    drawSpans(painter, {area.topLeft(), QSizeF(textWidth, area.height())}, {{rung.text, look.ink}});
+    drawSpans(painter, {area.topLeft(), QSizeF(textWidth, area.height())}, {{gauge.text, look.ink}});
     const QRectF bar = area.adjusted(textWidth + look.px(6), area.height() / 6, 0, -area.height() / 6);
-    const double each = bar.width() / rung.siblings;
+    const double each = bar.width() / gauge.siblings;
     painter.fillRect(bar, look.shade);
-    painter.fillRect(QRectF(bar.topLeft(), QSizeF(each * rung.number, bar.height())), look.tint(look.accent, 0.25));
+    painter.fillRect(QRectF(bar.topLeft(), QSizeF(each * gauge.number, bar.height())), look.tint(look.accent, 0.25));
     const double width = std::max<double>(each, look.px(3));
     painter.fillRect(
-        QRectF(std::min(bar.left() + each * rung.number, bar.right() - width), bar.top(), width, bar.height()),
+        QRectF(std::min(bar.left() + each * gauge.number, bar.right() - width), bar.top(), width, bar.height()),
         look.tint(look.accent, 0.75));
-    for (Index border = 1; each >= look.px(5) && border < rung.siblings; ++border)
+    for (Index border = 1; each >= look.px(5) && border < gauge.siblings; ++border)
         painter.fillRect(QRectF(bar.left() + each * border - 1, bar.top(), 2, bar.height()), look.paper);
 }
 
@@ -124,13 +125,13 @@ void LoopDiagram::paintEvent(QPaintEvent* /*event*/) {
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setFont(height() > look.px(200) ? look.text : look.caption);
     const double line = std::clamp<double>(height() / 10.0, look.px(13), look.px(28));
-    const double top = height() - line * std::ssize(rungs_);
+    const double top = height() - line * std::ssize(gauges_);
     paintAxes(painter, QRectF(1, 1, width() - 2, top - look.px(6)));
     double textWidth = width() * 0.42;
-    for (const Rung& rung : rungs_) textWidth = std::max(textWidth, widthOf({{rung.text}}, painter.font()));
-    for (int rung = 0; rung < std::ssize(rungs_); ++rung)
-        paintRung(painter, QRectF(0, top + rung * line, width(), line), std::min(textWidth, width() * 0.75),
-                  rungs_[rung]);
+    for (const Gauge& gauge : gauges_) textWidth = std::max(textWidth, widthOf({{gauge.text}}, painter.font()));
+    for (int gauge = 0; gauge < std::ssize(gauges_); ++gauge)
+        paintGauge(painter, QRectF(0, top + gauge * line, width(), line), std::min(textWidth, width() * 0.75),
+                   gauges_[gauge]);
 }
 
 }  // namespace stridescope

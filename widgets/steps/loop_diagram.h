@@ -20,17 +20,17 @@ protected:
 
 private:
     /// One part among its siblings.
-    struct Rung {
+    struct Gauge {
         QString text;
         Index number = 0;
         Index siblings = 1;
     };
 
     void paintAxes(QPainter& painter, const QRectF& area) const;
-    static void paintRung(QPainter& painter, const QRectF& area, double textWidth, const Rung& rung);
+    static void paintGauge(QPainter& painter, const QRectF& area, double textWidth, const Gauge& gauge);
 
     Moment moment_;
-    std::vector<Rung> rungs_;
+    std::vector<Gauge> gauges_;
 };
 
 /// What the loop is called: "loop", or if it is tiled "outer", "tile rows" or "tile columns".

@@ -25,6 +25,10 @@ QColor Moment::markOf(int participant) const {
     return done != nullptr && done->cell.code == AccessCode::Outside ? theme().failure : colourOf(participant);
 }
 
+std::optional<Scalar> Moment::runningBefore() const {
+    return trace().formula().combiner && position > 0 ? walk->runningResult(position) : std::nullopt;
+}
+
 bool Moment::isFused(int participant) const {
     return walk->run() && std::ranges::count(walk->run()->pass().fused, tensorOf(participant).node.get()) > 0;
 }

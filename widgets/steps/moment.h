@@ -31,6 +31,8 @@ struct Moment {
     Index doneBy(int participant) const { return position + (accessOf(participant) != nullptr ? 1 : 0); }
     /// The colour of its cell in this step: that of a failure, if it lies outside.
     QColor markOf(int participant) const;
+    /// What the accumulator held before this step, if there is one and that is at hand.
+    std::optional<Scalar> runningBefore() const;
     /// Whether it is computed inside the pass that is shown, so that its storage is never made.
     bool isFused(int participant) const;
 };

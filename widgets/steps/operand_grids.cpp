@@ -17,10 +17,10 @@ bool isRepeated(const Layout& layout, const Coordinate& coordinate) {
     return false;
 }
 
-void paintFailureCode(QPainter& painter, const QRectF& cell) {
+void paintOutOfBounds(QPainter& painter, const QRectF& cell) {
     painter.setFont(theme().title);
     painter.setPen(theme().failure);
-    const QString text = cell.width() > theme().px(58) ? QObject::tr("code 8") : QStringLiteral("8");
+    const QString text = cell.width() > theme().px(36) ? QObject::tr("out") : QStringLiteral("✕");
     painter.fillRect(painter.boundingRect(cell, Qt::AlignCenter, text).adjusted(-2, 1, 2, -1), theme().paper);
     painter.drawText(cell, Qt::AlignCenter, text);
 }
@@ -29,10 +29,10 @@ LaneLayout::Content contentOf(const Moment& moment) {
     if (!moment.walk) return {};
     LaneLayout::Content content{moment.trace().shape()};
     for (int participant = 0; participant < moment.trace().participantCount(); ++participant) {
-        const Tensor& tensor = moment.tensorOf(participant);
-        content.isNumber.push_back(tensor.isPlainNumber);
-        if (!tensor.isPlainNumber)
-            content.narrowestCell = std::max(content.narrowestCell, FacetGrid::cellWidthFor(tensor));
+        const Participant& part = moment.trace().participantAt(participant);
+        content.isNumber.push_back(!part.touchesMemory());
+        if (part.touchesMemory())
+            content.narrowestCell = std::max(content.narrowestCell, FacetGrid::cellWidthFor(part.tensor));
     }
     return content;
 }
@@ -89,17 +89,17 @@ Cell OperandGrids::cellAt(int participant, const Coordinate& coordinate) const {
 }
 
 QString OperandGrids::captionOf(int participant) const {
-    if (moment_.walk->isWritten(participant)) return tr("written");
-    const Participant& read = moment_.trace().reads()[participant];
-    if (moment_.walk->operation().kind == OperationKind::Select) {
+    const Participant& read = moment_.trace().participantAt(participant);
+    if (moment_.walk->isWritten(participant)) return read.isAccumulator ? tr("running result") : tr("written");
+    if (moment_.trace().formula().op == kernels::Op::Select) {
         const QString role = std::array{tr("mask"), tr("yes"), tr("no")}[participant];
         if (participant == chosenBranch(*moment_.walk, moment_.step)) return tr("%1 ✓ chosen").arg(role);
         return moment_.isFused(participant) ? tr("%1, fused").arg(role) : role;
     }
     if (read.tensor.isPlainNumber) return tr("plain number");
     if (moment_.isFused(participant)) return tr("fused, not stored");
-    if (read.plan && read.plan != read.tensor.plan()) return tr("read, aligned");
-    return read.tensor.layout.broadcastAxis() ? tr("read, stretched") : tr("read");
+    if (read.port.bands && read.port.bands != read.tensor.plan()) return tr("read, aligned");
+    return read.tensor.layout.broadcastAxis() ? tr("read, broadcast") : tr("read");
 }
 
 CellStyle OperandGrids::styleOf(int participant, const Coordinate& coordinate, Index position) const {
@@ -179,7 +179,7 @@ void OperandGrids::paintCells(QPainter& painter, int participant) const {
         painter.setPen(QPen(moment_.markOf(participant), theme().px(2), Qt::DashLine));
         painter.drawRect(current);
     }
-    if (moment_.markOf(participant) == theme().failure) paintFailureCode(painter, current);
+    if (moment_.markOf(participant) == theme().failure) paintOutOfBounds(painter, current);
     for (const auto& [area, address] : litCells) lit.paint(painter, area, address);
 }
 

@@ -8,7 +8,7 @@
 
 namespace stridescope {
 
-/// The operands and the result as grids of the walked shape, that turn their pages with the cursor.
+/// Draws the operands and the result as grids of the walked shape. A large grid shows the page that has the cursor.
 class OperandGrids : public QWidget {
     Q_OBJECT
 
@@ -22,7 +22,7 @@ public:
     QRect labelRect(int participant) const;
     /// What a cell shows now: the written tensor is replayed up to the moment.
     Cell cellAt(int participant, const Coordinate& coordinate) const;
-    /// "read, stretched"
+    /// "read, broadcast"
     QString captionOf(int participant) const;
 
     /// What it would make of this much room.

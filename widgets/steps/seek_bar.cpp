@@ -18,14 +18,14 @@ SeekBar::SeekBar(QWidget* parent)
       buttons_(new QHBoxLayout),
       place_(new QLineEdit),
       condition_(new QLineEdit),
-      answer_(makeLabel()),
+      report_(makeLabel()),
       stop_(new QAction(tr("Stop the search"), this)) {
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     stop_->setIconText(tr("Stop"));
     stop_->setShortcut(Qt::Key_Escape);
     stopButton_ = makeButton(stop_);
-    answer_->setObjectName("answer");
-    answer_->setWordWrap(true);
+    report_->setObjectName("answer");
+    report_->setWordWrap(true);
 
     auto* row = new QHBoxLayout;
     row->addLayout(buttons_);
@@ -33,7 +33,6 @@ SeekBar::SeekBar(QWidget* parent)
         field->setAccessibleName(name);
         field->setPlaceholderText(hint);
         field->setFocusPolicy(Qt::StrongFocus);
-
         row->addWidget(field, stretch);
     };
     addField(place_, tr("Go to"), tr("Go to 11 or [1, 0]"), 3);
@@ -47,7 +46,7 @@ SeekBar::SeekBar(QWidget* parent)
     row->addWidget(stopButton_);
     auto* column = new QVBoxLayout(this);
     column->addLayout(row);
-    column->addWidget(answer_);
+    column->addWidget(report_);
     followTheme(this, [column] {
         column->setContentsMargins(theme().px(14), 0, theme().px(14), theme().px(8));
         column->setSpacing(theme().px(5));
@@ -57,12 +56,12 @@ SeekBar::SeekBar(QWidget* parent)
     connect(condition_, &QLineEdit::returnPressed, this, &SeekBar::runUntilCondition);
     connect(stop_, &QAction::triggered, this, [this] {
         endSearch();
-        answer(tr("The search was stopped."));
+        report(tr("The search was stopped."));
     });
     progress_.setInterval(150);
     connect(&progress_, &QTimer::timeout, this, [this] {
         stopButton_->show();
-        answer(tr("Searching… %1%").arg(search_.progress() * 100, 0, 'f', 1));
+        report(tr("Searching… %1%").arg(search_.progress() * 100, 0, 'f', 1));
     });
     endSearch();
 }
@@ -84,10 +83,10 @@ void SeekBar::setCondition(const QString& text) {
     condition_->setText(text);
 }
 
-void SeekBar::answer(const QString& text, bool isFailure) {
-    if (!text.isEmpty()) setRole(answer_, isFailure ? TextRole::Failure : TextRole::Caption);
-    answer_->setText(text);
-    answer_->setVisible(!text.isEmpty());
+void SeekBar::report(const QString& text, bool isFailure) {
+    if (!text.isEmpty()) setRole(report_, isFailure ? TextRole::Failure : TextRole::Caption);
+    report_->setText(text);
+    report_->setVisible(!text.isEmpty());
 }
 
 void SeekBar::askForPlace() {
@@ -103,7 +102,7 @@ void SeekBar::askForCondition() {
 void SeekBar::goToPlace() {
     if (place_->text().trimmed().isEmpty()) return Q_EMIT doneTyping();
     const Result<Index> position = positionNamed(*moment_.walk, place_->text().toStdString());
-    if (!position) return answer(qText(position.error().message), true);
+    if (!position) return report(qText(position.error().message), true);
     endSearch();
     Q_EMIT doneTyping();
     Q_EMIT positionRequested(*position);
@@ -113,7 +112,7 @@ void SeekBar::runUntilCondition() {
     const Result<StopCondition> parsed = StopCondition::parse(condition().toStdString());
     if (!parsed) {
         askForCondition();
-        return answer(qText(parsed.error().message), true);
+        return report(qText(parsed.error().message), true);
     }
     endSearch();
     Q_EMIT doneTyping();
@@ -124,18 +123,18 @@ void SeekBar::runUntilCondition() {
                   [this, isFailure = parsed->subject ==
                                      StopCondition::Subject::Failure](const Result<std::optional<Index>>& found) {
                       finishSearch(found);
-                      if (isFailure && found && !*found) answer(tr("No access of this walk fails."));
+                      if (isFailure && found && !*found) report(tr("No access of this walk fails."));
                   });
 }
 
 void SeekBar::finishSearch(const Result<std::optional<Index>>& found) {
     endSearch();
-    if (!found) return answer(qText(found.error().message), true);
+    if (!found) return report(qText(found.error().message), true);
     if (*found) return Q_EMIT positionRequested(**found);
     const QString label = moment_.labelOf(moment_.followed);
-    if (!moment_.trace().failure()) return answer(tr("No later step meets that in %1.").arg(label));
+    if (!moment_.trace().failure()) return report(tr("No later step meets that in %1.").arg(label));
     Q_EMIT positionRequested(moment_.walk->length() - 1);
-    answer(tr("The walk fails before a step meets that in %1.").arg(label));
+    report(tr("The walk fails before a step meets that in %1.").arg(label));
 }
 
 void SeekBar::endSearch() {
@@ -143,7 +142,7 @@ void SeekBar::endSearch() {
     progress_.stop();
     stop_->setEnabled(false);
     stopButton_->hide();
-    answer({});
+    report({});
 }
 
 }  // namespace stridescope

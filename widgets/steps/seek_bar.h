@@ -35,7 +35,7 @@ public:
     QString condition() const;
     void setCondition(const QString& text);
 
-    void answer(const QString& text, bool isFailure = false);
+    void report(const QString& text, bool isFailure = false);
 
 Q_SIGNALS:
     void positionRequested(stridescope::Index position);
@@ -50,7 +50,7 @@ private:
     QHBoxLayout* buttons_;
     QLineEdit* place_;
     QLineEdit* condition_;
-    QLabel* answer_;
+    QLabel* report_;
     QAction* stop_;
     QWidget* stopButton_;
     Job search_{Job::Priority::Background};

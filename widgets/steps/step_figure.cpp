@@ -131,7 +131,7 @@ int StepFigure::storageHeight(StoragePanel& panel, bool hasArcs) const {
 
 StepFigure::Scatter StepFigure::scatterFor(int width, int spare) const {
     const Trace& trace = moment_.trace();
-    if (!trace.written() || trace.participantCount() < 2) return Scatter::None;
+    if (!trace.written() || trace.written()->isAccumulator) return Scatter::None;
     const auto fitsInHalf = [&](int participant) {
         const Tensor& tensor = moment_.tensorOf(participant);
         const double cell = std::max<double>(FacetGrid::cellWidthFor(tensor) + theme().px(2), theme().px(28));

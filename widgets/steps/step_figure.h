@@ -15,7 +15,7 @@ class OperandGrids;
 class SpanLine;
 class StoragePanel;
 
-/// The picture of one step: equation, grids, storage, cursor or loop, plot and sentence. It deals out its height
+/// The picture of one step: equation, grids, storage, cursor or loop, plot and sentence. It divides its height
 /// itself, since the grids take only what their shape can fill, and what is left decides where the rest goes.
 class StepFigure : public QWidget {
     Q_OBJECT

@@ -11,34 +11,38 @@ namespace {
 
 constexpr int kEquationDigits = 13;
 
+QString equationText(const std::optional<Scalar>& value) {
+    return value ? fittedText(*value, isFloat(value->dtype()) ? kEquationDigits : 21) : "…";
+}
+
 Spans valueSpans(const Moment& moment, int participant) {
     const Access* access = moment.accessOf(participant);
     if (access == nullptr) return {{"?", theme().faint}};
-    if (access->cell.code == AccessCode::Outside) return {{"code 8", theme().failure, true}};
-    const std::optional<Scalar>& value = access->cell.value;
-    const QString text = value ? fittedText(*value, isFloat(value->dtype()) ? kEquationDigits : 21) : "…";
+    if (access->cell.code == AccessCode::Outside) return {{QObject::tr("out of bounds"), theme().failure, true}};
     const std::optional<int> branch = chosenBranch(*moment.walk, moment.step);
-    const bool isBranch = branch && (participant == 1 || participant == 2);
-    return {{text, isBranch && participant != branch ? theme().faint : QColor(), participant == branch}};
+    const bool isPassedOver = branch && participant == 3 - *branch;
+    return {{equationText(access->cell.value), isPassedOver ? theme().faint : QColor(), participant == branch}};
 }
 
-/// The operation, applied to one term for each read.
-Spans appliedTo(const Moment& moment, Spans (*termOf)(const Moment&, int)) {
-    const Operation& operation = moment.walk->operation();
-    const int reads = static_cast<int>(moment.trace().reads().size());
-    const auto* pointwise = operation.result->node->as<recipe::Pointwise>();
-    if (pointwise == nullptr || !pointwise->op) return termOf(moment, 0);
-
-    // By the kernel's name, since `masked_fill` runs as a select and a one-sided `clamp` as a maximum.
-    const std::string_view name = nameOf(*pointwise->op);
-    const Function* function = findFunction(name);
+/// Writes a kernel applied to its terms, with the sign of its operator if it has one.
+Spans applied(kernels::Op op, const std::vector<Spans>& terms) {
+    const Function* function = findFunction(nameOf(op));
     const QString sign = function != nullptr ? qText(function->sign) : QString();
-    if (!sign.isEmpty() && reads == 1) return Spans{{sign + u'('}} + termOf(moment, 0) + Spans{{")"}};
-    if (!sign.isEmpty()) return termOf(moment, 0) + Spans{{u' ' + sign + u' '}} + termOf(moment, 1);
-    Spans call{{qText(name) + u'('}};
-    for (int read = 0; read < reads; ++read)
-        call = call + termOf(moment, read) + Spans{{read + 1 < reads ? ", " : ")"}};
+    if (!sign.isEmpty() && terms.size() == 2) return terms[0] + Spans{{u' ' + sign + u' '}} + terms[1];
+    Spans call{{(sign.isEmpty() ? qText(nameOf(op)) : sign) + u'('}};
+    for (const Spans& term : terms) call = call + term + Spans{{&term == &terms.back() ? ")" : ", "}};
     return call;
+}
+
+/// Writes the step's formula with one term for each read, and `running` for the result so far.
+Spans formulaWith(const Moment& moment, Spans (*termOf)(const Moment&, int), const Spans& running) {
+    const Formula& formula = moment.trace().formula();
+    std::vector<Spans> terms;
+    terms.reserve(moment.trace().reads().size());
+    for (int read = 0; read < std::ssize(moment.trace().reads()); ++read) terms.push_back(termOf(moment, read));
+    const Spans value = formula.op ? applied(*formula.op, terms) : terms.front();
+    // The first step starts the running result.
+    return formula.combiner && moment.position > 0 ? applied(*formula.combiner, {running, value}) : value;
 }
 
 Spans chained(const std::vector<Spans>& sides) {
@@ -55,28 +59,23 @@ QString factorText(Index stride) {
 }  // namespace
 
 Spans cellName(const Moment& moment, int participant) {
-    const Coordinate own = moment.walk->ownCoordinate(participant, moment.step.coordinate);
-    if (own.empty()) return {{moment.labelOf(participant)}};
-    const std::vector<AxisTag>& axes = moment.walk->axes();
-    Spans spans = indexSpans(moment.labelOf(participant), own, {axes.end() - std::ssize(own), axes.end()});
+    const Port& port = moment.trace().participantAt(participant).port;
+    if (port.ownShape.empty()) return {{moment.labelOf(participant)}};
+    std::vector<AxisTag> axes(port.ownShape.size());
+    for (std::size_t loop = 0; loop < port.ownAxes.size(); ++loop) {
+        if (port.ownAxes[loop] != Port::kNoAxis) axes[port.ownAxes[loop]] = moment.walk->axes()[loop];
+    }
+    Spans spans = indexSpans(moment.labelOf(participant), port.ownCoordinate(moment.step.coordinate), axes);
     for (Span& span : spans) span.text = span.text == ", " ? "," : span.text;
     return spans;
 }
 
 std::vector<Spans> equationOf(const Moment& moment) {
-    const Operation& operation = moment.walk->operation();
-    if (!moment.trace().written()) {
-        const Spans read = chained({cellName(moment, 0), valueSpans(moment, 0)});
-        if (operation.kind != OperationKind::Reduction) return {read};
-        const Cell total = valueAtFlat(*operation.result, 0);
-        const QString outcome = total.value ? " = " + fittedText(*total.value, kEquationDigits) : QString();
-        const QString whole = QStringLiteral("%1(%2)%3").arg(qText(operation.name), moment.labelOf(0), outcome);
-        return {read + Spans{{QObject::tr(" goes into ") + whole, theme().muted}}, read};
-    }
+    if (!moment.trace().written()) return {chained({cellName(moment, 0), valueSpans(moment, 0)})};
     const int written = moment.trace().participantCount() - 1;
     const Spans target = cellName(moment, written);
-    const Spans names = appliedTo(moment, cellName);
-    const Spans values = appliedTo(moment, valueSpans);
+    const Spans names = formulaWith(moment, cellName, target);
+    const Spans values = formulaWith(moment, valueSpans, {{equationText(moment.runningBefore())}});
     const Spans result = valueSpans(moment, written);
     if (!moment.step.write) return {chained({target, names, values}), chained({target, values})};
     // A plain copy has nothing to work out.

@@ -10,7 +10,6 @@
 namespace stridescope {
 namespace {
 
-constexpr Index kLoggedAccesses = 9;
 constexpr qsizetype kLongestLogLabel = 7;
 /// The characters that fit across the Inspector.
 constexpr qsizetype kNoteColumns = 33;
@@ -46,10 +45,11 @@ NoteRow logRow(const Moment& logged, int participant, const QString& prefix) {
     const QString address =
         (access.band ? QStringLiteral("%1:").arg(*access.band) : "") + QString::number(access.address);
     const Span value = access.cell.code == AccessCode::Outside
-                           ? Span{QObject::tr("code 8"), theme().failure, true}
+                           ? Span{QObject::tr("out of bounds"), theme().failure, true}
                            : Span{access.cell.value ? fittedText(*access.cell.value, 8) : "…"};
     const QString verb = logged.walk->isWritten(participant) ? QObject::tr("Write %1 ") : QObject::tr("Read %1 → ");
-    NoteRow row = NoteRow::code({{prefix + verb.arg(address)}, value});
+    const bool isAccumulator = logged.trace().participantAt(participant).isAccumulator;
+    NoteRow row = NoteRow::code({{prefix + (isAccumulator ? QObject::tr("Keep ") : verb.arg(address))}, value});
     if (participant == chosenBranch(*logged.walk, logged.step)) row.spans.push_back({" ✓", theme().success, true});
     row.cell = CellRef::at(logged.tensorOf(participant), logged.step.coordinate);
     return row;
@@ -79,7 +79,8 @@ NoteSection loopNotes(const Moment& moment) {
     std::vector<int> dropped = identityPermutation(static_cast<int>(shape.size()));
     std::erase_if(dropped, [&](int axis) { return shape[axis] != 1; });
     if (!dropped.empty()) say(QObject::tr("Dropped, for extent 1: axis %1").arg(listed(dropped)));
-    if (!std::ranges::is_sorted(sourcesOf(loop))) say(QObject::tr("Sorted: axes %1").arg(listed(sourcesOf(loop))));
+    if (!std::ranges::is_sorted(loop.sourceOrder()))
+        say(QObject::tr("Sorted: axes %1").arg(listed(loop.sourceOrder())));
     for (int place = 0; place < std::ssize(loop.axes()); ++place) {
         const LoopAxis& axis = loop.axes()[place];
         const QString sources = axis.sources.size() > 1 ? QObject::tr("axes %1 merged") : QObject::tr("axis %1");
@@ -94,22 +95,39 @@ NoteSection loopNotes(const Moment& moment) {
     say(QObject::tr("Blocks of up to %1").arg(qText(countText(loop.blockSize(), "cell"))));
     say(QObject::tr("A vector of %1 holds %2 × %3")
             .arg(qText(kernels::targetName()), QString::number(run.lanes()), qText(nameOf(run.laneType()))));
-    if (run.pass().streams()) say(QObject::tr("The result is streamed past the cache."));
+    if (run.pass().writing == Writing::Streamed) say(QObject::tr("The result is streamed past the cache."));
     return section;
 }
 
 }  // namespace
+
+NoteSection runningResultNotes(const Moment& moment) {
+    const Formula& formula = moment.trace().formula();
+    NoteSection section{QObject::tr("Running result")};
+    const auto say = [&](const QString& text) { section.rows.push_back(NoteRow::prose(text)); };
+    say(QObject::tr("Every loop is reduced: its write stride is 0, so each step meets the same %1.")
+            .arg(qText(nameOf(formula.operandType))));
+    if (moment.walk->run()) {
+        say(
+            QObject::tr("The kernels keep one for each lane and chunk, and combine them at the end. This one takes the "
+                        "same cells in the same order, one at a time."));
+    }
+    if (const std::string sentence = runningResultSentence(*moment.walk, moment.position); !sentence.empty())
+        say(qText(sentence));
+    return section;
+}
 
 NoteSection broadcastNotes(const Walk& walk) {
     const Trace& trace = walk.trace();
     std::vector<QStringList> extents;
     std::vector<QStringList> strides;
     for (int participant = 0; participant < trace.participantCount(); ++participant) {
-        const auto& [label, tensor, ownShape, plan, isOnWalkedPlan] = trace.participantAt(participant);
-        extents.emplace_back(tensor.rank() - std::ssize(ownShape), QStringLiteral("·"));
-        for (const Index extent : ownShape) extents.back() << QString::number(extent);
+        const Port& port = trace.participantAt(participant).port;
+        extents.emplace_back();
+        for (const int axis : port.ownAxes)
+            extents.back() << (axis == Port::kNoAxis ? "·" : QString::number(port.ownShape[axis]));
         strides.emplace_back();
-        for (const Index stride : tensor.layout.strides) strides.back() << (plan ? "·" : QString::number(stride));
+        for (const Index stride : port.layout.strides) strides.back() << (port.bands ? "·" : QString::number(stride));
     }
     const QStringList labels = columnLabels(trace);
     const std::vector<Spans> left = linedUpTuples(extents, walk.axes());
@@ -134,7 +152,7 @@ NoteSection broadcastNotes(const Walk& walk) {
     }
     if (trace.plan()) {
         section.rows.push_back(
-            NoteRow::prose(QObject::tr("Walked leaf by leaf, through %1. Addresses are local: band:index.")
+            NoteRow::prose(QObject::tr("Walked band by band, through %1. Addresses are local: band:index.")
                                .arg(qText(countText(trace.plan()->leafCount(), "band"))),
                            theme().muted));
     }
@@ -144,7 +162,7 @@ NoteSection broadcastNotes(const Walk& walk) {
 NoteSection mappingNotes(const Moment& moment, int participant, const Operation& permutation) {
     const Tensor& input = permutation.operands.front().tensor;
     const Tensor& output = *permutation.result;
-    const Coordinate own = moment.walk->ownCoordinate(participant, moment.step.coordinate);
+    const Coordinate own = moment.trace().participantAt(participant).port.ownCoordinate(moment.step.coordinate);
     const Result<Mapping> mapping =
         mappingOf(flatIndexOf(own, output.shape()), input.shape(), *permutation.permutation);
     if (!mapping) return {};
@@ -177,8 +195,7 @@ NoteSection accessLogNotes(const Moment& moment, const std::function<void(Index,
     NoteSection section{QObject::tr("Access log")};
     for (Index position = std::max<Index>(moment.position - steps + 1, 0); position <= moment.position; ++position) {
         const bool isCurrent = position == moment.position;
-        const Moment logged =
-            isCurrent ? moment : Moment{moment.walk, position, trace.at(moment.walk->stepAt(position))};
+        const Moment logged = isCurrent ? moment : Moment{moment.walk, position, moment.walk->at(position)};
         if (isLong)
             section.rows.push_back(NoteRow::code({{QObject::tr("step %1").arg(qGrouped(position)), theme().muted}}));
         const QString number = isLong ? QString() : QString::number(position).rightJustified(digits) + u' ';
@@ -198,24 +215,23 @@ std::vector<NoteSection> runNotes(const Moment& moment, const Evaluation& evalua
     const Pass& pass = run.pass();
     const LoopPlan& loop = run.loopAt(moment.position);
     NoteSection strides{QObject::tr("Strides in those loops")};
-    const std::array readings{QObject::tr("contiguous"), QObject::tr("stretched"), QObject::tr("gathered"),
+    const std::array readings{QObject::tr("contiguous"), QObject::tr("broadcast"), QObject::tr("gathered"),
                               QObject::tr("transposed in registers")};
-    for (int operand = 0; !pass.keepsWrittenOrder && operand < loop.operandCount(); ++operand) {
-        const QString name = operand == 0 ? qText(indexableLabel(moment.walk->operation().label))
+    for (int operand = 0; operand < loop.operandCount(); ++operand) {
+        const QString name = operand == 0 ? moment.labelOf(moment.trace().participantCount() - 1)
                                           : inputName(moment, pass.inputs[operand - 1], evaluation);
-        const QString how = operand == 0 ? QObject::tr("written") : readings[static_cast<int>(loop.readingOf(operand))];
+        const QString how = operand > 0     ? readings[static_cast<int>(loop.readingOf(operand))]
+                            : pass.combiner ? QObject::tr("reduced")
+                                            : QObject::tr("written");
         strides.rows.push_back(
             NoteRow::code({{name + u' ' + qTuple(loop.walkOf(operand).strides) + u' '}, {how, theme().muted}}));
     }
     NoteSection program{QObject::tr("Each block runs")};
-    for (const std::string& instruction : pass.program.listing())
+    for (const std::string& instruction : pass.listing())
         program.rows.push_back(NoteRow::code(QStringLiteral("%1. ").arg(program.rows.size() + 1) + qText(instruction)));
-    if (program.rows.empty()) {
-        const OperationKind kind = moment.walk->operation().kind;
-        program.rows.push_back(NoteRow::code(kind == OperationKind::Build || kind == OperationKind::Reduction
-                                                 ? qText(moment.walk->operation().name)
-                                                 : QObject::tr("copy")));
-    }
+    if (program.rows.empty())
+        program.rows.push_back(
+            NoteRow::code(pass.inputs.empty() ? qText(moment.walk->operation().name) : QObject::tr("copy")));
     if (!pass.fused.empty()) {
         program.rows.push_back(NoteRow::prose(QObject::tr("%1 fused into this pass, and never stored.")
                                                   .arg(qText(countText(std::ssize(pass.fused), "inner operation"))),

@@ -6,6 +6,12 @@
 /// The Inspector's sections for a step. One that does not apply has no rows.
 namespace stridescope {
 
+/// About how many rows the access log has.
+inline constexpr Index kLoggedAccesses = 9;
+
+/// Says how the accumulator combines the cells, and how it stands to the result.
+NoteSection runningResultNotes(const Moment& moment);
+
 /// The shape and the strides of every participant, lined up by axis.
 NoteSection broadcastNotes(const Walk& walk);
 

@@ -20,14 +20,12 @@
 namespace stridescope {
 namespace {
 
-/// The one that fails, else the target of a write line, else the first that is more than a number.
+/// Chooses the participant to follow: the one that fails, else the target of a write line, else the first that is more
+/// than a number.
 int mostInformativeParticipant(const Walk& walk) {
     const Trace& trace = walk.trace();
-    if (trace.failure()) {
-        const TraceStep last = trace.at(trace.failure()->step);
-        return static_cast<int>(last.reads.size()) - (last.write ? 0 : 1);
-    }
-    if (walk.operation().kind == OperationKind::Write) return trace.participantCount() - 1;
+    if (trace.failure()) return trace.failure()->operand;
+    if (trace.before()) return trace.participantCount() - 1;
     int participant = 0;
     while (participant + 1 < trace.participantCount() && trace.participantAt(participant).tensor.isPlainNumber)
         ++participant;
@@ -124,7 +122,7 @@ void StepsView::addJump(QMenu& menu, Landmark landmark, const QString& name, Qt:
         if (found) return goTo(*found);
         const bool onlyAsRun =
             !walk.run() && (landmark == Landmark::Tile || (landmark == Landmark::Band && !walk.trace().plan()));
-        seek_->answer(onlyAsRun   ? tr("The written order of this operation has no %1s. Switch to As run.").arg(name)
+        seek_->report(onlyAsRun   ? tr("The written order of this operation has no %1. Switch to As run.").arg(name)
                       : isForward ? tr("There is no later %1.").arg(name)
                                   : tr("There is no earlier %1.").arg(name));
     };
@@ -149,16 +147,16 @@ void StepsView::addSteppingCommands() {
     addJump(*menu, Landmark::Carry, tr("carry"), Qt::Key_C);
     addJump(*menu, Landmark::Run, tr("run"), Qt::Key_R);
     addJump(*menu, Landmark::Tile, tr("tile"), Qt::Key_T);
-    addJump(*menu, Landmark::Band, tr("band"), Qt::Key_B);
+    addJump(*menu, Landmark::Band, tr("band or chunk"), Qt::Key_B);
     menu->addAction(addStepCommand(tr("Go to the picked cell"), Qt::Key_P, [this] {
         const std::optional<CellRef>& cell = selection().picked();
-        for (int turn = 0; cell && turn < moment_.trace().participantCount(); ++turn) {
-            const int participant = (moment_.followed + turn) % moment_.trace().participantCount();
+        for (int tried = 0; cell && tried < moment_.trace().participantCount(); ++tried) {
+            const int participant = (moment_.followed + tried) % moment_.trace().participantCount();
             const std::optional<Index> address = cell->addressIn(moment_.tensorOf(participant));
             if (const auto visit = address ? moment_.walk->firstVisit(participant, *address) : std::nullopt)
                 return goTo(*visit);
         }
-        seek_->answer(tr("First click a cell that this operation reads or writes."));
+        seek_->report(tr("First click a cell that this operation reads or writes."));
     }));
     menu->addAction(addStepCommand(tr("Go to a step or a coordinate…"), Qt::Key_G, [this] { seek_->askForPlace(); }));
     menu->addAction(addStepCommand(tr("Run until…"), Qt::Key_U, [this] { seek_->askForCondition(); }));
@@ -181,6 +179,18 @@ void StepsView::refresh(Changes changes) {
     if (changes & (OperationChanged | ValuesArrived | OrderChanged | ThemeChanged)) rebuildWalk();
     if (!moment_.walk) return showAbsence();
     showMoment();
+    catchUpRunningResult();
+}
+
+// The job stops a little before the step, so that the log and the steps just before it are at hand too.
+void StepsView::catchUpRunningResult() {
+    const Index first = std::max<Index>(moment_.position - RunningResults::kCellsAtHand / 2, 0);
+    const Index logged = std::max<Index>(moment_.position - kLoggedAccesses, 1);
+    if (!moment_.trace().formula().combiner || moment_.position == 0 || moment_.walk->runningResult(logged))
+        return runningJob_.cancel();
+    runningJob_.start(
+        [walk = moment_.walk, first](RunControl& control) { return walk->runningResults(first, 1, control); },
+        [this](const Result<std::vector<Scalar>>& /*results*/) { showMoment(); });
 }
 
 void StepsView::rebuildWalk() {
@@ -188,6 +198,7 @@ void StepsView::rebuildWalk() {
     const bool isAsRun = selection().order() == WalkOrder::AsRun;
     (isAsRun ? asRun_ : asWritten_)->setChecked(true);
     moment_ = {};
+    runningJob_.cancel();
     permutations_.clear();
     const bool hasSteps = trace != nullptr && trace->total() > 0;
     for (QAction* action : std::as_const(stepCommands_)) action->setEnabled(hasSteps);
@@ -199,12 +210,11 @@ void StepsView::rebuildWalk() {
     runRemark_ = isAsRun ? qText(runSentence(*moment_.walk, *selection().line())) : QString();
     const Evaluation& evaluation = *selection().evaluation();
     for (int read = 0; read < std::ssize(trace->reads()); ++read) {
-        const bool walksResult = operation.kind == OperationKind::View || operation.kind == OperationKind::Build;
-        const Tensor& tensor = walksResult ? *operation.result : operation.operands[read].tensor;
+        const Tensor& tensor = trace->written() ? operation.operands[read].tensor : *operation.result;
         const Operation* found =
             operation.permutation ? &operation
                                   : permutationBehind(tensor, evaluation, *evaluation.positionOf(selection().lineId()));
-        const bool applies = found != nullptr && tensor.shape() == trace->reads()[read].ownShape;
+        const bool applies = found != nullptr && tensor.shape() == trace->reads()[read].port.ownShape;
         permutations_.push_back(applies ? std::optional(*found) : std::nullopt);
     }
 }
@@ -233,7 +243,7 @@ void StepsView::showAbsence() {
 void StepsView::showMoment() {
     const Walk& walk = *moment_.walk;
     moment_.position = walk.positionOfStep(selection().step());
-    moment_.step = walk.trace().at(selection().step());
+    moment_.step = walk.at(moment_.position);
     moment_.access = selection().access();
     const bool isOffered = followed_ && *followed_ < walk.trace().participantCount();
     moment_.followed = moment_.access ? *moment_.access : isOffered ? *followed_ : mostInformativeParticipant(walk);
@@ -252,6 +262,7 @@ void StepsView::showNotes() {
     if (const std::optional<Failure>& failure = selection().line()->failure)
         sections.push_back({qText(nameOf(failure->kind)), {NoteRow::prose(qText(failure->message), theme().failure)}});
     if (!runRemark_.isEmpty()) sections.push_back({tr("As run"), {NoteRow::prose(runRemark_)}});
+    if (walk.trace().formula().combiner) sections.push_back(runningResultNotes(moment_));
     if (walk.run()) {
         std::ranges::move(runNotes(moment_, *selection().evaluation()), std::back_inserter(sections));
     } else {

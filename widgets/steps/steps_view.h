@@ -1,5 +1,6 @@
 #pragma once
 
+#include "widgets/common/job.h"
 #include "widgets/common/view.h"
 #include "widgets/export/code_notes.h"
 #include "widgets/steps/moment.h"
@@ -45,10 +46,12 @@ private:
     void showAbsence();
     void showMoment();
     void showNotes();
+    /// Computes the running result in the background, if the step lies too far from any that is known.
+    void catchUpRunningResult();
 
     void goTo(Index position, std::optional<int> access = std::nullopt);
     void follow(int participant);
-    /// These answer whether there was anywhere to go.
+    /// These return whether there was anywhere to go.
     bool advance(Index ticks);
     bool advanceAccesses(Index count);
 
@@ -58,6 +61,7 @@ private:
     /// For each participant, the operation that permuted it.
     std::vector<std::optional<Operation>> permutations_;
     QString runRemark_;
+    Job runningJob_;
 
     QStackedLayout* pages_;
     AbsencePage* absence_;

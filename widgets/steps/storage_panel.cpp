@@ -36,7 +36,7 @@ void StoragePanel::display(const Moment& moment, int participant) {
     place_ = moment.trace().placeOf(participant, moment.step.coordinate);
     if (place_.band) {
         strip_->setLeaf(moment.tensorOf(participant),
-                        {moment.trace().participantAt(participant).plan->elementsOf(*place_.band),
+                        {moment.trace().participantAt(participant).port.bands->elementsOf(*place_.band),
                          [this](Index local) { return storageAddressOf(local); },
                          [this](Index address) { return stripAddressOf(address); }});
     } else {
@@ -54,12 +54,13 @@ void StoragePanel::display(const Moment& moment, int participant) {
 Index StoragePanel::storageAddressOf(Index address) const {
     if (!place_.band) return address;
     const Participant& participant = moment_.trace().participantAt(participant_);
-    const Index flat = participant.plan->flatIndexOf({*place_.band, address});
+    const Index flat = participant.port.bands->flatIndexOf({*place_.band, address});
     return participant.tensor.plan() ? flat : participant.tensor.layout.addressAt(flat);
 }
 
 std::optional<Index> StoragePanel::stripAddressOf(Index storageAddress) const {
-    const auto& [label, tensor, ownShape, plan, isOnWalkedPlan] = moment_.trace().participantAt(participant_);
+    const Tensor& tensor = moment_.tensorOf(participant_);
+    const BandPlanPtr& plan = moment_.trace().participantAt(participant_).port.bands;
     Index flat = storageAddress;
     if (!tensor.plan()) {
         const std::vector<Coordinate> found = tensor.layout.coordinatesAt(storageAddress);
@@ -78,7 +79,7 @@ Cell StoragePanel::cellAt(Index address) const {
     const std::vector<Coordinate> found = tensor.layout.coordinatesAt(address);
     if (!found.empty()) return walk.replayed(found.front(), moment_.doneBy(participant_));
     // Only a write line has cells that it skips, and they stay as they were.
-    return cellAtAddress(tensor.node->operands().front(), address);
+    return cellAtAddress(*moment_.trace().before(), address);
 }
 
 CellStyle StoragePanel::styleAt(Index address) const {
@@ -113,13 +114,14 @@ std::vector<StorageStrip::Arc> StoragePanel::arcs() const {
 std::vector<Spans> StoragePanel::titles() const {
     const Participant& participant = moment_.trace().participantAt(participant_);
     const QString label = moment_.labelOf(participant_);
+    if (participant.isAccumulator) return {{{tr("Running result · in a register"), theme().muted}}};
     const std::string owner = selection_.evaluation()->ownerOf(participant.tensor.storageId());
     const QString name =
         place_.band ? tr("Band %1 of %2").arg(QString::number(*place_.band), label) : tr("Storage of %1").arg(label);
     QString remark;
     if (moment_.isFused(participant_)) {
         remark = tr(" (fused: never made)");
-    } else if (place_.band && participant.plan != participant.tensor.plan()) {
+    } else if (place_.band && participant.port.bands != participant.tensor.plan()) {
         remark = tr(" (aligned)");
     } else if (!owner.empty() && owner != participant.label) {
         remark = tr(" (shared with %1)").arg(qText(owner));

@@ -56,16 +56,16 @@ Moves undoing(const Moves& moves, Shape shape) {
 /// The search for the moves under one scaling of the suspect.
 class MoveSearch {
 public:
-    MoveSearch(SearchedValues reference, SearchedValues suspect, Census census, SearchContext& context,
+    MoveSearch(SearchedValues reference, SearchedValues suspect, ValueCounts counts, SearchContext& context,
                Diagnosis& diagnosis)
         : reference_(std::move(reference)),
           suspect_(std::move(suspect)),
-          census_(std::move(census)),
+          counts_(std::move(counts)),
           context_(context),
           diagnosis_(diagnosis) {}
 
     Status findWalks() {
-        rare_ = TRY(census_.rareCells(reference_, suspect_, context_.ofValues, context_.control));
+        rare_ = TRY(counts_.rareCells(reference_, suspect_, context_.ofValues, context_.control));
         for (const RankedWalk& found : TRY(walksBetween(reference_, suspect_, rare_))) add(found.moves, found.walk);
         return {};
     }
@@ -113,8 +113,8 @@ private:
         numbering.layout = Layout::rowMajor(numbering.shape());
         const Layout newIndices = TRY(afterMoves(numbering, back)).layout;
         RareCells rare = rare_;
-        for (Constellation::Star& star : isOfSuspect ? rare.constellation.suspect : rare.constellation.reference)
-            star.flat = newIndices.addressAt(star.flat);
+        for (SparsePattern::Point& point : isOfSuspect ? rare.pattern.suspect : rare.pattern.reference)
+            point.flat = newIndices.addressAt(point.flat);
         for (ValueLandmark& landmark : rare.landmarks) {
             for (Index& flat : isOfSuspect ? std::span(landmark.candidates) : std::span(&landmark.flat, 1))
                 flat = newIndices.addressAt(flat);
@@ -133,7 +133,7 @@ private:
 
     Result<std::vector<RankedWalk>> walksBetween(const SearchedValues& reference, const SearchedValues& suspect,
                                                  RareCells rare) {
-        WalkFinder::Found found = TRY(WalkFinder(reference, suspect, census_, std::move(rare), context_).find());
+        WalkFinder::Found found = TRY(WalkFinder(reference, suspect, counts_, std::move(rare), context_).find());
         diagnosis_.gaveUp |= found.gaveUp;
         return std::move(found.walks);
     }
@@ -148,7 +148,7 @@ private:
 
     SearchedValues reference_;
     SearchedValues suspect_;
-    Census census_;
+    ValueCounts counts_;
     SearchContext& context_;
     Diagnosis& diagnosis_;
     RareCells rare_;
@@ -188,10 +188,10 @@ Status searchForFixes(SearchedValues reference, SearchedValues suspect, SearchCo
         const ValueSurvey scaled = ofSuspect.scaled(suspect.scaling);
         if (!mayAgree(ofReference, scaled, context.ofValues)) continue;
         const LevelScale scale(context.ofValues, ofReference, scaled);
-        Census census = TRY(Census::of(reference, suspect, scale, context.control));
-        if (!census.mayAgree()) continue;
+        ValueCounts counts = TRY(ValueCounts::of(reference, suspect, scale, context.control));
+        if (!counts.mayAgree()) continue;
         diagnosis.mayHoldSameValues = true;
-        TRY(searches.emplace_back(reference, suspect, std::move(census), context, diagnosis).findWalks());
+        TRY(searches.emplace_back(reference, suspect, std::move(counts), context, diagnosis).findWalks());
     }
     diagnosis.hasRuledOutOneMistake = diagnosis.fixes.empty() && !diagnosis.gaveUp;
     for (MoveSearch& search : searches) {

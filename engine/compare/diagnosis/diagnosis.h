@@ -22,11 +22,11 @@ struct Diagnosis {
     bool operator==(const Diagnosis&) const = default;
 };
 
-/// Finds from the values what turns the suspect into the reference: a strided walk over its cells (see walk.h) and a
-/// constant factor. If no walk does, it tries again with the axes of either tensor permuted and flipped first, which
+/// Finds from the values what turns the suspect into the reference: a strided walk over its cells (see StridedWalk) and
+/// a constant factor. If no walk does, it tries again with the axes of either tensor permuted and flipped first, which
 /// covers a reshape that cuts across the axes between two such mistakes.
 ///
-/// It takes a few passes over the tensors and a bounded search, and its answer is the same for every worker count.
+/// It takes a few passes over the tensors and a bounded search, and its result is the same for every worker count.
 Result<Diagnosis> diagnose(const HeldTensor& reference, const HeldTensor& suspect, const Tolerance& tolerance,
                            RunControl& control);
 

@@ -4,8 +4,6 @@
 
 #include <charconv>
 
-#include "engine/compare/block_scan.h"
-
 namespace stridescope {
 namespace {
 
@@ -40,33 +38,28 @@ ValueSurvey ValueSurvey::scaled(const std::optional<Scaling>& scaling) const {
 }
 
 Result<ValueSurvey> surveyOf(const SearchedValues& values, RunControl& control) {
-    const auto bands =
-        TRY(scanInBands<ValueSurvey>({values.held.tensor.layout}, values.workers(), control, [&](ScanBlocks& blocks) {
-            ValueReader reader(values);
-            ValueSurvey band;
-            while (blocks.next()) {
-                for (const double value : reader.read(blocks.first(), blocks.count())) {
-                    if (!std::isfinite(value)) {
-                        ++band.nonFinite;
-                        continue;
-                    }
-                    band.nonZero += value != 0 ? 1 : 0;
-                    band.lowest = std::min(band.lowest, value);
-                    band.highest = std::max(band.highest, value);
-                    band.sumOfSizes += std::abs(value);
-                }
+    const auto add = [](ValueSurvey& survey, Index /*first*/, std::span<const double> block) {
+        // A copy stays in registers.
+        ValueSurvey part = survey;
+        for (const double value : block) {
+            if (!std::isfinite(value)) {
+                ++part.nonFinite;
+                continue;
             }
-            return band;
-        }));
-    ValueSurvey whole;
-    for (const ValueSurvey& band : bands) {
-        whole.nonFinite += band.nonFinite;
-        whole.nonZero += band.nonZero;
-        whole.lowest = std::min(whole.lowest, band.lowest);
-        whole.highest = std::max(whole.highest, band.highest);
-        whole.sumOfSizes += band.sumOfSizes;
-    }
-    return whole;
+            part.nonZero += value != 0 ? 1 : 0;
+            part.lowest = std::min(part.lowest, value);
+            part.highest = std::max(part.highest, value);
+            part.sumOfSizes += std::abs(value);
+        }
+        survey = part;
+    };
+    return reduceValues(values, control, ValueSurvey(), add, [](ValueSurvey& whole, const ValueSurvey& later) {
+        whole.nonFinite += later.nonFinite;
+        whole.nonZero += later.nonZero;
+        whole.lowest = std::min(whole.lowest, later.lowest);
+        whole.highest = std::max(whole.highest, later.highest);
+        whole.sumOfSizes += later.sumOfSizes;
+    });
 }
 
 // While rtol is below 1, the values that agree with a cell form a range that rises with it, so if any order of the

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "engine/compare/diagnosis/fix.h"
-#include "engine/compare/number_reader.h"
+#include "engine/execution/chunked_reducer.h"
+#include "engine/statistics/number_reader.h"
 
 namespace stridescope {
 
@@ -23,10 +24,11 @@ struct SearchedValues {
     int workers() const { return held.tensor.workers; }
 };
 
-/// One thread uses it at a time.
+/// Reads the values that the search sees. Make one for each thread.
 class ValueReader {
 public:
-    explicit ValueReader(const SearchedValues& values);
+    explicit ValueReader(const SearchedValues& values)
+        : kind_(values.kind), scaling_(values.scaling), reader_(values.held) {}
 
     /// In row-major order. Good until the next call.
     std::span<const double> read(Index first, Index count);
@@ -35,10 +37,22 @@ public:
 private:
     SearchedValues::Kind kind_;
     std::optional<Scaling> scaling_;
-    NumberReader<double> plain_;
-    NumberReader<long double> whole_;
-    NumberReader<ComplexNumber> complex_;
+    NumberReader reader_;
     std::vector<double> values_;
 };
+
+/// Reduces the values chunk by chunk. Each chunk starts from `empty`, and `add(part, first, values)` takes in a block
+/// whose first value has the flat index `first`.
+template <typename Part, typename Add, typename Merge>
+Result<Part> reduceValues(const SearchedValues& values, RunControl& control, const Part& empty, const Add& add,
+                          const Merge& merge) {
+    const auto reduceChunk = [&](ChunkBlocks& blocks) {
+        ValueReader reader(values);
+        Part part = empty;
+        while (blocks.next()) add(part, blocks.first(), reader.read(blocks.first(), blocks.count()));
+        return part;
+    };
+    return ChunkedReducer({values.held.operand()}).reduce(values.workers(), control, reduceChunk, merge);
+}
 
 }  // namespace stridescope

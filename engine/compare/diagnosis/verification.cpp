@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "engine/compare/block_scan.h"
+#include "engine/execution/chunked_reducer.h"
 #include "engine/ops/copy.h"
 #include "engine/ops/views.h"
 
@@ -19,17 +19,18 @@ Result<Tensor> afterMove(const Tensor& tensor, const Move& move) {
     return view ? view : ops::viewAs(ops::clone(tensor), move.arguments);
 }
 
-/// Those of the band's first block that has any. It stops once a block before its own is known to have some.
+/// Returns the mismatches of the chunk's first block that has any. It stops once a block before its own is known to
+/// have some.
 template <typename Number>
-std::vector<Index> firstMismatchesOfBand(const HeldTensor& reference, const HeldTensor& suspect,
-                                         const std::optional<Scaling> scaling, const Tolerance tolerance,
-                                         ScanBlocks& blocks, std::atomic<Index>& knownMismatch) {
-    NumberReader<Number> referenceReader(reference);
-    NumberReader<Number> suspectReader(suspect);
+std::vector<Index> firstMismatchesOfChunk(const HeldTensor& reference, const HeldTensor& suspect,
+                                          const std::optional<Scaling> scaling, const Tolerance tolerance,
+                                          ChunkBlocks& blocks, std::atomic<Index>& knownMismatch) {
+    NumberReader referenceReader(reference);
+    NumberReader suspectReader(suspect);
     std::vector<Index> mismatches;
-    while (mismatches.empty() && blocks.next() && blocks.position() < knownMismatch) {
-        const Number* a = referenceReader.read(blocks.first(), blocks.count());
-        const Number* cells = suspectReader.read(blocks.first(), blocks.count());
+    while (mismatches.empty() && blocks.next() && blocks.cellsBefore() < knownMismatch) {
+        const auto a = referenceReader.read<Number>(blocks.first(), blocks.count());
+        const auto cells = suspectReader.read<Number>(blocks.first(), blocks.count());
         for (Index k = 0; k < blocks.count() && mismatches.size() < kMaxMismatchesKept; ++k) {
             const Number b = scaling ? Number(scaling->applyTo(static_cast<double>(std::real(cells[k])))) : cells[k];
             const auto error = std::abs(a[k] - b);
@@ -38,7 +39,7 @@ std::vector<Index> firstMismatchesOfBand(const HeldTensor& reference, const Held
             if (!agrees) mismatches.push_back(blocks.first() + k);
         }
     }
-    if (!mismatches.empty()) knownMismatch = blocks.position();
+    if (!mismatches.empty()) knownMismatch = blocks.cellsBefore();
     return mismatches;
 }
 
@@ -56,18 +57,17 @@ Result<std::vector<Index>> mismatchesAfter(Moves moves, const SearchedValues& re
     if (!moves.empty() && moves.back().kind == Move::Kind::Reshape) moves.pop_back();
     const HeldTensor fixed = TRY(hold(TRY(afterMoves(suspect.held.tensor, moves)), control));
     std::atomic<Index> knownMismatch = kLargestIndex;
-    const auto scanBand = [&](ScanBlocks& blocks) {
+    const auto searchChunk = [&](ChunkBlocks& blocks) {
         return withNumberType(reference.held.tensor.dtype, fixed.tensor.dtype, [&]<typename Number>(Number) {
-            return firstMismatchesOfBand<Number>(reference.held, fixed, suspect.scaling, tolerance, blocks,
-                                                 knownMismatch);
+            return firstMismatchesOfChunk<Number>(reference.held, fixed, suspect.scaling, tolerance, blocks,
+                                                  knownMismatch);
         });
     };
-    const auto bands = TRY(scanInBands<std::vector<Index>>({reference.held.tensor.layout, fixed.tensor.layout},
-                                                           reference.workers(), control, scanBand));
-    for (const std::vector<Index>& band : bands) {
-        if (!band.empty()) return band;
-    }
-    return std::vector<Index>();
+    return ChunkedReducer({reference.held.operand(), fixed.operand()})
+        .reduce(reference.workers(), control, searchChunk,
+                [](std::vector<Index>& first, const std::vector<Index>& later) {
+                    if (first.empty()) first = later;
+                });
 }
 
 }  // namespace stridescope

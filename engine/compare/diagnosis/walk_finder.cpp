@@ -9,48 +9,48 @@ namespace stridescope {
 namespace {
 
 constexpr Index kEffortWithLandmarks = 3'000'000;
-constexpr Index kEffortWithTilts = 20'000'000;
+constexpr Index kEffortWithMoments = 20'000'000;
 constexpr Index kCostOfTaking = 400;
 constexpr Index kCostOfVerifying = 2000;
 /// Walks are verified in batches, so that the simplest of those that look right goes first.
 constexpr std::size_t kWalksInBatch = 128;
 
-/// Where the rare cells promise little and tilts can be relied on, no more than those would cost.
-Index effortBeforeTilts(const RareCells& rare, const Census& census, Index cells) {
-    const bool hasSureTilts = census.scale.reach() == 0 || census.islands().back() > 1;
-    if (!rare.landmarks.empty() && !(rare.areLandmarksWeak() && hasSureTilts)) return kEffortWithLandmarks;
-    const Index ofConstellation = 100 * std::ssize(rare.constellation.suspect);
-    return std::min(cells / 2 + ofConstellation, kEffortWithLandmarks);
+/// Where the rare cells promise little and moments can be relied on, no more than those would cost.
+Index effortBeforeMoments(const RareCells& rare, const ValueCounts& counts, Index cells) {
+    const bool hasExactMoments = counts.scale.reach() == 0 || counts.clusters().back() > 1;
+    if (!rare.landmarks.empty() && !(rare.areLandmarksWeak() && hasExactMoments)) return kEffortWithLandmarks;
+    const Index ofPattern = 100 * std::ssize(rare.pattern.suspect);
+    return std::min(cells / 2 + ofPattern, kEffortWithLandmarks);
 }
 
 }  // namespace
 
-WalkFinder::WalkFinder(const SearchedValues& reference, const SearchedValues& suspect, const Census& census,
+WalkFinder::WalkFinder(const SearchedValues& reference, const SearchedValues& suspect, const ValueCounts& counts,
                        RareCells rare, SearchContext& context)
     : reference_(reference),
       suspect_(suspect),
-      census_(census),
+      counts_(counts),
       context_(context),
-      firstEffort_(effortBeforeTilts(rare, census, reference.count())),
+      firstEffort_(effortBeforeMoments(rare, counts, reference.count())),
       search_(reference, suspect, context.ofValues, std::move(rare), context.factors, effort_, context.control) {
     context_.budget.spend(kCostOfVerifying - effort_.left);
 }
 
 Result<WalkFinder::Found> WalkFinder::find() && {
     const std::vector<Index>& places = context_.factors.divisorsOf(reference_.count());
-    const bool isExact = census_.scale.reach() == 0;
-    const auto searchWith = [&](TiltTest test) {
+    const bool isExact = counts_.scale.reach() == 0;
+    const auto searchWith = [&](MomentTest test) {
         search_.addTest(std::move(test));
         context_.budget.spend(kCostOfVerifying + std::min(reference_.count(), kEffortWithLandmarks));
-        return searchWithin(kEffortWithTilts);
+        return searchWithin(kEffortWithMoments);
     };
 
     bool isDone = TRY(searchWithin(firstEffort_));
-    if (!isDone && !context_.budget.isSpent() && !isExact && census_.islands().back() > 1)
-        isDone = TRY(searchWith(TRY(TiltTest::ofIslands(reference_, suspect_, census_, places, context_.control))));
+    if (!isDone && !context_.budget.isSpent() && !isExact && counts_.clusters().back() > 1)
+        isDone = TRY(searchWith(TRY(MomentTest::ofClusters(reference_, suspect_, counts_, places, context_.control))));
     if (!isDone && !context_.budget.isSpent()) {
         isDone =
-            TRY(searchWith(TRY(TiltTest::ofLevels(reference_, suspect_, census_.scale, places, context_.control))));
+            TRY(searchWith(TRY(MomentTest::ofLevels(reference_, suspect_, counts_.scale, places, context_.control))));
         // With a tolerance this test may have turned a fix away.
         isDone = isDone && (isExact || hasEnough());
     }

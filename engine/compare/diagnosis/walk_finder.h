@@ -28,7 +28,7 @@ struct RankedWalk {
 };
 
 /// Finds the simplest walks that are right in every cell. It starts with what is cheap, and takes further passes over
-/// the tensors for their tilts only if the landmarks leave too much to try.
+/// the tensors for their moments only if the landmarks leave too much to try.
 class WalkFinder {
 public:
     /// More are not looked for: two show that the values are ambiguous.
@@ -40,13 +40,13 @@ public:
         bool gaveUp = false;
     };
 
-    WalkFinder(const SearchedValues& reference, const SearchedValues& suspect, const Census& census, RareCells rare,
-               SearchContext& context);
+    WalkFinder(const SearchedValues& reference, const SearchedValues& suspect, const ValueCounts& counts,
+               RareCells rare, SearchContext& context);
 
     Result<Found> find() &&;
 
 private:
-    /// Each answers whether it came to an end within the effort.
+    /// Each returns whether it came to an end within the effort.
     Result<bool> searchWithin(Index effort);
     Result<bool> searchByAxisCount(bool keepsAxesWhole);
 
@@ -56,9 +56,9 @@ private:
 
     const SearchedValues& reference_;
     const SearchedValues& suspect_;
-    const Census& census_;
+    const ValueCounts& counts_;
     SearchContext& context_;
-    /// For the search without tilts.
+    /// For the search without moments.
     Index firstEffort_;
     SearchBudget effort_;
     WalkSearch search_;

@@ -49,14 +49,14 @@ WalkSearch::WalkSearch(const SearchedValues& reference, const SearchedValues& su
       factors_(factors),
       budget_(budget),
       control_(control),
-      constellation_(std::move(rare.constellation)),
+      pattern_(std::move(rare.pattern)),
       landmarksAt_(std::bit_width(static_cast<std::uint64_t>(count_)),
                    std::vector<ValueLandmark>(rare.landmarks.size())) {
     for (Index k = 0; k < std::min(count_, kFirstProbes); ++k)
         addProbe(count_ <= kFirstProbes ? k : scatteredPosition(k, count_));
     for (const ValueLandmark& landmark : rare.landmarks) budget_.spend(std::ssize(landmark.candidates) * kCostOfRead);
     landmarksAt_.front() = std::move(rare.landmarks);
-    budget_.spend(constellation_.starCount() * kCostOfRead);
+    budget_.spend(pattern_.pointCount() * kCostOfRead);
 }
 
 WalkSearch::End WalkSearch::run(const Scope& scope, const Taker& take) {
@@ -120,18 +120,18 @@ void WalkSearch::beginAxis(Index place, const std::vector<Gap>& gaps, std::size_
 }
 
 void WalkSearch::tryDigit(Index place, const WalkAxis& digit, std::size_t depth) {
-    budget_.spend(1 + std::ssize(tiltTests_) * kCostOfStep);
+    budget_.spend(1 + std::ssize(momentTests_) * kCostOfStep);
     if (budget_.isSpent() || control_.isCancelled()) end_ = End::Stopped;
-    const auto allows = [&](const TiltTest& test) { return test.allows(place, digit); };
-    if (end_ != End::Stopped && std::ranges::all_of(tiltTests_, allows) && keepSameDigit(place, digit, depth) &&
-        keepSameSurroundings(place * digit.extent, depth + 1) && keepsConstellation(place, digit, depth)) {
+    const auto allows = [&](const MomentTest& test) { return test.allows(place, digit); };
+    if (end_ != End::Stopped && std::ranges::all_of(momentTests_, allows) && keepSameDigit(place, digit, depth) &&
+        keepSameSurroundings(place * digit.extent, depth + 1) && keepsPattern(place, digit, depth)) {
         descend(place * digit.extent, digit.extent, depth + 1);
     }
 }
 
-bool WalkSearch::keepsConstellation(Index place, const WalkAxis& digit, std::size_t depth) {
-    budget_.spend(constellation_.starCount());
-    return constellation_.starCount() == 0 || constellation_.allows(place, digit, depth);
+bool WalkSearch::keepsPattern(Index place, const WalkAxis& digit, std::size_t depth) {
+    budget_.spend(pattern_.pointCount());
+    return pattern_.pointCount() == 0 || pattern_.allows(place, digit, depth);
 }
 
 bool WalkSearch::keepSameDigit(Index place, const WalkAxis& digit, std::size_t depth) {

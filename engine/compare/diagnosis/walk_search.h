@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "engine/compare/diagnosis/constellation.h"
-#include "engine/compare/diagnosis/tilts.h"
+#include "engine/compare/diagnosis/digit_moments.h"
+#include "engine/compare/diagnosis/sparse_pattern.h"
 
 namespace stridescope {
 
@@ -21,7 +21,7 @@ private:
     std::unordered_map<Index, std::vector<Index>> divisors_;
 };
 
-/// The work that a search may still do, in units of some ten nanoseconds. It is counted and not timed, so the answer
+/// The work that a search may still do, in units of some ten nanoseconds. It is counted and not timed, so the result
 /// is the same on every machine.
 struct SearchBudget {
     Index left = 0;
@@ -33,8 +33,8 @@ struct SearchBudget {
 /// Lists the walks that may turn the suspect into the reference.
 ///
 /// A flat index is read as a number with prime digits. Depth first, from the least significant, each digit of the
-/// reference is given an unused place value of the suspect, plain or flipped. A choice stands while the tilts and
-/// the constellation allow it and every landmark keeps a candidate that has the same digits and the same values around
+/// reference is given an unused place value of the suspect, plain or flipped. A choice stands while the moments and
+/// the pattern allow it and every landmark keeps a candidate that has the same digits and the same values around
 /// it. A whole walk must also agree at the probes. None of this proves it right: that is for whoever takes it.
 class WalkSearch {
 public:
@@ -51,7 +51,7 @@ public:
         ScopeDone,
         Stopped,
     };
-    /// Answers whether to go on.
+    /// Takes a walk that was found, and returns whether to go on.
     using Taker = std::function<bool(const StridedWalk&)>;
 
     WalkSearch(const SearchedValues& reference, const SearchedValues& suspect, const Tolerance& tolerance,
@@ -59,7 +59,7 @@ public:
 
     End run(const Scope& scope, const Taker& take);
 
-    void addTest(TiltTest test) { tiltTests_.push_back(std::move(test)); }
+    void addTest(MomentTest test) { momentTests_.push_back(std::move(test)); }
     /// A cell of the reference at which a walk has failed, and others may.
     void addProbe(Index flat);
     bool agreesAtProbes(const StridedWalk& walk);
@@ -81,7 +81,7 @@ private:
     void tryDigit(Index place, const WalkAxis& digit, std::size_t depth);
     bool keepSameDigit(Index place, const WalkAxis& digit, std::size_t depth);
     bool keepSameSurroundings(Index block, std::size_t depth);
-    bool keepsConstellation(Index place, const WalkAxis& digit, std::size_t depth);
+    bool keepsPattern(Index place, const WalkAxis& digit, std::size_t depth);
     std::vector<Gap> unusedPlaces() const;
 
     Index count_;
@@ -94,8 +94,8 @@ private:
     SearchBudget& budget_;
     const RunControl& control_;
 
-    std::vector<TiltTest> tiltTests_;
-    ConstellationTest constellation_;
+    std::vector<MomentTest> momentTests_;
+    SparsePatternTest pattern_;
     std::vector<Probe> probes_;
     /// For each number of digits given, the landmarks with the candidates that are left.
     std::vector<std::vector<ValueLandmark>> landmarksAt_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/compare/diagnosis/walk.h"
+#include "engine/compare/diagnosis/strided_walk.h"
 
 namespace stridescope {
 

@@ -1,6 +1,6 @@
 #include "engine/functions/table/table.h"
-#include "engine/ops/build.h"
 #include "engine/ops/copy.h"
+#include "engine/ops/generated.h"
 #include "engine/ops/promotion.h"
 #include "engine/values/plain_values.h"
 

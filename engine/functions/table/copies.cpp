@@ -109,7 +109,7 @@ Function castFunction(std::string_view name, DType dtype, std::string_view help,
     return {name, {}, FunctionGroup::Copy, {{"x"}}, help, example, [dtype](Call& call) { return castTo(call, dtype); }};
 }
 
-Result<Value> runBands(Call& call) {
+Result<Value> runTasks(Call& call) {
     const Tensor x = TRY(call.tensor("x"));
     if (call.isNone("depth") == call.isNone("rows")) {
         return fail(FailureKind::InvalidArgument,
@@ -200,7 +200,7 @@ std::vector<Function> copyFunctions() {
          {x, {"depth", "None"}, {"rows", "None"}},
          "Cuts each image into bands that own their buffers: by halving it depth times, or into the listed rows.",
          "r = bands(arange(24).reshape(8, 3), rows=[3, 1, 4])",
-         runBands},
+         runTasks},
         {"gather",
          {},
          Bands,

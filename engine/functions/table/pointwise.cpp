@@ -4,10 +4,13 @@
 #include "engine/functions/table/table.h"
 #include "engine/kernels/program.h"
 #include "engine/ops/access.h"
-#include "engine/ops/build.h"
 #include "engine/ops/copy.h"
+#include "engine/ops/generated.h"
+#include "engine/ops/given.h"
 #include "engine/ops/pointwise.h"
 #include "engine/ops/promotion.h"
+#include "engine/ops/reduction.h"
+#include "engine/ops/write.h"
 
 namespace stridescope::library {
 namespace {

@@ -90,7 +90,7 @@ void addPermutations() {
     addPermutation("reverse-6d", {16, 15, 15, 15, 15, 24}, {5, 4, 3, 2, 1, 0});
     addPermutation("photo-to-planes", {4320, 7680, 3}, {2, 0, 1}, DType::UInt8);
     addPermutation("planes-to-photo", {3, 4320, 7680}, {1, 2, 0}, DType::UInt8);
-    addPermutation("photo-turned", {4320, 7680, 3}, {1, 0, 2}, DType::UInt8);
+    addPermutation("photo-transposed", {4320, 7680, 3}, {1, 0, 2}, DType::UInt8);
     addPermutation("float16", {4096, 11008}, {1, 0}, DType::Float16);
     addPermutation("uint8", {9001, 9011}, {1, 0}, DType::UInt8, false);
     addPermutation("float64", {3001, 3500}, {1, 0}, DType::Float64, false);
@@ -125,7 +125,23 @@ void addArithmetic() {
     addLines("fused/photo-to-input", {photo, "(a.permute(2, 0, 1).float() / 255 - 0.5) * 2"});
 }
 
-[[maybe_unused]] const bool kLayoutsAdded = (addPermutations(), addArithmetic(), addRandomPermutations(), true);
+/// Each reduces a tensor and its transpose, and reports how much longer the transpose takes.
+void addReductions() {
+    for (const std::string name : {"max", "sum"}) {
+        add("reduce/" + name, kRounds, [=](benchmark::State& state) {
+            TimedLine plain({"a = rand(8192, 4096)", name + "(a)"});
+            TimedLine transposed({"a = rand(8192, 4096)", name + "(a.T)"});
+            const std::vector<double> shortest =
+                race(state, {[&] { return plain.seconds(); }, [&] { return transposed.seconds(); },
+                             [&] { return copySeconds(plain.bytes()); }});
+            state.counters["transposed"] = shortest[1] / shortest[0];
+            state.counters["of_copy"] = shortest[2] / shortest[0];
+        });
+    }
+}
+
+[[maybe_unused]] const bool kLayoutsAdded =
+    (addPermutations(), addArithmetic(), addReductions(), addRandomPermutations(), true);
 
 }  // namespace
 }  // namespace stridescope::benchmarks

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "engine/io/tensor_file.h"
-#include "engine/ops/build.h"
+#include "engine/ops/generated.h"
 #include "tests/benchmarks/engine/measure.h"
 
 namespace stridescope::benchmarks {

@@ -48,7 +48,7 @@ double copySeconds(Index bytes) {
     }();
     RunControl control;
     const Timeline timeline =
-        runBands(kWorkers, kWorkers, control, [](Index part, int) {
+        runTasks(kWorkers, kWorkers, control, [](Index part, int) {
             constexpr Index kPart = kBytes / kWorkers;
             std::memcpy(kBuffers[1]->data() + part * kPart, kBuffers[0]->data() + part * kPart, kPart);
         }).value();

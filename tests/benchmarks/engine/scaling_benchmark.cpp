@@ -4,7 +4,7 @@
 #include <cmath>
 #include <thread>
 
-#include "engine/ops/build.h"
+#include "engine/ops/generated.h"
 #include "engine/ops/materialize.h"
 #include "engine/ops/pointwise.h"
 #include "tests/benchmarks/engine/measure.h"

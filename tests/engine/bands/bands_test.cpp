@@ -111,7 +111,7 @@ private Q_SLOTS:
         const Sheet parallel(lines, {.workers = 7, .schedule = {{.grainNs = 0, .wakeUpNs = 0}, true}});
         QCOMPARE(serial.tensor("r").node->record()->timeline.workers, 1);
         QCOMPARE(parallel.tensor("r").node->record()->timeline.workers, 7);
-        QCOMPARE(parallel.tensor("r").node->record()->timeline.bands.size(), 8U);
+        QCOMPARE(parallel.tensor("r").node->record()->timeline.tasks.size(), 8U);
         QVERIFY(cellsOf(serial.tensor("r")) == cellsOf(parallel.tensor("r")));
     }
 };

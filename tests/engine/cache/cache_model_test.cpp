@@ -5,6 +5,7 @@
 #include "engine/cache/cache_run.h"
 #include "engine/cache/order_timing.h"
 #include "engine/ops/materialize.h"
+#include "engine/ops/run.h"
 #include "tests/support/dice.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
@@ -33,9 +34,10 @@ class CacheModelTest : public QObject {
         }
     };
 
-    static Sheet sheetEndingIn(const std::string& line) {
-        return Sheet{"x = rand(2, 3, 9, 20)", "y = rand(20, dtype=float64)", "b = bands(x, rows=[2, 7])",
-                     "c = bands(x, depth=2)", line};
+    static Sheet sheetEndingIn(const std::string& line, int rows = 9) {
+        return Sheet{fmt::format("x = rand(2, 3, {}, 20)", rows), "y = rand(20, dtype=float64)",
+                     fmt::format("b = bands(x, rows=[{}, {}])", rows * 2 / 9, rows * 7 / 9), "c = bands(x, depth=2)",
+                     line};
     }
 
     static std::vector<std::string> unfusedLines() {
@@ -48,14 +50,14 @@ class CacheModelTest : public QObject {
                 "r = b + y",
                 "r = select(b, x, c)",
                 "r = gather(b)",
-                "r = x.reshape(9, 40, 3).transpose(0, 1) + 1",
+                "r = x.reshape(-1, 40, 3).transpose(0, 1) + 1",
                 "r = bands(c, depth=1)",
                 "r = b",
                 "r = x.mT.sum()",
                 "x[:, 1] = y",
                 "x[:] = y",
                 "b[1] = x[0]",
-                "x[0, 0, :, :9] = x[1, 1, :, :9].T",
+                "x[0, 0, :9, :9] = x[1, 1, :9, :9].T",
                 "r = x.view(uint8) + 1",
                 "r = bands(x.mT, depth=1)",
                 "r = x.permute(3, 1, 0, 2).astype(float16)"};
@@ -94,7 +96,7 @@ private Q_SLOTS:
             auto next = accesses.begin();
             for (const LogEntry& entry : trace.log(0, trace.total())) {
                 const Tensor& tensor = trace.participantAt(entry.participant).tensor;
-                if (tensor.isPlainNumber) continue;
+                if (!trace.participantAt(entry.participant).touchesMemory()) continue;
                 const AddressSpace::Place place = order.space().placeOf(next++->address);
                 const Index byte = entry.access.address * sizeOf(tensor.dtype);
                 QVERIFY2(entry.access.band ? place.leaf == *entry.access.band && place.byte == byte
@@ -119,7 +121,7 @@ private Q_SLOTS:
         }
     }
 
-    void anyStretchIsPartOfTheWhole() {
+    void anyRangeIsPartOfTheWhole() {
         Dice dice(1);
         for (const std::string line : {"r = x.T + 1", "r = bands(x.T, depth=2)", "r = bands(x, depth=3) * x"}) {
             const Sheet sheet{"x = zeros(700, 150)", line};
@@ -140,9 +142,8 @@ private Q_SLOTS:
         Dice dice(2);
         RunControl control;
         for (const std::string& line : unfusedLines()) {
-            const Sheet sheet{"x = rand(2, 3, 90, 20)", "y = rand(20, dtype=float64)", "b = bands(x, rows=[20, 70])",
-                              "c = bands(x, depth=2)", line};
-            if (sheet.last().failure) continue;
+            const Sheet sheet = sheetEndingIn(line, 90);
+            QVERIFY2(!sheet.last().failure, line.c_str());
             CacheGeometry geometry{0, Index{4} << dice.between(0, 4), dice.between(1, 5)};
             geometry.bytes = geometry.lineBytes * geometry.ways * dice.between(1, 12);
             const AccessOrder order = *(dice.oneIn(2) ? AccessOrder::asRun : AccessOrder::asWritten)(
@@ -219,13 +220,24 @@ private Q_SLOTS:
         QCOMPARE(runCache(order, {}, control).error().kind, FailureKind::Cancelled);
     }
 
+    void aReductionRunsInMemoryOrderAndOnlyReads() {
+        const Sheet sheet{"x = zeros(1040, 272)", "x.T.max()"};
+        QVERIFY(countsOf(sheet, false).misses == 1040 * 272);
+        QCOMPARE(countsOf(sheet, true).accesses, 1040 * 272);
+        QCOMPARE(countsOf(sheet, true).misses, 1040 * 272 / 16);
+    }
+
     void theTimedLoopComputesTheResult() {
         RunControl control;
+        const SchedulePolicy policy;
         for (const std::string line :
              {"r = x.mT.contiguous()", "r = x + y", "r = select(x > 0.5, x, y)", "r = b * y"}) {
             const Sheet sheet = sheetEndingIn(line);
             const Tensor result = sheet.tensor("r");
-            const StoragePtr values = *computeInWrittenOrder(sheet.last().operations.back(), control);
+            RunRecord record{Pass::asWritten(*result.node)};
+            Run run{*result.node, record, *materializeInputs(*result.node, record.pass, control), 1, control, policy};
+            const StoragePtr values = *result.node->recipe().run(run);
+            QVERIFY(std::ranges::is_sorted(record.loop.sourceOrder()) && !record.loop.isTiled());
             QCOMPARE(std::memcmp(values->pieceAt(0).data, result.node->stored()->pieceAt(0).data, result.bytes()), 0);
         }
         for (const std::string& line : unfusedLines()) {

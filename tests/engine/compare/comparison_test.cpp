@@ -1,4 +1,3 @@
-#include "engine/compare/block_scan.h"
 #include "engine/compare/derived_tensors.h"
 #include "engine/compare/report.h"
 #include "tests/support/dice.h"
@@ -136,18 +135,7 @@ private Q_SLOTS:
         QCOMPARE(diagnose(held, held, {}, control).error().kind, FailureKind::Cancelled);
     }
 
-    void aScanInTilesTakesEachCellOnce() {
-        const Layout across{{2, 1030, 1100}, {1030 * 1100, 1, 1030}};
-        const ScanOrder order{across};
-        QCOMPARE(order.runAt(256).flat, 1100);
-        std::vector<char> visits(order.count());
-        for (Index position = 0; position < order.count();) {
-            const ScanOrder::Run run = order.runAt(position);
-            for (Index k = 0; k < run.count; ++k) ++visits.at(run.flat + k);
-            position += run.count;
-        }
-        QCOMPARE(std::ranges::count(visits, 1), order.count());
-
+    void aTiledComparisonKeepsRowMajorCoordinates() {
         const PairReport report =
             reportOnLines({"a = zeros(3, 1100)", "b = zeros(1100, 3).T", "b[2, 0] = 1", "b[0, 900] = 1"});
         QCOMPARE(report.comparison->worst->coordinate, (Coordinate{0, 900}));

@@ -16,9 +16,9 @@ private Q_SLOTS:
             std::vector<int> threads(50, -1);
             RunControl control;
             const Timeline timeline =
-                *runBands(50, workers, control, [&](Index band, int thread) { threads[band] += thread + 1; });
+                *runTasks(50, workers, control, [&](Index band, int thread) { threads[band] += thread + 1; });
             for (std::size_t band = 0; band < threads.size(); ++band) {
-                const BandTiming& timing = timeline.bands[band];
+                const TaskTiming& timing = timeline.tasks[band];
                 QCOMPARE(timing.thread, threads[band]);
                 QVERIFY(timing.thread < workers && timing.startNs <= timing.endNs && timing.endNs <= timeline.totalNs);
             }
@@ -28,9 +28,9 @@ private Q_SLOTS:
     void hasAsManyThreadsAsWorkersWhateverTheCores() {
         std::latch allRunning(7);
         RunControl control;
-        const Timeline timeline = *runBands(7, 7, control, [&](Index, int) { allRunning.arrive_and_wait(); });
+        const Timeline timeline = *runTasks(7, 7, control, [&](Index, int) { allRunning.arrive_and_wait(); });
         std::set<int> threads;
-        for (const BandTiming& timing : timeline.bands) threads.insert(timing.thread);
+        for (const TaskTiming& timing : timeline.tasks) threads.insert(timing.thread);
         QCOMPARE(threads.size(), 7U);
     }
 
@@ -38,10 +38,10 @@ private Q_SLOTS:
         const BandPlanPtr plan = *cutByDepth({2, 1, 8, 1}, 1);
         RunControl control;
         std::array<std::latch, 2> halves{std::latch(2), std::latch(2)};
-        const Timeline inTurn =
+        const Timeline sequential =
             *runForks(*plan, 4, false, control, [&](Index leaf, int) { halves[leaf / 2].arrive_and_wait(); });
-        QVERIFY(std::max(inTurn.bands[0].endNs, inTurn.bands[1].endNs) <=
-                std::min(inTurn.bands[2].startNs, inTurn.bands[3].startNs));
+        QVERIFY(std::max(sequential.tasks[0].endNs, sequential.tasks[1].endNs) <=
+                std::min(sequential.tasks[2].startNs, sequential.tasks[3].startNs));
 
         std::latch allFour(4);
         QVERIFY(runForks(*plan, 4, true, control, [&](Index, int) { allFour.arrive_and_wait(); }));
@@ -51,7 +51,7 @@ private Q_SLOTS:
         for (const int workers : {1, 2, 7}) {
             RunControl control;
             std::atomic<int> started = 0;
-            const Result<Timeline> result = runBands(1000, workers, control, [&](Index, int) {
+            const Result<Timeline> result = runTasks(1000, workers, control, [&](Index, int) {
                 control.cancel();
                 ++started;
             });

@@ -3,6 +3,7 @@
 
 #include "engine/core/text.h"
 #include "engine/io/npy_header.h"
+#include "engine/ops/given.h"
 #include "engine/statistics/statistics.h"
 #include "engine/storage/memory.h"
 #include "tests/support/dice.h"

@@ -2,11 +2,12 @@
 #include <set>
 #include "engine/bands/cutting.h"
 #include "engine/ops/access.h"
-#include "engine/ops/build.h"
 #include "engine/ops/copy.h"
+#include "engine/ops/given.h"
 #include "engine/ops/materialize.h"
 #include "engine/ops/pass.h"
 #include "engine/ops/views.h"
+#include "engine/ops/write.h"
 #include "engine/traversal/broadcast.h"
 #include "tests/support/dice.h"
 #include "tests/support/sheet.h"
@@ -110,7 +111,7 @@ private Q_SLOTS:
     void resultsThatAreStreamedPastTheCacheAreRight() {
         const Sheet sheet({"a = arange(1031 * 1033).reshape(1031, 1033)", "r = a.T + a.reshape(1033, 1031)",
                            "(r == arange(1033)[:, None] * 1032 + arange(1031) * 1034).all()"});
-        QVERIFY(sheet.tensor("r").node->record()->pass.streams());
+        QCOMPARE(sheet.tensor("r").node->record()->pass.writing, Writing::Streamed);
         QCOMPARE(sheet.outcome(), "bool () True");
     }
 
@@ -122,7 +123,7 @@ private Q_SLOTS:
             const Sheet sheet({fmt::format("x = (rand({}) * 30000).astype(int16)", shape),
                                fmt::format("t = x.permute({})", axes), "r = t.clone()"},
                               {.workers = 3});
-            QVERIFY(sheet.tensor("r").node->record()->pass.streams());
+            QCOMPARE(sheet.tensor("r").node->record()->pass.writing, Writing::Streamed);
             QVERIFY(bytesOf(sheet.tensor("r")) == bytesOf(sheet.tensor("t")));
         }
     }
@@ -201,18 +202,6 @@ private Q_SLOTS:
                 QCOMPARE(fused.node->record()->pass.fused.size(), 5U);
             }
         });
-    }
-
-    void summariesAreTheSameForEveryWorkerCount() {
-        std::set<std::string> outcomes;
-        forEachSetting(0, [&](Dice&, int workers) {
-            const Sheet sheet({"x = randn(700, 900, dtype=float64).T",
-                               "s = x.sum().item(), x.mean().item(), x.min().item(), x.max().item()"},
-                              {.workers = workers});
-            outcomes.insert(sheet.outcome());
-        });
-        QCOMPARE(outcomes.size(), 1U);
-        QCOMPARE(Sheet({"arange(1000001).sum()"}).outcome(), "int64 () 500000500000");
     }
 
     void aWriteChangesItsCellsAndNoOthers() {

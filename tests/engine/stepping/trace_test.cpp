@@ -45,7 +45,7 @@ private Q_SLOTS:
         const Trace trace(sheet.last().operations.back());
         for (const Participant& read : trace.reads()) {
             QVERIFY(read.isOnWalkedPlan);
-            QCOMPARE(read.plan != read.tensor.plan(), read.label == "x");
+            QCOMPARE(read.port.bands != read.tensor.plan(), read.label == "x");
         }
     }
 

@@ -19,7 +19,7 @@ void addWalkedLines() {
     QTest::addColumn<bool>("asRun");
     for (const char* line :
          {"s.permute(2, 0, 1) + tensor([1, 2, 3])", "x.T + 1", "bands(x.T, rows=[20, 10])",
-          "bands(s, rows=[1, 2]) * s.flip(2)", "s.T[:] = arange(2)", "s[::-1].sum()", "tensor(3) * 2",
+          "bands(s, rows=[1, 2]) * s.flip(2)", "s.T[:] = arange(2)", "s[::-1].sum()", "x.T.max()", "tensor(3) * 2",
           "as_strided(s, (4, 3), (9, -1), 2) + 1", "s.permute(1, 0, 2)[:, None].contiguous()"}) {
         QTest::addRow("%s as written", line) << QString(line) << false;
         QTest::addRow("%s as run", line) << QString(line) << true;
@@ -32,17 +32,17 @@ class WalkTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    void legsAndPositionsAgreeWithTheCoordinates_data() { addWalkedLines(); }
-    void legsAndPositionsAgreeWithTheCoordinates() {
+    void rangesAndPositionsAgreeWithTheCoordinates_data() { addWalkedLines(); }
+    void rangesAndPositionsAgreeWithTheCoordinates() {
         QFETCH(QString, line);
         QFETCH(bool, asRun);
         const Walk walk = walkOfLastLine(line, asRun);
         for (Index position = 0; position < walk.length();) {
-            const Walk::Leg leg = walk.legFrom(0, position);
-            for (Index step = leg.first; step < leg.first + leg.count; ++step, ++position) {
+            const Walk::StridedRange range = walk.rangeFrom(0, position);
+            for (Index step = range.first; step < range.first + range.count; ++step, ++position) {
                 const Coordinate coordinate = walk.coordinateAt(position);
                 QCOMPARE(walk.positionOf(coordinate), position);
-                QCOMPARE(leg.layout.addressAt(step), walk.trace().reads()[0].tensor.layout.addressOf(coordinate));
+                QCOMPARE(range.layout.addressAt(step), walk.trace().reads()[0].tensor.layout.addressOf(coordinate));
             }
         }
     }
@@ -65,7 +65,7 @@ private Q_SLOTS:
             QCOMPARE(walk.next(Landmark::Carry, position - 1) == position, walk.trace().at(position).carries > 0);
         for (Index position = 0; walk.run() && position < walk.length(); position += 1 + walk.length() / 50) {
             const RunPlace place = walk.run()->placeOf(position);
-            for (const Segment& part : {place.band, place.tile, place.block, place.vector, place.run})
+            for (const Segment& part : {place.task, place.tile, place.block, place.vector, place.run})
                 QVERIFY(part.contains(position) && part.number < part.siblings);
         }
     }

@@ -48,11 +48,11 @@ private Q_SLOTS:
             const Timeline timeline =
                 predictTimeline(*plan, unitSchedule(*plan, static_cast<int>(dice.between(2, 6)), isAcross), true);
             for (int a = 0; a < plan->leafCount(); ++a) {
-                const BandTiming& first = timeline.bands[a];
+                const TaskTiming& first = timeline.tasks[a];
                 QCOMPARE(first.endNs - first.startNs, plan->leaves()[a].rows);
                 QVERIFY(first.startNs >= 10 && first.endNs + 10 <= timeline.totalNs);
                 for (int b = a + 1; b < plan->leafCount(); ++b) {
-                    const BandTiming& second = timeline.bands[b];
+                    const TaskTiming& second = timeline.tasks[b];
                     if (!isAcross && a / rows.size() != b / rows.size()) QVERIFY(first.endNs <= second.startNs);
                     if (first.thread == second.thread)
                         QVERIFY(first.endNs <= second.startNs || second.endNs <= first.startNs);

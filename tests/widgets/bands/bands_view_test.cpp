@@ -201,7 +201,7 @@ private Q_SLOTS:
         Rig rig{"x = zeros(1024, 1024)", "r = x.T + x"};
         const RunRecord& record = *rig.sheet.tensor("r").node->record();
         QVERIFY(rig.label("story").startsWith("No operand is banded, so r is dense."));
-        QVERIFY(rig.runNotes().contains(QString("%1 bands of work on 2 threads").arg(record.partition.bands)));
+        QVERIFY(rig.runNotes().contains(QString("%1 bands of work on 2 threads").arg(record.partition.chunks)));
         rig.press(Qt::Key_B);
         const Coordinate cell = rig.selection.trace()->coordinateAt(rig.selection.step());
         QCOMPARE(record.loop.runStepOf(cell), record.loop.cellsBefore(record.partition.firstTileOf(1)));

@@ -60,7 +60,7 @@ private Q_SLOTS:
             "Axes 2 and 1 are on their last cell, so both rewind and the carry moves axis 0: 21 − 8 − 12 + 1 = 2.");
         QVERIFY(rig.child<QWidget>("cursor").accessibleDescription().contains(
             "level 0, axis 2: at 2, extent 3, remaining 1, stride 4, rewind 8"));
-        QCOMPARE(rig.grids().captionOf(1), "read, stretched");
+        QCOMPARE(rig.grids().captionOf(1), "read, broadcast");
         QCOMPARE(rig.shown(2, {1, 1, 2}), "510");
         QCOMPARE(rig.shown(2, {2, 0, 0}), "0");
         const QString notes = rig.notes().plainText().simplified();
@@ -68,6 +68,34 @@ private Q_SLOTS:
                                 "flat index in x 21", "11 y Read 21 → 210", "11 z Write 11 510"}) {
             QVERIFY2(notes.contains(QString::fromUtf8(row)), qPrintable(notes));
         }
+    }
+
+    void aReductionShowsItsRunningResult() {
+        StepsRig rig{"x = arange(6).reshape(2, 3) * 10", "s = x.T.sum()"};
+        QCOMPARE(rig.equation(), "acc = x.T[0,0] = 0");
+        rig.goTo("3");
+        QCOMPARE(rig.equation(), "acc = acc + x.T[1,1] = 40 + 40 = 80");
+        QCOMPARE(rig.grids().captionOf(1), "running result");
+        QCOMPARE(rig.shown(1, {1, 1}), "80");
+        rig.press(Qt::Key_E);
+        QCOMPARE(rig.equation(), "acc = acc + x.T[1,1] = 60 + 40 = 100");
+        rig.press(Qt::Key_End);
+        QCOMPARE(rig.sentence(), "After the last step, s is 150.");
+    }
+
+    void aFarRunningResultArrivesFromAJob() {
+        StepsRig rig{"x = ones(1000, 1000, dtype=int8)", "m = x.T.mean()"};
+        rig.goTo("500000");
+        waitForJobs();
+        QVERIFY2(rig.equation().endsWith("= 500000.0 + 1 = 500001.0"), qPrintable(rig.equation()));
+        QVERIFY(rig.notes().plainText().contains("The mean so far is 500001.0 / 500,001 = 1.0."));
+    }
+
+    void aRunningSumThatIsNotTheStoredResultSaysSo() {
+        StepsRig rig{"x = tensor([[1e16, -1e16], [1, 0]], dtype=float64)", "s = x.T.sum()"};
+        rig.press(Qt::Key_End);
+        QVERIFY2(rig.sentence().startsWith("After the last step, s is 0.0. The stored result is 1.0,"),
+                 qPrintable(rig.sentence()));
     }
 
     void stepsScrubsAndPlays() {
@@ -102,7 +130,7 @@ private Q_SLOTS:
         rig.click(rig.storage().strip(), rig.storage().strip().cellRect(9).center().toPoint());
         QCOMPARE(rig.selection.picked(), CellRef::at(rig.sheet.tensor("x"), {1, 1, 0}));
         rig.press(Qt::Key_B);
-        QCOMPARE(rig.answer(), "There is no later band.");
+        QCOMPARE(rig.answer(), "There is no later band or chunk.");
         rig.press(Qt::Key_C, Qt::ShiftModifier);
         QCOMPARE(rig.position(), 5);
         QVERIFY(rig.sentence().startsWith("Band 0 is done."));
@@ -170,8 +198,8 @@ private Q_SLOTS:
         QCOMPARE(rig.position(), 6);
         rig.press(Qt::Key_Right);
         QCOMPARE(rig.position(), 6);
-        QCOMPARE(rig.equation(), "w[2,0] = 1 + v[2,0] = 1 + code 8");
-        QVERIFY(rig.sentence().startsWith("Address 6 lies outside the 6 cells of the storage of v: code 8."));
+        QCOMPARE(rig.equation(), "w[2,0] = 1 + v[2,0] = 1 + out of bounds");
+        QVERIFY(rig.sentence().startsWith("Address 6 is out of bounds: the storage of v has 6 cells."));
         QCOMPARE(rig.grids().cellAt(1, {2, 0}).code, AccessCode::Outside);
         rig.goTo("8");
         QVERIFY(rig.answer().contains("never reached"));

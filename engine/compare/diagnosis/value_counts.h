@@ -47,49 +47,49 @@ struct ValueLandmark {
     std::vector<Index> candidates;
 };
 
-/// Every cell of a few small islands (see `Census::islands`), on either side.
-struct Constellation {
-    struct Star {
+/// The places of all cells whose values lie in a few small clusters (see `ValueCounts::clusters`), on either side.
+struct SparsePattern {
+    struct Point {
         Index flat = 0;
-        Index island = 0;
+        Index cluster = 0;
     };
-    std::vector<Star> reference;
-    std::vector<Star> suspect;
+    std::vector<Point> reference;
+    std::vector<Point> suspect;
 };
 
-/// What the rare values tell the search.
+/// The cells with rare values, which guide the search.
 struct RareCells {
     std::vector<ValueLandmark> landmarks;
     /// Only where the landmarks are weak.
-    Constellation constellation;
+    SparsePattern pattern;
 
     bool areLandmarksWeak() const { return landmarks.empty() || landmarks.front().candidates.size() > 4; }
 };
 
 /// How often each value occurs on either side.
-struct Census {
+struct ValueCounts {
     LevelScale scale;
     std::vector<Index> referenceCounts;
     std::vector<Index> suspectCounts;
 
-    static Result<Census> of(const SearchedValues& reference, const SearchedValues& suspect, const LevelScale& scale,
-                             RunControl& control);
+    static Result<ValueCounts> of(const SearchedValues& reference, const SearchedValues& suspect,
+                                  const LevelScale& scale, RunControl& control);
 
     /// False only if no rearrangement of the suspect can agree with the reference.
     bool mayAgree() const;
 
-    /// For each bucket, the number of its island: a stretch of buckets in use between two that are not. A cell and
-    /// one that agrees with it lie on the same island.
-    std::vector<Index> islands() const;
+    /// Returns the cluster of each bucket. A cluster is a range of buckets in use between two that are not, so a cell
+    /// and one that agrees with it lie in the same cluster.
+    std::vector<Index> clusters() const;
 
     Result<RareCells> rareCells(const SearchedValues& reference, const SearchedValues& suspect,
                                 const Tolerance& tolerance, RunControl& control) const;
 
 private:
-    /// Empty if no island is small.
-    Result<Constellation> constellation(const SearchedValues& reference, const SearchedValues& suspect,
-                                        RunControl& control) const;
-    /// A few, those with the fewest candidates first. None if no value is rare.
+    /// Collects the sparse pattern. Empty if no cluster is small.
+    Result<SparsePattern> pattern(const SearchedValues& reference, const SearchedValues& suspect,
+                                  RunControl& control) const;
+    /// Chooses a few landmarks, those with the fewest candidates first. None if no value is rare.
     Result<std::vector<ValueLandmark>> landmarks(const SearchedValues& reference, const SearchedValues& suspect,
                                                  const Tolerance& tolerance, RunControl& control) const;
 };

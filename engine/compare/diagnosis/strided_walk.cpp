@@ -1,4 +1,4 @@
-#include "engine/compare/diagnosis/walk.h"
+#include "engine/compare/diagnosis/strided_walk.h"
 
 #include <algorithm>
 #include <ranges>

@@ -1,9 +1,7 @@
-#include "engine/compare/diagnosis/census.h"
+#include "engine/compare/diagnosis/value_counts.h"
 
 #include <algorithm>
 #include <numeric>
-
-#include "engine/compare/block_scan.h"
 
 namespace stridescope {
 namespace {
@@ -13,25 +11,15 @@ constexpr Index kMaxLandmarks = 16;
 /// The suspect's cells that are looked at, and those that are kept, for all landmarks together.
 constexpr Index kMaxCollected = Index{1} << 15;
 constexpr Index kMaxCandidates = 2048;
-constexpr Index kEnoughStars = 128;
-constexpr Index kMaxStars = 2048;
+constexpr Index kEnoughPoints = 128;
+constexpr Index kMaxPoints = 2048;
 
 Result<std::vector<Index>> bucketCountsOf(const SearchedValues& values, const LevelScale& scale, RunControl& control) {
-    using Counts = std::vector<Index>;
-    const auto bands =
-        TRY(scanInBands<Counts>({values.held.tensor.layout}, values.workers(), control, [&](ScanBlocks& blocks) {
-            ValueReader reader(values);
-            Counts counts(scale.bucketCount());
-            while (blocks.next()) {
-                // A file that is being rewritten may hold values that the survey did not see.
-                for (const double value : reader.read(blocks.first(), blocks.count()))
-                    ++counts[std::clamp<Index>(scale.bucketOf(value), 1, scale.bucketCount() - 2)];
-            }
-            return counts;
-        }));
-    Counts total(scale.bucketCount());
-    for (const Counts& band : bands) std::ranges::transform(total, band, total.begin(), std::plus());
-    return total;
+    const auto add = [&](std::vector<Index>& counts, Index /*first*/, std::span<const double> block) {
+        // A file that is being rewritten may hold values that the survey did not see.
+        for (const double value : block) ++counts[std::clamp<Index>(scale.bucketOf(value), 1, scale.bucketCount() - 2)];
+    };
+    return reduceValues(values, control, std::vector<Index>(scale.bucketCount()), add, addEach<Index>);
 }
 
 struct CollectedCell {
@@ -42,23 +30,16 @@ struct CollectedCell {
 Result<std::vector<CollectedCell>> cellsInBuckets(const SearchedValues& values, const LevelScale& scale,
                                                   const std::vector<char>& isWanted, RunControl& control) {
     using Cells = std::vector<CollectedCell>;
-    const auto bands =
-        TRY(scanInBands<Cells>({values.held.tensor.layout}, values.workers(), control, [&](ScanBlocks& blocks) {
-            ValueReader reader(values);
-            Cells cells;
-            while (blocks.next() && std::ssize(cells) <= kMaxCollected) {
-                Index flat = blocks.first();
-                for (const double value : reader.read(blocks.first(), blocks.count())) {
-                    const auto bucket = static_cast<std::size_t>(scale.bucketOf(value));
-                    if (bucket < isWanted.size() && isWanted[bucket] != 0) cells.push_back({flat, value});
-                    ++flat;
-                }
-            }
-            return cells;
-        }));
-    Cells all;
-    for (const Cells& band : bands) all.insert(all.end(), band.begin(), band.end());
-    return all;
+    const auto add = [&](Cells& cells, Index flat, std::span<const double> block) {
+        if (std::ssize(cells) > kMaxCollected) return;
+        for (const double value : block) {
+            const auto bucket = static_cast<std::size_t>(scale.bucketOf(value));
+            if (bucket < isWanted.size() && isWanted[bucket] != 0) cells.push_back({flat, value});
+            ++flat;
+        }
+    };
+    return reduceValues(values, control, Cells(), add,
+                        [](Cells& all, const Cells& later) { all.insert(all.end(), later.begin(), later.end()); });
 }
 
 }  // namespace
@@ -80,15 +61,15 @@ LevelScale::LevelScale(const Tolerance& tolerance, const ValueSurvey& reference,
     bucketCount_ = kFirstFiniteBucket + (span >> bucketShift_) + 2;
 }
 
-Result<Census> Census::of(const SearchedValues& reference, const SearchedValues& suspect, const LevelScale& scale,
-                          RunControl& control) {
+Result<ValueCounts> ValueCounts::of(const SearchedValues& reference, const SearchedValues& suspect,
+                                    const LevelScale& scale, RunControl& control) {
     std::vector<Index> referenceCounts = TRY(bucketCountsOf(reference, scale, control));
     std::vector<Index> suspectCounts = TRY(bucketCountsOf(suspect, scale, control));
-    return Census{scale, std::move(referenceCounts), std::move(suspectCounts)};
+    return ValueCounts{scale, std::move(referenceCounts), std::move(suspectCounts)};
 }
 
 // The cells up to any bucket need as many partners up to the next.
-bool Census::mayAgree() const {
+bool ValueCounts::mayAgree() const {
     if (scale.reach() == 0) return referenceCounts == suspectCounts;
     Index surplus = 0;
     for (Index bucket = 0; bucket + 1 < scale.bucketCount(); ++bucket) {
@@ -98,7 +79,7 @@ bool Census::mayAgree() const {
     return true;
 }
 
-std::vector<Index> Census::islands() const {
+std::vector<Index> ValueCounts::clusters() const {
     const auto isInUse = [&](Index bucket) { return referenceCounts[bucket] + suspectCounts[bucket] > 0; };
     std::vector<Index> numbers(scale.bucketCount());
     for (Index bucket = 1; bucket < scale.bucketCount(); ++bucket)
@@ -106,45 +87,47 @@ std::vector<Index> Census::islands() const {
     return numbers;
 }
 
-Result<RareCells> Census::rareCells(const SearchedValues& reference, const SearchedValues& suspect,
-                                    const Tolerance& tolerance, RunControl& control) const {
+Result<RareCells> ValueCounts::rareCells(const SearchedValues& reference, const SearchedValues& suspect,
+                                         const Tolerance& tolerance, RunControl& control) const {
     RareCells rare{TRY(landmarks(reference, suspect, tolerance, control))};
-    if (rare.areLandmarksWeak()) rare.constellation = TRY(constellation(reference, suspect, control));
+    if (rare.areLandmarksWeak()) rare.pattern = TRY(pattern(reference, suspect, control));
     return rare;
 }
 
-Result<Constellation> Census::constellation(const SearchedValues& reference, const SearchedValues& suspect,
-                                            RunControl& control) const {
-    const std::vector<Index> islandOf = islands();
-    std::vector<Index> sizes(islandOf.back() + 1);
+Result<SparsePattern> ValueCounts::pattern(const SearchedValues& reference, const SearchedValues& suspect,
+                                           RunControl& control) const {
+    const std::vector<Index> clusterOf = clusters();
+    std::vector<Index> sizes(clusterOf.back() + 1);
     for (Index bucket = 0; bucket < scale.bucketCount(); ++bucket)
-        sizes[islandOf[bucket]] += std::max(referenceCounts[bucket], suspectCounts[bucket]);
+        sizes[clusterOf[bucket]] += std::max(referenceCounts[bucket], suspectCounts[bucket]);
     std::vector<Index> bySize(sizes.size());
     std::iota(bySize.begin(), bySize.end(), 0);
-    std::ranges::stable_sort(bySize, {}, [&](Index island) { return sizes[island]; });
-    // The stars of all other islands tell where the cells of the largest are.
+    std::ranges::stable_sort(bySize, {}, [&](Index cluster) { return sizes[cluster]; });
+    // The points of all other clusters show where the cells of the largest are.
     bySize.pop_back();
 
     std::vector<char> isChosen(sizes.size());
-    Index starCount = 0;
-    for (const Index island : bySize) {
-        if (starCount + sizes[island] > (starCount < kEnoughStars ? kMaxStars : kEnoughStars)) break;
-        starCount += sizes[island];
-        isChosen[island] = 1;
+    Index pointCount = 0;
+    for (const Index cluster : bySize) {
+        if (pointCount + sizes[cluster] > (pointCount < kEnoughPoints ? kMaxPoints : kEnoughPoints)) break;
+        pointCount += sizes[cluster];
+        isChosen[cluster] = 1;
     }
-    Constellation found;
-    if (starCount == 0) return found;
-    std::vector<char> isWanted(islandOf.size());
-    std::ranges::transform(islandOf, isWanted.begin(), [&](Index island) { return isChosen[island]; });
-    for (const auto& [values, stars] : {std::pair(&reference, &found.reference), std::pair(&suspect, &found.suspect)}) {
+    SparsePattern found;
+    if (pointCount == 0) return found;
+    std::vector<char> isWanted(clusterOf.size());
+    std::ranges::transform(clusterOf, isWanted.begin(), [&](Index cluster) { return isChosen[cluster]; });
+    for (const auto& [values, points] :
+         {std::pair(&reference, &found.reference), std::pair(&suspect, &found.suspect)}) {
         const std::vector<CollectedCell> cells = TRY(cellsInBuckets(*values, scale, isWanted, control));
-        for (const CollectedCell& cell : cells) stars->push_back({cell.flat, islandOf[scale.bucketOf(cell.value)]});
+        for (const CollectedCell& cell : cells) points->push_back({cell.flat, clusterOf[scale.bucketOf(cell.value)]});
     }
     return found;
 }
 
-Result<std::vector<ValueLandmark>> Census::landmarks(const SearchedValues& reference, const SearchedValues& suspect,
-                                                     const Tolerance& tolerance, RunControl& control) const {
+Result<std::vector<ValueLandmark>> ValueCounts::landmarks(const SearchedValues& reference,
+                                                          const SearchedValues& suspect, const Tolerance& tolerance,
+                                                          RunControl& control) const {
     const Index around = scale.reach() == 0 ? 0 : 1;
     std::vector<std::pair<Index, Index>> crowdsAndBuckets;
     for (Index bucket = 1; bucket + 1 < scale.bucketCount(); ++bucket) {

@@ -1,0 +1,78 @@
+#include "engine/execution/chunked_reducer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/platform/mapped_file.h"
+
+namespace stridescope {
+namespace {
+
+/// Bounds the memory of the parts, some of which are histograms.
+constexpr Index kMaxReducedChunks = 64;
+constexpr double kNsPerReducedCell = 0.3;
+/// After so many cells a chunk reports its progress, and lets go of the pages of mapped files that it has read.
+constexpr Index kCellsPerReport = Index{1} << 18;
+
+/// Plans the loops with the flat index in place of an output. If the shapes differ, one that is not row-major counts.
+LoopPlan loopOverFlatIndex(std::initializer_list<LoopOperand> tensors) {
+    const LoopOperand& leader =
+        *std::ranges::min_element(tensors, {}, [](const LoopOperand& tensor) { return tensor.layout.isRowMajor(); });
+    std::vector<LoopOperand> operands{{Layout::rowMajor(leader.layout.shape), leader.elementSize}};
+    std::ranges::copy_if(tensors, std::back_inserter(operands),
+                         [&](const LoopOperand& tensor) { return tensor.layout.shape == leader.layout.shape; });
+    return LoopPlan(operands);
+}
+
+}  // namespace
+
+ChunkedReducer::ChunkedReducer(LoopPlan loop)
+    : loop_(std::move(loop)),
+      partition_(Partition::of(loop_, kNsPerReducedCell, kMaxReducedChunks)),
+      numbering_(Layout::rowMajor({loop_.count()})),
+      blockCells_(std::min(loop_.blockSize(), kMaxBlockCells)) {}
+
+ChunkedReducer::ChunkedReducer(std::initializer_list<LoopOperand> tensors)
+    : ChunkedReducer(loopOverFlatIndex(tensors)) {
+    if (loop_.isTiled()) numbering_ = loop_.walkOf(0).merged();
+    blockCells_ = kMaxBlockCells;
+}
+
+Status ChunkedReducer::forEachChunk(int workers, RunControl& control,
+                                    const std::function<void(Index, ChunkBlocks&)>& work) {
+    control.beginWork(loop_.count());
+    timeline_ = TRY(runTasks(partition_.chunks, workers, control, [&](Index chunk, int /*thread*/) {
+        ChunkBlocks blocks(*this, chunk, control);
+        work(chunk, blocks);
+    }));
+    return {};
+}
+
+ChunkBlocks::ChunkBlocks(const ChunkedReducer& reducer, Index chunk, RunControl& control)
+    : reducer_(reducer),
+      control_(control),
+      done_(reducer.loop_.cellsBefore(reducer.partition_.firstTileOf(chunk))),
+      end_(reducer.loop_.cellsBefore(reducer.partition_.firstTileOf(chunk + 1))),
+      reported_(done_) {}
+
+bool ChunkBlocks::next() {
+    done_ += count_;
+    first_ += count_;
+    consecutive_ -= std::exchange(count_, 0);
+    if (done_ == end_ || done_ - reported_ >= kCellsPerReport) {
+        control_.advance(done_ - reported_);
+        reported_ = done_;
+        platform::trimMappedFiles();
+    }
+    if (done_ == end_ || control_.isCancelled()) return false;
+    if (consecutive_ == 0) {
+        const Block positions = reducer_.loop_.positionsFrom(done_);
+        const Index runLength = reducer_.numbering_.shape.back();
+        first_ = reducer_.numbering_.addressAt(positions.first);
+        consecutive_ = std::min(positions.count, runLength - positions.first % runLength);
+    }
+    count_ = std::min(consecutive_, reducer_.blockCells_);
+    return true;
+}
+
+}  // namespace stridescope

@@ -1,0 +1,86 @@
+#include "engine/ops/run.h"
+
+#include <utility>
+
+namespace stridescope {
+namespace {
+
+/// All threads count progress in one place, where many of them would queue if they came after every tile.
+constexpr Index kTilesPerReport = 32;
+
+double guessedNsPerCell(const Pass& pass) {
+    double bytes = sizeOf(pass.dtype);
+    for (const Tensor& input : pass.inputs) bytes += input.isPlainNumber ? 0 : sizeOf(input.dtype);
+    return bytes * Prices().nsPerByte + pass.program.nsPerCell();
+}
+
+void runLeaf(const Run& run, int leaf, std::byte* output) {
+    const Pass& pass = run.record.pass;
+    LoopMemory memory{{}, output, sizeOf(pass.dtype), pass.writing};
+    for (std::size_t k = 0; k < pass.inputs.size(); ++k) {
+        const Tensor& input = pass.inputs[k];
+        memory.inputs.push_back(
+            {(pass.readsLeavesOf(input) ? run.inputs[k]->leaves()[leaf] : run.inputs[k]).get(), input.dtype});
+    }
+    const LoopPlan loop = pass.loop(leaf);
+    TileRunner runner(loop, pass.program, memory);
+    for (Index number = 0; number < loop.tileCount() && !run.control.isCancelled(); ++number) {
+        const Tile tile = loop.tileAt(number);
+        runner.run(number);
+        run.control.advance(tile.rows * tile.columns);
+    }
+    runner.finish();
+}
+
+}  // namespace
+
+Status Run::forEachTile(double nsPerCell, Index maxChunks, const TileWork& work) {
+    record.loop = record.pass.loop();
+    const Partition& partition = record.partition = Partition::of(record.loop, nsPerCell, maxChunks);
+    control.beginWork(partition.tiles);
+    record.timeline = TRY(runTasks(partition.chunks, workers, control, [&](Index chunk, int thread) {
+        const Index end = partition.firstTileOf(chunk + 1);
+        Index unreported = 0;
+        for (Index tile = partition.firstTileOf(chunk); tile < end && !control.isCancelled(); ++tile) {
+            work(tile, thread, tile + 1 == end);
+            if (++unreported == kTilesPerReport) control.advance(std::exchange(unreported, 0));
+        }
+        control.advance(unreported);
+    }));
+    return {};
+}
+
+Status Run::sweep(LoopMemory memory) {
+    const Pass& pass = record.pass;
+    memory.outputSize = sizeOf(pass.dtype);
+    memory.writing = pass.writing;
+    memory.inputs.reserve(pass.inputs.size());
+    for (std::size_t k = 0; k < pass.inputs.size(); ++k)
+        memory.inputs.push_back({inputs[k].get(), pass.inputs[k].dtype});
+    const Index maxChunks = workers == 1 || pass.keepsWrittenOrder ? 1 : workers * kChunksPerWorker;
+    std::vector<std::unique_ptr<TileRunner>> runners(workers);
+    return forEachTile(guessedNsPerCell(pass), maxChunks, [&](Index tile, int thread, bool endsChunk) {
+        if (!runners[thread]) runners[thread] = std::make_unique<TileRunner>(record.loop, pass.program, memory);
+        runners[thread]->run(tile);
+        if (endsChunk) runners[thread]->finish();
+    });
+}
+
+Result<StoragePtr> Run::sweepBands() {
+    const BandPlan& plan = *node.plan();
+    std::vector<std::byte*> outputs;
+    std::vector<StoragePtr> leaves;
+    for (int leaf = 0; leaf < plan.leafCount(); ++leaf) {
+        auto buffer = TRY(ResultBuffer::allocate(plan.elementsOf(leaf) * sizeOf(node.dtype())));
+        outputs.push_back(buffer->data());
+        leaves.push_back(std::make_shared<Storage>(node.dtype(), plan.elementsOf(leaf), std::move(buffer)));
+    }
+    const Schedule schedule = Schedule::of(plan, ElementCost::forOperands(node.operands().size()), workers, policy);
+    record.schedule = schedule;
+    control.beginWork(node.count());
+    record.timeline = TRY(runForks(plan, schedule.isParallel() ? workers : 1, policy.acrossImages, control,
+                                   [&](Index leaf, int) { runLeaf(*this, static_cast<int>(leaf), outputs[leaf]); }));
+    return std::make_shared<Storage>(node.dtype(), node.plan(), std::move(leaves));
+}
+
+}  // namespace stridescope
