@@ -2,13 +2,10 @@
 
 #include <QApplication>
 #include <QClipboard>
-#include <QDir>
 #include <QMenu>
 #include <QProgressDialog>
 
-#include "app/desktop/dialogs.h"
-#include "app/desktop/main_window.h"
-#include "app/desktop/view_tabs.h"
+#include "app/desktop/frame/dialogs.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/export/step_range_form.h"
 
@@ -30,49 +27,50 @@ void Exporter::addCopyActions(QMenu& menu) {
                                        QKeyCombination(Qt::ControlModifier | Qt::AltModifier, key), this,
                                        [this, library] { copyCode(library, false); });
         line->setEnabled(false);
-        connect(&window_.selection(), &Selection::operationChanged, line,
-                [this, line] { line->setEnabled(window_.selection().line() != nullptr); });
+        connect(&workspace_.selection(), &Selection::operationChanged, line,
+                [this, line] { line->setEnabled(workspace_.selection().line() != nullptr); });
         menu.addAction(tr("Copy the worksheet as %1").arg(name), this, [this, library] { copyCode(library, true); });
     }
     menu.addAction(tr("Copy the view as a picture"), this, &Exporter::copyView);
 }
 
 Result<View*> Exporter::shownView() const {
-    if (window_.lessons().openQuestion() != nullptr)
+    if (lessons_.openQuestion() != nullptr)
         return fail(FailureKind::InvalidArgument, "The view is hidden until the lesson's question is answered.");
-    if (window_.tabs().isCovered())
+    if (workspace_.tabs().isCovered())
         return fail(FailureKind::InvalidArgument, "There is nothing to export: choose a line that gives a tensor.");
-    return window_.tabs().current();
+    return workspace_.tabs().current();
 }
 
 Result<QWidget*> Exporter::shownFigure() const {
-    if (QWidget* question = window_.lessons().openQuestion()) return question;
+    if (QWidget* question = lessons_.openQuestion()) return question;
     return TRY(shownView())->figure();
 }
 
 Status Exporter::writeFigure(const QString& path, const ExportProgress& progress) {
-    const LineResultPtr& line = window_.selection().line();
+    const LineResultPtr& line = workspace_.selection().line();
     return exportFigure(*TRY(shownFigure()), line ? qText(line->text).left(200) : QString(), path, progress);
 }
 
 QString Exporter::suggestedPath(const QString& extension) const {
-    const Document& document = window_.document();
-    const QString stem = extension != "py"         ? window_.tabs().current()->key()
+    const Document& document = workspace_.document();
+    const QString stem = extension != "py"         ? workspace_.tabs().current()->key()
                          : document.path().empty() ? "worksheet"
                                                    : qPath(document.path().stem());
-    return QDir(folder_.isEmpty() ? qPath(document.worksheet().folder) : folder_)
-        .absoluteFilePath(stem + u'.' + extension);
+    const std::filesystem::path folder = folder_.isEmpty() ? document.worksheet().folder : pathOf(folder_);
+    return qPath(absolutePathOf(qPath(folder / pathOf(stem + u'.' + extension))));
 }
 
 void Exporter::report(const Status& status, const QString& success) {
     if (status || status.error().kind == FailureKind::Cancelled)
-        return window_.say(status ? success : qText(status.error().message));
+        return workspace_.say(status ? success : qText(status.error().message));
     reportFailure(window_, qText(status.error().message));
 }
 
 void Exporter::run(const QString& path, const std::function<Status(const ExportProgress&)>& write) {
     if (path.isEmpty()) return;
     folder_ = QFileInfo(path).path();
+    if (!workspace_.succeeded(workspace_.outputGuard().claim(pathOf(path)))) return;
     report(withProgress(write), tr("Exported %1").arg(QFileInfo(path).fileName()));
 }
 
@@ -105,42 +103,45 @@ void Exporter::copyView() {
 
 void Exporter::exportSteps() {
     const Result<View*> view = shownView();
-    const Result<Stretch> all = view.and_then([](const View* shown) { return Stretch::allOf(*shown); });
+    const Result<StepRange> all = view.and_then([](const View* shown) { return StepRange::allOf(*shown); });
     if (!all) return report(Failed(all.error()), {});
     StepRangeForm form(**view, *all, &window_);
     if (form.exec() != QDialog::Accepted) return;
     const QString path =
         askWhereToSave(window_, tr("Export steps"), suggestedPath("gif"), {tr("Animated GIF (*.gif)")});
-    run(path, [&](const ExportProgress& progress) { return exportAnimation(**view, form.stretch(), path, progress); });
+    run(path, [&](const ExportProgress& progress) { return exportAnimation(**view, form.range(), path, progress); });
 }
 
 void Exporter::exportScript(Library library) {
     const QString path = askWhereToSave(window_, tr("Export a script"), suggestedPath("py"), {tr("Python (*.py)")});
-    if (path.isEmpty()) return;
-    window_.runner().whenUpToDate([this, library, path] {
+    const QString question = tr("%1 already exists. Replace it, if the script needs a data file?");
+    if (path.isEmpty() || !mayReplace(window_, qPath(dataFileOf(pathOf(path))), question)) return;
+    workspace_.runner().whenUpToDate([this, library, path] {
         saving_.start(
-            [evaluation = window_.selection().evaluation(), library, path](RunControl& control) {
-                return savePythonScript(*evaluation, {library}, pathOf(path), control);
-            },
+            [evaluation = workspace_.selection().evaluation(), guard = workspace_.outputGuard(), library, path](
+                RunControl& control) { return savePythonScript(*evaluation, {library}, pathOf(path), control, guard); },
             [this, path](const Status& status) { report(status, tr("Exported %1").arg(QFileInfo(path).fileName())); });
     });
 }
 
 void Exporter::copyCode(Library library, bool isWhole, const QString& dataFile) {
-    window_.runner().whenUpToDate([this, library, isWhole, dataFile] {
-        const EvaluationPtr evaluation = window_.selection().evaluation();
-        const CodeOptions options{
-            library, isWhole ? std::nullopt : evaluation->positionOf(window_.selection().lineId()), pathOf(dataFile)};
+    workspace_.runner().whenUpToDate([this, library, isWhole, dataFile] {
+        const EvaluationPtr evaluation = workspace_.selection().evaluation();
+        const CodeOptions options{library,
+                                  isWhole ? std::nullopt : evaluation->positionOf(workspace_.selection().lineId()),
+                                  pathOf(dataFile)};
         copying_.start(
-            [evaluation, options](RunControl& control) -> Result<PythonCode> {
+            [evaluation, options, guard = workspace_.outputGuard()](RunControl& control) mutable -> Result<PythonCode> {
                 PythonCode code = TRY(pythonCodeOf(*evaluation, options, control));
-                if (!options.dataFile.empty()) TRY(saveDataOf(code, options.dataFile, control));
+                if (options.dataFile.empty()) return code;
+                TRY(guard.claim(options.dataFile));
+                TRY(saveDataOf(code, options.dataFile, control));
                 return code;
             },
             [this, library, isWhole, dataFile](const Result<PythonCode>& code) {
                 if (code && !code->data.empty() && dataFile.isEmpty()) {
                     const QString path =
-                        askWhereToSave(window_, tr("Save the values that are too many to spell out"),
+                        askWhereToSave(window_, tr("Save the values that are too many for the code"),
                                        suggestedPath("py").chopped(3) + "-data.npz", {tr("NumPy archive (*.npz)")});
                     if (!path.isEmpty()) copyCode(library, isWhole, path);
                     return;

@@ -1,38 +1,30 @@
 #pragma once
 
-#include <QObject>
-
+#include "app/desktop/lessons/lesson_player.h"
 #include "engine/codegen/python_code.h"
-#include "widgets/common/job.h"
 #include "widgets/export/animation.h"
-
-class QMenu;
 
 namespace stridescope {
 
-class MainWindow;
-
-/// The window's ways out to slides and code.
+/// Exports the current view as a figure or an animation, and the worksheet as Python code.
 class Exporter : public QObject {
-    Q_OBJECT
-
 public:
-    explicit Exporter(MainWindow& window) : window_(window) {}
+    Exporter(Workspace& workspace, const LessonPlayer& lessons) : workspace_(workspace), lessons_(lessons) {}
 
     void addFileActions(QMenu& menu);
     void addCopyActions(QMenu& menu);
 
-    /// What the middle of the window shows, as .png, .svg or .pdf.
+    /// Writes what the middle of the window shows as .png, .svg or .pdf. The caller guards the path.
     Status writeFigure(const QString& path, const ExportProgress& progress = {});
-    /// The view that is on show, unless a reason or a lesson's question covers it.
+    /// Returns the current view. Fails if it has nothing to show, or a lesson's question hides it.
     Result<View*> shownView() const;
 
 private:
     Result<QWidget*> shownFigure() const;
     QString suggestedPath(const QString& extension) const;
-    /// Behind a progress dialog that can cancel it.
+    /// Runs an export behind a progress dialog that can cancel it.
     Status withProgress(const std::function<Status(const ExportProgress&)>& write);
-    /// Likewise, and tells the user how it ended. An empty path does nothing.
+    /// Runs an export to a file that the output guard allows, and reports how it ended. An empty path does nothing.
     void run(const QString& path, const std::function<Status(const ExportProgress&)>& write);
     void report(const Status& status, const QString& success);
 
@@ -42,7 +34,9 @@ private:
     void exportScript(Library library);
     void copyCode(Library library, bool isWhole, const QString& dataFile = {});
 
-    MainWindow& window_;
+    Workspace& workspace_;
+    QWidget& window_ = workspace_.window();
+    const LessonPlayer& lessons_;
     QString folder_;
     Job copying_;
     Job saving_;

@@ -4,7 +4,6 @@
 #include <QRegularExpression>
 
 #include "app/desktop/main_window.h"
-#include "app/desktop/view_tabs.h"
 #include "engine/io/raw_file.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_view.h"
@@ -36,7 +35,7 @@ void declareFlags(QCommandLineParser& parser) {
         {"every", "The steps from frame to frame of a GIF. By default as few as give at most 120 frames.", "N"},
         {"fps", "The frames a second of a GIF. By default 2.", "N"},
         {"lesson", "Open this lesson of the Lessons menu, counting from 1.", "N"},
-        {"page", "Turn to this page of the lesson, counting from 1.", "N"},
+        {"page", "Go to this page of the lesson, counting from 1.", "N"},
         {"answer", "Show the answer to that page's question."},
         {"alert", "If a file cannot be opened, say so in a message box too. For launchers."},
         {{"h", "help"}, "Print this help."},
@@ -67,12 +66,12 @@ bool namesAGif(const QString& path) {
     return path.endsWith(".gif", Qt::CaseInsensitive);
 }
 
-Status turnToPage(const Launch& launch, LessonPlayer& lessons) {
+Status goToPage(const Launch& launch, LessonPlayer& lessons) {
     const Index pages = std::ssize(lessons.pages());
     if (launch.page > pages)
         return fail(FailureKind::InvalidArgument, "There is no page {}: the session has {}.", *launch.page,
                     countText(pages, "page"));
-    if (launch.page) lessons.turnTo(*launch.page - 1);
+    if (launch.page) lessons.goTo(*launch.page - 1);
     if (launch.showsAnswer) lessons.answer();
     // Asking for a line or a view, and for no page, is asking for the session without its lesson.
     if (!launch.page && (launch.line || !launch.name.isEmpty() || !launch.view.isEmpty())) lessons.leave();
@@ -96,7 +95,7 @@ Result<LineId> lineAskedFor(const Launch& launch, const Selection& selection) {
 /// Two tensor files with `--view compare` are compared whole, and not loaded into the worksheet. Else it is empty.
 QStringList filesToCompare(const Launch& launch) {
     QStringList paths = launch.files;
-    paths.removeIf(MainWindow::holdsLines);
+    paths.removeIf(Sessions::holdsLines);
     return launch.view == "compare" && paths.size() == 2 ? paths : QStringList();
 }
 
@@ -146,9 +145,9 @@ QString Launch::helpText() {
 }
 
 Status Launch::fill(MainWindow& window) const {
-    if (!view.isEmpty() && !window.tabs().view(view)) {
+    if (!view.isEmpty() && !window.workspace().tabs().view(view)) {
         QStringList keys;
-        for (const View* each : window.tabs().views()) keys << each->key();
+        for (const View* each : window.workspace().tabs().views()) keys << each->key();
         return fail(FailureKind::InvalidArgument, "--view takes one of {}, not '{}'.", keys.join(", ").toStdString(),
                     view.toStdString());
     }
@@ -156,15 +155,15 @@ Status Launch::fill(MainWindow& window) const {
         return fail(FailureKind::InvalidArgument, "There is no lesson {}: they go from 1 to {}.", *lesson,
                     shippedLessons().size());
     if (lesson) window.lessons().openShipped(*lesson - 1);
-    if (files.isEmpty() && lines.isEmpty() && !lesson) window.showSession(MainWindow::example());
+    if (files.isEmpty() && lines.isEmpty() && !lesson) window.sessions().show(workedExample());
 
     QStringList tensorFiles = files;
-    tensorFiles.removeIf(MainWindow::holdsLines);
+    tensorFiles.removeIf(Sessions::holdsLines);
     if (files.size() - tensorFiles.size() > (lesson ? 0 : 1)) {
         return fail(FailureKind::InvalidArgument, "Give at most one lesson, session or worksheet file.");
     }
     for (const QString& path : files) {
-        if (!tensorFiles.contains(path)) TRY(window.openLines(path));
+        if (!tensorFiles.contains(path)) TRY(window.sessions().openLines(path));
     }
     for (const QString& path : filesToCompare(*this)) {
         TRY(io::TensorFile::open(pathOf(path)));
@@ -173,15 +172,16 @@ Status Launch::fill(MainWindow& window) const {
     for (const QString& path : tensorFiles) {
         const bool mayAsk = !isBatch() && lines.isEmpty() && name.isEmpty();
         if (mayAsk && io::mayBeRaw(pathOf(path))) {
-            window.tensorFiles().open(path);
+            window.dataFiles().open(path);
         } else {
-            TRY(window.tensorFiles().openNow(path, !mayAsk));
+            TRY(window.dataFiles().openNow(path, !mayAsk));
         }
     }
 
-    // Paths in -e lines start at the working directory, and those of a session at its folder.
-    Document& document = window.document();
-    Worksheet typed{{{0, lines.join(u'\n').toStdString()}}};
+    // Paths in -e lines start at the working directory, and those of a session at its folder. `pathOf` gives
+    // back the bytes of a file name that is not UTF-8.
+    Document& document = window.workspace().document();
+    Worksheet typed{{{0, pathOf(lines.join(u'\n'))}}};
     if (!document.worksheet().folder.empty()) typed = movedTo(std::move(typed), document.worksheet().folder);
     TRY(document.replace(document.lines().size(), 0, typed.lines.front().text));
     // What the command line says can be said again, so closing need not ask about it.
@@ -190,8 +190,8 @@ Status Launch::fill(MainWindow& window) const {
 }
 
 Status Launch::point(MainWindow& window) const {
-    TRY(turnToPage(*this, window.lessons()));
-    Selection& selection = window.selection();
+    TRY(goToPage(*this, window.lessons()));
+    Selection& selection = window.workspace().selection();
     const LineId chosen = TRY(lineAskedFor(*this, selection));
     if (line || !name.isEmpty()) selection.choose(chosen);
     if (node) {
@@ -203,9 +203,9 @@ Status Launch::point(MainWindow& window) const {
         selection.choose(chosen, static_cast<int>(*node));
     }
     if (const QStringList paths = filesToCompare(*this); !paths.isEmpty()) {
-        window.tabs().compareView().choose({CompareSource::file(paths[0]), CompareSource::file(paths[1])});
+        window.workspace().tabs().compareView().choose({CompareSource::file(paths[0]), CompareSource::file(paths[1])});
     }
-    window.tabs().showView(view);
+    window.workspace().tabs().showView(view);
     if (step) selection.setStep(*step);
     return {};
 }
@@ -214,13 +214,13 @@ Status Launch::writeExport(MainWindow& window) const {
     TRY(settle(window));
     if (!namesAGif(exportPath)) return window.exporter().writeFigure(exportPath);
     View& shown = *TRY(window.exporter().shownView());
-    Stretch stretch = TRY(Stretch::allOf(shown));
-    stretch.first = from.value_or(step.value_or(0));
-    stretch.last = to.value_or(stretch.last);
-    stretch.keepShort();
-    stretch.every = every.value_or(stretch.every);
-    stretch.framesPerSecond = framesPerSecond.value_or(stretch.framesPerSecond);
-    return exportAnimation(shown, stretch, exportPath);
+    StepRange range = TRY(StepRange::allOf(shown));
+    range.first = from.value_or(step.value_or(0));
+    range.last = to.value_or(range.last);
+    range.keepShort();
+    range.every = every.value_or(range.every);
+    range.framesPerSecond = framesPerSecond.value_or(range.framesPerSecond);
+    return exportAnimation(shown, range, exportPath);
 }
 
 }  // namespace stridescope

@@ -3,7 +3,7 @@
 #include <QSize>
 #include <QStringList>
 
-#include "app/desktop/appearance.h"
+#include "app/desktop/frame/appearance.h"
 #include "engine/core/failure.h"
 
 namespace stridescope {
@@ -24,7 +24,7 @@ struct Launch {
     bool isPresenting = false;
     QString screenshot;
     QString exportPath;
-    /// The stretch of a GIF.
+    /// The steps and the speed of a GIF.
     std::optional<Index> from, to, every, framesPerSecond;
     /// These count from 1.
     std::optional<Index> lesson, page;
@@ -34,14 +34,14 @@ struct Launch {
     bool wantsHelp = false;
     bool wantsVersion = false;
 
-    /// `arguments` start with the program. It needs no QApplication.
+    /// Parses the arguments, of which the first is the program. It needs no QApplication.
     static Result<Launch> parse(const QStringList& arguments);
     static QString helpText();
 
     /// Whether it does its work without a display, and then exits.
     bool isBatch() const { return !screenshot.isEmpty() || !exportPath.isEmpty() || wantsHelp || wantsVersion; }
 
-    /// Opens the files and adds the lines; with neither, the worked example.
+    /// Opens the files and adds the lines; with neither, it opens the worked example.
     Status fill(MainWindow& window) const;
     /// Chooses the line, the view and the step. The lines must have been computed.
     Status point(MainWindow& window) const;
@@ -49,7 +49,7 @@ struct Launch {
     Status writeExport(MainWindow& window) const;
 };
 
-/// The whole program. It exits with 0 if all is well, 1 if a line of a screenshot failed, and 2 for wrong usage or a
+/// Runs the whole program. It returns 0 if all is well, 1 if a line of a screenshot failed, and 2 for wrong usage or a
 /// file that cannot be read or written.
 int runDesktop(int argc, char** argv);
 

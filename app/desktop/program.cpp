@@ -1,14 +1,16 @@
 #include <QApplication>
 #include <QBuffer>
-#include <QFileInfo>
 #include <QImageWriter>
+#include <QLocale>
 #include <QSettings>
 #include <QTemporaryDir>
+#include <clocale>
 
-#include "app/desktop/desktop_colours.h"
-#include "app/desktop/dialogs.h"
+#include "app/desktop/frame/desktop_colours.h"
+#include "app/desktop/frame/dialogs.h"
 #include "app/desktop/launch.h"
 #include "app/desktop/main_window.h"
+#include "engine/platform/replace_file.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
@@ -21,7 +23,7 @@ void complain(const std::string& message) {
     fmt::print(stderr, "stridescope: {}\n", message);
 }
 
-/// Without a display, Qt warns of what it cannot tell a window manager.
+/// Without a display, Qt warns of each request that needs a window manager.
 void passSeriousMessages(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
     if (type == QtCriticalMsg || type == QtFatalMsg) complain(message.toStdString());
 }
@@ -31,15 +33,22 @@ bool hasDisplay() {
                                [](const char* variable) { return !qEnvironmentVariableIsEmpty(variable); });
 }
 
+/// Undoes QApplication's adoption of the user's locale, so that numbers and letters read as on the command line.
+void useNeutralLocale() {
+    std::setlocale(LC_ALL, "C");
+    std::setlocale(LC_CTYPE, "C.UTF-8");
+    QLocale::setDefault(QLocale::c());
+}
+
 Status writeScreenshot(MainWindow& window, const QString& path) {
-    const QByteArray format = QFileInfo(path).suffix().toLower().toUtf8();
+    const QByteArray format = suffixOf(path).toUtf8();
     TRY(settle(window));
     QBuffer encoded;
     if (!QImageWriter(&encoded, format).write(window.grab().toImage())) {
         return fail(FailureKind::InvalidArgument, "{} does not end in the extension of an image, such as .png.",
-                    path.toStdString());
+                    pathOf(path).string());
     }
-    return replaceFileWith(path, encoded.data());
+    return platform::replaceFileWith(pathOf(path), encoded.data().toStdString());
 }
 
 int reportFailedLines(const Evaluation& evaluation) {
@@ -59,24 +68,29 @@ Result<int> runBatch(const Launch& launch, MainWindow& window) {
     waitForJobs();
     TRY(launch.point(window));
     window.show();
+    OutputGuard guard = window.workspace().outputGuard();
+    for (const QString& output : {launch.exportPath, launch.screenshot}) {
+        if (!output.isEmpty()) TRY(guard.claim(pathOf(output)));
+    }
     if (!launch.exportPath.isEmpty()) TRY(launch.writeExport(window));
     if (!launch.screenshot.isEmpty()) TRY(writeScreenshot(window, launch.screenshot));
-    return reportFailedLines(*window.selection().evaluation());
+    return reportFailedLines(*window.workspace().selection().evaluation());
 }
 
 Result<int> runOnScreen(const Launch& launch, MainWindow& window) {
     DesktopColours::shared().followPortal();
-    window.restoreLayout();
+    window.frame().restore();
     if (launch.size) window.resize(*launch.size);
     if (const Status filled = launch.fill(window); !filled) {
         complain(filled.error().message);
         if (launch.alerts) reportFailure(window, qText(filled.error().message));
         return kUnusable;
     }
-    window.runner().whenUpToDate([&] {
-        if (const Status pointed = launch.point(window); !pointed) window.say(qText(pointed.error().message));
+    window.workspace().runner().whenUpToDate([&] {
+        if (const Status pointed = launch.point(window); !pointed)
+            window.workspace().say(qText(pointed.error().message));
     });
-    window.startAutosave();
+    window.sessions().startAutosave();
     window.show();
     return QApplication::exec();
 }
@@ -97,6 +111,7 @@ Result<int> run(const QStringList& arguments, char* program) {
     int count = 1;
     std::array<char*, 2> onlyProgram{program, nullptr};
     const QApplication application(count, onlyProgram.data());
+    useNeutralLocale();
     QApplication::setOrganizationName("stridescope");
     QApplication::setApplicationName("stridescope");
     QApplication::setApplicationDisplayName("Stridescope");
@@ -117,7 +132,7 @@ Result<int> run(const QStringList& arguments, char* program) {
 
 int runDesktop(int argc, char** argv) {
     QStringList arguments;
-    for (const char* argument : std::span(argv, argc)) arguments << QString::fromUtf8(argument);
+    for (const char* argument : std::span(argv, argc)) arguments << qPath(argument);
     const Result<int> status = run(arguments, argv[0]);
     if (!status) complain(status.error().message);
     return status.value_or(kUnusable);

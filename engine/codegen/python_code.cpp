@@ -38,9 +38,13 @@ Status saveDataOf(const PythonCode& code, const std::filesystem::path& dataFile,
     return members.empty() ? Status() : io::saveTensors(dataFile, members, control);
 }
 
+std::filesystem::path dataFileOf(const std::filesystem::path& script) {
+    return script.parent_path() / (script.stem().string() + "-data.npz");
+}
+
 Status savePythonScript(const Evaluation& evaluation, CodeOptions options, const std::filesystem::path& path,
                         RunControl& control, OutputGuard guard) {
-    options.dataFile = path.parent_path() / (path.stem().string() + "-data.npz");
+    options.dataFile = dataFileOf(path);
     options.isBesideData = true;
     const PythonCode code = TRY(pythonCodeOf(evaluation, options, control));
     TRY(guard.claim(path));

@@ -45,7 +45,10 @@ Result<PythonCode> pythonCodeOf(const Evaluation& evaluation, const CodeOptions&
 /// Writes the archive that the code reads, if it reads one.
 Status saveDataOf(const PythonCode& code, const std::filesystem::path& dataFile, RunControl& control);
 
-/// Writes a script and, if it needs one, `NAME-data.npz` beside it. It first claims both with the guard.
+/// Returns the path of the archive that goes with a script: `NAME-data.npz` beside it.
+std::filesystem::path dataFileOf(const std::filesystem::path& script);
+
+/// Writes a script and, if it needs one, its data file. It first claims both with the guard.
 Status savePythonScript(const Evaluation& evaluation, CodeOptions options, const std::filesystem::path& path,
                         RunControl& control, OutputGuard guard = {});
 

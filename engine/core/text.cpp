@@ -6,6 +6,8 @@
 #include <array>
 #include <numeric>
 
+#include "engine/core/utf8.h"
+
 namespace stridescope {
 namespace {
 
@@ -67,10 +69,15 @@ std::string durationText(double nanoseconds) {
 
 std::string quotedText(std::string_view text) {
     std::string quoted = "\"";
-    for (const char character : text) {
-        if (character == '"' || character == '\\') quoted += '\\';
-        const auto code = static_cast<unsigned char>(character);
-        quoted += code < 0x20 || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string(1, character);
+    for (std::size_t at = 0; at < text.size();) {
+        const auto [code, bytes] = utf8::first(text.substr(at));
+        const auto byte = static_cast<unsigned char>(text[at]);
+        if (code == '"' || code == '\\') quoted += '\\';
+        // Python writes a byte of a file name that is not UTF-8 as a lone surrogate.
+        quoted += bytes == 1 && byte >= 0x80    ? fmt::format("\\udc{:02x}", byte)
+                  : byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte)
+                                                : std::string(text.substr(at, bytes));
+        at += bytes;
     }
     return quoted + '"';
 }

@@ -86,16 +86,18 @@ std::optional<char32_t> takeHex(std::string_view& text, std::size_t digits) {
     return code;
 }
 
-/// The character of \x.., \u.... or \U........, where the last may be written as JSON's pair of surrogates.
-std::optional<char32_t> takeCodePoint(char letter, std::string_view& text) {
+/// Decodes \x.., \u.... or \U........, where the last may be written as JSON's pair of surrogates. As in Python's file
+/// names, \udc80 to \udcff stand for single bytes that are not UTF-8.
+std::optional<std::string> takeCodePoint(char letter, std::string_view& text) {
     const std::optional<char32_t> code = takeHex(text, letter == 'x' ? 2 : letter == 'u' ? 4 : 8);
     if (!code || *code > 0x10ffff) return std::nullopt;
-    if (*code < 0xd800 || *code > 0xdfff) return code;
+    if (*code < 0xd800 || *code > 0xdfff) return utf8::encoded(*code);
+    if (*code >= 0xdc80 && *code <= 0xdcff) return std::string(1, static_cast<char>(*code & 0xff));
     if (*code > 0xdbff || !text.starts_with("\\u")) return std::nullopt;
     text.remove_prefix(2);
     const char32_t low = takeHex(text, 4).value_or(0);
     if (low < 0xdc00 || low > 0xdfff) return std::nullopt;
-    return 0x10000 + ((*code - 0xd800) << 10) + (low - 0xdc00);
+    return utf8::encoded(0x10000 + ((*code - 0xd800) << 10) + (low - 0xdc00));
 }
 
 }  // namespace
@@ -132,8 +134,8 @@ Result<std::string> unquote(const Token& token) {
             text += "\\'\"\a\b\f\n\r\t\v"[known];
         } else if (letter != 'x' && letter != 'u' && letter != 'U') {
             text += {'\\', letter};
-        } else if (const std::optional<char32_t> code = takeCodePoint(letter, rest)) {
-            text += utf8::encoded(*code);
+        } else if (const std::optional<std::string> bytes = takeCodePoint(letter, rest)) {
+            text += *bytes;
         } else {
             return fail(FailureKind::SyntaxError,
                         "\\{} does not start a valid escape. For a backslash write \\\\, or r before the quotes.",

@@ -4,7 +4,7 @@
 #include <QWheelEvent>
 #include <set>
 
-#include "app/desktop/view_tabs.h"
+#include "app/desktop/workspace/view_tabs.h"
 #include "tests/desktop/window_driver.h"
 #include "tests/support/dice.h"
 #include "tests/support/sheet.h"
@@ -77,7 +77,7 @@ public:
     explicit Abuser(unsigned seed) : dice_(seed), driver_(kLinesBeforeAbuse, {1280, 720}) {
         rewriteFiles();
         QDir(Autosave::folder()).removeRecursively();
-        window_.startAutosave();
+        window_.sessions().startAutosave();
         QObject::connect(&dismissal_, &QTimer::timeout, [] {
             if (QWidget* popup = QApplication::activePopupWidget()) popup->close();
             if (QWidget* dialog = QApplication::activeModalWidget()) dialog->close();
@@ -104,7 +104,7 @@ public:
         }
         // Some actions follow each other with no event between them, and some leave jobs the time to finish.
         if (dice_.oneIn(3)) QCoreApplication::processEvents();
-        if (dice_.oneIn(12)) QTest::qWait(static_cast<int>(dice_.between(1, 5)));
+        if (dice_.oneIn(12)) waitForJobs(std::chrono::milliseconds(dice_.between(1, 5)));
     }
 
     /// F5 is pressed only where the user would have to: after a cancel, and in place of waiting for the watch on files.
@@ -114,13 +114,13 @@ public:
             return line->failure && line->failure->kind == FailureKind::Cancelled;
         };
         if (std::exchange(hasRewritten_, false) || std::ranges::any_of(selection_.evaluation()->lines(), wasCancelled))
-            window_.runner().run();
+            window_.workspace().runner().run();
         driver_.settle();
     }
 
     /// Whether the tab may have been scrolled in a way that a session does not keep, so that a fresh one cannot follow.
     bool isScrolledForItself() {
-        const QString key = window_.tabs().current()->key();
+        const QString key = window_.workspace().tabs().current()->key();
         return (key == "layout" || key == "steps") && scrolled_.contains({key, shownStorage()});
     }
 
@@ -165,15 +165,16 @@ private:
 
     void disturbTheRun() {
         const Index kind = dice_.between(0, 5);
-        if (kind < 3) return window_.runner().cancel();
-        if (kind == 3 && selection_.lineId() != 0) return window_.runner().rerun(selection_.lineId());
+        if (kind < 3) return window_.workspace().runner().cancel();
+        if (kind == 3 && selection_.lineId() != 0) return window_.workspace().runner().rerun(selection_.lineId());
         if (kind == 4) rewriteFiles();
-        if (!dice_.oneIn(3)) window_.runner().run();
+        if (!dice_.oneIn(3)) window_.workspace().runner().run();
     }
 
     void look() {
         const Index kind = dice_.between(0, 6);
-        if (kind < 2) return window_.tabs().showView(dice_.among(window_.tabs().views())->key());
+        if (kind < 2)
+            return window_.workspace().tabs().showView(dice_.among(window_.workspace().tabs().views())->key());
         if (kind < 5) return driver_.cards().choosePosition(anyPosition());
         if (kind == 5) return selection_.choose(selection_.lineId(), static_cast<int>(dice_.between(0, 2)));
         selection_.setStep(dice_.between(0, 40));
@@ -182,7 +183,7 @@ private:
 
     /// A command of the tab, or the mouse anywhere on it.
     void poke() {
-        View& view = *window_.tabs().current();
+        View& view = *window_.workspace().tabs().current();
         if (!view.isVisible()) return;
         const Index kind = dice_.between(0, 4);
         if (kind == 0 && !view.actions().isEmpty())
@@ -218,8 +219,8 @@ private:
     Dice dice_;
     WindowDriver driver_;
     MainWindow& window_ = driver_.window();
-    Document& document_ = window_.document();
-    Selection& selection_ = window_.selection();
+    Document& document_ = window_.workspace().document();
+    Selection& selection_ = window_.workspace().selection();
     bool hasRewritten_ = false;
     std::set<std::pair<QString, StorageId>> scrolled_;
     QTimer dismissal_;
@@ -236,9 +237,9 @@ class AbuseTest : public QObject {
 
     static void compareWithAFreshEvaluation(WindowDriver& driver) {
         RunControl control;
-        const EvaluationPtr fresh = Evaluator().evaluate(driver.window().document().worksheet(), control).value();
+        const EvaluationPtr fresh = Evaluator().evaluate(driver.document().worksheet(), control).value();
         const Selection& selection = driver.selection();
-        QVERIFY(driver.window().runner().isUpToDate());
+        QVERIFY(driver.runner().isUpToDate());
         QCOMPARE(selection.evaluation()->lines().size(), fresh->lines().size());
         QCOMPARE(selection.line(), selection.evaluation()->find(selection.lineId()));
         QVERIFY(selection.lineId() == 0 || selection.line());
@@ -253,7 +254,7 @@ class AbuseTest : public QObject {
 
     /// The tabs that show no measured time must look as in a window that has seen nothing else.
     static void compareWithAFreshWindow(WindowDriver& driver) {
-        ViewTabs& tabs = driver.window().tabs();
+        ViewTabs& tabs = driver.tabs();
         if (tabs.isCovered() || !QStringList{"values", "layout", "steps", "compare"}.contains(tabs.current()->key()))
             return;
         // A field that is open, or a ring of focus, is no result. A field that closes hands the focus on.
@@ -266,15 +267,15 @@ class AbuseTest : public QObject {
         fresh.setAttribute(Qt::WA_ShowWithoutActivating);
         fresh.resize(driver.window().size());
         fresh.show();
-        fresh.showSession({driver.window().document().worksheet()});
+        fresh.sessions().show({driver.document().worksheet()});
         QVERIFY(waitForJobs());
         const QJsonObject state = tabs.state();
         for (MainWindow* window : {&driver.window(), &fresh}) {
-            window->tabs().restoreState(state);
-            window->selection().hover(std::nullopt);
+            window->workspace().tabs().restoreState(state);
+            window->workspace().selection().hover(std::nullopt);
         }
         const auto pictureOf = [](MainWindow& window) {
-            View* view = window.tabs().current();
+            View* view = window.workspace().tabs().current();
             resetWhatNoSessionKeeps(*view);
             (void)waitForJobs();
 
@@ -312,12 +313,12 @@ private Q_SLOTS:
             if (QTest::currentTestFailed())
                 QFAIL(qPrintable(QString("after %1 actions, with\n%2").arg(action).arg(driver.lines().join(u'\n'))));
         }
-        QUndoStack& history = driver.window().document().undoStack();
+        QUndoStack& history = driver.document().undoStack();
         const QStringList reached = driver.lines();
         const int steps = history.index();
         history.setIndex(0);
         QCOMPARE(driver.lines(), kLinesBeforeAbuse);
-        QVERIFY(driver.window().document().worksheet().settings == Settings() && !driver.window().isWindowModified());
+        QVERIFY(driver.document().worksheet().settings == Settings() && !driver.window().isWindowModified());
         abuser.comeToRest();
         compareWithAFreshEvaluation(driver);
         history.setIndex(steps);
@@ -332,12 +333,12 @@ private Q_SLOTS:
             Abuser abuser(~seed);
             MainWindow& window = abuser.driver().window();
             for (int round = 0; round < 3; ++round) {
-                window.showSession({window.document().worksheet()});
-                window.addLines("a = arange(1000000).expand(1000000, 1000000)\nb = a.T");
+                window.sessions().show({window.workspace().document().worksheet()});
+                window.workspace().addLines("a = arange(1000000).expand(1000000, 1000000)\nb = a.T");
                 for (int action = 0; action < 15; ++action) abuser.act();
             }
-            window.runner().run();
-            window.document().undoStack().setClean();
+            window.workspace().runner().run();
+            window.workspace().document().undoStack().setClean();
             QVERIFY(window.close());
         }
         QVERIFY(waitForJobs(std::chrono::seconds(60)));

@@ -6,7 +6,7 @@
 #include <QTableView>
 
 #include "app/desktop/launch.h"
-#include "app/desktop/view_tabs.h"
+#include "app/desktop/workspace/view_tabs.h"
 #include "tests/desktop/window_driver.h"
 #include "tests/support/suite.h"
 #include "widgets/common/notes.h"
@@ -180,7 +180,7 @@ private Q_SLOTS:
         driver.expectFileDialog(driver.writeFile("dirty.tsv", "about 1.5\t2\n3\t4\n"));
         driver.clickButton("Compare two files");
         QString shown;
-        for (const QWidget* part : driver.window().tabs().current()->inspector()->findChildren<QWidget*>()) {
+        for (const QWidget* part : driver.tabs().current()->inspector()->findChildren<QWidget*>()) {
             if (const auto* notes = dynamic_cast<const Notes*>(part)) shown += notes->plainText();
         }
         QVERIFY2(shown.contains("Assumed of the suspect\nThe values begin on line 2"), qPrintable(shown));
@@ -194,15 +194,15 @@ private Q_SLOTS:
         driver.clickButton("↓ ✗");
         driver.clickButton("+");
         driver.clickButton("Mean error");
-        const QJsonObject state = driver.window().tabs().view("compare")->state();
+        const QJsonObject state = driver.tabs().view("compare")->state();
         driver.expectFileDialog(driver.pathOf("hunt.stridescope"));
-        QVERIFY(driver.window().saveAs());
+        QVERIFY(driver.window().sessions().saveAs());
 
         WindowDriver reopened;
-        QVERIFY(reopened.window().openLines(driver.pathOf("hunt.stridescope")));
+        QVERIFY(reopened.window().sessions().openLines(driver.pathOf("hunt.stridescope")));
         reopened.settle();
         QCOMPARE(reopened.find<QLabel>("Verdict")->text(), "net_10 differs");
-        QCOMPARE(reopened.window().tabs().view("compare")->state(), state);
+        QCOMPARE(reopened.tabs().view("compare")->state(), state);
     }
 
     void isKeptIfALineIsChosenWhileTheSessionOpens() {
@@ -211,7 +211,7 @@ private Q_SLOTS:
         driver.expectFileDialog(driver.pathOf("hunt"));
         driver.press("Ctrl+S");
         driver.press("Ctrl+N");
-        QVERIFY(driver.window().openLines(driver.pathOf("hunt.stridescope")));
+        QVERIFY(driver.window().sessions().openLines(driver.pathOf("hunt.stridescope")));
         driver.cards().choosePosition(0);
         driver.settle();
         driver.press("Ctrl+S");
@@ -248,9 +248,9 @@ private Q_SLOTS:
         QVERIFY(driver.notice("Data files").isEmpty() && driver.window().isWindowModified());
         driver.clickTab("compare");
         QCOMPARE(driver.label("Verdict"), "net_10 differs");
-        driver.window().document().undoStack().undo();
+        driver.document().undoStack().undo();
         QVERIFY(!driver.notice("Data files").isEmpty() && !driver.window().isWindowModified());
-        driver.window().document().undoStack().redo();
+        driver.document().undoStack().redo();
         driver.press("Ctrl+S");
         QVERIFY(contentOfFile(driver.pathOf("hunt.stridescope")).contains("moved/reference.npz"));
     }

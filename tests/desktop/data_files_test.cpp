@@ -6,11 +6,15 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QPushButton>
+#include <fstream>
 
+#include "app/desktop/launch.h"
 #include "tests/desktop/window_driver.h"
 #include "tests/support/files.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/compare/compare_view.h"
 #include "widgets/files/member_tree.h"
 
 namespace stridescope::testing {
@@ -149,7 +153,7 @@ private Q_SLOTS:
         driver.press("Ctrl+L");
         driver.press("Ctrl+V");
         QCOMPARE(driver.lines(), QStringList{"pasted = tensor([[1, 2], [3, 4]])"});
-        QVERIFY(!driver.window().worksheet().hasDraft());
+        QVERIFY(!driver.window().workspace().worksheet().hasDraft());
     }
 
     void anAssumptionIsShownAndChanged() {
@@ -210,6 +214,55 @@ private Q_SLOTS:
         QCOMPARE(chosenCells(driver), "0 1");
         driver.press("F5");
         QCOMPARE(chosenCells(driver), "0 1 2");
+    }
+
+    /// Once a page of a shared mapping is dirty, further writes to it leave the file's times alone.
+    void f5ReloadsAFileWhoseStampIsTheSame() {
+        WindowDriver driver;
+        const auto archive = [](float last) {
+            const std::string member = npyFile("<f4", "(2,)", bytesOf<float>({0, last}));
+            return QByteArray::fromStdString(zipFile({{"a.npy", member}, {"b.npy", member}}));
+        };
+        const QByteArray rewritten = archive(7);
+        QFile file(driver.writeFile("dump.npz", archive(2)));
+        QVERIFY(file.open(QIODevice::ReadWrite));
+        uchar* mapped = file.map(0, file.size());
+        mapped[0] = 'P';
+        driver.drop(file.fileName());
+        driver.addLine("y = a + 1");
+        driver.clickTab("compare");
+        driver.tabs().compareView().choose(
+            {CompareSource::file(driver.writeFile("old.npz", archive(2))), CompareSource::file(file.fileName())});
+        driver.settle();
+        const auto shown = [&] {
+            const QModelIndex maximum = driver.find<MemberTree>("Tensors")->model()->index(0, MemberModel::Maximum);
+            return QStringList{chosenCells(driver), maximum.data().toString(), driver.find<QLabel>("Verdict")->text()};
+        };
+        QCOMPARE(shown(), (QStringList{"1.0 3.0", "2", "a agrees. No difference in 2 pairs."}));
+        std::ranges::copy(rewritten, mapped);
+        driver.press("F5");
+        QCOMPARE(shown(), (QStringList{"1.0 8.0", "7", "a is the first to differ"}));
+    }
+
+    void aNameThatIsNotUtf8IsOpenedAndSaved() {
+        WindowDriver driver;
+        const std::filesystem::path folder = pathOf(driver.pathOf({}));
+        std::filesystem::rename(pathOf(driver.writeTensors("a.npy", {"a = arange(3)"})), folder / "caf\xe9.npy");
+        std::ofstream(folder / "f\xfcnf.txt") << "five = arange(5)\n";
+        driver.drop(QUrl::fromEncoded(QUrl::fromLocalFile(driver.pathOf("caf")).toEncoded() + "%E9.npy"));
+        QCOMPARE(driver.lines(), QStringList{"caf = load(\"caf\\udce9.npy\")"});
+        driver.expectFileDialog(driver.pathOf("s.stridescope"));
+        driver.press("Ctrl+S");
+        driver.drop(driver.pathOf("s.stridescope"));
+        QCOMPARE(chosenCells(driver), "0 1 2");
+
+        const Result<Launch> launch =
+            Launch::parse({"stridescope", qPath(folder / "f\xfcnf.txt"), qPath(folder / "caf\xe9.npy")});
+        QVERIFY(launch->fill(driver.window()));
+        QCOMPARE(driver.lines(), (QStringList{"five = arange(5)", "caf = load(\"caf\\udce9.npy\")"}));
+        QVERIFY(driver.messages().isEmpty());
+        // QTemporaryDir cannot name them.
+        for (const char* name : {"caf\xe9.npy", "f\xfcnf.txt"}) std::filesystem::remove(folder / name);
     }
 };
 

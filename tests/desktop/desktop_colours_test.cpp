@@ -1,4 +1,4 @@
-#include "app/desktop/desktop_colours.h"
+#include "app/desktop/frame/desktop_colours.h"
 
 #include "tests/desktop/window_driver.h"
 #include "tests/support/suite.h"

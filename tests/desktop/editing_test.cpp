@@ -130,7 +130,7 @@ private Q_SLOTS:
 
     void theNewestEditWinsAndCancelCanBeTakenBack() {
         WindowDriver driver({"x = 0"});
-        Document& document = driver.window().document();
+        Document& document = driver.document();
         for (int size = 1; size <= 20; ++size) {
             QVERIFY(document.replace(0, 1, fmt::format("x = sin(rand({}, 100000))", size), 7));
         }
@@ -141,7 +141,7 @@ private Q_SLOTS:
         // The second edit waits for the first run to end, so it is cancelled before it starts.
         QVERIFY(document.replace(1, 0, "y = x + 1"));
         QVERIFY(document.replace(1, 1, "y = x + 2"));
-        driver.window().runner().cancel();
+        driver.runner().cancel();
         driver.settle();
         QCOMPARE(driver.summary(1).badge, "new");
         QCOMPARE(driver.summary(2).badge, "cancelled");
@@ -158,7 +158,7 @@ private Q_SLOTS:
         driver.trigger("Settings");
         QCOMPARE(driver.selection().tensor()->workers, 7);
         driver.press("Ctrl+Z");
-        QVERIFY(!driver.window().document().worksheet().settings.workers);
+        QVERIFY(!driver.document().worksheet().settings.workers);
     }
 
     void theLongestWorksheetScrollsAndTakesNoMore() {
@@ -183,7 +183,7 @@ private Q_SLOTS:
             QTest::keySequence(&driver.cards(), QKeySequence(dice.among(keys)));
             if (dice.oneIn(4)) driver.settle();
         }
-        while (driver.window().document().undoStack().canUndo()) driver.press("Ctrl+Z");
+        while (driver.document().undoStack().canUndo()) driver.press("Ctrl+Z");
         QCOMPARE(driver.lines(), start);
         QVERIFY(!driver.window().isWindowModified());
         driver.clickLine(3);

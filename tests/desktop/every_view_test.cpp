@@ -5,6 +5,7 @@
 
 #include "tests/desktop/window_driver.h"
 #include "tests/support/suite.h"
+#include "widgets/layout/cell_stage.h"
 
 namespace stridescope::testing {
 
@@ -22,11 +23,14 @@ private Q_SLOTS:
         for (const char* key : {"values", "layout", "steps", "cache"}) {
             driver.clickTab(key);
             driver.selection().hover(std::nullopt);
-            QTest::qWait(600);
-            const QImage before = driver.window().tabs().current()->grab().toImage();
-            QVERIFY2(driver.window().tabs().current()->grab().toImage() == before, key);
+            for (const QWidget* part : driver.tabs().findChildren<QWidget*>()) {
+                if (const auto* stage = dynamic_cast<const CellStage*>(part)) QTRY_VERIFY(!stage->isGliding());
+            }
+            QVERIFY(settle(*driver.tabs().current()));
+            const QImage before = driver.tabs().current()->grab().toImage();
+            QVERIFY2(driver.tabs().current()->grab().toImage() == before, key);
             driver.selection().hover(cell);
-            QVERIFY2(driver.window().tabs().current()->grab().toImage() != before, key);
+            QVERIFY2(driver.tabs().current()->grab().toImage() != before, key);
         }
     }
 
@@ -44,8 +48,7 @@ private Q_SLOTS:
                 driver.settle();
                 const QString where = key + ": " + QString::fromStdString(line->text);
                 QVERIFY2(driver.window().grab().size() == QSize(1280, 720), qPrintable(where));
-                const auto* area =
-                    qobject_cast<QScrollArea*>(driver.window().tabs().current()->parentWidget()->parentWidget());
+                const auto* area = qobject_cast<QScrollArea*>(driver.tabs().current()->parentWidget()->parentWidget());
                 QVERIFY2(!area->horizontalScrollBar()->isVisible() && !area->verticalScrollBar()->isVisible(),
                          qPrintable(where));
             }

@@ -19,11 +19,6 @@ namespace {
 
 const QStringList kExportedLines{"x = arange(0, 240, 10).reshape(4, 6)", "z = bands(x, depth=1) + 1000", "y = x.T / 2"};
 
-QByteArray exportedBytes(const QString& path) {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
-
 }  // namespace
 
 class ExportTest : public QObject {
@@ -33,7 +28,7 @@ private Q_SLOTS:
     void everyViewExportsInEveryFormat() {
         WindowDriver driver(kExportedLines);
         driver.clickLine(2);
-        for (View* view : driver.window().tabs().views()) {
+        for (View* view : driver.tabs().views()) {
             driver.clickTab(view->key());
             const QString stem = driver.pathOf(view->key());
             for (const char* extension : {".png", ".svg", ".pdf"}) {
@@ -42,15 +37,15 @@ private Q_SLOTS:
             }
             QCOMPARE(QImage(stem + ".png").size(), view->figure()->size() * 2);
             QCOMPARE(QSvgRenderer(stem + ".svg").defaultSize(), view->figure()->size());
-            QVERIFY(exportedBytes(stem + ".svg").contains("<text"));
+            QVERIFY(contentOfFile(stem + ".svg").contains("<text"));
             for (const char* control : {">Fit<", ">Broadcast<", ">Run again<", ">Predict<", ">Ways<", ">Time both<"})
-                QVERIFY2(!exportedBytes(stem + ".svg").contains(control), control);
-            QVERIFY(exportedBytes(stem + ".pdf").startsWith("%PDF") &&
-                    exportedBytes(stem + ".pdf").contains("/FontName"));
+                QVERIFY2(!contentOfFile(stem + ".svg").contains(control), control);
+            QVERIFY(contentOfFile(stem + ".pdf").startsWith("%PDF") &&
+                    contentOfFile(stem + ".pdf").contains("/FontName"));
         }
         QVERIFY(driver.messages().isEmpty());
         // Steps has a chart, which must not come as a bitmap.
-        QVERIFY(!exportedBytes(driver.pathOf("steps.svg")).contains("<image"));
+        QVERIFY(!contentOfFile(driver.pathOf("steps.svg")).contains("<image"));
     }
 
     void aHeatMapKeepsItsLabelsAndItsColoursInVectorFormats() {
@@ -58,10 +53,10 @@ private Q_SLOTS:
         driver.clickTab("compare");
         for (const char* name : {"a.svg", "a.pdf"})
             QVERIFY(driver.window().exporter().writeFigure(driver.pathOf(name)));
-        QVERIFY(!exportedBytes(driver.pathOf("a.pdf")).contains("/DCTDecode"));
+        QVERIFY(!contentOfFile(driver.pathOf("a.pdf")).contains("/DCTDecode"));
 
         // Each text begins inside the clip of its group.
-        QXmlStreamReader svg(exportedBytes(driver.pathOf("a.svg")));
+        QXmlStreamReader svg(contentOfFile(driver.pathOf("a.svg")));
         const auto numbersIn = [&](const char* attribute) {
             return svg.attributes().value(attribute).toString().split(QRegularExpression("[^-\\d.]+"),
                                                                       Qt::SkipEmptyParts);
@@ -92,7 +87,7 @@ private Q_SLOTS:
         auto* ways = driver.find<QLineEdit>("Ways");
         ways->setFocus();
         driver.trigger("Copy the view as a picture");
-        QCOMPARE(QApplication::clipboard()->image().size(), driver.window().tabs().current()->figure()->size() * 2);
+        QCOMPARE(QApplication::clipboard()->image().size(), driver.tabs().current()->figure()->size() * 2);
         QVERIFY(ways->isVisible() && driver.window().focusWidget() == ways);
     }
 
@@ -107,7 +102,7 @@ private Q_SLOTS:
         QVERIFY(svg.bytes().contains("&lt;script&gt;</text>") && svg.bytes().contains("M5 0L15 0L15 20L5 20"));
     }
 
-    void aStretchOfStepsBecomesAGif() {
+    void aRangeOfStepsBecomesAGif() {
         WindowDriver driver(kExportedLines);
         driver.clickTab("steps");
         driver.selection().setStep(9);
@@ -126,7 +121,7 @@ private Q_SLOTS:
         QImageReader gif(driver.pathOf("walk.gif"));
         QCOMPARE(gif.imageCount(), 5);
         const QImage first = gif.read();
-        QCOMPARE(first.size(), driver.window().tabs().current()->figure()->size());
+        QCOMPARE(first.size(), driver.tabs().current()->figure()->size());
         QCOMPARE(first.pixelColor(0, 0), Qt::white);
         QVERIFY(gif.read() != first);
     }
@@ -147,24 +142,55 @@ private Q_SLOTS:
         QVERIFY(failureOf({"--export", driver.pathOf("a.bmp")}).contains(".pdf"));
         QVERIFY(failureOf({"--export", driver.pathOf("a.png"), "--to", "3"}).contains(".gif"));
         QVERIFY(failureOf({"--export", old, "--from", "5", "--to", "3"}).contains("comes before"));
-        QVERIFY(
-            !exportAnimation(*driver.window().tabs().current(), {0, 23}, old, [](double done) { return done < 0.1; }));
+        QVERIFY(!exportAnimation(*driver.tabs().current(), {0, 23}, old, [](double done) { return done < 0.1; }));
         driver.addLine("big = arange(5000)");
         QVERIFY(failureOf({"--export", old, "--every", "1"}).contains("limit is 1,000"));
         driver.clickTab("values");
         driver.addLine("oops +");
         QVERIFY(failureOf({"--export", driver.pathOf("a.png")}).contains("nothing to export"));
-        QCOMPARE(exportedBytes(old), "kept");
+        QCOMPARE(contentOfFile(old), "kept");
         QCOMPARE(QDir(driver.pathOf({})).entryList(QDir::Files | QDir::Hidden), QStringList{"old.gif"});
     }
 
     void theProgramExportsWithNoDisplay() {
         const CommandLine program("stridescope");
         QCOMPARE(program.run({"--lesson", "4", "--page", "2", "--export", "question.svg"}).status, 0);
-        QVERIFY(exportedBytes(program.pathOf("question.svg")).contains("read next"));
+        QVERIFY(contentOfFile(program.pathOf("question.svg")).contains("read next"));
         QCOMPARE(program.run({"--view", "steps", "--from", "3", "--to", "5", "--export", "a.gif"}).status, 0);
         QCOMPARE(QImageReader(program.pathOf("a.gif")).imageCount(), 3);
         QCOMPARE(program.run({"--export", "nowhere/a.png"}).status, 2);
+    }
+
+    void aGifHasTheStepsAndTheSpeedThatWereAskedFor() {
+        const CommandLine program("stridescope");
+        QCOMPARE(program.run({"--view", "steps", "--from", "010", "--to", "014", "--fps", "040", "--export", "a.gif"})
+                     .status,
+                 0);
+        QImageReader gif(program.pathOf("a.gif"));
+        QCOMPARE(gif.imageCount(), 5);
+        int milliseconds = 0;
+        for (int frame = 0; frame < 4; ++frame) {
+            QVERIFY(!gif.read().isNull());
+            milliseconds += gif.nextImageDelay();
+        }
+        QCOMPARE(milliseconds, 100);
+        QVERIFY(program.run({"--view", "steps", "--fps", "60", "--export", "a.gif"}).messages.contains("1 to 50"));
+    }
+
+    /// Qt knows every locale without the system's files for it.
+    void aFigureIsTheSameInEveryLocale() {
+        const CommandLine program("stridescope");
+        program.write("s.stridescope",
+                      "{\"format\": \"stridescope-session\", \"version\": 1, "
+                      "\"lines\": [\"a = zeros(8)\", \"b = arange(8) / 7\"], "
+                      "\"view\": {\"tab\": \"compare\", \"views\": {\"compare\": {\"measure\": 1}}}}");
+        const auto restore = qScopeGuard([before = qgetenv("LC_ALL")] { qputenv("LC_ALL", before); });
+        for (const QString locale : {"C", "de_DE", "tr_TR"}) {
+            qputenv("LC_ALL", locale.toUtf8() + ".UTF-8");
+            QCOMPARE(program.run({"s.stridescope", "--export", locale + ".svg"}).status, 0);
+            const QByteArray figure = contentOfFile(program.pathOf(locale + ".svg"));
+            QVERIFY2(figure.contains(">0.5<") && figure == contentOfFile(program.pathOf("C.svg")), qPrintable(locale));
+        }
     }
 
     void aLineThatWaitsHasNoCodeUntilItsTurn() {
@@ -176,7 +202,7 @@ private Q_SLOTS:
             driver.selection().choose(settled->lines()[1]->id);
             driver.selection().setStep(evaluation == settled ? 1 : 2);
             driver.settle();
-            return dynamic_cast<Notes*>(driver.window().tabs().current()->inspector())->plainText();
+            return dynamic_cast<Notes*>(driver.tabs().current()->inspector())->plainText();
         };
         auto failed = std::make_shared<LineResult>(*settled->lines()[0]);
         failed->value.reset();
@@ -189,7 +215,7 @@ private Q_SLOTS:
     void codeReachesTheClipboardAndTheInspector() {
         WindowDriver driver(kExportedLines);
         driver.clickTab("steps");
-        const QString notes = dynamic_cast<Notes*>(driver.window().tabs().current()->inspector())->plainText();
+        const QString notes = dynamic_cast<Notes*>(driver.tabs().current()->inspector())->plainText();
         QVERIFY2(notes.contains("In NumPy\ny = x.T / 2") && notes.contains("In PyTorch\ny = x.T.double() / 2"),
                  qPrintable(notes));
         driver.trigger("Copy the line as PyTorch");

@@ -1,6 +1,6 @@
 #include <QJsonDocument>
 
-#include "app/desktop/lesson_player.h"
+#include "app/desktop/lessons/lesson_player.h"
 #include "tests/desktop/window_driver.h"
 #include "tests/support/command_line.h"
 #include "tests/support/sheet.h"
@@ -40,7 +40,7 @@ private Q_SLOTS:
         WindowDriver driver;
         driver.drop(format1File(name));
         QVERIFY(driver.messages().isEmpty() && driver.notice("Data files").isEmpty());
-        const Document& document = driver.window().document();
+        const Document& document = driver.document();
         QCOMPARE(driver.lines().size(), 6);
         QCOMPARE(driver.lines()[0], "# Größe: every key of format version 1");
         QVERIFY(document.worksheet().settings == (Settings{2, Index{1} << 30, {{0.5, 0.25, 1000, 2000}, true}}));
@@ -50,7 +50,7 @@ private Q_SLOTS:
         const Pages& pages = driver.window().lessons().pages();
         QCOMPARE(pages.size(), 2U);
         QVERIFY(pages[0].title == "A page" && pages[0].text == "With *emphasis*." && !pages[0].question);
-        QVERIFY(driver.chosenLine() == 4 && driver.window().tabs().current()->key() == "layout");
+        QVERIFY(driver.chosenLine() == 4 && driver.tabs().current()->key() == "layout");
         QVERIFY(pages[1].question && pages[1].prompt == "What is there?" &&
                 pages[1].explanation == "Add, then double.");
 
@@ -58,9 +58,9 @@ private Q_SLOTS:
         Session session = readSession(format1File(name).toStdString()).value();
         const QJsonObject saved = QJsonDocument::fromJson(QByteArray::fromStdString(session.view)).object();
         session.pages = "[]";
-        driver.window().showSession(session);
+        driver.window().sessions().show(session);
         driver.settle();
-        QCOMPARE(keysLost(saved, driver.window().tabs().state(), "view"), QStringList());
+        QCOMPARE(keysLost(saved, driver.tabs().state(), "view"), QStringList());
         QVERIFY(QFileInfo(saved["views"]["compare"]["suspect"]["file"].toString()).fileName() == "b.npy");
     }
 };

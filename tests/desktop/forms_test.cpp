@@ -58,7 +58,7 @@ private Q_SLOTS:
         QCOMPARE(cellsText(*driver.selection().tensor()), "0 31 0 41 0 51");
     }
 
-    void everyChoiceSpellsALineThatComputes() {
+    void everyChoiceWritesALineThatComputes() {
         WindowDriver driver({"x = arange(6).reshape(2, 3)"});
         for (const auto& [form, field] :
              {std::pair("New tensor", "Cells"), {"Pointwise", "Operation"}, {"Select", "Is"}}) {

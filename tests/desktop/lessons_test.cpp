@@ -35,18 +35,18 @@ QString pageTextOf(WindowDriver& driver) {
 
 /// Whether a part of the middle of the window can be reached only by scrolling.
 bool viewScrolls(WindowDriver& driver) {
-    const auto* page = driver.window().tabs().current()->parentWidget()->parentWidget();
+    const auto* page = driver.tabs().current()->parentWidget()->parentWidget();
     return std::ranges::any_of(page->findChildren<QScrollBar*>(), &QWidget::isVisible);
 }
 
-bool showsWhatCouldTell(WindowDriver& driver) {
+bool showsTheAnswer(WindowDriver& driver) {
     MainWindow& window = driver.window();
-    return window.tabs().isVisible() || window.worksheet().isVisible() ||
+    return window.workspace().tabs().isVisible() || window.workspace().worksheet().isVisible() ||
            window.findChild<QDockWidget*>("inspectorDock")->isVisible();
 }
 
 void openPages(WindowDriver& driver, const QString& line, const Pages& pages) {
-    driver.window().showSession({{{{1, line.toStdString()}}}, "{}", jsonOfPages(pages)});
+    driver.window().sessions().show({{{{1, line.toStdString()}}}, "{}", jsonOfPages(pages)});
     driver.settle();
 }
 
@@ -82,12 +82,12 @@ private Q_SLOTS:
             QCOMPARE(lessons.page(), number);
             QVERIFY(pageTextOf(driver).startsWith(page.title));
             if (page.question) {
-                QVERIFY(!showsWhatCouldTell(driver) && !answers.isEmpty());
+                QVERIFY(!showsTheAnswer(driver) && !answers.isEmpty());
                 giveAnswer(driver, answers.takeFirst());
                 QVERIFY2(pageTextOf(driver).contains("Right: "), qPrintable(pageTextOf(driver)));
             }
-            QVERIFY2(driver.window().tabs().isVisible() && !viewScrolls(driver), qPrintable(page.title));
-            QCOMPARE(driver.window().tabs().current()->key(), page.view["tab"].toString());
+            QVERIFY2(driver.tabs().isVisible() && !viewScrolls(driver), qPrintable(page.title));
+            QCOMPARE(driver.tabs().current()->key(), page.view["tab"].toString());
             QCOMPARE(qText(driver.selection().line()->text), page.view["source"].toString());
         }
         QVERIFY(answers.isEmpty() && driver.messages().isEmpty() && !driver.window().isWindowModified());
@@ -101,7 +101,7 @@ private Q_SLOTS:
         driver.press("Ctrl+1");
         driver.press("F8");
         driver.press("F8");
-        QVERIFY(!showsWhatCouldTell(driver) && !pageTextOf(driver).contains("One addition"));
+        QVERIFY(!showsTheAnswer(driver) && !pageTextOf(driver).contains("One addition"));
         giveAnswer(driver, "eight");
         QVERIFY(driver.window().lessons().openQuestion() != nullptr);
         giveAnswer(driver, "@5");
@@ -115,9 +115,9 @@ private Q_SLOTS:
         driver.press("PgUp");
         QVERIFY(pageTextOf(driver).contains("You said: 5"));
         driver.trigger("Ask the questions again");
-        QVERIFY(!showsWhatCouldTell(driver));
+        QVERIFY(!showsTheAnswer(driver));
         driver.press("F4");
-        QVERIFY(driver.window().worksheet().isVisible() && driver.window().tabs().isVisible());
+        QVERIFY(driver.window().workspace().worksheet().isVisible() && driver.tabs().isVisible());
     }
 
     void theViewsFitBetweenALessonAndTheInspector() {
@@ -185,11 +185,11 @@ private Q_SLOTS:
         QCOMPARE(lessons.pages()[0].title, "Quiz");
 
         // The page follows its line, and the answer follows the worksheet.
-        QVERIFY(driver.window().document().replace(0, 1, "n = 7\nx = zeros(n, 5)"));
+        QVERIFY(driver.document().replace(0, 1, "n = 7\nx = zeros(n, 5)"));
         driver.expectFileDialog(driver.pathOf("mine"));
         driver.trigger("Save");
         driver.trigger("New");
-        QVERIFY(!lessons.page() && driver.window().worksheet().isVisible());
+        QVERIFY(!lessons.page() && driver.window().workspace().worksheet().isVisible());
         driver.drop(driver.pathOf("mine.stridescope"));
         giveAnswer(driver, "5, 7");
         QVERIFY(pageTextOf(driver).contains("Right: "));

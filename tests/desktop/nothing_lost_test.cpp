@@ -2,7 +2,7 @@
 
 #include <QProcess>
 
-#include "app/desktop/dialogs.h"
+#include "app/desktop/frame/dialogs.h"
 #include "tests/desktop/window_driver.h"
 #include "tests/support/command_line.h"
 #include "tests/support/sheet.h"
@@ -44,7 +44,7 @@ private Q_SLOTS:
         QCOMPARE(driver.lines()[1], "b = load(\"moved/deep/b.npy\")");
         QCOMPARE(cellsText(*driver.selection().tensor()), "0 11");
         QVERIFY(driver.notice("Data files").isEmpty() && driver.summary(1).badge == "new");
-        driver.window().document().undoStack().undo();
+        driver.document().undoStack().undo();
         QVERIFY(!driver.notice("Data files").isEmpty() && !driver.window().isWindowModified());
     }
 
@@ -115,7 +115,7 @@ private Q_SLOTS:
         });
         user.start(10);
         const Status outcome = runWithProgress(parent, "Waiting", [](RunControl& control) {
-            while (!control.isCancelled()) QThread::msleep(1);
+            while (!control.isCancelled()) QThread::yieldCurrentThread();
             return control.check();
         });
         QCOMPARE(outcome.error().kind, FailureKind::Cancelled);
@@ -201,7 +201,7 @@ private Q_SLOTS:
         WindowDriver driver({"x = 1"});
         const QString path = saveAs(driver, "s.stridescope");
         const QByteArray old = contentOfFile(path);
-        driver.window().addLines("#" + QString(1 << 19, u'-'));
+        driver.window().workspace().addLines("#" + QString(1 << 19, u'-'));
         rlimit before{};
         getrlimit(RLIMIT_FSIZE, &before);
         const rlimit tight{1 << 18, before.rlim_max};

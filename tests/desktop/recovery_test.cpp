@@ -1,4 +1,5 @@
 #include <QProcess>
+#include <QSocketNotifier>
 
 #include "tests/desktop/window_driver.h"
 #include "tests/support/command_line.h"
@@ -48,10 +49,14 @@ private Q_SLOTS:
         if (!qEnvironmentVariableIsSet(kDoomedHome)) return;
         qputenv("XDG_DATA_HOME", qgetenv(kDoomedHome));
         WindowDriver driver({"a = 1", "b = 2"});
-        driver.window().startAutosave();
+        driver.window().sessions().startAutosave();
         driver.addLine("c = 3");
         driver.type("d = half typ");
-        QTest::qWait(60'000);
+        // The input closes only if the parent ends without having killed this process.
+        QEventLoop untilKilled;
+        const QSocketNotifier input(fileno(stdin), QSocketNotifier::Read);
+        connect(&input, &QSocketNotifier::activated, &untilKilled, &QEventLoop::quit);
+        untilKilled.exec();
     }
 
     void init() { QDir(Autosave::folder()).removeRecursively(); }
@@ -67,7 +72,7 @@ private Q_SLOTS:
         child.setProcessEnvironment(environment);
         QVERIFY(killOnceKept(child, "half typ"));
 
-        driver.window().startAutosave();
+        driver.window().sessions().startAutosave();
         QVERIFY(driver.notice("Unsaved work").contains("an untitled session"));
         driver.clickButton("Recover");
         QCOMPARE(driver.lines(), (QStringList{"a = 1", "b = 2", "c = 3", "d = half typ"}));
@@ -86,10 +91,10 @@ private Q_SLOTS:
         QCOMPARE(contentOfFile(path), kOneLineSession);
         QCOMPARE(QDir(driver.pathOf("talk")).entryList(QDir::Files | QDir::Hidden).size(), 2);
 
-        driver.window().startAutosave();
+        driver.window().sessions().startAutosave();
         driver.clickButton("Later");
         QVERIFY(driver.notice("Unsaved work").isEmpty());
-        driver.window().startAutosave();
+        driver.window().sessions().startAutosave();
         QVERIFY(driver.notice("Unsaved work").contains("s.stridescope"));
         driver.clickButton("Recover");
         QCOMPARE(cellsText(*driver.selection().evaluation()->lines().back()->tensor()), "5 6");
@@ -103,7 +108,7 @@ private Q_SLOTS:
         const QString path = driver.writeFile("s.stridescope", kOneLineSession);
         QVERIFY(crashWhileEditing(path));
         driver.writeFile("s.stridescope", kOneLineSession + "\n");
-        driver.window().startAutosave();
+        driver.window().sessions().startAutosave();
         driver.clickButton("Recover");
         driver.press("Ctrl+S");
         QVERIFY(driver.messages().value(0).contains("was changed by another"));
@@ -113,9 +118,9 @@ private Q_SLOTS:
     void onlyOneWindowIsOfferedTheWorkAndMayDiscardIt() {
         WindowDriver first;
         QVERIFY(crashWhileEditing(first.writeFile("s.stridescope", kOneLineSession)));
-        first.window().startAutosave();
+        first.window().sessions().startAutosave();
         WindowDriver second;
-        second.window().startAutosave();
+        second.window().sessions().startAutosave();
         QVERIFY(second.notice("Unsaved work").isEmpty());
         second.ignoreDialogs();
         first.expectQuestion(QMessageBox::Discard);
@@ -125,7 +130,7 @@ private Q_SLOTS:
 
     void theWorkOfAWindowThatLivesIsNoCrash() {
         WindowDriver first;
-        first.window().startAutosave();
+        first.window().sessions().startAutosave();
         first.addLine("a = 1");
         QTRY_COMPARE(keptCopies().size(), 1);
         QFile lock(QDir(Autosave::folder()).filePath(keptCopies("*.lock").at(0)));
@@ -133,33 +138,34 @@ private Q_SLOTS:
         QVERIFY(lock.setFileTime(QDateTime::currentDateTime().addDays(-3), QFile::FileModificationTime));
 
         WindowDriver second;
-        second.window().startAutosave();
+        second.window().sessions().startAutosave();
         QVERIFY(second.notice("Unsaved work").isEmpty());
         second.addLine("b = 2");
         QTRY_COMPARE(keptCopies().size(), 2);
-        second.window().document().undoStack().undo();
+        second.document().undoStack().undo();
         QCOMPARE(keptCopies().size(), 1);
         QVERIFY(keptText().contains("a = 1"));
     }
 
     void neitherOpeningNorABatchRunKeepsACopy() {
         WindowDriver driver;
-        driver.window().startAutosave();
+        driver.window().sessions().startAutosave();
         const QString path = driver.writeFile("s.stridescope", kOneLineSession);
         driver.drop(path);
         const CommandLine program("stridescope");
         program.run({path, "-e", "y = ones(3)", "--screenshot", "a.png", "--export", "a.svg"});
         QVERIFY(QFile::exists(program.pathOf("a.png")));
-        QTest::qWait(1000);
+        driver.settle();
+        QVERIFY(!driver.window().sessions().autosave().isCopyDue());
         QVERIFY(!QFileInfo::exists(Autosave::folder()));
     }
 
-    void aCopyThatCannotBeKeptIsTold() {
+    void aCopyThatCannotBeKeptIsReported() {
         WindowDriver driver;
         const QByteArray home = qgetenv("XDG_DATA_HOME");
         const auto restore = qScopeGuard([&] { qputenv("XDG_DATA_HOME", home); });
         qputenv("XDG_DATA_HOME", driver.writeFile("no folder", "").toUtf8());
-        driver.window().startAutosave();
+        driver.window().sessions().startAutosave();
         driver.addLine("a = 1");
         QTRY_VERIFY(driver.notice("Trouble").contains("No copy of your unsaved work"));
     }
@@ -169,7 +175,7 @@ private Q_SLOTS:
         WindowDriver driver;
         const QByteArray newer = "{}\n" + QByteArray(kOneLineSession).replace(": 1,", ": 2,");
         QVERIFY(QFile::copy(driver.writeFile("newer", newer), Autosave::folder() + "/newer.unsaved"));
-        driver.window().startAutosave();
+        driver.window().sessions().startAutosave();
         QVERIFY(driver.notice("Unsaved work").isEmpty());
         QVERIFY(driver.window().close());
         QCOMPARE(keptText(), newer);

@@ -2,7 +2,7 @@
 #include <QLineEdit>
 #include <QTreeWidget>
 
-#include "app/desktop/recent_files.h"
+#include "app/desktop/sessions/recent_files.h"
 #include "tests/desktop/window_driver.h"
 #include "tests/support/command_line.h"
 #include "tests/support/sheet.h"
@@ -96,7 +96,7 @@ private Q_SLOTS:
         const QString path = driver.writeFile("lines.txt", "x = arange(2)\ny = x + 5\n");
         driver.drop(path);
         QCOMPARE(cellsText(*driver.selection().tensor()), "5 6");
-        QVERIFY(driver.window().document().path().empty());
+        QVERIFY(driver.document().path().empty());
         driver.press("Ctrl+N");
         driver.trigger(path);
         QCOMPARE(driver.lines().size(), 2);
@@ -143,7 +143,7 @@ private Q_SLOTS:
         driver.trigger("Inspector");
         QVERIFY(driver.window().close());
         MainWindow next;
-        next.restoreLayout();
+        next.frame().restore();
         QVERIFY(next.findChild<QDockWidget*>("inspectorDock")->isHidden());
     }
 
@@ -166,7 +166,7 @@ private Q_SLOTS:
         }
     }
 
-    void theProgramTakesScreenshotsAndTellsItsStatus() {
+    void theProgramTakesScreenshotsAndReturnsItsStatus() {
         const CommandLine program("stridescope");
         QCOMPARE(program.run({"--screenshot", "a.png", "--size", "1280x720", "--theme", "dark"}).status, 0);
         const QImage picture(program.pathOf("a.png"));

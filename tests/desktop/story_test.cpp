@@ -16,7 +16,7 @@ private Q_SLOTS:
         driver.expectFileDialog(driver.writeTensors(
             "img.npy", {fmt::format("img = (rand({}, {}, 3) * 256).astype(uint8)", kHeight, kWidth)}));
         driver.clickButton("Open");
-        QCOMPARE(driver.window().tabs().current()->key(), "values");
+        QCOMPARE(driver.tabs().current()->key(), "values");
         const std::vector<Scalar> pixels = cellsOf(*driver.selection().tensor());
 
         driver.addLine("x = img.permute(2,0,1) / 255");
@@ -49,14 +49,14 @@ private Q_SLOTS:
         const QStringList lines = driver.lines();
         driver.expectFileDialog(driver.pathOf("photo.stridescope"));
         driver.press("Ctrl+S");
-        const QJsonObject saved = driver.window().tabs().state();
+        const QJsonObject saved = driver.tabs().state();
         driver.clickTab("values");
         driver.press("Ctrl+N");
         driver.trigger(driver.pathOf("photo.stridescope"));
         QCOMPARE(driver.lines(), lines);
-        QCOMPARE(driver.window().tabs().current()->key(), "bands");
+        QCOMPARE(driver.tabs().current()->key(), "bands");
         QCOMPARE(driver.selection().step(), secondBand);
-        QCOMPARE(driver.window().tabs().state()["cell"], saved["cell"]);
+        QCOMPARE(driver.tabs().state()["cell"], saved["cell"]);
         QVERIFY(cellsOf(*driver.selection().tensor()) == cells);
         QVERIFY(driver.messages().isEmpty());
     }
@@ -66,7 +66,7 @@ private Q_SLOTS:
                              "f = x + ones(4)", "g = f + 1", "o = as_strided(x, (2, 4), (4, 1), 0) + 1", "x[1] = 9",
                              "a, b = x.chunk(2)", "huge = arange(10**12) * 2"},
                             {1280, 720});
-        for (const View* view : driver.window().tabs().views()) {
+        for (const View* view : driver.tabs().views()) {
             driver.clickTab(view->key());
             for (int line = 1; line <= driver.lines().size(); ++line) {
                 driver.clickLine(line);

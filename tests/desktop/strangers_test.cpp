@@ -138,12 +138,12 @@ private Q_SLOTS:
         WindowDriver driver;
         QStringList lines{"first = arange(3)", "x = ones(1000, 1000)"};
         while (lines.size() < 100'000) lines << "x.exp().log().sin().cos().exp().log().sin().cos().tanh()";
-        QVERIFY(driver.window().openLines(writeStrangeSession(driver, lines)));
-        Runner& runner = driver.window().runner();
+        QVERIFY(driver.window().sessions().openLines(writeStrangeSession(driver, lines)));
+        Runner& runner = driver.runner();
         QTRY_VERIFY_WITH_TIMEOUT(runner.computing() > 2U, 60'000);
         driver.cards().choosePosition(0);
         QCOMPARE(cellsText(*driver.selection().tensor()), "0 1 2");
-        QVERIFY(driver.window().document().replace(0, 1, "first = arange(2)"));
+        QVERIFY(driver.document().replace(0, 1, "first = arange(2)"));
         QTRY_COMPARE_WITH_TIMEOUT(driver.selection().tensor()->count(), 2, 60'000);
         QVERIFY(!runner.isUpToDate());
         driver.trigger("Cancel computing");
@@ -153,12 +153,12 @@ private Q_SLOTS:
     void aViewOfTrillionsOfCellsOpensInEveryTabAndCloses() {
         WindowDriver driver;
         const QStringList lines{"a = arange(1000000).expand(1000000, 1000000)", "b = a.T", "c = a + b"};
-        for (const View* view : driver.window().tabs().views()) {
+        for (const View* view : driver.tabs().views()) {
             for (const int line : {2, 3}) {
                 const QJsonObject state{{"line", line}, {"tab", view->key()}, {"step", 999'999'999'999LL}};
-                QVERIFY(driver.window().openLines(writeStrangeSession(driver, lines, {{"view", state}})));
-                QTRY_VERIFY(driver.window().runner().isUpToDate());
-                QCOMPARE(driver.window().tabs().current(), view);
+                QVERIFY(driver.window().sessions().openLines(writeStrangeSession(driver, lines, {{"view", state}})));
+                QTRY_VERIFY(driver.runner().isUpToDate());
+                QCOMPARE(driver.tabs().current(), view);
                 driver.window().grab();
             }
         }
@@ -183,8 +183,7 @@ private Q_SLOTS:
             driver.drop(writeStrangeSession(driver, lines, {{"view", view}, {"pages", pages}, {"files", files}}));
             QCOMPARE(driver.lines(), lines);
             const int pageTurns = 2 * static_cast<int>(pages.size());
-            for (int turn = 0; turn < (pageTurns > 0 ? pageTurns : std::ssize(driver.window().tabs().views()));
-                 ++turn) {
+            for (int turn = 0; turn < (pageTurns > 0 ? pageTurns : std::ssize(driver.tabs().views())); ++turn) {
                 driver.press(pageTurns > 0 ? "PgDown" : QString("Ctrl+%1").arg(turn + 1));
                 driver.window().repaint();
                 QCOMPARE(labelTakenForHtml(driver.window()), QString());

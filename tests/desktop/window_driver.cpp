@@ -37,7 +37,7 @@ WindowDriver::WindowDriver(const QStringList& lines, QSize size) {
     Session session;
     session.worksheet.folder = stridescope::pathOf(folder_.path());
     for (const QString& line : lines) session.worksheet.lines.push_back({0, line.toStdString()});
-    window_.showSession(std::move(session));
+    window_.sessions().show(std::move(session));
     window_.resize(size);
     window_.show();
     QObject::connect(&watch_, &QTimer::timeout, [this] { meetDialog(); });
@@ -52,7 +52,7 @@ WindowDriver::~WindowDriver() {
 
 QStringList WindowDriver::lines() {
     QStringList texts;
-    for (const Line& line : window_.document().lines()) texts << qText(line.text);
+    for (const Line& line : window_.workspace().document().lines()) texts << qText(line.text);
     return texts;
 }
 
@@ -117,7 +117,7 @@ void WindowDriver::clickLine(int line) {
 }
 
 void WindowDriver::clickTab(const QString& key) {
-    const std::vector<View*>& views = window_.tabs().views();
+    const std::vector<View*>& views = window_.workspace().tabs().views();
     const auto tab = static_cast<int>(std::ranges::find(views, key, &View::key) - views.begin());
     if (tab == std::ssize(views)) qFatal("No tab is called %s", qPrintable(key));
     auto* bar = find<QTabBar>("Views");
@@ -142,9 +142,9 @@ void WindowDriver::trigger(const QString& text) {
     settle();
 }
 
-void WindowDriver::drop(const QString& path) {
+void WindowDriver::drop(const QUrl& url) {
     QMimeData data;
-    data.setUrls({QUrl::fromLocalFile(path)});
+    data.setUrls({url});
     const QPoint point = window_.rect().center();
     QDragEnterEvent enter(point, Qt::CopyAction, &data, Qt::LeftButton, {});
     QDropEvent release(point, Qt::CopyAction, &data, Qt::LeftButton, {});

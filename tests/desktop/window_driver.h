@@ -4,11 +4,10 @@
 #include <QTemporaryDir>
 #include <QTest>
 #include <QTimer>
+#include <QUrl>
 #include <deque>
 
 #include "app/desktop/main_window.h"
-#include "app/desktop/view_tabs.h"
-#include "widgets/worksheet/worksheet_panel.h"
 
 namespace stridescope::testing {
 
@@ -19,8 +18,11 @@ public:
     ~WindowDriver();
 
     MainWindow& window() { return window_; }
-    Selection& selection() { return window_.selection(); }
-    CardList& cards() { return window_.worksheet().list(); }
+    Selection& selection() { return window_.workspace().selection(); }
+    Document& document() { return window_.workspace().document(); }
+    Runner& runner() { return window_.workspace().runner(); }
+    ViewTabs& tabs() { return window_.workspace().tabs(); }
+    CardList& cards() { return window_.workspace().worksheet().list(); }
     QStringList lines();
     /// What the card of a line says. Lines count from 1.
     LineSummary summary(int line);
@@ -30,7 +32,7 @@ public:
     int chosenLine();
 
     void settle();
-    /// To whatever has the focus. `keys` is spelled as in a menu: "Ctrl+Z".
+    /// To whatever has the focus. `keys` is written as in a menu: "Ctrl+Z".
     void press(const QString& keys);
     void type(const QString& text);
     /// Types it into the editor for a new line, and presses Enter.
@@ -41,7 +43,8 @@ public:
     void clickButton(const QString& text);
     /// A menu entry by its text, without "&" and "…".
     void trigger(const QString& text);
-    void drop(const QString& path);
+    void drop(const QUrl& url);
+    void drop(const QString& path) { drop(QUrl::fromLocalFile(path)); }
     /// A visible widget by its accessible name, in the dialog that is open or else in the window.
     template <typename T = QWidget>
     T* find(const QString& accessibleName) {
@@ -66,7 +69,7 @@ public:
 
     /// In a scratch folder.
     QString pathOf(const QString& name) const { return folder_.filePath(name); }
-    /// Saves there the tensors that these lines bind, and answers with the path.
+    /// Saves there the tensors that these lines bind, and returns the path.
     QString writeTensors(const QString& name, const std::vector<std::string>& lines) const;
     QString writeFile(const QString& name, const QByteArray& content) const;
 

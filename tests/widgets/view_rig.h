@@ -35,7 +35,7 @@ public:
         window.resize(1110, 780);
         window.show();
         window.activateWindow();
-        (void)QTest::qWaitForWindowActive(&window);
+        if (!QTest::qWaitForWindowActive(&window)) qFatal("The window never became active");
         view->setFocus();
     }
 

@@ -2,29 +2,20 @@
 
 #include <QLabel>
 #include <QPushButton>
-#include <QVBoxLayout>
 
 #include "engine/io/file_formats.h"
 #include "engine/stepping/narration.h"
-#include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
 
-AbsencePage::AbsencePage(Selection& selection, QWidget* parent)
-    : QWidget(parent),
-      selection_(selection),
-      heading_(makeLabel({}, TextRole::Heading)),
-      detail_(makeLabel()),
-      offers_(new QVBoxLayout) {
-    detail_->setAccessibleName(tr("Why there is nothing to show"));
+AbsencePage::AbsencePage(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
     detail_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(60, 20, 60, 20);
     column->setSpacing(12);
     column->addStretch(2);
     for (QLabel* label : {heading_, detail_}) {
-        label->setWordWrap(true);
         label->setAlignment(Qt::AlignCenter);
         column->addWidget(label);
     }

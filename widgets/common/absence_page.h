@@ -1,12 +1,10 @@
 #pragma once
 
-#include <QWidget>
+#include <QVBoxLayout>
 #include <functional>
 
+#include "widgets/common/controls.h"
 #include "widgets/common/selection.h"
-
-class QLabel;
-class QVBoxLayout;
 
 namespace stridescope {
 
@@ -15,9 +13,9 @@ class AbsencePage : public QWidget {
 public:
     explicit AbsencePage(Selection& selection, QWidget* parent = nullptr);
 
-    /// Also withdraws the offers.
+    /// Shows a reason, and removes the earlier offers.
     void say(const QString& heading, const QString& detail, bool isFailure = false);
-    /// For a chosen line without a tensor: a comment, a plain value or a failure.
+    /// Explains why the chosen line has no tensor: it is a comment, a plain value or a failure.
     void explainLine();
     void offer(const QString& text, const std::function<void()>& run);
 
@@ -25,9 +23,9 @@ public:
 
 private:
     Selection& selection_;
-    QLabel* heading_;
-    QLabel* detail_;
-    QVBoxLayout* offers_;
+    QLabel* heading_ = makeParagraph({}, TextRole::Heading);
+    QLabel* detail_ = makeParagraph(tr("Why there is nothing to show"));
+    QVBoxLayout* offers_ = new QVBoxLayout;
 };
 
 }  // namespace stridescope

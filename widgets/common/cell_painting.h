@@ -11,28 +11,28 @@ class QPainter;
 /// How a cell looks in every grid and strip. Paint all cells first and their outlines after, so that none is covered.
 namespace stridescope {
 
-/// Of a character of the fixed font, as a share of its size.
+/// The width of a character of the fixed font, as a share of the font's size.
 inline constexpr double kMonoAdvance = 0.61;
 
-/// The exact text if it has at most this many characters; else rounded to fit, and "…" if even that is too long.
+/// Formats a value in at most this many characters: exactly if it fits, else rounded, and as "…" if even that fails.
 QString fittedText(const Scalar& value, int characters);
 
 struct CellStyle {
-    /// If invalid, the paper and the ink.
+    /// Invalid colours stand for the theme's paper and ink.
     QColor fill;
     QColor ink;
     bool isBold = false;
 };
 
-/// Background, border and value. A cell outside its storage is hatched, and one whose value is unknown shows a dot.
+/// Paints a cell's background, border and value. One that is out of bounds is hatched, and an unknown value is a dot.
 void paintCell(QPainter& painter, const QRectF& area, const Cell& cell, const CellStyle& style = {});
 
-/// Only the number, in a smaller font or rounded if it must be. Nothing, if the area is too small to read.
+/// Paints just the number, smaller or rounded if it must be. It paints nothing in an area too small to read.
 void paintNumber(QPainter& painter, const QRectF& area, const Scalar& value, const QColor& ink, bool isBold = false);
 
 void paintHatching(QPainter& painter, const QRectF& area);
 
-/// The thick frame of the cell that is being read or written.
+/// Paints the thick frame of the cell that is being read or written.
 void paintOutline(QPainter& painter, const QRectF& area, const QColor& colour);
 void paintHoverOutline(QPainter& painter, const QRectF& area);
 void paintPickOutline(QPainter& painter, const QRectF& area);

@@ -1,6 +1,7 @@
 #include "widgets/common/controls.h"
 
 #include <QAction>
+#include <QDialog>
 #include <QLabel>
 #include <QStyle>
 #include <QToolButton>
@@ -25,6 +26,13 @@ QLabel* makeLabel(const QString& text, TextRole role, QWidget* parent) {
     return label;
 }
 
+QLabel* makeParagraph(const QString& accessibleName, TextRole role) {
+    QLabel* label = makeLabel({}, role);
+    label->setAccessibleName(accessibleName);
+    label->setWordWrap(true);
+    return label;
+}
+
 QToolButton* makeButton(QAction* action, QWidget* parent) {
     const QString name = action->toolTip();
     const QString keys = action->shortcut().toString(QKeySequence::NativeText);
@@ -34,6 +42,13 @@ QToolButton* makeButton(QAction* action, QWidget* parent) {
     button->setAccessibleName(name);
     button->setFocusPolicy(Qt::TabFocus);
     return button;
+}
+
+QDialogButtonBox* closingButtons(QDialog& dialog, QDialogButtonBox::StandardButtons which) {
+    auto* buttons = new QDialogButtonBox(which);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    return buttons;
 }
 
 QString plainToolTip(const QString& text) {

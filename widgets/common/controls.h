@@ -1,26 +1,31 @@
 #pragma once
 
-#include <QString>
+#include <QDialogButtonBox>
 
 class QAction;
+class QDialog;
 class QLabel;
 class QToolButton;
-class QWidget;
 
-/// Qt's own widgets in the theme's dress. The style sheet sets their font's size, so use a role and not `setFont`.
+/// Qt's own widgets, styled by the theme. The style sheet sets their font's size, so use a role and not `setFont`.
 namespace stridescope {
 
 enum class TextRole { Plain, Heading, Title, Caption, Failure, Code, Panel };
 
 void setRole(QWidget* widget, TextRole role);
 
-/// It never reads its text as HTML.
+/// Makes a label that never reads its text as HTML.
 QLabel* makeLabel(const QString& text = {}, TextRole role = TextRole::Plain, QWidget* parent = nullptr);
+/// Makes an empty label like that, which wraps its text.
+QLabel* makeParagraph(const QString& accessibleName, TextRole role = TextRole::Plain);
 
-/// Shows the action's icon text, and names its shortcut in the tooltip.
+/// Makes a button that shows the action's icon text, and names its shortcut in the tooltip.
 QToolButton* makeButton(QAction* action, QWidget* parent = nullptr);
 
-/// Any text as a tooltip that shows exactly that text.
+/// Makes a row of buttons that accept or reject the dialog.
+QDialogButtonBox* closingButtons(QDialog& dialog, QDialogButtonBox::StandardButtons which);
+
+/// Escapes a text, so that a tooltip shows it literally.
 QString plainToolTip(const QString& text);
 
 }  // namespace stridescope

@@ -20,7 +20,7 @@ Index fittingCount(double room, double each, Index most) {
 
 }  // namespace
 
-void FacetGrid::Page::turnTo(Index focus) {
+void FacetGrid::Page::scrollTo(Index focus) {
     first = std::min(focus / count * count, extent - count);
 }
 
@@ -76,9 +76,9 @@ FacetGrid::FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, cons
               cell_.height() * rows_.count + headerHeight()};
     size_ = {pitch_.width() * across_ - gap, pitch_.height() * down_ - headerHeight()};
 
-    facets_.turnTo(flatIndexOf({focus.begin(), focus.begin() + std::ssize(leading_)}, leading_));
-    if (rank > 0) rows_.turnTo(rank == 1 ? focus[0] / columns_.count : focus[rank - 2]);
-    if (rank > 1) columns_.turnTo(focus.back());
+    facets_.scrollTo(flatIndexOf({focus.begin(), focus.begin() + std::ssize(leading_)}, leading_));
+    if (rank > 0) rows_.scrollTo(rank == 1 ? focus[0] / columns_.count : focus[rank - 2]);
+    if (rank > 1) columns_.scrollTo(focus.back());
 }
 
 bool FacetGrid::showsAll() const {

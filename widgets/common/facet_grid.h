@@ -19,14 +19,15 @@ public:
         Coordinate corner;
     };
 
-    /// Of a page, or a count of them. Downwards come the rows of the facets in sight, and then further facets.
+    /// The position of a page, or a count of pages. Downwards come the rows of the facets in sight, then further
+    /// facets.
     struct PageNumber {
         Index down = 0;
         Index across = 0;
     };
 
     FacetGrid() = default;
-    /// For a shape that is not empty. The room includes a header above each row of facets but the first.
+    /// Lays out a shape that is not empty. The room includes a header above each row of facets but the first.
     FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, const Coordinate& focus);
 
     static double headerHeight();
@@ -42,15 +43,15 @@ public:
 
     PageNumber pages() const;
     PageNumber page() const;
-    /// The focus that turns to this page, or to the nearest that there is.
+    /// Returns the focus that shows this page, or the nearest that there is.
     Coordinate focusOf(PageNumber page) const;
 
     void forEachCell(const std::function<void(const Coordinate&, const QRectF&)>& visit) const;
     std::optional<Coordinate> coordinateAt(const QPointF& point) const;
-    /// Empty if it is not on this page.
+    /// Returns where a cell lies, or nothing if it is on another page.
     std::optional<QRectF> rectOf(const Coordinate& coordinate) const;
 
-    /// Above each facet, the slice that it shows: "[1, :, 8:16]".
+    /// Paints above each facet the slice that it shows: "[1, :, 8:16]".
     void paintHeaders(QPainter& painter, const std::vector<AxisTag>& axes) const;
 
 private:
@@ -60,7 +61,7 @@ private:
         Index first = 0;
         Index count = 1;
 
-        void turnTo(Index focus);
+        void scrollTo(Index focus);
         Index number() const { return ceilDivide(first, count); }
         Index total() const { return ceilDivide(extent, count); }
     };

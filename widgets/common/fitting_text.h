@@ -4,7 +4,7 @@
 
 namespace stridescope {
 
-/// The first of these that fits, centred, in the painter's font and pen. Nothing, if none does.
+/// Paints the first of these texts that fits, if any does, centred and in the painter's font and pen.
 inline void paintFirstFitting(QPainter& painter, const QRectF& area, const QStringList& texts) {
     const QFontMetricsF metrics(painter.font());
     if (area.height() + 1 < metrics.height()) return;

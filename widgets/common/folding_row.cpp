@@ -1,17 +1,12 @@
 #include "widgets/common/folding_row.h"
 
-#include <QBoxLayout>
 #include <QEvent>
 
 #include "widgets/common/theme.h"
 
 namespace stridescope {
 
-FoldingRow::FoldingRow(QWidget* parent)
-    : QWidget(parent),
-      both_(new QBoxLayout(QBoxLayout::LeftToRight, this)),
-      leading_(new QHBoxLayout),
-      trailing_(new QHBoxLayout) {
+FoldingRow::FoldingRow(QWidget* parent) : QWidget(parent) {
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     both_->setContentsMargins({});
     both_->addLayout(leading_);

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <QWidget>
-
-class QBoxLayout;
-class QHBoxLayout;
+#include <QHBoxLayout>
 
 namespace stridescope {
 
@@ -21,9 +18,9 @@ protected:
     bool event(QEvent* event) override;
 
 private:
-    QBoxLayout* both_;
-    QHBoxLayout* leading_;
-    QHBoxLayout* trailing_;
+    QBoxLayout* both_ = new QBoxLayout(QBoxLayout::LeftToRight, this);
+    QHBoxLayout* leading_ = new QHBoxLayout;
+    QHBoxLayout* trailing_ = new QHBoxLayout;
 };
 
 }  // namespace stridescope

@@ -36,6 +36,17 @@ void onGuiThread(std::function<void()> call) {
 
 }  // namespace
 
+Failure failureOfThrow(const std::exception& thrown) {
+    if (dynamic_cast<const std::bad_alloc*>(&thrown) || dynamic_cast<const std::length_error*>(&thrown))
+        return {FailureKind::CapacityExceeded, "The memory ran out."};
+    return {FailureKind::InvalidArgument, fmt::format("The system refused: {}.", thrown.what())};
+}
+
+JobFailures& JobFailures::instance() {
+    static JobFailures failures;
+    return failures;
+}
+
 struct Job::Run {
     RunControl control;
     Task task;

@@ -1,22 +1,47 @@
 #pragma once
 
+#include <QObject>
 #include <chrono>
+#include <exception>
 #include <functional>
 #include <memory>
 
 #include "engine/execution/run_control.h"
-#include "widgets/common/job_failures.h"
 
 namespace stridescope {
 
+/// Converts an exception, which work throws when memory runs out, into a failure.
+Failure failureOfThrow(const std::exception& thrown);
+
+/// Returns the Result of `work()`, or the failure that it threw.
+template <typename Work>
+std::invoke_result_t<Work> guarded(Work work) {
+    try {
+        return work();
+    } catch (const std::exception& thrown) {
+        return Failed(failureOfThrow(thrown));
+    }
+}
+
+/// Reports the exceptions of jobs that return no Result, and so cannot pass a failure to their owner.
+class JobFailures : public QObject {
+    Q_OBJECT
+
+public:
+    static JobFailures& instance();
+
+Q_SIGNALS:
+    void failed(const QString& message);
+};
+
 /// Work off the GUI thread, of which only the newest counts. Keep one as a member for each kind of work.
 ///
-///     job_.start([tensor](RunControl& control) { return summarise(tensor, control); },
-///                [this](Result<Summary> summary) { show(summary); });
+///     job_.start([tensor](RunControl& control) { return statisticsOf(tensor, control); },
+///                [this](Result<Statistics> statistics) { show(statistics); });
 ///
 /// `work` captures values only, never its owner, because it may outlive it. `done` runs on the GUI thread, and only
 /// if the Job still lives and was neither started again nor cancelled. Two runs of one Job never overlap.
-/// If work whose answer is a Result throws, the answer is that failure. Of other work, JobFailures tells.
+/// If work that returns a Result throws, `done` gets that as a failure. For other work, JobFailures reports it.
 class Job {
 public:
     /// Foreground work is for what is on screen, and never waits for background work.
@@ -29,22 +54,24 @@ public:
 
     template <typename Work, typename Done>
     void start(Work work, Done done) {
-        using Answer = std::invoke_result_t<Work&, RunControl&>;
-        startReporting<Answer>(
+        using Outcome = std::invoke_result_t<Work&, RunControl&>;
+        startReporting<Outcome>(
             [work = std::move(work)](RunControl& control, const auto& report) mutable { report(work(control)); },
             std::move(done));
     }
 
-    /// For work with provisional answers: `work(control, report)` calls `report(answer)` any number of times, and
-    /// `receive` gets each in order.
-    template <typename Answer, typename Work>
-    void startReporting(Work work, std::function<void(Answer)> receive) {
+    /// Starts work that has provisional results: `work(control, report)` calls `report(outcome)` any number of times,
+    /// and `receive` gets each in order.
+    template <typename Outcome, typename Work>
+    void startReporting(Work work, std::function<void(Outcome)> receive) {
         auto receiver = std::make_shared<decltype(receive)>(std::move(receive));
         launch([work = std::move(work), receiver](RunControl& control, const Post& post) mutable {
-            const std::function<void(Answer)> report = [&](Answer answer) {
-                post([receiver, held = std::make_shared<Answer>(std::move(answer))] { (*receiver)(std::move(*held)); });
+            const std::function<void(Outcome)> report = [&](Outcome outcome) {
+                post([receiver, held = std::make_shared<Outcome>(std::move(outcome))] {
+                    (*receiver)(std::move(*held));
+                });
             };
-            if constexpr (requires { typename Answer::error_type; }) {
+            if constexpr (requires { typename Outcome::error_type; }) {
                 const Status ended = guarded([&] {
                     work(control, report);
                     return Status();
@@ -56,14 +83,14 @@ public:
         });
     }
 
-    /// Stops the work and drops its answer.
+    /// Stops the work and drops its result.
     void cancel();
-    /// Stops the work, but still delivers what it then answers.
+    /// Stops the work, but still delivers what it then returns.
     void interrupt();
 
-    /// Whether newest work has yet to end. It is still true inside `done`.
+    /// Whether the newest work has yet to end. It is still true inside `done`.
     bool isRunning() const;
-    /// From 0 to 1.
+    /// The share of the work that is done, from 0 to 1.
     double progress() const;
 
 private:
@@ -77,10 +104,10 @@ private:
     std::shared_ptr<Queue> queue_;
 };
 
-/// Whether any Job of the program is running or has an answer on its way.
+/// Whether any Job of the program is running or has a result on its way.
 bool anyJobPending();
 
-/// Handles events until none is. Answers false if the time ran out first.
+/// Handles events until no job is pending. Returns false if the time ran out first.
 bool waitForJobs(std::chrono::milliseconds limit = std::chrono::hours(24));
 
 }  // namespace stridescope

@@ -16,7 +16,7 @@ struct NoteRow {
     /// The row lights up with this cell; hovering and clicking the row hover and pick it.
     std::optional<CellRef> cell;
     std::function<void()> onClick;
-    /// In levels, for trees.
+    /// The depth of the row in a tree.
     int indent = 0;
 
     static NoteRow prose(const QString& text, const QColor& colour = {}) { return {{{text, colour}}}; }
@@ -34,13 +34,13 @@ class Notes : public QWidget {
 public:
     explicit Notes(Selection& selection, QWidget* parent = nullptr);
 
-    /// Sections without rows are left out.
+    /// Replaces the text. Sections without rows are left out.
     void setSections(std::vector<NoteSection> sections);
     const std::vector<NoteSection>& sections() const { return sections_; }
 
-    /// A line for each title and row. The context menu copies it, and screen readers get it.
+    /// Returns a line for each title and row. The context menu copies it, and screen readers get it.
     QString plainText() const;
-    /// Where the first row that holds this text is. Empty if there is none.
+    /// Returns where the first row that holds this text is, or an empty rectangle.
     QRect rowRect(const QString& text) const;
 
     bool hasHeightForWidth() const override { return true; }

@@ -10,13 +10,13 @@ class Plot : public QCustomPlot {
 public:
     explicit Plot(const QString& accessibleName, QWidget* parent = nullptr);
 
-    /// Call it again after adding an axis.
+    /// Gives the axes and the legend the theme's colours and fonts. Call it again after adding an axis.
     void applyTheme();
 
-    /// Ticks on whole numbers only, written as "1,024" or "2.5G".
+    /// Puts ticks on whole numbers only, written as "1,024" or "2.5G".
     static void useWholeTicks(QCPAxis* axis);
 
-    /// Many calls before the next event cost one replot.
+    /// Queues a replot. Many calls before the next event cost only one.
     void replotSoon() { replot(rpQueuedReplot); }
 
 protected:

@@ -8,8 +8,7 @@
 namespace stridescope {
 
 inline QLabel* makeProblemLabel() {
-    QLabel* label = makeLabel({}, TextRole::Failure);
-    label->setWordWrap(true);
+    QLabel* label = makeParagraph({}, TextRole::Failure);
     label->hide();
     return label;
 }

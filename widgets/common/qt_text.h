@@ -1,12 +1,13 @@
 #pragma once
 
+#include <QFileInfo>
 #include <QString>
 #include <filesystem>
 #include <string_view>
 
 #include "engine/core/text.h"
 
-/// Between the engine's UTF-8 and Qt's strings.
+/// Conversions between the engine's UTF-8 and Qt's strings.
 namespace stridescope {
 
 inline QString qText(std::string_view text) {
@@ -23,17 +24,21 @@ inline QString qTuple(std::span<const Index> values) {
     return qText(tupleText(values));
 }
 
-/// Of at most this many characters. What was longer ends in an ellipsis.
+/// Cuts a text to at most this many characters, of which the last is then an ellipsis.
 inline QString ellipsized(const QString& text, qsizetype longest) {
     return text.size() > longest ? text.left(longest - 1) + u'…' : text;
 }
 
-inline QString qPath(const std::filesystem::path& path) {
-    return qText(path.native());
-}
+/// Converts a path to a string and back without loss, also if it is not UTF-8. Qt's own file classes cannot open such
+/// a path, so pass `pathOf` to the standard library instead.
+QString qPath(const std::filesystem::path& path);
+std::filesystem::path pathOf(const QString& path);
+/// Returns the absolute path, with no "." or ".." and no slash at the end.
+std::filesystem::path absolutePathOf(const QString& path);
 
-inline std::filesystem::path pathOf(const QString& path) {
-    return path.toStdString();
+/// Returns the extension in lower case and without its dot.
+inline QString suffixOf(const QString& path) {
+    return QFileInfo(path).suffix().toLower();
 }
 
 }  // namespace stridescope

@@ -7,8 +7,8 @@
 
 namespace stridescope {
 
-/// The scroll bar of a picture with more positions than a QScrollBar has. `shown` is the share that is in sight, and
-/// `along` goes from 0 at the first position to 1 at the last.
+/// Paints the scroll bar of a picture with more positions than a QScrollBar has. `shown` is the share that is in sight,
+/// and `along` goes from 0 at the first position to 1 at the last.
 inline void paintScrollTrack(QPainter& painter, const QRectF& track, Qt::Orientation orientation, double shown,
                              double along) {
     const bool isDown = orientation == Qt::Vertical;

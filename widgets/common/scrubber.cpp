@@ -79,7 +79,7 @@ void Scrubber::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void Scrubber::wheelEvent(QWheelEvent* event) {
-    if (const int turn = event->angleDelta().y()) moveBy(turn > 0 ? 1 : -1);
+    if (const int angle = event->angleDelta().y()) moveBy(angle > 0 ? 1 : -1);
 }
 
 std::optional<Index> Scrubber::distanceFor(const QKeyEvent& event) const {

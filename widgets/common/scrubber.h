@@ -15,10 +15,10 @@ public:
 
     Index last() const { return last_; }
     Index position() const { return position_; }
-    /// These clamp the position, and never signal.
+    /// These two clamp the position, and emit no signal.
     void setLast(Index last);
     void setPosition(Index position);
-    /// If invalid, the theme's accent.
+    /// Sets the colour of the track. An invalid one stands for the theme's accent.
     void setColour(const QColor& colour);
 
     /// Moves as the user would: clamped, with a signal if that changes anything.

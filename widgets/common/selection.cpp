@@ -114,6 +114,18 @@ void Selection::pick(const std::optional<CellRef>& cell) {
     Q_EMIT pickChanged();
 }
 
+std::optional<std::size_t> positionIn(const std::vector<Line>& lines, LineId line) {
+    const auto found = std::ranges::find(lines, line, &Line::id);
+    return found == lines.end() ? std::nullopt : std::optional<std::size_t>(found - lines.begin());
+}
+
+std::vector<Evaluation::Binding> tensorBindingsOf(const Evaluation& evaluation) {
+    std::vector<Evaluation::Binding> bindings = evaluation.bindingsBefore(evaluation.lines().size());
+    std::erase_if(bindings,
+                  [](const auto& binding) { return !binding.value || !binding.value->template as<Tensor>(); });
+    return bindings;
+}
+
 std::string unusedName(const Evaluation& evaluation, const std::string& stem) {
     std::unordered_set<std::string_view> taken;
     for (const LineResultPtr& line : evaluation.lines()) taken.insert(line->names.begin(), line->names.end());

@@ -8,18 +8,18 @@
 
 namespace stridescope {
 
-/// One element, named so that every tensor over its storage knows it, whatever its layout and dtype.
+/// Identifies an element by its storage and byte, so that every view of that storage finds it, whatever its layout.
 struct CellRef {
     StorageId storage = 0;
-    /// Of the element's first byte. It may lie outside the storage.
+    /// The position of the element's first byte. It may lie outside the storage.
     Index byte = 0;
 
     static CellRef atAddress(const Tensor& tensor, Index address);
     static CellRef at(const Tensor& tensor, const Coordinate& coordinate);
 
-    /// Empty if the tensor lies in another storage.
+    /// Returns the element's address in the tensor, or nothing if that lies in another storage.
     std::optional<Index> addressIn(const Tensor& tensor) const;
-    /// Empty too if the tensor skips this element. Of the many coordinates of a stretched cell, the first.
+    /// Returns the element's coordinate, or nothing if the tensor skips it. For a broadcast cell it is the first.
     std::optional<Coordinate> coordinateIn(const Tensor& tensor) const;
 
     bool operator==(const CellRef&) const = default;
@@ -33,32 +33,32 @@ class Selection : public QObject {
     Q_OBJECT
 
 public:
-    /// Never null.
+    /// The results of all lines. Never null.
     const EvaluationPtr& evaluation() const { return evaluation_; }
-    /// Keeps the line, and the operation, step and picked coordinate as far as the line still has them.
+    /// Takes new results. The chosen line stays, and so do its operation, step and picked cell if it still has them.
     void setEvaluation(EvaluationPtr evaluation);
 
-    /// 0 if none is chosen.
+    /// The id of the chosen line, or 0.
     LineId lineId() const { return lineId_; }
-    /// Null if none is chosen, or it has yet to be computed for the first time.
+    /// The result of the chosen line. Null if none is chosen, or it has never been computed.
     const LineResultPtr& line() const { return line_; }
-    /// A position in the line's operations, or -1 if it has none.
+    /// The position of the chosen operation among those of the line, or -1 if it has none.
     int operationIndex() const;
-    /// Null if the line has none. Its `result` may be empty.
+    /// The chosen operation, or null. Its `result` may be empty.
     const Operation* operation() const;
-    /// What to show: the operation's result, but for a write line the whole tensor afterwards. May be null.
-    /// Its values may not be stored yet: `valueAt` answers anyway, and `valuesArrived` follows.
+    /// The tensor to show: the operation's result, but for a write line the whole tensor afterwards. May be null. Its
+    /// values may not be stored yet: `valueAt` works anyway, and `valuesArrived` follows.
     const Tensor* tensor() const;
-    /// The operation's written order. Null if it has no result.
+    /// The steps of the operation in written order. Null if it has no result.
     const Trace* trace() const { return trace_ ? &*trace_ : nullptr; }
-    /// Without `operation`, the line's outermost. Goes to step 0, unless that is already chosen.
+    /// Chooses a line and an operation, by default its outermost. A choice that differs from the last starts at step 0.
     void choose(LineId line, std::optional<int> operation = std::nullopt);
 
-    /// Below `trace()->reachable()`, if the trace has any steps.
+    /// The chosen step. It is below `trace()->reachable()`, if the trace has any steps.
     Index step() const { return step_; }
     /// One access of the step, counted as LogEntry::participant is. Empty for the whole step.
     std::optional<int> access() const { return access_; }
-    /// Clamps both.
+    /// Chooses a step and an access, and clamps both to what there is.
     void setStep(Index step, std::optional<int> access = std::nullopt);
 
     WalkOrder order() const { return order_; }
@@ -96,7 +96,12 @@ private:
     std::optional<CellRef> picked_;
 };
 
-/// `stem` if no line binds it, else the first of stem2, stem3, ... that none does.
+std::optional<std::size_t> positionIn(const std::vector<Line>& lines, LineId line);
+
+/// Returns the names that hold tensors at the end of the worksheet, oldest first.
+std::vector<Evaluation::Binding> tensorBindingsOf(const Evaluation& evaluation);
+
+/// Returns the first of stem, stem2, stem3, ... that no line binds.
 std::string unusedName(const Evaluation& evaluation, const std::string& stem);
 
 }  // namespace stridescope

@@ -13,7 +13,7 @@ public:
     SpanLine(QFont Theme::* font, Qt::Alignment alignment, QWidget* parent = nullptr);
     SpanLine(const QString& accessibleName, QFont Theme::* font, Qt::Alignment alignment);
 
-    /// The fullest wording first. The tooltip and screen readers always get that one.
+    /// Sets the wordings to choose from, the fullest first. The tooltip and screen readers always get that one.
     void setWordings(std::vector<Spans> wordings);
     void setSpans(const Spans& spans) { setWordings(std::vector<Spans>(1, spans)); }
     QString text() const { return wordings_.empty() ? QString() : textOf(wordings_.front()); }

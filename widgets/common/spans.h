@@ -17,7 +17,7 @@ namespace stridescope {
 
 struct Span {
     QString text;
-    /// If invalid, the painter's pen.
+    /// An invalid colour stands for the painter's pen.
     QColor colour;
     bool isBold = false;
 };
@@ -27,20 +27,20 @@ using Spans = std::vector<Span>;
 Spans operator+(Spans left, const Spans& right);
 QString textOf(const Spans& spans);
 
-/// "y[1, 1, 2]", each index in the colour of its axis.
+/// Formats "y[1, 1, 2]", with each index in the colour of its axis.
 Spans indexSpans(const QString& label, const Coordinate& coordinate, const std::vector<AxisTag>& axes);
-/// "(4, 2, 3)", likewise.
+/// Formats "(4, 2, 3)", with each value in the colour of its axis.
 Spans tupleSpans(const std::vector<Index>& values, const std::vector<AxisTag>& axes);
 
-/// "shape    (4, 2, 3)": in the fixed font, the values of several line up.
+/// Formats "shape    (4, 2, 3)". In the fixed font, the values of several such rows line up.
 Spans factSpans(const QString& name, const Spans& value);
 
 double widthOf(const Spans& spans, const QFont& font);
 
-/// On one line, centred vertically, in the painter's font. What does not fit ends in an ellipsis.
+/// Draws one line, centred vertically, in the painter's font. What does not fit ends in an ellipsis.
 void drawSpans(QPainter& painter, const QRectF& area, const Spans& spans, Qt::Alignment alignment = Qt::AlignLeft);
 
-/// Wrapped to a width. Lines after the first start `hangingIndent` further in. Its `boundingRect` gives the height.
+/// Wraps the text to a width, and indents all lines but the first. The result's `boundingRect` gives the height.
 std::unique_ptr<QTextLayout> wrapSpans(const Spans& spans, const QFont& font, double width, double hangingIndent = 0);
 
 /// Breaks a layout that has its text, font and formats into lines.

@@ -6,8 +6,8 @@
 
 namespace stridescope {
 
-/// A tensor's storage as one row of cells with their addresses. It shows all of a small one, and of a large one a
-/// stretch that the wheel, a drag or its scroll bar moves. Hovering and clicking go through the Selection, and a cell
+/// A tensor's storage as one row of cells with their addresses. It shows all of a small one, and of a large one a range
+/// that the mouse wheel, a drag or its scroll bar moves. Hovering and clicking go through the Selection, and a cell
 /// that is picked elsewhere is brought into sight.
 class StorageStrip : public QWidget {
 public:
@@ -35,18 +35,18 @@ public:
 
     explicit StorageStrip(Selection& selection, QWidget* parent = nullptr);
 
-    /// Null shows nothing. Addresses that the layout reaches outside the storage are there too, hatched.
+    /// Shows the tensor's storage, or nothing for null. Addresses that the layout reaches out of bounds are hatched.
     void setTensor(const Tensor* tensor);
     /// Shows one leaf of the tensor instead. Every address that the strip takes or gives is then local to it.
     void setLeaf(const Tensor& tensor, Leaf leaf);
-    /// Asked for each cell in sight at each paint.
+    /// Sets the function that styles each cell in sight, at each paint.
     void setStyler(std::function<CellStyle(Index address)> styler);
-    /// Takes the place of `cellAtAddress`, as a replay must.
+    /// Sets the function that reads a cell in place of `cellAtAddress`, as a replay needs.
     void setReader(std::function<Cell(Index address)> reader);
-    /// Also follows the first of them.
+    /// Outlines these cells, and scrolls to the first.
     void setMarks(std::vector<Mark> marks);
     void setArcs(std::vector<Arc> arcs);
-    /// They are drawn only if it keeps room for them.
+    /// Keeps room for arcs above the cells. Without it they are not drawn.
     void setRoomForArcs(bool hasRoom);
     /// Brackets the cache lines of this many bytes below the cells. 0 for none.
     void setCacheLineBytes(Index bytes);
@@ -55,7 +55,7 @@ public:
     void follow(Index address);
     Index firstInSight() const { return first_; }
     Index countInSight() const;
-    /// It lies beyond the widget's edge if the address is not in sight.
+    /// Returns where a cell lies, which is beyond the widget's edge if it is not in sight.
     QRectF cellRect(Index address) const;
 
     QSize sizeHint() const override;
@@ -97,7 +97,7 @@ private:
     std::vector<Arc> arcs_;
     bool hasRoomForArcs_ = false;
     Index cacheLineBytes_ = 0;
-    /// What its values need, at scale 1.
+    /// The width that the values need, at scale 1.
     double narrowestCell_ = 0;
     /// The addresses [lowest_, end_) can be scrolled to.
     Index lowest_ = 0;

@@ -18,7 +18,7 @@ struct Theme {
 
     /// Backgrounds: of views and cards; of the docks; of the tool bar, and of what is empty or unwritten.
     QColor paper, panel, shade;
-    /// Text: plain; of titles and captions; of what is stretched, unwritten or a placeholder.
+    /// Text: plain; of titles and captions; of what is broadcast, unwritten or a placeholder.
     QColor ink, muted, faint;
     /// The borders of cells and cards.
     QColor grid;
@@ -28,23 +28,23 @@ struct Theme {
 
     QFont text, caption, title, mono, monoCaption, monoLarge;
 
-    /// By AxisTag::id. Strong enough for text.
+    /// Returns the colour of an axis, by its AxisTag::id. It is strong enough for text.
     QColor axis(int axisId) const;
-    /// By a leaf's position. Outline with it, and fill with its `tint`.
+    /// Returns the colour of a band, by its position. Outline with it, and fill with its `tint`.
     QColor band(Index leaf) const;
-    /// An opaque blend with the paper, on which ink stays readable: 0.15 for visited cells, 0.5 for the current one.
+    /// Blends a colour with the paper, so that ink stays readable: 0.15 for visited cells, 0.5 for the current one.
     QColor tint(const QColor& colour, double strength = 0.18) const;
-    /// A length as designed for scale 1.
+    /// Converts a length that was designed for scale 1 to pixels.
     int px(double length) const { return qRound(length * scale); }
 };
 
-/// Read it when painting; keep no copy.
+/// Returns the current theme. Read it when painting, and keep no copy.
 const Theme& theme();
 
 /// Restyles the whole application and repaints every widget.
 void setTheme(bool isDark, double scale = 1);
 
-/// For what holds on to colours or sizes: calls `apply` now, and after each change for as long as `owner` lives.
+/// Calls `apply` now, and after each change of the theme for as long as `owner` lives.
 void followTheme(QObject* owner, const std::function<void()>& apply);
 
 }  // namespace stridescope

@@ -1,21 +1,17 @@
 #include "widgets/common/transport_bar.h"
 
 #include <QAction>
-#include <QComboBox>
-#include <QHBoxLayout>
 #include <QLabel>
 #include <QPainter>
 #include <QToolButton>
 
-#include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/scrubber.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
 
-TransportBar::TransportBar(QWidget* parent)
-    : QWidget(parent), buttons_(new QHBoxLayout), speed_(new QComboBox), scrubber_(new Scrubber), label_(makeLabel()) {
+TransportBar::TransportBar(QWidget* parent) : QWidget(parent), scrubber_(new Scrubber) {
     setAccessibleName(tr("Transport"));
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     auto* row = new QHBoxLayout(this);
@@ -55,10 +51,7 @@ TransportBar::TransportBar(QWidget* parent)
 
 QAction* TransportBar::addControl(const QString& text, const QString& sign, Qt::Key key,
                                   const std::function<void()>& run) {
-    auto* action = new QAction(text, this);
-    action->setShortcut(key);
-    connect(action, &QAction::triggered, this, run);
-    addAction(action);
+    QAction* action = addAction(text, key, this, run);
     if (!sign.isEmpty()) {
         action->setIconText(sign);
         addButton(action);

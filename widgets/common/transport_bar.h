@@ -1,21 +1,20 @@
 #pragma once
 
+#include <QComboBox>
 #include <QElapsedTimer>
+#include <QHBoxLayout>
 #include <QTimer>
-#include <QWidget>
 
 #include "engine/core/index.h"
-
-class QComboBox;
-class QHBoxLayout;
-class QLabel;
+#include "widgets/common/controls.h"
 
 namespace stridescope {
 
 class Scrubber;
 
-/// First, back, play, forward and last (Home, Left, Space, Right, End), a speed (- and +), a scrubber and a label.
-/// A view passes its `actions()` to `addActions`, so that they reach the menu. Hiding it stops the play.
+/// The controls of a playback: first, back, play, forward and last (Home, Left, Space, Right, End), a speed (- and +),
+/// a scrubber and a label. A view passes its `actions()` to `addActions`, so that they reach the menu. Hiding the bar
+/// stops the playback.
 class TransportBar : public QWidget {
     Q_OBJECT
 
@@ -26,23 +25,23 @@ public:
     /// Shows a position from 0 to `last`, with a label. It never signals.
     void display(Index position, Index last, const QString& label);
 
-    /// The same, labelled with the step.
+    /// Shows a position, labelled with the step.
     void displayStep(Index position, Index last);
     /// Adds a button after the five, such as "Next carry".
     void addButton(QAction* action);
 
-    /// By default back, forward and play go one position a tick. A stepper takes their place: it goes that many ticks
-    /// (back, if negative) and answers whether there was anywhere to go.
+    /// Replaces how back, forward and play move, which by default is one position a tick. The stepper goes that many
+    /// ticks (back, if negative) and returns whether there was anywhere to go.
     void setStepper(std::function<bool(Index ticks)> stepper) { stepper_ = std::move(stepper); }
 
     bool isPlaying() const { return timer_.isActive(); }
     void setPlaying(bool isPlaying);
-    /// In ticks a second. Setting it takes the first speed on offer that is no slower.
+    /// The speed in ticks a second. Setting it takes the first speed on offer that is no slower.
     double speed() const;
     void setSpeed(double ticksPerSecond);
 
 Q_SIGNALS:
-    /// The user, or the play, went there.
+    /// The user or the playback moved to this position.
     void moved(stridescope::Index position);
 
 protected:
@@ -54,10 +53,10 @@ private:
     bool advance(Index ticks);
     void playFrame();
 
-    QHBoxLayout* buttons_;
-    QComboBox* speed_;
+    QHBoxLayout* buttons_ = new QHBoxLayout;
+    QComboBox* speed_ = new QComboBox;
     Scrubber* scrubber_;
-    QLabel* label_;
+    QLabel* label_ = makeLabel();
     QAction* play_ = nullptr;
     std::function<bool(Index)> stepper_;
     QTimer timer_;

@@ -24,11 +24,7 @@ View::View(Selection& selection, QString key, QString title)
 }
 
 QAction* View::addCommand(const QString& text, const QKeySequence& shortcut, const std::function<void()>& run) {
-    auto* action = new QAction(text, this);
-    action->setShortcut(shortcut);
-    connect(action, &QAction::triggered, this, run);
-    addAction(action);
-    return action;
+    return addAction(text, shortcut, this, run);
 }
 
 int View::newMergeKey() {

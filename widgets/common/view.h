@@ -9,12 +9,11 @@
 namespace stridescope {
 
 /// One tab of the window. It draws the Selection, and asks through signals for anything that changes the worksheet.
-/// app/desktop/views.cpp lists the tabs.
 class View : public QWidget {
     Q_OBJECT
 
 public:
-    /// One for each signal of the Selection, and one for the theme.
+    /// What `refresh` has to catch up with: a flag for each signal of the Selection, and one for the theme.
     enum Change {
         EvaluationChanged = 1,
         OperationChanged = 2,
@@ -34,8 +33,8 @@ public:
     const QString& key() const { return key_; }
     const QString& title() const { return title_; }
 
-    /// What a session or a lesson page keeps of it, besides the Selection. It is restored after the Selection is,
-    /// perhaps while hidden, and from a file: any key may be missing or wrong.
+    /// Returns what a session or a lesson page keeps of the view, besides the Selection. It is restored after the
+    /// Selection, perhaps while the view is hidden, and from a file: any key may be missing or wrong.
     virtual QJsonObject state() const { return {}; }
     virtual void restoreState(const QJsonObject& /*state*/) {}
 
@@ -50,7 +49,7 @@ public:
 Q_SIGNALS:
     /// Adds a line after the line `after`, or at the end for 0, and chooses it.
     void lineRequested(const QString& text, stridescope::LineId after = 0);
-    /// Rewrites that follow each other with the same key from `newMergeKey` are one undo step. 0 never merges.
+    /// Replaces a line's text. Successive rewrites with one key from `newMergeKey` are one undo step; 0 never merges.
     void rewriteRequested(stridescope::LineId line, const QString& text, int mergeKey = 0);
     void settingsRequested(const stridescope::Settings& settings, int mergeKey = 0);
     void rerunRequested(stridescope::LineId line);
@@ -63,12 +62,11 @@ protected:
     /// and gets all that it missed in one call when it is shown; the first call has every flag.
     virtual void refresh(Changes changes) = 0;
 
-    /// The window lists a view's `actions()` in a menu and on the sheet of shortcuts. Their keys work anywhere in the
-    /// window while the view is shown, except where text is typed. The window's own keys have Ctrl or Alt, or are F
-    /// keys.
+    /// Adds a command to the view's menu and to the list of shortcuts. Its key works anywhere in the window while the
+    /// view is shown, except where text is typed. The window's own keys have Ctrl or Alt, or are F keys.
     QAction* addCommand(const QString& text, const QKeySequence& shortcut, const std::function<void()>& run);
 
-    /// Take one when a drag begins.
+    /// Returns a key that makes the rewrites of one drag a single undo step.
     static int newMergeKey();
 
     void showEvent(QShowEvent* event) override;

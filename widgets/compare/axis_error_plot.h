@@ -35,7 +35,7 @@ private:
     void draw();
     void addChart(int axis);
     double heightOf(const ErrorTally& bin) const;
-    /// The highest bin within a few pixels, so that a thin spike can be hit.
+    /// Finds the highest bin within a few pixels, so that a thin spike can be hit.
     std::optional<Spot> spotAt(const QPointF& point) const;
 
     std::vector<AxisErrors> axes_;

@@ -1,11 +1,9 @@
 #include "widgets/compare/compare_inspector.h"
 
-#include <QComboBox>
 #include <QFormLayout>
 #include <QJsonArray>
 #include <QLineEdit>
 
-#include "widgets/common/problem_label.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
@@ -66,14 +64,7 @@ QJsonObject CompareOptions::toJson() const {
 }
 
 CompareInspector::CompareInspector(Selection& selection, QWidget* parent)
-    : QWidget(parent),
-      notes_(new Notes(selection)),
-      relative_(makeField("rtol")),
-      absolute_(makeField("atol")),
-      pairing_(new QWidget),
-      order_(new QComboBox),
-      renamings_(makeField(tr("Renaming rules"))),
-      problem_(makeProblemLabel()) {
+    : QWidget(parent), notes_(new Notes(selection)) {
     order_->setAccessibleName(tr("Order"));
     order_->addItems({tr("Natural order"), tr("The file's own order")});
     connect(order_, &QComboBox::activated, this, &CompareInspector::takeTyped);

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <QComboBox>
 #include <QJsonObject>
+#include <QWidget>
 
 #include "widgets/common/notes.h"
+#include "widgets/common/problem_label.h"
 #include "widgets/compare/pair_study.h"
 
-class QComboBox;
-class QLabel;
 class QLineEdit;
 
 namespace stridescope {
@@ -16,9 +17,9 @@ struct CompareOptions {
     ToleranceChoice tolerance;
     PairingRules rules;
 
-    /// What is missing or wrong takes its default.
+    /// Reads the options. One that is missing or wrong takes its default.
     static CompareOptions fromJson(const QJsonObject& json);
-    /// Without what has its default.
+    /// Writes the options that differ from their defaults.
     QJsonObject toJson() const;
 
     bool operator==(const CompareOptions&) const = default;
@@ -31,7 +32,7 @@ class CompareInspector : public QWidget {
 public:
     CompareInspector(Selection& selection, QWidget* parent);
 
-    /// It has no figures until the study has its report.
+    /// Shows the figures of a pair, once the study has its report.
     void display(const PairStudy& study);
     void showOptions(const CompareOptions& options);
     void offerPairing(bool isOffered) { pairing_->setVisible(isOffered); }
@@ -48,12 +49,12 @@ private:
 
     CompareOptions options_;
     Notes* notes_;
-    QLineEdit* relative_;
-    QLineEdit* absolute_;
-    QWidget* pairing_;
-    QComboBox* order_;
-    QLineEdit* renamings_;
-    QLabel* problem_;
+    QLineEdit* relative_ = makeField("rtol");
+    QLineEdit* absolute_ = makeField("atol");
+    QWidget* pairing_ = new QWidget;
+    QComboBox* order_ = new QComboBox;
+    QLineEdit* renamings_ = makeField(tr("Renaming rules"));
+    QLabel* problem_ = makeProblemLabel();
 };
 
 }  // namespace stridescope

@@ -1,19 +1,12 @@
 #include "widgets/compare/compare_source.h"
 
-#include <QDir>
 #include <set>
 
 #include "widgets/common/qt_text.h"
+#include "widgets/common/selection.h"
 
 namespace stridescope {
 namespace {
-
-std::vector<Evaluation::Binding> tensorBindingsOf(const Evaluation& evaluation) {
-    std::vector<Evaluation::Binding> bindings = evaluation.bindingsBefore(evaluation.lines().size());
-    std::erase_if(bindings,
-                  [](const auto& binding) { return !binding.value || !binding.value->template as<Tensor>(); });
-    return bindings;
-}
 
 std::vector<CompareSource> filesLoadedBy(const Evaluation& evaluation) {
     std::vector<CompareSource> files;
@@ -33,7 +26,7 @@ CompareSource sourceOfBinding(const Evaluation::Binding& binding) {
 }  // namespace
 
 CompareSource CompareSource::file(const QString& path) {
-    return {Kind::File, QDir::cleanPath(QDir().absoluteFilePath(path))};
+    return {Kind::File, qPath(absolutePathOf(path))};
 }
 
 CompareSource CompareSource::fromJson(const QJsonObject& json) {

@@ -21,7 +21,7 @@ struct CompareSource {
 
     /// The name, or the path's last part.
     QString title() const;
-    /// What a Name stands for at the end of the worksheet.
+    /// Returns the tensor that a Name stands for at the end of the worksheet.
     Result<Tensor> tensorIn(const Evaluation& evaluation) const;
 
     bool operator==(const CompareSource&) const = default;
@@ -30,11 +30,11 @@ struct CompareSource {
 /// The reference, then the suspect.
 using CompareSources = std::array<CompareSource, 2>;
 
-/// The files that the worksheet loads, then its names that hold tensors.
+/// Lists the files that the worksheet loads, and then its names that hold tensors.
 std::vector<CompareSource> sourcesIn(const Evaluation& evaluation);
 
-/// What is most likely to be compared: two files if the worksheet does nothing but load from them; else the chosen
-/// tensor as the suspect, and the nearest other one with as many cells as its reference.
+/// Guesses what to compare: two files if the worksheet does nothing but load from them; else the chosen tensor as the
+/// suspect, and the nearest other one with as many cells as its reference.
 CompareSources likelySources(const Evaluation& evaluation, LineId chosen);
 
 }  // namespace stridescope

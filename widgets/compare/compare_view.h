@@ -17,8 +17,7 @@ class PairList;
 class PairPictures;
 class SourceBar;
 
-/// Two tensors of the worksheet or two whole files: which pairs differ, where, by how much, and what fixes them.
-/// Its widgets are put together in compare_view_parts.cpp.
+/// Compares two tensors or two whole files: which pairs differ, where, by how much, and what fixes them.
 class CompareView : public View {
     Q_OBJECT
 
@@ -26,10 +25,12 @@ public:
     explicit CompareView(Selection& selection);
 
     void choose(const CompareSources& sources);
-    /// None while the sides follow the worksheet.
+    /// Returns the sides that the user chose, or none while they follow the worksheet.
     CompareSources chosenSources() const { return areSourcesChosen_ ? sources_ : CompareSources(); }
-    /// A side that is still as in `before` becomes as in `after`. The pair and the zoom stay.
+    /// Changes each side that is still as in `before` to that of `after`. The pair and the zoom stay.
     void replaceSources(const CompareSources& before, const CompareSources& after);
+    /// Compares again if a side is a file, whether or not that has changed.
+    void reload();
 
     QJsonObject state() const override;
     void restoreState(const QJsonObject& state) override;

@@ -3,30 +3,17 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QClipboard>
-#include <QComboBox>
 #include <QLabel>
 #include <QToolButton>
 
-#include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
 
-FindingPanel::FindingPanel(QWidget* parent)
-    : QWidget(parent),
-      headline_(makeLabel({}, TextRole::Heading)),
-      detail_(makeLabel()),
-      caveat_(makeLabel({}, TextRole::Caption)),
-      buttons_(new QWidget),
-      choices_(new QComboBox),
-      code_(makeLabel({}, TextRole::Code)) {
+FindingPanel::FindingPanel(QWidget* parent) : QWidget(parent) {
     setRole(this, TextRole::Panel);
-    const QStringList names{tr("Verdict"), tr("Finding"), tr("Caveat"), tr("Fix")};
-    int number = 0;
     for (QLabel* label : {headline_, detail_, caveat_, code_}) {
-        label->setAccessibleName(names[number++]);
-        label->setWordWrap(true);
         label->setTextInteractionFlags(Qt::TextSelectableByMouse);
         // A long name without spaces must not widen the window.
         label->setMinimumWidth(1);
@@ -37,14 +24,9 @@ FindingPanel::FindingPanel(QWidget* parent)
     auto* row = new QHBoxLayout(buttons_);
     row->setContentsMargins({});
     row->addWidget(choices_);
-    const auto offer = [&](const QString& text, const std::function<void()>& run) {
-        auto* action = new QAction(text, this);
-        connect(action, &QAction::triggered, this, run);
-        row->addWidget(makeButton(action));
-    };
-    offer(tr("Add to worksheet"), [this] { Q_EMIT fixTaken(Fix(chosenFix())); });
-    offer(tr("Copy NumPy"), [this] { copy(Notation::NumPy); });
-    offer(tr("Copy PyTorch"), [this] { copy(Notation::PyTorch); });
+    row->addWidget(makeButton(addAction(tr("Add to worksheet"), this, [this] { Q_EMIT fixTaken(Fix(chosenFix())); })));
+    row->addWidget(makeButton(addAction(tr("Copy NumPy"), this, [this] { copy(Notation::NumPy); })));
+    row->addWidget(makeButton(addAction(tr("Copy PyTorch"), this, [this] { copy(Notation::PyTorch); })));
 
     auto* header = new QHBoxLayout;
     header->addWidget(headline_, 1);

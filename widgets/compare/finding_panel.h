@@ -1,16 +1,15 @@
 #pragma once
 
+#include <QComboBox>
 #include <QWidget>
 
 #include "engine/compare/diagnosis/fix.h"
 #include "engine/compare/tolerance.h"
-
-class QComboBox;
-class QLabel;
+#include "widgets/common/controls.h"
 
 namespace stridescope {
 
-/// The answer in a sentence or two and, if there are fixes, one of them with buttons to take it.
+/// The result of a comparison in a sentence or two and, if there are fixes, one of them with buttons to take it.
 class FindingPanel : public QWidget {
     Q_OBJECT
 
@@ -22,7 +21,7 @@ public:
         std::vector<Fix> fixes;
         /// What the fixes call the suspect.
         std::string name = "b";
-        /// One within which there would be a fix.
+        /// A tolerance within which there would be a fix.
         std::optional<Tolerance> widerTolerance;
 
         bool operator==(const Finding&) const = default;
@@ -31,7 +30,7 @@ public:
     explicit FindingPanel(QWidget* parent = nullptr);
 
     void display(Finding finding);
-    /// For a headline with buttons and two lines below it, also while it has less to say.
+    /// Reserves the height of a headline with buttons and two lines below it, also while there is less to say.
     void setKeepsRoom(bool keepsRoom);
 
 Q_SIGNALS:
@@ -45,13 +44,13 @@ private:
 
     Finding finding_;
     bool keepsRoom_ = false;
-    QLabel* headline_;
-    QLabel* detail_;
-    QLabel* caveat_;
-    QWidget* buttons_;
+    QLabel* headline_ = makeParagraph(tr("Verdict"), TextRole::Heading);
+    QLabel* detail_ = makeParagraph(tr("Finding"));
+    QLabel* caveat_ = makeParagraph(tr("Caveat"), TextRole::Caption);
+    QWidget* buttons_ = new QWidget;
     QWidget* widen_ = nullptr;
-    QComboBox* choices_;
-    QLabel* code_;
+    QComboBox* choices_ = new QComboBox;
+    QLabel* code_ = makeParagraph(tr("Fix"), TextRole::Code);
 };
 
 }  // namespace stridescope

@@ -3,23 +3,15 @@
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QLabel>
-#include <QPushButton>
 #include <QScopedValueRollback>
-#include <QTableView>
 #include <QToolButton>
 
-#include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
 
-PairList::PairList(PairModel& model, QWidget* parent)
-    : QWidget(parent),
-      model_(model),
-      table_(new QTableView),
-      summary_(makeLabel({}, TextRole::Caption)),
-      suggestion_(new QPushButton) {
+PairList::PairList(PairModel& model, QWidget* parent) : QWidget(parent), model_(model) {
     table_->setAccessibleName(tr("Pairs"));
     table_->setModel(&model);
     table_->setSelectionBehavior(QAbstractItemView::SelectRows);
@@ -31,8 +23,6 @@ PairList::PairList(PairModel& model, QWidget* parent)
     table_->horizontalHeader()->hide();
     table_->verticalHeader()->hide();
     table_->horizontalHeader()->setSectionResizeMode(PairModel::NameColumn, QHeaderView::Stretch);
-    summary_->setAccessibleName(tr("How many differ"));
-    summary_->setWordWrap(true);
     suggestion_->setAccessibleName(tr("Suggested renaming"));
     suggestion_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 

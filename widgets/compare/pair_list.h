@@ -1,12 +1,10 @@
 #pragma once
 
-#include <QWidget>
+#include <QPushButton>
+#include <QTableView>
 
+#include "widgets/common/controls.h"
 #include "widgets/compare/pair_model.h"
-
-class QLabel;
-class QPushButton;
-class QTableView;
 
 namespace stridescope {
 
@@ -17,7 +15,7 @@ class PairList : public QWidget {
 public:
     explicit PairList(PairModel& model, QWidget* parent = nullptr);
 
-    /// Marks it, without a signal.
+    /// Highlights a row, and emits no signal.
     void showRow(int row);
 
     QSize sizeHint() const override;
@@ -30,9 +28,9 @@ private:
     void showSummary();
 
     PairModel& model_;
-    QTableView* table_;
-    QLabel* summary_;
-    QPushButton* suggestion_;
+    QTableView* table_ = new QTableView;
+    QLabel* summary_ = makeParagraph(tr("How many differ"), TextRole::Caption);
+    QPushButton* suggestion_ = new QPushButton;
     bool isMarking_ = false;
 };
 

@@ -25,9 +25,9 @@ ListingOrFailure listPairs(const std::array<PairModel::Opener, 2>& openers, cons
 void PairModel::start(std::array<Opener, 2> openers, PairingRules rules, ToleranceChoice tolerance) {
     clear();
     const auto scan = [openers = std::move(openers), rules = std::move(rules), tolerance](
-                          RunControl& control, const std::function<void(ScanNews)>& tell) {
+                          RunControl& control, const std::function<void(ScanNews)>& publish) {
         const ListingOrFailure listing = listPairs(openers, rules, tolerance, control);
-        tell(listing);
+        publish(listing);
         if (!listing || (*listing)->pairing.pairs.size() == 1) return;
         const auto& [references, suspects] = (*listing)->sides;
         int row = 0;
@@ -35,7 +35,7 @@ void PairModel::start(std::array<Opener, 2> openers, PairingRules rules, Toleran
             if (control.isCancelled()) return;
             Result<PairReport> report = reportOn(references, suspects, pair, tolerance, control);
             if (report) report->dropAxes();
-            tell(std::pair(row++, std::move(report)));
+            publish(std::pair(row++, std::move(report)));
         }
     };
     job_.startReporting<ScanNews>(scan, [this](ScanNews news) {

@@ -26,22 +26,22 @@ public:
 
     using QAbstractTableModel::QAbstractTableModel;
 
-    /// A single pair is left to whoever shows it, who tells of it with `setReport`.
+    /// Opens both sides and compares their pairs. A single pair is left to its viewer, which calls `setReport`.
     void start(std::array<Opener, 2> openers, PairingRules rules, ToleranceChoice tolerance);
     void clear();
     void setReport(int row, Result<PairReport> report);
 
-    /// Null until the sides are open, and if `failure` says why they are not.
+    /// The paired sides. Null until they are open, or if `failure` says why they cannot be.
     const std::shared_ptr<const PairListing>& listing() const { return listing_; }
     const std::optional<Failure>& failure() const { return failure_; }
 
     int pairCount() const { return static_cast<int>(reports_.size()); }
     bool isComplete() const { return listing_ && compared_ == pairCount(); }
-    /// Null while it is pending, and for a row that is no pair.
+    /// Returns the report of a row. Null while it is pending, and for a row that is no pair.
     const Result<PairReport>* reportAt(int row) const;
     std::string nameAt(int row) const;
     bool isOnlyInSuspect(int row) const;
-    /// The nearest pair after `row`, or before it for a step of -1, that is known to differ.
+    /// Finds the nearest pair after `row`, or before it for a step of -1, that is known to differ.
     std::optional<int> nextDifference(int row, int step = 1) const;
     /// "3 of 15 pairs differ. 2 tensors have no partner."
     QString summary() const;
@@ -51,7 +51,7 @@ public:
     QVariant data(const QModelIndex& index, int role) const override;
 
 Q_SIGNALS:
-    /// After the model was reset with a listing or a failure.
+    /// The model was reset with a listing or a failure.
     void listed();
     void compared(int row);
 

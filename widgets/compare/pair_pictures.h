@@ -27,14 +27,14 @@ public:
 
     void display(const PairStudy& study);
 
-    /// The reference's, which the others follow.
+    /// The picture of the reference, which the others follow.
     TensorCanvas& leader() const { return *panels_[0].canvas; }
     /// The picture that was last clicked, which keys and buttons zoom.
     TensorCanvas& inFocus() const;
 
-    /// For the owner to place, since it needs more width than the pictures may have.
+    /// The bar of axes. The owner places it, since it needs more width than the pictures may have.
     QWidget* axisBar() const;
-    /// Also for vectors and matrices, which hardly need it.
+    /// Shows the bar of axes for vectors and matrices too, which hardly need it.
     void setKeepsAxisBar(bool keeps) { keepsAxisBar_ = keeps; }
 
     CanvasState state() const;
@@ -45,7 +45,7 @@ Q_SIGNALS:
 
 private:
     struct Panel {
-        /// The tensors lie in different storages, so each has its own, and they are linked by coordinate.
+        /// Each picture has its own, since the tensors lie in different storages. They are linked by coordinate.
         Selection selection;
         TensorCanvas* canvas = nullptr;
         SpanLine* title = nullptr;

@@ -10,7 +10,7 @@ struct PairStudy {
     /// The reference and the suspect; then their error or, if their shapes differ, the suspect after its first fix.
     std::array<std::optional<Tensor>, 3> tensors;
     bool showsFixed = false;
-    /// Of the reference and the suspect.
+    /// The statistics of the reference and of the suspect.
     std::vector<Statistics> statistics;
 
     std::optional<PairReport> report;
@@ -19,8 +19,8 @@ struct PairStudy {
     std::vector<StoragePtr> held;
 };
 
-/// Tells of each stage. `known` is the pair's report if there is one already, which saves the search.
+/// Studies a pair, and publishes each stage. `known` is the pair's report if there is one, which saves the search.
 void studyPair(const PairListing& listing, const Pairing::Pair& pair, std::optional<PairReport> known,
-               RunControl& control, const std::function<void(PairStudy)>& tell);
+               RunControl& control, const std::function<void(PairStudy)>& publish);
 
 }  // namespace stridescope

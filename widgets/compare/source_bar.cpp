@@ -28,9 +28,9 @@ SourceBar::SourceBar(QWidget* parent) : QWidget(parent) {
         row->addWidget(makeLabel(title, TextRole::Title));
         row->addWidget(box, 1);
     }
-    auto* swap = new QAction(tr("Swap the reference and the suspect"), this);
+    QAction* swap =
+        addAction(tr("Swap the reference and the suspect"), this, [this] { Q_EMIT chosen({chosen_[1], chosen_[0]}); });
     swap->setIconText(tr("Swap"));
-    connect(swap, &QAction::triggered, this, [this] { Q_EMIT chosen({chosen_[1], chosen_[0]}); });
     row->addWidget(makeButton(swap));
 }
 

@@ -38,7 +38,7 @@ int writeGifBytes(void* file, const std::uint8_t* bytes, std::size_t count) {
     return 0;
 }
 
-Status encodeGif(std::FILE* file, QSize size, GifPalette& palette, const Stretch& stretch,
+Status encodeGif(std::FILE* file, QSize size, GifPalette& palette, const StepRange& range,
                  const std::function<Result<QImage>(Index frame)>& pictureAt) {
     std::vector<std::uint8_t> colours = palette.bytes();
     CGIF_Config config{.pGlobalPalette = colours.data(),
@@ -52,9 +52,11 @@ Status encodeGif(std::FILE* file, QSize size, GifPalette& palette, const Stretch
         fail(FailureKind::FileError, "A GIF of {} by {} could not be encoded.", size.width(), size.height());
     std::unique_ptr<CGIF, decltype(&cgif_close)> gif(cgif_newgif(&config), cgif_close);
     if (!gif) return broken;
-    for (Index frame = 0; frame < stretch.frames() && std::ferror(file) == 0; ++frame) {
+    for (Index frame = 0; frame < range.frames() && std::ferror(file) == 0; ++frame) {
         std::vector<std::uint8_t> pixels = palette.indicesOf(TRY(pictureAt(frame)).copy(QRect({}, size)));
-        const Index delay = 100 / stretch.framesPerSecond + (frame + 1 == stretch.frames() ? kFinalPause : 0);
+        // At 40 frames a second, delays of 2 and 3 hundredths alternate.
+        const auto startOf = [&](Index each) { return 100 * each / range.framesPerSecond; };
+        const Index delay = startOf(frame + 1) - startOf(frame) + (frame + 1 == range.frames() ? kFinalPause : 0);
         CGIF_FrameConfig next{.pImageData = pixels.data(),
                               .genFlags = CGIF_FRAME_GEN_USE_TRANSPARENCY | CGIF_FRAME_GEN_USE_DIFF_WINDOW,
                               .delay = static_cast<std::uint16_t>(delay)};
@@ -65,17 +67,17 @@ Status encodeGif(std::FILE* file, QSize size, GifPalette& palette, const Stretch
 
 }  // namespace
 
-Result<Stretch> Stretch::allOf(const View& view) {
-    Stretch all{0, TRY(timelineOf(view))->last()};
+Result<StepRange> StepRange::allOf(const View& view) {
+    StepRange all{0, TRY(timelineOf(view))->last()};
     all.keepShort();
     return all;
 }
 
-void Stretch::keepShort() {
+void StepRange::keepShort() {
     every = std::max<Index>(last - first, 0) / kUsualFrames + 1;
 }
 
-Status Stretch::check(const View& view) const {
+Status StepRange::check(const View& view) const {
     const Index steps = TRY(timelineOf(view))->last() + 1;
     if (first < 0 || std::max(first, last) >= steps) {
         return fail(FailureKind::InvalidArgument, "There is no step {}: the steps go from 0 to {}.",
@@ -89,19 +91,19 @@ Status Stretch::check(const View& view) const {
                     framesPerSecond);
     if (frames() <= kMaxFrames) return {};
     return fail(FailureKind::LimitExceeded,
-                "That is {} frames, and the limit is {}. Take {} steps a frame, or a shorter stretch.",
+                "That is {} frames, and the limit is {}. Take {} steps a frame, or a shorter range.",
                 groupedText(frames()), groupedText(kMaxFrames), groupedText((last - first) / kMaxFrames + 1));
 }
 
-Status exportAnimation(View& view, const Stretch& stretch, const QString& path, const ExportProgress& progress) {
-    TRY(stretch.check(view));
+Status exportAnimation(View& view, const StepRange& range, const QString& path, const ExportProgress& progress) {
+    TRY(range.check(view));
     Scrubber& timeline = *TRY(timelineOf(view));
     QWidget& figure = *view.figure();
     const BareFigure bare(figure);
     const auto putBack = qScopeGuard([&, position = timeline.position()] { timeline.moveTo(position); });
     double done = 0;
     const auto pictureAt = [&](Index frame) -> Result<QImage> {
-        timeline.moveTo(stretch.first + frame * stretch.every);
+        timeline.moveTo(range.first + frame * range.every);
         TRY(settle(figure, [&] { return !progress || progress(done); }));
         return pictureOf(figure, 1);
     };
@@ -110,10 +112,10 @@ Status exportAnimation(View& view, const Stretch& stretch, const QString& path, 
         std::vector<QImage> samples;
         samples.reserve(kPaletteSamples);
         for (Index k = 0; k < kPaletteSamples; ++k)
-            samples.push_back(TRY(pictureAt((stretch.frames() - 1) * k / (kPaletteSamples - 1))));
+            samples.push_back(TRY(pictureAt((range.frames() - 1) * k / (kPaletteSamples - 1))));
         GifPalette palette(samples);
-        return encodeGif(file, samples.front().size(), palette, stretch, [&](Index frame) {
-            done = static_cast<double>(frame) / stretch.frames();
+        return encodeGif(file, samples.front().size(), palette, range, [&](Index frame) {
+            done = static_cast<double>(frame) / range.frames();
             return pictureAt(frame);
         });
     });

@@ -12,7 +12,7 @@ public:
     CodeNotes(const Selection& selection, std::function<void()> onChange)
         : selection_(selection), onChange_(std::move(onChange)) {}
 
-    /// Adds nothing until the code of the line as it now stands is there.
+    /// Appends the two sections, or nothing while the code of the line is still being generated.
     void appendTo(std::vector<NoteSection>& sections);
 
 private:

@@ -4,7 +4,6 @@
 
 #include <QBuffer>
 #include <QClipboard>
-#include <QFileInfo>
 #include <QGuiApplication>
 #include <QPdfWriter>
 
@@ -121,32 +120,25 @@ QImage pictureOf(QWidget& figure, double scale) {
 }
 
 Status exportFigure(QWidget& figure, const QString& title, const QString& path, const ExportProgress& progress) {
-    const QString format = QFileInfo(path).suffix().toLower();
+    const QString format = suffixOf(path);
     const auto encode = format == "png" ? pngOf : format == "svg" ? svgOf : format == "pdf" ? pdfOf : nullptr;
     if (encode == nullptr) {
-        return fail(FailureKind::InvalidArgument,
-                    "{} must end in .png, .svg or .pdf, or in .gif for a stretch of steps.", path.toStdString());
+        return fail(FailureKind::InvalidArgument, "{} must end in .png, .svg or .pdf, or in .gif for a range of steps.",
+                    pathOf(path).string());
     }
     const std::unique_ptr<BareFigure> bare = TRY(settledBare(figure, progress));
     const QByteArray bytes = encode(figure, title);
     if (bytes.isEmpty()) {
         return fail(FailureKind::CapacityExceeded, "{} is not written: a picture of {} by {} could not be made.",
-                    path.toStdString(), figure.width(), figure.height());
+                    pathOf(path).string(), figure.width(), figure.height());
     }
-    return replaceFileWith(path, bytes);
+    return platform::replaceFileWith(pathOf(path), bytes.toStdString());
 }
 
 Status copyFigure(QWidget& figure, const ExportProgress& progress) {
     const std::unique_ptr<BareFigure> bare = TRY(settledBare(figure, progress));
     QGuiApplication::clipboard()->setImage(pictureOf(figure, kSharpScale));
     return {};
-}
-
-Status replaceFileWith(const QString& path, const QByteArray& bytes) {
-    return platform::replaceFile(pathOf(path), [&](std::FILE* file) {
-        std::fwrite(bytes.constData(), 1, bytes.size(), file);
-        return Status();
-    });
 }
 
 }  // namespace stridescope

@@ -12,9 +12,9 @@ class GifPalette {
 public:
     explicit GifPalette(const std::vector<QImage>& samples);
 
-    /// Red, green and blue of each colour.
+    /// Returns the red, green and blue of each colour.
     std::vector<std::uint8_t> bytes() const;
-    /// The nearest colour of each pixel, row by row.
+    /// Returns the index of the nearest colour for each pixel, row by row.
     std::vector<std::uint8_t> indicesOf(const QImage& picture);
 
 private:

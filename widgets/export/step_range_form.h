@@ -13,16 +13,16 @@ namespace stridescope {
 /// Asks which steps to animate. It can be accepted only while they are possible.
 class StepRangeForm : public QDialog {
 public:
-    StepRangeForm(const View& view, const Stretch& stretch, QWidget* parent);
+    StepRangeForm(const View& view, const StepRange& range, QWidget* parent);
 
-    const Stretch& stretch() const { return stretch_; }
+    const StepRange& range() const { return range_; }
 
 private:
     Status read();
 
     const View& view_;
-    Stretch stretch_;
-    /// In the order of a Stretch's members. They take text, since a spin box ends at 2^31.
+    StepRange range_;
+    /// A field for each member of a StepRange. They take text, since a spin box ends at 2^31.
     std::array<QLineEdit*, 4> fields_{};
 };
 

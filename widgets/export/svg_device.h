@@ -8,8 +8,8 @@
 
 namespace stridescope {
 
-/// Paint on it, end the painter, and take the SVG. Text stays text. It stands in for QSvgGenerator, which in Qt 6.4
-/// ignores clipping, so that curves and scrolled grids would spill over their neighbours.
+/// A paint device that writes SVG, complete once its painter has ended. Text stays text. It stands in for
+/// QSvgGenerator, which in Qt 6.4 ignores clipping, so that curves and grids would spill over their neighbours.
 class SvgDevice : public QPaintDevice {
 public:
     SvgDevice(QSize size, const QString& title);

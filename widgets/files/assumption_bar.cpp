@@ -4,10 +4,8 @@
 #include <QLabel>
 #include <QMenu>
 #include <QPainter>
-#include <QPushButton>
 
 #include "engine/syntax/load_line.h"
-#include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
@@ -33,10 +31,7 @@ QString titleOf(const io::Reading& reading) {
     return QObject::tr("As assumed");
 }
 
-AssumptionBar::AssumptionBar(const Selection& selection)
-    : selection_(selection), text_(makeLabel()), change_(new QPushButton(tr("Read it otherwise"))) {
-    text_->setAccessibleName(tr("Assumption"));
-    text_->setWordWrap(true);
+AssumptionBar::AssumptionBar(const Selection& selection) : selection_(selection) {
     change_->setMenu(new QMenu(change_));
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(theme().px(14), theme().px(6), theme().px(10), theme().px(6));

@@ -1,17 +1,15 @@
 #pragma once
 
-#include <QWidget>
+#include <QPushButton>
 
 #include "engine/io/tensor_file.h"
+#include "widgets/common/controls.h"
 #include "widgets/common/job.h"
 #include "widgets/common/selection.h"
 
-class QLabel;
-class QPushButton;
-
 namespace stridescope {
 
-/// A reading in words: "As float16", "With a decimal comma".
+/// Describes a reading: "As float16", "With a decimal comma".
 QString titleOf(const io::Reading& reading);
 
 /// Says what the chosen line had to assume about its file, or could not decide, and offers the other readings.
@@ -34,8 +32,8 @@ private:
 
     const Selection& selection_;
     LineResultPtr line_;
-    QLabel* text_;
-    QPushButton* change_;
+    QLabel* text_ = makeParagraph(tr("Assumption"));
+    QPushButton* change_ = new QPushButton(tr("Read it otherwise"));
     Job asking_;
 };
 

@@ -9,19 +9,19 @@
 
 namespace stridescope {
 
-/// Notices when files are no longer what they were when they were read. It asks at intervals and off the GUI thread,
-/// which also works where the system tells nothing: on network drives, and for a file that is yet to appear.
+/// Notices when files have changed since they were read. It polls off the GUI thread, which also works where the system
+/// sends no events: on network drives, and for a file that is yet to appear.
 class ChangeWatch : public QObject {
     Q_OBJECT
 
 public:
     using Stamps = std::map<std::filesystem::path, platform::FileStamp>;
 
-    /// `asRead` is asked before each look. While it answers no files, nothing is looked at.
+    /// `asRead` returns the files to watch, and is called before each poll.
     explicit ChangeWatch(std::function<Stamps()> asRead);
 
 Q_SIGNALS:
-    /// Once for each new state of a file: when it has come to rest, or has kept changing for a few seconds.
+    /// A file changed, and has come to rest or has kept changing for a few seconds. Each new state is reported once.
     void changed(const std::filesystem::path& path, bool exists);
 
 private:

@@ -45,14 +45,12 @@ void examineMembers(const io::TensorFile& file, const std::vector<int>& members,
 }  // namespace
 
 FileBrowser::FileBrowser()
-    : members_(new MemberModel), tree_(new MemberTree(*members_)), remark_(makeLabel()), watch_([this] {
+    : members_(new MemberModel), tree_(new MemberTree(*members_)), remark_(makeParagraph(tr("Remark"))), watch_([this] {
           const bool isWatched = listing_ && isVisible() && !reading_.isRunning();
           return isWatched ? ChangeWatch::Stamps{{listing_->path, listing_->stamp}} : ChangeWatch::Stamps();
       }) {
     setRole(this, TextRole::Panel);
     members_->setParent(tree_);
-    remark_->setAccessibleName(tr("Remark"));
-    remark_->setWordWrap(true);
     remark_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     remark_->setMargin(theme().px(6));
     auto* column = new QVBoxLayout(this);
@@ -118,6 +116,10 @@ void FileBrowser::offer(const std::filesystem::path& path) {
     if (!listing_ && isVisible() && !reading_.isRunning()) read(path);
 }
 
+void FileBrowser::reload() {
+    if (listing_ && !reading_.isRunning()) read(listing_->path);
+}
+
 void FileBrowser::read(const std::filesystem::path& path) {
     reading_.start([path](RunControl& control) { return FileListing::read(path, control); },
                    [this](FileListing listing) { present(std::move(listing)); });
@@ -161,7 +163,7 @@ void FileBrowser::narrow() {
 void FileBrowser::load() {
     std::vector<std::size_t> chosen = tree_->chosenMembers();
     const std::shared_ptr<const FileOutline> outline = members_->outline();
-    // A line for one that cannot be read is worth having only if an argument can mend it.
+    // A line for one that cannot be read is worth having only if an argument can fix it.
     std::erase_if(chosen, [&](std::size_t member) {
         return outline->file().members()[member].failure && outline->file().members()[member].alternatives.empty();
     });

@@ -24,10 +24,12 @@ class FileBrowser : public QWidget {
 public:
     FileBrowser();
 
-    /// The path is absolute, here and below.
+    /// Lists the tensors of a file. The path is absolute, here and below.
     void present(FileListing listing);
     /// Adds a file to those that can be chosen.
     void offer(const std::filesystem::path& path);
+    /// Reads the listed file again, whether or not it has changed.
+    void reload();
 
     QSize sizeHint() const override;
 

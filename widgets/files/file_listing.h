@@ -5,13 +5,13 @@
 
 namespace stridescope {
 
-/// A file as its headers were read.
+/// The tensors that a file's headers list, with the file's stamp at that time.
 struct FileListing {
     std::filesystem::path path;
     platform::FileStamp stamp;
     Result<std::shared_ptr<const FileOutline>> outline;
 
-    /// Not for the GUI thread.
+    /// Reads the headers, which may take too long for the GUI thread.
     static FileListing read(const std::filesystem::path& path, RunControl& control);
 };
 

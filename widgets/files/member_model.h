@@ -36,16 +36,16 @@ public:
 
     /// What is known of a tensor, a group or the whole file.
     struct Health {
-        /// Of the tensors examined so far. A group has no mean or deviation.
+        /// The statistics of the tensors examined so far. A group has no mean or deviation.
         Statistics statistics;
         Index examined = 0;
-        /// Those with NaN or infinities, and those that cannot be read.
+        /// How many tensors hold NaN or infinities, or cannot be read.
         Index unhealthy = 0;
         /// For a tensor, why it cannot be read.
         std::string failure;
     };
 
-    /// May be null. What was found is forgotten; the order and the narrowing stay.
+    /// Lists another file, or none for null. The findings are forgotten; the order and the filter stay.
     void setOutline(std::shared_ptr<const FileOutline> outline);
     const std::shared_ptr<const FileOutline>& outline() const { return outline_; }
 
@@ -54,15 +54,15 @@ public:
     bool isTree() const { return sortColumn_ == Name && sortOrder_ == Qt::AscendingOrder && !isNarrowed(); }
     bool isNarrowed() const { return onlyUnhealthy_ || !search_.trimmed().isEmpty(); }
 
-    /// A tensor that was examined already is passed over.
+    /// Stores the statistics of some tensors, apart from those that have them already.
     void record(const std::vector<Finding>& findings);
-    /// Takes FileOutline::kRoot too.
+    /// Returns the health of a node, or of the whole file for FileOutline::kRoot.
     const Health& healthOf(int node) const { return health_[node + 1]; }
 
     static int nodeOf(const QModelIndex& index) {
         return index.isValid() ? static_cast<int>(index.internalId()) : FileOutline::kRoot;
     }
-    /// Invalid if the node is not listed.
+    /// Returns the index of a node, which is invalid if the node is not listed.
     QModelIndex indexOf(int node) const;
 
     QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
@@ -79,14 +79,14 @@ private:
     void adopt(std::vector<int> list);
     void rearrange();
 
-    /// What the column sorts by. Empty where it shows nothing.
+    /// Returns the number that the column sorts by, or nothing for an empty cell.
     std::optional<double> numberAt(int node, int column) const;
     QString textAt(int node, int column) const;
     QString toolTipAt(int node, int column) const;
     QVariant colourAt(int node, int column) const;
 
     std::shared_ptr<const FileOutline> outline_;
-    /// The root's, and then that of each node.
+    /// The health of the root, and then that of each node.
     std::vector<Health> health_{1};
     QString search_;
     bool onlyUnhealthy_ = false;

@@ -125,12 +125,12 @@ void MemberTree::recall() {
 
 void MemberTree::fitColumns() {
     constexpr std::array<int, MemberModel::kColumns> kWidths{220, 112, 160, 84, 98, 98, 98, 98, 76, 76, 96, 70};
-    constexpr double kMaxStretch = 1.2;
+    constexpr double kMaxScale = 1.2;
     const int designed = theme().px(std::accumulate(kWidths.begin(), kWidths.end(), 0));
-    const double stretch = std::clamp(0.97 * viewport()->width() / designed, 0.95, kMaxStretch);
+    const double scale = std::clamp(0.97 * viewport()->width() / designed, 0.95, kMaxScale);
     int left = viewport()->width();
     for (int column = MemberModel::Dtype; column < MemberModel::kColumns; ++column) {
-        setColumnWidth(column, theme().px(kWidths[column] * stretch));
+        setColumnWidth(column, theme().px(kWidths[column] * scale));
         left -= columnWidth(column);
     }
     setColumnWidth(MemberModel::Name, std::max(left, theme().px(kWidths[MemberModel::Name])));

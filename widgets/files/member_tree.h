@@ -15,14 +15,14 @@ class MemberTree : public QTreeView {
 public:
     explicit MemberTree(MemberModel& members);
 
-    /// For another file: forgets all that, and opens as many groups as make a short list.
+    /// Forgets what was open and chosen, and opens as many groups as make a short list.
     void startAfresh();
 
-    /// In the order of the file.
+    /// Returns the chosen tensors in the order of the file.
     std::vector<std::size_t> chosenMembers() const;
 
 Q_SIGNALS:
-    /// By Enter or a double click.
+    /// The chosen tensors were activated by Enter or a double click.
     void membersActivated();
 
 protected:

@@ -11,7 +11,10 @@ struct ShippedLesson {
     Session session;
 };
 
-/// The lessons in resources/lessons, in the order of their file names.
+/// Returns the lessons of resources/lessons, in the order of their file names.
 const std::vector<ShippedLesson>& shippedLessons();
+
+/// Returns the session that the program starts on.
+Session workedExample();
 
 }  // namespace stridescope

@@ -4,7 +4,6 @@
 #include <QLabel>
 #include <QToolButton>
 
-#include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/lessons/page_text.h"
@@ -50,8 +49,7 @@ QStringList linesOf(const Page& page, const Evaluation& evaluation) {
     return lines;
 }
 
-LessonPanel::LessonPanel(QAction* back, QAction* worksheet, QAction* next)
-    : text_(new PageText), place_(makeLabel({}, TextRole::Caption)) {
+LessonPanel::LessonPanel(QAction* back, QAction* worksheet, QAction* next) : text_(new PageText) {
     setRole(this, TextRole::Panel);
     setMinimumWidth(240);
     text_->setAccessibleName(tr("Lesson page"));

@@ -2,9 +2,8 @@
 
 #include <QWidget>
 
+#include "widgets/common/controls.h"
 #include "widgets/lessons/page.h"
-
-class QLabel;
 
 namespace stridescope {
 
@@ -12,7 +11,7 @@ class PageText;
 
 /// How a page's question ended.
 struct Verdict {
-    /// Empty if the answer was shown without one.
+    /// What the student guessed. Empty if the answer was shown without a guess.
     QString guess;
     /// A failure if the question could not be asked of the worksheet as it is now.
     Result<Question> question;
@@ -20,13 +19,13 @@ struct Verdict {
     bool isRight() const { return question && question->accepts(guess.toStdString()); }
 };
 
-/// A page as it is read: its title, the lines that it is about, its text and, after the guess, the verdict.
+/// Writes a page's title, the lines that it is about, its text and, after the guess, the verdict.
 void writePage(PageText& text, const Page& page, const QStringList& lines, const Verdict* verdict);
 
-/// The text of the lines that lead to a page's own, which is the last.
+/// Returns the text of the lines that lead to a page's own, which comes last.
 QStringList linesOf(const Page& page, const Evaluation& evaluation);
 
-/// The page in hand, with the buttons that turn it.
+/// The current page of a lesson, with the buttons that go back and on.
 class LessonPanel : public QWidget {
 public:
     LessonPanel(QAction* back, QAction* worksheet, QAction* next);
@@ -36,7 +35,7 @@ public:
 
 private:
     PageText* text_;
-    QLabel* place_;
+    QLabel* place_ = makeLabel({}, TextRole::Caption);
 };
 
 }  // namespace stridescope

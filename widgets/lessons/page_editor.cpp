@@ -1,15 +1,10 @@
 #include "widgets/lessons/page_editor.h"
 
-#include <QCheckBox>
-#include <QComboBox>
-#include <QDialogButtonBox>
 #include <QFormLayout>
-#include <QLineEdit>
 #include <QMessageBox>
-#include <QPlainTextEdit>
 #include <QPushButton>
 
-#include "widgets/common/problem_label.h"
+#include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/lessons/page_text.h"
@@ -21,14 +16,7 @@ PageEditor::PageEditor(Page page, std::optional<QJsonObject> windowView, Evaluat
       original_(std::move(page)),
       windowView_(std::move(windowView)),
       evaluation_(std::move(evaluation)),
-      title_(new QLineEdit(original_.title)),
-      text_(new QPlainTextEdit(original_.text)),
-      takesView_(new QCheckBox(tr("Show what the window shows now: line, tab, step and picked cell"), this)),
-      kind_(new QComboBox),
-      prompt_(new QLineEdit(original_.prompt)),
-      explanation_(new QPlainTextEdit(original_.explanation)),
-      preview_(new PageText),
-      problem_(makeProblemLabel()) {
+      preview_(new PageText) {
     setWindowTitle(tr("Lesson page"));
     resize(QSize(theme().px(980), theme().px(560)).boundedTo(parent->size()));
     text_->setPlaceholderText(tr("Markdown: **bold**, *italic*, `code`, lists and tables"));
@@ -52,7 +40,7 @@ PageEditor::PageEditor(Page page, std::optional<QJsonObject> windowView, Evaluat
     form->addRow(QString(), problem_);
     addField(tr("Wording"), prompt_);
     addField(tr("Explanation"), explanation_);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    auto* buttons = closingButtons(*this, QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     accept_ = buttons->button(QDialogButtonBox::Ok);
     auto* grid = new QGridLayout(this);
     grid->setHorizontalSpacing(theme().px(18));
@@ -69,8 +57,6 @@ PageEditor::PageEditor(Page page, std::optional<QJsonObject> windowView, Evaluat
     }
     connect(takesView_, &QCheckBox::toggled, this, &PageEditor::preview);
     connect(kind_, &QComboBox::currentIndexChanged, this, &PageEditor::preview);
-    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     title_->setFocus();
     preview();
 }

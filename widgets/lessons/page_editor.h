@@ -1,23 +1,23 @@
 #pragma once
 
+#include <QCheckBox>
+#include <QComboBox>
 #include <QDialog>
+#include <QLineEdit>
+#include <QPlainTextEdit>
 
 #include "widgets/common/job.h"
+#include "widgets/common/problem_label.h"
 #include "widgets/lessons/lesson_panel.h"
-
-class QCheckBox;
-class QComboBox;
-class QLineEdit;
-class QPlainTextEdit;
 
 namespace stridescope {
 
-/// Where a teacher writes a page, beside a preview with the answer that the engine computes.
+/// The dialog in which a teacher writes a page, beside a preview with the answer that the engine computes.
 class PageEditor : public QDialog {
     Q_OBJECT
 
 public:
-    /// With `windowView`, it offers that in place of the page's own view.
+    /// If there is a `windowView`, the dialog offers it in place of the page's own view.
     PageEditor(Page page, std::optional<QJsonObject> windowView, EvaluationPtr evaluation, QWidget* parent);
 
     Page page() const;
@@ -31,14 +31,14 @@ private:
     Page original_;
     std::optional<QJsonObject> windowView_;
     EvaluationPtr evaluation_;
-    QLineEdit* title_;
-    QPlainTextEdit* text_;
-    QCheckBox* takesView_;
-    QComboBox* kind_;
-    QLineEdit* prompt_;
-    QPlainTextEdit* explanation_;
+    QLineEdit* title_ = new QLineEdit(original_.title);
+    QPlainTextEdit* text_ = new QPlainTextEdit(original_.text);
+    QCheckBox* takesView_ = new QCheckBox(tr("Show what the window shows now: line, tab, step and picked cell"), this);
+    QComboBox* kind_ = new QComboBox;
+    QLineEdit* prompt_ = new QLineEdit(original_.prompt);
+    QPlainTextEdit* explanation_ = new QPlainTextEdit(original_.explanation);
     PageText* preview_;
-    QLabel* problem_;
+    QLabel* problem_ = makeProblemLabel();
     QPushButton* accept_ = nullptr;
     Job posing_;
 };

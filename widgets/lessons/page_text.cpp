@@ -42,7 +42,7 @@ QString unbroken(QString text, bool isCode = false) {
     return text;
 }
 
-/// Builds each stretch's format anew from its emphasis alone, so that no image and no link is left in it.
+/// Builds each fragment's format anew from its emphasis alone, so that no image and no link is left in it.
 void keepOnlyText(QTextDocument& document, double zoom) {
     struct Run {
         int position = 0;

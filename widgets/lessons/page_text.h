@@ -10,20 +10,20 @@ class PageText : public QTextEdit {
 public:
     explicit PageText(QWidget* parent = nullptr);
 
-    /// `write` calls the `add` functions. It is called again when the theme or the room changes, since the type grows
-    /// with the room.
+    /// Sets the function that writes the text through the `add` functions. It is called again when the theme or the
+    /// room changes, since the type grows with the room.
     void setContent(std::function<void()> write);
 
     void addHeading(const QString& text);
     void addMarkdown(const QString& markdown);
-    /// The last of them is marked.
+    /// Adds worksheet lines, and marks the last.
     void addCode(const QStringList& lines);
-    /// On a tint of the colour, which the bold `lead` has too.
+    /// Adds a box on a tint of the colour, which the bold `lead` has too.
     void addCallout(const QString& question, const QString& lead, const QString& text, const QColor& colour);
 
 protected:
     QVariant loadResource(int /*type*/, const QUrl& /*name*/) override { return {}; }
-    /// Plain, so that code from a page can be pasted into the worksheet.
+    /// Copies plain text, so that code from a page can be pasted into the worksheet.
     QMimeData* createMimeDataFromSelection() const override;
     void resizeEvent(QResizeEvent* event) override;
 
@@ -37,7 +37,7 @@ private:
 
     std::function<void()> write_;
     double zoom_ = 1;
-    /// In the document.
+    /// The position of the callout in the document.
     std::optional<int> callout_;
 };
 

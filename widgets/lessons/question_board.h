@@ -15,7 +15,7 @@ public:
     explicit QuestionBoard(QWidget* parent = nullptr);
 
     void display(const QStringList& lines, std::optional<Question> question);
-    /// Empty for an address that is not drawn.
+    /// Returns where an address is drawn, or an empty rectangle.
     QRectF cellRect(Index address) const;
 
 Q_SIGNALS:
@@ -32,14 +32,14 @@ private:
     void addGiven(const Question::Given& given, double left, double width);
     void addGrid(const Tensor& tensor, double left, double width);
     void addStorage(const Tensor& tensor);
-    /// Centred in a new row.
+    /// Adds a text, centred in a new row.
     void addText(const QString& text, int pixels, bool isBold, double gap);
 
     QTransform toWidget() const;
     std::optional<Index> addressAt(const QPointF& point) const;
 
     std::optional<Question> question_;
-    /// In the slide's own units: it has a fixed width, and is `height_` high.
+    /// These are in the slide's own units: it has a fixed width, and is `height_` high.
     std::vector<std::function<void(QPainter&)>> parts_;
     std::map<Index, QRectF> storageCells_;
     double height_ = 0;

@@ -1,23 +1,13 @@
 #include "widgets/lessons/question_stage.h"
 
-#include <QHBoxLayout>
 #include <QLabel>
-#include <QLineEdit>
-#include <QPushButton>
 
-#include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
 
-QuestionStage::QuestionStage(QWidget* parent)
-    : QWidget(parent),
-      board_(new QuestionBoard),
-      field_(new QLineEdit),
-      check_(new QPushButton(tr("Check"))),
-      choices_(new QHBoxLayout),
-      hint_(makeLabel({}, TextRole::Failure)) {
+QuestionStage::QuestionStage(QWidget* parent) : QWidget(parent) {
     setObjectName("questionStage");
     field_->setAccessibleName(tr("Your answer"));
     field_->setMaxLength(200);

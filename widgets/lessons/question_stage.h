@@ -1,11 +1,10 @@
 #pragma once
 
+#include <QHBoxLayout>
+#include <QLineEdit>
+#include <QPushButton>
+#include "widgets/common/controls.h"
 #include "widgets/lessons/question_board.h"
-
-class QHBoxLayout;
-class QLabel;
-class QLineEdit;
-class QPushButton;
 
 namespace stridescope {
 
@@ -16,23 +15,23 @@ class QuestionStage : public QWidget {
 public:
     explicit QuestionStage(QWidget* parent = nullptr);
 
-    /// Without a question it is blank, as it is while one is being computed.
+    /// Shows a question, or nothing while one is being computed.
     void display(const QStringList& lines, const std::optional<Question>& question);
     QuestionBoard& board() const { return *board_; }
 
 Q_SIGNALS:
-    /// Only what the question understands.
+    /// The student entered a guess of the form that the question expects.
     void guessed(const QString& guess);
 
 private:
     void submit();
 
     std::optional<Question> question_;
-    QuestionBoard* board_;
-    QLineEdit* field_;
-    QPushButton* check_;
-    QHBoxLayout* choices_;
-    QLabel* hint_;
+    QuestionBoard* board_ = new QuestionBoard;
+    QLineEdit* field_ = new QLineEdit;
+    QPushButton* check_ = new QPushButton(tr("Check"));
+    QHBoxLayout* choices_ = new QHBoxLayout;
+    QLabel* hint_ = makeLabel({}, TextRole::Failure);
 };
 
 }  // namespace stridescope

@@ -72,7 +72,7 @@ void Card::layOutCode(const Line& line, const LineResult* result, const Operatio
     std::optional<TextSpan> wrong;
     if (result && result->failure && result->failureOrigin == line.id) wrong = result->failure->span;
 
-    // Of a long line it shows the stretch that matters.
+    // Of a long line it shows the part that matters.
     const std::size_t focus = inner ? inner->span.first : wrong ? wrong->first : 0;
     const int first = static_cast<int>(focus > kMaxBytesShown * 3 / 4 ? focus - kMaxBytesShown / 2 : 0);
     const std::string_view whole = line.text;

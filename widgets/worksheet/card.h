@@ -12,9 +12,9 @@ enum class LineProgress { Done, Computing, Waiting };
 
 /// A warning about a line that its result does not hold.
 struct LineMark {
-    /// In place of the line's own.
+    /// Replaces the line's own badge.
     QString badge;
-    /// Below what the card says, if it is not empty.
+    /// Stands below what the card says, unless it is empty.
     QString remark;
 
     bool operator==(const LineMark&) const = default;
@@ -41,7 +41,7 @@ public:
 
     void paint(QPainter& painter, bool hasFocus) const;
 
-    /// That of the chip at this point.
+    /// Returns the operation of the chip at this point.
     std::optional<int> operationAt(const QPointF& point) const;
     /// Whether the point is on the words that lead to the line where a carried failure began.
     bool isLinkAt(const QPointF& point) const;
@@ -61,7 +61,7 @@ private:
     LineSummary summary_;
     QTextLayout code_;
     QPointF codeAt_;
-    /// Of the first character shown, in a line too long to show whole.
+    /// The position of the first character shown, in a line too long to show whole.
     int codeOffset_ = 0;
     std::vector<Chip> chips_;
     std::unique_ptr<QTextLayout> detail_;

@@ -67,11 +67,6 @@ void CardList::setFooterHeight(int height) {
     if (viewportMargins().bottom() != height) setViewportMargins(0, 0, 0, height);
 }
 
-std::optional<std::size_t> CardList::positionOf(LineId line) const {
-    const auto found = std::ranges::find(lines_, line, &Line::id);
-    return found == lines_.end() ? std::nullopt : std::optional<std::size_t>(found - lines_.begin());
-}
-
 void CardList::choosePosition(Index position) {
     if (!lines_.empty()) selection_.choose(lines_[std::clamp<Index>(position, 0, std::ssize(lines_) - 1)].id);
 }

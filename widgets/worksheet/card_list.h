@@ -22,13 +22,12 @@ public:
     void setComputing(std::optional<std::size_t> position);
     void setMarks(const LineMarks& marks);
 
-    std::optional<std::size_t> positionOf(LineId line) const;
-    std::optional<std::size_t> chosenPosition() const { return positionOf(selection_.lineId()); }
+    std::optional<std::size_t> chosenPosition() const { return positionIn(lines_, selection_.lineId()); }
     void choosePosition(Index position);
     void scrollTo(std::size_t position);
 
     const Card& card(std::size_t position) const;
-    /// In the viewport. Empty if the card is out of sight.
+    /// Returns where a card lies in the viewport, or an empty rectangle if it is out of sight.
     QRect cardRect(std::size_t position) const;
     /// Where a further card would start, if the last one is in sight; else the viewport's bottom.
     int contentBottom() const;
@@ -40,7 +39,7 @@ public:
 
 Q_SIGNALS:
     void editRequested(std::size_t position, int cursor);
-    /// `to` is its position afterwards.
+    /// A card was dragged. `to` is its position afterwards.
     void moveRequested(std::size_t from, std::size_t to);
     /// Down was pressed on the last card, or the space below it was clicked.
     void steppedPastEnd();

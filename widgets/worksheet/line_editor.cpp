@@ -2,14 +2,12 @@
 
 #include <QKeyEvent>
 #include <QLabel>
-#include <QListWidget>
 #include <QMimeData>
 #include <QPainter>
 #include <QPlainTextEdit>
 #include <QSyntaxHighlighter>
 
 #include "engine/syntax/line_splitting.h"
-#include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/spans.h"
 #include "widgets/common/theme.h"
@@ -62,11 +60,7 @@ private:
 };
 
 LineEditor::LineEditor(const QString& accessibleName, NameSource names, QWidget* parent)
-    : QFrame(parent),
-      field_(new Field(this)),
-      offers_(new QListWidget(this)),
-      help_(makeLabel({}, TextRole::Caption, this)),
-      nameSource_(std::move(names)) {
+    : QFrame(parent), field_(new Field(this)), nameSource_(std::move(names)) {
     setFocusProxy(field_);
     setFocusPolicy(Qt::ClickFocus);
     field_->setAccessibleName(accessibleName);

@@ -1,16 +1,16 @@
 #pragma once
 
 #include <QFrame>
+#include <QListWidget>
 
 #include "engine/worksheet/completion.h"
+#include "widgets/common/controls.h"
 
-class QLabel;
-class QListWidget;
 class QPlainTextEdit;
 
 namespace stridescope {
 
-/// Where a line is typed: in colour, wrapped, with completions and the help of the function at hand below it.
+/// The field in which a line is typed: in colour, wrapped, with completions and the current function's help below it.
 /// Tab takes a completion. Enter takes one only after the arrow keys chose it, and otherwise ends the line.
 class LineEditor : public QFrame {
     Q_OBJECT
@@ -22,15 +22,15 @@ public:
 
     QPlainTextEdit* field() const { return field_; }
     QString text() const;
-    /// Forgets the editor's own undo steps. A cursor past the end is at the end.
+    /// Replaces the text, and clears the editor's own undo steps. A cursor past the end is at the end.
     void setText(const QString& text, int cursor = std::numeric_limits<int>::max());
-    /// The names that it offers are asked for again when they are next needed.
+    /// Drops the cached names for completion, which are fetched again when they are next needed.
     void forgetNames() { names_.reset(); }
 
     int heightForWidth(int width) const override;
 
 Q_SIGNALS:
-    /// By Enter, or by pasting several lines.
+    /// The line was ended by Enter, or by pasting several lines.
     void entered();
     void escaped();
     /// The focus went elsewhere in the window.
@@ -59,8 +59,8 @@ private:
     void placeParts();
 
     QPlainTextEdit* field_;
-    QListWidget* offers_;
-    QLabel* help_;
+    QListWidget* offers_ = new QListWidget(this);
+    QLabel* help_ = makeLabel({}, TextRole::Caption, this);
     NameSource nameSource_;
     std::optional<std::vector<Evaluation::Binding>> names_;
     Completions completions_;

@@ -15,7 +15,7 @@ struct LineSummary {
     /// "int64 (4, 2, 3) · shares x", or the whole message of a failure.
     QString detail;
     bool isFailure = false;
-    /// Where a carried failure began; else 0.
+    /// The line where an inherited failure began; else 0.
     LineId origin = 0;
 };
 

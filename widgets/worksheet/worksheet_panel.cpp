@@ -38,7 +38,7 @@ WorksheetPanel::WorksheetPanel(const std::vector<Line>& lines, Selection& select
     newLine_->field()->setPlaceholderText(tr("Type a line…"));
     editor_ = new LineEditor(
         tr("Edited line"),
-        [this, namesBefore] { return namesBefore(list_->positionOf(edited_).value_or(0) + (isInserting_ ? 1 : 0)); },
+        [this, namesBefore] { return namesBefore(positionIn(lines_, edited_).value_or(0) + (isInserting_ ? 1 : 0)); },
         this);
     editor_->hide();
 
@@ -133,7 +133,7 @@ void WorksheetPanel::addOrderCommands() {
 
 bool WorksheetPanel::hasDraft() const {
     if (!newLine_->text().trimmed().isEmpty()) return true;
-    const std::optional<std::size_t> position = edited_ != 0 ? list_->positionOf(edited_) : std::nullopt;
+    const std::optional<std::size_t> position = edited_ != 0 ? positionIn(lines_, edited_) : std::nullopt;
     return edited_ != 0 && editor_->text() != (position && !isInserting_ ? qText(lines_[*position].text) : QString());
 }
 
@@ -150,7 +150,7 @@ std::vector<Line> WorksheetPanel::linesWithDrafts() const {
             all.insert(all.begin() + static_cast<Index>(position++), {0, std::move(each)});
     };
     if (edited_ != 0) {
-        const std::optional<std::size_t> position = list_->positionOf(edited_);
+        const std::optional<std::size_t> position = positionIn(lines_, edited_);
         insert(position ? *position + 1 : all.size(), editor_->text());
         if (position && !isInserting_) all.erase(all.begin() + static_cast<Index>(*position));
     }
@@ -198,7 +198,7 @@ void WorksheetPanel::endEdit(bool keepsText) {
     if (editor_->hasFocus()) list_->setFocus();
     editor_->hide();
     const QString text = editor_->text();
-    const std::optional<std::size_t> position = list_->positionOf(line);
+    const std::optional<std::size_t> position = positionIn(lines_, line);
     if (keepsText && position && !isInserting_) {
         if (text != qText(lines_[*position].text)) Q_EMIT replaceRequested(*position, 1, text);
     } else if (keepsText) {
@@ -219,7 +219,7 @@ void WorksheetPanel::placeEditors() {
     // Room for one row is kept; completions and further rows grow over the cards.
     list_->setFooterHeight(theme().px(32) + margin);
     place(*newLine_, list_->contentBottom(), 0);
-    const std::optional<std::size_t> position = edited_ != 0 ? list_->positionOf(edited_) : std::nullopt;
+    const std::optional<std::size_t> position = edited_ != 0 ? positionIn(lines_, edited_) : std::nullopt;
     if (!position) return;
     const QRect card = list_->cardRect(*position);
     const int top = card.isEmpty() ? editor_->y() : isInserting_ ? card.bottom() + margin / 2 : card.top();

@@ -20,9 +20,9 @@ public:
 
     /// Whether an editor holds text that is in no line yet.
     bool hasDraft() const;
-    /// Makes lines of that text.
+    /// Adds the text of the editors to the worksheet.
     void commitDrafts();
-    /// The lines as they would be then. The new ones have no ids.
+    /// Returns the lines as `commitDrafts` would leave them. The new ones have no ids.
     std::vector<Line> linesWithDrafts() const;
 
     QSize sizeHint() const override;
@@ -31,7 +31,7 @@ public:
 Q_SIGNALS:
     /// The lines of `text` are to take the place of `count` lines from `position` on.
     void replaceRequested(std::size_t position, std::size_t count, const QString& text);
-    /// Rows of bare numbers, which would mean nothing as lines.
+    /// Rows of bare numbers were pasted, which would mean nothing as lines.
     void cellsPasted(const QString& text);
     void moveRequested(std::size_t from, std::size_t to);
     void rerunRequested(stridescope::LineId line);
@@ -43,13 +43,12 @@ protected:
 private:
     void addLineCommands();
     void addOrderCommands();
-    /// It is enabled while a line is chosen, and gets its position. A local key works only while the list has the
-    /// focus.
+    /// Adds a command that gets the position of the chosen line. A local key works only while the list has the focus.
     QAction* addLineCommand(const QString& text, const QList<QKeySequence>& keys, bool isLocal,
                             const std::function<void(std::size_t)>& run);
     void edit(std::size_t position, int cursor, bool isInsertion);
     void endEdit(bool keepsText);
-    /// False if the text was refused.
+    /// Asks for the text to be inserted, and returns false if it was refused.
     bool requestInsertion(std::size_t position, const QString& text);
     void commitNewLine();
     void startNewLine();

@@ -11,7 +11,7 @@ LineForm* makePermuteForm(FormContext context);
 LineForm* makePointwiseForm(FormContext context);
 LineForm* makeSelectForm(FormContext context);
 LineForm* makeBandsForm(FormContext context);
-/// For a file of bare values. `writtenPath` is how the line names it.
+/// Makes the form for a file of bare values. `writtenPath` is how the line names it.
 LineForm* makeRawForm(FormContext context, const QString& path, std::string writtenPath);
 
 struct FormEntry {
@@ -20,7 +20,7 @@ struct FormEntry {
     LineForm* (*make)(FormContext) = nullptr;
 };
 
-/// As the Tensor menu and the tool bar list them.
+/// Lists the forms of the Tensor menu and the tool bar.
 inline std::vector<FormEntry> formEntries() {
     return {{QObject::tr("New tensor"), Qt::CTRL | Qt::Key_T, makeNewTensorForm},
             {QObject::tr("Permute"), Qt::CTRL | Qt::SHIFT | Qt::Key_P, makePermuteForm},
@@ -29,7 +29,7 @@ inline std::vector<FormEntry> formEntries() {
             {QObject::tr("Bands"), Qt::CTRL | Qt::SHIFT | Qt::Key_B, makeBandsForm}};
 }
 
-/// The numbers of a list, however it is typed: "2, 3, 4", "2x3x4", "(2 3 4)".
+/// Splits a list into its numbers, however it is typed: "2, 3, 4", "2x3x4", "(2 3 4)".
 QStringList listedNumbers(const QString& text);
 
 }  // namespace stridescope

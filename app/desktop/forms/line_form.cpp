@@ -1,8 +1,6 @@
 #include "app/desktop/forms/line_form.h"
 
 #include <QComboBox>
-#include <QDialogButtonBox>
-#include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
@@ -12,7 +10,6 @@
 #include "engine/ops/node.h"
 #include "engine/storage/memory.h"
 #include "engine/syntax/tokens.h"
-#include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/selection.h"
 #include "widgets/common/theme.h"
@@ -47,30 +44,20 @@ QString outcomeOf(const Evaluation& evaluation) {
 LineForm::LineForm(const QString& title, const std::string& nameStem, FormContext context)
     : QDialog(context.parent),
       context_(std::make_shared<const FormContext>(std::move(context))),
-      fields_(new QFormLayout),
-      line_(makeLabel({}, TextRole::Code)),
-      outcome_(makeLabel()),
       grid_(new PreviewGrid) {
     setWindowTitle(title);
     const Evaluation& evaluation = *context_->evaluation;
-    tensors_ = evaluation.bindingsBefore(evaluation.lines().size());
-    std::erase_if(tensors_,
-                  [](const auto& binding) { return !binding.value || !binding.value->template as<Tensor>(); });
+    tensors_ = tensorBindingsOf(evaluation);
     name_ = addField(tr("Name"), new QLineEdit(qText(unusedName(evaluation, nameStem))));
 
-    line_->setAccessibleName(tr("Line"));
-    outcome_->setAccessibleName(tr("Result"));
     for (QLabel* label : {line_, outcome_}) {
-        label->setWordWrap(true);
         label->setAlignment(Qt::AlignTop);
         label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     }
     outcome_->setMinimumHeight(theme().px(50));
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    auto* buttons = closingButtons(*this, QDialogButtonBox::Cancel);
     add_ = buttons->addButton(tr("Add line"), QDialogButtonBox::AcceptRole);
     add_->setDefault(true);
-    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(QMargins() + theme().px(16));
@@ -141,21 +128,23 @@ QString LineForm::operandIn(const QComboBox* field) {
 void LineForm::preview() {
     line_->setText(line());
     add_->setEnabled(true);
-    const auto tell = [this](const QString& text, bool isFailure) {
+    const auto showOutcome = [this](const QString& text, bool isFailure) {
         outcome_->setText(text);
         setRole(outcome_, isFailure ? TextRole::Failure : TextRole::Caption);
         add_->setEnabled(!isFailure);
     };
     if (tensors_.empty() && needsTensors_)
-        return tell(tr("The worksheet has no tensor yet. Start with New tensor."), true);
-    previewing_.start([context = context_, text = line().toStdString()](
-                          RunControl& control) { return evaluateWith(*context, text, control); },
-                      [this, tell](const Result<EvaluationPtr>& evaluation) {
-                          tell(evaluation ? outcomeOf(**evaluation) : qText(evaluation.error().message), !evaluation);
-                          // After a mistake, the last good picture stays.
-                          grid_->setEnabled(evaluation.has_value());
-                          if (evaluation) grid_->setTensor((*evaluation)->lines().back()->tensor());
-                      });
+        return showOutcome(tr("The worksheet has no tensor yet. Start with New tensor."), true);
+    previewing_.start(
+        [context = context_, text = line().toStdString()](RunControl& control) {
+            return evaluateWith(*context, text, control);
+        },
+        [this, showOutcome](const Result<EvaluationPtr>& evaluation) {
+            showOutcome(evaluation ? outcomeOf(**evaluation) : qText(evaluation.error().message), !evaluation);
+            // After a mistake, the last good picture stays.
+            grid_->setEnabled(evaluation.has_value());
+            if (evaluation) grid_->setTensor((*evaluation)->lines().back()->tensor());
+        });
 }
 
 }  // namespace stridescope

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <QDialog>
+#include <QFormLayout>
 
 #include "engine/worksheet/evaluator.h"
+#include "widgets/common/controls.h"
 #include "widgets/common/job.h"
 
 class QComboBox;
-class QFormLayout;
-class QLabel;
 class QLineEdit;
 class QPushButton;
 
@@ -24,11 +24,11 @@ struct FormContext {
     QWidget* parent = nullptr;
 };
 
-/// Fields that spell a new last line of the worksheet. It shows that line and its result as the fields change;
-/// for that the line is checked and read cell by cell, but never computed.
+/// A dialog whose fields make up a new last line of the worksheet. It previews that line and its result as the fields
+/// change; for that the line is checked and read cell by cell, but never computed.
 class LineForm : public QDialog {
 public:
-    /// "name = expression"
+    /// Returns the line as "name = expression".
     QString line() const;
 
 protected:
@@ -37,7 +37,7 @@ protected:
 
     virtual QString expression() const = 0;
 
-    /// Any change of a combo box, a spin box or a line edit previews anew.
+    /// Adds a labelled field. Any change of a combo box, a spin box or a line edit updates the preview.
     template <typename Field>
     Field* addField(const QString& label, Field* field) {
         addRow(label, field);
@@ -45,11 +45,11 @@ protected:
     }
     void showField(QWidget* field, bool isShown, const QString& label = {});
 
-    /// Offers the names that hold tensors, starting on that of the chosen line. If editable, it takes numbers too.
+    /// Adds a list of the names that hold tensors, which starts on that of the chosen line.
     QComboBox* addTensorField(const QString& label, bool takesNumbers = false);
-    /// Null if the field names no tensor.
+    /// Returns the tensor that the field names, or null.
     const Tensor* tensorIn(const QComboBox* field) const;
-    /// The field's text, in brackets unless it is one name or number.
+    /// Returns the field's text, in brackets unless it is one name or number.
     static QString operandIn(const QComboBox* field);
 
     void preview();
@@ -60,10 +60,10 @@ private:
     std::shared_ptr<const FormContext> context_;
     std::vector<Evaluation::Binding> tensors_;
     bool needsTensors_ = false;
-    QFormLayout* fields_;
+    QFormLayout* fields_ = new QFormLayout;
     QLineEdit* name_;
-    QLabel* line_;
-    QLabel* outcome_;
+    QLabel* line_ = makeParagraph(tr("Line"), TextRole::Code);
+    QLabel* outcome_ = makeParagraph(tr("Result"));
     PreviewGrid* grid_;
     QPushButton* add_;
     Job previewing_;

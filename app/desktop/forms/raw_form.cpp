@@ -1,11 +1,11 @@
 #include <QComboBox>
-#include <QFileInfo>
 #include <QLabel>
 #include <QLineEdit>
 #include <QRegularExpression>
 
 #include "app/desktop/forms/forms.h"
 #include "engine/io/raw_file.h"
+#include "engine/platform/file_stamp.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 
@@ -22,14 +22,17 @@ DType dtypeHintedBy(const QString& fileName) {
 
 class RawForm : public LineForm {
 public:
-    RawForm(FormContext context, const QFileInfo& file, std::string writtenPath)
-        : LineForm(tr("Open raw bytes"), "raw", std::move(context)), file_(file), writtenPath_(std::move(writtenPath)) {
-        addField(tr("File"), makeLabel(tr("%1, %2").arg(file.fileName(), qText(countText(file.size(), "byte")))))
+    RawForm(FormContext context, const std::filesystem::path& path, std::string writtenPath)
+        : LineForm(tr("Open raw bytes"), "raw", std::move(context)),
+          fileName_(qPath(path.filename())),
+          bytes_(platform::stampOf(path).bytes),
+          writtenPath_(std::move(writtenPath)) {
+        addField(tr("File"), makeLabel(tr("%1, %2").arg(fileName_, qText(countText(bytes_, "byte")))))
             ->setWordWrap(true);
         dtype_ = addField(tr("Dtype"), new QComboBox);
         for (const DTypeTraits& dtype : kDTypes) dtype_->addItem(qText(dtype.name));
-        const DType hinted = dtypeHintedBy(file.fileName());
-        dtype_->setCurrentIndex(static_cast<int>(file.size() % sizeOf(hinted) == 0 ? hinted : DType::UInt8));
+        const DType hinted = dtypeHintedBy(fileName_);
+        dtype_->setCurrentIndex(static_cast<int>(bytes_ % sizeOf(hinted) == 0 ? hinted : DType::UInt8));
         shape_ = addField(tr("Shape"), new QComboBox);
         shape_->setEditable(true);
         shape_->setInsertPolicy(QComboBox::NoInsert);
@@ -61,16 +64,17 @@ private:
     void suggestShapes() {
         constexpr std::size_t kSuggestions = 12;
         const QString typed = shape_->findText(shape_->currentText()) < 0 ? shape_->currentText() : QString();
-        const Index offset = std::clamp<Index>(offset_->text().toLongLong(nullptr, 0), 0, file_.size());
-        const Index count = (file_.size() - offset) / kDTypes[dtype_->currentIndex()].size;
+        const Index offset = std::clamp<Index>(offset_->text().toLongLong(nullptr, 0), 0, bytes_);
+        const Index count = (bytes_ - offset) / kDTypes[dtype_->currentIndex()].size;
         shape_->clear();
-        for (const Shape& shape : io::suggestedShapes(count, file_.fileName().toStdString(), kSuggestions)) {
+        for (const Shape& shape : io::suggestedShapes(count, fileName_.toStdString(), kSuggestions)) {
             shape_->addItem(listedNumbers(qTuple(shape)).join(", "));
         }
         if (!typed.isEmpty()) shape_->setEditText(typed);
     }
 
-    QFileInfo file_;
+    QString fileName_;
+    Index bytes_;
     std::string writtenPath_;
     QComboBox* dtype_;
     QComboBox* shape_;
@@ -81,7 +85,7 @@ private:
 }  // namespace
 
 LineForm* makeRawForm(FormContext context, const QString& path, std::string writtenPath) {
-    return new RawForm(std::move(context), QFileInfo(path), std::move(writtenPath));
+    return new RawForm(std::move(context), pathOf(path), std::move(writtenPath));
 }
 
 }  // namespace stridescope

@@ -9,7 +9,7 @@
 #include <QTemporaryDir>
 
 #include "app/desktop/main_window.h"
-#include "app/desktop/view_tabs.h"
+#include "app/desktop/workspace/view_tabs.h"
 #include "widgets/common/theme.h"
 #include "widgets/values/tensor_canvas.h"
 
@@ -48,13 +48,13 @@ void openTenGigabytes(benchmark::State& state, const char* name, const QByteArra
         MainWindow window;
         window.resize(1440, 900);
         window.show();
-        window.tabs().showView("values");
+        window.workspace().tabs().showView("values");
         waitForJobs();
-        const auto* canvas = window.tabs().current()->findChild<TensorCanvas*>();
+        const auto* canvas = window.workspace().tabs().current()->findChild<TensorCanvas*>();
 
         QElapsedTimer timer;
         timer.start();
-        window.open(file.fileName());
+        window.sessions().open(file.fileName());
         while (!canvas->showsEveryPart()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
         QApplication::processEvents();
         state.SetIterationTime(static_cast<double>(timer.nsecsElapsed()) * 1e-9);

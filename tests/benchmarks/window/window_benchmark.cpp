@@ -7,7 +7,7 @@
 #include <QTemporaryDir>
 
 #include "app/desktop/main_window.h"
-#include "app/desktop/view_tabs.h"
+#include "app/desktop/workspace/view_tabs.h"
 #include "tests/benchmarks/window/start_up.h"
 #include "widgets/common/job.h"
 #include "widgets/common/theme.h"
@@ -28,7 +28,7 @@ std::unique_ptr<MainWindow> windowOn(const char* shape, const char* lastExtent) 
     session.worksheet.lines = {{1, fmt::format("x = rand({}, dtype=float16)", shape)},
                                {2, "y = x.permute(2, 0, 1)"},
                                {3, fmt::format("z = y + arange({}, dtype=float16)", lastExtent)}};
-    window->showSession(std::move(session));
+    window->sessions().show(std::move(session));
     window->resize(1440, 900);
     window->show();
     settleWindow();
@@ -43,16 +43,16 @@ QPoint pointerOf(const QWidget& view, int frame) {
 using Gesture = void (*)(MainWindow& window, int frame);
 
 void stepOnce(MainWindow& window, int frame) {
-    window.selection().setStep(frame % 24);
+    window.workspace().selection().setStep(frame % 24);
 }
 
 void scrub(MainWindow& window, int frame) {
-    window.selection().setStep(window.selection().trace()->total() * (frame * 37 % 100) / 100);
+    window.workspace().selection().setStep(window.workspace().selection().trace()->total() * (frame * 37 % 100) / 100);
 }
 
 template <typename MakeEvent>
 void sendAtPointer(MainWindow& window, int frame, const MakeEvent& makeEvent) {
-    QWidget& view = *window.tabs().current();
+    QWidget& view = *window.workspace().tabs().current();
     const QPoint point = pointerOf(view, frame);
     QWidget* target = view.childAt(point) != nullptr ? view.childAt(point) : &view;
     auto event = makeEvent(QPointF(target->mapFrom(&view, point)), QPointF(view.mapToGlobal(point)));
@@ -68,7 +68,7 @@ void hover(MainWindow& window, int frame) {
 /// In and out between the limits, so that every frame has something to paint.
 void zoom(MainWindow& window, int /*frame*/) {
     static int turn = 120;
-    const auto* canvas = window.tabs().current()->findChild<TensorCanvas*>();
+    const auto* canvas = window.workspace().tabs().current()->findChild<TensorCanvas*>();
     const double before = canvas->grid().zoom();
     for (int attempt = 0; attempt < 2 && canvas->grid().zoom() == before; ++attempt) {
         if (attempt > 0) turn = -turn;
@@ -80,7 +80,7 @@ void zoom(MainWindow& window, int /*frame*/) {
 
 /// From the gesture until its repaint is done. Work that it sends to the background finishes between the frames.
 double slowFrameMs(MainWindow& window, const char* view, Gesture gesture) {
-    window.tabs().showView(view);
+    window.workspace().tabs().showView(view);
     settleWindow();
     std::vector<double> times;
     for (int frame = 0; frame < kFrames; ++frame) {

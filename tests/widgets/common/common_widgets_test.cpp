@@ -19,7 +19,7 @@ class CommonWidgetsTest : public QObject {
     }
 
 private Q_SLOTS:
-    void onlyTheNewestJobOfALivingOwnerAnswers() {
+    void onlyTheNewestJobOfALivingOwnerDelivers() {
         std::vector<int> answers;
         const auto keep = [&](int answer) { answers.push_back(answer); };
         Job job;
@@ -29,7 +29,7 @@ private Q_SLOTS:
         QCOMPARE(answers, std::vector{3});
     }
 
-    void workThatRunsOutOfMemoryAnswersWithAFailure() {
+    void workThatRunsOutOfMemoryDeliversAFailure() {
         Result<int> answer = 0;
         Job job;
         job.start([](RunControl&) -> Result<int> { throw std::bad_alloc(); },

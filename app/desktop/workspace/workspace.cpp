@@ -1,0 +1,88 @@
+#include "app/desktop/workspace/workspace.h"
+
+#include <QJsonDocument>
+
+#include "app/desktop/frame/dialogs.h"
+#include "widgets/common/qt_text.h"
+#include "widgets/compare/compare_view.h"
+
+namespace stridescope {
+
+Workspace::Workspace(QWidget& window) : window_(window) {
+    connect(&document_, &Document::worksheetChanged, &worksheet_.list(), &CardList::refresh);
+    connect(&runner_, &Runner::progressed, this, [this] { worksheet_.list().setComputing(runner_.computing()); });
+    connect(
+        &runner_, &Runner::failed, this, [this](const QString& message) { reportFailure(window_, message); },
+        Qt::QueuedConnection);
+    connect(&runner_, &Runner::reloading, &tabs_.compareView(), &CompareView::reload);
+    connect(
+        &worksheet_, &WorksheetPanel::replaceRequested, this,
+        [this](std::size_t position, std::size_t count, const QString& text) { replaceLines(position, count, text); });
+    connect(&worksheet_, &WorksheetPanel::moveRequested, &document_, &Document::move);
+    connect(&worksheet_, &WorksheetPanel::rerunRequested, &runner_, &Runner::rerun);
+    for (const View* view : tabs_.views()) {
+        connect(view, &View::lineRequested, this, &Workspace::addLines);
+        connect(view, &View::rewriteRequested, this, &Workspace::rewriteLine);
+        connect(view, &View::settingsRequested, &document_, &Document::setSettings);
+        connect(view, &View::rerunRequested, &runner_, &Runner::rerun);
+    }
+}
+
+Workspace::~Workspace() {
+    // An editor that loses the focus as the widgets are destroyed would commit its text.
+    worksheet_.disconnect();
+}
+
+void Workspace::show(Session session, const SessionFile& file) {
+    viewToRestore_ = QJsonDocument::fromJson(QByteArray::fromStdString(session.view)).object();
+    document_.reset(std::move(session), file);
+    runner_.whenUpToDate([this] {
+        const QJsonObject view = *std::exchange(viewToRestore_, std::nullopt);
+        // A line that the user chose in the meantime stays chosen.
+        selection_.lineId() == 0 ? tabs_.restoreState(view) : tabs_.restoreStateApartFromLine(view);
+    });
+}
+
+Session Workspace::session() const {
+    const QJsonObject view = viewToRestore_ ? *viewToRestore_ : tabs_.state();
+    return {document_.worksheet(), QJsonDocument(view).toJson().toStdString(), document_.pages()};
+}
+
+OutputGuard Workspace::outputGuard() const {
+    OutputGuard guard;
+    guard.protectSheet(document_.path().empty() ? document_.source() : document_.path());
+    if (!document_.source().empty()) guard.protectData(document_.source());
+    guard.protectLoadedBy(document_.worksheet(), *selection_.evaluation());
+    guard.protectComparedIn(session());
+    return guard;
+}
+
+void Workspace::replaceLines(std::size_t position, std::size_t count, const QString& text, int mergeKey) {
+    succeeded(document_.replace(position, count, text.toStdString(), mergeKey));
+}
+
+void Workspace::addLines(const QString& text, LineId after) {
+    const std::optional<std::size_t> position = positionIn(document_.lines(), after);
+    replaceLines(position ? *position + 1 : document_.lines().size(), 0, text);
+}
+
+void Workspace::rewriteLine(LineId line, const QString& text, int mergeKey) {
+    if (const auto position = positionIn(document_.lines(), line)) replaceLines(*position, 1, text, mergeKey);
+}
+
+FormContext Workspace::formContext() {
+    return {document_.worksheet(), runner_.snapshot(), selection_.evaluation(), selection_.lineId(), &window_};
+}
+
+void Workspace::openForm(LineForm* form) {
+    connect(form, &QDialog::accepted, this, [this, form] { addLines(form->line()); });
+    form->setAttribute(Qt::WA_DeleteOnClose);
+    form->open();
+}
+
+bool Workspace::succeeded(const Status& status) {
+    if (!status && status.error().kind != FailureKind::Cancelled) reportFailure(window_, qText(status.error().message));
+    return status.has_value();
+}
+
+}  // namespace stridescope
