@@ -74,3 +74,27 @@ def test_reduction_export(program, dtype, pattern, library):
     names = execute(program.export(lines, library))
     for name, result in results.items():
         assert_same(as_array(names[name], library), result.value, result.tolerance, result.text)
+
+
+RUNNING = {
+    "sum": np.cumsum,
+    "mean": lambda cells: np.cumsum(cells) / np.arange(1, cells.size + 1),
+    "min": np.minimum.accumulate,
+    "max": np.maximum.accumulate,
+    "any": np.logical_or.accumulate,
+    "all": np.logical_and.accumulate,
+}
+
+
+@pytest.mark.parametrize("name", REDUCTIONS)
+@pytest.mark.parametrize("operand", [text for text in OPERANDS if not text.startswith("bands")])
+def test_running_result(program, operand, name):
+    """A trace that starts midway shows the reduction of all cells so far, in row-major order."""
+    array = make_input(SHAPES["small"], np.dtype("int32"), "varied")
+    np.save(program.folder / "x.npy", array)
+    cells, first = OPERANDS[operand](array).ravel(), 4
+
+    trace = program.trace(['x = load("x.npy")', f"r = {name}({operand})"], "r", first, cells.size)
+
+    assert [step["reads"][0]["value"] for step in trace["steps"]] == cells[first:].tolist()
+    assert [step["running"] for step in trace["steps"]] == RUNNING[name](cells)[first:].tolist()
