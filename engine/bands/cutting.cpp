@@ -11,7 +11,7 @@
 namespace stridescope {
 namespace {
 
-/// Each member adds a subtree, root first, and answers with the position of that root.
+/// Builds a plan's tree in preorder. Each method adds a subtree, and returns the position of its root.
 class TreeBuilder {
 public:
     using Subtree = std::function<int(Index)>;
@@ -52,7 +52,7 @@ private:
 };
 
 Status checkLeaves(const Geometry& geometry, Index perImage) {
-    return checkLimit("leaves", saturatedProduct(geometry.images, perImage), limits::kLeaves);
+    return checkLimit("bands", saturatedProduct(geometry.images, perImage), limits::kLeaves);
 }
 
 }  // namespace

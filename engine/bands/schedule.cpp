@@ -15,7 +15,7 @@ ElementCost ElementCost::forOperands(std::size_t count) {
 
 Schedule Schedule::of(const BandPlan& plan, ElementCost cost, int workers, const SchedulePolicy& policy) {
     const Geometry& geometry = plan.geometry();
-    const double elementNs = cost.bytes * policy.prices.nsPerByte + cost.operations * policy.prices.nsPerOperation;
+    const double elementNs = cost.nsAt(policy.prices);
     const double rowNs = static_cast<double>(geometry.rowElements()) * elementNs;
     return {.workers = workers,
             .leaves = plan.leafCount(),

@@ -7,7 +7,7 @@
 
 namespace stridescope {
 
-/// What the schedule expects work to cost. Prices alter the schedule, never a value.
+/// The cost model that decides whether bands run in parallel. Prices alter the schedule, never a value.
 struct Prices {
     double nsPerByte = 0.036;
     double nsPerOperation = 0.122;
@@ -20,7 +20,7 @@ struct Prices {
 
 struct SchedulePolicy {
     Prices prices;
-    /// Whether the halves of a fork that spans images may run side by side.
+    /// Whether bands of different images may run at the same time.
     bool acrossImages = false;
 
     bool operator==(const SchedulePolicy&) const = default;
@@ -31,11 +31,12 @@ struct ElementCost {
     double bytes = 0;
     double operations = 0;
 
-    /// For one operand, two, or the three of a select.
+    /// The cost of an operation on one operand, on two, or on the three of a select.
     static ElementCost forOperands(std::size_t count);
+    double nsAt(const Prices& prices) const { return bytes * prices.nsPerByte + operations * prices.nsPerOperation; }
 };
 
-/// Whether the leaves of a plan run in parallel: exactly when all five tests hold. Its times are predictions.
+/// Decides whether the bands of a plan run in parallel: only if all five tests pass. Its times are predictions.
 struct Schedule {
     static constexpr int kTestCount = 5;
 
@@ -53,10 +54,11 @@ struct Schedule {
 
     static Schedule of(const BandPlan& plan, ElementCost cost, int workers, const SchedulePolicy& policy);
 
-    /// waves * largestLeafNs + two wake-ups
+    /// The predicted time in parallel: waves * largestLeafNs + two wake-ups.
     double parallelNs() const;
 
-    /// Someone to share with; something to share; not cut too fine; worth the grain; the waves beat one thread.
+    /// The five tests: several workers; several bands; at most `maxLeaves` bands; at least the grain of work; faster
+    /// than one thread.
     std::array<bool, kTestCount> tests() const;
     /// Each test's outcome in words, with its numbers.
     std::array<std::string, kTestCount> verdicts() const;

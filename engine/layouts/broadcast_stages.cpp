@@ -20,9 +20,9 @@ std::string mismatchSentence(const Broadcast& broadcast) {
     const auto odd = std::ranges::find_if(broadcast.rows, [&](const Broadcast::Row& row) {
         return row.padded[axis] != 1 && row.padded[axis] != broadcast.shape[axis];
     });
-    return fmt::format("Axis {} does not match: {} has {} against {}. Only an extent of 1 stretches{}.", axis,
+    return fmt::format("Axis {} does not match: {} has {} against {}. Only an extent of 1 is broadcast{}.", axis,
                        indexableLabel(odd->operand.label), groupedText(odd->padded[axis]),
-                       groupedText(broadcast.shape[axis]), broadcast.hasTarget ? ", and the target never does" : "");
+                       groupedText(broadcast.shape[axis]), broadcast.hasTarget ? ", and the target never is" : "");
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ bool Broadcast::isMismatch(int axis) const {
 Index Broadcast::strideOf(const Row& row, int axis) const {
     const Tensor& tensor = row.operand.tensor;
     const int own = axis - (rank() - tensor.rank());
-    return own < 0 || stretches(row, axis) ? 0 : tensor.layout.strides[own];
+    return own < 0 || expands(row, axis) ? 0 : tensor.layout.strides[own];
 }
 
 std::string Broadcast::sentenceAt(BroadcastStage stage) const {
@@ -79,7 +79,7 @@ std::string Broadcast::sentenceAt(BroadcastStage stage) const {
         if (stage == BroadcastStage::Pad && tensor.rank() < rank()) {
             changes.push_back(
                 fmt::format("{} goes from {} to {}", name, tupleText(tensor.shape()), tupleText(row.padded)));
-        } else if (stage == BroadcastStage::Stretch && row.padded != shape) {
+        } else if (stage == BroadcastStage::Expand && row.padded != shape) {
             changes.push_back(fmt::format("{} goes from {} to {}", name, tupleText(row.padded), tupleText(shape)));
         } else if (stage == BroadcastStage::StrideZero && row.padded != shape) {
             changes.push_back(fmt::format("{} shows {} from {}", name, countText(countOf(shape), "cell"),
@@ -87,9 +87,9 @@ std::string Broadcast::sentenceAt(BroadcastStage stage) const {
         }
     }
     const std::string_view rule = stage == BroadcastStage::Pad ? "Pad: a missing axis counts as extent 1."
-                                  : stage == BroadcastStage::Stretch
-                                      ? "Stretch: an extent of 1 repeats to match the others."
-                                      : "Stride 0: nothing is copied, since a stretched axis never moves the address.";
+                                  : stage == BroadcastStage::Expand
+                                      ? "Expand: an extent of 1 repeats to match the others."
+                                      : "Stride 0: nothing is copied, since a broadcast axis never moves the address.";
     if (changes.empty()) changes.emplace_back("nothing changes");
     return fmt::format("{} Here {}.", rule, fmt::join(changes, "; "));
 }

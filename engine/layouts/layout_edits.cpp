@@ -12,7 +12,7 @@
 namespace stridescope {
 namespace {
 
-/// Text that a method call can follow.
+/// Wraps an expression, if needed, so that a method call can follow it.
 std::string asReceiver(const std::string& expression) {
     const Expression::Kind kind = parseLine(expression).value.kind;
     const bool isBare = kind == Expression::Kind::Name || kind == Expression::Kind::Call ||
@@ -21,7 +21,7 @@ std::string asReceiver(const std::string& expression) {
     return kind == Expression::Kind::Operator ? "(" + expression + ")" : "tensor(" + expression + ")";
 }
 
-/// A label is the text of its expression, unless it was cut short.
+/// Whether a label is the full text of its expression, and was not cut short.
 bool isWholeExpression(const std::string& label) {
     return !parseLine(label).failure;
 }

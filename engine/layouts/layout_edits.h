@@ -2,7 +2,7 @@
 
 #include "engine/worksheet/evaluation.h"
 
-/// The worksheet lines that a change of layout by hand stands for.
+/// Turns edits in the Layout tab into worksheet lines.
 namespace stridescope {
 
 struct LineEdit {
@@ -12,18 +12,18 @@ struct LineEdit {
     bool isNewLine = false;
 };
 
-/// Edits the tensor of one operation. If that operation is of the edit's own kind, it is rewritten where it stands, so
-/// that a drag leaves one line and not a trail of them. Otherwise the edit is a new line.
+/// Writes the line for an edit of one operation's tensor. An operation of the same kind as the edit is rewritten in
+/// place, so that a drag leaves one line. Any other gets a new line.
 class LayoutEditor {
 public:
-    /// `freshName` is for a new line to bind. There must be a `subjectOf` the operation.
+    /// A new line binds `freshName`. `subjectOf` the operation must not be null.
     LayoutEditor(const Evaluation& evaluation, LineId line, int operation, std::string freshName);
 
-    /// Axis k of the result is axis `axes[k]` of the subject.
+    /// Writes a `permute`: axis k of the result is axis `axes[k]` of the subject.
     LineEdit permuted(const Permutation& axes) const;
-    /// Fails for a layout that `as_strided` would refuse. It may leave the storage.
+    /// Writes an `as_strided`, or fails as that would. The layout may reach out of bounds.
     Result<LineEdit> strided(const Layout& layout) const;
-    /// One for each axis, empty for none. A new line binds the subject's own name again, so later lines get the names.
+    /// Writes a `name_axes`; an empty name is None. A new line rebinds the subject's name, so later lines see it.
     Result<LineEdit> named(const std::vector<std::string>& names) const;
 
 private:
@@ -38,8 +38,8 @@ private:
     LineId after_ = 0;
 };
 
-/// The tensor whose layout stands for an operation: its result, the whole of what a line writes to, or the operand
-/// of one that failed. Null if there is none.
+/// The tensor that the Layout tab shows for an operation: its result, the whole target of a write, or the operand of
+/// one that failed. Null if there is none.
 const Tensor* subjectOf(const LineResult& line, int operation);
 
 }  // namespace stridescope

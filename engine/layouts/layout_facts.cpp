@@ -21,7 +21,7 @@ std::vector<std::string> layoutFacts(const Tensor& tensor) {
     for (int axis = 0; axis < layout.rank(); ++axis) {
         if (layout.shape[axis] == 1 || layout.strides[axis] > 0) continue;
         const bool isBroadcast = layout.strides[axis] == 0;
-        facts.push_back(isBroadcast ? fmt::format("Axis {} is stretched: stride 0 stays on one address.", axis)
+        facts.push_back(isBroadcast ? fmt::format("Axis {} is broadcast: stride 0 stays on one address.", axis)
                                     : fmt::format("Axis {} is flipped: its stride is negative.", axis));
         if (isBroadcast) moving.shape[axis] = 1;
     }
@@ -43,20 +43,20 @@ std::vector<std::string> layoutFacts(const Tensor& tensor) {
     return facts;
 }
 
-std::vector<Seam> seamsOf(const Layout& layout) {
-    std::vector<Seam> seams;
+std::vector<AxisPair> adjacentAxesOf(const Layout& layout) {
+    std::vector<AxisPair> pairs;
     int outer = -1;
     for (int inner = 0; layout.count() > 0 && inner < layout.rank(); ++inner) {
         if (layout.shape[inner] == 1) continue;
         if (outer >= 0) {
             const bool merges = layout.strides[outer] == layout.shape[inner] * layout.strides[inner];
-            seams.push_back({outer, inner, merges,
+            pairs.push_back({outer, inner, merges,
                              fmt::format("{} {} {} × {}", signedText(layout.strides[outer]), merges ? "=" : "≠",
                                          groupedText(layout.shape[inner]), signedText(layout.strides[inner]))});
         }
         outer = inner;
     }
-    return seams;
+    return pairs;
 }
 
 std::vector<LayoutExample> layoutExamples(const Tensor& tensor) {
@@ -75,7 +75,7 @@ std::vector<LayoutExample> layoutExamples(const Tensor& tensor) {
             {"Diagonal", {{std::min(rows, columns)}, {columns + 1}}},
             {"Sliding windows", {{count - window + 1, window}, {1, 1}}},
             {"Flipped rows", {{rows, columns}, {columns, -1}, columns - 1}},
-            {"One row, stretched", {{rows, columns}, {0, 1}}},
+            {"One row, broadcast", {{rows, columns}, {0, 1}}},
             {"An overrun", {{rows + 1, columns}, {columns, 1}}}};
 }
 

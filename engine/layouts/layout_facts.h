@@ -5,14 +5,14 @@
 
 #include "engine/ops/tensor.h"
 
-/// What can be said of a layout from its numbers alone.
+/// Describes a layout from its shape, strides and offset alone.
 namespace stridescope {
 
-/// Sentences: its order, and whether it flips, stretches, overlaps, skips cells or leaves its storage.
+/// Sentences on the layout's order, and on whether it flips, broadcasts, overlaps, skips cells or goes out of bounds.
 std::vector<std::string> layoutFacts(const Tensor& tensor);
 
-/// Two axes with none but axes of extent 1 between them.
-struct Seam {
+/// Two neighbouring axes, ignoring axes of extent 1.
+struct AxisPair {
     int outer = 0;
     int inner = 0;
     /// Whether they can be walked as one, so that a reshape across them is a view.
@@ -21,7 +21,7 @@ struct Seam {
     std::string equation;
 };
 
-std::vector<Seam> seamsOf(const Layout& layout);
+std::vector<AxisPair> adjacentAxesOf(const Layout& layout);
 
 struct LayoutExample {
     std::string name;

@@ -9,7 +9,7 @@
 namespace stridescope {
 namespace {
 
-/// Empty if anything but brackets, commas and spaces stands between the numbers.
+/// Parses a list of numbers. Empty if anything but brackets, commas and spaces stands between them.
 std::optional<std::vector<double>> numbersIn(std::string_view text) {
     std::vector<double> numbers;
     const char* const end = text.data() + text.size();
@@ -42,11 +42,11 @@ bool Question::accepts(std::string_view guess) const {
     return value->isNan() ? rounded.isNan() : rounded.toDouble() == value->toDouble();
 }
 
-std::vector<std::size_t> linesBehind(const Evaluation& evaluation, std::size_t position, std::size_t most) {
+std::vector<std::size_t> linesBehind(const Evaluation& evaluation, std::size_t position, std::size_t maxLines) {
     std::vector<std::size_t> found;
     std::set<std::string_view> names;
     std::set<StorageId> storages;
-    for (std::size_t k = position + 1; k-- > 0 && found.size() < most;) {
+    for (std::size_t k = position + 1; k-- > 0 && found.size() < maxLines;) {
         const LineResult& line = *evaluation.lines()[k];
         std::size_t bound = 0;
         for (const std::string& name : line.names) bound += line.kind == LineKind::Binding ? names.erase(name) : 0;

@@ -25,7 +25,7 @@ enum class QuestionKind {
 
 struct QuestionKindName {
     QuestionKind kind;
-    /// In a session file.
+    /// The name in a session file.
     std::string_view key;
     std::string_view title;
 };
@@ -45,11 +45,11 @@ inline constexpr std::array<QuestionKindName, 11> kQuestionKinds{{
     {QuestionKind::Parallel, "parallel", "In parallel, or on one thread?"},
 }};
 
-/// What is asked about. Any of it may be out of range, since it comes from a file.
+/// The line, step and cell that a question is about. Any of it may be out of range, since it comes from a file.
 struct QuestionSubject {
     /// A position in the evaluation.
     std::size_t line = 0;
-    /// By default the outermost.
+    /// A position among the line's operations; by default the outermost.
     std::optional<Index> operation;
     Index step = 0;
     /// A position in `Trace::reads`.
@@ -68,9 +68,9 @@ struct Question {
 
     std::string prompt;
     std::vector<Given> givens;
-    /// A sentence more that the answer depends on, or nothing.
+    /// An extra sentence that the answer depends on, if any.
     std::string premise;
-    /// Answers on offer, and whether numbers can be typed besides.
+    /// The multiple choices, and whether numbers can be typed as well.
     std::vector<std::string> choices;
     bool takesText = true;
     /// Set if the answer is an address in the storage of this tensor, so that it can be clicked too.
@@ -79,24 +79,25 @@ struct Question {
     std::vector<Index> visited;
 
     std::string answer;
-    /// Why, with the numbers.
+    /// The explanation of the answer, with its numbers.
     std::string reason;
     /// The step that shows the answer, if that is not the subject's.
     std::optional<Index> answerStep;
     /// Set if the answer is a cell's value, which a guess has to round to.
     std::optional<Scalar> value;
 
-    /// Whether the guess has the form of an answer, so that a slip of the finger does not count as wrong.
+    /// Whether the guess has the form of an answer, so that a typo does not count as wrong.
     bool understands(std::string_view guess) const;
-    /// Brackets, commas and spaces don't matter.
+    /// Whether the guess is right. Brackets, commas and spaces don't matter.
     bool accepts(std::string_view guess) const;
 };
 
-/// A failure says why this cannot be asked of that subject.
+/// Builds a question and computes its answer. A failure says why it cannot be asked of that subject.
 Result<Question> poseQuestion(QuestionKind kind, const Evaluation& evaluation, const QuestionSubject& subject,
                               RunControl& control);
 
-/// The positions of the last `most` lines that this one depends on through names and writes, itself the last.
-std::vector<std::size_t> linesBehind(const Evaluation& evaluation, std::size_t position, std::size_t most);
+/// The positions of the lines that this one depends on through names and writes, ending with itself. It keeps the last
+/// `maxLines`.
+std::vector<std::size_t> linesBehind(const Evaluation& evaluation, std::size_t position, std::size_t maxLines);
 
 }  // namespace stridescope

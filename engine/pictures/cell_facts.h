@@ -5,7 +5,7 @@
 
 #include "engine/pictures/picture.h"
 
-/// Single cells and small blocks of them, exactly.
+/// Exact information about single cells and small blocks of them.
 namespace stridescope {
 
 /// A float's bits as '0' and '1', most significant first.
@@ -17,23 +17,23 @@ struct FloatFields {
     std::string meaning;
 };
 
-/// For a value of a floating dtype.
+/// Splits a floating-point value into its bit fields.
 FloatFields fieldsOf(const Scalar& value);
 
 /// Where a cell lies in the file that it was loaded from.
 struct FilePlace {
     std::string path;
-    /// Empty unless the file is an archive.
+    /// The member of the archive, if the file is one.
     std::string member;
-    /// Empty if the values are compressed, or text.
+    /// The offset in the file. Empty if the values are compressed, or text.
     std::optional<Index> byte;
 };
 
-/// Empty unless the storage was loaded, and the cell is inside it and was not written since.
+/// Finds a cell in its file. Empty unless the storage was loaded, and the cell is in bounds and was not written since.
 std::optional<FilePlace> filePlaceOf(const Tensor& tensor, Index address);
 
-/// An area of a plane with tabs between columns and a line for each row, which spreadsheets paste. Each cell is its
-/// shortest exact decimal, or blank if it has no value. LimitExceeded past 2^20 cells.
+/// Formats an area as tab-separated text for a spreadsheet. Each cell is its shortest exact decimal, or blank if it has
+/// no value. Fails with LimitExceeded past 2^20 cells.
 Result<std::string> spreadsheetText(const Tensor& plane, const PictureArea& area, RunControl& control);
 
 }  // namespace stridescope

@@ -13,9 +13,9 @@
 namespace stridescope {
 namespace {
 
-/// Comparisons with NaN are false, so it never becomes an extreme. The lanes let the compiler use vectors.
+/// Adds values to a pixel. NaN compares false, so it never becomes an extreme. The lanes let the compiler vectorise.
 template <typename T>
-void foldIntoPixel(const T* values, Index count, PixelSummary& pixel) {
+void foldIntoPixel(const T* values, Index count, PixelStats& pixel) {
     constexpr Index kLanes = 32 / sizeof(T);
     const auto add = [&pixel](double lowest, double highest, bool hasNan) {
         pixel.lowest = std::min(pixel.lowest, lowest);
@@ -47,11 +47,11 @@ void foldIntoPixel(const T* values, Index count, PixelSummary& pixel) {
 struct ReducedAxis {
     PixelRun run;
     Index stride = 0;
-    /// From one of its pixels to the next, in the tile.
+    /// The distance between its pixels in the tile.
     Index pitch = 1;
 
-    /// Along a broadcast axis one cell stands for all.
-    Index cellsOf(Index pixel) const { return stride == 0 ? 1 : std::min(run.step, run.count - pixel * run.step); }
+    /// How many cells of a pixel must be read. Along a broadcast axis, one stands for all.
+    Index cellsOf(Index pixel) const { return stride == 0 ? 1 : run.cellsOf(pixel).count; }
 };
 
 /// Reads an area line by line, along whichever axis lies closer in memory.
@@ -93,7 +93,7 @@ public:
     }
 
 private:
-    PixelSummary& pixelAt(Index row, Index pixel) { return tile_.pixels[row * outer_.pitch + pixel * inner_.pitch]; }
+    PixelStats& pixelAt(Index row, Index pixel) { return tile_.pixels[row * outer_.pitch + pixel * inner_.pitch]; }
 
     void reducePart(Index row, Index first, Index end, const RunControl& control) {
         const bool isSingle = realTypeOf(lines_.tensor.dtype) == DType::Float32;
@@ -117,7 +117,7 @@ private:
         }
     }
 
-    /// The addresses of a line rise or fall steadily, so those inside the storage are one range of it.
+    /// The part of a line that is in bounds. Its addresses are monotonic, so that is one range.
     std::pair<Index, Index> insidePart(Index line, Index first, Index end) const {
         const Index size = lines_.tensor.storageCount();
         const Index start = lines_.tensor.layout.offset + line * outer_.stride;
@@ -154,17 +154,17 @@ private:
 };
 
 PictureTile blankTile(const PictureArea& area, bool isExact) {
-    return {area, std::vector<PixelSummary>(area.rows.pixels() * area.columns.pixels()), isExact};
+    return {area, std::vector<PixelStats>(area.rows.pixels() * area.columns.pixels()), isExact};
 }
 
 }  // namespace
 
-PixelSummary PixelSummary::of(const Cell& cell) {
+PixelStats PixelStats::of(const Cell& cell) {
     if (!cell.value) return {.hasOutside = cell.code == AccessCode::Outside};
     const Scalar& scalar = *cell.value;
     const double value =
         isComplex(scalar.dtype()) ? std::hypot(scalar.toDouble(), scalar.imaginary().toDouble()) : scalar.toDouble();
-    return std::isnan(value) ? PixelSummary{.hasNan = true} : PixelSummary{value, value};
+    return std::isnan(value) ? PixelStats{.hasNan = true} : PixelStats{value, value};
 }
 
 Index cellsToRead(const Tensor& plane, const PictureArea& area) {
@@ -180,7 +180,7 @@ bool isWorthReading(const Tensor& tensor, Index cells) {
 Result<PictureTile> sampleTile(const Tensor& plane, PictureArea area, Index side, RunControl& control) {
     for (PixelRun* run : {&area.rows, &area.columns}) run->step = std::max(run->step, ceilDivide(run->count, side));
     const auto middleOf = [](const PixelRun& run, Index pixel) {
-        return run.first + pixel * run.step + std::min(run.step, run.count - pixel * run.step) / 2;
+        return run.cellsOf(pixel).first + run.cellsOf(pixel).count / 2;
     };
     PictureTile tile = blankTile(area, area.rows.step == 1 && area.columns.step == 1);
     const Layout& layout = plane.layout;
@@ -189,14 +189,13 @@ Result<PictureTile> sampleTile(const Tensor& plane, PictureArea area, Index side
         const Index start = layout.offset + middleOf(area.rows, row) * layout.strides[0];
         for (Index column = 0; column < area.columns.pixels(); ++column) {
             TRY(control.check());
-            *pixel++ =
-                PixelSummary::of(cellAtAddress(plane, start + middleOf(area.columns, column) * layout.strides[1]));
+            *pixel++ = PixelStats::of(cellAtAddress(plane, start + middleOf(area.columns, column) * layout.strides[1]));
         }
     }
     return tile;
 }
 
-Result<PictureTile> summariseTile(const Tensor& plane, const PictureArea& area, RunControl& control) {
+Result<PictureTile> reduceTile(const Tensor& plane, const PictureArea& area, RunControl& control) {
     constexpr Index kFineSample = 128;
     constexpr Index kCellsWorthThreads = Index{1} << 18;
     const Index cells = cellsToRead(plane, area);
@@ -218,7 +217,7 @@ std::optional<ValueRange> sampledRange(const Tensor& tensor, Index cells) {
     std::optional<ValueRange> range;
     for (Index k = 0; k < std::min(cells, count); ++k) {
         const Index flat = count <= cells || k == 0 ? k : k == 1 ? count - 1 : static_cast<Index>(scatter() % count);
-        const double value = PixelSummary::of(valueAtFlat(tensor, flat)).lowest;
+        const double value = PixelStats::of(valueAtFlat(tensor, flat)).lowest;
         if (!std::isfinite(value)) continue;
         range = range ? ValueRange{std::min(range->lowest, value), std::max(range->highest, value)}
                       : ValueRange{value, value};

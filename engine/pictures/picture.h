@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <optional>
 #include <vector>
@@ -7,25 +8,25 @@
 #include "engine/execution/run_control.h"
 #include "engine/ops/access.h"
 
-/// Planes of any size, reduced to as many summaries as a screen has pixels. A plane is a tensor of rank 2, whose
-/// layout may leave its storage. A complex cell counts as its magnitude.
+/// Downsamples planes of any size to the pixels of a screen. A plane is a tensor of rank 2, which may reach out of
+/// bounds. A complex cell counts as its magnitude.
 namespace stridescope {
 
-/// What a block of cells holds.
-struct PixelSummary {
-    /// Over the cells that are not NaN, infinities included. Without any, `lowest` is above `highest`.
+/// The extremes and the special values in the block of cells that one pixel covers.
+struct PixelStats {
+    /// The extremes of the cells that are not NaN, infinities included. Without any, `lowest` is above `highest`.
     double lowest = std::numeric_limits<double>::infinity();
     double highest = -std::numeric_limits<double>::infinity();
     bool hasNan = false;
     bool hasOutside = false;
 
-    static PixelSummary of(const Cell& cell);
+    static PixelStats of(const Cell& cell);
 
     bool hasNumbers() const { return lowest <= highest; }
     bool hasPositiveInfinity() const { return highest == std::numeric_limits<double>::infinity(); }
     bool hasNegativeInfinity() const { return lowest == -std::numeric_limits<double>::infinity(); }
 
-    bool operator==(const PixelSummary&) const = default;
+    bool operator==(const PixelStats&) const = default;
 };
 
 /// The cells [first, first + count) of one axis, `step` to a pixel. The last pixel may have fewer.
@@ -36,6 +37,7 @@ struct PixelRun {
 
     Index pixels() const { return ceilDivide(count, step); }
     Index end() const { return first + count; }
+    PixelRun cellsOf(Index pixel) const { return {first + pixel * step, std::min(step, count - pixel * step)}; }
 
     bool operator==(const PixelRun&) const = default;
 };
@@ -50,27 +52,27 @@ struct PictureArea {
 struct PictureTile {
     PictureArea area;
     /// Row by row.
-    std::vector<PixelSummary> pixels;
-    /// If not, each pixel stands for its cells by one of them.
+    std::vector<PixelStats> pixels;
+    /// Whether every cell was read. If not, each pixel is one sampled cell.
     bool isExact = false;
 
-    const PixelSummary& at(Index row, Index column) const { return pixels[row * area.columns.pixels() + column]; }
+    const PixelStats& at(Index row, Index column) const { return pixels[row * area.columns.pixels() + column]; }
 };
 
-/// The cells that it takes to know the whole area: those along a stretched axis count once.
+/// How many cells must be read to cover the area. Those along a broadcast axis count once.
 Index cellsToRead(const Tensor& plane, const PictureArea& area);
 
-/// Whether reading so many cells of this tensor is a matter of one pass, or seconds. Overlapping strides can make it
-/// hours.
+/// Whether so many cells of this tensor can be read in one pass over its storage, or in seconds. With overlapping
+/// strides it can take hours.
 bool isWorthReading(const Tensor& tensor, Index cells);
 
-/// One cell for each pixel, with steps widened until there are at most `side` pixels each way. It needs no stored
-/// values.
+/// Samples one cell for each pixel, with steps widened until there are at most `side` pixels each way. It needs no
+/// stored values.
 Result<PictureTile> sampleTile(const Tensor& plane, PictureArea area, Index side, RunControl& control);
 
-/// Every cell counts, so that a single NaN shows. It is a fine sample instead, and says so, if the values are not
-/// stored or not worth reading.
-Result<PictureTile> summariseTile(const Tensor& plane, const PictureArea& area, RunControl& control);
+/// Reduces all cells of an area to pixels, so that even a single NaN shows. If the values are not stored or not worth
+/// reading, it returns a fine sample that is not `isExact`.
+Result<PictureTile> reduceTile(const Tensor& plane, const PictureArea& area, RunControl& control);
 
 struct ValueRange {
     double lowest = 0;
@@ -79,7 +81,7 @@ struct ValueRange {
     bool operator==(const ValueRange&) const = default;
 };
 
-/// Of the finite values among at most `cells` cells from all over a tensor of any rank, its first and last included.
+/// Estimates the range of a tensor's finite values from at most `cells` cells, the first and the last among them.
 std::optional<ValueRange> sampledRange(const Tensor& tensor, Index cells = 256);
 
 }  // namespace stridescope

@@ -30,7 +30,8 @@ std::optional<int> photoChannelsOf(const Tensor& tensor) {
     return std::nullopt;
 }
 
-/// The last two of the free axes; but in a large tensor, such as a convolution's weights, the last two long ones.
+/// Picks the axes for columns and rows: the last two that are free. A large tensor, such as a convolution's weights,
+/// takes its last two long ones.
 std::vector<int> screenAxesOf(const Slicing& slicing) {
     constexpr Index kMaxCellsAsPrinted = 256;
     std::vector<int> axes;

@@ -7,7 +7,7 @@
 
 namespace stridescope {
 
-/// At most one axis has each of Rows, Columns and Colour.
+/// How an axis is shown. Facets are panels side by side. At most one axis has each of Rows, Columns and Colour.
 enum class AxisRole { Rows, Columns, Facets, Slider, Colour };
 
 /// Where a cell is in a picture. The facets count through all their axes in row-major order.
@@ -26,29 +26,29 @@ struct Slicing {
 
     Shape shape;
     std::vector<AxisRole> roles;
-    /// Where each slider stands. The entries of the other axes wait for their turn.
+    /// The position of each slider. The other axes keep theirs for when they become sliders.
     Coordinate at;
 
-    /// Mostly the last two axes as rows and columns, and as many facets as stay legible. What looks like a photo gets
-    /// its channels as colour, which takes a look at a few cells.
+    /// The default slicing: usually the last two axes as rows and columns, and as many facets as stay legible. It
+    /// samples a few cells, and shows what looks like a photo in colour.
     static Slicing suggestedFor(const Tensor& tensor);
 
     bool isValid() const;
     std::optional<int> axisOf(AxisRole role) const;
-    /// The product over the axes that have this role.
+    /// The product of the extents of the axes that have this role.
     Index extentOf(AxisRole role) const;
 
-    /// An axis that has to give the role up takes this one's in exchange, or else a slider. Empty if there would be
-    /// too many facets, or colour from an axis whose extent is not 3 or 4.
+    /// Gives an axis a role. The axis that had the role takes this one's in exchange, or else becomes a slider. Empty
+    /// if there would be too many facets, or colour from an axis whose extent is not 3 or 4.
     std::optional<Slicing> with(int axis, AxisRole role) const;
-    /// With the sliders moved to this cell.
+    /// This slicing with the sliders moved to a cell.
     Slicing showing(const Coordinate& coordinate) const;
 
-    /// Inverses of each other, for the cells that the sliders show.
+    /// Convert between places in the picture and coordinates, for the cells that the sliders show.
     Coordinate coordinateAt(const PicturePlace& place) const;
     PicturePlace placeOf(const Coordinate& coordinate) const;
 
-    /// A view of rank 2, for a tensor that is not empty.
+    /// The rank-2 view of one facet and channel. The tensor must not be empty.
     Tensor planeOf(const Tensor& tensor, Index facet, Index channel = 0) const;
 
     bool operator==(const Slicing&) const = default;

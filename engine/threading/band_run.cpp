@@ -22,7 +22,7 @@ Result<BandRun> BandRun::of(const Operation& operation) {
     if (run.trace_.total() == 0)
         return fail(FailureKind::InvalidPlan, "{} is empty, and an empty tensor has no bands.", operation.label);
     if (run.trace_.failure()) {
-        return fail(FailureKind::IndexOutOfBounds, "{} leaves its storage at step {}, so no band of it can run.",
+        return fail(FailureKind::IndexOutOfBounds, "{} goes out of bounds at step {}, so it cannot run.",
                     operation.label, run.trace_.failure()->step);
     }
     if (run.trace_.plan()) {
@@ -86,7 +86,7 @@ Schedule BandRun::scheduleFor(int workers, const SchedulePolicy& policy) const {
 
 Timeline BandRun::predicted(int workers, const SchedulePolicy& policy, double magnified) const {
     Schedule schedule = scheduleFor(workers, policy);
-    // A dense run asks no tests: it was cut only as far as sharing pays.
+    // A dense run skips the five tests: it was partitioned only as far as threads pay.
     const bool forks = kind_ == Kind::Partitioned ? workers > 1 && schedule.leaves > 1 : schedule.isParallel();
     schedule.rowNs *= magnified;
     schedule.policy.prices.wakeUpNs *= magnified;

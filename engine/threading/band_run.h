@@ -5,35 +5,38 @@
 
 namespace stridescope {
 
-/// How one operation was cut into bands and shared out. A *position* counts its cells band by band.
+/// How one operation was divided among threads: into bands, or for a dense run into chunks. A *position* numbers its
+/// cells band by band, or chunk by chunk.
 class BandRun {
 public:
     enum class Kind {
-        /// The leaves of a plan, each with its own buffer. A position is a step of the trace.
+        /// The bands of a plan, each with its own buffer. A position is a step of the trace.
         Banded,
-        /// The chunks of a dense run. The rows of `plan()` are the cells of its run order.
+        /// The chunks of a dense run. `plan()` has a leaf for each chunk, and a row for each cell of the run order.
         Partitioned,
         /// Nothing ran, so `plan()` is what `bands(x, depth=kProposedDepth)` would give.
         Proposed,
     };
     static constexpr int kProposedDepth = 2;
 
-    /// The operation must have a result. The failure says why there are no bands to show.
+    /// Describes an operation, which must have a result. A failure says why there is nothing to show.
     static Result<BandRun> of(const Operation& operation);
 
     Kind kind() const { return kind_; }
+    /// What a thread takes at a time: a "band", or a "chunk" of a dense run.
+    std::string_view taskName() const { return kind_ == Kind::Partitioned ? "chunk" : "band"; }
     const Operation& operation() const { return operation_; }
     const Trace& trace() const { return trace_; }
     const BandPlan& plan() const { return *plan_; }
     const BandPlanPtr& sharedPlan() const { return plan_; }
-    /// Null if it has not run on its own.
+    /// The measured run. Null if the operation has not run on its own.
     const RunRecord* record() const { return record_.get(); }
     /// The tensor that the positions walk: the one that is written, else the one that is read.
     const Tensor& tensor() const;
     int workers() const;
     std::size_t operandCount() const;
 
-    /// Inverses of each other.
+    /// Convert between coordinates and positions.
     Index positionOf(const Coordinate& coordinate) const;
     Coordinate coordinateAt(Index position) const;
 
@@ -41,12 +44,12 @@ public:
     Index rowAt(Index position) const;
     Index positionOfRow(Index row) const;
 
-    /// Whether this operand's rows are copied into the plan's leaves.
+    /// Whether this operand's rows are copied into the plan's bands.
     bool aligns(const Tensor& operand) const;
 
     Schedule scheduleFor(int workers, const SchedulePolicy& policy) const;
-    /// What the prices say these bands would do on so many workers. Its times are `magnified`, so that those of a
-    /// few cells need not be rounded to whole nanoseconds.
+    /// Predicts the timeline on so many workers from the prices. Its times are multiplied by `magnified`, so that those
+    /// of a few cells are not rounded to whole nanoseconds.
     Timeline predicted(int workers, const SchedulePolicy& policy, double magnified = 1) const;
 
 private:

@@ -37,7 +37,7 @@ std::vector<TextSpan> argumentSpans(std::string_view line, int from) {
     return spans;
 }
 
-/// `x.bands(...)`, and not `bands(x, ...)` or `np.bands(x, ...)`. A name that a line has bound hides a module.
+/// Whether the call is `x.bands(...)`, not `bands(x, ...)` or `np.bands(x, ...)`. A bound name hides a module.
 bool isMethodCall(const Expression& call, const LineResult& line, const Evaluation& evaluation) {
     const Expression& callee = call.children.front();
     if (callee.kind != Expression::Kind::Attribute) return false;

@@ -2,36 +2,36 @@
 
 #include "engine/worksheet/evaluation.h"
 
-/// Changing a plan means rewriting the `bands(...)` call that cut it. Every image is cut alike, so a plan is edited as
-/// the list of one image's rows.
+/// Edits a plan by rewriting the `bands(...)` call that made it. Every image is cut alike, so a plan is edited as the
+/// list of the row counts of one image's bands.
 namespace stridescope {
 
 using BandRows = std::vector<Index>;
 
 BandRows rowsPerImage(const BandPlan& plan);
 
-/// Gives band `band` so many rows, as far as it and the next one keep a row each.
+/// Moves the border below a band so that it has `newRows` rows. It and the next band keep at least one each.
 Result<BandRows> withBorderMoved(BandRows rows, Index band, Index newRows);
-/// The upper part gets `upperRows`; by default half, rounded down.
+/// Splits a band in two. The upper part gets `upperRows`; by default half, rounded down.
 Result<BandRows> withBandSplit(BandRows rows, Index band, std::optional<Index> upperRows = std::nullopt);
-/// Joins it with the next band; the last with the one before.
+/// Merges a band with the next one, or the last band with the one before.
 Result<BandRows> withBandsMerged(BandRows rows, Index band);
 
-/// "3, 1, 4", and back. Brackets and spaces are allowed. InvalidPlan unless they cut this shape.
+/// Format and parse "3, 1, 4". Parsing allows brackets, and fails with InvalidPlan unless the rows fit the shape.
 std::string rowsText(const BandRows& rows);
 Result<BandRows> parseRows(std::string_view text, const Shape& shape);
 
-/// The call that cut a plan.
+/// The `bands(...)` call that made a plan.
 struct CutCall {
     LineId line = 0;
     /// The line's text, before and after the arguments that say how to cut.
     std::string before;
     std::string after;
 
-    /// Empty if no line of the evaluation made this very plan.
+    /// Finds the call. Empty if no line of the evaluation made this very plan.
     static std::optional<CutCall> find(const Evaluation& evaluation, const BandPlanPtr& plan);
 
-    /// The whole line. Nothing else in it changes.
+    /// The line with the call changed to `rows=[...]`, and nothing else.
     std::string lineWith(const BandRows& rows) const;
 };
 

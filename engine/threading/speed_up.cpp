@@ -18,8 +18,7 @@ constexpr int kTrialRounds = 7;
 constexpr Index kSmallestTrialCells = 4096;
 
 double elementNsOf(const SpeedUpTrial& trial, const Prices& prices) {
-    const ElementCost cost = ElementCost::forOperands(trial.operands);
-    return cost.bytes * prices.nsPerByte + cost.operations * prices.nsPerOperation;
+    return ElementCost::forOperands(trial.operands).nsAt(prices);
 }
 
 /// The share of all the work that the waves take.
@@ -46,7 +45,7 @@ Result<Tensor> trialOperation(const std::vector<HeldTensor>& held, int workers) 
     return ops::pointwise(operands.size() == 1 ? kernels::Op::Negate : kernels::Op::Add, operands);
 }
 
-/// The shortest time of the leaves of an operation that is made anew for each round, and forked if it has workers.
+/// The best time of an operation over several rounds. It is made anew each round, and forked if it has workers.
 Result<double> bestTrialNs(const std::function<Result<Tensor>()>& make, RunControl& control) {
     const SchedulePolicy forking{{.grainNs = 0, .wakeUpNs = 0}};
     Index best = kLargestIndex;
@@ -58,7 +57,7 @@ Result<double> bestTrialNs(const std::function<Result<Tensor>()>& make, RunContr
     return static_cast<double>(std::max<Index>(best, 1));
 }
 
-/// The median time until a sleeping thread starts on a band.
+/// The median time until a sleeping thread starts on a task.
 Result<double> measureWakeUpNs(RunControl& control) {
     using namespace std::chrono_literals;
     std::array<Index, 15> delays{};
@@ -66,7 +65,7 @@ Result<double> measureWakeUpNs(RunControl& control) {
         std::this_thread::sleep_for(3ms);
         std::atomic<int> arrived = 0;
         const auto deadline = std::chrono::steady_clock::now() + 5ms;
-        // Each band waits for the other, so that one thread cannot take both.
+        // Each task waits for the other, so that one thread cannot take both.
         const Timeline timeline = TRY(runTasks(2, 2, control, [&](Index, int) {
             for (++arrived; arrived < 2 && std::chrono::steady_clock::now() < deadline;) std::this_thread::yield();
         }));

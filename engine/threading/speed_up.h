@@ -5,17 +5,17 @@
 #include "engine/bands/schedule.h"
 #include "engine/execution/run_control.h"
 
-/// What threads gain on this machine, and what the prices say they should.
+/// Measures and predicts the speed-up from threads on this machine.
 namespace stridescope {
 
-/// A float32 operation on one image, cut into equal bands.
+/// The benchmark: a float32 operation on one image, cut into equal bands.
 struct SpeedUpTrial {
     /// 1 negates, 2 adds, 3 selects.
     std::size_t operands = 2;
     Index leaves = 2;
     int workers = 2;
 
-    /// The nearest trial that can fork: 2 or more workers, and from 2 leaves to 5 for each worker.
+    /// The nearest trial that can run in parallel: 2 or more workers, and from 2 bands to 5 for each worker.
     static SpeedUpTrial nearest(std::size_t operands, Index leaves, int workers);
 
     /// The time on one thread over the time when forked, whether or not the schedule would fork.

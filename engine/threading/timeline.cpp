@@ -9,7 +9,7 @@
 namespace stridescope {
 namespace {
 
-/// Any price is allowed, so a prediction may be longer than an Index can count.
+/// Rounds a time, and caps it: any price is allowed, so a prediction may overflow an Index.
 Index wholeNs(double nanoseconds) {
     return std::llround(std::min(nanoseconds, 1e18));
 }
@@ -19,7 +19,7 @@ public:
     ForkSimulation(const BandPlan& plan, const Schedule& schedule, Timeline& timeline)
         : plan_(plan), schedule_(schedule), timeline_(timeline), waiting_(timeline.workers) {}
 
-    /// Answers when the last leaf below this branch ends.
+    /// Simulates a branch, and returns when its last leaf ends.
     double run(int position, double startNs) {
         const BandPlan::Branch& branch = plan_.tree()[position];
         if (plan_.spansImages(branch.band) && !schedule_.policy.acrossImages)
@@ -48,7 +48,7 @@ private:
         return plan_.leafOfRow(branch.band.first + branch.band.rows - 1) - plan_.leafOfRow(branch.band.first) + 1;
     }
 
-    /// Its own newest half, else the largest of the others' oldest.
+    /// The thread's next work: its own newest half, else the largest of the other threads' oldest.
     std::optional<int> take(int thread, int threads) {
         if (std::deque<int>& own = waiting_[thread]; !own.empty()) {
             const int position = own.back();
@@ -64,7 +64,7 @@ private:
         return position;
     }
 
-    /// Forks down to the first leaf of the branch, and answers when that ends.
+    /// Forks down to the first leaf of the branch, and returns when that ends.
     double runLeaf(int position, int thread, double startNs) {
         for (; !plan_.tree()[position].isLeaf(); position = plan_.tree()[position].left)
             waiting_[thread].push_back(plan_.tree()[position].right);
@@ -91,16 +91,16 @@ Timeline predictTimeline(const BandPlan& plan, const Schedule& schedule, bool fo
 
 Balance Balance::of(const Timeline& timeline) {
     std::vector<double> busy(timeline.workers);
-    std::vector<bool> hasBand(timeline.workers);
+    std::vector<bool> isUsed(timeline.workers);
     for (const auto& [thread, startNs, endNs] : timeline.tasks) {
         busy[thread] += static_cast<double>(endNs - startNs);
-        hasBand[thread] = true;
+        isUsed[thread] = true;
     }
     const double busyNs = std::accumulate(busy.begin(), busy.end(), 0.0);
     return {.busyNs = busyNs,
             .idleNs = std::max(static_cast<double>(timeline.totalNs) * timeline.workers - busyNs, 0.0),
             .imbalance = busyNs > 0 ? std::ranges::max(busy) * timeline.workers / busyNs - 1 : 0,
-            .threadsWithoutBand = static_cast<int>(std::count(hasBand.begin(), hasBand.end(), false))};
+            .unusedThreads = static_cast<int>(std::count(isUsed.begin(), isUsed.end(), false))};
 }
 
 }  // namespace stridescope

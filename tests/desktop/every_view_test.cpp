@@ -5,7 +5,7 @@
 
 #include "tests/desktop/window_driver.h"
 #include "tests/support/suite.h"
-#include "widgets/layout/cell_stage.h"
+#include "widgets/layout/cell_grids.h"
 
 namespace stridescope::testing {
 
@@ -24,7 +24,7 @@ private Q_SLOTS:
             driver.clickTab(key);
             driver.selection().hover(std::nullopt);
             for (const QWidget* part : driver.tabs().findChildren<QWidget*>()) {
-                if (const auto* stage = dynamic_cast<const CellStage*>(part)) QTRY_VERIFY(!stage->isGliding());
+                if (const auto* grids = dynamic_cast<const CellGrids*>(part)) QTRY_VERIFY(!grids->isAnimating());
             }
             QVERIFY(settle(*driver.tabs().current()));
             const QImage before = driver.tabs().current()->grab().toImage();

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "engine/threading/band_run.h"
+#include "widgets/common/qt_text.h"
 #include "widgets/common/selection.h"
 
 namespace stridescope {
 
-/// What all parts of the Bands view draw: the chosen operation's run, and the Selection in terms of its positions.
+/// The state that all parts of the Bands tab share: the chosen operation's run, and the Selection as positions in it.
 class BandScene {
 public:
     BandScene(Selection& selection, BandRun run) : selection_(selection), run_(std::move(run)) {}
@@ -15,21 +16,26 @@ public:
     const Settings& settings() const { return selection_.evaluation()->settings(); }
     const Evaluation& evaluation() const { return *selection_.evaluation(); }
     bool isPartitioned() const { return run_.kind() == BandRun::Kind::Partitioned; }
+    /// "band", or "chunk" for a dense run; and with a number, "chunk 3".
+    QString taskName() const { return qText(run_.taskName()); }
+    QString taskName(Index task) const { return taskName() + u' ' + qGrouped(task); }
+    /// What a row of `plan()` is: a "row", or a "cell" of a dense run.
+    std::string_view rowName() const { return isPartitioned() ? "cell" : "row"; }
 
-    /// Of the Selection's step.
+    /// The position of the Selection's step.
     Index position() const;
     int leaf() const { return plan().cellAtStep(position()).leaf; }
     Index row() const { return run_.rowAt(position()); }
 
-    /// Empty unless the cell is one that the operation reads or writes.
+    /// The positions of the hovered and the picked cell. Empty unless the operation reads or writes that cell.
     std::optional<Index> hovered() const { return positionOf(selection_.hovered()); }
     std::optional<Index> picked() const { return positionOf(selection_.picked()); }
-    /// The position to spell out: the hovered one, else the step's.
+    /// The position to explain: the hovered one, else the step's.
     Index inFocus() const { return hovered().value_or(position()); }
 
     CellRef cellAt(Index position) const { return CellRef::at(run_.tensor(), run_.coordinateAt(position)); }
 
-    /// Moves the step, clamped.
+    /// Moves the step to a position, which is clamped.
     void goTo(Index position) const;
     /// Moves the step there, and picks the cell.
     void pick(Index position) const;

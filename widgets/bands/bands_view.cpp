@@ -1,30 +1,31 @@
 #include "widgets/bands/bands_view.h"
 
-#include <QAction>
+#include <QActionGroup>
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QLabel>
 #include <QLineEdit>
 #include <QSpinBox>
 #include <QStackedWidget>
+#include <QToolButton>
 
-#include "engine/threading/band_story.h"
-#include "widgets/bands/band_notes.h"
+#include "engine/core/limits.h"
+#include "engine/threading/band_explanation.h"
 #include "widgets/bands/buffer_strip.h"
-#include "widgets/bands/index_form.h"
 #include "widgets/bands/plan_canvas.h"
-#include "widgets/bands/price_form.h"
 #include "widgets/bands/speed_up_pane.h"
 #include "widgets/bands/timeline_plot.h"
 #include "widgets/common/absence_page.h"
-#include "widgets/common/qt_text.h"
+#include "widgets/common/figure_controls.h"
+#include "widgets/common/folding_row.h"
+#include "widgets/common/problem_label.h"
 #include "widgets/common/theme.h"
 #include "widgets/common/transport_bar.h"
 
 namespace stridescope {
 namespace {
 
-/// The chosen tensor as an expression; else the name of the nearest one above it, else an example.
+/// The tensor that "Cut into bands" applies to: the chosen one, else the nearest name above it, else an example.
 std::string tensorToCut(const Selection& selection, bool isChosenFit) {
     if (isChosenFit && selection.operation()->kind != OperationKind::Reduction) {
         const LineResult& line = *selection.line();
@@ -42,7 +43,177 @@ std::string tensorToCut(const Selection& selection, bool isChosenFit) {
     return nearest == bindings.rend() ? "randn(3, 600, 800)" : nearest->name;
 }
 
+QSpinBox* makeWorkerBox(const char* key, const QString& name, int least) {
+    auto* box = new QSpinBox;
+    box->setObjectName(key);
+    box->setAccessibleName(name);
+    box->setToolTip(name);
+    box->setRange(least, limits::kWorkers);
+    box->setKeyboardTracking(false);
+    return box;
+}
+
 }  // namespace
+
+BandsView::BandsView(Selection& selection) : View(selection, "bands", tr("Bands")) {
+    transport_ = new TransportBar;
+    addCommands();
+    addEditCommands();
+    pages_ = new QStackedWidget;
+    pages_->addWidget(figure_ = makeFigure());
+    pages_->addWidget(absence_ = new AbsencePage(selection));
+    inspector_ = new BandsInspector(selection, this);
+    inspector_->hide();
+    connect(&inspector_->prices(), &PriceForm::edited, this, [this](const Prices& prices) {
+        requestSettings([&](Settings& settings) { settings.schedule.prices = prices; });
+    });
+
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(pages_, 1);
+    column->addWidget(transport_);
+
+    transport_->setStepper([this](Index ticks) { return stepBy(ticks); });
+    connect(transport_, &TransportBar::moved, this, [this](Index position) {
+        if (scene_) scene_->goTo(position);
+    });
+    connect(&editor_, &PlanEditor::targetChanged, this, &BandsView::showTarget);
+    connect(&editor_, &PlanEditor::rewritten, this, [this](LineId line, const QString& text, bool continues) {
+        if (!continues) dragKey_ = newMergeKey();
+        Q_EMIT rewriteRequested(line, text, dragKey_);
+    });
+}
+
+void BandsView::addCommands() {
+    addActions(transport_->actions());
+    next_ = addCommand(tr("Next band"), Qt::Key_B, [this] { goToBand(1); });
+    transport_->addButton(next_);
+    previous_ = addCommand(tr("Previous band"), QKeySequence("Shift+B"), [this] { goToBand(-1); });
+    addCommand(tr("Zoom in on the rows"), Qt::Key_Z, [this] { plans_->zoomBy(4); });
+    addCommand(tr("Zoom out"), QKeySequence("Shift+Z"), [this] { plans_->zoomBy(0.25); });
+    rerun_ = addCommand(tr("Run again"), Qt::Key_R, [this] { Q_EMIT rerunRequested(selection().lineId()); });
+    cut_ = addCommand(tr("Cut into bands"), Qt::Key_C,
+                      [this] { Q_EMIT lineRequested(offeredLine_, selection().lineId()); });
+
+    align_ = addCommand(tr("Watch alignment"), Qt::Key_A, [this] { watchAlignment(align_->isChecked()); });
+    align_->setCheckable(true);
+    connect(align_, &QAction::toggled, this, [this](bool isWatching) {
+        plans_->setShowsAlignment(isWatching);
+        if (scene_ && isVisible() && align_->isEnabled()) showStep();
+    });
+
+    auto* charts = new QActionGroup(this);
+    showTimeline_ = charts->addAction(addCommand(tr("Timeline"), Qt::Key_T, [this] { timeline_->replotSoon(); }));
+    showSpeedUp_ = charts->addAction(addCommand(tr("Speed-up"), Qt::Key_U, [] {}));
+    for (QAction* chart : charts->actions()) chart->setCheckable(true);
+    showTimeline_->setChecked(true);
+    connect(showSpeedUp_, &QAction::toggled, this, [this](bool isOn) {
+        charts_->setCurrentIndex(isOn ? 1 : 0);
+        shareHeight();
+    });
+}
+
+void BandsView::addEditCommands() {
+    split_ = addCommand(tr("Split the band"), Qt::Key_S, [this] { editor_.split(); });
+    merge_ = addCommand(tr("Merge with the next band"), Qt::Key_M, [this] { editor_.merge(); });
+    split_->setIconText(tr("Split"));
+    merge_->setIconText(tr("Merge"));
+    edits_ = {split_, merge_,
+              addCommand(tr("Move the border up"), QKeySequence("Shift+Up"), [this] { editor_.moveBorderBy(-1); }),
+              addCommand(tr("Move the border down"), QKeySequence("Shift+Down"), [this] { editor_.moveBorderBy(1); }),
+              addCommand(tr("Edit the next plan"), Qt::Key_E, [this] { editor_.chooseNext(); })};
+}
+
+QWidget* BandsView::makeFigure() {
+    plans_ = new PlanCanvas(editor_);
+    plans_->setContextMenuPolicy(Qt::ActionsContextMenu);
+    plans_->addActions(edits_);
+    QLabel* problem = makeProblemLabel();
+    problem->setObjectName("planProblem");
+    problem->setAlignment(Qt::AlignRight);
+    connect(&editor_, &PlanEditor::explained, problem, [problem](const QString& text) { showProblem(problem, text); });
+    sentence_ = makeLabel();
+    sentence_->setObjectName("sentence");
+    sentence_->setWordWrap(true);
+    buffers_ = new BufferStrip;
+    charts_ = new QStackedWidget;
+    charts_->addWidget(timeline_ = new TimelinePlot);
+    charts_->addWidget(speedUp_ = new SpeedUpPane);
+    // The charts take their share of the height, whatever they would like.
+    charts_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+
+    auto* figure = new QWidget;
+    auto* column = new QVBoxLayout(figure);
+    column->addLayout(makePlansHeader());
+    column->addWidget(problem);
+    column->addWidget(plans_, 26);
+    column->addWidget(sentence_);
+    column->addStretch(1);
+    column->addWidget(buffers_);
+    column->addStretch(1);
+    column->addWidget(makeRunHeader());
+    column->addWidget(charts_);
+    followTheme(figure, [this, column] {
+        column->setContentsMargins(theme().px(16), theme().px(8), theme().px(16), theme().px(2));
+        column->setSpacing(theme().px(6));
+        // Room for two lines, so that the plans keep still under a drag that changes the sentence.
+        sentence_->setMinimumHeight(2 * QFontMetrics(theme().text).lineSpacing() + 2);
+        charts_->setMinimumHeight(timeline_->minimumSizeHint().height());
+    });
+    return figure;
+}
+
+QLayout* BandsView::makePlansHeader() {
+    rows_ = new QLineEdit;
+    rows_->setObjectName("rows");
+    rows_->setAccessibleName(tr("Rows of each band of an image"));
+    rows_->setToolTip(tr("Type the rows, or drag a border. A double click splits a band or removes a border."));
+    rows_->setMaxLength(limits::kLineBytes);
+    setRole(rows_, TextRole::Code);
+    connect(rows_, &QLineEdit::editingFinished, this, [this] {
+        if (rows_->isModified()) editor_.setRows(rows_->text());
+    });
+    editBar_ = new QWidget;
+    markAsControl(editBar_);
+    auto* edits = new QHBoxLayout(editBar_);
+    edits->setContentsMargins({});
+    edits->addWidget(rowsLabel_ = makeLabel());
+    edits->addWidget(rows_, 1);
+    edits->addWidget(makeButton(split_));
+    edits->addWidget(makeButton(merge_));
+
+    auto* row = new QHBoxLayout;
+    row->addWidget(makeLabel(tr("Plans"), TextRole::Title));
+    row->addStretch(1);
+    row->addWidget(editBar_, 6);
+    row->addWidget(alignButton_ = makeButton(align_));
+    row->addWidget(cutButton_ = makeButton(cut_));
+    return row;
+}
+
+QWidget* BandsView::makeRunHeader() {
+    workers_ = makeWorkerBox("workers", tr("Workers that run the worksheet"), 1);
+    predictFor_ = makeWorkerBox("predictFor", tr("Workers of the prediction"), 0);
+    predictFor_->setSpecialValueText(tr("same"));
+    acrossImages_ = new QCheckBox(tr("Across images"));
+    acrossImages_->setObjectName("acrossImages");
+    acrossImages_->setToolTip(tr("Lets bands of different images run side by side"));
+    connect(workers_, &QSpinBox::valueChanged, this,
+            [this](int workers) { requestSettings([workers](Settings& settings) { settings.workers = workers; }); });
+    connect(predictFor_, &QSpinBox::valueChanged, this, &BandsView::showPrediction);
+    connect(acrossImages_, &QCheckBox::clicked, this, [this](bool isOn) {
+        requestSettings([isOn](Settings& settings) { settings.schedule.acrossImages = isOn; });
+    });
+
+    auto* row = new FoldingRow;
+    markAsControl(row);
+    for (QAction* action : {showTimeline_, showSpeedUp_, rerun_}) row->addLeading(makeButton(action));
+    for (QWidget* part : std::initializer_list<QWidget*>{makeLabel(tr("Workers")), workers_, makeLabel(tr("Predict")),
+                                                         predictFor_, acrossImages_})
+        row->addTrailing(part);
+    return row;
+}
 
 QJsonObject BandsView::state() const {
     return {{"predictFor", predictFor_->value()},
@@ -66,7 +237,7 @@ void BandsView::refresh(Changes changes) {
         const QSignalBlocker quiet(workers_);
         workers_->setValue(settings.effectiveWorkers());
         acrossImages_->setChecked(settings.schedule.acrossImages);
-        prices_->setPrices(settings.schedule.prices);
+        inspector_->prices().setPrices(settings.schedule.prices);
     }
     // The call that cut a plan may lie in another line, whose text can change without this one being computed again.
     const bool isNew = changes & (EvaluationChanged | OperationChanged | ValuesArrived | ThemeChanged);
@@ -85,16 +256,21 @@ void BandsView::showOperation() {
     editor_.setScene(scene_);
     plans_->setScene(scene_);
     buffers_->setScene(scene_);
-    indexForm_->setScene(scene_);
+    inspector_->setScene(scene_);
     pages_->setCurrentIndex(scene_ ? 0 : 1);
-    for (QWidget* part : std::initializer_list<QWidget*>{transport_, runNotes_, indexNotes_, indexForm_})
-        part->setVisible(scene_ != nullptr);
+    transport_->setVisible(scene_ != nullptr);
     if (!scene_) return showAbsence(qText(run.error().message));
 
     const BandRun& shown = scene_->run();
     const bool aligns = std::ranges::any_of(shown.operation().operands,
                                             [&](const Operand& operand) { return shown.aligns(operand.tensor); });
-    story_ = qText(planStoryOf(shown));
+    explanation_ = qText(explainPlan(shown));
+    next_->setText(tr("Next %1").arg(scene_->taskName()));
+    next_->setToolTip(next_->text() + " (B)");
+    for (QToolButton* button : transport_->findChildren<QToolButton*>()) {
+        if (button->defaultAction() == next_) button->setAccessibleName(next_->text());
+    }
+    previous_->setText(tr("Previous %1").arg(scene_->taskName()));
     if (!aligns) align_->setChecked(false);
     align_->setEnabled(aligns);
     alignButton_->setVisible(aligns);
@@ -128,11 +304,10 @@ void BandsView::showPrediction() {
     if (!scene_) return;
     const BandRun& run = scene_->run();
     const SchedulePolicy& policy = scene_->settings().schedule;
-    const Timeline predicted = run.predicted(predictedWorkers(), policy);
     timeline_->setScene(scene_, predictedWorkers());
     // The plans keep still under a drag that changes the threads.
     if (!editor_.isDragging()) shareHeight();
-    runNotes_->setSections(runNotesOf(*scene_, predictedWorkers(), predicted));
+    inspector_->showRun(predictedWorkers());
     const Index leaves = run.plan().leafCount() / (policy.acrossImages ? 1 : run.plan().geometry().images);
     speedUp_->setTrial(SpeedUpTrial::nearest(run.operandCount(), leaves, predictedWorkers()), policy.prices,
                        run.trace().total());
@@ -159,10 +334,10 @@ void BandsView::showTarget() {
 }
 
 void BandsView::showStep() {
-    sentence_->setText(align_->isChecked() ? qText(alignmentStoryOf(scene_->run(), scene_->row())) : story_);
+    sentence_->setText(align_->isChecked() ? qText(explainAlignment(scene_->run(), scene_->row())) : explanation_);
     plans_->followStep();
-    indexForm_->followStep();
-    const QString place = tr("band %1").arg(qGrouped(scene_->leaf()));
+    inspector_->showStep();
+    const QString place = scene_->taskName(scene_->leaf());
     const QString moment = scene_->run().record() ? tr(" · %1").arg(qText(durationText(timeline_->momentNs()))) : "";
     transport_->display(scene_->position(), scene_->run().trace().total() - 1, place + moment);
 }
@@ -170,7 +345,7 @@ void BandsView::showStep() {
 void BandsView::showFocus() {
     plans_->update();
     buffers_->followStep();
-    indexNotes_->setSections({indexNotesOf(*scene_, scene_->inFocus())});
+    inspector_->showFocus();
     if (timeline_->isVisible()) timeline_->followFocus();
 }
 

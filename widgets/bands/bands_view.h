@@ -1,5 +1,6 @@
 #pragma once
 
+#include "widgets/bands/bands_inspector.h"
 #include "widgets/bands/plan_editor.h"
 #include "widgets/common/view.h"
 
@@ -14,15 +15,12 @@ namespace stridescope {
 
 class AbsencePage;
 class BufferStrip;
-class IndexForm;
-class Notes;
 class PlanCanvas;
-class PriceForm;
 class SpeedUpPane;
 class TimelinePlot;
 class TransportBar;
 
-/// How the chosen operation was cut into bands and shared among threads.
+/// The Bands tab: how the chosen operation was cut into bands, or partitioned into chunks, and shared among threads.
 class BandsView : public View {
     Q_OBJECT
 
@@ -39,13 +37,11 @@ protected:
     void refresh(Changes changes) override;
 
 private:
-    // bands_view_parts.cpp
     void addCommands();
     void addEditCommands();
     QWidget* makeFigure();
     QLayout* makePlansHeader();
     QWidget* makeRunHeader();
-    QWidget* makeInspector();
 
     void showOperation();
     void showAbsence(const QString& reason);
@@ -65,10 +61,12 @@ private:
     BandScenePtr scene_;
     PlanEditor editor_;
     int dragKey_ = 0;
-    /// What "Cut into bands" adds.
+    /// The line that "Cut into bands" adds.
     QString offeredLine_;
-    QString story_;
+    QString explanation_;
 
+    QAction* next_ = nullptr;
+    QAction* previous_ = nullptr;
     QAction* align_ = nullptr;
     QAction* cut_ = nullptr;
     QAction* rerun_ = nullptr;
@@ -76,7 +74,7 @@ private:
     QAction* merge_ = nullptr;
     QAction* showTimeline_ = nullptr;
     QAction* showSpeedUp_ = nullptr;
-    /// These need a plan that can be edited.
+    /// The commands that need an editable plan.
     QList<QAction*> edits_;
 
     QStackedWidget* pages_ = nullptr;
@@ -98,11 +96,7 @@ private:
     SpeedUpPane* speedUp_ = nullptr;
     TransportBar* transport_ = nullptr;
 
-    QWidget* inspector_ = nullptr;
-    Notes* runNotes_ = nullptr;
-    Notes* indexNotes_ = nullptr;
-    IndexForm* indexForm_ = nullptr;
-    PriceForm* prices_ = nullptr;
+    BandsInspector* inspector_ = nullptr;
 };
 
 }  // namespace stridescope

@@ -3,12 +3,29 @@
 #include <QMouseEvent>
 #include <QPainter>
 
-#include "widgets/bands/band_notes.h"
 #include "widgets/common/fitting_text.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/common/spans.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
+namespace {
+
+/// "band 1, local 240,005 ⇄ r[1, 300, 5] ⇄ flat 720,005"
+Spans indexChainOf(const BandScene& scene, Index position) {
+    const BandRun& run = scene.run();
+    const BandCell cell = run.plan().cellAtStep(position);
+    const Coordinate coordinate = run.coordinateAt(position);
+    const Span arrow{" ⇄ ", theme().muted};
+    const QString place = scene.isPartitioned() ? QObject::tr("chunk %1, cell %2") : QObject::tr("band %1, local %2");
+    constexpr int kLongestLabel = 12;
+    const QString label = qText(run.operation().label);
+    return Spans{{place.arg(qGrouped(cell.leaf), qGrouped(cell.local))}, arrow} +
+           indexSpans(label.size() > kLongestLabel ? QString() : label, coordinate, run.tensor().axes) +
+           Spans{arrow, {QObject::tr("flat %1").arg(qGrouped(flatIndexOf(coordinate, run.trace().shape())))}};
+}
+
+}  // namespace
 
 BufferStrip::BufferStrip(QWidget* parent) : QWidget(parent) {
     setObjectName("buffers");
@@ -41,7 +58,7 @@ int BufferStrip::firstInSight() const {
     return std::min(scene_->leaf() / leavesInSight() * leavesInSight(), scene_->plan().leafCount() - leavesInSight());
 }
 
-// Each leaf has a least width, and the rest is shared out by rows.
+// Each visible band has a minimum width, and the rest is divided in proportion to rows.
 std::vector<QRectF> BufferStrip::leafRects() const {
     const std::span leaves = std::span(scene_->plan().leaves()).subspan(firstInSight(), leavesInSight());
     const double gap = scene_->isPartitioned() ? 0 : theme().px(8);
@@ -135,7 +152,7 @@ void BufferStrip::paintLeaf(QPainter& painter, int leaf, const QRectF& area) con
     });
     painter.setFont(look.caption);
     painter.setPen(look.muted);
-    const QString name = tr("band %1").arg(qGrouped(leaf));
+    const QString name = scene_->taskName(leaf);
     const QString bytes = qText(bytesText(saturatedProduct(count, sizeOf(scene_->run().tensor().dtype))));
     const QString sized = name + " · " + bytes;
     paintFirstFitting(painter, QRectF(area.left(), area.bottom() + look.px(4), area.width(), look.px(15)),

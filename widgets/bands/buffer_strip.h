@@ -6,17 +6,17 @@
 
 namespace stridescope {
 
-/// The buffers of the leaves around the step, side by side and each channel by channel, under a line that maps the
-/// cell in focus between its local and its flat index. The bands of a dense run have no gaps between them.
+/// Draws the buffers of the bands around the step, each channel by channel, under a line that gives the local and the
+/// flat index of the cell in focus. The chunks of a dense run share one buffer, so they have no gaps.
 class BufferStrip : public QWidget {
 public:
     explicit BufferStrip(QWidget* parent = nullptr);
 
     void setScene(BandScenePtr scene);
-    /// Brings the step's leaf into sight, and takes up the Selection's hover.
+    /// Updates for the Selection's step and hover, and scrolls to the step's band.
     void followStep();
 
-    /// The middle of a cell whose leaf is in sight.
+    /// The centre of a cell, whose band must be visible.
     QPointF pointOf(Index position) const;
 
     QSize sizeHint() const override;
@@ -30,11 +30,10 @@ protected:
 
 private:
     int leavesInSight() const;
-    /// The first of the page of leaves that holds the step's.
+    /// The first band of the page that holds the step's band.
     int firstInSight() const;
-    /// One for each leaf in sight.
     std::vector<QRectF> leafRects() const;
-    /// Whether a leaf of this width has room for the flat index of each cell.
+    /// Whether a band of this width has room to print the flat index of each cell.
     bool showsCells(int leaf, const QRectF& area) const;
     std::optional<Index> positionAt(const QPointF& point) const;
     void paintLeaf(QPainter& painter, int leaf, const QRectF& area) const;

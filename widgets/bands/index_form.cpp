@@ -23,23 +23,27 @@ IndexForm::IndexForm(QWidget* parent)
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins({});
     grid->setVerticalSpacing(2);
-    const auto add = [&](QLineEdit* field, const char* key, const QString& name, int column, int stretch) {
+    const auto add = [&](QLineEdit* field, const char* key, const QString& name, int column, int share) {
         field->setObjectName(key);
         field->setAccessibleName(name);
-        grid->addWidget(makeLabel(name, TextRole::Caption), 0, column);
+        QLabel* label = makeLabel(name, TextRole::Caption);
+        grid->addWidget(label, 0, column);
         grid->addWidget(field, 1, column);
-        grid->setColumnStretch(column, stretch);
+        grid->setColumnStretch(column, share);
         connect(field, &QLineEdit::returnPressed, this, [this, field] {
             if (scene_) pick(field == flat_ ? typedFlat() : typedLocal());
         });
+        return label;
     };
-    add(band_, "bandIndex", tr("band"), 0, 4);
+    bandLabel_ = add(band_, "bandIndex", tr("band"), 0, 4);
     add(local_, "localIndex", tr("local"), 1, 5);
     add(flat_, "flatIndex", tr("flat"), 2, 5);
     grid->addWidget(problem_, 2, 0, 1, 3);
 }
 
 void IndexForm::followStep() {
+    bandLabel_->setText(scene_->taskName());
+    band_->setAccessibleName(scene_->taskName());
     const Index position = scene_->position();
     const BandCell cell = scene_->plan().cellAtStep(position);
     band_->setText(QString::number(cell.leaf));
@@ -50,8 +54,10 @@ void IndexForm::followStep() {
 
 Result<Index> IndexForm::typedLocal() const {
     const BandPlan& plan = scene_->plan();
-    const auto leaf = static_cast<int>(TRY(typedIndex(*band_, plan.leafCount(), "The bands")));
-    return plan.firstStepOf(leaf) + TRY(typedIndex(*local_, plan.elementsOf(leaf), "The local indices of this band"));
+    const std::string task(scene_->run().taskName());
+    const auto leaf = static_cast<int>(TRY(typedIndex(*band_, plan.leafCount(), "The " + task + "s")));
+    return plan.firstStepOf(leaf) +
+           TRY(typedIndex(*local_, plan.elementsOf(leaf), "The local indices of this " + task));
 }
 
 Result<Index> IndexForm::typedFlat() const {

@@ -9,7 +9,7 @@ class QLineEdit;
 
 namespace stridescope {
 
-/// The step's cell as a band and a local index, and as a flat index. Typing either picks that cell.
+/// Shows the step's cell as a band (or chunk) and a local index, and as a flat index. Typing either picks that cell.
 class IndexForm : public QWidget {
 public:
     explicit IndexForm(QWidget* parent = nullptr);
@@ -23,6 +23,7 @@ private:
     void pick(const Result<Index>& position);
 
     BandScenePtr scene_;
+    QLabel* bandLabel_ = nullptr;
     QLineEdit* band_;
     QLineEdit* local_;
     QLineEdit* flat_;

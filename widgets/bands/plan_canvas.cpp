@@ -17,16 +17,16 @@ QStringList operandCaptions(const BandPlanPtr& plan) {
 }
 
 QStringList resultCaptions(const BandRun& run) {
-    const QString bands = qText(countText(run.plan().leafCount(), "band"));
+    const QString tasks = qText(countText(run.plan().leafCount(), run.taskName()));
     if (run.kind() != BandRun::Kind::Partitioned) {
         const QString channels = qText(countText(run.plan().geometry().channels, "channel"));
-        return {QObject::tr("%1 of %2").arg(bands, channels), bands};
+        return {QObject::tr("%1 of %2").arg(tasks, channels), tasks};
     }
     const LoopPlan& loop = run.record()->loop;
-    if (!loop.isTiled()) return {QObject::tr("cells, in %1 of work").arg(bands), bands};
-    return {QObject::tr("tiles of %1 × %2 cells, in %3 of work")
-                .arg(qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()), bands),
-            bands};
+    if (!loop.isTiled()) return {QObject::tr("cells, in %1").arg(tasks), tasks};
+    return {QObject::tr("tiles of %1 × %2 cells, in %3")
+                .arg(qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()), tasks),
+            tasks};
 }
 
 }  // namespace
@@ -137,7 +137,7 @@ void PlanCanvas::paintEvent(QPaintEvent* /*event*/) {
 
     const QRectF arrow = frame().arrow;
     if (arrow.width() == 0) return;
-    const QString verb = scene_->isPartitioned()                              ? tr("deal")
+    const QString verb = scene_->isPartitioned()                              ? tr("partition")
                          : !std::ranges::any_of(columns_, &Column::isAligned) ? tr("keep")
                          : scene_->run().operandCount() == 1                  ? tr("cut")
                                                                               : tr("align");
@@ -176,9 +176,11 @@ void PlanCanvas::paintResult(QPainter& painter) const {
     if (showsTiles()) return paintTiles(painter, *scene_->run().record(), scale.area, scene_->inFocus());
     const BandPlan& plan = scene_->plan();
     paintTree(painter, plan, scale.in(frame().tree), scene_->leaf(), scene_->settings().schedule.acrossImages);
-    paintLeaves(
-        painter, plan, scale,
-        {.sheets = static_cast<int>(std::min<Index>(plan.geometry().channels, 3)) - 1, .currentLeaf = scene_->leaf()});
+    paintLeaves(painter, plan, scale,
+                {.sheets = static_cast<int>(std::min<Index>(plan.geometry().channels, 3)) - 1,
+                 .currentLeaf = scene_->leaf(),
+                 .taskName = scene_->run().taskName(),
+                 .rowName = scene_->rowName()});
     paintRowMarks(painter, scale);
 }
 
@@ -231,7 +233,7 @@ void PlanCanvas::paintLabels(QPainter& painter, int column) const {
     if (window_.span() < 1) {
         paintFirstFitting(painter, between, {tr("zoomed to rows %1").arg(inSight), inSight});
     } else if (scene_->plan().geometry().images > 1 && !scene_->settings().schedule.acrossImages) {
-        paintFirstFitting(painter, between, {tr("dotted: one image after the other"), tr("dotted: in turn")});
+        paintFirstFitting(painter, between, {tr("dotted: one image after the other"), tr("dotted: sequential")});
     }
 }
 

@@ -7,8 +7,8 @@
 
 namespace stridescope {
 
-/// The operands' plans, the tree and the result's leaves, with the step's row marked in each. A click goes to a row,
-/// a drag moves a border, a double click splits a leaf or removes a border, and the wheel zooms.
+/// Draws the operands' plans and the result's tree and bands, and marks the step's row in each. A click goes to a row,
+/// a drag moves a border, a double click splits a band or removes a border, and the mouse wheel zooms.
 class PlanCanvas : public QWidget {
 public:
     explicit PlanCanvas(PlanEditor& editor, QWidget* parent = nullptr);
@@ -18,7 +18,7 @@ public:
     void setShowsAlignment(bool showsAlignment);
     /// Scrolls to the step's row, if that is out of sight.
     void followStep();
-    /// A factor above 1 zooms in on the step's row.
+    /// Zooms around the step's row: in, for a factor above 1.
     void zoomBy(double factor);
 
     /// The middle of a row's upper edge in a column. The operands' columns come first, and the result's last.

@@ -60,19 +60,19 @@ PlanEditor::Place PlanEditor::placeOf(Index row) const {
 
 void PlanEditor::split() {
     if (!target()) return;
-    const Place place = placeOf(rowToKeep_.value_or(scene_->row()));
+    const Place place = placeOfStep();
     apply(withBandSplit(rows_, place.band), place.first);
 }
 
 void PlanEditor::merge() {
     if (!target()) return;
-    const Place place = placeOf(rowToKeep_.value_or(scene_->row()));
+    const Place place = placeOfStep();
     apply(withBandsMerged(rows_, place.band), place.first);
 }
 
 void PlanEditor::moveBorderBy(Index rows) {
     if (!target()) return;
-    const Place place = placeOf(rowToKeep_.value_or(scene_->row()));
+    const Place place = placeOfStep();
     apply(withBorderMoved(rows_, place.band, rows_[place.band] + rows), place.first);
 }
 

@@ -21,17 +21,17 @@ public:
 
     using QObject::QObject;
 
-    /// Keeps the target if its line still cuts one of the plans; else takes the result's.
+    /// Switches to a scene. It keeps the target if its line still makes one of the plans, and else takes the result's.
     void setScene(BandScenePtr scene);
 
-    /// Null if no plan of the scene comes from a `bands(...)` call.
+    /// The plan being edited. Null if no plan of the scene comes from a `bands(...)` call.
     const Target* target() const { return targets_.empty() ? nullptr : &targets_[chosen_]; }
     bool isTarget(const BandPlanPtr& plan) const { return target() != nullptr && target()->plan == plan; }
     bool canEdit(const BandPlanPtr& plan) const;
     void choose(const BandPlanPtr& plan);
     void chooseNext();
 
-    /// Of one image of the target, with the edits that are still being computed.
+    /// The row counts of one image of the target, including edits that are still being computed.
     const BandRows& rows() const { return rows_; }
 
     // These act on the target's band that the step is in.
@@ -42,7 +42,7 @@ public:
     // Rows count through all images.
     void splitAt(Index row);
     void mergeAt(Index border);
-    /// A drag of the border that lies above this row.
+    /// Starts to drag the border above this row.
     void grabBorder(Index border);
     void dragBorderTo(Index border);
     void releaseBorder() { drag_.reset(); }
@@ -52,9 +52,9 @@ public:
 
 Q_SIGNALS:
     void targetChanged();
-    /// `continues` is set for all but the first rewrite of a drag.
+    /// Requests a new text for a line. `continues` is set for all but the first rewrite of a drag.
     void rewritten(stridescope::LineId line, const QString& text, bool continues);
-    /// Why the last edit is impossible; empty after one that was made.
+    /// Reports why the last edit is impossible, or an empty text if it succeeded.
     void explained(const QString& problem);
 
 private:
@@ -70,6 +70,7 @@ private:
     };
 
     Place placeOf(Index row) const;
+    Place placeOfStep() const { return placeOf(rowToKeep_.value_or(scene_->row())); }
     void apply(Result<BandRows> rows, std::optional<Index> rowToKeep);
 
     BandScenePtr scene_;

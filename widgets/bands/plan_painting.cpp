@@ -42,7 +42,9 @@ void forEachShown(const BandPlan& plan, const RowScale& scale, int position, int
     for (const int half : {branch.left, branch.right}) forEachShown(plan, scale, half, depth + 1, visit);
 }
 
-void paintGroup(QPainter& painter, const QRectF& area, const ShownBranch& group, bool isCurrent) {
+void paintGroup(QPainter& painter, const QRectF& area, const ShownBranch& group, const LeafLook& leafLook) {
+    const int current = leafLook.currentLeaf.value_or(-1) - group.firstLeaf;
+    const bool isCurrent = current >= 0 && current < group.leafCount;
     const Theme& look = theme();
     painter.fillRect(area, look.tint(look.muted, isCurrent ? 0.3 : 0.12));
     int leaf = group.firstLeaf;
@@ -51,7 +53,7 @@ void paintGroup(QPainter& painter, const QRectF& area, const ShownBranch& group,
         painter.fillRect(stripe, look.tint(look.band(leaf++), 0.6));
     }
     painter.setPen(look.ink);
-    const QString count = qText(countText(group.leafCount, "band"));
+    const QString count = qText(countText(group.leafCount, leafLook.taskName));
     paintFirstFitting(painter, area.adjusted(look.px(8), 0, 0, 0), {count, qGrouped(group.leafCount)});
 }
 
@@ -70,13 +72,13 @@ void paintLeaf(QPainter& painter, const RowScale& scale, const ShownBranch& leaf
     painter.drawRect(area.adjusted(weight / 2, weight / 2, -weight / 2, -weight / 2));
     painter.setPen(look.ink);
     const QString range = rowRangeText(leaf.band);
-    const QString name = QObject::tr("band %1").arg(qGrouped(leaf.firstLeaf));
-    const QString rows = (leaf.band.rows == 1 ? QObject::tr("row %1") : QObject::tr("rows %1")).arg(range);
-    // Room for the longest is asked of all, so that the leaves of a plan are labelled alike.
-    const bool isRoomy =
-        area.width() >
-        painter.fontMetrics().horizontalAdvance(name + " · rows " + rowRangeText({scale.rows, 2})) + look.px(20);
-    paintFirstFitting(painter, area, {isRoomy ? name + " · " + rows : range, name});
+    const QString name = qText(leafLook.taskName) + u' ' + qGrouped(leaf.firstLeaf);
+    const QString prefix = name + " · " + qText(leafLook.rowName) + (leaf.band.rows == 1 ? " " : "s ");
+    // Every label is judged by the longest possible one, so that all bands of a plan are labelled alike.
+    const bool isRoomy = area.width() > painter.fontMetrics().horizontalAdvance(name + " · " + qText(leafLook.rowName) +
+                                                                                "s " + rowRangeText({scale.rows, 2})) +
+                                            look.px(20);
+    paintFirstFitting(painter, area, {isRoomy ? prefix + range : range, name});
 }
 
 void paintImageBorders(QPainter& painter, const Geometry& geometry, const RowScale& scale) {
@@ -113,7 +115,7 @@ QRectF rectOfTile(const LoopPlan& loop, const QRectF& area, const Tile& tile) {
             tile.rows * rowHeight};
 }
 
-/// The tiles before this one: the panels above, the columns to its left, and the tiles above it.
+/// Adds the tiles that run before this one: the panels above, the columns to its left, and the tiles above it.
 void addTilesBefore(QPainterPath& path, const LoopPlan& loop, const QRectF& area, Index number) {
     const Tile tile = loop.tileAt(number);
     const QRectF own = rectOfTile(loop, area, tile);
@@ -123,7 +125,7 @@ void addTilesBefore(QPainterPath& path, const LoopPlan& loop, const QRectF& area
     path.addRect(QRectF(QPointF(own.left(), panel.top()), own.topRight()));
 }
 
-/// The tiles [first, end). What lies before both is covered twice, and so is not filled.
+/// The outline of the tiles [first, end). What lies before both is covered twice, and so is not filled.
 QPainterPath shapeOfTiles(const LoopPlan& loop, const QRectF& area, Index first, Index end) {
     QPainterPath path;
     addTilesBefore(path, loop, area, first);
@@ -187,12 +189,10 @@ void paintLeaves(QPainter& painter, const BandPlan& plan, const RowScale& scale,
     }
     painter.setFont(theme().monoCaption);
     for (const ShownBranch& branch : shown) {
-        const int current = look.currentLeaf.value_or(-1) - branch.firstLeaf;
         if (branch.leafCount == 1) {
             paintLeaf(painter, scale, branch, look);
         } else {
-            paintGroup(painter, scale.rectOf(branch.band).adjusted(0, 0, 0, -1), branch,
-                       current >= 0 && current < branch.leafCount);
+            paintGroup(painter, scale.rectOf(branch.band).adjusted(0, 0, 0, -1), branch, look);
         }
     }
     paintImageBorders(painter, plan.geometry(), scale);
@@ -219,7 +219,7 @@ void paintTree(QPainter& painter, const BandPlan& plan, const RowScale& scale, i
     forEachShown(plan, scale, 0, 0, [&](const BandPlan::Branch& fork, int depth, bool isEnd) {
         if (isEnd && depth > 0) return;
         const ForkMark mark = forkMarkOf(fork.band, scale, leftOf(depth), levelWidth);
-        const bool isInTurn = plan.spansImages(fork.band) && !acrossImages;
+        const bool isSequential = plan.spansImages(fork.band) && !acrossImages;
         const QPointF from(mark.area.right(), mark.area.center().y());
         for (const int position : isEnd ? std::vector{0} : std::vector{fork.left, fork.right}) {
             const BandPlan::Branch& half = plan.tree()[position];
@@ -232,7 +232,7 @@ void paintTree(QPainter& painter, const BandPlan& plan, const RowScale& scale, i
             edge.lineTo(to);
             const bool isLit = isOnPath(half.band);
             painter.strokePath(edge, QPen(isLit ? look.accent : look.muted, (isLit ? 2 : 1.1) * look.scale,
-                                          isInTurn ? Qt::DotLine : Qt::SolidLine));
+                                          isSequential ? Qt::DotLine : Qt::SolidLine));
         }
         painter.setPen(isOnPath(fork.band) ? look.accent : look.muted);
         painter.setBrush(look.paper);
@@ -248,20 +248,20 @@ void paintTiles(QPainter& painter, const RunRecord& record, const QRectF& area, 
     const auto rectOf = [&](Index tile) { return rectOfTile(loop, area, loop.tileAt(tile)); };
     // All edges are upright, and smoothing them would cost more than the rest of a step.
     painter.setRenderHint(QPainter::Antialiasing, false);
-    for (Index band = 0; band < record.partition.chunks; ++band) {
+    for (Index chunk = 0; chunk < record.partition.chunks; ++chunk) {
         painter.fillPath(
-            shapeOfTiles(loop, area, record.partition.firstTileOf(band), record.partition.firstTileOf(band + 1)),
-            look.tint(look.band(band), kLeafTint));
+            shapeOfTiles(loop, area, record.partition.firstTileOf(chunk), record.partition.firstTileOf(chunk + 1)),
+            look.tint(look.band(chunk), kLeafTint));
     }
     painter.setFont(look.monoCaption);
     painter.setBrush(Qt::NoBrush);
     const QRectF corner = rectOf(0);
-    for (Index tile = 0, band = 0; corner.width() >= 4 && corner.height() >= 4 && tile < loop.tileCount(); ++tile) {
-        if (tile == record.partition.firstTileOf(band + 1)) ++band;
+    for (Index tile = 0, chunk = 0; corner.width() >= 4 && corner.height() >= 4 && tile < loop.tileCount(); ++tile) {
+        if (tile == record.partition.firstTileOf(chunk + 1)) ++chunk;
         painter.setPen(look.paper);
         painter.drawRect(rectOf(tile));
         painter.setPen(look.ink);
-        paintFirstFitting(painter, rectOf(tile), {QObject::tr("band %1").arg(band), QString::number(band)});
+        paintFirstFitting(painter, rectOf(tile), {QObject::tr("chunk %1").arg(chunk), QString::number(chunk)});
     }
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(look.accent, 2));

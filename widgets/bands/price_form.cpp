@@ -28,7 +28,7 @@ constexpr std::array<PriceField, 4> kPriceFields{{
     {"priceOfWakeUp", QT_TR_NOOP("A wake-up"), "µs", &Prices::wakeUpNs, 1000},
 }};
 
-/// A measurement is good for no more digits than these.
+/// Rounds measured prices to the three digits that they are good for.
 Prices roundedPrices(Prices prices) {
     for (const PriceField& field : kPriceFields)
         prices.*field.price = QString::number(prices.*field.price, 'g', 3).toDouble();

@@ -12,7 +12,7 @@ class QPushButton;
 
 namespace stridescope {
 
-/// The schedule's four prices, to be typed, measured on this machine or set back to the defaults.
+/// A form for the schedule's four prices, which can be typed, measured on this machine or reset.
 class PriceForm : public QWidget {
     Q_OBJECT
 

@@ -12,19 +12,19 @@ namespace stridescope {
 
 class Plot;
 
-/// Speed-up against size: a curve from the prices and, on request, points that are measured in the background.
+/// Plots speed-up against size: a curve predicted from the prices and, on request, points measured in the background.
 class SpeedUpPane : public QWidget {
 public:
     explicit SpeedUpPane(QWidget* parent = nullptr);
 
-    /// Measurements are kept for as long as the trial is the same. `cells` is the size to mark.
+    /// Shows a trial, and marks the size `cells`. Measurements are kept while the trial is the same.
     void setTrial(const SpeedUpTrial& trial, const Prices& prices, Index cells);
     /// Starts to measure, or stops if it is measuring.
     void toggleMeasuring();
     const std::vector<SpeedUpSample>& samples() const { return samples_; }
 
 private:
-    /// A sample, or with none the end of the measurement.
+    /// One sample, or none at the end of the measurement.
     using Report = Result<std::optional<SpeedUpSample>>;
 
     void receive(const Report& report);

@@ -7,9 +7,9 @@
 namespace stridescope {
 namespace {
 
-constexpr int kSmallestLaneType = 8;
+constexpr int kSmallestLaneFont = 8;
 
-/// It may take the gaps above and below.
+/// Draws the first label that fits the lane and the gaps above and below it.
 void drawLaneLabel(QPainter& painter, const QRectF& area, const QStringList& texts) {
     const double gap = theme().px(2);
     paintFirstFitting(painter, area.adjusted(0, -gap, 0, gap), texts);
@@ -26,16 +26,16 @@ void TimelineLanes::add(Block added) {
     Block& block = blocks_.emplace_back(std::move(added));
     const Timeline& timeline = block.timeline;
     block.balance = Balance::of(timeline);
-    std::vector<bool> hasLane(timeline.workers, block.balance.threadsWithoutBand <= 1);
+    std::vector<bool> hasLane(timeline.workers, block.balance.unusedThreads <= 1);
     for (const TaskTiming& timing : timeline.tasks) hasLane[timing.thread] = true;
     for (int thread = 0; thread < timeline.workers; ++thread) {
         if (hasLane[thread]) block.threads.push_back(thread);
     }
     block.lanes.resize(std::min<std::size_t>(block.threads.size() + 1, timeline.workers));
-    for (int band = 0; band < std::ssize(timeline.tasks); ++band)
-        block.lanes[block.laneOf(timeline.tasks[band].thread)].push_back(band);
+    for (int task = 0; task < std::ssize(timeline.tasks); ++task)
+        block.lanes[block.laneOf(timeline.tasks[task].thread)].push_back(task);
     for (std::vector<int>& lane : block.lanes)
-        std::ranges::sort(lane, {}, [&](int band) { return timeline.tasks[band].endNs; });
+        std::ranges::sort(lane, {}, [&](int task) { return timeline.tasks[task].endNs; });
 }
 
 double TimelineLanes::momentOf(std::size_t block, Index position) const {
@@ -45,8 +45,8 @@ double TimelineLanes::momentOf(std::size_t block, Index position) const {
     return blocks_[block].onAxis(timing.startNs + share * (timing.endNs - timing.startNs));
 }
 
-QRectF TimelineLanes::barRect(std::size_t block, int band) const {
-    const TaskTiming& timing = blocks_[block].timeline.tasks[band];
+QRectF TimelineLanes::barRect(std::size_t block, int task) const {
+    const TaskTiming& timing = blocks_[block].timeline.tasks[task];
     const QRectF lane = laneRect(block, blocks_[block].laneOf(timing.thread));
     const double left = std::max(xOf(blocks_[block], timing.startNs), lane.left());
     return {left, lane.top(), std::max(std::min(xOf(blocks_[block], timing.endNs), lane.right()) - left, 1.0),
@@ -58,13 +58,13 @@ std::optional<TimelineLanes::Hit> TimelineLanes::hitAt(const QPointF& point) con
         const Block& block = blocks_[k];
         for (int number = 0; number < block.laneCount(); ++number) {
             if (!laneRect(k, number).contains(point)) continue;
-            const auto band = firstEndingAfter(block, number, point.x());
-            if (band == block.lanes[number].end() || barRect(k, *band).left() > point.x()) return std::nullopt;
-            const TaskTiming& timing = block.timeline.tasks[*band];
+            const auto task = firstEndingAfter(block, number, point.x());
+            if (task == block.lanes[number].end() || barRect(k, *task).left() > point.x()) return std::nullopt;
+            const TaskTiming& timing = block.timeline.tasks[*task];
             const double left = xOf(block, timing.startNs);
             const double share = (point.x() - left) / std::max(xOf(block, timing.endNs) - left, 1.0);
-            const auto local = static_cast<Index>(std::clamp(share, 0.0, 0.999999) * scene_->plan().elementsOf(*band));
-            return Hit{&block, *band, scene_->plan().firstStepOf(*band) + local};
+            const auto local = static_cast<Index>(std::clamp(share, 0.0, 0.999999) * scene_->plan().elementsOf(*task));
+            return Hit{&block, *task, scene_->plan().firstStepOf(*task) + local};
         }
     }
     return std::nullopt;
@@ -96,7 +96,7 @@ double TimelineLanes::xOf(const Block& block, Index time) const {
 
 std::vector<int>::const_iterator TimelineLanes::firstEndingAfter(const Block& block, int number, double x) const {
     return std::ranges::upper_bound(block.lanes[number], x, {},
-                                    [&](int band) { return xOf(block, block.timeline.tasks[band].endNs); });
+                                    [&](int task) { return xOf(block, block.timeline.tasks[task].endNs); });
 }
 
 QRectF TimelineLanes::blockRect(std::size_t block) const {
@@ -137,9 +137,9 @@ void TimelineLanes::drawHeading(QPainter& painter, std::size_t k) const {
     painter.drawText(line, Qt::AlignVCenter, block.isMeasured ? QObject::tr("Measured") : QObject::tr("Predicted"));
     painter.setPen(theme().muted);
     painter.setFont(theme().caption);
-    const QString stretch = QObject::tr(" · drawn %1 times as long").arg(qGrouped(std::llround(block.stretch)));
+    const QString magnified = QObject::tr(" · drawn %1 times as long").arg(qGrouped(std::llround(block.magnification)));
     drawSpans(painter, line.adjusted(area.left(), 0, theme().px(18), 0),
-              {{summary}, {block.stretch > 1 ? stretch : QString(), theme().ink, true}});
+              {{summary}, {block.magnification > 1 ? magnified : QString(), theme().ink, true}});
 }
 
 void TimelineLanes::drawLane(QPainter& painter, std::size_t k, int number) const {
@@ -147,41 +147,42 @@ void TimelineLanes::drawLane(QPainter& painter, std::size_t k, int number) const
     const Block& block = blocks_[k];
     const QRectF lane = laneRect(k, number);
     painter.fillRect(lane, look.shade);
-    // The type shrinks with the lanes, and only then are labels left out.
+    // The font shrinks with the lanes, and only then are labels left out.
     const double pitch = blockRect(k).height() / block.laneCount();
     QFont font = look.caption;
-    font.setPixelSize(std::clamp(static_cast<int>(pitch) - 1, look.px(kSmallestLaneType), font.pixelSize()));
+    font.setPixelSize(std::clamp(static_cast<int>(pitch) - 1, look.px(kSmallestLaneFont), font.pixelSize()));
     painter.setFont(font);
     painter.setPen(look.muted);
     const int labelEvery = qCeil(font.pixelSize() / pitch);
     if (number == std::ssize(block.threads))
-        return drawLaneLabel(painter, lane,
-                             {QObject::tr("%1 more threads, without a band").arg(block.balance.threadsWithoutBand)});
+        return drawLaneLabel(
+            painter, lane,
+            {QObject::tr("%1 more threads, without a %2").arg(block.balance.unusedThreads).arg(scene_->taskName())});
     if (number % labelEvery == 0 && number + labelEvery <= block.laneCount()) {
         const double height = labelEvery == 1 ? lane.height() : font.pixelSize();
         painter.drawText(QRectF(0, lane.top(), lane.left(), height), Qt::AlignVCenter | Qt::TextDontClip,
                          QObject::tr("thread %1").arg(block.threads[number]));
     }
     const auto end = block.lanes[number].end();
-    for (auto band = firstEndingAfter(block, number, lane.left() - 1); band != end;) {
-        const QRectF bar = barRect(k, *band);
+    for (auto task = firstEndingAfter(block, number, lane.left() - 1); task != end;) {
+        const QRectF bar = barRect(k, *task);
         if (bar.left() > lane.right()) break;
-        drawBar(painter, bar, *band, block.isMeasured);
-        band = bar.width() > 2 ? band + 1 : std::max(band + 1, firstEndingAfter(block, number, bar.right()));
+        drawBar(painter, bar, *task, block.isMeasured);
+        task = bar.width() > 2 ? task + 1 : std::max(task + 1, firstEndingAfter(block, number, bar.right()));
     }
 }
 
-void TimelineLanes::drawBar(QPainter& painter, const QRectF& bar, int band, bool isMeasured) const {
+void TimelineLanes::drawBar(QPainter& painter, const QRectF& bar, int task, bool isMeasured) const {
     const Theme& look = theme();
-    const QColor colour = look.band(band);
+    const QColor colour = look.band(task);
     if (bar.width() < 5 || bar.height() < 5) return painter.fillRect(bar, look.tint(colour, isMeasured ? 0.7 : 0.45));
     painter.setPen(QPen(colour, 1, isMeasured ? Qt::SolidLine : Qt::DashLine));
     painter.setBrush(look.tint(colour, isMeasured ? 0.42 : 0.14));
     painter.drawRoundedRect(bar.adjusted(0.5, 0, -0.5, 0), 3, 3);
-    const QString name = QObject::tr("band %1").arg(qGrouped(band));
-    const QString size = qText(countText(scene_->plan().leaves()[band].rows, scene_->isPartitioned() ? "cell" : "row"));
+    const QString name = scene_->taskName(task);
+    const QString size = qText(countText(scene_->plan().leaves()[task].rows, scene_->rowName()));
     painter.setPen(look.ink);
-    drawLaneLabel(painter, bar, {name + " · " + size, name, qGrouped(band)});
+    drawLaneLabel(painter, bar, {name + " · " + size, name, qGrouped(task)});
 }
 
 void TimelineLanes::drawMoment(QPainter& painter, Index position, const QPen& pen) const {

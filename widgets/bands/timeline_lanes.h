@@ -7,19 +7,20 @@
 
 namespace stridescope {
 
-/// Lays out and draws the bars of a TimelinePlot. A lane takes one search for each bar or pixel, whichever
-/// are fewer.
+/// Lays out and draws the bars of a TimelinePlot, one for each task: a band, or a chunk of a dense run. Drawing a lane
+/// takes one search for each bar or pixel, whichever are fewer.
 class TimelineLanes : public QCPLayerable {
 public:
+    /// One timeline, measured or predicted.
     struct Block {
         bool isMeasured = false;
         Timeline timeline;
-        /// The length of its unit of time, and how many times longer than the axis says it is drawn.
+        /// The timeline's unit of time, and the factor by which its bars are drawn longer than the axis says.
         double unitNs = 1;
-        double stretch = 1;
+        double magnification = 1;
         Balance balance;
-        /// For each lane, its bands in the order of time, and its thread. If more than one thread has no band, those
-        /// share the last lane, which then has no thread.
+        /// Each lane's tasks in order of time, and its thread. If several threads have no task, they share the last
+        /// lane, which has no entry in `threads`.
         std::vector<std::vector<int>> lanes;
         std::vector<int> threads;
 
@@ -28,12 +29,12 @@ public:
             return static_cast<int>(std::ranges::lower_bound(threads, thread) - threads.begin());
         }
 
-        double onAxis(double time) const { return time * unitNs * stretch; }
+        double onAxis(double time) const { return time * unitNs * magnification; }
         QString timeText(Index time) const { return qText(durationText(static_cast<double>(time) * unitNs)); }
     };
     struct Hit {
         const Block* block = nullptr;
-        int band = 0;
+        int task = 0;
         Index position = 0;
     };
 
@@ -42,7 +43,7 @@ public:
     void reset(BandScenePtr scene);
     void add(Block added);
     double momentOf(std::size_t block, Index position) const;
-    QRectF barRect(std::size_t block, int band) const;
+    QRectF barRect(std::size_t block, int task) const;
     std::optional<Hit> hitAt(const QPointF& point) const;
     void drawMoments(QPainter& painter) const;
 
@@ -53,12 +54,12 @@ protected:
 private:
     double xOf(const Block& block, Index time) const;
     std::vector<int>::const_iterator firstEndingAfter(const Block& block, int number, double x) const;
-    /// Under its heading. Past a few threads a block grows no more, and its lanes get thinner.
+    /// The area of a block's lanes, below its heading. Past a few threads it stops growing, and the lanes get thinner.
     QRectF blockRect(std::size_t block) const;
     QRectF laneRect(std::size_t block, int number) const;
     void drawHeading(QPainter& painter, std::size_t k) const;
     void drawLane(QPainter& painter, std::size_t k, int number) const;
-    void drawBar(QPainter& painter, const QRectF& bar, int band, bool isMeasured) const;
+    void drawBar(QPainter& painter, const QRectF& bar, int task, bool isMeasured) const;
     void drawMoment(QPainter& painter, Index position, const QPen& pen) const;
 
     BandScenePtr scene_;

@@ -19,15 +19,15 @@ protected:
     }
 };
 
-/// 1, 10, 20, 50, 100, ...: the most that keeps a prediction within the measured run.
-double stretchFor(double predictedNs, double measuredNs) {
+/// The largest of 1, 10, 20, 50, 100, ... by which a prediction can be magnified and stay within the measured run.
+double magnificationFor(double predictedNs, double measuredNs) {
     if (predictedNs <= 0 || measuredNs < 10 * predictedNs) return 1;
     const double ratio = measuredNs / predictedNs;
     const double decade = std::pow(10, std::floor(std::log10(ratio)));
     return decade * (ratio >= 5 * decade ? 5 : ratio >= 2 * decade ? 2 : 1);
 }
 
-/// On a layer of its own, so that a step draws no bar again.
+/// Draws the markers on a layer of their own, so that a step redraws no bar.
 class TimelineMoments : public QCPLayerable {
 public:
     TimelineMoments(QCustomPlot* plot, const TimelineLanes& lanes)
@@ -70,7 +70,7 @@ void TimelinePlot::setScene(BandScenePtr scene, int predictedWorkers) {
     const RunRecord* record = scene_->run().record();
     const double measuredNs = record ? static_cast<double>(record->timeline.totalNs) : 0;
     if (record) lanes_->add({true, record->timeline});
-    lanes_->add({false, predicted, 1 / kUnitsPerNs, stretchFor(predictedNs, measuredNs)});
+    lanes_->add({false, predicted, 1 / kUnitsPerNs, magnificationFor(predictedNs, measuredNs)});
     threadCount_ = predicted.workers + (record ? record->timeline.workers : 0);
     longestNs_ = std::max({predictedNs, measuredNs, 1 / kUnitsPerNs}) * 1.02;
     xAxis->setRange(0, longestNs_);
@@ -85,8 +85,8 @@ double TimelinePlot::momentNs() const {
     return lanes_->momentOf(0, scene_->position());
 }
 
-QPointF TimelinePlot::pointOf(int band) const {
-    return lanes_->barRect(0, band).center();
+QPointF TimelinePlot::pointOf(int task) const {
+    return lanes_->barRect(0, task).center();
 }
 
 QSize TimelinePlot::minimumSizeHint() const {
@@ -99,9 +99,10 @@ void TimelinePlot::mouseMoveEvent(QMouseEvent* event) {
     const std::optional<TimelineLanes::Hit> hit = lanes_->hitAt(event->position());
     scene_->hover(hit ? std::optional(hit->position) : std::nullopt);
     if (!hit) return setToolTip({});
-    const auto [thread, startNs, endNs] = hit->block->timeline.tasks[hit->band];
-    setToolTip(tr("Band %1 on thread %2: %3, from %4 on (%5)")
-                   .arg(qGrouped(hit->band), qGrouped(thread), hit->block->timeText(endNs - startNs),
+    const auto [thread, startNs, endNs] = hit->block->timeline.tasks[hit->task];
+    setToolTip((scene_->isPartitioned() ? tr("Chunk ") : tr("Band ")) +
+               tr("%1 on thread %2: %3, from %4 on (%5)")
+                   .arg(qGrouped(hit->task), qGrouped(thread), hit->block->timeText(endNs - startNs),
                         hit->block->timeText(startNs), hit->block->isMeasured ? tr("measured") : tr("predicted")));
 }
 

@@ -7,24 +7,24 @@ namespace stridescope {
 
 class TimelineLanes;
 
-/// The measured timeline above the predicted one, on one axis of time, with a line at the moment of the step.
-/// A click on a bar goes to that moment of its band; the wheel zooms, and a drag then pans.
+/// Plots the measured timeline above the predicted one, with a line at the moment of the step. A click on a bar goes to
+/// that moment of its band or chunk; the mouse wheel zooms, and a drag then pans.
 class TimelinePlot : public Plot {
 public:
     explicit TimelinePlot(QWidget* parent = nullptr);
 
-    /// A prediction that would be too short to read beside the measured run is stretched, and says so.
+    /// Shows a scene. A prediction that is too short to read beside the measured run is magnified, and labelled so.
     void setScene(BandScenePtr scene, int predictedWorkers);
 
-    /// Draws anew what the step and the hover have moved.
+    /// Redraws the markers of the step and the hover.
     void followFocus();
-    /// Of both timelines together.
+    /// The threads of both timelines together.
     int threadCount() const { return threadCount_; }
 
-    /// When the step's cell was computed, taking its band to go at an even pace. Measured, if the run was.
+    /// When the step's cell was computed, assuming that its task ran at an even pace. Measured, if the run was.
     double momentNs() const;
-    /// The middle of a band's bar in the upper timeline.
-    QPointF pointOf(int band) const;
+    /// The centre of a task's bar in the upper timeline.
+    QPointF pointOf(int task) const;
 
     QSize minimumSizeHint() const override;
 

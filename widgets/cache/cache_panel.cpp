@@ -2,7 +2,7 @@
 
 #include <QMouseEvent>
 
-#include "widgets/cache/cache_words.h"
+#include "widgets/cache/cache_notes.h"
 #include "widgets/common/cell_painting.h"
 
 namespace stridescope {

@@ -2,11 +2,11 @@
 
 #include <QWidget>
 
-#include "widgets/cache/cache_study.h"
+#include "widgets/cache/cache_runner.h"
 
 namespace stridescope {
 
-/// A part of the Cache view that draws the picture, and whose cells are hovered and picked through the Selection.
+/// Base of the Cache tab's panels. It holds the picture, and hovers and picks cells through the Selection.
 class CachePanel : public QWidget {
 public:
     CachePanel(Selection& selection, const char* key, const QString& name);
@@ -14,7 +14,7 @@ public:
     virtual void setPicture(CachePicturePtr picture);
 
 protected:
-    /// Null until the first moment has been replayed.
+    /// What to draw. Null until the first step has been replayed.
     const CachePicturePtr& picture() const { return picture_; }
     /// The model's address under a point.
     virtual std::optional<std::uint64_t> addressAt(const QPointF& point) const = 0;

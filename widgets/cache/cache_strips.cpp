@@ -3,7 +3,7 @@
 #include <QPainter>
 #include <numeric>
 
-#include "widgets/cache/cache_words.h"
+#include "widgets/cache/cache_notes.h"
 #include "widgets/common/cell_painting.h"
 #include "widgets/common/fitting_text.h"
 #include "widgets/common/qt_text.h"
@@ -21,7 +21,7 @@ constexpr int kMapRoom = 11;
 constexpr int kLowestMemoryCell = 17;
 constexpr int kTallestMemoryCell = 42;
 constexpr int kNarrowestMemoryCell = 13;
-constexpr int kEasyMemoryCell = 42;
+constexpr int kPreferredMemoryCell = 42;
 constexpr int kWidestMemoryCell = 80;
 constexpr Index kMaxWrappedRows = 6;
 
@@ -45,10 +45,6 @@ void CacheStrips::setPicture(CachePicturePtr next) {
     const bool isOther = !next || !picture() || next->order != picture()->order;
     CachePanel::setPicture(std::move(next));
     if (isOther) updateGeometry();
-    limitHeight();
-}
-
-void CacheStrips::resizeEvent(QResizeEvent* /*event*/) {
     limitHeight();
 }
 
@@ -76,7 +72,7 @@ std::vector<Index> CacheStrips::wantedRows() const {
                               std::max<Index>(static_cast<Index>(rowWidth() / theme().px(cellWidth)) / perLine, 1));
         };
         if (rowsAt(kNarrowestMemoryCell) <= kMaxWrappedRows)
-            wanted[strip] = std::clamp<Index>(rowsAt(kEasyMemoryCell), 1, kMaxWrappedRows);
+            wanted[strip] = std::clamp<Index>(rowsAt(kPreferredMemoryCell), 1, kMaxWrappedRows);
     }
     return wanted;
 }

@@ -4,29 +4,29 @@
 
 namespace stridescope {
 
-/// A strip of memory for each stream, around its latest access: each cell marked with how its last access went, each
-/// line as cached or evicted, and below a map of the whole storage with what is cached of it. A small storage is
-/// wrapped into as many rows as there is room for.
+/// Draws a strip of memory around the latest access of each stream. A cell shows whether it last hit or missed, and a
+/// cache line whether it is cached or evicted. A map below shows what is cached of the whole storage. A small storage
+/// wraps into several rows.
 class CacheStrips : public CachePanel {
 public:
     explicit CacheStrips(Selection& selection);
 
     void setPicture(CachePicturePtr next) override;
 
-    /// Empty if the cell is not in sight in that strip.
+    /// The rectangle of the cell at an address. Empty if the strip does not show it.
     std::optional<QRectF> cellRect(int strip, std::uint64_t address) const;
 
     QSize minimumSizeHint() const override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
+    void resizeEvent(QResizeEvent* /*event*/) override { limitHeight(); }
     std::optional<std::uint64_t> addressAt(const QPointF& point) const override;
 
 private:
     /// Cells that lie side by side, in memory and on screen.
     struct Row {
-        /// Of the first cell.
+        /// Where the first cell lies.
         AddressSpace::Place place;
         std::uint64_t address = 0;
         Index cellBytes = 1;
@@ -39,11 +39,11 @@ private:
 
     struct Strip {
         int stream = 0;
-        /// One or more.
+        /// Never empty.
         std::vector<Row> rows;
     };
 
-    /// The first reads and the last stream, as many as there is room for.
+    /// Lays out the strips: the first few streams, and the last.
     std::vector<Strip> strips() const;
     Strip stripOf(int stream, Index rows, double top, double pitch) const;
     int stripCount() const;

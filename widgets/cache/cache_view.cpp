@@ -7,8 +7,8 @@
 #include <QStackedWidget>
 #include <QToolButton>
 
+#include "widgets/cache/cache_notes.h"
 #include "widgets/cache/cache_strips.h"
-#include "widgets/cache/cache_words.h"
 #include "widgets/cache/geometry_form.h"
 #include "widgets/cache/miss_chart.h"
 #include "widgets/cache/set_grid.h"
@@ -36,9 +36,9 @@ CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache"
     column->addWidget(transport_);
 
     progressTimer_.setInterval(100);
-    connect(&progressTimer_, &QTimer::timeout, this, [this] { progress_->setValue(qRound(100 * study_.progress())); });
-    connect(&study_, &CacheStudy::changed, this, &CacheView::showStudy);
-    connect(&study_, &CacheStudy::pictured, this, &CacheView::showPicture);
+    connect(&progressTimer_, &QTimer::timeout, this, [this] { progress_->setValue(qRound(100 * runner_.progress())); });
+    connect(&runner_, &CacheRunner::changed, this, &CacheView::showResults);
+    connect(&runner_, &CacheRunner::pictureReady, this, &CacheView::showPicture);
     connect(form_, &GeometryForm::edited, this, &CacheView::showOperation);
     connect(transport_, &TransportBar::moved, this, &CacheView::goTo);
     connect(chart_, &MissChart::positionChosen, this, &CacheView::goTo);
@@ -54,11 +54,11 @@ void CacheView::addCommands() {
         addCommand(tr("As written"), Qt::Key_W, [this] { selection().setOrder(WalkOrder::AsWritten); }));
     asRun_ = orders->addAction(addCommand(tr("As run"), Qt::Key_E, [this] { selection().setOrder(WalkOrder::AsRun); }));
     for (QAction* order : orders->actions()) order->setCheckable(true);
-    simulateAll_ = addCommand(tr("Simulate all"), Qt::Key_A, [this] { study_.simulate(kLargestIndex); });
-    time_ = addCommand(tr("Time both"), Qt::Key_T, [this] { study_.time(); });
+    simulateAll_ = addCommand(tr("Simulate all"), Qt::Key_A, [this] { runner_.simulate(kLargestIndex); });
+    time_ = addCommand(tr("Time both"), Qt::Key_T, [this] { runner_.time(); });
     copy_ = addCommand(tr("Copy it"), Qt::Key_C, [this] { requestCopy(); });
     copy_->setToolTip(tr("Adds a line that copies this view, which the engine does in an order of its own"));
-    stop_ = addCommand(tr("Stop"), Qt::Key_S, [this] { study_.stop(); });
+    stop_ = addCommand(tr("Stop"), Qt::Key_S, [this] { runner_.stop(); });
 }
 
 QWidget* CacheView::makeFigure() {
@@ -67,7 +67,7 @@ QWidget* CacheView::makeFigure() {
     form_->addButton(makeButton(asWritten_));
     form_->addButton(makeButton(asRun_));
     sentence_ = makeLabel();
-    sentence_->setObjectName("story");
+    sentence_->setObjectName("sentence");
     sentence_->setWordWrap(true);
     strips_ = new CacheStrips(selection());
     sets_ = new SetGrid(selection());
@@ -117,10 +117,6 @@ QWidget* CacheView::figure() {
     return pages_->currentWidget();
 }
 
-QWidget* CacheView::inspector() {
-    return notes_;
-}
-
 QJsonObject CacheView::state() const {
     const std::optional<CacheGeometry> chosen = form_->chosen();
     if (!chosen) return {};
@@ -151,21 +147,21 @@ void CacheView::showOperation() {
     walk_.reset();
     Status status = fail(FailureKind::InvalidArgument, "An empty tensor has no cell to read or write.");
     if (const Trace* trace = selection().trace(); trace != nullptr && trace->total() > 0) {
-        form_->suit(trace->total());
-        status = study_.study(*selection().operation(), *selection().evaluation(), form_->cacheGeometry());
+        form_->pickDefaultFor(trace->total());
+        status = runner_.start(*selection().operation(), *selection().evaluation(), form_->cacheGeometry());
     }
     pages_->setCurrentIndex(status ? 0 : 1);
     transport_->setVisible(status.has_value());
     copy_->setEnabled(status && selection().operation()->kind == OperationKind::View);
     if (status) {
-        walk_.emplace(*selection().operation(), isAsRun && study_.order(WalkOrder::AsRun).pass() != nullptr);
+        walk_.emplace(*selection().operation(), isAsRun && runner_.order(WalkOrder::AsRun).pass() != nullptr);
         showStep();
     } else {
-        study_.clear();
+        runner_.clear();
         absence_->say(tr("Nothing reaches the cache"), qText(status.error().message));
         showPicture(nullptr);
     }
-    showStudy();
+    showResults();
 }
 
 void CacheView::showStep() {
@@ -173,28 +169,28 @@ void CacheView::showStep() {
     // Only the written order has the accesses of one cell together.
     std::optional<int> accesses;
     if (const std::optional<int> last = selection().access(); last && selection().order() == WalkOrder::AsWritten) {
-        accesses = std::ranges::count_if(study_.order(WalkOrder::AsWritten).streams(),
+        accesses = std::ranges::count_if(runner_.order(WalkOrder::AsWritten).streams(),
                                          [&](const AccessOrder::Stream& stream) { return stream.source <= *last; });
     }
-    study_.picture(selection().order(), position(), accesses);
+    runner_.requestPicture(selection().order(), position(), accesses);
     chart_->markPosition(position());
     transport_->displayStep(position(), walk_->length() - 1);
 }
 
-void CacheView::showStudy() {
-    const bool isWorking = study_.isSimulating() || study_.isTiming();
-    const bool isIdle = !study_.isEmpty() && !isWorking;
+void CacheView::showResults() {
+    const bool isWorking = runner_.isSimulating() || runner_.isTiming();
+    const bool isIdle = !runner_.isEmpty() && !isWorking;
     // A short run is over before a bar could be read.
-    const bool isLong = !study_.isEmpty() && study_.order(WalkOrder::AsWritten).steps() > 1 << 20;
+    const bool isLong = !runner_.isEmpty() && runner_.order(WalkOrder::AsWritten).steps() > 1 << 20;
     stop_->setEnabled(isWorking && isLong);
-    simulateAll_->setEnabled(isIdle && !study_.isComplete());
+    simulateAll_->setEnabled(isIdle && !runner_.isComplete());
     time_->setEnabled(isIdle);
-    progress_->setVisible(study_.isSimulating() && isLong);
-    if (!study_.isSimulating()) progressTimer_.stop();
-    if (study_.isSimulating() && !progressTimer_.isActive()) progressTimer_.start();
-    if (study_.isEmpty()) return;
-    chart_->display(study_);
-    if (picture_) notes_->setSections(cacheNotesOf(study_, *picture_));
+    progress_->setVisible(runner_.isSimulating() && isLong);
+    if (!runner_.isSimulating()) progressTimer_.stop();
+    if (runner_.isSimulating() && !progressTimer_.isActive()) progressTimer_.start();
+    if (runner_.isEmpty()) return;
+    chart_->display(runner_);
+    if (picture_) notes_->setSections(cacheNotesOf(runner_, *picture_));
 }
 
 void CacheView::showPicture(const CachePicturePtr& picture) {
@@ -203,22 +199,18 @@ void CacheView::showPicture(const CachePicturePtr& picture) {
     sets_->setPicture(picture);
     arrangeSetsAndChart();
     sentence_->setText(picture ? stepSentenceOf(*picture) : QString());
-    notes_->setSections(picture ? cacheNotesOf(study_, *picture) : std::vector<NoteSection>());
+    notes_->setSections(picture ? cacheNotesOf(runner_, *picture) : std::vector<NoteSection>());
 }
 
-// Beside the chart, the few ways of a small cache would be stretched to its height.
+// Stacks the sets above the chart if there is room. Beside it, a small cache's few ways would get too tall.
 void CacheView::arrangeSetsAndChart() {
     if (!picture_) return;
     constexpr int kFormAndSentence = 95;
     constexpr int kLowestChart = 260;
     const int spare = pages_->height() - strips_->maximumHeight() - theme().px(kFormAndSentence + kLowestChart);
-    const bool isStacked = sets_->easyHeight() <= spare;
+    const bool isStacked = sets_->preferredHeight() <= spare;
     setsAndChart_->setDirection(isStacked ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
-    sets_->setMaximumHeight(isStacked ? sets_->easyHeight() : QWIDGETSIZE_MAX);
-}
-
-void CacheView::resizeEvent(QResizeEvent* /*event*/) {
-    arrangeSetsAndChart();
+    sets_->setMaximumHeight(isStacked ? sets_->preferredHeight() : QWIDGETSIZE_MAX);
 }
 
 void CacheView::goTo(Index position) {
@@ -232,7 +224,7 @@ void CacheView::requestCopy() {
 }
 
 void CacheView::goToNextMiss() {
-    if (!walk_ || !picture_ || picture_->order.get() != &study_.order(selection().order())) return;
+    if (!walk_ || !picture_ || picture_->order.get() != &runner_.order(selection().order())) return;
     search_.start(
         [picture = picture_](RunControl& control) { return nextMissAfter(*picture->order, picture->moment, control); },
         [this](std::optional<Index> position) { goTo(position.value_or(kLargestIndex)); });

@@ -3,7 +3,8 @@
 #include <QTimer>
 
 #include "engine/stepping/walk.h"
-#include "widgets/cache/cache_study.h"
+#include "widgets/cache/cache_runner.h"
+#include "widgets/common/notes.h"
 #include "widgets/common/view.h"
 
 class QBoxLayout;
@@ -18,11 +19,10 @@ class AbsencePage;
 class CacheStrips;
 class GeometryForm;
 class MissChart;
-class Notes;
 class SetGrid;
 class TransportBar;
 
-/// The chosen operation's accesses, fed to a model of a cache up to the Selection's step.
+/// The Cache tab: feeds the chosen operation's accesses to a model of a cache, up to the Selection's step.
 class CacheView : public View {
     Q_OBJECT
 
@@ -31,13 +31,13 @@ public:
 
     QJsonObject state() const override;
     void restoreState(const QJsonObject& state) override;
-    QWidget* inspector() override;
+    QWidget* inspector() override { return notes_; }
     QWidget* figure() override;
 
 protected:
     void refresh(Changes changes) override;
     void showEvent(QShowEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
+    void resizeEvent(QResizeEvent* /*event*/) override { arrangeSetsAndChart(); }
 
 private:
     void addCommands();
@@ -46,7 +46,7 @@ private:
 
     void showOperation();
     void showStep();
-    void showStudy();
+    void showResults();
     void showPicture(const CachePicturePtr& picture);
     void arrangeSetsAndChart();
 
@@ -55,7 +55,7 @@ private:
     void goToNextMiss();
     void requestCopy();
 
-    CacheStudy study_;
+    CacheRunner runner_;
     /// Set while there are steps to show.
     std::optional<Walk> walk_;
     CachePicturePtr picture_;

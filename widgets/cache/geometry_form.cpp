@@ -12,7 +12,7 @@
 namespace stridescope {
 namespace {
 
-constexpr CacheGeometry kBlackboardCache{128, 32, 2};
+constexpr CacheGeometry kToyCache{128, 32, 2};
 
 QString amountText(Index bytes) {
     if (bytes % (1 << 20) == 0) return QString::number(bytes >> 20) + " MiB";
@@ -27,7 +27,7 @@ GeometryForm::GeometryForm(QWidget* parent)
         presets_->addItem(name);
         presetGeometries_.push_back(geometry);
     };
-    offer(tr("Blackboard"), kBlackboardCache);
+    offer(tr("Toy"), kToyCache);
     offer(tr("Direct-mapped"), {128, 32, 1});
     offer(tr("One set"), {128, 32, 4});
     offer(tr("Typical L1"), {});
@@ -73,10 +73,10 @@ void GeometryForm::setChosen(const std::optional<CacheGeometry>& geometry) {
     display(geometry.value_or(geometry_));
 }
 
-void GeometryForm::suit(Index steps) {
+void GeometryForm::pickDefaultFor(Index steps) {
     constexpr Index kLongestShortWalk = 1024;
-    const CacheGeometry suited = steps <= kLongestShortWalk ? kBlackboardCache : CacheGeometry();
-    if (!isChosen_ && suited != geometry_) display(suited);
+    const CacheGeometry byDefault = steps <= kLongestShortWalk ? kToyCache : CacheGeometry();
+    if (!isChosen_ && byDefault != geometry_) display(byDefault);
 }
 
 void GeometryForm::display(const CacheGeometry& geometry) {

@@ -13,8 +13,8 @@ namespace stridescope {
 
 class FoldingRow;
 
-/// The cache's size, line and ways, typed or taken from a preset. What is impossible is explained under its field,
-/// and leaves the geometry as it was.
+/// A form for the cache's size, line size and ways, with presets. An invalid value is explained under its field, and
+/// changes nothing.
 class GeometryForm : public QWidget {
     Q_OBJECT
 
@@ -22,14 +22,14 @@ public:
     explicit GeometryForm(QWidget* parent = nullptr);
 
     const CacheGeometry& cacheGeometry() const { return geometry_; }
-    /// Empty while it still follows the size of the walk.
+    /// The geometry that the user chose. Empty while the default applies.
     std::optional<CacheGeometry> chosen() const { return isChosen_ ? std::optional(geometry_) : std::nullopt; }
-    /// These never signal.
+    /// Sets the user's choice, without emitting `edited`.
     void setChosen(const std::optional<CacheGeometry>& geometry);
-    /// Unless one was chosen, takes the blackboard's cache for a short walk and a typical L1 for a long one.
-    void suit(Index steps);
+    /// Picks the default geometry: the toy cache for a few steps, and a typical L1 for many. A choice overrides it.
+    void pickDefaultFor(Index steps);
 
-    /// At the right end of the row of fields.
+    /// Adds a button at the right end of the row of fields.
     void addButton(QWidget* button);
 
 Q_SIGNALS:

@@ -3,7 +3,7 @@
 #include <QGridLayout>
 #include <QLabel>
 
-#include "widgets/cache/cache_words.h"
+#include "widgets/cache/cache_notes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/plot.h"
 #include "widgets/common/qt_text.h"
@@ -19,10 +19,10 @@ QPen penOfOrder(WalkOrder order) {
             Qt::FlatCap};
 }
 
-QString timeTextOf(const CacheStudy& study, WalkOrder order) {
-    if (study.isTiming()) return QObject::tr("timing…");
-    if (!study.times()) return QObject::tr("not timed yet");
-    const Result<OrderTimes>& times = *study.times();
+QString timeTextOf(const CacheRunner& runner, WalkOrder order) {
+    if (runner.isTiming()) return QObject::tr("timing…");
+    if (!runner.times()) return QObject::tr("not timed yet");
+    const Result<OrderTimes>& times = *runner.times();
     if (!times) return QObject::tr("cannot be timed");
     return QObject::tr("%1 measured")
         .arg(qText(durationText(order == WalkOrder::AsRun ? times->runNs : times->writtenNs)));
@@ -85,22 +85,22 @@ void MissChart::applyColours() {
     plot_->setMinimumHeight(theme().px(110));
 }
 
-void MissChart::display(const CacheStudy& study) {
+void MissChart::display(const CacheRunner& runner) {
     Index steps = 1;
     Index misses = 1;
     for (std::size_t k = 0; k < cards_.size(); ++k) {
         const Card& card = cards_[k];
-        const CacheRun* run = study.run(kBothOrders[k]);
-        card.time->setText(timeTextOf(study, kBothOrders[k]));
-        card.time->setToolTip(study.times() && !*study.times()
-                                  ? plainToolTip(qText(study.times()->error().message))
+        const CacheRun* run = runner.run(kBothOrders[k]);
+        card.time->setText(timeTextOf(runner, kBothOrders[k]));
+        card.time->setToolTip(runner.times() && !*runner.times()
+                                  ? plainToolTip(qText(runner.times()->error().message))
                                   : tr("On one thread of this machine, with its own caches"));
         card.curve->data()->clear();
-        card.misses->setText(study.isSimulating() ? tr("simulating…") : tr("not simulated"));
+        card.misses->setText(runner.isSimulating() ? tr("simulating…") : tr("not simulated"));
         if (run == nullptr) continue;
         for (const auto& [step, counts] : run->curve)
             card.curve->addData(static_cast<double>(step), static_cast<double>(counts.misses));
-        const bool isWhole = run->steps() == study.order(kBothOrders[k]).steps();
+        const bool isWhole = run->steps() == runner.order(kBothOrders[k]).steps();
         card.misses->setText((isWhole ? tr("%1 · %2") : tr("%2 miss so far"))
                                  .replace("%1", qText(countText(run->counts().misses, "miss", "misses")))
                                  .replace("%2", percentText(run->counts().missRate())));

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "widgets/cache/cache_study.h"
+#include "widgets/cache/cache_runner.h"
 
 class QCPGraph;
 class QCPItemStraightLine;
@@ -12,18 +12,18 @@ namespace stridescope {
 
 class Plot;
 
-/// The misses of both orders by step, under their totals and their measured times.
+/// Plots the cumulative misses of both orders by step, under their totals and measured times.
 class MissChart : public QWidget {
     Q_OBJECT
 
 public:
     explicit MissChart(QWidget* parent = nullptr);
 
-    void display(const CacheStudy& study);
+    void display(const CacheRunner& runner);
     void markPosition(Index position);
 
 Q_SIGNALS:
-    /// The user pressed or dragged there.
+    /// Emitted when the user clicks or drags in the plot.
     void positionChosen(stridescope::Index position);
 
 private:

@@ -2,7 +2,7 @@
 
 #include <QPainter>
 
-#include "widgets/cache/cache_words.h"
+#include "widgets/cache/cache_notes.h"
 #include "widgets/common/fitting_text.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -13,7 +13,7 @@ namespace {
 /// Above and below the ways.
 constexpr int kSetHeadingRoom = 42;
 constexpr int kSetFooterRoom = 18;
-constexpr int kEasyWayHeight = 100;
+constexpr int kPreferredWayHeight = 100;
 
 }  // namespace
 
@@ -37,8 +37,8 @@ QSize SetGrid::minimumSizeHint() const {
     return {theme().px(180), theme().px(130)};
 }
 
-int SetGrid::easyHeight() const {
-    return theme().px(kSetHeadingRoom + kSetFooterRoom + kEasyWayHeight * picture()->moment.cache.geometry().ways);
+int SetGrid::preferredHeight() const {
+    return theme().px(kSetHeadingRoom + kSetFooterRoom + kPreferredWayHeight * picture()->moment.cache.geometry().ways);
 }
 
 SetGrid::Page SetGrid::page() const {

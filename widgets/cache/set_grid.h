@@ -4,20 +4,20 @@
 
 namespace stridescope {
 
-/// The cache itself: a column for each set, with its most recently used line on top. If not all sets fit, it shows
-/// the page that the step's first access falls in.
+/// Draws the cache's contents: a column for each set, with its most recently used line on top. If not all sets fit, it
+/// shows the page of sets that the step's first access falls in.
 class SetGrid : public CachePanel {
 public:
     explicit SetGrid(Selection& selection);
 
-    /// Of the way that holds this address, if one in sight does.
+    /// The rectangle of the way that holds this address, if that is visible.
     std::optional<QRectF> wayRect(std::uint64_t address) const;
 
-    /// Of its cell within that way, or of the way if its cells are too small to draw.
+    /// The rectangle of the address's cell within that way, or of the way if its cells are too small to draw.
     std::optional<QRectF> placeOf(std::uint64_t address) const;
 
-    /// At which each way shows its name and its cells with ease. It must have a picture.
-    int easyHeight() const;
+    /// The height at which each way has room for its name and its cells. There must be a picture.
+    int preferredHeight() const;
 
     QSize minimumSizeHint() const override;
 
@@ -45,7 +45,7 @@ private:
     };
 
     Page page() const;
-    /// Empty if they would be too small to read.
+    /// Lays out a line's cells inside its way. Empty if they would be too small to read.
     std::optional<HeldCells> heldCells(const QRectF& way, Cache::Line line) const;
 
     void paintHeadings(QPainter& painter, const Page& shown) const;

@@ -2,19 +2,19 @@
 
 #include "widgets/common/cell_painting.h"
 
-/// Cells that show where they lie in their storage.
+/// Paints cells so that they show where they lie in their storage.
 namespace stridescope {
 
-/// A cell this high, at scale 1, has room for its address as well.
+/// The least height of a cell, at scale 1, that has room for its address.
 inline constexpr int kAddressedCellHeight = 29;
 
-/// A cell's colour grows with its address, so that a grid shows at a glance how it lies in its storage.
+/// A colour that deepens with the address, so that a grid shows its memory order at a glance.
 QColor addressShade(const Tensor& tensor, Index address);
 
-/// The same, but a copy's cells keep the colours that they had in its operand.
+/// Like `addressShade`, but each cell of a copy keeps the colour of the cell that it was copied from.
 QColor inheritedShade(const Tensor& tensor, Index address, bool isCopy);
 
-/// With "@21" in its corner, if there is room.
+/// Paints a cell, with its address ("@21") in a corner if there is room.
 void paintAddressedCell(QPainter& painter, const QRectF& area, const Cell& cell, Index address, const CellStyle& style);
 
 /// The narrowest cell that has room for the tensor's values and for its addresses.

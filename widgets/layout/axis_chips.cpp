@@ -63,10 +63,6 @@ void AxisChips::placeHint() {
     hint_->setGeometry(!chips_.empty() && rest.width() >= hint_->sizeHint().width() ? rest : QRect());
 }
 
-void AxisChips::resizeEvent(QResizeEvent* /*event*/) {
-    placeHint();
-}
-
 QSize AxisChips::sizeHint() const {
     return {theme().px(kWidestChip), theme().px(kChipHeight + 4)};
 }
@@ -200,10 +196,6 @@ void AxisChips::mouseMoveEvent(QMouseEvent* event) {
 void AxisChips::endDrag() {
     if (const std::optional<Drag> ended = std::exchange(drag_, {}); ended && ended->waiting) display(*ended->waiting);
     update();
-}
-
-void AxisChips::mouseReleaseEvent(QMouseEvent* /*event*/) {
-    endDrag();
 }
 
 void AxisChips::mouseDoubleClickEvent(QMouseEvent* event) {

@@ -9,8 +9,8 @@ class QLineEdit;
 
 namespace stridescope {
 
-/// A chip for each axis, in a row. Dragging one, or Shift with Left and Right, asks for another order; a double click
-/// or Enter names it. Axes are identified by their ids, which stay with them through every permutation.
+/// A row with a chip for each axis. Dragging a chip, or Shift with Left and Right, requests a permutation; a double
+/// click or Enter renames it. Signals identify axes by their ids, which survive permutations.
 class AxisChips : public QWidget {
     Q_OBJECT
 
@@ -20,24 +20,24 @@ public:
     void display(const Tensor& tensor);
     QRect chipRect(int place) const;
 
-    /// These act on the chip that has the keyboard.
+    /// Move and rename the chip that has the keyboard focus.
     void moveCurrent(int places);
     void nameCurrent();
 
     QSize sizeHint() const override;
 
 Q_SIGNALS:
-    /// What follows, up to the next of these, is one gesture.
+    /// Emitted at the start of each gesture. The edits of one gesture form one undo step.
     void gestureBegan();
     void reordered(const std::vector<int>& axisIds);
     void named(int axisId, const QString& name);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
+    void resizeEvent(QResizeEvent* /*event*/) override { placeHint(); }
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
-    void mouseReleaseEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* /*event*/) override { endDrag(); }
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -55,7 +55,7 @@ private:
         /// From the chip's left edge to the mouse.
         int grip = 0;
         int x = 0;
-        /// The last tensor that came meanwhile. The worksheet answers later than the mouse moves, so it has to wait.
+        /// The latest tensor that arrived during the drag. It is shown afterwards, since the worksheet lags the mouse.
         std::optional<Tensor> waiting;
     };
 

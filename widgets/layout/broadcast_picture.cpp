@@ -16,19 +16,15 @@ constexpr int kShapeLabelWidth = 64;
 constexpr int kAxisHeadingHeight = 22;
 constexpr int kCommonRowHeight = 56;
 constexpr int kLowestOperandRow = 64;
-constexpr int kTallyWidth = 150;
-/// It is magnified no further than leaves it this much room.
+constexpr int kCountsWidth = 150;
+/// The picture is zoomed in only while it keeps this width and this height for each row.
 constexpr int kNarrowestMagnified = 620;
 constexpr int kLowestMagnifiedRow = 124;
 
 }  // namespace
 
-BroadcastPicture::BroadcastPicture(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
+BroadcastPicture::BroadcastPicture(Selection& selection, QWidget* parent) : PagedGrids(selection, parent) {
     setAccessibleName(tr("Broadcast"));
-    setMouseTracking(true);
-    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-    connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
-    connect(&selection, &Selection::pickChanged, this, qOverload<>(&QWidget::update));
 }
 
 void BroadcastPicture::display(Broadcast broadcast, BroadcastStage stage) {
@@ -79,15 +75,15 @@ void BroadcastPicture::arrange() {
         }
         if (showsAll) break;
     }
-    const double spare = width() - (right + look.px(kTallyWidth)) * zoom_;
+    const double spare = width() - (right + look.px(kCountsWidth)) * zoom_;
     indent_ = std::floor(std::max(spare / 2, 0.0));
     update();
 }
 
-void BroadcastPicture::turnPages(FacetGrid::PageNumber pages) {
+void BroadcastPicture::scrollPages(FacetGrid::PageNumber pages) {
     for (int row = 0; broadcast_ && row < std::ssize(broadcast_->rows); ++row) {
         if (gridOf(row).showsAll()) continue;
-        focus_ = focusTurnedBy(gridOf(row), pages);
+        focus_ = focusScrolledBy(gridOf(row), pages);
         return update();
     }
 }
@@ -112,11 +108,11 @@ QString BroadcastPicture::boxText(int row, int axis) const {
     const Broadcast& all = *broadcast_;
     if (row == std::ssize(all.rows)) {
         if (!all.hasTarget && all.isMismatch(axis)) return "✗";
-        return all.hasTarget || stage_ >= BroadcastStage::Stretch ? QString::number(all.shape[axis]) : "?";
+        return all.hasTarget || stage_ >= BroadcastStage::Expand ? QString::number(all.shape[axis]) : "?";
     }
     const Broadcast::Row& own = all.rows[row];
     if (stage_ == BroadcastStage::Align && axis < all.rank() - own.operand.tensor.rank()) return {};
-    const bool isBroadcast = stage_ >= BroadcastStage::Stretch && all.stretches(own, axis) && !all.isMismatch(axis);
+    const bool isBroadcast = stage_ >= BroadcastStage::Expand && all.expands(own, axis);
     return QString::number(isBroadcast ? all.shape[axis] : own.padded[axis]);
 }
 
@@ -134,9 +130,9 @@ FacetGrid BroadcastPicture::gridOf(int row) const {
     if (broadcast_->rows[row].operand.tensor.count() == 0 || (!fits && showsBroadcast())) return {};
     QRectF room = rowArea(row).adjusted(0, FacetGrid::headerHeight(), -pageBarRoom(), -pageBarRoom());
     room.setLeft(std::ceil(boxRect(row, broadcast_->rank()).left()) + theme().px(12));
-    // The tally gets its room, unless the cells need it.
+    // Leave room for the counts, unless the cells need it.
     const Coordinate focus = checkCoordinate(focus_, shape) ? focus_ : Coordinate(shape.size());
-    FacetGrid grid(shape, room.size() - QSizeF(theme().px(kTallyWidth), 0), narrowestCell_ + theme().px(8), focus);
+    FacetGrid grid(shape, room.size() - QSizeF(theme().px(kCountsWidth), 0), narrowestCell_ + theme().px(8), focus);
     if (!grid.showsAll() || !grid.hasOneRowOfFacets()) grid = FacetGrid(shape, room.size(), narrowestCell_, focus);
     grid.moveTo({room.left(), std::floor(room.center().y() - grid.size().height() / 2)});
     return grid;
@@ -173,8 +169,7 @@ void BroadcastPicture::paintBox(QPainter& painter, int row, int axis) const {
     if (text.isEmpty()) return;
     const Broadcast::Row* own = row < std::ssize(all.rows) ? &all.rows[row] : nullptr;
     const bool isPadded = own != nullptr && axis < all.rank() - own->operand.tensor.rank();
-    const bool isBroadcast =
-        own != nullptr && stage_ >= BroadcastStage::Stretch && all.stretches(*own, axis) && !all.isMismatch(axis);
+    const bool isBroadcast = own != nullptr && stage_ >= BroadcastStage::Expand && all.expands(*own, axis);
     const bool isWrong = all.isMismatch(axis) && (own == nullptr || own->padded[axis] != 1);
     const QColor colour = isWrong ? look.failure : look.axis(axes_[axis].id);
     const QRectF box = boxRect(row, axis);
@@ -204,7 +199,7 @@ void BroadcastPicture::paintCells(QPainter& painter, int row) const {
     const Shape& padded = broadcast_->rows[row].padded;
     const Layout layout = layoutOf(row);
     const FacetGrid grid = gridOf(row);
-    const LitCells lit(selection_, tensor);
+    const LitCells lit(selection(), tensor);
     grid.paintHeaders(painter, axes_);
     paintPageBars(painter, grid);
     grid.forEachCell([&](const Coordinate& cell, const QRectF& area) {
@@ -226,12 +221,12 @@ void BroadcastPicture::paintCells(QPainter& painter, int row) const {
     });
 }
 
-// In the room that the grid leaves.
-void BroadcastPicture::paintTally(QPainter& painter, int row) const {
+// Prints the operand's shape and cell counts beside its grid, if there is room.
+void BroadcastPicture::paintCounts(QPainter& painter, int row) const {
     const Theme& look = theme();
     QRectF area = rowArea(row);
     area.setLeft(boxRect(row, broadcast_->rank()).left() + gridOf(row).size().width() + look.px(32));
-    if (area.width() < look.px(kTallyWidth - 32)) return;
+    if (area.width() < look.px(kCountsWidth - 32)) return;
     const Tensor& tensor = broadcast_->rows[row].operand.tensor;
     const Shape shape = stage_ == BroadcastStage::Align ? tensor.shape() : layoutOf(row).shape;
     const Result<Index> count = checkedCount(shape);
@@ -251,7 +246,7 @@ void BroadcastPicture::paintEvent(QPaintEvent* /*event*/) {
     const int rows = static_cast<int>(broadcast_->rows.size());
     for (int row = 0; row < rows; ++row) {
         paintCells(painter, row);
-        paintTally(painter, row);
+        paintCounts(painter, row);
     }
     painter.setRenderHint(QPainter::Antialiasing);
     paintColumns(painter);
@@ -274,9 +269,9 @@ std::optional<CellRef> BroadcastPicture::cellAt(const QPointF& point) const {
     return std::nullopt;
 }
 
-bool BroadcastPicture::dragPageBar(const QPointF& point) {
+bool BroadcastPicture::dragPageBar(const QPointF& from, const QPointF& to) {
     for (int row = 0; broadcast_ && row < std::ssize(broadcast_->rows); ++row) {
-        if (auto focus = focusDraggedTo(gridOf(row), beforeZoom(pressedAt_), beforeZoom(point))) {
+        if (auto focus = focusDraggedTo(gridOf(row), beforeZoom(from), beforeZoom(to))) {
             focus_ = *std::move(focus);
             update();
             return true;
@@ -285,29 +280,11 @@ bool BroadcastPicture::dragPageBar(const QPointF& point) {
     return false;
 }
 
-void BroadcastPicture::mouseMoveEvent(QMouseEvent* event) {
-    if (event->buttons().testFlag(Qt::LeftButton) && dragPageBar(event->position())) return;
-    selection_.hover(cellAt(event->position()));
-}
-
-void BroadcastPicture::mousePressEvent(QMouseEvent* event) {
-    pressedAt_ = event->position();
-    if (event->button() == Qt::LeftButton && !dragPageBar(pressedAt_)) selection_.pick(cellAt(pressedAt_));
-}
-
 void BroadcastPicture::wheelEvent(QWheelEvent* event) {
     const Coordinate before = focus_;
-    turnPages(wheel_.pagesOf(*event));
+    scrollPages(pagesOf(*event));
     event->setAccepted(focus_ != before);
-    selection_.hover(cellAt(event->position()));
-}
-
-void BroadcastPicture::resizeEvent(QResizeEvent* /*event*/) {
-    arrange();
-}
-
-void BroadcastPicture::leaveEvent(QEvent* /*event*/) {
-    selection_.hover(std::nullopt);
+    selection().hover(cellAt(event->position()));
 }
 
 }  // namespace stridescope

@@ -159,7 +159,7 @@ void LayoutFields::display(const Tensor& tensor) {
 void LayoutFields::showValues() {
     if (!tensor_) return;
     const Tensor& tensor = *tensor_;
-    refuse({});
+    showError({});
     resizeColumns(tensor.rank());
     offset_->setValue(tensor.layout.offset);
     for (int axis = 0; axis < tensor.rank(); ++axis) {
@@ -171,7 +171,7 @@ void LayoutFields::showValues() {
     }
 }
 
-void LayoutFields::refuse(const QString& reason) {
+void LayoutFields::showError(const QString& reason) {
     if (edited_ != nullptr) setRole(edited_, reason.isEmpty() ? TextRole::Plain : TextRole::Failure);
     reason_->setText(edited_ != nullptr && !reason.isEmpty() ? "↑ " + edited_->accessibleName() + ": " + reason
                                                              : reason);
@@ -188,7 +188,7 @@ void LayoutFields::propose(const Layout& layout) {
 
 void LayoutFields::commit(IndexSpin* field) {
     const bool wasRefused = !reason_->isHidden();
-    refuse({});
+    showError({});
     if (IndexSpin* before = std::exchange(edited_, field); before != field) {
         // A refused value that was left standing must not be blamed on this field.
         const QString typed = field->text();
@@ -196,7 +196,7 @@ void LayoutFields::commit(IndexSpin* field) {
         field->findChild<QLineEdit*>()->setText(typed);
         Q_EMIT gestureBegan();
     }
-    if (!field->value()) return refuse(tr("it must be a whole number that fits in 64 bits."));
+    if (!field->value()) return showError(tr("it must be a whole number that fits in 64 bits."));
     Layout layout = tensor_->layout;
     layout.offset = offset_->value().value_or(layout.offset);
     for (int axis = 0; axis < layout.rank(); ++axis) {

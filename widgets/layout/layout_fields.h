@@ -11,7 +11,7 @@ namespace stridescope {
 
 class SpanLine;
 
-/// A spin box over all 64 bits. It takes any text, so that its owner can say what is wrong with it.
+/// A spin box for 64-bit integers. It accepts any text, so that its owner can say what is wrong with it.
 class IndexSpin : public QAbstractSpinBox {
     Q_OBJECT
 
@@ -20,7 +20,7 @@ public:
 
     /// Empty unless the text is a whole number.
     std::optional<Index> value() const;
-    /// Never signals.
+    /// Shows a value without emitting a signal.
     void setValue(Index value);
     void stepBy(int steps) override;
 
@@ -28,7 +28,7 @@ public:
     QSize minimumSizeHint() const override;
 
 Q_SIGNALS:
-    /// It was stepped, or typed in and left.
+    /// Emitted after a step, or when the field is left after typing.
     void committed();
 
 protected:
@@ -47,11 +47,11 @@ public:
     explicit LayoutFields(QWidget* parent = nullptr);
 
     void display(const Tensor& tensor);
-    /// Marks the field that was last edited, and puts the reason below it. Empty text withdraws it.
-    void refuse(const QString& reason);
+    /// Shows an error under the field that was last edited. An empty reason clears it.
+    void showError(const QString& reason);
 
 Q_SIGNALS:
-    /// Another field is being edited.
+    /// Emitted when editing moves to another field, which starts a new undo step.
     void gestureBegan();
     void edited(const stridescope::Layout& layout);
 

@@ -31,17 +31,17 @@ NoteSection numbersOf(const Operand& subject) {
     return section;
 }
 
-NoteSection seamNotes(const Operand& operand) {
+NoteSection mergeNotes(const Operand& operand) {
     NoteSection section{QObject::tr("Which axes of %1 merge").arg(shownLabel(operand))};
-    for (const Seam& seam : seamsOf(operand.tensor.layout)) {
+    for (const AxisPair& pair : adjacentAxesOf(operand.tensor.layout)) {
         const auto axis = [&](int number) {
             return Span{QString::number(number), theme().axis(operand.tensor.axes[number].id), true};
         };
-        section.rows.push_back(NoteRow::code({seam.merges ? Span{"✓ ", theme().success} : Span{"✗ ", theme().failure},
-                                              axis(seam.outer),
+        section.rows.push_back(NoteRow::code({pair.merges ? Span{"✓ ", theme().success} : Span{"✗ ", theme().failure},
+                                              axis(pair.outer),
                                               {QObject::tr(" and ")},
-                                              axis(seam.inner),
-                                              {": " + qText(seam.equation)}}));
+                                              axis(pair.inner),
+                                              {": " + qText(pair.equation)}}));
     }
     if (!section.rows.empty()) {
         section.rows.push_back(NoteRow::prose(
@@ -105,7 +105,7 @@ std::vector<NoteSection> layoutNotes(Selection& selection, const Operand& subjec
     // A reshape is decided by its operand's axes.
     const bool reshapes = operation.name == "reshape" || operation.name == "view" || operation.name == "flatten";
     const bool isDecidedBySource = source != nullptr && (reshapes || operation.kind == OperationKind::Copy);
-    return {numbersOf(subject), seamNotes(isDecidedBySource ? *source : subject),
+    return {numbersOf(subject), mergeNotes(isDecidedBySource ? *source : subject),
             sharerNotes(selection, subject.tensor)};
 }
 

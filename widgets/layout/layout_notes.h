@@ -2,7 +2,7 @@
 
 #include "widgets/common/notes.h"
 
-/// The words of the Layout tab.
+/// The text of the Layout tab and its Inspector.
 namespace stridescope {
 
 /// "view · 0 B moved", "copy · 192 B moved"

@@ -14,7 +14,7 @@
 #include "widgets/common/qt_text.h"
 #include "widgets/layout/axis_chips.h"
 #include "widgets/layout/broadcast_picture.h"
-#include "widgets/layout/cell_stage.h"
+#include "widgets/layout/cell_grids.h"
 #include "widgets/layout/layout_fields.h"
 #include "widgets/layout/layout_notes.h"
 #include "widgets/layout/shaded_storage.h"
@@ -37,7 +37,7 @@ LayoutView::LayoutView(Selection& selection)
       verdict_(new SpanLine(&Theme::monoLarge, Qt::AlignLeft)),
       reason_(makeLabel()),
       chips_(new AxisChips),
-      stage_(new CellStage(selection)),
+      grids_(new CellGrids(selection)),
       sourceStorage_(new ShadedStorage(selection)),
       storage_(new ShadedStorage(selection)),
       fields_(new LayoutFields),
@@ -47,7 +47,7 @@ LayoutView::LayoutView(Selection& selection)
     notes_->hide();
     verdict_->setObjectName("verdict");
     reason_->setObjectName("reason");
-    stage_->setObjectName("stage");
+    grids_->setObjectName("cellGrids");
     storage_->setObjectName("storage");
     broadcast_->setObjectName("broadcast");
     reason_->setWordWrap(true);
@@ -80,10 +80,6 @@ LayoutView::LayoutView(Selection& selection)
     pages_->addWidget(scroller);
 }
 
-QWidget* LayoutView::inspector() {
-    return notes_;
-}
-
 QWidget* LayoutView::makeButtonRow(const QList<QAction*>& choices) {
     auto* group = new QActionGroup(this);
     auto* buttons = new QWidget;
@@ -104,7 +100,7 @@ QWidget* LayoutView::makeCellsPage() {
     auto* column = new QVBoxLayout(page);
     column->setContentsMargins({});
     column->setSpacing(4);
-    column->addWidget(stage_, 1);
+    column->addWidget(grids_, 1);
     column->addWidget(chips_);
     column->addWidget(sourceStorage_);
     column->addWidget(storage_);
@@ -124,7 +120,7 @@ QWidget* LayoutView::makeCellsPage() {
 }
 
 QWidget* LayoutView::makeBroadcastPage() {
-    for (const QString& name : {tr("Align"), tr("Pad"), tr("Stretch"), tr("Stride 0")}) {
+    for (const QString& name : {tr("Align"), tr("Pad"), tr("Expand"), tr("Stride 0")}) {
         const auto number = static_cast<int>(stages_.size());
         stages_ << addCommand(tr("Broadcast: %1").arg(name), Qt::Key_1 + number, [this] {
             showsBroadcast_->setChecked(true);
@@ -143,7 +139,7 @@ QWidget* LayoutView::makeBroadcastPage() {
 void LayoutView::addPageCommands() {
     const auto add = [this](const QString& text, const QKeySequence& keys, FacetGrid::PageNumber pages) {
         addCommand(text, keys, [this, pages] {
-            broadcast_->isVisible() ? broadcast_->turnPages(pages) : stage_->turnPages(pages);
+            broadcast_->isVisible() ? broadcast_->scrollPages(pages) : grids_->scrollPages(pages);
         });
     };
     add(tr("Next rows"), Qt::Key_Period, {1, 0});
@@ -189,7 +185,7 @@ void LayoutView::apply(const Gesture& gesture) {
     const Evaluation& evaluation = *chosen.evaluation();
     const Result<LineEdit> edit =
         gesture({evaluation, chosen.lineId(), chosen.operationIndex(), unusedName(evaluation, "v")}, *tensor);
-    if (!edit) return fields_->refuse(qText(edit.error().message));
+    if (!edit) return fields_->showError(qText(edit.error().message));
     if (!edit->isNewLine) return Q_EMIT rewriteRequested(edit->line, qText(edit->text), mergeKey_);
     const LineId before = chosen.lineId();
     awaitsNewLine_ = true;
@@ -263,7 +259,7 @@ void LayoutView::showCells(const Tensor& tensor) {
     if (isCopy) sourceStorage_->display(*source, false);
     storage_->display(subject, isCopy);
     const bool isEdit = awaitsNewLine_ || shownLine_ == selection().lineId();
-    stage_->display({hasSource ? std::optional(*source) : std::nullopt, subject, isCopy}, isEdit && !isCopy);
+    grids_->display({hasSource ? std::optional(*source) : std::nullopt, subject, isCopy}, isEdit && !isCopy);
     shownLine_ = selection().lineId();
     notes_->setSections(layoutNotes(selection(), subject, source));
 }

@@ -2,6 +2,7 @@
 
 #include "engine/layouts/broadcast_stages.h"
 #include "engine/layouts/layout_edits.h"
+#include "widgets/common/notes.h"
 #include "widgets/common/view.h"
 
 class QLabel;
@@ -12,14 +13,13 @@ namespace stridescope {
 class AbsencePage;
 class AxisChips;
 class BroadcastPicture;
-class CellStage;
+class CellGrids;
 class LayoutFields;
-class Notes;
 class ShadedStorage;
 class SpanLine;
 
-/// The Layout tab: how the chosen tensor lies in its storage, changed by hand, and a broadcast stage by stage.
-/// It changes nothing itself: every gesture writes or rewrites a line, and the picture follows the worksheet.
+/// The Layout tab: shows how the chosen tensor lies in its storage, or a broadcast stage by stage, and lets the user
+/// edit the layout. Every edit writes or rewrites a line, and the picture follows the worksheet.
 class LayoutView : public View {
     Q_OBJECT
 
@@ -28,7 +28,7 @@ public:
 
     QJsonObject state() const override;
     void restoreState(const QJsonObject& state) override;
-    QWidget* inspector() override;
+    QWidget* inspector() override { return notes_; }
     QWidget* figure() override { return figure_; }
     bool needsTensor() const override { return false; }
 
@@ -46,7 +46,7 @@ private:
 
     void showOperation();
     void showCells(const Tensor& tensor);
-    /// Turns a gesture into a line. While the line of the one before is not there yet, the newest one waits for it.
+    /// Turns a gesture into a line. While the previous gesture's line is being computed, the newest gesture waits.
     void apply(const Gesture& gesture);
 
     QStackedLayout* pages_;
@@ -57,7 +57,7 @@ private:
     QLabel* reason_;
     QWidget* switch_ = nullptr;
     AxisChips* chips_;
-    CellStage* stage_;
+    CellGrids* grids_;
     ShadedStorage* sourceStorage_;
     ShadedStorage* storage_;
     LayoutFields* fields_;
@@ -68,8 +68,8 @@ private:
     QList<QAction*> stages_;
 
     int mergeKey_ = 0;
-    /// The line whose picture is up, and the one that a gesture asked for and that is not computed yet.
     LineId shownLine_ = 0;
+    /// Whether a line that a gesture added is still being computed.
     bool awaitsNewLine_ = false;
     Gesture waiting_;
 };

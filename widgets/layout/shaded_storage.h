@@ -5,7 +5,7 @@
 
 namespace stridescope {
 
-/// A titled strip whose cells have the colours that they have in the tensor's grid. Those that it skips are blank.
+/// Shows a tensor's storage under a title, each cell coloured as in the grid. Cells that the layout skips are blank.
 class ShadedStorage : public QWidget {
 public:
     explicit ShadedStorage(Selection& selection, QWidget* parent = nullptr);

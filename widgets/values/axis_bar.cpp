@@ -113,7 +113,7 @@ void AxisBar::showState() {
     flow();
 }
 
-/// In the order of the axes, wrapped like words. The sliders of a row share what is left of it.
+/// Lays the controls out in rows that wrap like text. The sliders of a row share its spare width.
 void AxisBar::flow() {
     const int room = width() - verticalScrollBar()->sizeHint().width();
     const int gap = theme().px(16);

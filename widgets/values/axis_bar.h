@@ -5,17 +5,16 @@
 #include "engine/pictures/slicing.h"
 
 class QComboBox;
-class QLabel;
 class QLineEdit;
 
 namespace stridescope {
 
 class Scrubber;
 
-/// "axis 2", or the name that the axis was given.
+/// The axis's name, or "axis 2" if it has none.
 QString axisTitle(const std::vector<AxisTag>& axes, int axis);
 
-/// For each axis, in its colour: what it is shown as and, for a slider, where it stands.
+/// Controls that choose each axis's role (rows, columns, facets, slider or colour) and each slider's position.
 class AxisBar : public QScrollArea {
     Q_OBJECT
 

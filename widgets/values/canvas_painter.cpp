@@ -8,7 +8,7 @@
 namespace stridescope {
 namespace {
 
-/// The least of 1, 2, 5, 10, 20, ... that is at least this.
+/// Rounds up to 1, 2, 5, 10, 20, ...
 Index tickStepFor(double cells) {
     constexpr Index kLargestDecade = 1'000'000'000'000'000'000;
     for (Index decade = 1; decade < kLargestDecade; decade *= 10) {
@@ -19,15 +19,11 @@ Index tickStepFor(double cells) {
     return 2 * kLargestDecade;
 }
 
-/// The pixels of a tile that hold cells in sight.
+/// The range of a tile's pixels that is visible.
 std::pair<Index, Index> pixelsInSight(const PixelRun& run, const AxisRuler& ruler) {
     const PixelRun sight = ruler.inSight();
     return {std::max<Index>(sight.first - run.first, 0) / run.step,
             ceilDivide(std::clamp<Index>(sight.end() - run.first, 0, run.count), run.step)};
-}
-
-PixelRun cellsOfPixel(const PixelRun& run, Index pixel) {
-    return {run.first + pixel * run.step, std::min(run.step, run.count - pixel * run.step)};
 }
 
 QRectF grownTo(const QRectF& area, double side) {
@@ -56,7 +52,7 @@ void CanvasPainter::paintPicture(const ColourScale& scale) {
         if (facet % grid_.across() == 0) paintTicks(facet, AxisRole::Rows);
     }
     for (const CanvasTilePtr& tile : tiles) {
-        if (!hasRoomForSigns()) paintBeacons(*tile);
+        if (!hasRoomForSigns()) paintBadges(*tile);
     }
     paintScrollBar(Qt::Vertical);
     paintScrollBar(Qt::Horizontal);
@@ -84,17 +80,17 @@ void CanvasPainter::paintNumbers(Index facet, const Colouring& colouring) {
     writer.finish();
 }
 
-// Cut to the panel by hand, because half a number would be another number.
+// Clips by hand, because a partly visible number would read as another number.
 void CanvasPainter::paintNumberCell(const PicturePlace& place, const Colouring& colouring, int characters,
                                     NumberWriter& writer) {
     const std::vector<Tensor>& planes = store_.planes()[place.facet];
     std::array<Cell, 4> cells;
-    std::array<PixelSummary, 4> summaries;
+    std::array<PixelStats, 4> stats;
     for (std::size_t channel = 0; channel < planes.size(); ++channel) {
         cells[channel] = valueAt(planes[channel], {place.row, place.column});
-        summaries[channel] = PixelSummary::of(cells[channel]);
+        stats[channel] = PixelStats::of(cells[channel]);
     }
-    const std::span<const PixelSummary> pixel(summaries.data(), planes.size());
+    const std::span<const PixelStats> pixel(stats.data(), planes.size());
     const QColor fill = colouring.ofPixel(pixel);
     const QRectF panel = grid_.panel(place.facet).toRect();
     const QRectF whole = grid_.areaRect(place.facet, {{place.row, 1}, {place.column, 1}});
@@ -149,20 +145,19 @@ void CanvasPainter::paintTile(CanvasTile& tile, const Colouring& colouring) {
     painter_.restore();
 }
 
-void CanvasPainter::paintBeacons(const CanvasTile& tile) {
+void CanvasPainter::paintBadges(const CanvasTile& tile) {
     const QRectF panel = grid_.panel(tile.facet).adjusted(-1, -1, 1, 1);
     const double radius = theme().px(7);
     painter_.save();
     painter_.setRenderHint(QPainter::Antialiasing);
-    for (const CanvasTile::Beacon& beacon : tile.beacons) {
-        const PictureArea cells{cellsOfPixel(tile.area().rows, beacon.row),
-                                cellsOfPixel(tile.area().columns, beacon.column)};
+    for (const CanvasTile::Badge& badge : tile.badges) {
+        const PictureArea cells{tile.area().rows.cellsOf(badge.row), tile.area().columns.cellsOf(badge.column)};
         const QPointF centre = grid_.areaRect(tile.facet, cells).center();
         if (!panel.contains(centre)) continue;
         painter_.setPen(QPen(Qt::white, 1.5));
-        painter_.setBrush(colourOf(beacon.mark));
+        painter_.setBrush(colourOf(badge.mark));
         painter_.drawEllipse(centre, radius, radius);
-        paintMarkSign(painter_, grownTo({centre, centre}, 1.7 * radius), beacon.mark);
+        paintMarkSign(painter_, grownTo({centre, centre}, 1.7 * radius), badge.mark);
     }
     painter_.restore();
 }
@@ -266,7 +261,8 @@ void CanvasPainter::paintScrollBar(Qt::Orientation orientation) {
                      (ruler.start.cell + ruler.start.fraction) / (last.cell + last.fraction));
 }
 
-/// Along a stretched axis every cell has the address. Too small to tell apart, they get one outline together.
+/// The rectangles of the visible cells at an address. Along a broadcast axis that is every cell, so when zoomed out
+/// they share one rectangle.
 std::vector<QRectF> CanvasPainter::rectsAt(Index address, Index facet, Index channel) const {
     constexpr std::size_t kMaxOutlines = 128;
     const Layout& plane = store_.planes()[facet][channel].layout;

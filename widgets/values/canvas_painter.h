@@ -9,16 +9,16 @@
 
 namespace stridescope {
 
-/// Draws one frame of a canvas. Its cost follows the pixels: it reads cells only where it writes their numbers.
+/// Draws one frame of a TensorCanvas. It reads only the cells whose numbers it prints, so its cost follows the pixels.
 class CanvasPainter {
 public:
     CanvasPainter(QPainter& painter, const Tensor& tensor, const Slicing& slicing, const PanelGrid& grid,
                   const TileStore& store)
         : painter_(painter), tensor_(tensor), slicing_(slicing), grid_(grid), store_(store) {}
 
-    /// What stays while the pointer moves: cells, bands, labels and scroll bars.
+    /// Draws everything that does not depend on the pointer: cells, bands, labels and scroll bars.
     void paintPicture(const ColourScale& scale);
-    /// Outlines every cell in sight that lies at the hovered or the picked address.
+    /// Outlines every visible cell at the hovered or the picked address.
     void paintLit(const LitCells& lit);
     void paintRange(Index facet, const PictureArea& range);
 
@@ -26,7 +26,7 @@ private:
     void paintNumbers(Index facet, const Colouring& colouring);
     void paintNumberCell(const PicturePlace& place, const Colouring& colouring, int characters, NumberWriter& writer);
     void paintTile(CanvasTile& tile, const Colouring& colouring);
-    void paintBeacons(const CanvasTile& tile);
+    void paintBadges(const CanvasTile& tile);
     void paintBands(Index facet);
     void paintTitle(Index facet);
     void paintTicks(Index facet, AxisRole role);

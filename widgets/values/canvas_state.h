@@ -7,17 +7,17 @@
 
 namespace stridescope {
 
-/// What a session keeps of a canvas.
+/// The state of a TensorCanvas that a session saves.
 struct CanvasState {
     Slicing slicing;
     Viewport viewport;
-    /// Empty for the range of the values.
+    /// The colour range that the user chose, if any.
     std::optional<ValueRange> range;
     ColourMap map = ColourMap::Automatic;
 
-    /// Positions are strings, since a JSON number cannot be trusted with 64 bits.
+    /// Writes positions as strings, since a JSON number may not hold 64 bits.
     QJsonObject toJson() const;
-    /// What is missing or wrong takes its default. The slicing is yet to be checked against a tensor.
+    /// Reads a state, with defaults for missing or bad fields. The caller must check the slicing against its tensor.
     static CanvasState fromJson(const QJsonObject& json);
 };
 

@@ -21,7 +21,7 @@ QString legendTextOf(ValueMark mark) {
         case ValueMark::Nan: return QStringLiteral("NaN");
         case ValueMark::PositiveInfinity: return QStringLiteral("+inf");
         case ValueMark::NegativeInfinity: return QStringLiteral("−inf");
-        case ValueMark::Outside: return QObject::tr("outside");
+        case ValueMark::Outside: return QObject::tr("out of bounds");
         case ValueMark::Above: return QObject::tr("above");
         case ValueMark::Below: return QObject::tr("below");
         case ValueMark::Unknown:
@@ -118,12 +118,8 @@ void ColourLegend::setHasRange(bool hasRange) {
     place();
 }
 
-void ColourLegend::resizeEvent(QResizeEvent* /*event*/) {
-    place();
-}
-
 QSize ColourLegend::sizeHint() const {
-    // Not the fields' own height, since their type follows the legend's width.
+    // Not the fields' own height, since their font depends on the legend's width.
     return {theme().px(400), QFontMetrics(theme().text).height() + theme().px(10)};
 }
 
@@ -166,7 +162,7 @@ void ColourLegend::paintRamp(QPainter& painter) const {
     }
 }
 
-// Under the fields, for an export, which leaves those out.
+// Paints the range's ends beneath the fields, since an export leaves the fields out.
 void ColourLegend::paintEnds(QPainter& painter) const {
     painter.save();
     painter.setPen(theme().ink);

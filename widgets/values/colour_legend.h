@@ -8,16 +8,16 @@ class QLineEdit;
 
 namespace stridescope {
 
-/// The colour map between the two ends of its range, which can be typed over, and what each mark means.
+/// Shows the colour map with fields for the ends of its range, and a key to the special marks (NaN, inf, ...).
 class ColourLegend : public QWidget {
     Q_OBJECT
 
 public:
     explicit ColourLegend(QWidget* parent = nullptr);
 
-    /// With `isRgb`, it shows the three channels in place of the map.
+    /// Shows a scale; with `isRgb`, as three channel ramps in place of the map.
     void display(const ColourScale& scale, bool isRgb = false);
-    /// Without one, as for a tensor that has no finite cell, it shows the marks alone.
+    /// Shows or hides the map and its range. A tensor with no finite cell has only marks.
     void setHasRange(bool hasRange);
     void setMarks(std::vector<ValueMark> marks);
     const std::vector<ValueMark>& marks() const { return marks_; }
@@ -30,10 +30,10 @@ Q_SIGNALS:
 
 protected:
     void paintEvent(QPaintEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
+    void resizeEvent(QResizeEvent* /*event*/) override { place(); }
 
 private:
-    /// Then the ramp is a thin line above the two fields, and the marks lie between them.
+    /// Whether to use the narrow layout: a thin ramp above the two fields, with the marks between them.
     bool isCramped() const;
     int fieldWidth() const;
     QRect bar() const;

@@ -10,7 +10,7 @@ namespace {
 
 using ColourStops = std::array<QRgb, 5>;
 
-/// Lightness changes steadily along each map, or each half, and what is small or zero lies closest to the paper.
+/// The key colours of a map. Lightness is monotonic, and small or zero values are closest to the background.
 ColourStops stopsOf(const ColourScale& scale) {
     if (scale.map == ColourMap::Grey) return {0x000000, 0x404040, 0x808080, 0xbfbfbf, 0xffffff};
     if (scale.isDiverging()) {
@@ -102,7 +102,7 @@ QRgb Colouring::ofValue(double value) const {
     return shades_[qRound(fractionOf(value) * (kShades - 1))];
 }
 
-ValueMark Colouring::markOf(const PixelSummary& pixel) const {
+ValueMark Colouring::markOf(const PixelStats& pixel) const {
     if (pixel.hasNan) return ValueMark::Nan;
     if (pixel.hasPositiveInfinity()) return ValueMark::PositiveInfinity;
     if (pixel.hasNegativeInfinity()) return ValueMark::NegativeInfinity;
@@ -114,16 +114,16 @@ ValueMark Colouring::markOf(const PixelSummary& pixel) const {
     return above >= below ? ValueMark::Above : ValueMark::Below;
 }
 
-ValueMark Colouring::markOf(std::span<const PixelSummary> channels) const {
+ValueMark Colouring::markOf(std::span<const PixelStats> channels) const {
     ValueMark mark = ValueMark::None;
-    for (const PixelSummary& channel : channels) mark = std::min(mark, markOf(channel));
+    for (const PixelStats& channel : channels) mark = std::min(mark, markOf(channel));
     return mark;
 }
 
-QRgb Colouring::ofPixel(std::span<const PixelSummary> channels) const {
+QRgb Colouring::ofPixel(std::span<const PixelStats> channels) const {
     if (const ValueMark mark = markOf(channels); mark != ValueMark::None) return marks_[static_cast<std::size_t>(mark)];
     if (channels.size() == 1) {
-        const PixelSummary& pixel = channels.front();
+        const PixelStats& pixel = channels.front();
         return ofValue(pixel.highest - middle_ >= middle_ - pixel.lowest ? pixel.highest : pixel.lowest);
     }
     const auto [lowest, highest] = scale_.range;

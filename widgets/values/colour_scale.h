@@ -11,13 +11,13 @@ class QPainter;
 
 namespace stridescope {
 
-/// Automatic is Diverging for a range with both signs, and else Sequential.
+/// How values map to colours. Automatic is Diverging for a range with both signs, and else Sequential.
 enum class ColourMap { Automatic, Sequential, Diverging, Grey };
 
 struct ColourScale {
     ValueRange range;
     ColourMap map = ColourMap::Automatic;
-    /// Off while the range is a guess. Values beyond it then take the colour of its end.
+    /// Whether values beyond the range get a mark. If not, they take the colour of the nearest end.
     bool marksClipped = true;
 
     bool isDiverging() const;
@@ -25,31 +25,31 @@ struct ColourScale {
     bool operator==(const ColourScale&) const = default;
 };
 
-/// What has a look of its own, outside the colour map. Of several in one pixel, the first shows.
+/// Values that are drawn with a special colour and symbol. If a pixel holds several, the first listed wins.
 enum class ValueMark { Nan, PositiveInfinity, NegativeInfinity, Outside, Above, Below, Unknown, None };
 
 QColor colourOf(ValueMark mark);
-/// Its shape, so that no meaning rests on colour: a cross for NaN, triangles for the infinities, chevrons if clipped.
+/// Draws a mark's symbol: a cross for NaN, a triangle for an infinity, a chevron for a value beyond the range.
 void paintMarkSign(QPainter& painter, const QRectF& area, ValueMark mark);
 /// Black or white, whichever reads better on this colour.
 QColor inkOn(const QColor& fill);
 
-/// A colour scale in the current theme, ready for many pixels. Diverging colours have zero in their middle.
+/// Turns values into colours through a lookup table for the current theme. A diverging map is centred on zero.
 class Colouring {
 public:
     explicit Colouring(const ColourScale& scale);
 
     QRgb ofValue(double value) const;
 
-    /// These take a pixel's one channel, or its red, green, blue and perhaps alpha.
-    ValueMark markOf(std::span<const PixelSummary> channels) const;
-    /// Of the many values in a pixel, the one furthest from the middle of the map shows.
-    QRgb ofPixel(std::span<const PixelSummary> channels) const;
+    /// The mark that a pixel needs, from its one channel or its red, green, blue and optional alpha.
+    ValueMark markOf(std::span<const PixelStats> channels) const;
+    /// The colour of a pixel. Of the cells that it covers, the one furthest from the middle of the map decides.
+    QRgb ofPixel(std::span<const PixelStats> channels) const;
 
 private:
     static constexpr int kShades = 255;
 
-    ValueMark markOf(const PixelSummary& pixel) const;
+    ValueMark markOf(const PixelStats& pixel) const;
     double fractionOf(double value) const;
 
     ColourScale scale_;

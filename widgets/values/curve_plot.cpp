@@ -37,13 +37,13 @@ void CurvePlot::setAlong(AxisRole role) {
 
 void CurvePlot::reload() {
     job_.cancel();
-    course_.reset();
+    slice_.reset();
     points_ = {};
     follow();
     draw();
 }
 
-std::optional<CurvePlot::Course> CurvePlot::wantedCourse() const {
+std::optional<CurvePlot::Slice> CurvePlot::wantedSlice() const {
     constexpr Index kMaxPoints = 256;
     if (!canvas_.hasCells()) return std::nullopt;
     const Slicing& slicing = canvas_.slicing();
@@ -52,28 +52,27 @@ std::optional<CurvePlot::Course> CurvePlot::wantedCourse() const {
     const std::optional<int> axis = slicing.axisOf(role);
     if (!axis) return std::nullopt;
     const PanelGrid& grid = canvas_.grid();
-    Course course{*axis, slicing.coordinateAt(canvas_.current() ? slicing.placeOf(*canvas_.current()) : PicturePlace()),
-                  (role == AxisRole::Rows ? grid.rows() : grid.columns()).inSight()};
-    course.start[*axis] = 0;
-    course.run.step = course.run.count <= 2 * kMaxPoints ? 1 : ceilDivide(course.run.count, kMaxPoints);
-    return course;
+    Slice slice{*axis, slicing.coordinateAt(canvas_.current() ? slicing.placeOf(*canvas_.current()) : PicturePlace()),
+                (role == AxisRole::Rows ? grid.rows() : grid.columns()).inSight()};
+    slice.start[*axis] = 0;
+    slice.run.step = slice.run.count <= 2 * kMaxPoints ? 1 : ceilDivide(slice.run.count, kMaxPoints);
+    return slice;
 }
 
 void CurvePlot::follow() {
     if (!isVisible()) return;
-    const std::optional<Course> wanted = wantedCourse();
-    if (wanted == course_) return moveMarkers();
-    course_ = wanted;
+    const std::optional<Slice> wanted = wantedSlice();
+    if (wanted == slice_) return moveMarkers();
+    slice_ = wanted;
     Q_EMIT subjectChanged();
-    if (!course_) {
+    if (!slice_) {
         job_.cancel();
         return draw();
     }
     Tensor line = *canvas_.tensor();
-    line.layout = {{1, line.shape()[course_->axis]},
-                   {0, line.layout.strides[course_->axis]},
-                   line.layout.addressOf(course_->start)};
-    job_.start([line, run = course_->run](RunControl& control) { return summariseTile(line, {{0, 1}, run}, control); },
+    line.layout = {
+        {1, line.shape()[slice_->axis]}, {0, line.layout.strides[slice_->axis]}, line.layout.addressOf(slice_->start)};
+    job_.start([line, run = slice_->run](RunControl& control) { return reduceTile(line, {{0, 1}, run}, control); },
                [this](const Result<PictureTile>& points) {
                    points_ = points.value_or(PictureTile());
                    draw();
@@ -84,10 +83,10 @@ void CurvePlot::follow() {
 }
 
 QString CurvePlot::subject() const {
-    if (!course_) return {};
+    if (!slice_) return {};
     QStringList entries;
-    for (const Index entry : course_->start) entries << QString::number(entry);
-    entries[course_->axis] = QStringLiteral(":");
+    for (const Index entry : slice_->start) entries << QString::number(entry);
+    entries[slice_->axis] = QStringLiteral(":");
     const bool isSample = !points_.pixels.empty() && !points_.isExact;
     return QStringLiteral("[%1]%2").arg(entries.join(", "), isSample ? tr(", sampled") : QString());
 }
@@ -96,7 +95,7 @@ void CurvePlot::draw() {
     constexpr Index kMaxDots = 48;
     static constexpr std::array kMarks{ValueMark::Nan, ValueMark::PositiveInfinity, ValueMark::NegativeInfinity};
     const bool isThere =
-        course_ && !points_.pixels.empty() && canvas_.hasCells() && course_->axis < canvas_.tensor()->rank();
+        slice_ && !points_.pixels.empty() && canvas_.hasCells() && slice_->axis < canvas_.tensor()->rank();
     for (int index = 0; index < graphCount(); ++index) graph(index)->data()->clear();
     xAxis->setVisible(isThere);
     yAxis->setVisible(isThere);
@@ -107,7 +106,7 @@ void CurvePlot::draw() {
     const PixelRun& run = points_.area.columns;
     const auto keyOf = [&run](Index pixel) { return run.first + pixel * run.step + (run.step - 1) / 2.0; };
     for (Index pixel = 0; pixel < run.pixels(); ++pixel) {
-        const PixelSummary& point = points_.pixels[pixel];
+        const PixelStats& point = points_.pixels[pixel];
         const auto finite = [](double value) { return std::isfinite(value) ? value : qQNaN(); };
         graph(0)->addData(keyOf(pixel), finite(point.lowest));
         if (run.step > 1) graph(0)->addData(keyOf(pixel), finite(point.highest));
@@ -119,13 +118,13 @@ void CurvePlot::draw() {
     yAxis->setRange(values.lower - margin, values.upper + margin);
     xAxis->setRange(run.first - 0.5, run.end() - 0.5);
     for (Index pixel = 0; pixel < run.pixels(); ++pixel) {
-        const PixelSummary& point = points_.pixels[pixel];
+        const PixelStats& point = points_.pixels[pixel];
         if (point.hasNan) graph(1)->addData(keyOf(pixel), values.center());
         if (point.hasPositiveInfinity()) graph(2)->addData(keyOf(pixel), values.upper + margin / 2);
         if (point.hasNegativeInfinity()) graph(3)->addData(keyOf(pixel), values.lower - margin / 2);
     }
 
-    const QColor colour = theme().axis(canvas_.tensor()->axes[course_->axis].id);
+    const QColor colour = theme().axis(canvas_.tensor()->axes[slice_->axis].id);
     const bool hasDots = run.count <= kMaxDots;
     graph(0)->setPen(QPen(colour, hasDots ? 1.6 : 1));
     graph(0)->setAntialiased(run.step == 1);
@@ -141,9 +140,9 @@ void CurvePlot::moveMarkers() {
     if (!isVisible()) return;
     bool moves = false;
     const auto move = [&](QCPItemStraightLine* marker, std::optional<Coordinate> cell, Qt::PenStyle style) {
-        const bool fits = cell && course_ && cell->size() == course_->start.size();
-        const Index at = fits ? std::exchange((*cell)[course_->axis], 0) : 0;
-        const bool isOnCurve = fits && *cell == course_->start;
+        const bool fits = cell && slice_ && cell->size() == slice_->start.size();
+        const Index at = fits ? std::exchange((*cell)[slice_->axis], 0) : 0;
+        const bool isOnCurve = fits && *cell == slice_->start;
         moves = moves || isOnCurve || marker->visible();
         marker->setVisible(isOnCurve);
         marker->setPen(QPen(theme().accent, 1, style));
@@ -156,11 +155,11 @@ void CurvePlot::moveMarkers() {
 }
 
 std::optional<Coordinate> CurvePlot::coordinateAt(double pixel) const {
-    if (!course_ || pixel < axisRect()->left() || pixel > axisRect()->right()) return std::nullopt;
-    Coordinate coordinate = course_->start;
+    if (!slice_ || pixel < axisRect()->left() || pixel > axisRect()->right()) return std::nullopt;
+    Coordinate coordinate = slice_->start;
     const double share = (pixel - axisRect()->left()) / axisRect()->width();
-    coordinate[course_->axis] =
-        AxisPoint{course_->run.first}.movedBy(share * course_->run.count, course_->run.end() - 1).cell;
+    coordinate[slice_->axis] =
+        AxisPoint{slice_->run.first}.movedBy(share * slice_->run.count, slice_->run.end() - 1).cell;
     return coordinate;
 }
 

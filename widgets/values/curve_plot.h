@@ -6,19 +6,19 @@
 
 namespace stridescope {
 
-/// The row or the column through a canvas's current cell, as far as it is in sight there. Where a pixel stands for
-/// many cells, the curve spans their minimum and maximum.
+/// Plots the visible part of the row or column through a canvas's current cell. Where a pixel covers many cells, the
+/// curve spans their minimum and maximum.
 class CurvePlot : public Plot {
     Q_OBJECT
 
 public:
     CurvePlot(Selection& selection, TensorCanvas& canvas, QWidget* parent = nullptr);
 
-    /// Rows for a curve that runs down a column, and Columns for one along a row.
+    /// Chooses the axis to plot: Rows runs down a column, and Columns along a row.
     void setAlong(AxisRole role);
-    /// Call it when the canvas has other values.
+    /// Reads the values again. Call it when the canvas's tensor changes.
     void reload();
-    /// "[1, 2, :]"
+    /// The plotted slice as an index: "[1, 2, :]".
     QString subject() const;
 
 Q_SIGNALS:
@@ -31,16 +31,16 @@ protected:
     void leaveEvent(QEvent* event) override;
 
 private:
-    struct Course {
+    struct Slice {
         int axis = 0;
-        /// With 0 on that axis.
+        /// The slice's first cell, which has 0 on `axis`.
         Coordinate start;
         PixelRun run;
 
-        bool operator==(const Course&) const = default;
+        bool operator==(const Slice&) const = default;
     };
 
-    std::optional<Course> wantedCourse() const;
+    std::optional<Slice> wantedSlice() const;
     void follow();
     void draw();
     void moveMarkers();
@@ -49,7 +49,7 @@ private:
     Selection& selection_;
     TensorCanvas& canvas_;
     AxisRole along_ = AxisRole::Columns;
-    std::optional<Course> course_;
+    std::optional<Slice> slice_;
     PictureTile points_;
     QCPItemStraightLine* hoverMarker_;
     QCPItemStraightLine* pickMarker_;

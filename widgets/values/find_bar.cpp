@@ -11,21 +11,21 @@
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
-#include "widgets/values/survey.h"
+#include "widgets/values/statistics_loader.h"
 
 namespace stridescope {
 namespace {
 
 struct FoundCell {
     std::optional<Index> flat;
-    bool wentRound = false;
+    bool wrapped = false;
 };
 
-/// Looks among the distinct cells first, so that a stretched tensor without such a cell is not read 10^12 times.
-Result<FoundCell> searchRound(const Tensor& tensor, const CellCondition& condition, std::optional<Index> from,
-                              SearchDirection direction, RunControl& control) {
+/// Finds the next matching cell, wrapping around once. Broadcast axes are collapsed, so no repeat is read.
+Result<FoundCell> findWrapping(const Tensor& tensor, const CellCondition& condition, std::optional<Index> from,
+                               SearchDirection direction, RunControl& control) {
     const HeldTensor held = TRY(hold(tensor, control));
-    const HeldTensor distinct{withoutRepeats(tensor), held.storage};
+    const HeldTensor distinct{collapseBroadcastAxes(tensor), held.storage};
     const Shape& shape = distinct.tensor.shape();
     if (from) {
         Coordinate start = coordinateOf(*from, tensor.shape());
@@ -78,7 +78,7 @@ FindBar::FindBar(TensorCanvas& canvas, QWidget* parent)
     });
 }
 
-void FindBar::say(const QString& text, bool isFailure) {
+void FindBar::showMessage(const QString& text, bool isFailure) {
     message_->setText(text);
     message_->setVisible(!text.isEmpty());
     setRole(message_, isFailure ? TextRole::Failure : TextRole::Caption);
@@ -86,7 +86,7 @@ void FindBar::say(const QString& text, bool isFailure) {
 
 void FindBar::reset() {
     job_.cancel();
-    say({});
+    showMessage({});
 }
 
 void FindBar::focusCondition() {
@@ -104,24 +104,24 @@ void FindBar::find(Jump jump) {
     reset();
     const Tensor& tensor = *canvas_.tensor();
     const Result<CellCondition> condition = CellCondition::parse(condition_->currentText().toStdString());
-    if (!condition) return say(qText(condition.error().message), true);
-    if (const QString obstacle = obstacleToReading(tensor); !obstacle.isEmpty()) return say(obstacle, true);
+    if (!condition) return showMessage(qText(condition.error().message), true);
+    if (const QString problem = whyUnreadable(tensor); !problem.isEmpty()) return showMessage(problem, true);
     const std::optional<Coordinate>& current = canvas_.current();
     const auto from =
         current && jump != Jump::First ? std::optional(flatIndexOf(*current, tensor.shape())) : std::nullopt;
     const auto direction = jump == Jump::Previous ? SearchDirection::Backward : SearchDirection::Forward;
-    say(tr("Searching…"));
+    showMessage(tr("Searching…"));
     job_.start([tensor, condition, from,
-                direction](RunControl& control) { return searchRound(tensor, *condition, from, direction, control); },
+                direction](RunControl& control) { return findWrapping(tensor, *condition, from, direction, control); },
                [this, from](const Result<FoundCell>& found) {
-                   if (!found) return say(qText(found.error().message), true);
-                   if (!found->flat) return say(tr("There is no such cell."));
+                   if (!found) return showMessage(qText(found.error().message), true);
+                   if (!found->flat) return showMessage(tr("There is no such cell."));
                    const Coordinate coordinate = coordinateOf(*found->flat, canvas_.tensor()->shape());
                    canvas_.pick(coordinate);
-                   say((found->flat == from ? tr("The only one is at %1.")
-                        : found->wentRound  ? tr("Went round to %1.")
-                                            : tr("Found at %1."))
-                           .arg(qTuple(coordinate)));
+                   showMessage((found->flat == from ? tr("The only one is at %1.")
+                                : found->wrapped    ? tr("Wrapped around to %1.")
+                                                    : tr("Found at %1."))
+                                   .arg(qTuple(coordinate)));
                });
 }
 

@@ -19,15 +19,15 @@ public:
 
     explicit FindBar(TensorCanvas& canvas, QWidget* parent = nullptr);
 
-    /// Previous and Next start at the current cell, and go round at the ends.
+    /// Starts a search. Previous and Next begin at the current cell, and wrap around at the ends.
     void find(Jump jump);
     void findNext(const QString& condition);
     void focusCondition();
-    /// Call it when the canvas has other values.
+    /// Cancels the search and clears its message. Call it when the canvas's tensor changes.
     void reset();
 
 private:
-    void say(const QString& text, bool isFailure = false);
+    void showMessage(const QString& text, bool isFailure = false);
 
     TensorCanvas& canvas_;
     QComboBox* condition_;

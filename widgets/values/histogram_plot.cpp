@@ -31,7 +31,7 @@ QSharedPointer<QCPAxisTicker> decadeTicker(const Histogram& histogram) {
 
 }  // namespace
 
-/// QCPBars has one brush for all its bars.
+/// Draws the bars, each in its own colour, which QCPBars cannot.
 class HistogramPlot::Bars : public QCPLayerable {
 public:
     explicit Bars(HistogramPlot& plot) : QCPLayerable(&plot), plot_(plot) {}

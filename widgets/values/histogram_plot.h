@@ -6,15 +6,15 @@
 
 namespace stridescope {
 
-/// A histogram whose bars have the colours of their values. Dragging moves an end of the colour range, or sweeps out
-/// a new one; a double click goes back to all values.
+/// A histogram whose bars have the colours of their values. A drag moves an end of the colour range or selects a new
+/// range, and a double click resets it.
 class HistogramPlot : public Plot {
     Q_OBJECT
 
 public:
     explicit HistogramPlot(QWidget* parent = nullptr);
 
-    /// Without bins, it shows the message.
+    /// Shows the histogram, or the message if it has no bins.
     void setHistogram(Histogram histogram, const QString& message = {});
     const Histogram& histogram() const { return histogram_; }
     void setColourScale(const ColourScale& scale);

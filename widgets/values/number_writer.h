@@ -6,8 +6,8 @@
 
 namespace stridescope {
 
-/// Writes many short texts in the painter's font, which is of fixed width. On screen they skip Qt's text layout, which
-/// would be most of a frame's cost, and are drawn together by `finish`. An export gets them as text.
+/// Draws many short texts quickly in the painter's fixed-width font. On screen it bypasses Qt's text layout, which
+/// would be most of a frame's cost, and `finish` draws all glyphs at once. An export gets real text.
 class NumberWriter {
 public:
     explicit NumberWriter(QPainter& painter);
@@ -23,7 +23,7 @@ private:
     };
 
     QPainter& painter_;
-    /// Invalid unless it paints pixels.
+    /// Valid only when painting to a raster device.
     QRawFont font_;
     double advance_ = 0;
     std::map<QRgb, Glyphs> byInk_;

@@ -6,20 +6,20 @@
 
 namespace stridescope {
 
-/// The cells that made one cell of the chosen tensor. A click on any of them chooses the step that made it.
+/// Lists the cells that one cell was computed from. A click on a row selects the step that computed it.
 class OriginTree : public Notes {
     Q_OBJECT
 
 public:
     explicit OriginTree(Selection& selection, QWidget* parent = nullptr);
 
-    /// Empty shows nothing.
+    /// Traces this cell of the chosen tensor back to its sources. Without a cell, it clears the list.
     void follow(const std::optional<Coordinate>& coordinate);
-    /// Chooses the step that first made the cell's NaN or infinity, or else the cell itself.
+    /// Selects the step that first produced the cell's NaN or infinity, or else the step that produced the cell.
     void openCause();
 
 Q_SIGNALS:
-    /// The Selection is at that step.
+    /// Emitted after the Selection has moved to such a step.
     void stepChosen();
 
 private:

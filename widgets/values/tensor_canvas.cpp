@@ -2,7 +2,7 @@
 
 #include <QApplication>
 #include <QClipboard>
-#include <QLineEdit>
+#include <QKeyEvent>
 #include <QPaintEngine>
 
 #include "engine/ops/node.h"
@@ -11,6 +11,7 @@
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
+#include "widgets/values/canvas_input.h"
 #include "widgets/values/canvas_painter.h"
 
 namespace stridescope {
@@ -31,6 +32,7 @@ TensorCanvas::TensorCanvas(Selection& selection, QWidget* parent)
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    installEventFilter(new CanvasInput(*this, selection));
     editor_->setAccessibleName(tr("New value"));
     editor_->setAlignment(Qt::AlignCenter);
     editor_->installEventFilter(this);
@@ -75,13 +77,13 @@ void TensorCanvas::reload() {
     slice(true);
 }
 
-void TensorCanvas::slice(bool bridges) {
+void TensorCanvas::slice(bool keepsOldPicture) {
     FacetPlanes planes(hasCells() ? slicing_.extentOf(AxisRole::Facets) : 0);
     for (Index facet = 0; facet < std::ssize(planes); ++facet) {
         for (Index channel = 0; channel < slicing_.extentOf(AxisRole::Colour); ++channel)
             planes[facet].push_back(slicing_.planeOf(*tensor_, facet, channel));
     }
-    store_.setPlanes(std::move(planes), bridges);
+    store_.setPlanes(std::move(planes), keepsOldPicture);
     layOut();
 }
 
@@ -197,6 +199,20 @@ std::optional<PictureArea> TensorCanvas::markedRange() const {
     return PictureArea{between(from.row, to.row), between(from.column, to.column)};
 }
 
+void TensorCanvas::hoverAt(const std::optional<QPointF>& point) {
+    const std::optional<PicturePlace> place = point ? grid_.placeAt(*point) : std::nullopt;
+    const std::optional<Coordinate> coordinate = place ? std::optional(slicing_.coordinateAt(*place)) : std::nullopt;
+    if (std::exchange(pointedAt_, coordinate) == coordinate) return;
+    selection_.hover(coordinate ? std::optional(CellRef::at(*tensor_, *coordinate)) : std::nullopt);
+    Q_EMIT hoveredChanged();
+}
+
+void TensorCanvas::markTo(const PicturePlace& corner) {
+    corner_ = corner;
+    notice_.clear();
+    update();
+}
+
 void TensorCanvas::copy() {
     const std::optional<PictureArea> range = markedRange();
     if (!range) return showNotice(tr("Choose a cell to copy, or a range with Shift."));
@@ -209,6 +225,45 @@ void TensorCanvas::copy() {
             if (text) QApplication::clipboard()->setText(qText(*text));
             showNotice(text ? tr("Copied %1.").arg(qText(countText(cells, "cell"))) : qText(text.error().message));
         });
+}
+
+void TensorCanvas::edit(const QString& text) {
+    if (!isEditable_ || !current_) return;
+    const Cell cell = valueAt(*tensor_, *current_);
+    if (cell.code == AccessCode::Outside) return showNotice(tr("This cell is out of bounds."));
+    reveal(*current_);
+    editor_->setText(!text.isEmpty() || !cell.value ? text : qText(cell.value->text()));
+    if (text.isEmpty()) editor_->selectAll();
+    const QRect under = cellRect(*current_).toRect();
+    const int needed = editor_->fontMetrics().horizontalAdvance(editor_->text()) + theme().px(28);
+    QRect field(QPoint(), under.size().expandedTo({std::max(needed, theme().px(84)), editor_->sizeHint().height()}));
+    field.moveCenter(under.center());
+    field.moveTo(std::max(std::min(field.left(), width() - field.width()), 0), std::max(field.top(), 0));
+    editor_->setGeometry(field);
+    editor_->show();
+    editor_->setFocus();
+}
+
+void TensorCanvas::closeEditor() {
+    if (editor_->hasFocus()) setFocus();
+    editor_->hide();
+}
+
+bool TensorCanvas::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() == QEvent::FocusOut) {
+        const Qt::FocusReason reason = static_cast<QFocusEvent*>(event)->reason();
+        if (reason != Qt::PopupFocusReason && reason != Qt::ActiveWindowFocusReason) editor_->hide();
+    }
+    if (event->type() != QEvent::KeyPress && event->type() != QEvent::ShortcutOverride)
+        return QWidget::eventFilter(watched, event);
+    const int key = static_cast<QKeyEvent*>(event)->key();
+    if (key != Qt::Key_Escape && key != Qt::Key_Return && key != Qt::Key_Enter) return false;
+    event->accept();
+    if (event->type() == QEvent::ShortcutOverride) return true;
+    const QString text = editor_->text().trimmed();
+    closeEditor();
+    if (key != Qt::Key_Escape && current_ && !text.isEmpty()) Q_EMIT edited(Coordinate(*current_), text);
+    return true;
 }
 
 void TensorCanvas::showNotice(const QString& text) {
@@ -244,10 +299,6 @@ QSize TensorCanvas::sizeHint() const {
 
 QSize TensorCanvas::minimumSizeHint() const {
     return {theme().px(120), theme().px(110)};
-}
-
-void TensorCanvas::resizeEvent(QResizeEvent* /*event*/) {
-    layOut();
 }
 
 void TensorCanvas::paintEvent(QPaintEvent* /*event*/) {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr Index kTileSide = 256;
 
-std::span<const PixelSummary> channelsAt(const CanvasTile& tile, Index pixel, std::array<PixelSummary, 4>& room) {
+std::span<const PixelStats> channelsAt(const CanvasTile& tile, Index pixel, std::array<PixelStats, 4>& room) {
     if (tile.channels.size() == 1) return {&tile.channels.front().pixels[pixel], 1};
     for (std::size_t channel = 0; channel < tile.channels.size(); ++channel)
         room[channel] = tile.channels[channel].pixels[pixel];
@@ -25,22 +25,22 @@ std::vector<Index> tileStartsIn(const PixelRun& run) {
     return starts;
 }
 
-/// One for each neighbourhood, and none for a kind that covers enough of the tile to be seen as it is.
-std::vector<CanvasTile::Beacon> beaconsAmong(const std::vector<CanvasTile::Beacon>& found) {
+/// Thins the badges out to one of each kind in each neighbourhood.
+std::vector<CanvasTile::Badge> badgesAmong(const std::vector<CanvasTile::Badge>& found) {
     constexpr Index kNeighbourhood = 24;
-    std::map<std::tuple<ValueMark, Index, Index>, CanvasTile::Beacon> spread;
-    for (const CanvasTile::Beacon& one : found)
+    std::map<std::tuple<ValueMark, Index, Index>, CanvasTile::Badge> spread;
+    for (const CanvasTile::Badge& one : found)
         spread.try_emplace({one.mark, one.row / kNeighbourhood, one.column / kNeighbourhood}, one);
-    std::vector<CanvasTile::Beacon> beacons;
-    beacons.reserve(spread.size());
-    for (const auto& [place, beacon] : std::views::reverse(spread)) beacons.push_back(beacon);
-    return beacons;
+    std::vector<CanvasTile::Badge> badges;
+    badges.reserve(spread.size());
+    for (const auto& [place, badge] : std::views::reverse(spread)) badges.push_back(badge);
+    return badges;
 }
 
 }  // namespace
 
 ValueMark CanvasTile::markAt(Index row, Index column, const Colouring& colouring) const {
-    std::array<PixelSummary, 4> room;
+    std::array<PixelStats, 4> room;
     return colouring.markOf(channelsAt(*this, row * area().columns.pixels() + column, room));
 }
 
@@ -50,12 +50,12 @@ void CanvasTile::colour(const Colouring& colouring) {
     image = QImage(width, static_cast<int>(area().rows.pixels()), QImage::Format_RGB32);
     const std::size_t maxToPointOut = std::min<std::size_t>(channels.front().pixels.size() / 8 + 1, 2 * kTileSide);
     const QRgb hatch = theme().tint(theme().failure, 0.55).rgb();
-    std::array<std::vector<Beacon>, 3> found;
-    std::array<PixelSummary, 4> room;
+    std::array<std::vector<Badge>, 3> found;
+    std::array<PixelStats, 4> room;
     for (int row = 0; row < image.height(); ++row) {
         auto* line = reinterpret_cast<QRgb*>(image.scanLine(row));
         for (int column = 0; column < width; ++column) {
-            const std::span<const PixelSummary> pixel = channelsAt(*this, row * width + column, room);
+            const std::span<const PixelStats> pixel = channelsAt(*this, row * width + column, room);
             line[column] = colouring.ofPixel(pixel);
             const ValueMark mark = colouring.markOf(pixel);
             if (mark == ValueMark::Outside && (row + column) % 4 == 0) line[column] = hatch;
@@ -63,17 +63,17 @@ void CanvasTile::colour(const Colouring& colouring) {
             if (kind < found.size() && found[kind].size() <= maxToPointOut) found[kind].push_back({row, column, mark});
         }
     }
-    std::vector<Beacon> rare;
-    for (const std::vector<Beacon>& kind : found) {
+    std::vector<Badge> rare;
+    for (const std::vector<Badge>& kind : found) {
         if (kind.size() <= maxToPointOut) rare.insert(rare.end(), kind.begin(), kind.end());
     }
-    beacons = beaconsAmong(rare);
+    badges = badgesAmong(rare);
 }
 
-/// The work of one job.
-struct TileStore::Order {
+/// The tiles that one background job loads.
+struct TileStore::Load {
     FacetPlanes planes;
-    /// Those that have not even a sample, and all that are not final.
+    /// `blank` tiles lack even a sample. `unfinished` tiles are all that are not final.
     std::vector<Key> blank;
     std::vector<Key> unfinished;
 
@@ -94,7 +94,7 @@ struct TileStore::Order {
             // Held, so that all channels find the values stored or none does.
             const StoragePtr held = planes.front().front().node->stored();
             for (const Tensor& plane : planes[key.facet]) {
-                tile->channels.push_back(TRY(isFinal ? summariseTile(plane, areaOf(key), control)
+                tile->channels.push_back(TRY(isFinal ? reduceTile(plane, areaOf(key), control)
                                                      : sampleTile(plane, areaOf(key), kQuickSide, control)));
                 if (tile->channels.back().area != tile->area()) return make(keys, isFinal, control);
             }
@@ -104,11 +104,11 @@ struct TileStore::Order {
     }
 
     void operator()(RunControl& control, const std::function<void(Result<Batch>)>& report) const {
-        constexpr Index kCellsInAMoment = Index{1} << 21;
+        constexpr Index kMaxCellsWithoutSample = Index{1} << 21;
         const Tensor& plane = planes.front().front();
         double cells = 0;
         for (const Key& key : unfinished) cells += cellsToRead(plane, areaOf(key));
-        if (plane.node->stored() && cells <= kCellsInAMoment) return report(make(unfinished, true, control));
+        if (plane.node->stored() && cells <= kMaxCellsWithoutSample) return report(make(unfinished, true, control));
         report(make(blank, false, control));
         for (const Key& key : unfinished) {
             if (!control.isCancelled()) report(make({&key, 1}, true, control));
@@ -116,14 +116,14 @@ struct TileStore::Order {
     }
 };
 
-void TileStore::setPlanes(FacetPlanes planes, bool bridges) {
+void TileStore::setPlanes(FacetPlanes planes, bool keepsOldPicture) {
     job_.cancel();
     planes_ = std::move(planes);
     tiles_.clear();
     wanted_.clear();
-    ordered_.clear();
+    loading_.clear();
     failure_.reset();
-    if (!bridges) lastWhole_.clear();
+    if (!keepsOldPicture) lastComplete_.clear();
 }
 
 void TileStore::want(const std::optional<PictureArea>& area) {
@@ -138,24 +138,24 @@ void TileStore::want(const std::optional<PictureArea>& area) {
 }
 
 void TileStore::request() {
-    Order order;
+    Load load;
     std::vector<CanvasTilePtr> present;
     for (const Key& key : wanted_) {
         const auto found = tiles_.find(key);
         if (found == tiles_.end()) {
-            order.blank.push_back(key);
+            load.blank.push_back(key);
         } else {
             present.push_back(found->second);
             found->second->lastWanted = ++clock_;
         }
-        if (found == tiles_.end() || !found->second->isFinal) order.unfinished.push_back(key);
+        if (found == tiles_.end() || !found->second->isFinal) load.unfinished.push_back(key);
     }
-    if (order.blank.empty() && !present.empty()) lastWhole_ = std::move(present);
-    if (order.unfinished.empty() || failure_) return job_.cancel();
-    if (job_.isRunning() && std::ranges::includes(ordered_, order.unfinished)) return;
-    ordered_ = order.unfinished;
-    order.planes = planes_;
-    job_.startReporting<Result<Batch>>(std::move(order), [this](const Result<Batch>& batch) { receive(batch); });
+    if (load.blank.empty() && !present.empty()) lastComplete_ = std::move(present);
+    if (load.unfinished.empty() || failure_) return job_.cancel();
+    if (job_.isRunning() && std::ranges::includes(loading_, load.unfinished)) return;
+    loading_ = load.unfinished;
+    load.planes = planes_;
+    job_.startReporting<Result<Batch>>(std::move(load), [this](const Result<Batch>& batch) { receive(batch); });
 }
 
 void TileStore::receive(const Result<Batch>& batch) {
@@ -186,7 +186,7 @@ void TileStore::trim() {
 
 void TileStore::forgetColours() {
     for (const auto& [key, tile] : tiles_) tile->image = {};
-    for (const CanvasTilePtr& tile : lastWhole_) tile->image = {};
+    for (const CanvasTilePtr& tile : lastComplete_) tile->image = {};
 }
 
 std::vector<CanvasTilePtr> TileStore::tiles() const {
@@ -194,11 +194,12 @@ std::vector<CanvasTilePtr> TileStore::tiles() const {
     for (const Key& key : wanted_) {
         if (const auto found = tiles_.find(key); found != tiles_.end()) shown.push_back(found->second);
     }
-    if (shown.size() < wanted_.size() && !failure_) shown.insert(shown.begin(), lastWhole_.begin(), lastWhole_.end());
+    if (shown.size() < wanted_.size() && !failure_)
+        shown.insert(shown.begin(), lastComplete_.begin(), lastComplete_.end());
     return shown;
 }
 
-bool TileStore::isWhole() const {
+bool TileStore::isComplete() const {
     return std::ranges::all_of(wanted_, [this](const Key& key) { return tiles_.contains(key); });
 }
 

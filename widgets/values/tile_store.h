@@ -8,13 +8,13 @@
 
 namespace stridescope {
 
-/// The views of rank 2 that a canvas shows, by facet and then by channel.
+/// The rank-2 views that a canvas shows, indexed by facet and then by channel.
 using FacetPlanes = std::vector<std::vector<Tensor>>;
 
 /// A piece of one panel's heat map.
 struct CanvasTile {
-    /// A NaN or an infinity that would be easy to miss as one pixel.
-    struct Beacon {
+    /// Points out a NaN or an infinity that would be easy to miss as one pixel.
+    struct Badge {
         Index row = 0;
         Index column = 0;
         ValueMark mark = ValueMark::Nan;
@@ -22,11 +22,11 @@ struct CanvasTile {
 
     Index facet = 0;
     std::vector<PictureTile> channels;
-    /// Nothing better will follow.
+    /// Whether no more exact version will follow.
     bool isFinal = false;
-    /// Both are made when it is first shown in a colour scale.
+    /// The image and the badges are made by `colour`, when the tile is first drawn.
     QImage image;
-    std::vector<Beacon> beacons;
+    std::vector<Badge> badges;
     Index lastWanted = 0;
 
     const PictureArea& area() const { return channels.front().area; }
@@ -36,7 +36,7 @@ struct CanvasTile {
 
 using CanvasTilePtr = std::shared_ptr<CanvasTile>;
 
-/// Gets the tiles of what is in sight from a job, samples first, and keeps the recent ones.
+/// Loads the visible tiles of a heat map in the background, samples first, and caches the recent ones.
 class TileStore {
 public:
     enum class Quality {
@@ -49,17 +49,17 @@ public:
 
     explicit TileStore(std::function<void()> onArrival) : onArrival_(std::move(onArrival)) {}
 
-    /// With `bridges`, the old picture stays until the first tiles of the new one are there.
-    void setPlanes(FacetPlanes planes, bool bridges);
+    /// Replaces the planes. With `keepsOldPicture`, the old tiles show until the new ones arrive.
+    void setPlanes(FacetPlanes planes, bool keepsOldPicture);
     const FacetPlanes& planes() const { return planes_; }
-    /// The same area of every plane; its steps are powers of two. Empty for none.
+    /// Requests this area of every plane, or nothing. Its steps must be powers of two.
     void want(const std::optional<PictureArea>& area);
     void forgetColours();
 
-    /// In the order of painting. While some are missing, those of the last whole picture come first.
+    /// The tiles to draw, in load. While some are missing, those of the last complete picture come first.
     std::vector<CanvasTilePtr> tiles() const;
-    /// Whether each tile in sight is there, at least as a sample.
-    bool isWhole() const;
+    /// Whether every visible tile is loaded, at least as a sample.
+    bool isComplete() const;
     Quality quality() const;
     const std::optional<Failure>& failure() const { return failure_; }
 
@@ -74,7 +74,7 @@ private:
         auto operator<=>(const Key&) const = default;
     };
     using Batch = std::vector<std::pair<Key, CanvasTilePtr>>;
-    struct Order;
+    struct Load;
 
     void request();
     void receive(const Result<Batch>& batch);
@@ -84,8 +84,8 @@ private:
     FacetPlanes planes_;
     std::map<Key, CanvasTilePtr> tiles_;
     std::vector<Key> wanted_;
-    std::vector<Key> ordered_;
-    std::vector<CanvasTilePtr> lastWhole_;
+    std::vector<Key> loading_;
+    std::vector<CanvasTilePtr> lastComplete_;
     std::optional<Failure> failure_;
     Index clock_ = 0;
     Job job_;

@@ -16,7 +16,7 @@ NoteRow factRow(const QString& name, const QString& value) {
     return factRow(name, Spans{{value}});
 }
 
-NoteSection layoutNotes(const Tensor& tensor) {
+NoteSection tensorNotes(const Tensor& tensor) {
     NoteSection section{
         QObject::tr("Tensor"),
         {factRow("dtype", qText(nameOf(tensor.dtype))), factRow("shape", tupleSpans(tensor.shape(), tensor.axes))}};
@@ -37,7 +37,7 @@ NoteSection layoutNotes(const Tensor& tensor) {
     return section;
 }
 
-/// A click on a name chooses its line.
+/// Lists the other names that share the storage. A click on one chooses its line.
 void addSharers(NoteSection& section, Selection& selection) {
     constexpr int kMaxListed = 4;
     Index sharers = 0;
@@ -102,9 +102,7 @@ std::vector<NoteSection> lineNotes(Selection& selection) {
     if (line->failure)
         sections.push_back(
             {qText(nameOf(line->failure->kind)), {NoteRow::prose(qText(line->failure->message), theme().failure)}});
-    if (const Tensor* tensor = selection.tensor()) {
-        addSharers(sections.emplace_back(layoutNotes(*tensor)), selection);
-    }
+    if (const Tensor* tensor = selection.tensor()) addSharers(sections.emplace_back(tensorNotes(*tensor)), selection);
     if (const Operation* operation = selection.operation()) {
         NoteSection& notes = sections.emplace_back(NoteSection{QObject::tr("Notes")});
         for (const std::string& note : operation->notes) notes.rows.push_back(NoteRow::prose(qText(note)));
@@ -112,14 +110,14 @@ std::vector<NoteSection> lineNotes(Selection& selection) {
     return sections;
 }
 
-NoteSection statisticsNotes(const Survey::Findings& findings, const std::function<void(const QString&)>& find) {
+NoteSection statisticsNotes(const StatisticsLoader::Results& results, const std::function<void(const QString&)>& find) {
     NoteSection section{QObject::tr("Statistics")};
-    if (!findings.statistics) {
+    if (!results.statistics) {
         section.rows.push_back(NoteRow::prose(
-            findings.obstacle.isEmpty() ? QObject::tr("Reading every cell…") : findings.obstacle, theme().muted));
+            results.problem.isEmpty() ? QObject::tr("Reading every cell…") : results.problem, theme().muted));
         return section;
     }
-    const Statistics& statistics = *findings.statistics;
+    const Statistics& statistics = *results.statistics;
     const auto addLink = [&](const QString& name, const QString& value, const QString& condition) -> NoteRow& {
         NoteRow& row = section.rows.emplace_back(factRow(name, Spans{{value, theme().accent}}));
         row.onClick = [find, condition] { find(condition); };
@@ -176,7 +174,7 @@ Spans cellSpans(const QString& label, const std::vector<AxisTag>& axes, const Co
                             ? Spans{{label}}
                             : indexSpans(needsParentheses(label) ? u'(' + label + u')' : label, coordinate, axes);
     if (cell.value) return place + Spans{{" = "}, {qText(cell.value->text()), {}, true}};
-    if (cell.code == AccessCode::Outside) return place + Spans{{QObject::tr(" is outside: code 8"), theme().failure}};
+    if (cell.code == AccessCode::Outside) return place + Spans{{QObject::tr(" is out of bounds"), theme().failure}};
     return place + Spans{{QObject::tr(" has no value"), theme().muted}};
 }
 

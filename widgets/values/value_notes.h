@@ -1,9 +1,9 @@
 #pragma once
 
 #include "widgets/common/notes.h"
-#include "widgets/values/survey.h"
+#include "widgets/values/statistics_loader.h"
 
-/// What the Inspector says beside the Values tab.
+/// The Inspector's text for the Values tab.
 namespace stridescope {
 
 /// What the chosen tensor is called: the name that its line binds or writes through, or its expression.
@@ -12,10 +12,10 @@ QString chosenLabel(const Selection& selection);
 /// The tensor's layout, who shares its storage, and the operation's notes.
 std::vector<NoteSection> lineNotes(Selection& selection);
 
-/// A click on a row asks to `find` the next cell of its kind.
-NoteSection statisticsNotes(const Survey::Findings& findings, const std::function<void(const QString&)>& find);
+/// Lists the statistics. A click on a row calls `find` with the condition for that kind of cell.
+NoteSection statisticsNotes(const StatisticsLoader::Results& results, const std::function<void(const QString&)>& find);
 
-/// Its exact value, its bits, and where it lies in the storage, in its band and in its file.
+/// Describes a cell: its exact value, its bits, and where it lies in its storage, its band and its file.
 NoteSection cellNotes(const QString& label, const Tensor& tensor, const Coordinate& coordinate);
 
 /// "y[1, 1, 2] = 21"

@@ -33,10 +33,10 @@ void ValuesInspector::showLine() {
     findBar_->setVisible(canvas_.hasCells());
 }
 
-void ValuesInspector::showFindings(const Survey::Findings& findings) {
+void ValuesInspector::showStatistics(const StatisticsLoader::Results& results) {
     if (!canvas_.hasCells()) return statistics_->setSections({});
     statistics_->setSections(
-        {statisticsNotes(findings, [this](const QString& condition) { findBar_->findNext(condition); })});
+        {statisticsNotes(results, [this](const QString& condition) { findBar_->findNext(condition); })});
 }
 
 void ValuesInspector::showCell() {

@@ -3,11 +3,11 @@
 #include "widgets/common/notes.h"
 #include "widgets/values/find_bar.h"
 #include "widgets/values/origin_tree.h"
-#include "widgets/values/survey.h"
+#include "widgets/values/statistics_loader.h"
 
 namespace stridescope {
 
-/// Beside the Values tab, from the top: the search, the current cell and its origin, the tensor, its statistics.
+/// The Inspector of the Values tab: the search, the current cell and its origin, the tensor and its statistics.
 class ValuesInspector : public QWidget {
 public:
     ValuesInspector(Selection& selection, TensorCanvas& canvas, QWidget* parent = nullptr);
@@ -16,7 +16,7 @@ public:
     OriginTree& originTree() const { return *originTree_; }
 
     void showLine();
-    void showFindings(const Survey::Findings& findings);
+    void showStatistics(const StatisticsLoader::Results& results);
     void showCell();
 
 private:

@@ -20,10 +20,10 @@
 namespace stridescope {
 namespace {
 
-/// A cell has the colour that it has in the grid, or that of its band. What the layout skips is greyed.
+/// Colours a cell of the storage strip as in the grid, or by its band. Cells that the layout skips are greyed.
 CellStyle stripStyleOf(const Tensor& tensor, const Colouring& colouring, Index address) {
     if (tensor.plan()) return {theme().tint(theme().band(tensor.plan()->cellOf(address).leaf))};
-    const PixelSummary cell = PixelSummary::of(cellAtAddress(tensor, address));
+    const PixelStats cell = PixelStats::of(cellAtAddress(tensor, address));
     if (cell.hasOutside) return {};
     if (tensor.layout.coordinatesAt(address).empty()) return {theme().shade, theme().faint};
     const QColor fill = colouring.ofPixel({&cell, 1});
@@ -135,11 +135,11 @@ void ValuesView::connectParts() {
     });
     // Also while hidden: what it found would be a cell of another tensor.
     connect(&selection(), &Selection::operationChanged, &inspector_->findBar(), &FindBar::reset);
-    connect(&survey_, &Survey::changed, this, &ValuesView::showFindings);
+    connect(&statistics_, &StatisticsLoader::changed, this, &ValuesView::showStatistics);
     connect(legend_, &ColourLegend::rangeChosen, this, &ValuesView::chooseRange);
     connect(&plots_->histogram(), &HistogramPlot::rangeChosen, this, &ValuesView::chooseRange);
     connect(&plots_->histogram(), &HistogramPlot::rangeReset, this, [this] { chooseRange(std::nullopt); });
-    connect(plots_, &PlotRow::binScaleChanged, this, [this] { survey_.rebin(plots_->binScale()); });
+    connect(plots_, &PlotRow::binScaleChanged, this, [this] { statistics_.rebin(plots_->binScale()); });
     connect(&inspector_->originTree(), &OriginTree::stepChosen, this, [this] { Q_EMIT viewRequested("steps"); });
 }
 
@@ -155,14 +155,14 @@ void ValuesView::refresh(Changes changes) {
         inspector_->showCell();
     if (changes.testFlag(ThemeChanged)) {
         shareRoom();
-        showFindings();
+        showStatistics();
     }
     applyRestored();
     showReadout();
 }
 
-/// What the user chose stays for as long as it suits: the slicing and zoom with the shape, and the colour range with
-/// the line or the storage.
+/// Shows the chosen tensor. The user's slicing and zoom last while the shape is the same, and the colour range while
+/// the line or the storage is.
 void ValuesView::showTensor() {
     const Tensor* tensor = selection().tensor();
     if (tensor && tensor->shape() != canvas_->slicing().shape) isSlicingChosen_ = false;
@@ -189,7 +189,7 @@ void ValuesView::showTensor() {
 }
 
 void ValuesView::showValues() {
-    survey_.start(canvas_->tensor(), plots_->binScale());
+    statistics_.start(canvas_->tensor(), plots_->binScale());
     plots_->curve().reload();
 }
 
@@ -202,7 +202,7 @@ void ValuesView::showSlicing() {
     showColours();
 }
 
-/// Unless the user chose, the plots give way when the cells would be cramped. One row of cells gives way to them.
+/// Divides the height between cells and plots. The plots hide in a low window, unless the user asked for them.
 void ValuesView::shareRoom() {
     constexpr int kRoomForPlots = 550;
     const bool hasRoom = height() - axisBar_->sizeHint().height() >= theme().px(kRoomForPlots);
@@ -213,15 +213,11 @@ void ValuesView::shareRoom() {
     static_cast<QBoxLayout*>(layout())->setStretchFactor(plots_, isOneRow ? 9 : 2);
 }
 
-void ValuesView::resizeEvent(QResizeEvent* /*event*/) {
-    shareRoom();
-}
-
-void ValuesView::showFindings() {
-    const Survey::Findings& findings = survey_.findings();
-    inspector_->showFindings(findings);
-    plots_->histogram().setHistogram(findings.histogram,
-                                     findings.obstacle.isEmpty() ? tr("Reading every cell…") : findings.obstacle);
+void ValuesView::showStatistics() {
+    const StatisticsLoader::Results& results = statistics_.results();
+    inspector_->showStatistics(results);
+    plots_->histogram().setHistogram(results.histogram,
+                                     results.problem.isEmpty() ? tr("Reading every cell…") : results.problem);
     showColours();
 }
 
@@ -230,9 +226,9 @@ void ValuesView::chooseRange(const std::optional<ValueRange>& range) {
     showColours();
 }
 
-/// A photo keeps its brightness, where the values leave no doubt about what is black and white.
+/// The default colour range: that of the values, but 0 to 255 or 0 to 1 for a photo, so that it keeps its brightness.
 ValueRange ValuesView::naturalRange() const {
-    const ValueRange range = survey_.findings().range.value_or(guessedRange_);
+    const ValueRange range = statistics_.results().range.value_or(guessedRange_);
     if (!canvas_->slicing().axisOf(AxisRole::Colour) || range.lowest < 0) return range;
     if (canvas_->tensor()->dtype == DType::UInt8) return {0, 255};
     return range.highest <= 1 ? ValueRange{0, 1} : range;
@@ -249,14 +245,14 @@ void ValuesView::showColours() {
     strip_->setStyler(std::bind_front(stripStyleOf, *canvas_->tensor(), Colouring(ofOneValue)));
     legend_->display(scale, isRgb);
     legend_->setMarks(marksToExplain());
-    const std::optional<Statistics>& known = survey_.findings().statistics;
+    const std::optional<Statistics>& known = statistics_.results().statistics;
     legend_->setHasRange(!known || known->finite() > 0);
 }
 
-/// Those that can occur.
+/// The marks that can occur in this tensor.
 std::vector<ValueMark> ValuesView::marksToExplain() const {
     const Tensor& tensor = *canvas_->tensor();
-    const std::optional<Statistics>& known = survey_.findings().statistics;
+    const std::optional<Statistics>& known = statistics_.results().statistics;
     const bool mayHaveAny = !known && (isFloat(tensor.dtype) || isComplex(tensor.dtype));
     std::vector<ValueMark> marks;
     if (mayHaveAny || (known && known->nans > 0)) marks.push_back(ValueMark::Nan);
@@ -280,7 +276,7 @@ void ValuesView::showReadout() {
                        tupleSpans(tensor->shape(), tensor->axes));
 }
 
-/// The write goes right after the chosen line, so that it changes the very values that are on screen.
+/// Adds a line that writes one cell. It goes right after the chosen line, so it changes the values on screen.
 void ValuesView::write(const Coordinate& coordinate, const QString& text) {
     const LineResultPtr line = selection().line();
     if (!line || !line->tensor() || selection().tensor() != line->tensor())

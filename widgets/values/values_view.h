@@ -2,7 +2,7 @@
 
 #include "widgets/common/view.h"
 #include "widgets/values/canvas_state.h"
-#include "widgets/values/survey.h"
+#include "widgets/values/statistics_loader.h"
 
 class QActionGroup;
 class QLabel;
@@ -18,7 +18,7 @@ class StorageStrip;
 class TensorCanvas;
 class ValuesInspector;
 
-/// The chosen tensor's cells, its storage, its histogram, and a curve through the current cell.
+/// The Values tab: the chosen tensor's cells, its storage, its histogram, and a curve through the current cell.
 class ValuesView : public View {
     Q_OBJECT
 
@@ -31,7 +31,7 @@ public:
 
 protected:
     void refresh(Changes changes) override;
-    void resizeEvent(QResizeEvent* event) override;
+    void resizeEvent(QResizeEvent* /*event*/) override { shareRoom(); }
 
 private:
     QLayout* makeHeader();
@@ -43,7 +43,7 @@ private:
     void applyRestored();
     void showSlicing();
     void shareRoom();
-    void showFindings();
+    void showStatistics();
     void showColours();
     void showReadout();
     void chooseRange(const std::optional<ValueRange>& range);
@@ -63,11 +63,11 @@ private:
     QAction* showsPlots_ = nullptr;
     QActionGroup* maps_ = nullptr;
 
-    Survey survey_;
+    StatisticsLoader statistics_;
     std::optional<ValueRange> chosenRange_;
-    /// Of a few cells, until the survey knows better.
+    /// The range of a few sampled cells, used until the statistics arrive.
     ValueRange guessedRange_;
-    /// Waits for the tensor that it belongs to.
+    /// A session's state, kept until its tensor is shown.
     std::optional<CanvasState> restored_;
     LineId shownLine_ = 0;
     StorageId shownStorage_ = 0;

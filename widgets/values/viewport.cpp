@@ -77,19 +77,19 @@ PanelGrid::PanelGrid(const QSizeF& size, const Slicing& slicing, const Viewport&
     origin_ = {leftMargin_ + spareWidth / 2, titleHeight_ + tickHeight_ + spareHeight / 2 + 2};
 }
 
-/// Takes the number of panels to a row that gives the largest cells. Labels go when they would crowd the panels out.
+/// Chooses the number of panels to a row that gives the largest cells, and drops labels that would crowd them.
 void PanelGrid::arrange() {
     const Theme& look = theme();
     const bool hasRows = slicing_.axisOf(AxisRole::Rows).has_value();
     leftMargin_ =
         look.px(12) + (hasRows ? QFontMetricsF(look.caption).horizontalAdvance(qGrouped(rows_.extent - 1)) : 0);
-    // With several facet axes, a row of panels holds whole turns of the last.
-    Index turn = 1;
+    // With several facet axes, a row of panels holds a multiple of the last one's extent.
+    Index period = 1;
     // A title names the slice, unless one panel shows every cell.
     bool hasTitles = facets_ > 1;
     for (std::size_t axis = 0; axis < slicing_.shape.size(); ++axis) {
         const Index extent = slicing_.shape[axis];
-        if (slicing_.roles[axis] == AxisRole::Facets && extent > 1) turn = extent < facets_ ? extent : 1;
+        if (slicing_.roles[axis] == AxisRole::Facets && extent > 1) period = extent < facets_ ? extent : 1;
         if (slicing_.roles[axis] == AxisRole::Slider && extent > 1) hasTitles = true;
     }
     for (const int labels : {2, 1, 0}) {
@@ -97,7 +97,7 @@ void PanelGrid::arrange() {
         tickHeight_ = slicing_.axisOf(AxisRole::Columns) && (labels == 2 || facets_ == 1) ? look.px(16) : 0;
         gap_ = look.px(labels == 2 ? 16 : labels == 1 ? 8 : 3);
         double best = 0;
-        for (Index across = turn; across <= facets_; across += turn) {
+        for (Index across = period; across <= facets_; across += period) {
             const QSizeF room = roomWith(across);
             const double score = std::min({room.width() / columns_.extent / (columns_.extent < 32 ? aspect() : 1),
                                            room.height() / rows_.extent, 1.0 * look.px(kLargestFittedCell)}) *
@@ -149,7 +149,7 @@ QSizeF PanelGrid::cellAtZoom(double zoom, const QSizeF& room) const {
     return widenedIfThin({width, zoom}, room);
 }
 
-/// With square cells, a million rows of three would be a hairline.
+/// Widens cells for a long, thin plane: with square cells, a million rows of three would be a hairline.
 QSizeF PanelGrid::widenedIfThin(const QSizeF& cell, const QSizeF& room) const {
     const double readable = theme().px(channels_ > 1 ? 12 : 44);
     // A facet is at least as wide as its title.

@@ -8,13 +8,13 @@
 
 namespace stridescope {
 
-/// A point along an axis. A double alone would lose whole cells on a long one.
+/// A position along an axis, as a cell and a fraction of one. A double alone is too coarse for a long axis.
 struct AxisPoint {
     Index cell = 0;
     /// From 0 up to 1.
     double fraction = 0;
 
-    /// It stops at 0 and at `limit`.
+    /// The position `cells` further on, clamped between 0 and `limit`.
     AxisPoint movedBy(double cells, Index limit) const;
 
     auto operator<=>(const AxisPoint&) const = default;
@@ -32,7 +32,7 @@ struct Viewport {
     bool operator==(const Viewport&) const = default;
 };
 
-/// One axis of a panel: between cells, and pixels from the panel's edge.
+/// Converts between cells and pixels from the panel's edge, along one axis.
 struct AxisRuler {
     Index extent = 1;
     double cellPixels = 1;
@@ -40,47 +40,48 @@ struct AxisRuler {
     AxisPoint start;
 
     double pixelOf(Index cell) const { return (static_cast<double>(cell - start.cell) - start.fraction) * cellPixels; }
-    /// The nearest, for a pixel beyond the cells.
+    /// The cell under a pixel, clamped to the axis.
     Index cellAt(double pixel) const { return start.movedBy(pixel / cellPixels, extent - 1).cell; }
-    /// The cells in sight, with the least power of two as step that gives each summary a whole device pixel.
+    /// The visible cells. The step is the smallest power of two of cells that covers a whole device pixel.
     PixelRun inSight(double pixelRatio = 1) const;
     bool showsAll() const { return extent * cellPixels <= length + 0.5; }
     AxisPoint lastStart() const;
-    /// The start that brings a cell into sight: the present one, the nearest, or from afar one that centres it.
+    /// The scroll position that shows a cell: unchanged if it is visible, the nearest if it is close, else centred.
     AxisPoint startShowing(Index cell) const;
 };
 
-/// Where everything lies in a canvas. Each facet has a panel, and all panels show the same rows and columns.
+/// The geometry of a canvas. Each facet has a panel, and all panels show the same rows and columns.
 class PanelGrid {
 public:
     PanelGrid() = default;
-    /// For a shape that is not empty.
+    /// The slicing's shape must not be empty.
     PanelGrid(const QSizeF& size, const Slicing& slicing, const Viewport& viewport);
 
-    /// The one that it was given, kept within bounds.
+    /// The given viewport, clamped to valid zooms and scroll positions.
     const Viewport& viewport() const { return viewport_; }
     const AxisRuler& rows() const { return rows_; }
     const AxisRuler& columns() const { return columns_; }
     Index facets() const { return facets_; }
     Index across() const { return across_; }
     bool showsNumbers() const;
-    /// Above each panel. Either is 0 where there is no room or need for it.
+    /// The heights of the title and the tick labels above each panel; 0 if they are left out.
     double titleHeight() const { return titleHeight_; }
     double tickHeight() const { return tickHeight_; }
 
     QRectF panel(Index facet) const;
     /// All panels together.
     QRectF bounds() const;
-    /// Both are cut off a little beyond the panel. With numbers, each channel has its own part of a cell.
+    /// The rectangles of cells, clipped a little beyond the panel. With numbers, each channel has its own part of a
+    /// cell.
     QRectF areaRect(Index facet, const PictureArea& area) const;
     QRectF cellRect(const PicturePlace& place) const;
-    /// Empty for what needs no scrolling.
+    /// The track of a scroll bar. Empty if everything fits in that direction.
     QRectF scrollTrack(Qt::Orientation orientation) const;
 
     std::optional<PicturePlace> placeAt(const QPointF& point) const;
     PicturePlace nearestPlace(const QPointF& point, Index facet) const;
 
-    /// What lies at `anchor` stays there.
+    /// The viewport after a zoom that keeps the point `anchor` in place.
     Viewport zoomedBy(double factor, const QPointF& anchor) const;
     Viewport pannedBy(const QPointF& pixels) const;
     /// The least zoom at which numbers show.

@@ -14,12 +14,12 @@ class PictureTest : public QObject {
 
     RunControl control_;
 
-    static std::vector<PixelSummary> cellByCell(const Tensor& plane, const PictureArea& area) {
-        std::vector<PixelSummary> pixels(area.rows.pixels() * area.columns.pixels());
+    static std::vector<PixelStats> cellByCell(const Tensor& plane, const PictureArea& area) {
+        std::vector<PixelStats> pixels(area.rows.pixels() * area.columns.pixels());
         for (const Coordinate& at : coordinatesOf({area.rows.count, area.columns.count})) {
-            const PixelSummary cell =
-                PixelSummary::of(valueAt(plane, {area.rows.first + at[0], area.columns.first + at[1]}));
-            PixelSummary& pixel = pixels[at[0] / area.rows.step * area.columns.pixels() + at[1] / area.columns.step];
+            const PixelStats cell =
+                PixelStats::of(valueAt(plane, {area.rows.first + at[0], area.columns.first + at[1]}));
+            PixelStats& pixel = pixels[at[0] / area.rows.step * area.columns.pixels() + at[1] / area.columns.step];
             pixel = {std::min(pixel.lowest, cell.lowest), std::max(pixel.highest, cell.highest),
                      pixel.hasNan || cell.hasNan, pixel.hasOutside || cell.hasOutside};
         }
@@ -31,7 +31,7 @@ class PictureTest : public QObject {
     }
 
 private Q_SLOTS:
-    void summariesEqualThoseOfEveryCell() {
+    void pixelsEqualTheReductionOfTheirCells() {
         Dice dice(1);
         for (int round = 0; round < 400; ++round) {
             const DType dtype = kDTypes[round % kDTypes.size()].dtype;
@@ -44,7 +44,7 @@ private Q_SLOTS:
                                 dice.among<Index>({1, 2, 5, 64})};
             };
             const PictureArea area{runIn(shape[0]), runIn(shape[1])};
-            const PictureTile tile = *summariseTile(plane, area, control_);
+            const PictureTile tile = *reduceTile(plane, area, control_);
             QVERIFY(tile.isExact);
             QVERIFY2(tile.pixels == cellByCell(plane, area), qPrintable(QString::number(round)));
         }
@@ -54,27 +54,27 @@ private Q_SLOTS:
         for (const int workers : {1, 2, 7}) {
             const Sheet sheet({"x = rand(1500, 2000)", "x[1234, 777] = nan", "x[3, 1999] = -inf", "t = x.T"},
                               {.workers = workers});
-            const PictureTile tile = *summariseTile(sheet.tensor("t"), {{0, 2000, 64}, {0, 1500, 64}}, control_);
-            QCOMPARE(std::ranges::count(tile.pixels, true, &PixelSummary::hasNan), 1);
+            const PictureTile tile = *reduceTile(sheet.tensor("t"), {{0, 2000, 64}, {0, 1500, 64}}, control_);
+            QCOMPARE(std::ranges::count(tile.pixels, true, &PixelStats::hasNan), 1);
             QVERIFY(tile.at(777 / 64, 1234 / 64).hasNan);
             QVERIFY(tile.at(1999 / 64, 0).hasNegativeInfinity());
         }
     }
 
-    void stretchedAxesAreReadOnce() {
+    void broadcastAxesAreReadOnce() {
         const Sheet sheet{"r = zeros(10**6)", "r[654321] = nan", "x = broadcast_to(r, (10**6, 10**6))"};
         const PixelRun all{0, 1'000'000, 4096};
-        const PictureTile tile = *summariseTile(sheet.tensor("x"), {all, all}, control_);
+        const PictureTile tile = *reduceTile(sheet.tensor("x"), {all, all}, control_);
         QVERIFY(tile.isExact);
-        QCOMPARE(std::ranges::count(tile.pixels, true, &PixelSummary::hasNan), all.pixels());
+        QCOMPARE(std::ranges::count(tile.pixels, true, &PixelStats::hasNan), all.pixels());
         QVERIFY(tile.at(200, 654321 / 4096).hasNan);
     }
 
     void whatIsNotStoredIsSampledAndSaysSo() {
         const Sheet sheet{"x = arange(10**12).reshape(10**6, 10**6)"};
         const Tensor plane = *sheet.last().operations.back().result;
-        QVERIFY(!summariseTile(plane, {{0, 1'000'000, 65536}, {0, 1'000'000, 65536}}, control_)->isExact);
-        const PictureTile corner = *summariseTile(plane, {{999'998, 2}, {999'998, 2}}, control_);
+        QVERIFY(!reduceTile(plane, {{0, 1'000'000, 65536}, {0, 1'000'000, 65536}}, control_)->isExact);
+        const PictureTile corner = *reduceTile(plane, {{999'998, 2}, {999'998, 2}}, control_);
         QVERIFY(corner.isExact);
         QCOMPARE(corner.at(1, 1).highest, 999'999'999'999.0);
         QCOMPARE(sampledRange(plane), (ValueRange{0, 999'999'999'999.0}));
@@ -83,7 +83,7 @@ private Q_SLOTS:
     void aCancelledTileFails() {
         RunControl cancelled;
         cancelled.cancel();
-        QCOMPARE(summariseTile(Sheet{"x = rand(9, 9)"}.tensor("x"), {{0, 9}, {0, 9}}, cancelled).error().kind,
+        QCOMPARE(reduceTile(Sheet{"x = rand(9, 9)"}.tensor("x"), {{0, 9}, {0, 9}}, cancelled).error().kind,
                  FailureKind::Cancelled);
     }
 

@@ -1,5 +1,5 @@
 #include "engine/bands/cutting.h"
-#include "engine/threading/band_story.h"
+#include "engine/threading/band_explanation.h"
 #include "engine/threading/plan_editing.h"
 #include "engine/threading/speed_up.h"
 #include "engine/threading/timeline.h"
@@ -20,8 +20,8 @@ class BandAnalysisTest : public QObject {
 
     static BandRun runOf(const Sheet& sheet) { return *BandRun::of(sheet.last().operations.back()); }
 
-    static std::string storyOf(const std::string& line) {
-        return planStoryOf(runOf(Sheet{"x = zeros(8, 4)", "a = bands(x, depth=1)", "b = bands(x, depth=2)",
+    static std::string explanationOf(const std::string& line) {
+        return explainPlan(runOf(Sheet{"x = zeros(8, 4)", "a = bands(x, depth=1)", "b = bands(x, depth=2)",
                                        "odd = bands(x, rows=[3, 5])", line}));
     }
 
@@ -63,9 +63,9 @@ private Q_SLOTS:
 
     void wholeImagesAreSharedOnlyAcrossImages() {
         const BandPlanPtr plan = *cutByDepth({4, 1, 100, 1}, 0);
-        const Timeline inTurn = predictTimeline(*plan, unitSchedule(*plan, 4), true);
-        QCOMPARE(inTurn.totalNs, 420);
-        QCOMPARE(Balance::of(inTurn).threadsWithoutBand, 3);
+        const Timeline sequential = predictTimeline(*plan, unitSchedule(*plan, 4), true);
+        QCOMPARE(sequential.totalNs, 420);
+        QCOMPARE(Balance::of(sequential).unusedThreads, 3);
         QCOMPARE(predictTimeline(*plan, unitSchedule(*plan, 4, true), true).totalNs, 120);
     }
 
@@ -76,16 +76,16 @@ private Q_SLOTS:
         QCOMPARE(balance.imbalance, 0.5);
     }
 
-    void storiesGiveTheReason() {
-        QCOMPARE(storyOf("r = a + b"),
+    void explanationsGiveTheReason() {
+        QCOMPARE(explanationOf("r = a + b"),
                  "The capacities tie, so the plan further left wins: that of a. Aligning moves the rows of b from 4 "
                  "bands into 2 bands.");
-        QVERIFY(storyOf("r = odd + b").starts_with("The plan of b wins"));
-        QVERIFY(storyOf("r = x + a").ends_with("cuts the dense x into 2 bands."));
-        QVERIFY(storyOf("r = a * 2").ends_with("Nothing has to be aligned."));
-        QVERIFY(storyOf("r = select(a > 0, a, 0)").starts_with("Dense, since bands need equal shapes"));
-        QVERIFY(storyOf("r = x + x").starts_with("No operand is banded"));
-        QVERIFY(storyOf("r = x.T").starts_with("r is a view"));
+        QVERIFY(explanationOf("r = odd + b").starts_with("The plan of b wins"));
+        QVERIFY(explanationOf("r = x + a").ends_with("cuts the dense x into 2 bands."));
+        QVERIFY(explanationOf("r = a * 2").ends_with("Nothing has to be aligned."));
+        QVERIFY(explanationOf("r = select(a > 0, a, 0)").starts_with("Dense, since bands need equal shapes"));
+        QVERIFY(explanationOf("r = x + x").starts_with("No operand is banded"));
+        QVERIFY(explanationOf("r = x.T").starts_with("r is a view"));
     }
 
     void positionsCountEveryCellOnce() {
@@ -139,7 +139,7 @@ private Q_SLOTS:
         }
     }
 
-    void measurementsAnswerOrStop() {
+    void measurementsFinishOrStop() {
         RunControl control;
         std::vector<Index> sizes;
         for (const std::size_t operands : {1, 2, 3}) {

@@ -58,7 +58,7 @@ class BandsViewTest : public QObject {
 private Q_SLOTS:
     void explainsThePlanAndTheSchedule() {
         Rig rig;
-        QVERIFY(rig.label("story").contains("that of m"));
+        QVERIFY(rig.label("sentence").contains("that of m"));
         QVERIFY(rig.runNotes().contains("Runs in parallel, because\n✓ 2 workers is more than 1"));
         QVERIFY(rig.runNotes().contains("✓ 369 µs of work reaches the 250 µs grain"));
         rig.enter("workers", "1");
@@ -145,7 +145,7 @@ private Q_SLOTS:
         rig.press(Qt::Key_B);
         rig.press(Qt::Key_Left);
         QCOMPARE(
-            rig.label("story"),
+            rig.label("sentence"),
             "Row 299 (900 cells) is copied to row 299 of band 0: for c from its one buffer; for a from its row 149 "
             "of band 1.");
     }
@@ -200,9 +200,12 @@ private Q_SLOTS:
     void aDenseRunShowsItsPartition() {
         Rig rig{"x = zeros(1024, 1024)", "r = x.T + x"};
         const RunRecord& record = *rig.sheet.tensor("r").node->record();
-        QVERIFY(rig.label("story").startsWith("No operand is banded, so r is dense."));
-        QVERIFY(rig.runNotes().contains(QString("%1 bands of work on 2 threads").arg(record.partition.chunks)));
-        rig.press(Qt::Key_B);
+        QVERIFY(rig.label("sentence").startsWith("No operand is banded, so r is dense."));
+        QVERIFY(rig.runNotes().contains(QString("%1 chunks on 2 threads").arg(record.partition.chunks)));
+        QVERIFY(!rig.runNotes().contains("band"));
+        QVERIFY(rig.part<BufferStrip>().accessibleDescription().startsWith("chunk 0, cell 0"));
+        QCOMPARE(rig.part<QLineEdit>("bandIndex").accessibleName(), "chunk");
+        rig.clickButton("Next chunk");
         const Coordinate cell = rig.selection.trace()->coordinateAt(rig.selection.step());
         QCOMPARE(record.loop.runStepOf(cell), record.loop.cellsBefore(record.partition.firstTileOf(1)));
     }
@@ -215,7 +218,7 @@ private Q_SLOTS:
         }
     }
 
-    void paintsFromOneLeafToTheLimit() {
+    void paintsFromOneBandToTheLimit() {
         for (const std::string cut : {"zeros(()), 0", "zeros(65536, 2), 16", "zeros(4096, 2, 16, 2), 4"}) {
             Rig rig{"r = bands(" + cut + ") + 1"};
             rig.press(Qt::Key_End);

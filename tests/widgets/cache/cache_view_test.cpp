@@ -17,7 +17,7 @@ class CacheViewTest : public QObject {
     Q_OBJECT
 
     struct Rig : ViewRig<CacheView> {
-        /// By default the columns of 6 × 4 int64, each row of which is one line of the blackboard's cache.
+        /// By default the columns of 6 × 4 int64, each row of which is one line of the toy cache.
         Rig(std::initializer_list<std::string> lines = {"x = arange(24).reshape(6, 4) * 10", "t = x.T"})
             : ViewRig(lines) {
             settle();
@@ -41,17 +41,17 @@ class CacheViewTest : public QObject {
 private Q_SLOTS:
     void theCursorFeedsTheCache() {
         Rig rig;
-        QCOMPARE(rig.label("story"), "Reading line 0 of t misses.");
+        QCOMPARE(rig.label("sentence"), "Reading line 0 of t misses.");
         for (int steps = 0; steps < 4; ++steps) rig.key(Qt::Key_Right);
         QCOMPARE(rig.selection.step(), 4);
-        QCOMPARE(rig.label("story"), "Reading line 4 of t misses and evicts line 0 of t.");
+        QCOMPARE(rig.label("sentence"), "Reading line 4 of t misses and evicts line 0 of t.");
         QVERIFY(rig.notes().plainText().contains("5 misses (100%)\n1 eviction"));
         QCOMPARE(rig.label("writtenMisses"), "24 misses · 100%");
 
         rig.selection.choose(rig.sheet.line(1).id, 1);
         rig.settle();
         rig.key(Qt::Key_Right);
-        QVERIFY(rig.label("story").endsWith("hits."));
+        QVERIFY(rig.label("sentence").endsWith("hits."));
         rig.key(Qt::Key_M);
         QCOMPARE(rig.selection.step(), 4);
     }

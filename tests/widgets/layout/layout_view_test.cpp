@@ -8,7 +8,7 @@
 #include "tests/support/suite.h"
 #include "tests/widgets/view_rig.h"
 #include "widgets/layout/axis_chips.h"
-#include "widgets/layout/cell_stage.h"
+#include "widgets/layout/cell_grids.h"
 #include "widgets/layout/layout_fields.h"
 #include "widgets/layout/shaded_storage.h"
 
@@ -21,7 +21,7 @@ struct LayoutRig : testing::ViewRig<LayoutView> {
     using ViewRig::ViewRig;
 
     AxisChips& chips() const { return child<AxisChips>(); }
-    CellStage& stage() const { return static_cast<CellStage&>(child<QWidget>("stage")); }
+    CellGrids& grids() const { return static_cast<CellGrids&>(child<QWidget>("cellGrids")); }
     StorageStrip& strip() const { return static_cast<ShadedStorage&>(child<QWidget>("storage")).strip(); }
     QString verdict() const { return static_cast<SpanLine&>(child<QWidget>("verdict")).text(); }
     QString reason() const { return child<QLabel>("reason").text(); }
@@ -47,30 +47,30 @@ class LayoutViewTest : public QObject {
 private Q_SLOTS:
     void aGridThatDoesNotFitScrolls() {
         LayoutRig rig{"x = zeros(3, 40, 100)"};
-        CellStage& stage = rig.stage();
-        const auto turnWheel = [&](const QPoint& notches) {
-            QWheelEvent turn(stage.rect().center(), {}, {}, notches * -120, {}, {}, Qt::NoScrollPhase, false);
-            QApplication::sendEvent(&stage, &turn);
+        CellGrids& grids = rig.grids();
+        const auto scroll = [&](const QPoint& notches) {
+            QWheelEvent event(grids.rect().center(), {}, {}, notches * -120, {}, {}, Qt::NoScrollPhase, false);
+            QApplication::sendEvent(&grids, &event);
         };
-        QVERIFY(!stage.cellRect({0, 0, 0}).isEmpty());
-        turnWheel({0, 1});
-        QVERIFY(stage.cellRect({0, 0, 0}).isEmpty());
+        QVERIFY(!grids.cellRect({0, 0, 0}).isEmpty());
+        scroll({0, 1});
+        QVERIFY(grids.cellRect({0, 0, 0}).isEmpty());
         rig.press(Qt::Key_Comma);
-        QVERIFY(!stage.cellRect({0, 0, 0}).isEmpty());
+        QVERIFY(!grids.cellRect({0, 0, 0}).isEmpty());
 
-        turnWheel({99, 99});
-        const QRect last = stage.cellRect({2, 39, 99});
-        rig.click(stage, last.center());
+        scroll({99, 99});
+        const QRect last = grids.cellRect({2, 39, 99});
+        rig.click(grids, last.center());
         QCOMPARE(rig.selection.picked()->addressIn(rig.sheet.tensor("x")), 11999);
-        QCOMPARE(stage.cellRect({2, 39, 99}), last);
+        QCOMPARE(grids.cellRect({2, 39, 99}), last);
 
         const QPoint onBar(last.right() + 5, last.center().y());
-        QTest::mousePress(&stage, Qt::LeftButton, {}, onBar);
-        QTest::mouseMove(&stage, {onBar.x(), 0});
-        QTest::mouseRelease(&stage, Qt::LeftButton, {}, {onBar.x(), 0});
-        QVERIFY(!stage.cellRect({0, 0, 99}).isEmpty());
+        QTest::mousePress(&grids, Qt::LeftButton, {}, onBar);
+        QTest::mouseMove(&grids, {onBar.x(), 0});
+        QTest::mouseRelease(&grids, Qt::LeftButton, {}, {onBar.x(), 0});
+        QVERIFY(!grids.cellRect({0, 0, 99}).isEmpty());
         rig.selection.pick(CellRef::at(rig.sheet.tensor("x"), {1, 20, 50}));
-        QVERIFY(!stage.cellRect({1, 20, 50}).isEmpty());
+        QVERIFY(!grids.cellRect({1, 20, 50}).isEmpty());
     }
 
     void aDragWritesOnePermutation() {
@@ -86,17 +86,17 @@ private Q_SLOTS:
         QCOMPARE(rewrites[0][2], rewrites[1][2]);
     }
 
-    void cellsGlideWhileTheStorageKeepsStill() {
-        LayoutRig rig{"x = arange(6).reshape(2, 3)", "y = x.T  # turned"};
-        const QRect before = rig.stage().cellRect({2, 0});
+    void cellsMoveWhileTheStorageKeepsStill() {
+        LayoutRig rig{"x = arange(6).reshape(2, 3)", "y = x.T  # transposed"};
+        const QRect before = rig.grids().cellRect({2, 0});
         const QRectF stored = rig.strip().cellRect(2);
         rig.press(Qt::Key_Right);
         rig.press(Qt::Key_Left, Qt::ShiftModifier);
-        QCOMPARE(rig.lineText(2), "y = x.permute(0, 1)  # turned");
-        QVERIFY(rig.stage().isGliding());
-        QVERIFY((rig.stage().cellRect({0, 2}).center() - before.center()).manhattanLength() < before.height());
-        QTRY_VERIFY(!rig.stage().isGliding());
-        QVERIFY(!rig.stage().cellRect({0, 2}).contains(before.center()));
+        QCOMPARE(rig.lineText(2), "y = x.permute(0, 1)  # transposed");
+        QVERIFY(rig.grids().isAnimating());
+        QVERIFY((rig.grids().cellRect({0, 2}).center() - before.center()).manhattanLength() < before.height());
+        QTRY_VERIFY(!rig.grids().isAnimating());
+        QVERIFY(!rig.grids().cellRect({0, 2}).contains(before.center()));
         QCOMPARE(rig.strip().cellRect(2), stored);
     }
 
@@ -153,7 +153,7 @@ private Q_SLOTS:
 
     void anImpossibleValueIsExplainedAndChangesNothing() {
         LayoutRig rig{kCubeLine};
-        const QRect before = rig.stage().cellRect({1, 2, 3});
+        const QRect before = rig.grids().cellRect({1, 2, 3});
         const QLabel& refusal = rig.child<QLabel>("refusal");
         for (const auto& [field, text, reason] : {std::tuple{"extent1", "-2", "negative"},
                                                   {"stride0", "two", "whole number"},
@@ -162,7 +162,7 @@ private Q_SLOTS:
             QVERIFY2(refusal.isVisible() && refusal.text().contains(reason), qPrintable(refusal.text()));
             QVERIFY(refusal.text().contains(rig.child<IndexSpin>(field).accessibleName()));
             QCOMPARE(rig.sheet.worksheet().lines.size(), 1U);
-            QVERIFY(rig.stage().isVisible() && rig.stage().cellRect({1, 2, 3}).intersects(before));
+            QVERIFY(rig.grids().isVisible() && rig.grids().cellRect({1, 2, 3}).intersects(before));
         }
         rig.enter("offset", "1");
         QVERIFY(!refusal.isVisible());
@@ -176,7 +176,7 @@ private Q_SLOTS:
         QVERIFY(rig.notes().plainText().contains("✗ 0 and 1: 1 ≠ 2 × 12\n✓ 1 and 2: 12 = 3 × 4"));
         rig.selection.choose(rig.sheet.line(3).id);
         QCOMPARE(rig.verdict(), "view: failed · nothing moved");
-        rig.click(rig.stage(), rig.stage().cellRect({1, 1, 2}).center());
+        rig.click(rig.grids(), rig.grids().cellRect({1, 1, 2}).center());
         QCOMPARE(rig.selection.picked(), CellRef::atAddress(rig.sheet.tensor("x"), 21));
     }
 
@@ -233,7 +233,7 @@ private Q_SLOTS:
             rig.selection.choose(line->id);
             rig.window.repaint();
             const Tensor& tensor = *line->operations.back().result;
-            QCOMPARE(rig.stage().cellRect(Coordinate(tensor.rank())).isEmpty(), tensor.count() == 0);
+            QCOMPARE(rig.grids().cellRect(Coordinate(tensor.rank())).isEmpty(), tensor.count() == 0);
         }
     }
 };

@@ -244,9 +244,9 @@ private Q_SLOTS:
 
     void theValueFurthestOutOfRangeMarksADot() {
         const Colouring colouring(ColourScale{{-1, 1}});
-        QCOMPARE(colouring.markOf(std::array{PixelSummary{-9, 2}}), ValueMark::Below);
-        QCOMPARE(colouring.markOf(std::array{PixelSummary{-2, 9}}), ValueMark::Above);
-        QCOMPARE(colouring.markOf(std::array{PixelSummary{-1, 1}}), ValueMark::None);
+        QCOMPARE(colouring.markOf(std::array{PixelStats{-9, 2}}), ValueMark::Below);
+        QCOMPARE(colouring.markOf(std::array{PixelStats{-2, 9}}), ValueMark::Above);
+        QCOMPARE(colouring.markOf(std::array{PixelStats{-1, 1}}), ValueMark::None);
     }
 
     void aSmallNumberFitsWithAnExponent() { QCOMPARE(fittedText(Scalar(-0.00044), 6), "-4e-4"); }
@@ -272,14 +272,14 @@ private Q_SLOTS:
         QCOMPARE(bench.canvas->current(), (Coordinate{1, 1}));
     }
 
-    void findingMovesTheSlidersAndGoesRound() {
+    void findingMovesTheSlidersAndWrapsAround() {
         const ValuesBench bench{"x = zeros(50, 6, 6)", "x[7, 1, 2] = nan", "x[40, 0, 0] = nan", "x[20, 3, 3] = 2"};
         bench.clickRow("Statistics", "NaN");
         QCOMPARE(bench.canvas->slicing().at[0], 7);
         bench.press(Qt::Key_N);
         QCOMPARE(bench.canvas->current(), (Coordinate{40, 0, 0}));
         bench.press(Qt::Key_N);
-        QCOMPARE(bench.part<QLabel>("Outcome of the search")->text(), "Went round to (7, 1, 2).");
+        QCOMPARE(bench.part<QLabel>("Outcome of the search")->text(), "Wrapped around to (7, 1, 2).");
         ValuesBench::type(bench.part<QComboBox>("Cells to find")->lineEdit(), "> 1");
         QCOMPARE(bench.canvas->current(), (Coordinate{20, 3, 3}));
         QVERIFY(bench.textOf("Cell").contains("exponent 10000000"));
@@ -383,7 +383,7 @@ private Q_SLOTS:
         QTest::newRow("complex") << "ones(3, 3, dtype=complex64)" << "complex64";
         QTest::newRow("bands") << "bands(rand(3, 90, 90), depth=2)" << "4, each with a buffer";
         QTest::newRow("outside") << "as_strided(arange(9), (80, 80), (-1, 1), 4)" << "(-1, 1)";
-        QTest::newRow("failed run") << "as_strided(arange(9), (4, 4), (4, 1)) + 1" << "code 8";
+        QTest::newRow("failed run") << "as_strided(arange(9), (4, 4), (4, 1)) + 1" << "out of bounds";
         QTest::newRow("failure") << "zeros(2) + zeros(3)" << "ShapeMismatch";
         QTest::newRow("plain value") << "2**20" << "";
         QTest::newRow("comment") << "# nothing" << "";

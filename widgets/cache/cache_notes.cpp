@@ -1,4 +1,4 @@
-#include "widgets/cache/cache_words.h"
+#include "widgets/cache/cache_notes.h"
 
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -6,8 +6,8 @@
 namespace stridescope {
 namespace {
 
-/// A fused pass may have hundreds of streams.
-constexpr std::size_t kMaxSpelledOut = 4;
+/// The most accesses that are listed. A fused pass may have hundreds.
+constexpr std::size_t kMaxListedAccesses = 4;
 
 QString shortLabelOf(const AccessOrder::Stream& stream) {
     constexpr int kLongest = 14;
@@ -18,16 +18,12 @@ const AccessOrder::Stream& firstStreamOf(const AccessOrder& order, int region) {
     return *std::ranges::find(order.streams(), region, &AccessOrder::Stream::region);
 }
 
-QString missesText(Index misses) {
-    return qText(countText(misses, "miss", "misses"));
-}
-
 NoteSection stepNotes(const CachePicture& picture) {
     const Cache& cache = picture.moment.cache;
     const CacheGeometry& geometry = cache.geometry();
     NoteSection section{QObject::tr("This step")};
     for (const auto& [access, outcome] : picture.moment.events) {
-        if (section.rows.size() >= 2 * kMaxSpelledOut) break;
+        if (section.rows.size() >= 2 * kMaxListedAccesses) break;
         const AccessOrder::Stream& stream = picture.order->streams()[access.stream];
         const Index byte = picture.order->space().placeOf(access.address).byte;
         const Index size = sizeOf(stream.tensor.dtype);
@@ -54,7 +50,8 @@ NoteSection countNotes(const CacheMoment& moment) {
         {NoteRow::prose(qText(countText(counts.accesses, "access", "accesses"))),
          {{outcomeSign(true), {' ' + qText(countText(counts.hits(), "hit"))}}},
          {{outcomeSign(false),
-           {QObject::tr(" %1 (%2)").arg(missesText(counts.misses), percentText(counts.missRate()))}}},
+           {QObject::tr(" %1 (%2)")
+                .arg(qText(countText(counts.misses, "miss", "misses")), percentText(counts.missRate()))}}},
          NoteRow::prose(qText(countText(counts.evictions, "eviction")))}};
     if (moment.since > 0) {
         section.rows.push_back(NoteRow::prose(
@@ -64,15 +61,15 @@ NoteSection countNotes(const CacheMoment& moment) {
     return section;
 }
 
-NoteSection totalNotes(const CacheStudy& study, WalkOrder which) {
-    const CacheRun* run = study.run(which);
-    const AccessOrder& order = study.order(which);
+NoteSection totalNotes(const CacheRunner& runner, WalkOrder which) {
+    const CacheRun* run = runner.run(which);
+    const AccessOrder& order = runner.order(which);
     if (run == nullptr || (which == WalkOrder::AsRun && order.pass() == nullptr)) return {};
     NoteSection section{which == WalkOrder::AsRun ? QObject::tr("Misses as run") : QObject::tr("Misses as written")};
     if (run->steps() < order.steps())
         section.rows.push_back(
             NoteRow::prose(QObject::tr("In the first %1 steps").arg(qGrouped(run->steps())), theme().muted));
-    for (std::size_t k = 0; k < std::min(order.streams().size(), 2 * kMaxSpelledOut); ++k) {
+    for (std::size_t k = 0; k < std::min(order.streams().size(), 2 * kMaxListedAccesses); ++k) {
         const AccessOrder::Stream& stream = order.streams()[k];
         const double share = static_cast<double>(run->missesByStream[k]) / std::max<Index>(run->steps(), 1);
         section.rows.push_back(
@@ -158,7 +155,7 @@ QString stepSentenceOf(const CachePicture& picture) {
     if (picture.moment.events.empty()) return QObject::tr("This step makes no access that reaches the cache.");
     QStringList sentences;
     for (const auto& [access, outcome] : picture.moment.events) {
-        if (sentences.size() == kMaxSpelledOut) break;
+        if (sentences.size() == kMaxListedAccesses) break;
         const Cache::Line line = cache.lineOf(access.address);
         const QString verb =
             picture.order->streams()[access.stream].isWrite ? QObject::tr("Writing") : QObject::tr("Reading");
@@ -171,13 +168,13 @@ QString stepSentenceOf(const CachePicture& picture) {
     return sentences.join(' ');
 }
 
-std::vector<NoteSection> cacheNotesOf(const CacheStudy& study, const CachePicture& picture) {
+std::vector<NoteSection> cacheNotesOf(const CacheRunner& runner, const CachePicture& picture) {
     return {{QObject::tr("Cache"), {NoteRow::prose(qText(picture.moment.cache.geometry().text()))}},
             stepNotes(picture),
             countNotes(picture.moment),
-            totalNotes(study, WalkOrder::AsWritten),
-            totalNotes(study, WalkOrder::AsRun),
-            runOrderNotes(study.order(WalkOrder::AsRun))};
+            totalNotes(runner, WalkOrder::AsWritten),
+            totalNotes(runner, WalkOrder::AsRun),
+            runOrderNotes(runner.order(WalkOrder::AsRun))};
 }
 
 }  // namespace stridescope

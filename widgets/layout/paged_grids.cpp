@@ -1,4 +1,4 @@
-#include "widgets/layout/page_bars.h"
+#include "widgets/layout/paged_grids.h"
 
 #include <QPainter>
 #include <QWheelEvent>
@@ -55,17 +55,34 @@ std::optional<Coordinate> focusDraggedTo(const FacetGrid& grid, const QPointF& f
     return std::nullopt;
 }
 
-Coordinate focusTurnedBy(const FacetGrid& grid, FacetGrid::PageNumber pages) {
-    // A grid that is only too wide turns sideways under a plain wheel.
+Coordinate focusScrolledBy(const FacetGrid& grid, FacetGrid::PageNumber pages) {
+    // A grid that is only too wide scrolls sideways without Shift.
     if (grid.pages().down == 1) pages.across += pages.down;
     return grid.focusOf({grid.page().down + pages.down, grid.page().across + pages.across});
 }
 
-FacetGrid::PageNumber PageWheel::pagesOf(const QWheelEvent& event) {
+PagedGrids::PagedGrids(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
+    setMouseTracking(true);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
+    connect(&selection, &Selection::pickChanged, this, qOverload<>(&QWidget::update));
+}
+
+void PagedGrids::mouseMoveEvent(QMouseEvent* event) {
+    if (event->buttons().testFlag(Qt::LeftButton) && dragPageBar(pressedAt_, event->position())) return;
+    selection_.hover(cellAt(event->position()));
+}
+
+void PagedGrids::mousePressEvent(QMouseEvent* event) {
+    pressedAt_ = event->position();
+    if (event->button() == Qt::LeftButton && !dragPageBar(pressedAt_, pressedAt_)) selection_.pick(cellAt(pressedAt_));
+}
+
+FacetGrid::PageNumber PagedGrids::pagesOf(const QWheelEvent& event) {
     constexpr int kNotch = QWheelEvent::DefaultDeltasPerStep;
-    rest_ -= event.modifiers().testFlag(Qt::ShiftModifier) ? event.angleDelta().transposed() : event.angleDelta();
-    const FacetGrid::PageNumber pages{rest_.y() / kNotch, rest_.x() / kNotch};
-    rest_ = {rest_.x() % kNotch, rest_.y() % kNotch};
+    wheelRest_ -= event.modifiers().testFlag(Qt::ShiftModifier) ? event.angleDelta().transposed() : event.angleDelta();
+    const FacetGrid::PageNumber pages{wheelRest_.y() / kNotch, wheelRest_.x() / kNotch};
+    wheelRest_ = {wheelRest_.x() % kNotch, wheelRest_.y() % kNotch};
     return pages;
 }
 

@@ -1,4 +1,4 @@
-#include "widgets/cache/cache_study.h"
+#include "widgets/cache/cache_runner.h"
 
 namespace stridescope {
 namespace {
@@ -12,7 +12,7 @@ bool isSameOperation(const Operation& left, const Operation& right) {
 
 }  // namespace
 
-Status CacheStudy::study(const Operation& operation, const Evaluation& evaluation, const CacheGeometry& geometry) {
+Status CacheRunner::start(const Operation& operation, const Evaluation& evaluation, const CacheGeometry& geometry) {
     const bool isSame = operation_ && isSameOperation(*operation_, operation);
     if (isSame && geometry == geometry_) return {};
     const auto times = isSame ? times_ : std::nullopt;
@@ -24,39 +24,39 @@ Status CacheStudy::study(const Operation& operation, const Evaluation& evaluatio
     operation_ = operation;
     geometry_ = geometry;
     times_ = times;
-    simulate(kUnaskedSteps);
+    simulate(kMaxAutomaticSteps);
     return {};
 }
 
-void CacheStudy::clear() {
+void CacheRunner::clear() {
     for (Job* job : {&simulation_, &timing_, &replay_}) job->cancel();
-    isSimulating_ = isTiming_ = isReplaying_ = isWishWaiting_ = false;
+    isSimulating_ = isTiming_ = isReplaying_ = isRequestWaiting_ = false;
     operation_.reset();
     times_.reset();
     sides_ = {};
-    wish_ = {};
+    request_ = {};
 }
 
-bool CacheStudy::isComplete() const {
+bool CacheRunner::isComplete() const {
     return std::ranges::all_of(sides_,
                                [](const Side& side) { return side.run && side.run->steps() == side.order->steps(); });
 }
 
-void CacheStudy::simulate(Index maxSteps) {
+void CacheRunner::simulate(Index maxSteps) {
     isSimulating_ = true;
     const auto work = [sides = sides_, geometry = geometry_, maxSteps](RunControl& control, const auto& report) {
         const bool areAlike = sides.back().order->pass() == nullptr;
         control.beginWork(saturatedProduct(std::min(sides.front().order->steps(), maxSteps), areAlike ? 1 : 2));
         for (const WalkOrder which : {WalkOrder::AsWritten, WalkOrder::AsRun}) {
-            const auto tell = [&](const CacheRun& run, bool isEnd) {
+            const auto publish = [&](const CacheRun& run, bool isEnd) {
                 const auto shared = std::make_shared<const CacheRun>(run);
                 report(Report{which, shared, isEnd && which == WalkOrder::AsRun});
                 if (areAlike) report(Report{WalkOrder::AsRun, shared, isEnd});
             };
             const Result<CacheRun> run =
                 runCache(*sides[static_cast<std::size_t>(which)].order, geometry, control,
-                         {maxSteps, kSnapshotBytes, [&](const CacheRun& soFar) { tell(soFar, false); }});
-            if (run) tell(*run, true);
+                         {maxSteps, kSnapshotBytes, [&](const CacheRun& soFar) { publish(soFar, false); }});
+            if (run) publish(*run, true);
             if (!run || areAlike) return;
         }
     };
@@ -64,26 +64,26 @@ void CacheStudy::simulate(Index maxSteps) {
     Q_EMIT changed();
 }
 
-void CacheStudy::receive(const Report& report) {
+void CacheRunner::receive(const Report& report) {
     sides_[static_cast<std::size_t>(report.which)].run = report.run;
     if (report.isLast) {
         isSimulating_ = false;
         // A moment that had to be warmed up may be exact now.
-        picture(wish_.which, wish_.position, wish_.accesses);
+        requestPicture(request_.which, request_.position, request_.accesses);
         // Not before now, so that the simulation does not disturb the timing.
-        if (!times_ && !isTiming_ && order(report.which).steps() <= kUnaskedSteps) time();
+        if (!times_ && !isTiming_ && order(report.which).steps() <= kMaxAutomaticSteps) time();
     }
     Q_EMIT changed();
 }
 
-void CacheStudy::stop() {
+void CacheRunner::stop() {
     simulation_.cancel();
     timing_.cancel();
     isSimulating_ = isTiming_ = false;
     Q_EMIT changed();
 }
 
-void CacheStudy::time() {
+void CacheRunner::time() {
     isTiming_ = true;
     timing_.start([operation = *operation_](RunControl& control) { return timeOrders(operation, control); },
                   [this](Result<OrderTimes> times) {
@@ -94,26 +94,27 @@ void CacheStudy::time() {
     Q_EMIT changed();
 }
 
-void CacheStudy::picture(WalkOrder which, Index position, std::optional<int> accesses) {
-    wish_ = {which, position, accesses};
-    isWishWaiting_ = true;
-    // A replay that ran out of memory has ended without an answer.
+void CacheRunner::requestPicture(WalkOrder which, Index position, std::optional<int> accesses) {
+    request_ = {which, position, accesses};
+    isRequestWaiting_ = true;
+    // A replay that ran out of memory ends without a result.
     if (!isReplaying_ || !replay_.isRunning()) replay();
 }
 
-void CacheStudy::replay() {
-    isWishWaiting_ = false;
+void CacheRunner::replay() {
+    isRequestWaiting_ = false;
     isReplaying_ = true;
     replay_.start(
-        [side = sideOf(wish_.which), geometry = geometry_, wish = wish_](RunControl& control) -> CachePicturePtr {
+        [side = sideOf(request_.which), geometry = geometry_,
+         request = request_](RunControl& control) -> CachePicturePtr {
             Result<CacheMoment> moment =
-                cacheMomentAt(*side.order, geometry, side.run.get(), wish.position, wish.accesses, control);
+                cacheMomentAt(*side.order, geometry, side.run.get(), request.position, request.accesses, control);
             return moment ? std::make_shared<CachePicture>(CachePicture{side.order, *std::move(moment)}) : nullptr;
         },
         [this](const CachePicturePtr& picture) {
             isReplaying_ = false;
-            if (isWishWaiting_) replay();
-            if (picture) Q_EMIT pictured(picture);
+            if (isRequestWaiting_) replay();
+            if (picture) Q_EMIT pictureReady(picture);
         });
 }
 

@@ -1,4 +1,6 @@
-#include "widgets/bands/band_notes.h"
+#include "widgets/bands/bands_inspector.h"
+
+#include <QBoxLayout>
 
 #include "engine/threading/timeline.h"
 #include "widgets/common/qt_text.h"
@@ -36,17 +38,17 @@ NoteSection partitionNotes(const RunRecord& record) {
             ? QObject::tr("%1 of up to %2 × %3 cells")
                   .arg(counted(loop.tileCount(), "tile"), qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()))
             : QObject::tr("%1 of up to %2")
-                  .arg(qText(countText(loop.tileCount(), "stretch", "stretches")), counted(loop.tileColumns(), "cell"));
-    return {
-        QObject::tr("Partition, as it ran"),
-        {NoteRow::prose(pieces),
-         NoteRow::prose(QObject::tr("%1 of work on %2")
-                            .arg(counted(record.partition.chunks, "band"), counted(record.timeline.workers, "thread"))),
-         NoteRow::prose(QObject::tr("A dense run skips the five tests. It is cut as finely as sharing pays."),
-                        theme().muted)}};
+                  .arg(counted(loop.tileCount(), "block"), counted(loop.tileColumns(), "cell"));
+    return {QObject::tr("Partition, as it ran"),
+            {NoteRow::prose(pieces),
+             NoteRow::prose(
+                 QObject::tr("%1 on %2")
+                     .arg(counted(record.partition.chunks, "chunk"), counted(record.timeline.workers, "thread"))),
+             NoteRow::prose(QObject::tr("A dense run skips the five tests. It gets as many chunks as pay off."),
+                            theme().muted)}};
 }
 
-NoteSection balanceNotes(const Timeline& timeline, const QString& title) {
+NoteSection balanceNotes(const BandScene& scene, const Timeline& timeline, const QString& title) {
     const Balance balance = Balance::of(timeline);
     NoteSection section{title,
                         {NoteRow::prose(QObject::tr("Busy %1% of the run, idle %2")
@@ -55,29 +57,15 @@ NoteSection balanceNotes(const Timeline& timeline, const QString& title) {
     if (timeline.workers == 1) return section;
     section.rows.push_back(
         NoteRow::prose(QObject::tr("Busiest thread %1% over the mean").arg(qRound(100 * balance.imbalance))));
-    if (balance.threadsWithoutBand > 0) {
-        section.rows.push_back(
-            NoteRow::prose(QObject::tr("%1 without a band").arg(counted(balance.threadsWithoutBand, "thread"))));
+    if (balance.unusedThreads > 0) {
+        section.rows.push_back(NoteRow::prose(
+            QObject::tr("%1 without a %2").arg(counted(balance.unusedThreads, "thread"), scene.taskName())));
     }
     return section;
 }
 
-}  // namespace
-
-Spans indexChainOf(const BandScene& scene, Index position) {
-    const BandRun& run = scene.run();
-    const BandCell cell = run.plan().cellAtStep(position);
-    const Coordinate coordinate = run.coordinateAt(position);
-    const Span arrow{" ⇄ ", theme().muted};
-    const QString place = scene.isPartitioned() ? QObject::tr("band %1, cell %2") : QObject::tr("band %1, local %2");
-    constexpr int kLongestLabel = 12;
-    const QString label = qText(run.operation().label);
-    return Spans{{place.arg(qGrouped(cell.leaf), qGrouped(cell.local))}, arrow} +
-           indexSpans(label.size() > kLongestLabel ? QString() : label, coordinate, run.tensor().axes) +
-           Spans{arrow, {QObject::tr("flat %1").arg(qGrouped(flatIndexOf(coordinate, run.trace().shape())))}};
-}
-
-std::vector<NoteSection> runNotesOf(const BandScene& scene, int predictedWorkers, const Timeline& predicted) {
+/// The geometry, the five tests or the partition, and the balance of both timelines.
+std::vector<NoteSection> runNotesOf(const BandScene& scene, int predictedWorkers) {
     const BandRun& run = scene.run();
     const RunRecord* record = run.record();
     std::vector<NoteSection> sections{geometryNotes(scene)};
@@ -99,11 +87,13 @@ std::vector<NoteSection> runNotesOf(const BandScene& scene, int predictedWorkers
             QObject::tr("Its %1 come from with_workers, not from the setting.").arg(counted(run.workers(), "worker")),
             theme().muted));
     }
-    if (record != nullptr) sections.push_back(balanceNotes(record->timeline, QObject::tr("Balance, measured")));
-    sections.push_back(balanceNotes(predicted, QObject::tr("Balance, predicted")));
+    if (record != nullptr) sections.push_back(balanceNotes(scene, record->timeline, QObject::tr("Balance, measured")));
+    const Timeline predicted = run.predicted(predictedWorkers, scene.settings().schedule);
+    sections.push_back(balanceNotes(scene, predicted, QObject::tr("Balance, predicted")));
     return sections;
 }
 
+/// How the local index of one cell becomes its flat index, with the real numbers.
 NoteSection indexNotesOf(const BandScene& scene, Index position) {
     if (scene.isPartitioned()) return {};
     const BandPlan& plan = scene.plan();
@@ -111,23 +101,59 @@ NoteSection indexNotesOf(const BandScene& scene, Index position) {
     const BandCell cell = plan.cellAtStep(position);
     const auto [first, rows] = plan.leaves()[cell.leaf];
     const Index plane = rows * width;
-    NoteSection section{QObject::tr("Local to flat, in band %1").arg(qGrouped(cell.leaf)),
-                        {NoteRow::code(QObject::tr("plane %1·%2 = %3").arg(rows).arg(width).arg(plane)),
-                         NoteRow::code(QObject::tr("local %1 = %2·%3 + %4")
-                                           .arg(cell.local)
-                                           .arg(cell.local / plane)
-                                           .arg(plane)
-                                           .arg(cell.local % plane)),
-                         NoteRow::code(QObject::tr("flat  ((%1·%2 + %3)·%4 + %5)·%6 + %7 = %8")
-                                           .arg(first / height)
-                                           .arg(channels)
-                                           .arg(cell.local / plane)
-                                           .arg(height)
-                                           .arg(first % height)
-                                           .arg(width)
-                                           .arg(cell.local % plane)
-                                           .arg(plan.flatIndexOf(cell)))}};
-    return section;
+    return {QObject::tr("Local to flat, in band %1").arg(qGrouped(cell.leaf)),
+            {NoteRow::code(QObject::tr("plane %1·%2 = %3").arg(rows).arg(width).arg(plane)),
+             NoteRow::code(QObject::tr("local %1 = %2·%3 + %4")
+                               .arg(cell.local)
+                               .arg(cell.local / plane)
+                               .arg(plane)
+                               .arg(cell.local % plane)),
+             NoteRow::code(QObject::tr("flat  ((%1·%2 + %3)·%4 + %5)·%6 + %7 = %8")
+                               .arg(first / height)
+                               .arg(channels)
+                               .arg(cell.local / plane)
+                               .arg(height)
+                               .arg(first % height)
+                               .arg(width)
+                               .arg(cell.local % plane)
+                               .arg(plan.flatIndexOf(cell)))}};
+}
+
+}  // namespace
+
+BandsInspector::BandsInspector(Selection& selection, QWidget* parent)
+    : QWidget(parent), runNotes_(new Notes(selection)), indexNotes_(new Notes(selection)) {
+    runNotes_->setObjectName("runNotes");
+    indexNotes_->setObjectName("indexNotes");
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(runNotes_);
+    column->addWidget(indexNotes_);
+    auto* forms = new QVBoxLayout;
+    forms->addWidget(indexForm_);
+    forms->addWidget(prices_);
+    column->addLayout(forms);
+    column->addStretch(1);
+    followTheme(this, [forms] {
+        forms->setContentsMargins(theme().px(14), 0, theme().px(14), theme().px(10));
+        forms->setSpacing(theme().px(14));
+    });
+}
+
+void BandsInspector::setScene(BandScenePtr scene) {
+    scene_ = std::move(scene);
+    indexForm_->setScene(scene_);
+    for (QWidget* part : std::initializer_list<QWidget*>{runNotes_, indexNotes_, indexForm_})
+        part->setVisible(scene_ != nullptr);
+}
+
+void BandsInspector::showRun(int predictedWorkers) {
+    runNotes_->setSections(runNotesOf(*scene_, predictedWorkers));
+}
+
+void BandsInspector::showFocus() {
+    indexNotes_->setSections({indexNotesOf(*scene_, scene_->inFocus())});
 }
 
 }  // namespace stridescope

@@ -1,4 +1,4 @@
-#include "widgets/layout/cell_stage.h"
+#include "widgets/layout/cell_grids.h"
 
 #include <QMouseEvent>
 #include <QPainter>
@@ -12,8 +12,8 @@
 namespace stridescope {
 namespace {
 
-constexpr int kGlideMilliseconds = 550;
-constexpr int kStageTitleHeight = 18;
+constexpr int kAnimationMilliseconds = 550;
+constexpr int kLaneTitleHeight = 18;
 
 QRectF zoomed(const QRectF& area, double zoom) {
     return {area.topLeft() * zoom, area.size() * zoom};
@@ -21,36 +21,33 @@ QRectF zoomed(const QRectF& area, double zoom) {
 
 }  // namespace
 
-CellStage::CellStage(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
+CellGrids::CellGrids(Selection& selection, QWidget* parent) : PagedGrids(selection, parent) {
     setAccessibleName(tr("Cells"));
-    setMouseTracking(true);
-    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-    glide_.setStartValue(0.0);
-    glide_.setEndValue(1.0);
-    glide_.setDuration(kGlideMilliseconds);
-    glide_.setEasingCurve(QEasingCurve::InOutCubic);
-    connect(&glide_, &QVariantAnimation::valueChanged, this, qOverload<>(&QWidget::update));
-    connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
+    animation_.setStartValue(0.0);
+    animation_.setEndValue(1.0);
+    animation_.setDuration(kAnimationMilliseconds);
+    animation_.setEasingCurve(QEasingCurve::InOutCubic);
+    connect(&animation_, &QVariantAnimation::valueChanged, this, qOverload<>(&QWidget::update));
     connect(&selection, &Selection::pickChanged, this, [this] { followPick(); });
 }
 
-QSize CellStage::minimumSizeHint() const {
+QSize CellGrids::minimumSizeHint() const {
     return {theme().px(200), theme().px(150)};
 }
 
-void CellStage::display(Scene scene, bool glides) {
+void CellGrids::display(Scene scene, bool animates) {
     const bool staysPut = scene_ && scene_->subject.tensor.layout == scene.subject.tensor.layout &&
                           scene_->subject.tensor.storageId() == scene.subject.tensor.storageId();
     if (!staysPut) {
         Places places;
-        if (glides && !lanes_.empty()) {
+        if (animates && !lanes_.empty()) {
             forEachCell(lanes_.back(), [&](const Coordinate&, Index address, const QRectF& area) {
                 places.emplace(address, zoomed(area, zoom_));
             });
         }
-        glide_.stop();
+        animation_.stop();
         before_ = std::move(places);
-        if (!before_.empty()) glide_.start();
+        if (!before_.empty()) animation_.start();
     }
     scene_ = std::move(scene);
     std::vector<const Tensor*> tensors{&scene_->subject.tensor};
@@ -64,27 +61,26 @@ void CellStage::display(Scene scene, bool glides) {
     if (!staysPut) followPick();
 }
 
-void CellStage::turnTo(std::size_t lane, Coordinate focus) {
+void CellGrids::goToPage(std::size_t lane, Coordinate focus) {
     focuses_[lane] = std::move(focus);
     arrange();
 }
 
-void CellStage::turnPages(FacetGrid::PageNumber pages) {
+void CellGrids::scrollPages(FacetGrid::PageNumber pages) {
     if (!lanes_.empty() && !lanes_.back().grid.showsAll())
-        turnTo(lanes_.size() - 1, focusTurnedBy(lanes_.back().grid, pages));
+        goToPage(lanes_.size() - 1, focusScrolledBy(lanes_.back().grid, pages));
 }
 
-void CellStage::followPick() {
-    for (std::size_t lane = 0; selection_.picked() && lane < lanes_.size(); ++lane) {
-        const std::optional<Coordinate> picked = selection_.picked()->coordinateIn(lanes_[lane].operand.tensor);
-        if (picked && !lanes_[lane].grid.rectOf(*picked)) turnTo(lane, *picked);
+void CellGrids::followPick() {
+    for (std::size_t lane = 0; selection().picked() && lane < lanes_.size(); ++lane) {
+        const std::optional<Coordinate> picked = selection().picked()->coordinateIn(lanes_[lane].operand.tensor);
+        if (picked && !lanes_[lane].grid.rectOf(*picked)) goToPage(lane, *picked);
     }
-    update();
 }
 
-CellStage::Lane CellStage::laneIn(const Operand& operand, const QRectF& room) const {
+CellGrids::Lane CellGrids::laneIn(const Operand& operand, const QRectF& room) const {
     const Tensor& tensor = operand.tensor;
-    Lane lane{operand, {room.topLeft(), QSizeF(room.width(), theme().px(kStageTitleHeight))}};
+    Lane lane{operand, {room.topLeft(), QSizeF(room.width(), theme().px(kLaneTitleHeight))}};
     if (tensor.count() == 0) return lane;
     const QRectF area =
         room.adjusted(pageBarRoom(), lane.title.height() + FacetGrid::headerHeight(), -pageBarRoom(), -pageBarRoom());
@@ -92,11 +88,11 @@ CellStage::Lane CellStage::laneIn(const Operand& operand, const QRectF& room) co
     return lane;
 }
 
-bool CellStage::arrangeAt(double zoom) {
+bool CellGrids::arrangeAt(double zoom) {
     zoom_ = zoom;
     lanes_.clear();
     QRectF room = zoomed(rect(), 1 / zoom);
-    const double frame = theme().px(kStageTitleHeight) + pageBarRoom() + FacetGrid::headerHeight();
+    const double frame = theme().px(kLaneTitleHeight) + pageBarRoom() + FacetGrid::headerHeight();
     if (scene_->source) {
         // The two share the height as the rows of their facets do, within bounds.
         const auto rowsOf = [](const Tensor& tensor) {
@@ -111,18 +107,19 @@ bool CellStage::arrangeAt(double zoom) {
     lanes_.push_back(laneIn(scene_->subject, room));
     const double spare = std::max(room.height() - frame - lanes_.back().grid.size().height(), 0.0);
     double shift = 0;
-    bool isEasy = true;
+    bool isLegible = true;
     for (Lane& lane : lanes_) {
         shift += std::floor(spare / (std::ssize(lanes_) + 1));
         lane.title.translate(0, shift);
         lane.grid.moveTo({std::floor((room.width() - lane.grid.size().width()) / 2),
                           lane.title.bottom() + FacetGrid::headerHeight()});
-        isEasy = isEasy && lane.grid.showsAll() && lane.grid.cellSize().height() >= theme().px(kAddressedCellHeight);
+        isLegible =
+            isLegible && lane.grid.showsAll() && lane.grid.cellSize().height() >= theme().px(kAddressedCellHeight);
     }
-    return isEasy;
+    return isLegible;
 }
 
-void CellStage::arrange() {
+void CellGrids::arrange() {
     if (!scene_) return;
     for (const double zoom : {2.0, 1.75, 1.5, 1.25, 1.0}) {
         if (arrangeAt(zoom)) break;
@@ -130,14 +127,14 @@ void CellStage::arrange() {
     update();
 }
 
-void CellStage::forEachCell(const Lane& lane,
+void CellGrids::forEachCell(const Lane& lane,
                             const std::function<void(const Coordinate&, Index, const QRectF&)>& visit) const {
-    const bool moves = isGliding() && &lane == &lanes_.back();
-    const double rest = 1 - glide_.currentValue().toDouble();
+    const bool moves = isAnimating() && &lane == &lanes_.back();
+    const double rest = 1 - animation_.currentValue().toDouble();
     lane.grid.forEachCell([&](const Coordinate& coordinate, const QRectF& area) {
         const Index address = lane.operand.tensor.layout.addressOf(coordinate);
         if (!moves) return visit(coordinate, address, area);
-        // From the nearest cell that had this address. One that is new to the page grows in its place.
+        // Start from the nearest cell that had this address. A cell that is new to the page grows in place.
         const auto [first, end] = before_.equal_range(address);
         const auto nearest = std::ranges::min_element(first, end, {}, [&](const auto& place) {
             return (place.second.center() / zoom_ - area.center()).manhattanLength();
@@ -149,7 +146,7 @@ void CellStage::forEachCell(const Lane& lane,
     });
 }
 
-QRect CellStage::cellRect(const Coordinate& coordinate) const {
+QRect CellGrids::cellRect(const Coordinate& coordinate) const {
     QRectF found;
     forEachCell(lanes_.back(), [&](const Coordinate& cell, Index, const QRectF& area) {
         if (cell == coordinate) found = zoomed(area, zoom_);
@@ -157,7 +154,7 @@ QRect CellStage::cellRect(const Coordinate& coordinate) const {
     return found.toRect();
 }
 
-void CellStage::paintLane(QPainter& painter, const Lane& lane) const {
+void CellGrids::paintLane(QPainter& painter, const Lane& lane) const {
     const Theme& look = theme();
     const Tensor& tensor = lane.operand.tensor;
     QFont font = look.mono;
@@ -180,21 +177,17 @@ void CellStage::paintLane(QPainter& painter, const Lane& lane) const {
         paintAddressedCell(painter, area, cellAtAddress(tensor, address), address,
                            {inheritedShade(tensor, address, isCopy)});
     });
-    const LitCells lit(selection_, tensor);
+    const LitCells lit(selection(), tensor);
     forEachCell(lane, [&](const Coordinate&, Index address, const QRectF& area) { lit.paint(painter, area, address); });
 }
 
-void CellStage::paintEvent(QPaintEvent* /*event*/) {
+void CellGrids::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.scale(zoom_, zoom_);
     for (const Lane& lane : lanes_) paintLane(painter, lane);
 }
 
-void CellStage::resizeEvent(QResizeEvent* /*event*/) {
-    arrange();
-}
-
-std::optional<CellRef> CellStage::cellAt(const QPointF& point) const {
+std::optional<CellRef> CellGrids::cellAt(const QPointF& point) const {
     for (const Lane& lane : lanes_) {
         if (const std::optional<Coordinate> cell = lane.grid.coordinateAt(point / zoom_))
             return CellRef::at(lane.operand.tensor, *cell);
@@ -202,36 +195,22 @@ std::optional<CellRef> CellStage::cellAt(const QPointF& point) const {
     return std::nullopt;
 }
 
-bool CellStage::dragPageBar(const QPointF& point) {
+bool CellGrids::dragPageBar(const QPointF& from, const QPointF& to) {
     for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
-        if (auto focus = focusDraggedTo(lanes_[lane].grid, pressedAt_ / zoom_, point / zoom_)) {
-            turnTo(lane, *std::move(focus));
+        if (auto focus = focusDraggedTo(lanes_[lane].grid, from / zoom_, to / zoom_)) {
+            goToPage(lane, *std::move(focus));
             return true;
         }
     }
     return false;
 }
 
-void CellStage::mouseMoveEvent(QMouseEvent* event) {
-    if (event->buttons().testFlag(Qt::LeftButton) && dragPageBar(event->position())) return;
-    selection_.hover(cellAt(event->position()));
-}
-
-void CellStage::mousePressEvent(QMouseEvent* event) {
-    pressedAt_ = event->position();
-    if (event->button() == Qt::LeftButton && !dragPageBar(pressedAt_)) selection_.pick(cellAt(pressedAt_));
-}
-
-void CellStage::wheelEvent(QWheelEvent* event) {
+void CellGrids::wheelEvent(QWheelEvent* event) {
     if (lanes_.empty()) return event->ignore();
     const std::size_t lane = event->position().y() / zoom_ < lanes_.back().title.top() ? 0 : lanes_.size() - 1;
     if (lanes_[lane].grid.showsAll()) return event->ignore();
-    turnTo(lane, focusTurnedBy(lanes_[lane].grid, wheel_.pagesOf(*event)));
-    selection_.hover(cellAt(event->position()));
-}
-
-void CellStage::leaveEvent(QEvent* /*event*/) {
-    selection_.hover(std::nullopt);
+    goToPage(lane, focusScrolledBy(lanes_[lane].grid, pagesOf(*event)));
+    selection().hover(cellAt(event->position()));
 }
 
 }  // namespace stridescope

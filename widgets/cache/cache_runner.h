@@ -10,7 +10,7 @@
 
 namespace stridescope {
 
-/// The cache at one moment, with the order that its addresses and streams refer to.
+/// The state of the cache at one step, with the access order that its addresses and streams refer to.
 struct CachePicture {
     std::shared_ptr<const AccessOrder> order;
     CacheMoment moment;
@@ -18,41 +18,41 @@ struct CachePicture {
 
 using CachePicturePtr = std::shared_ptr<const CachePicture>;
 
-/// One operation in one cache: simulates both orders and then times them, in the background, and replays single
-/// moments in the foreground.
-class CacheStudy : public QObject {
+/// Runs the Cache tab's jobs for one operation and one cache: it simulates both orders and then times them in the
+/// background, and replays single steps in the foreground.
+class CacheRunner : public QObject {
     Q_OBJECT
 
 public:
-    /// Longer walks are simulated this far, and timed, only on request.
-    static constexpr Index kUnaskedSteps = Index{1} << 25;
+    /// Beyond this many steps, simulating further and timing wait for the user's request.
+    static constexpr Index kMaxAutomaticSteps = Index{1} << 25;
 
-    /// Times are kept if the operation is the same, and everything is if the geometry is too.
-    Status study(const Operation& operation, const Evaluation& evaluation, const CacheGeometry& geometry);
+    /// Starts on an operation. For the same operation it keeps the times, and for the same geometry everything.
+    Status start(const Operation& operation, const Evaluation& evaluation, const CacheGeometry& geometry);
     void clear();
     bool isEmpty() const { return !operation_; }
 
     const AccessOrder& order(WalkOrder which) const { return *sideOf(which).order; }
-    /// As far as it has got. Null before its first report.
+    /// The simulation of one order so far. Null before its first report.
     const CacheRun* run(WalkOrder which) const { return sideOf(which).run.get(); }
     bool isComplete() const;
     bool isSimulating() const { return isSimulating_; }
     double progress() const { return simulation_.progress(); }
     void simulate(Index maxSteps);
-    /// Keeps what has been reported so far.
+    /// Cancels the simulation and the timing, and keeps their results so far.
     void stop();
 
     const std::optional<Result<OrderTimes>>& times() const { return times_; }
     bool isTiming() const { return isTiming_; }
     void time();
 
-    /// `pictured` follows. Of the moments that are asked for while one is replayed, only the last is.
-    void picture(WalkOrder which, Index position, std::optional<int> accesses);
+    /// Replays the cache up to a step, and emits `pictureReady`. Of the requests made meanwhile, only the last runs.
+    void requestPicture(WalkOrder which, Index position, std::optional<int> accesses);
 
 Q_SIGNALS:
-    /// The runs, the times, or what is being worked on.
+    /// Emitted when the results change, or a job starts or ends.
     void changed();
-    void pictured(const stridescope::CachePicturePtr& picture);
+    void pictureReady(const stridescope::CachePicturePtr& picture);
 
 private:
     struct Side {
@@ -64,7 +64,7 @@ private:
         std::shared_ptr<const CacheRun> run;
         bool isLast = false;
     };
-    struct Wish {
+    struct Request {
         WalkOrder which = WalkOrder::AsWritten;
         Index position = 0;
         std::optional<int> accesses;
@@ -78,11 +78,11 @@ private:
     CacheGeometry geometry_;
     std::array<Side, 2> sides_;
     std::optional<Result<OrderTimes>> times_;
-    Wish wish_;
+    Request request_;
     bool isSimulating_ = false;
     bool isTiming_ = false;
     bool isReplaying_ = false;
-    bool isWishWaiting_ = false;
+    bool isRequestWaiting_ = false;
     Job simulation_{Job::Priority::Background};
     Job timing_{Job::Priority::Background};
     Job replay_;

@@ -29,11 +29,11 @@ std::string cellName(const std::string& label, const Coordinate& coordinate) {
     return coordinate.empty() ? label : fmt::format("{}[{}]", label, fmt::join(coordinate, ", "));
 }
 
-/// Asks each kind of question about one operation.
-class Examiner {
+/// Builds each kind of question about one operation.
+class QuestionBuilder {
 public:
-    Examiner(const Evaluation& evaluation, const QuestionSubject& subject, const Operation& operation,
-             RunControl& control)
+    QuestionBuilder(const Evaluation& evaluation, const QuestionSubject& subject, const Operation& operation,
+                    RunControl& control)
         : evaluation_(evaluation),
           subject_(subject),
           line_(*evaluation.lines()[subject.line]),
@@ -62,8 +62,8 @@ public:
     }
 
 private:
-    /// With the operands as its givens. A line that only names a tensor has that for its operand, so it gives none.
-    Question about(std::string prompt, bool showsValues = true) const {
+    /// Starts a question that shows the operands. A line that only names a tensor shows none: that is its result.
+    Question withOperands(std::string prompt, bool showsValues = true) const {
         Question question{std::move(prompt)};
         for (const Operand& operand : operation_.operands) {
             if (operation_.name != "name" && !operand.tensor.isPlainNumber)
@@ -72,19 +72,19 @@ private:
         return question;
     }
 
-    static Question answered(Question question, std::string answer, std::string reason) {
+    static Question withAnswer(Question question, std::string answer, std::string reason) {
         question.answer = std::move(answer);
         question.reason = std::move(reason);
         return question;
     }
 
     Question failed(Question question) const {
-        return answered(std::move(question), std::string(kItFails), operation_.failure->message);
+        return withAnswer(std::move(question), std::string(kItFails), operation_.failure->message);
     }
 
     std::string notes() const { return fmt::format("{}", fmt::join(operation_.notes, " ")); }
 
-    /// A write stands for the whole tensor that it changed.
+    /// The tensor that is asked about: the result, or for a write the whole tensor that it changed.
     Operand shown() const {
         if (operation_.kind == OperationKind::Write && line_.tensor() != nullptr)
             return {line_.names.front(), *line_.tensor()};
@@ -98,36 +98,36 @@ private:
         return cell;
     }
 
-    /// The operand that is followed, if the subject's step has one after it.
-    Result<Participant> walkerOf(const Trace& trace) const {
+    /// The operand whose reads are asked about. Fails unless the subject's step has another after it.
+    Result<Participant> followedOperand(const Trace& trace) const {
         if (subject_.step < 0 || subject_.step >= trace.reachable() - 1)
             return fail(FailureKind::InvalidArgument, "Go to a step that has another after it.");
         if (subject_.operand < 0 || subject_.operand >= std::ssize(trace.reads()))
             return fail(FailureKind::InvalidArgument, "Follow an operand that is read.");
-        const Participant& walker = trace.reads()[subject_.operand];
-        if (trace.plan() || walker.tensor.plan())
+        const Participant& operand = trace.reads()[subject_.operand];
+        if (trace.plan() || operand.tensor.plan())
             return fail(FailureKind::InvalidArgument, "Ask this of an operation on dense tensors.");
-        return walker;
+        return operand;
     }
 
     Result<Question> nextRead() const {
         const Trace trace(operation_);
-        const Participant walker = TRY(walkerOf(trace));
-        const Layout& layout = walker.tensor.layout;
-        Question question{fmt::format("Click the cell of {} that is read next.", walker.label)};
-        question.givens = {{walker.label, walker.tensor, false}};
+        const Participant operand = TRY(followedOperand(trace));
+        const Layout& layout = operand.tensor.layout;
+        Question question{fmt::format("Click the cell of {} that is read next.", operand.label)};
+        question.givens = {{operand.label, operand.tensor, false}};
         question.premise =
             fmt::format("Step {} has read {} at address {}.", subject_.step,
-                        cellName(walker.label, trace.coordinateAt(subject_.step)), layout.addressAt(subject_.step));
-        question.storage = walker.tensor;
+                        cellName(operand.label, trace.coordinateAt(subject_.step)), layout.addressAt(subject_.step));
+        question.storage = operand.tensor;
         constexpr Index kLongestTrail = 256;
         for (Index step = std::max<Index>(subject_.step - kLongestTrail, 0); step <= subject_.step; ++step)
             question.visited.push_back(layout.addressAt(step));
         question.answerStep = subject_.step + 1;
         const Coordinate next = trace.coordinateAt(subject_.step + 1);
-        return answered(question, std::to_string(layout.addressOf(next)),
-                        fmt::format("Step {} reads {}, at address {}.", subject_.step + 1, cellName(walker.label, next),
-                                    addressSum(layout, next)));
+        return withAnswer(question, std::to_string(layout.addressOf(next)),
+                          fmt::format("Step {} reads {}, at address {}.", subject_.step + 1,
+                                      cellName(operand.label, next), addressSum(layout, next)));
     }
 
     Result<Question> address() const {
@@ -139,12 +139,12 @@ private:
         question.storage = tensor;
         // After a write, the new value would stand out.
         if (operation_.kind == OperationKind::Write) question.storage->node = tensor.node->previous();
-        return answered(question, std::to_string(tensor.layout.addressOf(cell)),
-                        fmt::format("Its address is {}.", addressSum(tensor.layout, cell)));
+        return withAnswer(question, std::to_string(tensor.layout.addressOf(cell)),
+                          fmt::format("Its address is {}.", addressSum(tensor.layout, cell)));
     }
 
     Result<Question> viewOrCopy() const {
-        Question question = about(fmt::format("Is {} a view or a copy?", operation_.label));
+        Question question = withOperands(fmt::format("Is {} a view or a copy?", operation_.label));
         question.choices = {"A view", "A copy", std::string(kItFails)};
         question.takesText = false;
         if (operation_.failure) return failed(question);
@@ -158,26 +158,26 @@ private:
             reason.erase(0, colon + 2);
             reason[0] = std::toupper(reason[0], std::locale::classic());
         }
-        return answered(question, answer,
-                        !reason.empty() ? reason
-                        : isView        ? "It shares the storage of its operand."
-                                        : "A computed result has a storage of its own.");
+        return withAnswer(question, answer,
+                          !reason.empty() ? reason
+                          : isView        ? "It shares the storage of its operand."
+                                          : "A computed result has a storage of its own.");
     }
 
     Result<Question> shape() const {
-        Question question = about(fmt::format("What shape has {}?", operation_.label));
+        Question question = withOperands(fmt::format("What is the shape of {}?", operation_.label));
         question.choices = {std::string(kItFails)};
         if (operation_.failure) return failed(question);
         const Tensor& result = *operation_.result;
-        return answered(question, tupleText(result.shape()),
-                        fmt::format("It has {}.", countText(result.count(), "cell")));
+        return withAnswer(question, tupleText(result.shape()),
+                          fmt::format("It has {}.", countText(result.count(), "cell")));
     }
 
     Result<Question> strides() const {
         const Tensor& result = *operation_.result;
         if (result.plan()) return fail(FailureKind::InvalidArgument, "A banded tensor has no strides.");
-        return answered(about(fmt::format("What strides has {}, in elements?", operation_.label)),
-                        tupleText(result.layout.strides), notes());
+        return withAnswer(withOperands(fmt::format("What are the strides of {}, in elements?", operation_.label)),
+                          tupleText(result.layout.strides), notes());
     }
 
     Result<Question> value() const {
@@ -188,7 +188,7 @@ private:
         if (!found.value || isComplex(tensor.dtype))
             return fail(FailureKind::InvalidArgument, "Pick a cell that holds a real number.");
 
-        Question question = about(fmt::format("What does {} hold?", cellName(label, cell)));
+        Question question = withOperands(fmt::format("What does {} hold?", cellName(label, cell)));
         if (operation_.kind != OperationKind::Pointwise && operation_.kind != OperationKind::Select)
             question.givens = asFirstMade();
         question.value = found.value;
@@ -196,13 +196,13 @@ private:
             question.choices = {"True", "False"};
             question.takesText = false;
         }
-        return answered(question, found.value->text(),
-                        tensor.plan() || cell.empty()
-                            ? ""
-                            : fmt::format("It lies at address {}.", addressSum(tensor.layout, cell)));
+        return withAnswer(question, found.value->text(),
+                          tensor.plan() || cell.empty()
+                              ? ""
+                              : fmt::format("It lies at address {}.", addressSum(tensor.layout, cell)));
     }
 
-    /// The tensor that began the operand's storage, before any write: the operand itself would show the answer.
+    /// The first tensor over the operand's storage, before any write. The operand itself would show the answer.
     std::vector<Question::Given> asFirstMade() const {
         if (operation_.operands.empty()) return {};
         const StorageId storage =
@@ -218,19 +218,19 @@ private:
 
     Result<Question> carries() const {
         const Trace trace(operation_);
-        const Participant walker = TRY(walkerOf(trace));
+        const Participant operand = TRY(followedOperand(trace));
         const TraceStep now = trace.at(subject_.step);
         Question question{"How many axes rewind on the way to the next step?"};
-        question.givens = {{walker.label, walker.tensor}};
-        question.premise = fmt::format("Step {} has read {}.", subject_.step, cellName(walker.label, now.coordinate));
-        return answered(question, std::to_string(now.carries),
-                        fmt::format("The coordinate goes from {} to {}.", tupleText(now.coordinate),
-                                    tupleText(trace.coordinateAt(subject_.step + 1))));
+        question.givens = {{operand.label, operand.tensor}};
+        question.premise = fmt::format("Step {} has read {}.", subject_.step, cellName(operand.label, now.coordinate));
+        return withAnswer(question, std::to_string(now.carries),
+                          fmt::format("The coordinate goes from {} to {}.", tupleText(now.coordinate),
+                                      tupleText(trace.coordinateAt(subject_.step + 1))));
     }
 
     Result<Question> failingStep() const {
         const Trace trace(operation_);
-        Question question{"At which step, counting from 0, does the run leave a storage?"};
+        Question question{"At which step, counting from 0, does the run go out of bounds?"};
         question.choices = {"It never does"};
         for (const Participant& read : trace.reads()) {
             if (read.tensor.isPlainNumber) continue;
@@ -240,12 +240,12 @@ private:
         }
         const std::optional<FailedAccess>& failure = trace.failure();
         if (!failure)
-            return answered(question, question.choices.front(),
-                            fmt::format("All {} stay inside.", countText(trace.total(), "step")));
+            return withAnswer(question, question.choices.front(),
+                              fmt::format("All {} stay in bounds.", countText(trace.total(), "step")));
         question.answerStep = failure->step;
-        return answered(question, std::to_string(failure->step),
-                        fmt::format("Step {} is at {}, and asks for address {}.", failure->step,
-                                    tupleText(trace.coordinateAt(failure->step)), failure->address));
+        return withAnswer(question, std::to_string(failure->step),
+                          fmt::format("Step {} is at {}, and asks for address {}.", failure->step,
+                                      tupleText(trace.coordinateAt(failure->step)), failure->address));
     }
 
     Result<Question> misses() const {
@@ -261,24 +261,24 @@ private:
         }
         question.premise = fmt::format("The cache starts empty and holds {}.", subject_.cache.text());
         question.answerStep = trace.reachable() - 1;
-        return answered(
+        return withAnswer(
             question, std::to_string(counts.misses),
             fmt::format("{} and {}.", countText(counts.hits(), "hit"), countText(counts.evictions, "eviction")));
     }
 
     Result<Question> bands() const {
-        Question question = about(fmt::format("How many bands has {}?", operation_.label), false);
+        Question question = withOperands(fmt::format("How many bands does {} have?", operation_.label), false);
         question.choices = {"It is dense"};
         const BandPlanPtr& plan = operation_.result->plan();
-        if (!plan) return answered(question, question.choices.front(), notes());
+        if (!plan) return withAnswer(question, question.choices.front(), notes());
         constexpr std::size_t kMaxListed = 12;
         std::vector<Index> rows;
         for (const auto& leaf : plan->leaves()) {
             if (rows.size() < kMaxListed) rows.push_back(leaf.rows);
         }
-        return answered(question, std::to_string(plan->leaves().size()),
-                        fmt::format("Their rows: {}{}.", fmt::join(rows, ", "),
-                                    plan->leaves().size() > rows.size() ? " and so on" : ""));
+        return withAnswer(question, std::to_string(plan->leaves().size()),
+                          fmt::format("Their rows: {}{}.", fmt::join(rows, ", "),
+                                      plan->leaves().size() > rows.size() ? " and so on" : ""));
     }
 
     Result<Question> parallel() const {
@@ -288,15 +288,15 @@ private:
         if (!record || !record->schedule)
             return fail(FailureKind::InvalidArgument, "Ask this of an operation that is computed band by band.");
         const Schedule& schedule = *record->schedule;
-        Question question = about(fmt::format("Do the bands of {} run in parallel?", operation_.label), false);
+        Question question = withOperands(fmt::format("Do the bands of {} run in parallel?", operation_.label), false);
         question.premise = fmt::format("It has {}.", countText(schedule.workers, "worker"));
         question.choices = {"In parallel", "On one thread"};
         question.takesText = false;
         const auto tests = schedule.tests();
         const auto broken = std::ranges::find(tests, false) - tests.begin();
-        return answered(question, question.choices[schedule.isParallel() ? 0 : 1],
-                        schedule.isParallel() ? "All five tests hold."
-                                              : fmt::format("A test fails: {}.", schedule.verdicts()[broken]));
+        return withAnswer(question, question.choices[schedule.isParallel() ? 0 : 1],
+                          schedule.isParallel() ? "All five tests hold."
+                                                : fmt::format("A test fails: {}.", schedule.verdicts()[broken]));
     }
 
     const Evaluation& evaluation_;
@@ -321,11 +321,11 @@ Result<Question> poseQuestion(QuestionKind kind, const Evaluation& evaluation, c
     if (operation < 0 || operation >= std::ssize(line.operations))
         return fail(FailureKind::InvalidArgument, "Line {} has no such operation on tensors to ask about.",
                     subject.line + 1);
-    // A failed operation is labelled with its text, and that would tell it from one that works.
+    // A failed operation is labelled with its text, which would give away that it fails.
     Operation asked = line.operations[operation];
     if (operation + 1 == std::ssize(line.operations) && line.kind == LineKind::Binding && line.names.size() == 1)
         asked.label = line.names.front();
-    return Examiner(evaluation, subject, asked, control).ask(kind);
+    return QuestionBuilder(evaluation, subject, asked, control).ask(kind);
 }
 
 }  // namespace stridescope

@@ -1,4 +1,4 @@
-#include "engine/threading/band_story.h"
+#include "engine/threading/band_explanation.h"
 
 #include <fmt/format.h>
 
@@ -13,7 +13,7 @@ bool isBandedOperand(const Operand& operand) {
     return operand.tensor.plan() != nullptr;
 }
 
-std::string winnerStory(const BandRun& run) {
+std::string explainWinner(const BandRun& run) {
     const std::vector<Operand>& operands = run.operation().operands;
     const auto winner =
         std::ranges::find(operands, run.sharedPlan(), [](const Operand& operand) { return operand.tensor.plan(); });
@@ -31,7 +31,7 @@ std::string winnerStory(const BandRun& run) {
     return fmt::format("The plan of {} wins, since its capacity is the smallest.", winner->label);
 }
 
-std::string bandedStory(const BandRun& run) {
+std::string explainBanded(const BandRun& run) {
     const Operation& operation = run.operation();
     const std::string bands = countText(run.plan().leafCount(), "band");
     if (operation.kind == OperationKind::View)
@@ -47,8 +47,8 @@ std::string bandedStory(const BandRun& run) {
     if (operation.kind == OperationKind::Copy)
         return fmt::format("The copy {}. Each band owns its buffer.",
                            copies.empty() ? "keeps the plan" : copies.front());
-    if (copies.empty()) return winnerStory(run) + " Nothing has to be aligned.";
-    return fmt::format("{} Aligning {}.", winnerStory(run), fmt::join(copies, ", and "));
+    if (copies.empty()) return explainWinner(run) + " Nothing has to be aligned.";
+    return fmt::format("{} Aligning {}.", explainWinner(run), fmt::join(copies, ", and "));
 }
 
 std::string whyDense(const Operation& operation) {
@@ -64,7 +64,7 @@ std::string whyDense(const Operation& operation) {
         operation.label);
 }
 
-std::string partitionStory(const BandRun& run) {
+std::string explainPartition(const BandRun& run) {
     const RunRecord& record = *run.record();
     const std::string_view why = run.workers() == 1 ? "there is one worker" : "threads would not pay";
     if (record.partition.chunks == 1)
@@ -75,7 +75,7 @@ std::string partitionStory(const BandRun& run) {
                        countText(record.partition.chunks, "chunk"));
 }
 
-std::string proposalStory(const Operation& operation) {
+std::string explainProposal(const Operation& operation) {
     const std::string_view reason = operation.kind == OperationKind::View ? "is a view, so nothing ran"
                                     : operation.result->node->isGiven() ? "holds values that were given, so nothing ran"
                                                                         : "has not run on its own";
@@ -90,12 +90,12 @@ std::string placeOfRow(const BandPlan& plan, Index row) {
 
 }  // namespace
 
-std::string planStoryOf(const BandRun& run) {
-    if (run.kind() == BandRun::Kind::Banded) return bandedStory(run);
-    return run.kind() == BandRun::Kind::Partitioned ? partitionStory(run) : proposalStory(run.operation());
+std::string explainPlan(const BandRun& run) {
+    if (run.kind() == BandRun::Kind::Banded) return explainBanded(run);
+    return run.kind() == BandRun::Kind::Partitioned ? explainPartition(run) : explainProposal(run.operation());
 }
 
-std::string alignmentStoryOf(const BandRun& run, Index row) {
+std::string explainAlignment(const BandRun& run, Index row) {
     std::vector<std::string> sources;
     for (const auto& [label, tensor] : run.operation().operands) {
         if (!run.aligns(tensor)) continue;

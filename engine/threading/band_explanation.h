@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/threading/band_run.h"
+
+/// The sentences under the plans in the Bands tab.
+namespace stridescope {
+
+/// Explains why the result's plan won and what is aligned to it; or why the result is dense and how it was partitioned;
+/// or why nothing ran.
+std::string explainPlan(const BandRun& run);
+
+/// Explains where this row of each aligned operand is copied from and to. Empty if nothing is aligned.
+std::string explainAlignment(const BandRun& run, Index row);
+
+}  // namespace stridescope

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "widgets/cache/cache_runner.h"
+#include "widgets/common/notes.h"
+
+/// The names, colours and Inspector text of the Cache tab.
+namespace stridescope {
+
+/// The colour of a region of memory, which depends on whether its first stream reads or writes.
+QColor regionColour(const AccessOrder& order, int region);
+QColor orderColour(WalkOrder order);
+
+/// ● for a hit and ✕ for a miss, so that no meaning rests on colour alone.
+Span outcomeSign(bool isHit);
+
+/// Names a cache line: "line 3 of x", or "x 3" if short. Lines count from the start of their buffer.
+QString lineName(const CachePicture& picture, Cache::Line line, bool isShort = false);
+QString percentText(double share);
+
+CellRef cellAt(const AccessOrder& order, std::uint64_t address);
+/// The model's addresses of a cell: in its own storage, and in any aligned copy.
+std::vector<std::uint64_t> addressesOf(const AccessOrder& order, const std::optional<CellRef>& cell);
+
+/// Says which accesses of the step hit, missed or evicted a line.
+QString stepSentenceOf(const CachePicture& picture);
+
+std::vector<NoteSection> cacheNotesOf(const CacheRunner& runner, const CachePicture& picture);
+
+}  // namespace stridescope
