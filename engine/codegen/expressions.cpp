@@ -1,126 +1,165 @@
 #include "engine/codegen/expressions.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
-#include "engine/functions/call.h"
-#include "engine/syntax/parser.h"
+#include "engine/python/flips.h"
 #include "engine/values/plain_values.h"
 #include "engine/worksheet/builtin_names.h"
 
 namespace stridescope::python {
 namespace {
 
-using Syntax = Expression::Kind;
-
-Term standingFor(Term term, Value value) {
-    term.value = std::move(value);
-    return term;
+/// The part of an expression that has this span.
+const Expression& partAt(const Expression& whole, TextSpan span) {
+    const Expression& child = *std::ranges::find_if(whole.children, [&](const Expression& each) {
+        return each.span.first <= span.first && span.end <= each.span.end;
+    });
+    return child.span == span ? child : partAt(child, span);
 }
 
 /// Python raises an error where a number is divided by zero or overflows, and its integers never become floats.
-bool pythonAgrees(std::string_view sign, const std::vector<Term>& operands, const Value& result) {
+bool pythonAgrees(const Term& left, std::string_view sign, const Term& right, const Value& result) {
     const Scalar* number = result.as<Scalar>();
-    if (number == nullptr || operands.size() == 1) return true;
+    if (number == nullptr) return true;
+    // The code holds an integer past 64 bits as a float.
+    if (left.value.wideInteger || right.value.wideInteger) return false;
     const bool divides = sign == "/" || sign == "//" || sign == "%";
-    const bool ofIntegers = !isFloat(operands.front().number()->dtype()) && !isFloat(operands.back().number()->dtype());
-    return !number->isNan() && !number->isInfinite() && !(divides && operands.back().number()->isZero()) &&
+    const bool ofIntegers = !isFloat(left.dtype()) && !isFloat(right.dtype());
+    return !number->isNan() && !number->isInfinite() && !(divides && right.number()->isZero()) &&
            !(ofIntegers && std::abs(number->toDouble()) >= 0x1p63);
 }
 
-std::optional<Term> spell(const Site& site) {
-    switch (site.function.group) {
-        case FunctionGroup::Build: return emitBuilder(site);
-        case FunctionGroup::View:
-        case FunctionGroup::ViewOrCopy: return emitView(site);
-        case FunctionGroup::Ask: return emitQuestion(site);
-        default: return emitComputation(site);
-    }
+/// A result is row-major here, while both libraries keep the order of the operands.
+Term madeRowMajor(Writer& writer, Term term, const Operation& operation) {
+    const Tensor& result = *operation.result;
+    const bool isReordered = std::ranges::any_of(
+        operation.operands, [](const Operand& operand) { return !operand.tensor.layout.isRowMajor(); });
+    if (!isReordered || result.rank() < 2 || !writer.survey().showsLayout(result) || term.text.ends_with(".copy()"))
+        return term;
+    return writer.isTorch() ? term.method("contiguous") : writer.call("ascontiguousarray", term.text);
 }
 
 }  // namespace
 
-Result<Term> ExpressionTranslator::translate(const Expression& expression) {
+ExpressionEmitter::ExpressionEmitter(const LineResult& line, const Scope& scope, Writer& writer)
+    : line_(line), scope_(scope), writer_(writer) {
+    for (const BoundCall& call : line.calls) calls_[{call.span.first, call.span.end}] = &call;
+}
+
+Result<Term> ExpressionEmitter::termOf(const Expression& expression) {
+    if (const auto call = calls_.find({expression.span.first, expression.span.end}); call != calls_.end())
+        return termOf(*call->second, TRY(argumentsOf(*call->second, expression)));
+
+    // What called no function of the table is plain Python.
+    using Kind = Expression::Kind;
+    const std::span<const Expression> children = expression.children;
     switch (expression.kind) {
-        case Syntax::Number: return numberTerm(expression.number);
-        case Syntax::String: return writer_.literal({expression.text});
-        case Syntax::Ellipsis: return writer_.literal({Ellipsis()});
-        case Syntax::Name: return translateName(expression.text);
-        case Syntax::Attribute: return translateAttribute(expression);
-        case Syntax::Call: return translateCall(expression);
-        case Syntax::Subscript: return translateSubscript(expression);
-        case Syntax::Slice: return translateSlice(expression);
-        case Syntax::Operator: {
-            std::vector<Term> operands;
-            operands.reserve(expression.children.size());
-            for (const Expression& child : expression.children) operands.push_back(TRY(translate(child)));
-            return applyOperator(expression.text, operands, expression.span);
+        case Kind::Number:
+            return standingFor(numberTerm(expression.number), literalValue(expression.number, expression.text));
+        case Kind::String: return writer_.literal({expression.text});
+        case Kind::Ellipsis: return writer_.literal({Ellipsis()});
+        case Kind::Name: return nameTerm(expression.text);
+        case Kind::Attribute: return writer_.literal(*builtinConstant(expression.text, children.front().text));
+        case Kind::Operator: return plainOperatorTerm(expression);
+        case Kind::Slice: return sliceTerm(expression);
+        case Kind::Subscript: {
+            const Term tuple = TRY(termOf(children.front()));
+            const Term index = TRY(termOf(children.back()));
+            const Value item = TRY(itemOf(*tuple.value.as<Sequence>(), index.value));
+            return standingFor(tuple.then("[" + index.text + "]"), item);
         }
-        default: return translateSequence(expression);
+        case Kind::Call: {
+            // It is `print`, which returns what it shows.
+            std::vector<Term> shown = TRY(termsOf(children.subspan(1)));
+            return shown.size() == 1 ? shown.front() : sequenceTerm(std::move(shown));
+        }
+        default: return sequenceTerm(TRY(termsOf(children)), expression.kind == Kind::List);
     }
 }
 
-Result<Term> ExpressionTranslator::translateName(const std::string& name) {
+Result<Term> ExpressionEmitter::termOf(const BoundCall& call, std::vector<Term> arguments) {
+    Site site = siteOf(call, std::move(arguments));
+    const Operation* operation = site.operation;
+    if (operation != nullptr && !site.result().isInside())
+        return fail(FailureKind::IndexOutOfBounds,
+                    "It reaches outside its storage, so Python would read other memory.");
+    const std::optional<Term> emitted = call.function->emitter.termAt(site);
+    Term term = emitted ? *emitted : writer_.literal(site.value);
+    if (operation == nullptr || operation->kind == OperationKind::View) return standingFor(std::move(term), site.value);
+
+    // A new storage gets the layout, the type and the handle that later lines rely on.
+    const Tensor& result = site.result();
+    const bool setsOwnLayout = !emitted || call.function->layoutUse != LayoutUse::None;
+    if (!setsOwnLayout) term = madeRowMajor(writer_, std::move(term), *operation);
+    // NumPy returns a scalar, which cannot be written to.
+    if (!writer_.isTorch() && result.rank() == 0 && writer_.survey().isWritten(result) &&
+        operation->kind != OperationKind::Build)
+        term = writer_.call("array", term.text);
+    return standingFor(writer_.keptUnderHandle(std::move(term), result), site.value);
+}
+
+Site ExpressionEmitter::siteOf(const BoundCall& call, std::vector<Term> arguments) {
+    const std::vector<Parameter>& parameters = call.function->parameters;
+    std::vector<std::vector<Term>> bound(parameters.size());
+    for (std::size_t k = 0; k < arguments.size(); ++k) {
+        const BoundArgument& argument = call.arguments[k];
+        bound[argument.parameter].push_back(
+            argument.number ? standingFor(arguments[k].method("item"), {*argument.number}) : std::move(arguments[k]));
+    }
+    const Operation* operation = call.operation ? &line_.operations[*call.operation] : nullptr;
+    Site site{writer_, {}, operation != nullptr ? Value{*operation->result} : *call.value, operation, call.operands};
+    for (std::size_t k = 0; k < parameters.size(); ++k) {
+        Term term = bound[k].empty()       ? writer_.literal(parameters[k].defaultValue())
+                    : bound[k].size() == 1 ? std::move(bound[k].front())
+                                           : sequenceTerm(std::move(bound[k]));
+        const bool isDefault = term.text == parameters[k].fallback ||
+                               (term.value.as<None>() != nullptr && parameters[k].fallback == "None");
+        site.arguments.push_back({parameters[k].name, std::move(term), isDefault});
+    }
+    return site;
+}
+
+Result<std::vector<Term>> ExpressionEmitter::argumentsOf(const BoundCall& call, const Expression& expression) {
+    std::vector<Term> terms;
+    terms.reserve(call.arguments.size());
+    Term written;
+    for (const BoundArgument& argument : call.arguments) {
+        // The items of a tuple that is spread follow each other.
+        if (argument.item.value_or(0) == 0) written = TRY(termOf(partAt(expression, argument.span)));
+        terms.push_back(argument.item ? itemTerm(written, *argument.item) : written);
+    }
+    return terms;
+}
+
+Result<Term> ExpressionEmitter::nameTerm(const std::string& name) {
     const NameBindingPtr binding = scope_.find(name);
     if (!binding) return writer_.literal(*builtinConstant(name, {}));
     if (writer_.missingNames().contains(name))
         return fail(FailureKind::UnknownName, "It needs {}, which is left out.", name);
+    writer_.addToPrelude(refreshOf(name, scope_, writer_));
     return Term{Writer::nameFor(name), scope_.current(*binding->value)};
 }
 
-Result<Term> ExpressionTranslator::translateAttribute(const Expression& expression) {
-    if (const std::string module = moduleOf(expression.children.front()); !module.empty())
-        return writer_.literal(*builtinConstant(expression.text, module));
-    return invoke(*findFunction(expression.text == "size" ? "numel" : expression.text),
-                  TRY(translateAll(expression.children)), expression.span);
+Result<Term> ExpressionEmitter::plainOperatorTerm(const Expression& expression) {
+    const std::string& sign = expression.text;
+    const Term left = TRY(termOf(expression.children.front()));
+    if (expression.children.size() == 1) {
+        const Value value = TRY(plainOperator(sign, left.value, nullptr));
+        return standingFor(prefixTerm(sign, left), value);
+    }
+    const Term right = TRY(termOf(expression.children.back()));
+    const Value value = TRY(plainOperator(sign, left.value, &right.value));
+    return standingFor(pythonAgrees(left, sign, right, value) ? infixTerm(left, sign, right) : writer_.literal(value),
+                       value);
 }
 
-Result<Term> ExpressionTranslator::translateCall(const Expression& expression) {
-    const Expression& callee = expression.children.front();
-    const bool isMethod = callee.kind == Syntax::Attribute && moduleOf(callee.children.front()).empty();
-    const std::vector<Passed> passed =
-        TRY(translateAll(std::span(expression.children).subspan(1),
-                         isMethod ? TRY(translateAll(callee.children)) : std::vector<Passed>()));
-    if (const Function* function = findFunction(callee.text)) return invoke(*function, passed, expression.span);
-
-    // Only `print` is no function of the table, and it gives what it shows.
-    std::vector<Term> shown;
-    for (const Passed& argument : passed) {
-        if (argument.keyword.empty()) shown.push_back(argument.term);
-    }
-    return shown.size() == 1 ? shown.front() : sequenceTerm(shown, false);
-}
-
-Result<Term> ExpressionTranslator::translateSubscript(const Expression& expression) {
-    const Expression& base = expression.children.front();
-    const bool isFlat = base.kind == Syntax::Attribute && base.text == "flat";
-    const Term x = TRY(translate(isFlat ? base.children.front() : base));
-    const Expression& index = expression.children.back();
-    if (const auto* sequence = x.value.as<Sequence>()) {
-        const Term position = TRY(translate(index));
-        return standingFor(x.then("[" + position.text + "]"), TRY(itemOf(*sequence, position.value)));
-    }
-
-    std::vector<Term> subscripts;
-    for (Passed& item :
-         TRY(translateAll(index.kind == Syntax::Tuple ? std::span(index.children) : std::span(&index, 1)))) {
-        const auto* tuple = item.term.value.as<Sequence>();
-        if (tuple == nullptr) {
-            subscripts.push_back(std::move(item.term));
-            continue;
-        }
-        for (const Value& entry : *tuple->items) subscripts.push_back(writer_.literal(entry));
-    }
-    const Operation& operation = *operationAt(expression.span, isFlat ? "flat" : "index");
-    return finish(isFlat && !subscripts.empty() ? emitFlatIndex(writer_, x, subscripts.front(), *operation.result)
-                                                : emitIndex(writer_, x, subscripts, *operation.result),
-                  operation, false);
-}
-
-Result<Term> ExpressionTranslator::translateSlice(const Expression& expression) {
+Result<Term> ExpressionEmitter::sliceTerm(const Expression& expression) {
     std::array<std::optional<Index>, 3> bounds;
     std::string text;
     for (std::size_t k = 0; k < bounds.size(); ++k) {
-        const Term bound = TRY(translate(expression.children[k]));
+        const Term bound = TRY(termOf(expression.children[k]));
         if (bound.number() != nullptr) bounds[k] = bound.number()->toInteger();
         if (k == 1 || (k == 2 && bounds[k])) text += ':';
         if (bounds[k]) text += bound.text;
@@ -128,116 +167,44 @@ Result<Term> ExpressionTranslator::translateSlice(const Expression& expression) 
     return Term{text, {SliceValue{bounds[0], bounds[1], bounds[2]}}};
 }
 
-Result<Term> ExpressionTranslator::translateSequence(const Expression& expression) {
-    std::vector<Term> items;
-    for (Passed& item : TRY(translateAll(expression.children))) items.push_back(std::move(item.term));
-    return sequenceTerm(items, expression.kind == Syntax::List);
-}
-
-Result<std::vector<ExpressionTranslator::Passed>> ExpressionTranslator::translateAll(
-    std::span<const Expression> expressions, std::vector<Passed> passed) {
+Result<std::vector<Term>> ExpressionEmitter::termsOf(std::span<const Expression> expressions) {
+    std::vector<Term> terms;
     for (const Expression& expression : expressions) {
-        if (expression.kind != Syntax::Starred) {
-            passed.push_back({TRY(translate(expression)), expression.keyword});
-            continue;
+        if (expression.kind == Expression::Kind::Starred) {
+            const Term tuple = TRY(termOf(expression.children.front()));
+            for (int k = 0; k < std::ssize(*tuple.value.as<Sequence>()->items); ++k)
+                terms.push_back(itemTerm(tuple, k));
+        } else if (expression.keyword.empty()) {
+            terms.push_back(TRY(termOf(expression)));
         }
-        const Term packed = TRY(translate(expression.children.front()));
-        Index position = 0;
-        for (const Value& item : *packed.value.as<Sequence>()->items)
-            passed.push_back({standingFor(packed.then(fmt::format("[{}]", position++)), scope_.current(item))});
     }
-    return passed;
+    return terms;
 }
 
-Result<Term> ExpressionTranslator::applyOperator(std::string_view sign, const std::vector<Term>& operands,
-                                                 TextSpan span) {
-    const bool isUnary = operands.size() == 1;
-    if (std::ranges::any_of(operands, &Term::tensor)) {
-        std::vector<Passed> passed;
-        passed.reserve(operands.size());
-        for (const Term& operand : operands) passed.push_back({operand});
-        return invoke(sign == "+" && isUnary ? *findFunction("clone") : *findOperator(sign, operands.size()), passed,
-                      span);
-    }
-    Value value = TRY(plainOperator(sign, operands.front().value, isUnary ? nullptr : &operands.back().value));
-    if (!pythonAgrees(sign, operands, value)) return writer_.literal(value);
-    return standingFor(
-        isUnary ? prefixTerm(sign, operands.front()) : infixTerm(operands.front(), sign, operands.back()),
-        std::move(value));
+Term ExpressionEmitter::itemTerm(const Term& tuple, int position) const {
+    return {fmt::format("{}[{}]", tuple.at(Level::Atom), position),
+            scope_.current((*tuple.value.as<Sequence>()->items)[position])};
 }
 
-Result<Term> ExpressionTranslator::invoke(const Function& function, const std::vector<Passed>& passed, TextSpan span) {
-    const Site site = TRY(siteOf(function, passed, span));
-    const std::optional<Term> term = spell(site);
-    if (site.operation != nullptr) {
-        const bool isLaidOut = function.group == FunctionGroup::View || function.group == FunctionGroup::ViewOrCopy;
-        return finish(term ? *term : writer_.valuesOf(site.result()), *site.operation, term && !isLaidOut);
-    }
-    if (term) return standingFor(*term, site.value);
-    if (function.name == "chunk")
-        return fail(FailureKind::InvalidArgument, "Make a tensor of the lists before cutting it.");
-    return writer_.literal(site.value);
-}
-
-// The arguments are bound to parameters by the same Call that bound them when the line ran. Each has its position for
-// a span, so the span of a parameter tells which of them it took.
-Result<Site> ExpressionTranslator::siteOf(const Function& function, const std::vector<Passed>& passed, TextSpan span) {
-    Site site{writer_, function, {}, {}, operationAt(span, function.name)};
-    Function probe = function;
-    probe.run = [&](Call& call) -> Result<Value> {
-        for (const Parameter& parameter : function.parameters) {
-            const auto [first, end] = *call.at(parameter.name, Failed(Failure())).value().span;
-            std::vector<Term> terms;
-            for (int k = first; k < end; ++k) terms.push_back(passed[k].term);
-            site.arguments[parameter.name] = terms.empty()       ? writer_.literal(call.value(parameter.name))
-                                             : terms.size() == 1 ? terms.front()
-                                                                 : sequenceTerm(terms, false);
-        }
-        return site.operation != nullptr ? Value{*site.operation->result} : function.run(call);
+std::string refreshOf(const std::string& name, const Scope& scope, Writer& writer) {
+    const std::optional<Value>& value = scope.find(name)->value;
+    if (writer.survey().handles.empty() || !value || writer.missingNames().contains(name)) return {};
+    const auto isOutdated = [&](const Value& item) {
+        const auto* view = item.as<Tensor>();
+        return view != nullptr && hasNegativeStride(*view) && scope.current(item).as<Tensor>()->node != view->node;
     };
-    std::vector<Argument> arguments;
-    arguments.reserve(passed.size());
-    for (int k = 0; k < std::ssize(passed); ++k)
-        arguments.push_back({passed[k].term.value, {k, k + 1}, {}, passed[k].keyword});
-    const std::filesystem::path folder;
-    OpenFiles files;
-    CallContext context{writer_.evaluation().settings(), folder, control_, files};
-    site.value = TRY(Call(probe, {}, {}, context).run(std::move(arguments)));
-    return site;
-}
+    const auto* tuple = value->as<Sequence>();
+    const std::span<const Value> items =
+        tuple != nullptr ? std::span<const Value>(*tuple->items) : std::span(&*value, 1);
+    if (std::ranges::none_of(items, isOutdated) || !writer.refreshedNames().insert(name).second) return {};
 
-Result<Term> ExpressionTranslator::finish(Term term, const Operation& operation, bool followsOperands) {
-    const Tensor& result = *operation.result;
-    const Survey& survey = writer_.survey();
-    if (!result.isInside())
-        return fail(FailureKind::IndexOutOfBounds,
-                    "It reaches outside its storage, so Python would read other memory.");
-    if (operation.kind == OperationKind::View) return standingFor(std::move(term), {result});
-
-    // A result is row-major here, while both libraries keep the order of the operands.
-    const bool isReordered = std::ranges::any_of(
-        operation.operands, [](const Operand& operand) { return !operand.tensor.layout.isRowMajor(); });
-    if (followsOperands && isReordered && result.rank() > 1 && survey.showsLayout(result) &&
-        !term.text.ends_with(".copy()"))
-        term = writer_.isTorch() ? term.then(".contiguous()") : writer_.call("ascontiguousarray", term.text);
-    // NumPy answers with a scalar, which cannot be written to.
-    if (!writer_.isTorch() && result.rank() == 0 && survey.isWritten(result) && operation.kind != OperationKind::Build)
-        term = writer_.call("array", term.text);
-    return standingFor(writer_.keptUnderHandle(std::move(term), result), {result});
-}
-
-const Operation* ExpressionTranslator::operationAt(TextSpan span, std::string_view name) const {
-    const auto found = std::ranges::find_if(
-        line_.operations, [&](const Operation& operation) { return operation.span == span && operation.name == name; });
-    return found == line_.operations.end() ? nullptr : &*found;
-}
-
-std::string ExpressionTranslator::moduleOf(const Expression& expression) const {
-    const std::string dotted = expression.kind == Syntax::Attribute
-                                   ? moduleOf(expression.children.front()) + "." + expression.text
-                               : expression.kind == Syntax::Name && !scope_.find(expression.text) ? expression.text
-                                                                                                  : std::string();
-    return isModule(dotted) ? dotted : std::string();
+    const std::string variable = Writer::nameFor(name);
+    std::vector<Term> terms;
+    for (const Value& item : items)
+        terms.push_back(isOutdated(item) ? viewFromHandle(writer, *item.as<Tensor>())
+                                         : Term{fmt::format("{}[{}]", variable, terms.size())});
+    const Term fresh = tuple != nullptr ? sequenceTerm(std::move(terms), tuple->isList) : terms.front();
+    return fmt::format("{} = {}  # flip copies, so it is made again\n", variable, fresh.text);
 }
 
 }  // namespace stridescope::python

@@ -1,48 +1,43 @@
 #pragma once
 
-#include "engine/codegen/spelling.h"
-#include "engine/syntax/parser.h"
+#include <map>
+
+#include "engine/functions/functions.h"
+#include "engine/python/writer.h"
 #include "engine/worksheet/scope.h"
 
 namespace stridescope::python {
 
-/// Turns the expressions of one line that did not fail into Python. It takes each tensor from the operations that the
-/// line recorded, so nothing is loaded or computed again. A failure says why the line has to be left out.
-class ExpressionTranslator {
+/// Emits the expressions of a line that succeeded as Python. Each call goes to the emitter of its function, with the
+/// arguments and the result that the line recorded. A failure says why the line has to be left out.
+class ExpressionEmitter {
 public:
-    ExpressionTranslator(const LineResult& line, const Scope& scope, Writer& writer, RunControl& control)
-        : line_(line), scope_(scope), writer_(writer), control_(control) {}
+    /// `scope` holds the lines above this one.
+    ExpressionEmitter(const LineResult& line, const Scope& scope, Writer& writer);
 
-    Result<Term> translate(const Expression& expression);
-    Result<Term> applyOperator(std::string_view sign, const std::vector<Term>& operands, TextSpan span);
+    Result<Term> termOf(const Expression& expression);
+    /// `arguments` has a term for each of the call's.
+    Result<Term> termOf(const BoundCall& call, std::vector<Term> arguments);
+    Site siteOf(const BoundCall& call, std::vector<Term> arguments);
 
 private:
-    struct Passed {
-        Term term;
-        std::string keyword;
-    };
-
-    Result<Term> translateName(const std::string& name);
-    Result<Term> translateAttribute(const Expression& expression);
-    Result<Term> translateCall(const Expression& expression);
-    Result<Term> translateSubscript(const Expression& expression);
-    Result<Term> translateSlice(const Expression& expression);
-    Result<Term> translateSequence(const Expression& expression);
-    Result<std::vector<Passed>> translateAll(std::span<const Expression> expressions, std::vector<Passed> passed = {});
-
-    Result<Term> invoke(const Function& function, const std::vector<Passed>& passed, TextSpan span);
-    Result<Site> siteOf(const Function& function, const std::vector<Passed>& passed, TextSpan span);
-    /// Gives a new storage the layout, the type and the name that later lines rely on.
-    Result<Term> finish(Term term, const Operation& operation, bool followsOperands);
-
-    const Operation* operationAt(TextSpan span, std::string_view name) const;
-    /// The dotted name, if the expression is a module; else empty.
-    std::string moduleOf(const Expression& expression) const;
+    Result<std::vector<Term>> argumentsOf(const BoundCall& call, const Expression& expression);
+    Result<Term> nameTerm(const std::string& name);
+    Result<Term> plainOperatorTerm(const Expression& expression);
+    Result<Term> sliceTerm(const Expression& expression);
+    /// The terms of the expressions that have no keyword, with `*tuple` spread.
+    Result<std::vector<Term>> termsOf(std::span<const Expression> expressions);
+    Term itemTerm(const Term& tuple, int position) const;
 
     const LineResult& line_;
     const Scope& scope_;
     Writer& writer_;
-    RunControl& control_;
+    /// By the first and the end of their spans.
+    std::map<std::pair<int, int>, const BoundCall*> calls_;
 };
+
+/// In PyTorch a flipped view is a copy, which a write to its storage outdates. Returns the statement that binds this
+/// name again, or nothing if its variable still holds.
+std::string refreshOf(const std::string& name, const Scope& scope, Writer& writer);
 
 }  // namespace stridescope::python

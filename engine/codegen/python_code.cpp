@@ -1,17 +1,15 @@
 #include "engine/codegen/python_code.h"
 
+#include "engine/codegen/expressions.h"
 #include "engine/codegen/statements.h"
+#include "engine/codegen/survey.h"
 #include "engine/io/tensor_file.h"
 #include "engine/platform/replace_file.h"
 
 namespace stridescope {
 
-std::string_view nameOf(Library library) {
-    return library == Library::NumPy ? "NumPy" : "PyTorch";
-}
-
 Result<PythonCode> pythonCodeOf(const Evaluation& evaluation, const CodeOptions& options, RunControl& control) {
-    python::Writer writer(evaluation, options);
+    python::Writer writer(options, python::surveyOf(evaluation, options.library));
     Scope scope;
     std::string statements;
     for (std::size_t position = 0; position < evaluation.lines().size(); ++position) {
@@ -20,9 +18,12 @@ Result<PythonCode> pythonCodeOf(const Evaluation& evaluation, const CodeOptions&
             TRY(control.check());
             if (evaluation.isWaiting(position))
                 return fail(FailureKind::InvalidArgument, "Line {} is still waiting to be computed.", position + 1);
-            statements += python::statementsOf(*line, scope, writer, control);
+            statements += python::statementsOf(*line, scope, writer);
         }
         scope.add(*line, Scope::bindingsOf(line));
+    }
+    if (!options.line) {
+        for (const std::string& name : scope.names()) statements += python::refreshOf(name, scope, writer);
     }
     TRY(control.check());
     return PythonCode{writer.preamble(), std::move(statements), writer.data()};

@@ -6,6 +6,6 @@
 namespace stridescope::python {
 
 /// The Python of one line, ending in a line break, or nothing for an import. `scope` holds the lines above it.
-std::string statementsOf(const LineResult& line, const Scope& scope, Writer& writer, RunControl& control);
+std::string statementsOf(const LineResult& line, const Scope& scope, Writer& writer);
 
 }  // namespace stridescope::python

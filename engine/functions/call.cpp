@@ -48,16 +48,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 29> kKeyword
     {"keepdim", "keepdims"},
 }};
 
-/// A default is a number, a string, None, True, False or an empty tuple.
-Value defaultOf(const Parameter& parameter) {
-    const std::string_view text = parameter.fallback;
-    if (text == "None") return {};
-    if (text == "True" || text == "False") return {Scalar(text == "True")};
-    if (text == "()") return Value::tuple({});
-    if (text.starts_with('"')) return {std::string(text.substr(1, text.size() - 2))};
-    return {Scalar(Index{std::stoll(std::string(text))})};
-}
-
 /// Makes a call's result fit to be the operand of any other: no stand-in for a plain number, and with a layout that
 /// passes `checkAddresses`.
 Status admitResult(Value& value) {
@@ -92,7 +82,8 @@ Call::Call(const Function& function, TextSpan span, std::string label, CallConte
     : function_(function),
       context_(context),
       operation_{.name = std::string(function.name), .span = span, .label = std::move(label)},
-      arguments_(function.parameters.size()) {}
+      arguments_(function.parameters.size()),
+      bound_{&function, span} {}
 
 Result<Value> Call::run(std::vector<Argument> arguments) && {
     return record(bind(std::move(arguments)).and_then([&] { return function_.run(*this); }));
@@ -104,7 +95,7 @@ Result<Value> Call::record(Result<Value> result) {
         operation_.kind = kindOf(operation_, *tensor);
         operation_.result = *tensor;
         if (operation_.kind == OperationKind::View && !tensor->isInside())
-            note("It reaches outside its storage; a run over it stops there with code 8.");
+            note("It reaches outside its storage; a run over it stops there, out of bounds.");
         if (const Status inside = tensor->node->checkAccesses(); !inside) result = Failed(inside.error());
     }
     if (const Sequence* sequence = result ? result->as<Sequence>() : nullptr)
@@ -117,11 +108,21 @@ Result<Value> Call::record(Result<Value> result) {
     }
     if (operation_.result || (operation_.failure && !operation_.operands.empty()))
         TRY(context_.keep(std::move(operation_)));
+    if (!result) return result;
+    if (result->as<Tensor>() != nullptr) {
+        bound_.operation = context_.operations.size() - 1;
+    } else {
+        bound_.value = std::make_shared<const Value>(*result);
+    }
+    TRY(context_.reservation.grow(Index{sizeof bound_} + std::ssize(bound_.arguments) * Index{sizeof(BoundArgument)} +
+                                  (bound_.value ? footprintOf(*bound_.value) : 0)));
+    context_.calls.push_back(std::move(bound_));
     return result;
 }
 
 Status Call::bind(std::vector<Argument> arguments) {
     const std::vector<Parameter>& parameters = function_.parameters;
+    bound_.arguments.reserve(arguments.size());
     std::size_t position = 0;
     for (auto next = arguments.begin(); next != arguments.end();) {
         if (!next->keyword.empty()) {
@@ -133,6 +134,7 @@ Status Call::bind(std::vector<Argument> arguments) {
                 Failure{.message = fmt::format("There is no place for this argument in {}.", function_.signature()),
                         .span = next->span});
         }
+        bound_.arguments.push_back({position, next->span, next->item});
         Argument& bound = arguments_[position].emplace(std::move(*next++));
         if (parameters[position++].takesRest && bound.value.as<Sequence>() == nullptr &&
             bound.value.as<None>() == nullptr) {
@@ -144,6 +146,7 @@ Status Call::bind(std::vector<Argument> arguments) {
             for (; next != arguments.end() && next->keyword.empty() &&
                    (position == parameters.size() || !isText(next->value));
                  ++next) {
+                bound_.arguments.push_back({position - 1, next->span, next->item});
                 items.push_back(std::move(next->value));
                 bound.span.end = next->span.end;
             }
@@ -156,7 +159,7 @@ Status Call::bind(std::vector<Argument> arguments) {
         if (parameters[k].fallback.empty())
             return fail(FailureKind::InvalidArgument, "{} is missing from {}.", parameters[k].name,
                         function_.signature());
-        arguments_[k] = {defaultOf(parameters[k]), operation_.span, std::string(parameters[k].fallback)};
+        arguments_[k] = {parameters[k].defaultValue(), operation_.span, std::string(parameters[k].fallback)};
     }
     return {};
 }
@@ -175,14 +178,16 @@ Status Call::bindKeyword(Argument argument) {
                                        : fmt::format("There is no {}= in {}.", argument.keyword, function_.signature()),
                     .span = argument.span});
     }
-    arguments_[parameter - parameters.begin()] = std::move(argument);
+    const std::size_t position = parameter - parameters.begin();
+    bound_.arguments.push_back({position, argument.span});
+    arguments_[position] = std::move(argument);
     return {};
 }
 
-const Argument& Call::argumentOf(std::string_view parameter) const {
+std::size_t Call::positionOf(std::string_view parameter) const {
     const auto found = std::ranges::find(function_.parameters, parameter, &Parameter::name);
     assert(found != function_.parameters.end());
-    return *arguments_[found - function_.parameters.begin()];
+    return found - function_.parameters.begin();
 }
 
 Failed Call::at(std::string_view parameter, Failed failed) const {
@@ -200,6 +205,7 @@ Result<Tensor> Call::tensor(std::string_view parameter) {
                                 : fail(FailureKind::TypeMismatch, "Expected a tensor, but got {}.", given.kindName());
     if (!result) return at(parameter, Failed(result.error()));
     operation_.operands.push_back({argument.label, *result});
+    bound_.operands.push_back(positionOf(parameter));
     return result;
 }
 
@@ -243,10 +249,10 @@ Result<Scalar> Call::number(std::string_view parameter) {
     }
     const HeldTensor held = TRY(hold(*tensor, context_.control));
     const Scalar cell = *valueAtFlat(held.tensor, 0).value;
-    if (isFloat(cell.dtype())) return cell.as(DType::Float64);
-    return cell.dtype() == DType::Bool || (cell.toInteger() < 0 && cell.dtype() == DType::UInt64)
-               ? cell
-               : cell.as(DType::Int64);
+    const bool keepsDtype = cell.dtype() == DType::Bool || (cell.toInteger() < 0 && cell.dtype() == DType::UInt64);
+    const Scalar read = keepsDtype ? cell : cell.as(isFloat(cell.dtype()) ? DType::Float64 : DType::Int64);
+    std::ranges::find(bound_.arguments, positionOf(parameter), &BoundArgument::parameter)->number = read;
+    return read;
 }
 
 Result<std::string> Call::string(std::string_view parameter) {
@@ -288,15 +294,15 @@ Result<std::filesystem::path> Call::path(std::string_view parameter) {
 std::optional<DType> dtypeOfWord(std::string_view word, bool isTorch) {
     if (word == "float") return isTorch ? DType::Float32 : DType::Float64;
     if (word == "int") return isTorch ? DType::Int32 : DType::Int64;
-    static constexpr std::array<std::pair<std::string_view, DType>, 19> kSpellings{{
+    static constexpr std::array<std::pair<std::string_view, DType>, 19> kOtherNames{{
         {"half", DType::Float16}, {"single", DType::Float32}, {"double", DType::Float64}, {"short", DType::Int16},
         {"long", DType::Int64},   {"bool_", DType::Bool},     {"i1", DType::Int8},        {"i2", DType::Int16},
         {"i4", DType::Int32},     {"i8", DType::Int64},       {"u1", DType::UInt8},       {"u2", DType::UInt16},
         {"u4", DType::UInt32},    {"u8", DType::UInt64},      {"f2", DType::Float16},     {"f4", DType::Float32},
         {"f8", DType::Float64},   {"c8", DType::Complex64},   {"c16", DType::Complex128},
     }};
-    for (const auto& [spelling, dtype] : kSpellings) {
-        if (spelling == word) return dtype;
+    for (const auto& [name, dtype] : kOtherNames) {
+        if (name == word) return dtype;
     }
     return dtypeNamed(word);
 }

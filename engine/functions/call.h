@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "engine/execution/run_control.h"
+#include "engine/functions/bound_call.h"
 #include "engine/functions/functions.h"
 #include "engine/functions/open_files.h"
 #include "engine/functions/settings.h"
@@ -18,13 +19,14 @@ struct CallContext {
     OpenFiles& openFiles;
 
     std::vector<Operation> operations;
+    std::vector<BoundCall> calls;
     std::vector<UsedFile> files;
-    /// For what the line's result will keep.
+    /// Counts the memory that the line's result will keep.
     Reservation reservation;
     /// Set while the target of a write is worked out. Nothing is then gathered, and a single cell is not copied.
     bool isWriteTarget = false;
 
-    /// Appends it to `operations`, if there is the memory to keep it.
+    /// Appends an operation, if there is the memory to keep it.
     Status keep(Operation operation);
 };
 
@@ -34,6 +36,8 @@ struct Argument {
     std::string label;
     /// Empty for a positional one.
     std::string keyword;
+    /// Its position in the tuple at `span`, if that was spread with `*`.
+    std::optional<int> item;
 };
 
 /// One call of a function of the table. It hands out the arguments by parameter name, checked and converted, and
@@ -42,7 +46,7 @@ class Call {
 public:
     Call(const Function& function, TextSpan span, std::string label, CallContext& context);
 
-    /// Binds the arguments, runs the function, and records the operation if it is one on tensors.
+    /// Binds the arguments, runs the function, and records the call and, if it is one on tensors, its operation.
     Result<Value> run(std::vector<Argument> arguments) &&;
 
     const Value& value(std::string_view parameter) const { return argumentOf(parameter).value; }
@@ -50,25 +54,26 @@ public:
     /// Whether the rest parameter was given as loose arguments.
     bool hasLooseRest() const { return hasLooseRest_; }
 
-    /// Lists it as the next operand. A plain number or nested lists will do.
+    /// Returns the argument as a tensor, and lists it as the next operand. A plain number or nested lists will do.
     Result<Tensor> tensor(std::string_view parameter);
     /// The same, gathered first if it is banded.
     Result<Tensor> dense(std::string_view parameter);
 
     Result<Index> integer(std::string_view parameter);
-    /// A tuple, a list, or one integer.
+    /// Takes a tuple, a list, or one integer.
     Result<std::vector<Index>> integers(std::string_view parameter);
-    /// A plain number, or a tensor of one cell, which is then computed.
+    /// Takes a plain number, or a tensor of one cell, which is then computed.
     Result<Scalar> number(std::string_view parameter);
     Result<std::string> string(std::string_view parameter);
     /// Empty for None.
     Result<std::optional<DType>> dtype(std::string_view parameter);
-    /// From the worksheet's folder. The line depends on that file from now on, as the last of its `files`.
+    /// Resolves a path from the worksheet's folder, and appends it to the `files` that the line depends on.
     Result<std::filesystem::path> path(std::string_view parameter);
 
     /// Makes a failure underline this argument.
     Failed at(std::string_view parameter, Failed failed) const;
 
+    const Function& function() const { return function_; }
     int workers() const { return context_.settings.effectiveWorkers(); }
     CallContext& context() { return context_; }
     Operation& operation() { return operation_; }
@@ -77,7 +82,8 @@ public:
 private:
     Status bind(std::vector<Argument> arguments);
     Status bindKeyword(Argument argument);
-    const Argument& argumentOf(std::string_view parameter) const;
+    std::size_t positionOf(std::string_view parameter) const;
+    const Argument& argumentOf(std::string_view parameter) const { return *arguments_[positionOf(parameter)]; }
     Result<Value> record(Result<Value> result);
 
     const Function& function_;
@@ -85,6 +91,7 @@ private:
     Operation operation_;
     /// One for each parameter.
     std::vector<std::optional<Argument>> arguments_;
+    BoundCall bound_;
     bool hasLooseRest_ = false;
 };
 

@@ -7,6 +7,46 @@
 #include "engine/functions/table/table.h"
 
 namespace stridescope {
+namespace {
+
+/// Removes the text up to the next separator, and the separator, and returns that text.
+std::string_view takeUntil(std::string_view& text, std::string_view separator) {
+    const std::string_view taken = text.substr(0, text.find(separator));
+    text.remove_prefix(std::min(taken.size() + separator.size(), text.size()));
+    return taken;
+}
+
+}  // namespace
+
+Value Parameter::defaultValue() const {
+    if (fallback == "None") return {};
+    if (fallback == "True" || fallback == "False") return {Scalar(fallback == "True")};
+    if (fallback == "()") return Value::tuple({});
+    if (fallback.starts_with('"')) return {std::string(fallback.substr(1, fallback.size() - 2))};
+    return {Scalar(Index{std::stoll(std::string(fallback))})};
+}
+
+Function::Function(FunctionGroup section, std::string_view declaration, std::string_view helpText,
+                   std::string_view exampleLines, Run implementation, python::Emitter inPython, LayoutUse use)
+    : isProperty(!declaration.ends_with(')')),
+      group(section),
+      help(helpText),
+      example(exampleLines),
+      run(std::move(implementation)),
+      emitter(std::move(inPython)),
+      layoutUse(use) {
+    if (isProperty) parameters.push_back({takeUntil(declaration, ".")});
+    std::string_view names = takeUntil(declaration, "(");
+    name = takeUntil(names, "|");
+    while (!names.empty()) aliases.push_back(takeUntil(names, "|"));
+    if (!isProperty) declaration.remove_suffix(1);
+    while (!declaration.empty()) {
+        std::string_view text = takeUntil(declaration, ", ");
+        const bool takesRest = text.starts_with('*');
+        const std::string_view parameter = takeUntil(text, "=").substr(takesRest ? 1 : 0);
+        parameters.push_back({parameter, text, takesRest});
+    }
+}
 
 std::string Function::signature() const {
     if (isProperty) return fmt::format("x.{}", name);
@@ -21,14 +61,14 @@ std::string Function::signature() const {
 
 const std::vector<Function>& functionTable() {
     static const std::vector<Function> kTable = [] {
-        using namespace library;
-        std::vector<Function> table;
+        std::vector<Function> functions;
         for (const auto part :
-             {buildFunctions, fileFunctions, viewFunctions, copyFunctions, pointwiseFunctions, askFunctions}) {
-            std::ranges::move(part(), std::back_inserter(table));
+             {table::builderFunctions, table::fileFunctions, table::viewFunctions, table::copyFunctions,
+              table::pointwiseFunctions, table::reductionFunctions, table::questionFunctions}) {
+            std::ranges::move(part(), std::back_inserter(functions));
         }
-        std::ranges::stable_sort(table, {}, &Function::group);
-        return table;
+        std::ranges::stable_sort(functions, {}, &Function::group);
+        return functions;
     }();
     return kTable;
 }

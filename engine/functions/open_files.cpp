@@ -6,7 +6,7 @@
 namespace stridescope {
 namespace {
 
-/// A file has any number of spellings, and each is opened on its own, so its list of members has to be counted.
+/// A file has any number of paths, and each is opened on its own, so its list of members has to be counted.
 Result<io::TensorFilePtr> counted(io::TensorFilePtr file) {
     Index bytes = 0;
     for (const io::Member& member : file->members()) {

@@ -11,7 +11,7 @@ namespace stridescope {
 /// A file that a line depends on.
 struct UsedFile {
     std::filesystem::path path;
-    /// From before the line read it.
+    /// Taken before the line read the file.
     platform::FileStamp stamp;
     /// Null unless the line read its headers.
     io::TensorFilePtr opened;
@@ -22,9 +22,9 @@ class OpenFiles {
 public:
     platform::FileStamp stampOf(const std::filesystem::path& path) { return entryOf(path).stamp; }
 
-    /// Saves reading again the headers that an earlier evaluation read, if the file is still the same.
+    /// Takes over the headers that an earlier evaluation read, if the file is still the same.
     void inherit(const UsedFile& file);
-    /// Makes the next `open` read the headers if they were inherited. Answers whether they were.
+    /// Makes the next `open` read the headers if they were inherited. Returns whether they were.
     bool dropInherited(const std::filesystem::path& path);
 
     Result<io::TensorFilePtr> open(const std::filesystem::path& path, RunControl& control);

@@ -7,7 +7,7 @@
 
 namespace stridescope {
 
-/// What a worksheet computes with. None of it changes a value.
+/// The workers, memory and schedule that a worksheet computes with. None of them changes a value.
 struct Settings {
     /// If empty, one for each core of the machine that opens the worksheet.
     std::optional<int> workers;
@@ -17,7 +17,7 @@ struct Settings {
 
     int effectiveWorkers() const;
 
-    /// LimitExceeded or InvalidArgument, naming the setting.
+    /// Checks every setting. A failure is a LimitExceeded or an InvalidArgument that names it.
     Status check() const;
 
     bool operator==(const Settings&) const = default;

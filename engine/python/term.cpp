@@ -23,6 +23,22 @@ Level levelOfSign(std::string_view sign) {
 
 }  // namespace
 
+std::string Term::loose() const {
+    if (items.empty()) return text;
+    std::string joined;
+    for (const Term& item : items) joined += (&item == items.data() ? "" : ", ") + item.text;
+    return joined;
+}
+
+Term Term::method(std::string_view name, std::string_view arguments) const {
+    return then(fmt::format(".{}({})", name, arguments));
+}
+
+Term standingFor(Term term, Value value) {
+    term.value = std::move(value);
+    return term;
+}
+
 Term infixTerm(const Term& left, std::string_view sign, const Term& right) {
     const Level level = levelOfSign(sign);
     const auto tighter = static_cast<Level>(static_cast<int>(level) + 1);
@@ -37,22 +53,14 @@ Term prefixTerm(std::string_view sign, const Term& operand) {
     return {std::string(sign) + operand.at(Level::Unary), {}, Level::Unary};
 }
 
-Term sequenceTerm(std::span<const Term> items, bool isList) {
-    std::string inside;
+Term sequenceTerm(std::vector<Term> items, bool isList) {
     std::vector<Value> values;
-    for (const Term& item : items) {
-        inside += (values.empty() ? "" : ", ") + item.text;
-        values.push_back(item.value);
-    }
-    std::string text = isList ? "[" + inside + "]" : "(" + inside + (items.size() == 1 ? ",)" : ")");
-    return {std::move(text), Value::tuple(std::move(values), isList), Level::Atom, std::move(inside)};
-}
-
-Term integersTerm(const std::vector<Index>& numbers) {
-    std::vector<Term> items;
-    items.reserve(numbers.size());
-    for (const Index number : numbers) items.push_back(numberTerm(Scalar(number)));
-    return sequenceTerm(items, false);
+    values.reserve(items.size());
+    for (const Term& item : items) values.push_back(item.value);
+    Term sequence{.value = Value::tuple(std::move(values), isList), .items = std::move(items)};
+    const std::string inside = sequence.loose();
+    sequence.text = isList ? "[" + inside + "]" : "(" + inside + (sequence.items.size() == 1 ? ",)" : ")");
+    return sequence;
 }
 
 Term numberTerm(const Scalar& number) {
@@ -62,6 +70,10 @@ Term numberTerm(const Scalar& number) {
     const std::string text = number.text();
     if (number.isNan() || number.isInfinite()) return {fmt::format("float(\"{}\")", text), {number}};
     return {text, {number}, text.starts_with('-') ? Level::Unary : Level::Atom};
+}
+
+std::string looseIntegers(const std::vector<Index>& numbers) {
+    return numbers.empty() ? "()" : fmt::format("{}", fmt::join(numbers, ", "));
 }
 
 std::string commentOf(std::string_view text) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <span>
 #include <string>
+#include <vector>
 
 #include "engine/values/value.h"
 
@@ -15,29 +15,38 @@ struct Term {
     std::string text;
     Value value;
     Level level = Level::Atom;
-    /// Of a tuple or a list that is written out: what stands between its brackets.
-    std::string items;
+    /// The items of a tuple or a list that is written out.
+    std::vector<Term> items;
 
     const Tensor* tensor() const { return value.as<Tensor>(); }
     const Scalar* number() const { return value.as<Scalar>(); }
+    /// The dtype of a tensor or a number.
+    DType dtype() const { return tensor() != nullptr ? tensor()->dtype : number()->dtype(); }
 
-    /// In brackets if it binds more loosely than this.
+    /// The text, in brackets if it binds more loosely than `lowest`.
     std::string at(Level lowest) const { return level < lowest ? "(" + text + ")" : text; }
-    /// As the arguments of a call that takes a tuple or its items alike.
-    const std::string& loose() const { return items.empty() ? text : items; }
+    /// The items without their brackets, for a call that takes a tuple or its items alike.
+    std::string loose() const;
 
-    /// `term.suffix`, `term[suffix]` or the like, for the same value.
+    /// Appends `.name` or `[index]`. The value stays.
     Term then(std::string_view suffix) const { return {at(Level::Atom) + std::string(suffix), value}; }
+    /// Appends `.name(arguments)`. The value stays.
+    Term method(std::string_view name, std::string_view arguments = {}) const;
 };
+
+/// The same text for another value.
+Term standingFor(Term term, Value value);
 
 Term infixTerm(const Term& left, std::string_view sign, const Term& right);
 Term prefixTerm(std::string_view sign, const Term& operand);
-Term sequenceTerm(std::span<const Term> items, bool isList);
-Term integersTerm(const std::vector<Index>& numbers);
-/// It reads back as the same bits, but for the payload of a NaN.
+Term sequenceTerm(std::vector<Term> items, bool isList = false);
+/// A literal that reads back as the same bits, but for the payload of a NaN.
 Term numberTerm(const Scalar& number);
 
-/// Every line of the text behind "# ", so that none of it can run.
+/// Integers as the arguments of a call: "2, 3", or "()" for none.
+std::string looseIntegers(const std::vector<Index>& numbers);
+
+/// Puts every line of the text behind "# ", so that none of it can run.
 std::string commentOf(std::string_view text);
 
 }  // namespace stridescope::python

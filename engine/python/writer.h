@@ -1,85 +1,92 @@
 #pragma once
 
-#include <map>
 #include <set>
 #include <utility>
 
-#include "engine/codegen/python_code.h"
-#include "engine/codegen/survey.h"
+#include "engine/python/options.h"
+#include "engine/python/survey.h"
 #include "engine/python/term.h"
 
 namespace stridescope::python {
 
-/// PyTorch can store these, but computes next to nothing in them.
+/// Whether it is uint16, uint32 or uint64, which PyTorch can store but hardly compute in.
 constexpr bool isWideUnsigned(DType dtype) {
     return kindOf(dtype) == DTypeKind::Unsigned && dtype != DType::UInt8;
 }
 
-/// NumPy has these only through ml_dtypes.
+/// Whether it is bfloat16 or a float8, which NumPy has only through ml_dtypes.
 constexpr bool isNarrowFloat(DType dtype) {
     return dtype == DType::BFloat16 || isFloat8(dtype);
 }
 
-/// What the lines of one piece of code share: the library's spellings, and the imports and data that were asked for.
+/// Makes terms for one library, and collects the imports, definitions and data that they need.
 class Writer {
 public:
-    Writer(const Evaluation& evaluation, CodeOptions options);
+    /// What the terms of one line add to its statement.
+    struct LineExtras {
+        /// Statements that must come before it.
+        std::string prelude;
+        /// A comment, for a line that has none of its own.
+        std::string_view remark;
+    };
 
-    bool isTorch() const { return options_.library == Library::PyTorch; }
+    Writer(CodeOptions options, Survey survey);
+
+    Library library() const { return options_.library; }
+    bool isTorch() const { return library() == Library::PyTorch; }
     bool isWholeWorksheet() const { return !options_.line; }
     const Survey& survey() const { return survey_; }
-    const Evaluation& evaluation() const { return evaluation_; }
+
+    /// Imports a library, and returns "np" or "torch".
+    std::string_view module(Library imported);
+    /// Adds an import statement to the preamble.
+    void require(std::string statement) { imports_.insert(std::move(statement)); }
+    /// Adds `def name(x): body` to the preamble, and returns its name, which is none of the worksheet's.
+    std::string define(std::string name, std::string_view body);
+    /// The variable for a name of the worksheet. It gets a "_" if the code needs the name itself.
+    static std::string nameFor(const std::string& name);
 
     /// `np.name(arguments)` or `torch.name(arguments)`.
     Term call(std::string_view name, std::string_view arguments);
     Term numpyCall(std::string_view name, std::string_view arguments);
-    /// An import, or the definition of a function.
-    void require(std::string statement);
-
-    /// A name of the worksheet, with a "_" if the code needs the name itself.
-    static std::string nameFor(const std::string& name);
-    std::string dtype(DType dtype) { return isTorch() ? torchDtype(dtype) : numpyDtype(dtype); }
+    std::string dtype(DType dtype);
     std::string numpyDtype(DType dtype);
-    /// For anything but a tensor or a slice.
+    /// Writes out any value but a slice. The cells of a large tensor go into the data file.
     Term literal(const Value& value);
 
-    /// `x.astype(...)` or `x.to(...)`
+    /// `x.astype(...)` or `x.to(...)`.
     Term cast(const Term& term, DType to);
-    /// The same, unless it has that dtype.
-    Term converted(const Term& term, DType from, DType to) { return from == to ? term : cast(term, to); }
-    Term copy(const Term& term) const { return term.then(isTorch() ? ".clone()" : ".copy()"); }
-    /// A number or nested lists as an array of this dtype. A tensor stays as it is.
+    Term copy(const Term& term) const { return term.method(isTorch() ? "clone" : "copy"); }
+    /// A number, nested lists or a tensor as a tensor of this dtype, with a cast only if it needs one.
     Term asTensor(const Term& term, DType dtype);
-    /// An expression of NumPy with the dtype `from`, as one of the library with the dtype `to`.
+    /// Converts a NumPy expression of the dtype `from` to one of the library with the dtype `to`.
     Term fromNumPy(const Term& array, DType from, DType to);
-    /// The cells themselves: spelled out, or read from the data file.
-    Term valuesOf(const Tensor& tensor);
 
-    /// The name under which PyTorch code keeps a storage that `Survey::needsHandle`.
-    std::string handleOf(const Tensor& tensor) const;
-    /// For a term that makes this tensor's storage: binds the handle in a statement of its own, if it needs one.
+    /// Binds a term that makes this tensor's storage to the storage's handle, if it has one, and returns the handle.
     Term keptUnderHandle(Term term, const Tensor& tensor);
-    /// Those statements, which must come before the one that uses the terms.
-    std::string takePrelude() { return std::exchange(prelude_, {}); }
+    void addToPrelude(std::string_view statements) { extras_.prelude += statements; }
+    void remark(std::string_view comment) { extras_.remark = comment; }
+    LineExtras takeExtras() { return std::exchange(extras_, {}); }
 
     /// The names whose lines became comments.
     std::set<std::string>& missingNames() { return missingNames_; }
+    /// The names of flipped views that were bound again since the last write.
+    std::set<std::string>& refreshedNames() { return refreshedNames_; }
 
     std::string preamble() const;
+    /// The members of the data file.
     const std::vector<std::pair<std::string, Tensor>>& data() const { return data_; }
 
 private:
-    std::string torchDtype(DType dtype);
-    std::string nestedCells(const Tensor& tensor, int axis, Index& flat) const;
+    Term valuesOf(const Tensor& tensor);
 
-    const Evaluation& evaluation_;
     CodeOptions options_;
     Survey survey_;
     std::set<std::string> imports_;
     std::vector<std::string> definitions_;
-    std::map<StorageId, std::string> handles_;
-    std::string prelude_;
+    LineExtras extras_;
     std::set<std::string> missingNames_;
+    std::set<std::string> refreshedNames_;
     std::vector<std::pair<std::string, Tensor>> data_;
 };
 

@@ -69,7 +69,7 @@ Result<std::string> literalOf(const HeldTensor& held) {
     const Tensor& tensor = held.tensor;
     if (isComplex(tensor.dtype)) {
         return fail(FailureKind::TypeMismatch,
-                    "A line cannot spell complex numbers. Save them as a file, and open that.");
+                    "A line cannot hold complex numbers. Save them as a file, and open that.");
     }
     if (tensor.count() == 0) return fmt::format("zeros({}, dtype={})", tupleText(tensor.shape()), nameOf(tensor.dtype));
     std::string text = "tensor(" + std::string(tensor.rank(), '[');

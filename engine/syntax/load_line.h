@@ -2,7 +2,7 @@
 
 #include "engine/io/tensor_file.h"
 
-/// The text of lines that bring data in.
+/// Reads and writes the text of lines that bring data in.
 namespace stridescope {
 
 /// Whether an argument with this keyword gives `load` its path. NumPy calls it `file`.
@@ -20,10 +20,11 @@ struct LoadCall {
     bool operator==(const LoadCall&) const = default;
 };
 
-/// The line with the reading as arguments of that call, in place of those of the same names.
+/// Rewrites the line so that this call takes the reading's options, in place of arguments of the same names.
 std::string withReading(std::string_view line, const io::Reading& reading);
 
-/// `tensor([[1, 2], [3, 4]])` with the same values and dtype. LimitExceeded if a line cannot hold it.
+/// Writes a tensor as `tensor([[1, 2], [3, 4]])`, with the same values and dtype. LimitExceeded if a line cannot hold
+/// it.
 Result<std::string> literalOf(const HeldTensor& held);
 
 }  // namespace stridescope

@@ -43,8 +43,8 @@ int levelOf(const Token& token) {
 }
 
 /// An integer past 64 bits becomes a float.
-std::optional<Scalar> numberOf(std::string_view spelling) {
-    std::string digits(spelling);
+std::optional<Scalar> numberOf(std::string_view literal) {
+    std::string digits(literal);
     std::erase(digits, '_');
     const char prefix = digits.size() > 2 && digits[0] == '0' ? static_cast<char>(digits[1] | 0x20) : ' ';
     const int base = prefix == 'x' ? 16 : prefix == 'o' ? 8 : prefix == 'b' ? 2 : 10;
@@ -325,6 +325,15 @@ bool isModule(std::string_view dottedName) {
 
 bool isLoadFunction(std::string_view name) {
     return name == "load" || name == "load_raw";
+}
+
+bool isFlat(const Expression& expression) {
+    return expression.kind == Kind::Attribute && expression.text == "flat";
+}
+
+const Expression& baseOf(const Expression& subscript) {
+    const Expression& base = subscript.children.front();
+    return isFlat(base) ? base.children.front() : base;
 }
 
 const Expression& rootOf(const Expression& target) {

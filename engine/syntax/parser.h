@@ -9,6 +9,7 @@
 
 namespace stridescope {
 
+/// A node of a line's syntax tree.
 struct Expression {
     enum class Kind {
         Number,
@@ -40,9 +41,15 @@ struct Expression {
     Scalar number;
     /// Set if it is passed as `keyword=`.
     std::string keyword;
-    /// 0 for one without children.
+    /// The height of its tree: 0 without children.
     int depth = 0;
 };
+
+/// Whether it is `x.flat`.
+bool isFlat(const Expression& expression);
+
+/// The x of `x[i]` and of `x.flat[i]`.
+const Expression& baseOf(const Expression& subscript);
 
 /// The x of `x.T[0]` and of `np.flip(x, 0)[1]`: what a write to this target goes through.
 const Expression& rootOf(const Expression& target);
@@ -55,11 +62,12 @@ enum class LineKind {
     Expression,
 };
 
+/// One parsed line.
 struct Statement {
     LineKind kind = LineKind::Nothing;
-    /// As in LineResult. They are known even if the rest of the line does not parse.
+    /// The names that it binds, or the one that it writes through. They are known even if the rest does not parse.
     std::vector<std::string> names;
-    /// `a, b = ...`
+    /// Whether it unpacks a tuple, as in `a, b = ...`.
     bool unpacks = false;
     /// The left side of a write.
     Expression target;
@@ -68,19 +76,20 @@ struct Statement {
     Expression value;
     /// A SyntaxError, a LimitExceeded, or an InvalidArgument for Python that is not offered.
     std::optional<Failure> failure;
-    /// Its calls that read a file, also if it does not parse. Empty if it was refused unread.
+    /// How many of its calls read a file, also if it does not parse. Empty if it was refused unread.
     std::optional<std::size_t> loadCalls;
 };
 
-/// `np`, `torch`, `torch.nn.functional` and the like, which may stand before a function, a dtype or a constant.
+/// Whether it is `np`, `torch` or another module that may stand before a function, a dtype or a constant.
 bool isModule(std::string_view dottedName);
 
 /// Whether a call of this name reads a file.
 bool isLoadFunction(std::string_view name);
 
+/// Parses one line. What is wrong with it is in the statement's `failure`.
 Statement parseLine(std::string_view line);
 
-/// A line that is refused unread. Its start still tells which names it would bind.
+/// The statement of a line that fails without being parsed. Only its start is read, for the names that it would bind.
 Statement refusedLine(std::string_view line, Failure failure);
 
 }  // namespace stridescope

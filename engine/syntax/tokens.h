@@ -17,7 +17,8 @@ struct Token {
     std::string_view text;
 };
 
-/// Never fails, so that it also serves highlighting: what it cannot read is an Invalid token. The last one is End.
+/// Splits a line into tokens, of which the last is End. What it cannot read becomes an Invalid token, so it never
+/// fails.
 std::vector<Token> tokenize(std::string_view line);
 
 /// The first of those tokens that starts at this byte or after it.
@@ -29,7 +30,7 @@ Result<std::string> unquote(const Token& token);
 /// The column of a byte of the line, in characters and from 1.
 int columnOf(std::string_view line, int byte);
 
-/// Whether a line could bind this.
+/// Whether a line could bind this name.
 bool isValidName(std::string_view name);
 
 }  // namespace stridescope

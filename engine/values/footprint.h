@@ -11,7 +11,7 @@ namespace stridescope {
 Index footprintOf(const Value& value);
 Index footprintOf(std::span<const Value> values);
 
-/// With the node that it made, the record of that node's run, and its bands.
+/// Includes the node that the operation made, the record of that node's run, and its bands.
 Index footprintOf(const Operation& operation);
 
 }  // namespace stridescope

@@ -14,7 +14,7 @@ namespace stridescope {
 struct Operand {
     /// Its name, or the text of its expression.
     std::string label;
-    /// As it was passed: not yet stretched, gathered or aligned.
+    /// The tensor as it was passed: not yet broadcast, gathered or aligned.
     Tensor tensor;
 };
 
@@ -33,7 +33,8 @@ struct Operation {
     std::optional<Failure> failure;
     /// Set if the result is a permutation of operand 0.
     std::optional<Permutation> permutation;
-    /// Sentences: why it is a view or a copy, why it is dense, which meaning it took, what it assumed of a file.
+    /// Whole sentences for the user: why it is a view or a copy, why it is dense, which meaning it took, what it
+    /// assumed of a file.
     std::vector<std::string> notes;
 };
 

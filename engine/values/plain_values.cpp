@@ -12,7 +12,7 @@
 namespace stridescope {
 namespace {
 
-/// More than the longest line can spell out. It bounds what `(0,) * n` and shared tuples can grow to.
+/// More than the longest line can hold. It bounds what `(0,) * n` and shared tuples can grow to.
 constexpr Index kMaxItems = Index{1} << 20;
 /// Integers are exact below this, which leaves a WideInteger room for a sum.
 constexpr double kWidest = 0x1p120;
@@ -201,11 +201,14 @@ Result<Value> checkedSequence(std::vector<Value> items, bool isList) {
     return std::move(sequence).finish(isList);
 }
 
-// The positions are worked out as those of a tensor of the same length.
+Result<Layout> positionsOf(Index length, const Value& index) {
+    const Tensor positions{.layout = Layout::rowMajor({length}), .axes = plainAxes(1)};
+    return TRY(ops::index(positions, TRY(subscriptsOf(index)))).layout;
+}
+
 Result<Value> itemOf(const Sequence& sequence, const Value& index) {
     if (index.as<SliceValue>() == nullptr) TRY(integerOf(index));
-    const Tensor positions{.layout = Layout::rowMajor({std::ssize(*sequence.items)}), .axes = plainAxes(1)};
-    const Layout chosen = TRY(ops::index(positions, TRY(subscriptsOf(index)))).layout;
+    const Layout chosen = TRY(positionsOf(std::ssize(*sequence.items), index));
     if (chosen.rank() == 0) return (*sequence.items)[chosen.offset];
     SequenceBuilder slice;
     for (Index k = 0; k < chosen.count(); ++k) TRY(slice.add((*sequence.items)[chosen.addressAt(k)]));

@@ -11,7 +11,7 @@ namespace stridescope {
 /// Returns the value of a number that is written as `text`. An integer past 64 bits keeps its digits.
 Value literalValue(const Scalar& number, std::string_view text);
 
-/// An operator on one or two values, none of them a tensor.
+/// Applies an operator to one or two values, none of them a tensor.
 Result<Value> plainOperator(std::string_view sign, const Value& left, const Value* right);
 
 /// Collects a tuple or a list within the limits on its length, its depth and memory.
@@ -31,18 +31,22 @@ private:
     Reservation reservation_;
 };
 
+/// Makes a tuple or a list within those limits.
 Result<Value> checkedSequence(std::vector<Value> items, bool isList);
 
-/// `sequence[index]`, for an integer or a slice.
+/// The positions that an integer or a slice picks from so many, as the addresses of a layout.
+Result<Layout> positionsOf(Index length, const Value& index);
+
+/// Returns `sequence[index]`, for an integer or a slice.
 Result<Value> itemOf(const Sequence& sequence, const Value& index);
 
-/// TypeMismatch for anything but an integer or a bool, and InvalidShape for one past 2^63 - 1.
+/// Converts an integer or a bool. Anything else is a TypeMismatch, and a number past 2^63 - 1 an InvalidShape.
 Result<Index> integerOf(const Value& value);
 
-/// What stands between the brackets after a tensor.
+/// Converts what stands between the brackets after a tensor.
 Result<std::vector<ops::Subscript>> subscriptsOf(const Value& index);
 
-/// The tensor of nested lists of numbers: bool, int64 or float32 unless a dtype is given.
+/// Makes a tensor of nested lists of numbers: bool, int64 or float32 unless a dtype is given.
 Result<Tensor> tensorOf(const Value& lists, std::optional<DType> dtype, int workers);
 
 }  // namespace stridescope

@@ -25,14 +25,14 @@ struct Value;
 struct Sequence {
     std::shared_ptr<const std::vector<Value>> items;
     bool isList = false;
-    /// 1 for one that holds no other.
+    /// How deep it nests: 1 if it holds no other sequence.
     int depth = 1;
 };
 
-/// What an expression gives. A Scalar is a plain number: a bool, an int64, a uint64 past that, or a float64.
+/// The value of an expression. A Scalar is a plain number: a bool, an int64, a uint64 past that, or a float64.
 struct Value {
     std::variant<None, Scalar, Tensor, Sequence, std::string, DType, SliceValue, Ellipsis> content;
-    /// An integer past 64 bits is a float64 to tensors. This keeps its digits, so that `2**64 - 1` is exact.
+    /// The exact value of an integer past 64 bits, whose Scalar is a rounded float64.
     std::optional<WideInteger> wideInteger;
 
     template <typename T>
@@ -43,9 +43,9 @@ struct Value {
     static Value tuple(std::vector<Value> items, bool isList = false);
     static Value tupleOf(const std::vector<Index>& numbers);
 
-    /// As Python would print it, cut short if long. A tensor is its dtype and shape: "float32 (2, 3)".
+    /// The value as Python would print it, cut short if long. A tensor is its dtype and shape: "float32 (2, 3)".
     std::string text() const;
-    /// For messages: "a tensor", "a string".
+    /// Its kind, for messages: "a tensor", "a string".
     std::string_view kindName() const;
 };
 

@@ -43,7 +43,7 @@ Failed unknownFunction(std::string_view name) {
                        "concatenate", "stack",        "tile",          "repeat",  "roll",   "pad",    "range"})) {
         return fail(FailureKind::InvalidArgument,
                     "{} is not offered: a worksheet has views, copies, pointwise operations, select and whole-tensor "
-                    "summaries.",
+                    "reductions.",
                     name);
     }
     std::vector<std::string> names;

@@ -5,13 +5,13 @@
 /// What a name means when no line has bound it.
 namespace stridescope {
 
-/// `nan`, `True`, `float32` and the like. `module` is empty for a bare name.
+/// The value of `nan`, `True`, `float32` and the like. `module` is empty for a bare name.
 std::optional<Value> builtinConstant(std::string_view name, std::string_view module);
 
-/// Why a function that NumPy or PyTorch has is not offered, or an UnknownName that suggests the nearest one.
+/// The failure for a call of this name: why it is not offered, or an UnknownName that suggests the nearest function.
 Failed unknownFunction(std::string_view name);
 
-/// UnknownName, suggesting the nearest of these names or a constant.
+/// The failure for a name without a value. It suggests the nearest of these names or a constant.
 Failed unknownName(std::string_view name, const std::vector<std::string>& boundNames);
 
 }  // namespace stridescope

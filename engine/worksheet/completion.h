@@ -6,7 +6,7 @@
 namespace stridescope {
 
 struct Completion {
-    /// Takes the place of the word. A function's ends in its opening bracket.
+    /// The text that takes the place of the word. A function's ends in its opening bracket.
     std::string text;
     /// A function's signature, or a name.
     std::string title;
@@ -24,7 +24,8 @@ struct Completions {
     const Function* enclosing = nullptr;
 };
 
-/// What could be meant at this byte of a line. There are no items inside a string, a number or a comment.
+/// Lists what could complete the word at this byte of a line. There are no items inside a string, a number or a
+/// comment.
 Completions completionsAt(std::string_view line, int cursor, const std::vector<Evaluation::Binding>& bindings);
 
 }  // namespace stridescope

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/functions/bound_call.h"
 #include "engine/functions/settings.h"
 #include "engine/syntax/parser.h"
 #include "engine/values/operation.h"
@@ -14,7 +15,7 @@
 
 namespace stridescope {
 
-/// Stays with a line while it is edited and moved.
+/// Identifies a line, also while it is edited and moved.
 using LineId = std::uint64_t;
 
 struct Line {
@@ -32,7 +33,7 @@ struct Worksheet {
     std::filesystem::path folder;
 };
 
-/// What one line gave. It is immutable, and the same object for as long as the line need not be computed again.
+/// The outcome of one line. It is immutable, and the same object for as long as the line need not be computed again.
 struct LineResult {
     LineId id = 0;
     std::string text;
@@ -44,13 +45,15 @@ struct LineResult {
     std::optional<Failure> failure;
     /// The line where the failure began. The failure's span lies in that line's text.
     LineId failureOrigin = 0;
-    /// In the order of evaluation, so the outermost is last.
+    /// Its operations on tensors in the order of evaluation, so the outermost is last.
     std::vector<Operation> operations;
+    /// Its calls of functions, in the same order. Empty on failure.
+    std::vector<BoundCall> calls;
     /// The files that it loaded or looked for.
     std::vector<std::filesystem::path> files;
     /// Set if it failed before it came to a call that loads, so that `files` may lack some.
     bool mayLackFiles = false;
-    /// Measured, the result's allocation included.
+    /// How long it took, with the allocation of the result.
     double seconds = 0;
 
     /// The value, if that is a tensor.
@@ -69,7 +72,7 @@ public:
         std::string name;
         /// The position of the line that bound it.
         std::size_t line = 0;
-        /// With the writes before that point applied. Empty if the line failed.
+        /// Its value, with the writes before that point applied. Empty if the line failed.
         std::optional<Value> value;
     };
 
@@ -83,9 +86,9 @@ public:
     /// Whether this line has yet to be computed again. Its result is whole, but need not follow from the lines above.
     bool isWaiting(std::size_t position) const { return position + waitingLines_ >= lines_.size(); }
 
-    /// Positions count from 0; people count lines from 1.
+    /// The position of a line, from 0. People count lines from 1.
     std::optional<std::size_t> positionOf(LineId id) const;
-    /// Null if there is no such line.
+    /// The result of a line, or null if there is no such line.
     LineResultPtr find(LineId id) const;
 
     /// Every name that a line put at this position would see, oldest first.

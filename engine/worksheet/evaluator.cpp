@@ -52,13 +52,13 @@ public:
 private:
     CachedLinePtr resultOf(const Line& line) {
         constexpr std::size_t kBallastPerLine = 1500;
-        constexpr std::size_t kLeastBallast = std::size_t{64} << 10;
+        constexpr std::size_t kMinBallast = std::size_t{64} << 10;
         constexpr std::size_t kMaxBallast = std::size_t{32} << 20;
         const CachedLinePtr& cached = earlier_[line.id];
         if (cached && (cached->isComplete || !options_.materializes) && cached->holdsFor(line, scope_, openFiles_))
             return cached;
         if (options_.onLineStarted) options_.onLineStarted(results_.size(), results_);
-        ballast_.reserve(std::min(kLeastBallast + worksheet_.lines.size() * kBallastPerLine, kMaxBallast));
+        ballast_.reserve(std::min(kMinBallast + worksheet_.lines.size() * kBallastPerLine, kMaxBallast));
         return std::make_shared<Evaluator::CachedLine>(computer_.compute(line, scope_));
     }
 

@@ -27,8 +27,8 @@ public:
         std::vector<LineResultPtr> given;
     };
 
-    /// Fails only if the worksheet as a whole is past a limit. After a cancel, the lines that still had work to do
-    /// fail as Cancelled, and the next call computes them.
+    /// Computes the lines that changed. Fails only if the worksheet as a whole is past a limit. After a cancel, the
+    /// lines that still had work to do fail as Cancelled, and the next call computes them.
     Result<EvaluationPtr> evaluate(const Worksheet& worksheet, RunControl& control, const Options& options);
     Result<EvaluationPtr> evaluate(const Worksheet& worksheet, RunControl& control) {
         return evaluate(worksheet, control, {});

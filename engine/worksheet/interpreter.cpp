@@ -13,10 +13,6 @@
 namespace stridescope {
 namespace {
 
-bool isFlat(const Expression& expression) {
-    return expression.kind == Expression::Kind::Attribute && expression.text == "flat";
-}
-
 /// The name after a dot, or the whole of a bare name.
 TextSpan nameSpanOf(const Expression& expression) {
     return {expression.span.end - static_cast<int>(expression.text.size()), expression.span.end};
@@ -150,7 +146,9 @@ Status Interpreter::forEachArgument(std::span<const Expression> expressions,
         if (sequence == nullptr)
             return underlining(expression.span,
                                fail(FailureKind::TypeMismatch, "* spreads a tuple, not {}.", packed.value.kindName()));
-        for (const Value& item : *sequence->items) TRY(take({current(item), packed.span, packed.label}));
+        int position = 0;
+        for (const Value& item : *sequence->items)
+            TRY(take({current(item), packed.span, packed.label, {}, position++}));
     }
     return {};
 }
@@ -167,18 +165,13 @@ Result<std::vector<Argument>> Interpreter::argumentsOf(std::span<const Expressio
     return arguments;
 }
 
-const Expression& Interpreter::baseOf(const Expression& subscript) {
-    const Expression& base = subscript.children.front();
-    return isFlat(base) ? base.children.front() : base;
-}
-
 Result<Value> Interpreter::subscript(const Expression& expression, Argument base, Argument index) {
     const bool flat = isFlat(expression.children.front());
     if (const auto* sequence = base.value.as<Sequence>(); sequence != nullptr && !flat)
         return current(TRY(itemOf(*sequence, index.value)));
     if (base.value.as<Tensor>() == nullptr)
         return fail(FailureKind::TypeMismatch, "{} is {}, which has no indices.", base.label, base.value.kindName());
-    return invoke(flat ? library::flatIndexFunction() : library::indexFunction(), {std::move(base), std::move(index)},
+    return invoke(flat ? table::flatIndexFunction() : table::indexFunction(), {std::move(base), std::move(index)},
                   expression.span);
 }
 

@@ -12,8 +12,8 @@ public:
     Interpreter(std::string_view line, const Scope& scope, CallContext& context)
         : line_(line), scope_(scope), context_(context) {}
 
-    /// The value to bind or show; for a write, the named tensor over its new version. `n += 1` on a plain value turns
-    /// the statement into a binding.
+    /// Returns the value to bind or show; for a write, the named tensor over its new version. `n += 1` on a plain
+    /// value changes the statement to a binding.
     Result<Value> run(Statement& statement);
 
     Dependencies& dependencies() { return dependencies_; }
@@ -35,13 +35,11 @@ private:
     Result<Value> evaluateSlice(const Expression& expression);
     Result<Value> evaluateSequence(const Expression& expression);
     Result<Argument> argumentOf(const Expression& expression);
-    /// In order, and with `*tuple` spread.
+    /// Evaluates the expressions in order, with `*tuple` spread.
     Status forEachArgument(std::span<const Expression> expressions, const std::function<Status(Argument)>& take);
     Result<std::vector<Argument>> argumentsOf(std::span<const Expression> expressions,
                                               std::vector<Argument> arguments = {});
 
-    /// The x of `x[i]` and of `x.flat[i]`.
-    static const Expression& baseOf(const Expression& subscript);
     Result<Value> subscript(const Expression& expression, Argument base, Argument index);
     Result<Value> applyOperator(std::string_view sign, std::vector<Argument> operands, TextSpan span);
     Result<Value> invoke(const Function& function, std::vector<Argument> arguments, TextSpan span);

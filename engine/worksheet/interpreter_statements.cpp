@@ -102,7 +102,7 @@ Result<Value> Interpreter::runWrite(const Statement& statement, const Tensor& na
     }
     const Argument values = TRY(mask ? maskedValuesOf(statement, target, *mask) : rightSideOf(statement, target));
     const Value written =
-        TRY(invoke(library::writeFunction(), {target, values}, {left.span.first, statement.value.span.end}));
+        TRY(invoke(table::writeFunction(), {target, values}, {left.span.first, statement.value.span.end}));
     context_.operations.back().label = target.label;
     Tensor result = named;
     result.node = written.as<Tensor>()->node;

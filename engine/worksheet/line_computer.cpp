@@ -108,6 +108,7 @@ CachedLine LineComputer::computeOnce(const Line& line, const Scope& scope) {
     } else {
         result.operations = std::move(context.operations);
     }
+    if (!result.failure) result.calls = std::move(context.calls);
     if (result.failure && !result.operations.empty() && result.operations.back().failure)
         abridge(*result.operations.back().failure);
     for (const UsedFile& file : context.files) result.files.push_back(file.path);

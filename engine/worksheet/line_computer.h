@@ -25,10 +25,10 @@ public:
                  RunControl& control)
         : worksheet_(worksheet), options_(options), openFiles_(openFiles), control_(control) {}
 
-    /// After a cancel, the line is refused.
+    /// Computes a line over the scope of those above it. After a cancel, it refuses the line.
     Evaluator::CachedLine compute(const Line& line, const Scope& scope);
 
-    /// The line fails unread, at next to no cost, and is computed the next time.
+    /// Fails a line without reading it, at next to no cost. The next evaluation computes it.
     static Evaluator::CachedLine refuse(const Line& line, const Failure& failure);
 
 private:

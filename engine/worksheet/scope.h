@@ -18,9 +18,9 @@ using NameBindingPtr = std::shared_ptr<const NameBinding>;
 /// What the lines so far leave to the next one: the names, and the latest version of each storage that was written.
 class Scope {
 public:
-    /// Null if it is not bound.
+    /// The binding of a name, or null.
     NameBindingPtr find(const std::string& name) const;
-    /// Null if no line wrote to it.
+    /// The version that the last write to a storage made, or null if no line wrote to it.
     NodePtr latestOf(StorageId storage) const;
     /// The value, over the latest version of its storage if it is a tensor.
     Value current(Value value) const;
@@ -29,7 +29,7 @@ public:
     static std::vector<NameBindingPtr> bindingsOf(const LineResultPtr& result);
     void add(const LineResult& result, const std::vector<NameBindingPtr>& bindings);
 
-    /// In the order in which they were first bound.
+    /// The bound names, in the order in which they were first bound.
     const std::vector<std::string>& names() const { return names_; }
 
 private:
@@ -38,7 +38,7 @@ private:
     std::unordered_map<StorageId, NodePtr> versions_;
 };
 
-/// What a line took from its scope. Its result holds for as long as the scope gives the same answers.
+/// What a line took from its scope. Its result holds for as long as the scope still has the same bindings and versions.
 struct Dependencies {
     std::unordered_map<std::string, NameBindingPtr> names;
     std::unordered_map<StorageId, NodePtr> versions;

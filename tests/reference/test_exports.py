@@ -54,6 +54,16 @@ def flip_of_transposed_result():
     return np.flip(written_product(), 0)
 
 
+@case("r = arange(3).astype(float8_e5m2).unfold(0, 2, 1).float()")
+def unfold_of_float8():
+    return np.float32([[0, 1], [1, 2]])
+
+
+@case("x = zeros(3)", "r = x.expand(2, 3).flip(0)", "x[0] = 5")
+def write_behind_a_flipped_broadcast():
+    return np.float32([[5, 0, 0], [5, 0, 0]])
+
+
 @case("r = zeros(3)", "r[::-5] = 5")
 def write_to_one_cell_by_negative_step():
     r = np.zeros(3, np.float32)

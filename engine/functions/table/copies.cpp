@@ -4,7 +4,7 @@
 #include "engine/ops/copy.h"
 #include "engine/ops/views.h"
 
-namespace stridescope::library {
+namespace stridescope::table {
 namespace {
 
 Tensor reversed(const Tensor& tensor) {
@@ -105,11 +105,7 @@ Result<Value> runAsType(Call& call) {
     return castTo(call, *dtype);
 }
 
-Function castFunction(std::string_view name, DType dtype, std::string_view help, std::string_view example) {
-    return {name, {}, FunctionGroup::Copy, {{"x"}}, help, example, [dtype](Call& call) { return castTo(call, dtype); }};
-}
-
-Result<Value> runTasks(Call& call) {
+Result<Value> runBands(Call& call) {
     const Tensor x = TRY(call.tensor("x"));
     if (call.isNone("depth") == call.isNone("rows")) {
         return fail(FailureKind::InvalidArgument,
@@ -138,84 +134,102 @@ Result<Value> runWithWorkers(Call& call) {
     return Value{std::move(x)};
 }
 
+/// `x.reshape(shape)` in this order, which PyTorch can only do by reversing the axes.
+Term reshapedTerm(Site& site, const std::string& shape, const Term& order) {
+    const Writer& writer = site.writer;
+    const Term& x = site["x"];
+    const bool byColumns = *order.value.as<std::string>() == "F";
+    if (!byColumns || !writer.isTorch()) return x.method("reshape", shape + (byColumns ? ", order=\"F\"" : ""));
+    const Shape& result = site.result().shape();
+    const Term walked = reversedTerm(writer, x, x.tensor()->rank())
+                            .method("reshape", python::looseIntegers({result.rbegin(), result.rend()}));
+    return reversedTerm(writer, walked, site.result().rank());
+}
+
+Term emitReshape(Site& site) {
+    return reshapedTerm(site, site["shape"].loose(), site["order"]);
+}
+
+Term emitFlatten(Site& site) {
+    const Term& order = site[site["start_axis"].number() != nullptr ? "order" : "start_axis"];
+    if (site.result().rank() != 1) return reshapedTerm(site, python::looseIntegers(site.result().shape()), order);
+    if (site.writer.isTorch() && *order.value.as<std::string>() == "C") return site["x"].method("flatten");
+    return reshapedTerm(site, "-1", order);
+}
+
+Term emitTorchFortran(Site& site) {
+    const int rank = site.result().rank();
+    return reversedTerm(site.writer, reversedTerm(site.writer, site["x"], rank).method("contiguous"), rank);
+}
+
+Term emitBands(Site& site) {
+    site.writer.remark("bands change no value");
+    return emitCopy(site);
+}
+
+Function viewOrCopy(std::string_view declaration, std::string_view help, std::string_view example, Function::Run run,
+                    Emitter emitter) {
+    // What is flipped is row-major in PyTorch, which would then not copy again.
+    const auto copying = [emitter = std::move(emitter)](Site& site) {
+        const python::Survey& survey = site.writer.survey();
+        const bool isSeenLater = !survey.written.empty() || survey.showsLayout(site.result());
+        if (site.operation->kind == OperationKind::Copy && survey.isFlipped(*site["x"].tensor()) && isSeenLater)
+            site["x"] = site["x"].method("clone", "memory_format=torch.contiguous_format");
+        return emitter.termAt(site);
+    };
+    return {FunctionGroup::ViewOrCopy, declaration,         help, example, std::move(run),
+            layoutEmitter(copying),    LayoutUse::IfWritten};
+}
+
+Function castFunction(DType dtype, std::string_view declaration, std::string_view help, std::string_view example) {
+    return {
+        FunctionGroup::Copy, declaration, help, example, [dtype](Call& call) { return castTo(call, dtype); }, emitCopy};
+}
+
 }  // namespace
+
+Term emitCopy(Site& site) {
+    const Term& x = site.tensorOperand(0);
+    if (site.operation->kind == OperationKind::View) return x;
+    return x.dtype() == site.result().dtype ? site.writer.copy(x) : site.writer.cast(x, site.result().dtype);
+}
 
 std::vector<Function> copyFunctions() {
     using enum FunctionGroup;
-    const Parameter x{"x"};
-    const Parameter order{"order", R"("C")"};
     return {
-        {"reshape",
-         {},
-         ViewOrCopy,
-         {x, {"shape", "", true}, order},
-         "The same cells in another shape; one extent may be -1. It copies only if it must.",
-         "r = arange(6).reshape(2, -1)",
-         runReshape},
-        {"flatten",
-         {"ravel"},
-         ViewOrCopy,
-         {x, {"start_axis", "0"}, {"end_axis", "-1"}, order},
-         "Merges these axes, or all, into one.",
-         "r = arange(24).reshape(2, 3, 4).flatten(1)",
-         runFlatten},
-        {"contiguous",
-         {"ascontiguousarray"},
-         ViewOrCopy,
-         {x},
-         "A row-major tensor: x itself if it is one.",
-         "r = arange(6).reshape(2, 3).T.contiguous()",
-         runContiguous},
-        {"asfortranarray",
-         {},
-         ViewOrCopy,
-         {x},
-         "A column-major tensor: x itself if it is one.",
-         "r = asfortranarray(arange(6).reshape(2, 3))",
-         runFortran},
-        {"clone",
-         {"copy"},
-         Copy,
-         {x},
-         "A row-major copy with a storage of its own.",
-         "x = arange(3)\nr = x.clone()",
-         runClone},
-        {"astype",
-         {"to"},
-         Copy,
-         {x, {"dtype"}},
-         "A copy in another dtype. Floats round to nearest even, and are cut towards zero for integers.",
-         "r = tensor([1.9, -1.9]).astype(int32)",
-         runAsType},
-        castFunction("float", DType::Float32, "A copy as float32.", "r = arange(3).float()"),
-        castFunction("half", DType::Float16, "A copy as float16.", "r = tensor([0.1, 2049.0]).half()"),
-        castFunction("bfloat16", DType::BFloat16, "A copy as bfloat16.", "r = tensor([0.1, 257.0]).bfloat16()"),
-        castFunction("double", DType::Float64, "A copy as float64.", "r = tensor([0.1, 0.5]).double()"),
-        castFunction("int", DType::Int32, "A copy as int32.", "r = tensor([1.9, -1.9]).int()"),
-        castFunction("long", DType::Int64, "A copy as int64.", "r = tensor([True, False]).long()"),
-        castFunction("bool", DType::Bool, "A copy as bool.", "r = arange(3).bool()"),
-        {"bands",
-         {},
-         Bands,
-         {x, {"depth", "None"}, {"rows", "None"}},
-         "Cuts each image into bands that own their buffers: by halving it depth times, or into the listed rows.",
-         "r = bands(arange(24).reshape(8, 3), rows=[3, 1, 4])",
-         runTasks},
-        {"gather",
-         {},
-         Bands,
-         {x},
-         "The dense tensor of a banded one.",
-         "x = bands(arange(24).reshape(8, 3), depth=2)\nr = gather(x)",
-         runGather},
-        {"with_workers",
-         {},
-         Bands,
-         {x, {"workers"}},
-         "The same tensor with another worker count for what is computed from it.",
-         "r = with_workers(ones(8, 3), 2) + 1",
-         runWithWorkers},
+        viewOrCopy(R"(reshape(x, *shape, order="C"))",
+                   "The same cells in another shape; one extent may be -1. It copies only if it must.",
+                   "r = arange(6).reshape(2, -1)", runReshape, emitReshape),
+        viewOrCopy(R"(flatten|ravel(x, start_axis=0, end_axis=-1, order="C"))", "Merges these axes, or all, into one.",
+                   "r = arange(24).reshape(2, 3, 4).flatten(1)", runFlatten, emitFlatten),
+        viewOrCopy("contiguous|ascontiguousarray(x)", "A row-major tensor: x itself if it is one.",
+                   "r = arange(6).reshape(2, 3).T.contiguous()", runContiguous,
+                   when(isOfRank0, "{x}", {"np.ascontiguousarray({x})", "{x}.contiguous()"})),
+        viewOrCopy("asfortranarray(x)", "A column-major tensor: x itself if it is one.",
+                   "r = asfortranarray(arange(6).reshape(2, 3))", runFortran,
+                   when(isOfRank0, "{x}", {"np.asfortranarray({x})", emitTorchFortran})),
+        Function(Copy, "clone|copy(x)", "A row-major copy with a storage of its own.", "x = arange(3)\nr = x.clone()",
+                 runClone, emitCopy),
+        Function(Copy, "astype|to(x, dtype)",
+                 "A copy in another dtype. Floats round to nearest even, and are cut towards zero for integers.",
+                 "r = tensor([1.9, -1.9]).astype(int32)", runAsType, emitCopy),
+        castFunction(DType::Float32, "float(x)", "A copy as float32.", "r = arange(3).float()"),
+        castFunction(DType::Float16, "half(x)", "A copy as float16.", "r = tensor([0.1, 2049.0]).half()"),
+        castFunction(DType::BFloat16, "bfloat16(x)", "A copy as bfloat16.", "r = tensor([0.1, 257.0]).bfloat16()"),
+        castFunction(DType::Float64, "double(x)", "A copy as float64.", "r = tensor([0.1, 0.5]).double()"),
+        castFunction(DType::Int32, "int(x)", "A copy as int32.", "r = tensor([1.9, -1.9]).int()"),
+        castFunction(DType::Int64, "long(x)", "A copy as int64.", "r = tensor([True, False]).long()"),
+        castFunction(DType::Bool, "bool(x)", "A copy as bool.", "r = arange(3).bool()"),
+        Function(
+            Bands, "bands(x, depth=None, rows=None)",
+            "Cuts each image into bands that own their buffers: by halving it depth times, or into the listed rows.",
+            "r = bands(arange(24).reshape(8, 3), rows=[3, 1, 4])", runBands, emitBands),
+        Function(Bands, "gather(x)", "The dense tensor of a banded one.",
+                 "x = bands(arange(24).reshape(8, 3), depth=2)\nr = gather(x)", runGather, emitCopy),
+        Function(Bands, "with_workers(x, workers)",
+                 "The same tensor with another worker count for what is computed from it.",
+                 "r = with_workers(ones(8, 3), 2) + 1", runWithWorkers, emitCopy),
     };
 }
 
-}  // namespace stridescope::library
+}  // namespace stridescope::table

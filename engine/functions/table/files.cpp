@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include "engine/core/text.h"
 #include "engine/functions/table/table.h"
 #include "engine/io/raw_file.h"
+#include "engine/ops/given.h"
 
-namespace stridescope::library {
+namespace stridescope::table {
 namespace {
 
 Result<std::size_t> chosenMember(Call& call, const io::TensorFile& file, const std::filesystem::path& path) {
@@ -85,31 +88,81 @@ Result<Value> runLoadRaw(Call& call) {
     return loadMember(call, *file, 0, {});
 }
 
+/// `ZipFile(pack).method(name)` for a path that leads into a pack, since Python cannot open such a path. Else empty.
+std::optional<std::string> packedFileCall(Writer& writer, const std::filesystem::path& path, std::string_view method) {
+    const std::filesystem::path pack = platform::fileOnTheWayTo(path);
+    if (pack.empty()) return std::nullopt;
+    writer.require("import zipfile");
+    return fmt::format("zipfile.ZipFile({}).{}({})", quotedText(pack.string()), method,
+                       quotedText(path.lexically_relative(pack).lexically_normal().generic_string()));
+}
+
+/// Null unless the tensor was read from a file.
+const FileOrigin* fileOriginOf(const Tensor& tensor) {
+    const auto* given = tensor.node->as<recipe::Given>();
+    return given != nullptr && given->file ? &*given->file : nullptr;
+}
+
+/// Reads the bytes as they lie in the file, whatever its format, if they lie there uncompressed.
+std::optional<Term> emitLoadRaw(Site& site) {
+    Writer& writer = site.writer;
+    const Tensor& result = site.result();
+    const FileOrigin* file = fileOriginOf(result);
+    if (file == nullptr || !file->firstByte) return std::nullopt;
+    const bool isNarrow = python::isNarrowFloat(result.dtype);
+    const DType read = !isNarrow ? result.dtype : result.dtype == DType::BFloat16 ? DType::Int16 : DType::Int8;
+    const std::string part =
+        fmt::format(", {}, count={}, offset={}", writer.numpyDtype(read), result.count(), *file->firstByte);
+    const std::optional<std::string> packed = packedFileCall(writer, file->path, "read");
+    // The copy can be written to, and does not keep the whole file in memory.
+    Term array = packed ? writer.numpyCall("frombuffer", *packed + part).method("copy")
+                        : writer.numpyCall("fromfile", quotedText(file->path) + part);
+    if (result.node->stored()->encoding().isSwapped) array = array.method("byteswap");
+    array = array.method("reshape", tupleText(result.shape()) + (result.layout.isRowMajor() ? "" : ", order=\"F\""));
+    array = writer.fromNumPy(array, read, read);
+    return isNarrow ? array.method("view", writer.dtype(result.dtype)) : array;
+}
+
+/// Uses the format's own reader, if Python has one and the line takes the file as it was written.
+std::optional<Term> emitLoad(Site& site) {
+    Writer& writer = site.writer;
+    const Tensor& result = site.result();
+    const FileOrigin* file = fileOriginOf(result);
+    const bool isAsWritten = std::ranges::all_of(std::span(site.arguments).subspan(2), &Site::Argument::isDefault);
+    if (file == nullptr || !isAsWritten) return emitLoadRaw(site);
+    const std::string path = quotedText(file->path);
+    const std::filesystem::path extension = std::filesystem::path(file->path).extension();
+    const bool isNative = !python::isNarrowFloat(result.dtype);
+
+    if (isNative && (extension == ".npy" || extension == ".npz")) {
+        Term array = writer.numpyCall("load", packedFileCall(writer, file->path, "open").value_or(path));
+        if (!file->member.empty()) array = array.then("[" + quotedText(file->member) + "]");
+        if (result.node->stored()->encoding().isSwapped)
+            array = array.method("astype", writer.numpyDtype(result.dtype));
+        return writer.fromNumPy(array, result.dtype, result.dtype);
+    }
+    if (extension == ".safetensors" && (isNative || writer.isTorch()) && !file->member.empty() &&
+        platform::fileOnTheWayTo(file->path).empty()) {
+        writer.require("import safetensors");
+        return Term{fmt::format(R"(safetensors.safe_open({}, "{}").get_tensor({}))", path,
+                                writer.isTorch() ? "pt" : "np", quotedText(file->member))};
+    }
+    return emitLoadRaw(site);
+}
+
 }  // namespace
 
 std::vector<Function> fileFunctions() {
+    using enum FunctionGroup;
     return {
-        {"load",
-         {},
-         FunctionGroup::Build,
-         {{"path"},
-          {"member", "None"},
-          {"dtype", "None"},
-          {"decimal", "None"},
-          {"skiprows", "None"},
-          {"skipcols", "None"},
-          {"keepempty", "None"}},
-         "A tensor from a file. Name the member if the file holds several.",
-         "x = load(\"a.npy\")\nr = x + load(\"a.npz\", \"w\")",
-         runLoad},
-        {"load_raw",
-         {},
-         FunctionGroup::Build,
-         {{"path"}, {"dtype"}, {"shape", "-1"}, {"offset", "0"}, {"byteorder", "\"little\""}},
-         "A tensor from a file of bare values, from a byte offset on. One extent may be -1.",
-         R"(r = load_raw("a.bin", float32, (2, 3)))",
-         runLoadRaw},
+        Function(Build,
+                 "load(path, member=None, dtype=None, decimal=None, skiprows=None, skipcols=None, keepempty=None)",
+                 "A tensor from a file. Name the member if the file holds several.",
+                 "x = load(\"a.npy\")\nr = x + load(\"a.npz\", \"w\")", runLoad, emitLoad),
+        Function(Build, R"(load_raw(path, dtype, shape=-1, offset=0, byteorder="little"))",
+                 "A tensor from a file of bare values, from a byte offset on. One extent may be -1.",
+                 R"(r = load_raw("a.bin", float32, (2, 3)))", runLoadRaw, emitLoadRaw),
     };
 }
 
-}  // namespace stridescope::library
+}  // namespace stridescope::table

@@ -1,12 +1,13 @@
+#include <algorithm>
+
 #include "engine/functions/table/table.h"
 
-namespace stridescope::library {
+namespace stridescope::table {
 namespace {
 
-Function question(std::string_view name, bool isProperty, std::string_view help, std::string_view example,
-                  Value (*answer)(const Tensor&), std::vector<std::string_view> aliases = {}) {
-    const auto run = [answer](Call& call) { return call.tensor("x").map(answer); };
-    return {name, std::move(aliases), FunctionGroup::Ask, {{"x"}}, help, example, run, {}, isProperty};
+/// Runs a question that takes one tensor and cannot fail.
+Function::Run asking(Value (*valueFor)(const Tensor&)) {
+    return [valueFor](Call& call) { return call.tensor("x").map(valueFor); };
 }
 
 Result<Value> allOrOne(Call& call, const std::vector<Index>& perAxis) {
@@ -19,6 +20,14 @@ Result<Strides> stridesOf(Call& call) {
     if (!x.plan()) return x.layout.strides;
     return fail(FailureKind::InvalidArgument,
                 "A banded tensor has no strides, since each band has its own buffer. Gather it first.");
+}
+
+Result<Value> runSize(Call& call) {
+    return allOrOne(call, TRY(call.tensor("x")).shape());
+}
+
+Result<Value> runStride(Call& call) {
+    return allOrOne(call, TRY(stridesOf(call)));
 }
 
 Result<Value> runByteStrides(Call& call) {
@@ -38,53 +47,60 @@ Result<Value> runLength(Call& call) {
     return Value{Scalar(x.shape().front())};
 }
 
+/// Whether x is a tensor that has the same layout in Python.
+bool hasSameLayout(Site& site) {
+    const Tensor* x = site["x"].tensor();
+    return x != nullptr && !x->plan() && !site.writer.survey().isFlipped(*x);
+}
+
+/// The stride of an axis of extent 1 means nothing, and each library has its own.
+bool hasSameStrides(Site& site) {
+    return hasSameLayout(site) &&
+           std::ranges::all_of(site["x"].tensor()->shape(), [](Index extent) { return extent > 1; });
+}
+
+bool isOfTensor(Site& site) {
+    return site["x"].tensor() != nullptr;
+}
+
 }  // namespace
 
-std::vector<Function> askFunctions() {
-    constexpr FunctionGroup kAsk = FunctionGroup::Ask;
-    const std::vector<Parameter> withAxis{{"x"}, {"axis", "None"}};
+std::vector<Function> questionFunctions() {
+    using enum FunctionGroup;
+    // Where the library would return something else, the code holds our value.
+    using python::emitValues;
     return {
-        question("shape", true, "The extents, as a tuple.", "r = zeros(2, 3).shape",
-                 [](const Tensor& x) { return Value::tupleOf(x.shape()); }),
-        question("ndim", true, "The number of axes.", "r = zeros(2, 3).ndim",
-                 [](const Tensor& x) { return Value{Scalar(x.rank())}; }, {"dim"}),
-        question("dtype", true, "The dtype.", "r = arange(3).dtype", [](const Tensor& x) { return Value{x.dtype}; }),
-        question("numel", false, "The number of cells.", "r = zeros(2, 3).numel()",
-                 [](const Tensor& x) { return Value{Scalar(x.count())}; }),
-        question("is_contiguous", false, "Whether it is row-major with no gaps.", "r = zeros(2, 3).T.is_contiguous()",
-                 [](const Tensor& x) { return Value{Scalar(!x.plan() && x.layout.isRowMajor())}; }),
-        question("storage_offset", false, "The address of the first cell.", "r = zeros(2, 3)[1].storage_offset()",
-                 [](const Tensor& x) { return Value{Scalar(x.layout.offset)}; }),
-        {"size",
-         {},
-         kAsk,
-         withAxis,
-         "The extents, or one of them. Without brackets, x.size is the number of cells.",
-         "r = zeros(2, 3).size(1)",
-         [](Call& call) -> Result<Value> { return allOrOne(call, TRY(call.tensor("x")).shape()); }},
-        {"stride",
-         {},
-         kAsk,
-         withAxis,
-         "The strides in elements, or one of them.",
-         "r = zeros(2, 3).T.stride()",
-         [](Call& call) -> Result<Value> { return allOrOne(call, TRY(stridesOf(call))); }},
-        {"strides", {}, kAsk, {{"x"}}, "The strides in bytes.", "r = zeros(2, 3).strides", runByteStrides, {}, true},
-        {"len",
-         {},
-         kAsk,
-         {{"x"}},
-         "The extent of the first axis, or the length of a tuple.",
-         "r = len(zeros(2, 3))",
-         runLength},
-        {"item",
-         {},
-         kAsk,
-         {{"x"}},
-         "The only cell of a tensor, as a plain number.",
-         "r = arange(4).sum().item()",
-         [](Call& call) -> Result<Value> { return Value{TRY(call.number("x"))}; }},
+        Function(Ask, "x.shape", "The extents, as a tuple.", "r = zeros(2, 3).shape",
+                 asking([](const Tensor& x) { return Value::tupleOf(x.shape()); }),
+                 when(isOfTensor, "{x}.shape", emitValues)),
+        Function(Ask, "x.ndim|dim", "The number of axes.", "r = zeros(2, 3).ndim",
+                 asking([](const Tensor& x) { return Value{Scalar(x.rank())}; }),
+                 when(isOfTensor, "{x}.ndim", emitValues)),
+        Function(Ask, "x.dtype", "The dtype.", "r = arange(3).dtype",
+                 asking([](const Tensor& x) { return Value{x.dtype}; }), when(isOfTensor, "{x}.dtype", emitValues)),
+        Function(Ask, "numel(x)", "The number of cells.", "r = zeros(2, 3).numel()",
+                 asking([](const Tensor& x) { return Value{Scalar(x.count())}; }),
+                 when(isOfTensor, {"{x}.size", "{x}.numel()"}, emitValues)),
+        Function(Ask, "is_contiguous(x)", "Whether it is row-major with no gaps.", "r = zeros(2, 3).T.is_contiguous()",
+                 asking([](const Tensor& x) { return Value{Scalar(!x.plan() && x.layout.isRowMajor())}; }),
+                 when(hasSameLayout, {"{x}.flags.c_contiguous", "{x}.is_contiguous()"}, emitValues),
+                 LayoutUse::Question),
+        Function(Ask, "storage_offset(x)", "The address of the first cell.", "r = zeros(2, 3)[1].storage_offset()",
+                 asking([](const Tensor& x) { return Value{Scalar(x.layout.offset)}; }), emitValues),
+        Function(Ask, "size(x, axis=None)",
+                 "The extents, or one of them. Without brackets, x.size is the number of cells.",
+                 "r = zeros(2, 3).size(1)", runSize, when(isOfTensor, "{x}.shape<[{axis}]>", emitValues)),
+        Function(Ask, "stride(x, axis=None)", "The strides in elements, or one of them.", "r = zeros(2, 3).T.stride()",
+                 runStride, {emitValues, when(hasSameStrides, "{x}.stride(<{axis}>)", emitValues)},
+                 LayoutUse::Question),
+        Function(Ask, "x.strides", "The strides in bytes.", "r = zeros(2, 3).strides", runByteStrides,
+                 {when(hasSameStrides, "{x}.strides", emitValues), emitValues}, LayoutUse::Question),
+        Function(Ask, "len(x)", "The extent of the first axis, or the length of a tuple.", "r = len(zeros(2, 3))",
+                 runLength, "len({x})"),
+        Function(
+            Ask, "item(x)", "The only cell of a tensor, as a plain number.", "r = arange(4).sum().item()",
+            [](Call& call) { return call.number("x").map([](const Scalar& cell) { return Value{cell}; }); }, "{x}"),
     };
 }
 
-}  // namespace stridescope::library
+}  // namespace stridescope::table

@@ -5,9 +5,9 @@
 #include "engine/functions/table/table.h"
 #include "engine/ops/copy.h"
 #include "engine/ops/views.h"
-#include "engine/values/plain_values.h"
+#include "engine/python/flips.h"
 
-namespace stridescope::library {
+namespace stridescope::table {
 namespace {
 
 Result<Value> permutedBy(Call& call, const Tensor& x, Result<Permutation> axes) {
@@ -16,13 +16,11 @@ Result<Value> permutedBy(Call& call, const Tensor& x, Result<Permutation> axes) 
     return Value{ops::permute(x, *call.operation().permutation)};
 }
 
-Result<Value> runPermute(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
+Result<Value> runPermute(Call& call, const Tensor& x) {
     return permutedBy(call, x, checkedPermutation(TRY(call.integers("axes")), x.rank()));
 }
 
-Result<Value> runTranspose(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
+Result<Value> runTranspose(Call& call, const Tensor& x) {
     if (call.isNone("axes")) return permutedBy(call, x, ops::reversing(x.rank()));
     const std::vector<Index> axes = TRY(call.integers("axes"));
     if (!call.hasLooseRest() || axes.size() != 2) return permutedBy(call, x, checkedPermutation(axes, x.rank()));
@@ -35,26 +33,14 @@ Result<Value> runTranspose(Call& call) {
     return permutedBy(call, x, swapped);
 }
 
-Result<Value> runSwapAxes(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
+Result<Value> runSwapAxes(Call& call, const Tensor& x) {
     const Index first = TRY(call.integer("axis1"));
     return permutedBy(call, x, ops::swapping(first, TRY(call.integer("axis2")), x.rank()));
 }
 
-Result<Value> runMoveDim(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
+Result<Value> runMoveDim(Call& call, const Tensor& x) {
     const std::vector<Index> sources = TRY(call.integers("source"));
     return permutedBy(call, x, ops::moving(sources, TRY(call.integers("destination")), x.rank()));
-}
-
-Result<Value> runReversed(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
-    return permutedBy(call, x, ops::reversing(x.rank()));
-}
-
-Result<Value> runMatrixTranspose(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
-    return permutedBy(call, x, ops::swapping(-2, -1, x.rank()));
 }
 
 /// The axes that were given or, for None, all whose extent passes the test.
@@ -67,56 +53,48 @@ Result<std::vector<Index>> axesOr(Call& call, const Tensor& x, bool (*takes)(Ind
     return axes;
 }
 
-Result<Value> runFlip(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
+Result<Value> runFlip(Call& call, const Tensor& x) {
     call.note("A view: a flipped axis starts at its last cell and has a negative stride.");
     return valueOf(ops::flip(x, TRY(axesOr(call, x, [](Index) { return true; }))));
 }
 
-Result<Value> runSqueeze(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
+Result<Value> runSqueeze(Call& call, const Tensor& x) {
     call.note("A view: an axis of extent 1 never moves the address, so it can go.");
     return valueOf(ops::squeeze(x, TRY(axesOr(call, x, [](Index extent) { return extent == 1; }))));
 }
 
-Result<Value> runUnsqueeze(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
+Result<Value> runUnsqueeze(Call& call, const Tensor& x) {
     call.note("A view: an axis of extent 1 never moves the address, so it can be added anywhere.");
     return valueOf(ops::unsqueeze(x, TRY(call.integers("axes"))));
 }
 
-Result<Value> runChunk(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
+Result<Value> runChunk(Call& call, const Tensor& x) {
     const Index count = TRY(call.integer("chunks"));
     std::vector<Value> pieces;
     for (Tensor& piece : TRY(ops::chunk(x, count, TRY(call.integer("axis"))))) pieces.push_back({std::move(piece)});
     return Value::tuple(std::move(pieces));
 }
 
-Result<Value> runBroadcastTo(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
-    call.note("A view: a stretched axis has stride 0, so its cells share one address.");
+Result<Value> runBroadcastTo(Call& call, const Tensor& x) {
+    call.note("A view: a broadcast axis has stride 0, so its cells share one address.");
     return valueOf(ops::broadcastTo(x, TRY(call.integers("shape"))));
 }
 
-Result<Value> runDiagonal(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
+Result<Value> runDiagonal(Call& call, const Tensor& x) {
     const Index offset = TRY(call.integer("offset"));
     const Index first = TRY(call.integer("axis1"));
     call.note("A view: the stride of the diagonal is the sum of the two strides.");
     return valueOf(ops::diagonal(x, offset, first, TRY(call.integer("axis2"))));
 }
 
-Result<Value> runUnfold(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
+Result<Value> runUnfold(Call& call, const Tensor& x) {
     const Index axis = TRY(call.integer("axis"));
     const Index size = TRY(call.integer("size"));
     call.note("A view: one axis steps from window to window, and a new one through each.");
     return valueOf(ops::unfold(x, axis, size, TRY(call.integer("step"))));
 }
 
-Result<Value> runAsStrided(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
+Result<Value> runAsStrided(Call& call, const Tensor& x) {
     call.note("A view: strides and offset count elements from the start of the storage.");
     Layout layout{TRY(call.integers("shape"))};
     layout.strides = TRY(call.integers("strides"));
@@ -124,8 +102,7 @@ Result<Value> runAsStrided(Call& call) {
     return valueOf(ops::asStrided(x, std::move(layout)));
 }
 
-Result<Value> runView(Call& call) {
-    const Tensor x = TRY(call.dense("x"));
+Result<Value> runView(Call& call, const Tensor& x) {
     const bool isDtype = call.value("shape").as<DType>() != nullptr || call.value("shape").as<std::string>() != nullptr;
     if (const std::optional<DType> dtype = TRY(call.dtype(isDtype ? "shape" : "dtype"))) {
         call.note(fmt::format("A view: the same bytes, read as {}.", nameOf(*dtype)));
@@ -161,173 +138,194 @@ Result<Value> runNameAxes(Call& call) {
     return Value{std::move(x)};
 }
 
-/// As in NumPy, naming one cell reads it: a later write does not change the result.
-Result<Value> readOrTargeted(Call& call, const Tensor& cell) {
-    if (call.context().isWriteTarget) return Value{cell};
-    call.operation().operands.back() = {call.operation().label, cell};
-    call.note("A copy of one cell, since every axis has an integer index.");
-    return Value{ops::clone(cell)};
+Term permutedTerm(const Writer& writer, const Term& x, const Permutation& axes) {
+    if (axes.size() < 2) return x;
+    return x.method(writer.isTorch() ? "permute" : "transpose", python::looseIntegers({axes.begin(), axes.end()}));
 }
 
-Result<Value> runIndex(Call& call) {
-    const std::vector<ops::Subscript> subscripts = TRY(subscriptsOf(call.value("index")));
-    const bool allIntegers =
-        std::ranges::all_of(subscripts, [](const ops::Subscript& one) { return std::holds_alternative<Index>(one); });
-    const bool isOneCell = allIntegers && std::ssize(subscripts) >= call.value("x").as<Tensor>()->rank();
-    const Tensor view = TRY(ops::index(TRY(isOneCell ? call.tensor("x") : call.dense("x")), subscripts));
-    if (isOneCell) return readOrTargeted(call, view);
-    call.note("A view: an index moves the offset, and a step multiplies the stride.");
-    return Value{view};
+Term emitPermute(Site& site) {
+    return permutedTerm(site.writer, site["x"], *site.operation->permutation);
 }
 
-Result<Value> runFlatIndex(Call& call) {
-    const Tensor x = TRY(call.tensor("x"));
-    const std::vector<ops::Subscript> subscripts = TRY(subscriptsOf(call.value("index")));
-    if (subscripts.size() == 1 && std::holds_alternative<Index>(subscripts.front())) {
-        return readOrTargeted(call, TRY(ops::cellAtFlat(x, std::get<Index>(subscripts.front()))));
+Term emitReversed(Site& site) {
+    return reversedTerm(site.writer, site["x"], site.result().rank());
+}
+
+/// Emits a permutation as a swap, if it moves only two axes.
+Term emitSwap(Site& site) {
+    const Permutation& axes = *site.operation->permutation;
+    std::vector<Index> moved;
+    for (Index axis = 0; axis < std::ssize(axes); ++axis) {
+        if (axes[axis] != axis) moved.push_back(axis);
     }
-    const Result<Tensor> flat = ops::viewAs(x, {x.count()});
-    if (!flat || !call.context().isWriteTarget) {
-        return fail(FailureKind::InvalidArgument,
-                    "x.flat takes one integer here. For a slice of the flat order, use x.flatten()[...].");
+    if (moved.size() != 2) return emitPermute(site);
+    return site["x"].method(site.writer.isTorch() ? "transpose" : "swapaxes", python::looseIntegers(moved));
+}
+
+Term emitTorchFlip(Site& site) {
+    const Tensor& source = *site["x"].tensor();
+    // A flip that moves no cell must not become a copy.
+    if (source.layout == site.result().layout) return site["x"];
+    const Permutation all = identityPermutation(source.rank());
+    return python::torchFlip(
+        site["x"], site.isDefault("axes") ? python::looseIntegers({all.begin(), all.end()}) : site["axes"].loose(),
+        source.dtype);
+}
+
+/// NumPy's `split` takes the number of pieces only if they are equal, and otherwise the places of the cuts.
+Term emitNumPyChunk(Site& site) {
+    const std::vector<Value>& pieces = *site.value.as<Sequence>()->items;
+    const Tensor& first = *pieces.front().as<Tensor>();
+    const Index extent = first.shape()[*checkedAxis(site["axis"].number()->toInteger(), first.rank())];
+    std::vector<Index> cuts;
+    for (Index piece = 1; piece < std::ssize(pieces); ++piece) cuts.push_back(piece * extent);
+    const bool areEqual = first.shape() == pieces.back().as<Tensor>()->shape();
+    site["chunks"] = {areEqual ? std::to_string(pieces.size()) : tupleText(cuts)};
+    return site.format("tuple(np.split({x}, {chunks}<, axis={axis}>))");
+}
+
+Term emitNumPyUnfold(Site& site) {
+    site.writer.require("from numpy.lib.stride_tricks import sliding_window_view");
+    // It does not know this dtype of ml_dtypes.
+    Term windows = site.format(site["x"].dtype() == DType::Float8E5M2
+                                   ? "sliding_window_view({x}.view(np.uint8), {size}, axis={axis}).view({result.dtype})"
+                                   : "sliding_window_view({x}, {size}, axis={axis})");
+    if (site["step"].text == "1") return windows;
+    std::string before;
+    for (int axis = *checkedAxis(site["axis"].number()->toInteger(), site["x"].tensor()->rank()); axis > 0; --axis)
+        before += ":, ";
+    return windows.then(fmt::format("[{}::{}]", before, site["step"].text));
+}
+
+/// Makes any view, and one that can be written to. NumPy's as_strided counts bytes, from the first cell of x.
+Term emitNumPyStrided(Site& site) {
+    Writer& writer = site.writer;
+    writer.require("from numpy.lib.stride_tricks import as_strided");
+    const Tensor& source = *site["x"].tensor();
+    const Tensor& view = site.result();
+    const Index size = sizeOf(view.dtype);
+    // as_strided knows only NumPy's own dtypes.
+    const bool isNarrow = python::isNarrowFloat(view.dtype);
+    Term x = isNarrow ? site["x"].method("view", writer.dtype(size == 1 ? DType::UInt8 : DType::UInt16)) : site["x"];
+    if (const Index shift = view.layout.offset - source.layout.offset; shift != 0) {
+        x = source.layout.isRowMajor() && shift > 0 && shift < source.count()
+                ? x.then(fmt::format("{}[{}:]", source.rank() == 1 ? "" : ".ravel()", shift))
+                : Term{fmt::format("as_strided({}, (2,), ({},))[1:]", x.text, shift * size)};
     }
-    return valueOf(ops::index(*flat, subscripts));
+    Strides bytes = view.layout.strides;
+    for (Index& stride : bytes) stride *= size;
+    const Term strided{fmt::format("as_strided({}, {}, {})", x.text, tupleText(view.shape()), tupleText(bytes))};
+    return isNarrow ? strided.method("view", writer.dtype(view.dtype)) : strided;
+}
+
+/// NumPy makes some views read-only. If their storage is written, as_strided makes them instead.
+bool needsWritableView(Site& site) {
+    return !site.writer.isTorch() && site.writer.survey().isWritten(site.result());
+}
+
+Term emitView(Site& site) {
+    if (site.result().dtype != site["x"].dtype()) return site.format("{x}.view({result.dtype})");
+    const bool hasShape = site["shape"].value.as<Sequence>() != nullptr || site["shape"].number() != nullptr;
+    if (!hasShape) return site.format("{x}.reshape({*result.shape})");
+    const bool hasView = site.writer.isTorch() && !site.writer.survey().isFlipped(site.result());
+    return site.format(hasView ? "{x}.view({*shape})" : "{x}.reshape({*shape})");
+}
+
+/// The entry of a function that gives x another layout. `run` gets x as a dense tensor.
+Function view(std::string_view declaration, std::string_view help, std::string_view example,
+              Result<Value> (*run)(Call&, const Tensor& x), Emitter emitter, LayoutUse layoutUse = LayoutUse::None) {
+    const auto onDense = [run](Call& call) -> Result<Value> { return run(call, TRY(call.dense("x"))); };
+    return {FunctionGroup::View, declaration, help, example, onDense, layoutEmitter(std::move(emitter)), layoutUse};
 }
 
 }  // namespace
 
-std::vector<Function> viewFunctions() {
-    constexpr FunctionGroup kView = FunctionGroup::View;
-    const Parameter x{"x"};
-    const Parameter anyAxes{"axes", "None", true};
-    return {
-        {"permute",
-         {"permute_dims"},
-         kView,
-         {x, {"axes", "()", true}},
-         "Axis k of the result is axis axes[k] of x.",
-         "r = arange(24).reshape(2, 3, 4).permute(2, 0, 1)",
-         runPermute},
-        {"transpose",
-         {},
-         kView,
-         {x, anyAxes},
-         "Two loose integers swap those axes; a tuple permutes; nothing reverses them all.",
-         "r = arange(24).reshape(2, 3, 4).transpose(0, 1)",
-         runTranspose},
-        {"swapaxes",
-         {"swapdims"},
-         kView,
-         {x, {"axis1"}, {"axis2"}},
-         "Swaps two axes.",
-         "r = arange(24).reshape(2, 3, 4).swapaxes(0, 2)",
-         runSwapAxes},
-        {"movedim",
-         {"moveaxis"},
-         kView,
-         {x, {"source"}, {"destination"}},
-         "Moves axes to new places; the others keep their order.",
-         "r = arange(24).reshape(2, 3, 4).movedim(0, -1)",
-         runMoveDim},
-        {"T",
-         {},
-         kView,
-         {x},
-         "Reverses the order of all axes.",
-         "r = arange(6).reshape(2, 3).T",
-         runReversed,
-         {},
-         true},
-        {"mT",
-         {},
-         kView,
-         {x},
-         "Swaps the last two axes.",
-         "r = arange(24).reshape(2, 3, 4).mT",
-         runMatrixTranspose,
-         {},
-         true},
-        {"flip",
-         {},
-         kView,
-         {x, anyAxes},
-         "Reverses the cells along these axes, or along all.",
-         "r = arange(6).reshape(2, 3).flip(1)",
-         runFlip},
-        {"squeeze",
-         {},
-         kView,
-         {x, anyAxes},
-         "Drops these axes of extent 1, or all such axes.",
-         "r = ones(1, 3, 1).squeeze(0)",
-         runSqueeze},
-        {"unsqueeze",
-         {"expand_dims"},
-         kView,
-         {x, {"axes"}},
-         "Adds an axis of extent 1 at this place.",
-         "r = arange(3).unsqueeze(1)",
-         runUnsqueeze},
-        {"chunk",
-         {},
-         kView,
-         {x, {"chunks"}, {"axis", "0"}},
-         "A tuple of views that cut an axis into equal pieces.",
-         "left, r = arange(6).chunk(2)",
-         runChunk},
-        {"broadcast_to",
-         {"expand"},
-         kView,
-         {x, {"shape", "", true}},
-         "Stretches axes of extent 1 with stride 0. -1 keeps an extent.",
-         "r = broadcast_to(arange(3), (2, 3))",
-         runBroadcastTo},
-        {"diagonal",
-         {},
-         kView,
-         {x, {"offset", "0"}, {"axis1", "0"}, {"axis2", "1"}},
-         "The diagonal of two axes, as the last axis.",
-         "r = arange(9).reshape(3, 3).diagonal()",
-         runDiagonal},
-        {"unfold",
-         {},
-         kView,
-         {x, {"axis"}, {"size"}, {"step"}},
-         "Sliding windows along an axis, each as a new last axis.",
-         "r = arange(7).unfold(0, 3, 2)",
-         runUnfold},
-        {"as_strided",
-         {},
-         kView,
-         {x, {"shape"}, {"strides"}, {"offset", "None"}},
-         "Any layout over the storage of x, counted in elements. It may leave the storage.",
-         "r = as_strided(arange(6), (4, 3), (1, 1))",
-         runAsStrided},
-        {"view",
-         {},
-         kView,
-         {x, {"shape", "None", true}, {"dtype", "None"}},
-         "The same cells in another shape, or the same bytes as another dtype. It never copies.",
-         "r = arange(6).view(2, 3)",
-         runView},
-        {"name_axes",
-         {"rename", "refine_names"},
-         kView,
-         {x, {"names", "()", true}},
-         "Names the axes, as in name_axes(x, \"C\", \"H\", \"W\"). Names follow their axes.",
-         R"(r = name_axes(zeros(3, 4, 5), "C", "H", "W"))",
-         runNameAxes},
+Term reversedTerm(const Writer& writer, const Term& x, int rank) {
+    // PyTorch has `.T` for matrices only.
+    return writer.isTorch() && rank != 2 ? permutedTerm(writer, x, ops::reversing(rank)) : x.then(".T");
+}
+
+Emitter layoutEmitter(Emitter emitter) {
+    return [emitter = std::move(emitter)](Site& site) -> std::optional<Term> {
+        Writer& writer = site.writer;
+        const auto* pieces = site.value.as<Sequence>();
+        const Tensor& view = *(pieces != nullptr ? pieces->items->front() : site.value).as<Tensor>();
+        Term& x = site["x"];
+        if (x.tensor() == nullptr) {
+            const Tensor& made = pieces != nullptr ? view : site.operation->operands.front().tensor;
+            x = writer.keptUnderHandle(python::standingFor(writer.asTensor(x, made.dtype), {made}), made);
+        }
+        const Tensor source = *x.tensor();
+        const bool isSameStorage = source.storageId() == view.storageId();
+        // Here a banded tensor is gathered first, so a later write does not show through. One cell is just read.
+        const bool readsCell = pieces == nullptr && view.rank() == 0 && site.operation->kind != OperationKind::View;
+        if (source.plan() && !isSameStorage && !readsCell)
+            x = writer.keptUnderHandle(writer.survey().written.empty() ? x : writer.copy(x), view);
+
+        const bool isFlipped = python::hasNegativeStride(source) || python::hasNegativeStride(view);
+        if (!isFlipped || !writer.survey().hasHandle(view) || !(isSameStorage || source.plan()))
+            return emitter.termAt(site);
+        if (pieces == nullptr) return python::viewFromHandle(writer, view);
+        std::vector<Term> terms;
+        for (const Value& piece : *pieces->items) terms.push_back(python::viewFromHandle(writer, *piece.as<Tensor>()));
+        return python::sequenceTerm(std::move(terms));
     };
 }
 
-const Function& indexFunction() {
-    static const Function kIndex{.name = "index", .parameters = {{"x"}, {"index"}}, .run = runIndex};
-    return kIndex;
+std::vector<Function> viewFunctions() {
+    return {
+        view("permute|permute_dims(x, *axes=())", "Axis k of the result is axis axes[k] of x.",
+             "r = arange(24).reshape(2, 3, 4).permute(2, 0, 1)", runPermute, emitPermute),
+        view("transpose(x, *axes=None)",
+             "Two loose integers swap those axes; a tuple permutes; nothing reverses them all.",
+             "r = arange(24).reshape(2, 3, 4).transpose(0, 1)", runTranspose,
+             when([](Site& site) { return site.isDefault("axes"); }, emitReversed, emitSwap)),
+        view("swapaxes|swapdims(x, axis1, axis2)", "Swaps two axes.", "r = arange(24).reshape(2, 3, 4).swapaxes(0, 2)",
+             runSwapAxes, emitSwap),
+        view("movedim|moveaxis(x, source, destination)", "Moves axes to new places; the others keep their order.",
+             "r = arange(24).reshape(2, 3, 4).movedim(0, -1)", runMoveDim, emitSwap),
+        view(
+            "x.T", "Reverses the order of all axes.", "r = arange(6).reshape(2, 3).T",
+            [](Call& call, const Tensor& x) { return permutedBy(call, x, ops::reversing(x.rank())); }, emitReversed),
+        view(
+            "x.mT", "Swaps the last two axes.", "r = arange(24).reshape(2, 3, 4).mT",
+            [](Call& call, const Tensor& x) { return permutedBy(call, x, ops::swapping(-2, -1, x.rank())); }, "{x}.mT"),
+        view("flip(x, *axes=None)", "Reverses the cells along these axes, or along all.",
+             "r = arange(6).reshape(2, 3).flip(1)", runFlip,
+             when(isOfRank0, "{x}", {"np.flip({x}<, {axes}>)", emitTorchFlip})),
+        view("squeeze(x, *axes=None)", "Drops these axes of extent 1, or all such axes.",
+             "r = ones(1, 3, 1).squeeze(0)", runSqueeze, "{x}.squeeze(<{axes}>)"),
+        view("unsqueeze|expand_dims(x, axes)", "Adds an axis of extent 1 at this place.", "r = arange(3).unsqueeze(1)",
+             runUnsqueeze,
+             {"np.expand_dims({x}, {axes})", when([](Site& site) { return site["axes"].number() != nullptr; },
+                                                  "{x}.unsqueeze({axes})", "{x}.reshape({*result.shape})")}),
+        view("chunk(x, chunks, axis=0)", "A tuple of views that cut an axis into equal pieces.",
+             "left, r = arange(6).chunk(2)", runChunk, {emitNumPyChunk, "{x}.chunk({chunks}<, dim={axis}>)"}),
+        view(
+            "broadcast_to|expand(x, *shape)", "Broadcasts axes of extent 1 with stride 0. -1 keeps an extent.",
+            "r = broadcast_to(arange(3), (2, 3))", runBroadcastTo,
+            when(needsWritableView, emitNumPyStrided, {"np.broadcast_to({x}, {result.shape})", "{x}.expand({*shape})"}),
+            LayoutUse::IfWritten),
+        view("diagonal(x, offset=0, axis1=0, axis2=1)", "The diagonal of two axes, as the last axis.",
+             "r = arange(9).reshape(3, 3).diagonal()", runDiagonal,
+             when(needsWritableView, emitNumPyStrided, "{x}.diagonal(<{offset}<, {axis1}, {axis2}>>)"),
+             LayoutUse::IfWritten),
+        view("unfold(x, axis, size, step)", "Sliding windows along an axis, each as a new last axis.",
+             "r = arange(7).unfold(0, 3, 2)", runUnfold,
+             when(needsWritableView, emitNumPyStrided, {emitNumPyUnfold, "{x}.unfold({axis}, {size}, {step})"}),
+             LayoutUse::IfWritten),
+        view("as_strided(x, shape, strides, offset=None)",
+             "Any layout over the storage of x, counted in elements. It may leave the storage.",
+             "r = as_strided(arange(6), (4, 3), (1, 1))", runAsStrided,
+             {emitNumPyStrided, "{x}.as_strided({result.shape}, {result.strides}<, {offset}>)"},
+             LayoutUse::WholeStorage),
+        view("view(x, *shape=None, dtype=None)",
+             "The same cells in another shape, or the same bytes as another dtype. It never copies.",
+             "r = arange(6).view(2, 3)", runView, emitView, LayoutUse::Always),
+        Function(FunctionGroup::View, "name_axes|rename|refine_names(x, *names=())",
+                 R"(Names the axes, as in name_axes(x, "C", "H", "W"). Names follow their axes.)",
+                 R"(r = name_axes(zeros(3, 4, 5), "C", "H", "W"))", runNameAxes, layoutEmitter("{x}")),
+    };
 }
 
-const Function& flatIndexFunction() {
-    static const Function kFlatIndex{.name = "flat", .parameters = {{"x"}, {"index"}}, .run = runFlatIndex};
-    return kFlatIndex;
-}
-
-}  // namespace stridescope::library
+}  // namespace stridescope::table

@@ -3,8 +3,10 @@
 #include <QRegularExpression>
 
 #include "engine/core/text.h"
+#include "engine/functions/functions.h"
 #include "engine/syntax/line_splitting.h"
 #include "tests/support/command_line.h"
+#include "tests/support/files.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
 
@@ -29,7 +31,7 @@ class PythonCodeTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    void spellsALine_data() {
+    void emitsALine_data() {
         QTest::addColumn<QString>("line");
         QTest::addColumn<QString>("numpy");
         QTest::addColumn<QString>("torch");
@@ -60,14 +62,25 @@ private Q_SLOTS:
         row("with_workers(x, 2)", "x", "x");
         row("bands(x, depth=1)", "x.copy()  # bands change no value", "x.clone()  # bands change no value");
         row("x.stride()", "(4, 1)", "x.stride()");
+        row("18446744073709551617 - 2**64", "1", "1");
         row("1 / 0", "float(\"inf\")", "float(\"inf\")");
         row("x[x > 5] = 0", "x[x > 5] = 0", "x[x > 5] = 0");
         row("x[1:] = x[:-1]", "x[1:] = x[:-1]", "x[1:] = x[:-1].clone()");
         row("x.T += 1", "x.T[...] += 1", "x.T[...] += 1");
+        row("x.diagonal(1)", "x.diagonal(1)", "x.diagonal(1)");
+        row("x.diagonal(axis2=0, axis1=1)", "x.diagonal(0, 1, 0)", "x.diagonal(0, 1, 0)");
+        row("x.reshape(*f.shape, -1)", "x.reshape(f.shape[0], -1)", "x.reshape(f.shape[0], -1)");
+        row("x.flip(x.min())", "np.flip(x, x.min().item())", "x.flip(x.min().item())");
+        row("x.chunk(3, 1)", "tuple(np.split(x, 2, axis=1))", "x.chunk(3, dim=1)");
+        row("chunk([1, 2, 3], 2)", "tuple(np.split(np.array([1, 2, 3], dtype=np.int64), (2,)))",
+            "torch.tensor([1, 2, 3], dtype=torch.int64).chunk(2)");
+        row("x.clamp(max=5)", "np.minimum(x, 5)", "x.clamp(max=5)");
+        row("f[::-5] = 5", "f[::-5] = 5", "f[3:4] = 5");
+        row("f.flat[f > 0] = 5", "f[f > 0] = 5", "f[f > 0] = 5");
         row("x.flat[6] = 9", "x.flat[6] = 9", "x[1, 2] = 9");
     }
 
-    void spellsALine() {
+    void emitsALine() {
         QFETCH(QString, line);
         const QString lines = "x = arange(12).reshape(3, 4)\nf = ones(4)\n" + line;
         QTEST(statementsFor(lines, Library::NumPy, true), "numpy");
@@ -83,7 +96,44 @@ private Q_SLOTS:
                  "f = x_storage.as_strided((5,), (1,), 0).flip(0)  # flip copies, so it is made again");
     }
 
-    void aResultIsRowMajorOnlyWhereALineCanTell() {
+    void anOutdatedFlipIsMadeAgainOnceBeforeItIsRead() {
+        QCOMPARE(statementsFor("x = arange(5)\nf = x[::-1]\nx[0] = 9\nx[1] = 8\ny = f + f\nz = -f", Library::PyTorch)
+                     .section('\n', 3),
+                 "x[0] = 9\n"
+                 "x[1] = 8\n"
+                 "f = x_storage.as_strided((5,), (1,), 0).flip(0)  # flip copies, so it is made again\n"
+                 "y = f + f\n"
+                 "z = -f");
+    }
+
+    void aHelperGivesWayToTheWorksheetsNames() {
+        const PythonCode code = codeFor("x = ones(2)\nsilu = x.silu()\ny = silu.silu()", Library::NumPy);
+        QVERIFY(code.statements.ends_with("silu = silu_(x)\ny = silu_(silu)\n"));
+        QCOMPARE(QString::fromStdString(code.preamble).count("def silu_(x):"), 1);
+    }
+
+    void everyExampleCallsItsFunctionAndIsExported() {
+        const Folder folder;
+        const std::string values = bytesOf<float>({0, 1, 2, 3, 4, 5});
+        folder.write("a.bin", values);
+        folder.write("a.npy", npyFile("<f4", "(2, 3)", values));
+        folder.write("a.npz", zipFile({{"w.npy", folder.read("a.npy")}}));
+        for (const Function& function : functionTable()) {
+            Sheet sheet(splitIntoLines(function.example));
+            sheet.worksheet().folder = folder.path();
+            sheet.evaluate();
+            const LineResult& last = sheet.last();
+            QVERIFY2(last.value && last.names.back() == "r", last.text.c_str());
+            QVERIFY2(std::ranges::count(last.calls, &function, &BoundCall::function) > 0, last.text.c_str());
+            for (const Library library : {Library::NumPy, Library::PyTorch}) {
+                RunControl control;
+                const std::string code = pythonCodeOf(sheet.evaluation(), {library}, control)->statements;
+                QVERIFY2(code.find("Left out") == std::string::npos, code.c_str());
+            }
+        }
+    }
+
+    void aResultIsRowMajorOnlyWhereALineWouldSeeIt() {
         const QString lines = "x = ones(2, 3)\ny = x.T + 1";
         QVERIFY(statementsFor(lines, Library::NumPy).endsWith("y = x.T + 1"));
         QVERIFY(statementsFor(lines + "\ny.view(6)", Library::NumPy).contains("y = np.ascontiguousarray(x.T + 1)"));
@@ -119,7 +169,7 @@ private Q_SLOTS:
         QVERIFY(!text.contains("\nexit") && !text.contains('\r'));
     }
 
-    void smallRandomTensorsAreSpelledOut() {
+    void smallRandomTensorsAreWrittenOut() {
         const std::vector<Scalar> cells = cellsOf(Sheet({"r = rand(2)"}).tensor("r"));
         QCOMPARE(codeFor("r = rand(2)", Library::NumPy).statements,
                  fmt::format("r = np.array([{}, {}], dtype=np.float32)\n", cells[0].text(), cells[1].text()));
