@@ -107,16 +107,6 @@ TraceStep Trace::at(Index step) const {
     return result;
 }
 
-std::vector<LogEntry> Trace::log(Index first, Index count) const {
-    std::vector<LogEntry> entries;
-    for (Index step = first; step < reachable() && step - first < count; ++step) {
-        const TraceStep done = at(step);
-        for (int k = 0; k < std::ssize(done.reads); ++k) entries.push_back({step, k, false, done.reads[k]});
-        if (done.write) entries.push_back({step, static_cast<int>(reads_.size()), true, *done.write});
-    }
-    return entries;
-}
-
 Cell Trace::replayed(const Coordinate& coordinate, Index steps) const {
     steps = std::min(steps, failure_ ? failure_->step : total_);
     if (!before_)

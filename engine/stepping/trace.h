@@ -44,15 +44,6 @@ struct TraceStep {
     std::optional<Access> write;
 };
 
-/// One line of an access log: `Read i`, or `Write i v`.
-struct LogEntry {
-    Index step = 0;
-    /// A position in `Trace::reads`, or their count for the write.
-    int participant = 0;
-    bool isWrite = false;
-    Access access;
-};
-
 /// The steps of an operation's loop nest, in the written order. Nothing is stored: any step is derived in time
 /// proportional to the rank. For a view or a built tensor it is the walk over that tensor, with one read a step.
 class Trace {
@@ -73,7 +64,7 @@ public:
 
     const std::vector<Participant>& reads() const { return reads_; }
     const std::optional<Participant>& written() const { return written_; }
-    /// The reads, then the written one.
+    /// Participants are numbered: the reads, then the written one.
     int participantCount() const { return static_cast<int>(reads_.size()) + (written_ ? 1 : 0); }
     const Participant& participantAt(int participant) const;
     /// For a write line: the written tensor as it was before.
@@ -91,13 +82,10 @@ public:
     /// The address and band of an access, without reading its cell.
     Access placeOf(int participant, const Coordinate& coordinate) const;
 
-    /// The layout that a participant's cursor walks during this step: its own, or that of the leaf. `participant`
-    /// counts as in LogEntry. Its axes are the last ones of `shape()`.
+    /// The layout that a participant's cursor walks during this step: its own, or that of the band.
+    /// Its axes are the last ones of `shape()`.
     Layout walkAt(int participant, Index step) const;
     Cursor cursorAt(int participant, Index step) const;
-
-    /// The accesses of the steps [first, first + count), cut off at `reachable()`.
-    std::vector<LogEntry> log(Index first, Index count) const;
 
     /// Returns a cell of the written tensor once the first `steps` steps are replayed: what they wrote, else what it
     /// held.

@@ -56,7 +56,7 @@ public:
 
     /// The chosen step. It is below `trace()->reachable()`, if the trace has any steps.
     Index step() const { return step_; }
-    /// One access of the step, counted as LogEntry::participant is. Empty for the whole step.
+    /// One access of the step, by its participant in the trace. Empty for the whole step.
     std::optional<int> access() const { return access_; }
     /// Chooses a step and an access, and clamps both to what there is.
     void setStep(Index step, std::optional<int> access = std::nullopt);

@@ -6,6 +6,7 @@
 #include "engine/cache/order_timing.h"
 #include "engine/ops/materialize.h"
 #include "engine/ops/run.h"
+#include "tests/support/access_log.h"
 #include "tests/support/dice.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
@@ -94,7 +95,7 @@ private Q_SLOTS:
             const std::vector<MemoryAccess> accesses = accessesOf(order);
             QCOMPARE(std::ssize(accesses), order.count());
             auto next = accesses.begin();
-            for (const LogEntry& entry : trace.log(0, trace.total())) {
+            for (const LogEntry& entry : accessLogOf(trace, 0, trace.total())) {
                 const Tensor& tensor = trace.participantAt(entry.participant).tensor;
                 if (!trace.participantAt(entry.participant).touchesMemory()) continue;
                 const AddressSpace::Place place = order.space().placeOf(next++->address);

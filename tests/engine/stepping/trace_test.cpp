@@ -1,4 +1,5 @@
 #include "engine/stepping/trace.h"
+#include "tests/support/access_log.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
 
@@ -9,7 +10,7 @@ class TraceTest : public QObject {
 
     static std::string logOf(const Sheet& sheet, Index first, Index count) {
         std::vector<std::string> entries;
-        for (const LogEntry& entry : Trace(sheet.last().operations.back()).log(first, count)) {
+        for (const LogEntry& entry : accessLogOf(Trace(sheet.last().operations.back()), first, count)) {
             const Access& access = entry.access;
             entries.push_back(fmt::format("{}{}{}={}", entry.isWrite ? "W" : "R",
                                           access.band ? fmt::format("{}:", *access.band) : "", access.address,
@@ -69,7 +70,7 @@ private Q_SLOTS:
                     QCOMPARE(trace.replayed(trace.coordinateAt(cell), steps).value,
                              storage[written.layout.addressAt(cell)]);
                 }
-                for (const LogEntry& entry : trace.log(steps, 1)) {
+                for (const LogEntry& entry : accessLogOf(trace, steps, 1)) {
                     if (entry.isWrite) storage[entry.access.address] = *entry.access.cell.value;
                 }
             }
