@@ -176,9 +176,10 @@ std::string runningResultSentence(const Walk& walk, Index position) {
 
     const Tensor& result = *walk.operation().result;
     const Scalar rounded = soFar.as(result.dtype);
-    const std::string sentence = fmt::format(
-        "After the last step, {} is {}{}{}.", indexableLabel(walk.operation().label), quotient, soFar.text(),
-        rounded.text() == soFar.text() ? "" : fmt::format(", or {} as a {}", rounded.text(), nameOf(result.dtype)));
+    const bool isRounded = rounded.text() != soFar.text();
+    const std::string sentence =
+        fmt::format("After the last step, {} is {}{}{}.", indexableLabel(walk.operation().label), quotient,
+                    rounded.text(), isRounded ? fmt::format(", rounded to {}", nameOf(result.dtype)) : "");
     const std::optional<Scalar> stored = valueAtFlat(result, 0).value;
     if (!stored || stored->text() == rounded.text()) return sentence;
     return fmt::format("{} The stored result is {}, since the kernels combine the cells in another order.", sentence,
