@@ -7,12 +7,8 @@
 
 namespace stridescope {
 
-CachePanel::CachePanel(Selection& selection, const char* key, const QString& name) : selection_(selection) {
+CachePanel::CachePanel(Selection& selection, const char* key, const QString& name) : CellWidget(selection, name) {
     setObjectName(key);
-    setAccessibleName(name);
-    setMouseTracking(true);
-    connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
-    connect(&selection, &Selection::pickChanged, this, qOverload<>(&QWidget::update));
 }
 
 void CachePanel::setPicture(CachePicturePtr picture) {
@@ -23,7 +19,7 @@ void CachePanel::setPicture(CachePicturePtr picture) {
 void CachePanel::paintLitCells(QPainter& painter,
                                const std::function<std::optional<QRectF>(std::uint64_t)>& rectOf) const {
     for (const auto& [cell, paint] :
-         {std::pair(selection_.picked(), &paintPickOutline), std::pair(selection_.hovered(), &paintHoverOutline)}) {
+         {std::pair(selection().picked(), &paintPickOutline), std::pair(selection().hovered(), &paintHoverOutline)}) {
         for (const std::uint64_t address : addressesOf(*picture_->order, cell)) {
             if (const std::optional<QRectF> area = rectOf(address)) paint(painter, *area);
         }
@@ -36,15 +32,11 @@ std::optional<CellRef> CachePanel::cellUnder(const QPointF& point) const {
 }
 
 void CachePanel::mouseMoveEvent(QMouseEvent* event) {
-    selection_.hover(cellUnder(event->position()));
+    selection().hover(cellUnder(event->position()));
 }
 
 void CachePanel::mousePressEvent(QMouseEvent* event) {
-    if (const std::optional<CellRef> cell = cellUnder(event->position())) selection_.pick(cell);
-}
-
-void CachePanel::leaveEvent(QEvent* /*event*/) {
-    selection_.hover(std::nullopt);
+    if (const std::optional<CellRef> cell = cellUnder(event->position())) selection().pick(cell);
 }
 
 }  // namespace stridescope

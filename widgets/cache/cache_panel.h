@@ -1,13 +1,12 @@
 #pragma once
 
-#include <QWidget>
-
 #include "widgets/cache/cache_runner.h"
+#include "widgets/common/cell_widget.h"
 
 namespace stridescope {
 
 /// Base of the Cache tab's panels. It holds the picture, and hovers and picks cells through the Selection.
-class CachePanel : public QWidget {
+class CachePanel : public CellWidget {
 public:
     CachePanel(Selection& selection, const char* key, const QString& name);
 
@@ -23,12 +22,10 @@ protected:
 
     void mouseMoveEvent(QMouseEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
-    void leaveEvent(QEvent* event) override;
 
 private:
     std::optional<CellRef> cellUnder(const QPointF& point) const;
 
-    Selection& selection_;
     CachePicturePtr picture_;
 };
 

@@ -10,11 +10,7 @@
 
 namespace stridescope {
 
-Notes::Notes(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
-    setAccessibleName(tr("Notes"));
-    setMouseTracking(true);
-    connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
-    connect(&selection, &Selection::pickChanged, this, qOverload<>(&QWidget::update));
+Notes::Notes(Selection& selection, QWidget* parent) : CellWidget(selection, tr("Notes"), parent) {
     followTheme(this, [this] { invalidate(); });
 }
 
@@ -103,8 +99,8 @@ void Notes::paintEvent(QPaintEvent* event) {
     for (const Placed& item : placed) {
         if (!item.area.intersects(event->rect())) continue;
         const std::optional<CellRef> cell = item.row ? item.row->cell : std::nullopt;
-        if (cell && (cell == selection_.hovered() || cell == selection_.picked())) {
-            painter.setPen(QPen(look.accent, 1, cell == selection_.picked() ? Qt::SolidLine : Qt::DashLine));
+        if (cell && (cell == selection().hovered() || cell == selection().picked())) {
+            painter.setPen(QPen(look.accent, 1, cell == selection().picked() ? Qt::SolidLine : Qt::DashLine));
             painter.drawRoundedRect(item.area.adjusted(0.5, 0.5, -0.5, -0.5), look.px(4), look.px(4));
         }
         painter.setPen(look.ink);
@@ -122,7 +118,7 @@ const NoteRow* Notes::rowAt(const QPointF& point) const {
 void Notes::mouseMoveEvent(QMouseEvent* event) {
     const NoteRow* row = rowAt(event->position());
     setCursor(row && (row->cell || row->onClick) ? Qt::PointingHandCursor : Qt::ArrowCursor);
-    selection_.hover(row ? row->cell : std::nullopt);
+    selection().hover(row ? row->cell : std::nullopt);
 }
 
 void Notes::mousePressEvent(QMouseEvent* event) {
@@ -130,12 +126,8 @@ void Notes::mousePressEvent(QMouseEvent* event) {
     if (!found || event->button() != Qt::LeftButton) return;
     // Either call may replace the sections.
     const NoteRow row = *found;
-    if (row.cell) selection_.pick(row.cell);
+    if (row.cell) selection().pick(row.cell);
     if (row.onClick) row.onClick();
-}
-
-void Notes::leaveEvent(QEvent* /*event*/) {
-    selection_.hover(std::nullopt);
 }
 
 void Notes::contextMenuEvent(QContextMenuEvent* event) {

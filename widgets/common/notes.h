@@ -1,9 +1,8 @@
 #pragma once
 
 #include <QTextLayout>
-#include <QWidget>
 
-#include "widgets/common/selection.h"
+#include "widgets/common/cell_widget.h"
 #include "widgets/common/spans.h"
 
 namespace stridescope {
@@ -30,7 +29,7 @@ struct NoteSection {
 };
 
 /// The Inspector's text: titled sections of rows, wrapped to its width. It is as tall as they need.
-class Notes : public QWidget {
+class Notes : public CellWidget {
 public:
     explicit Notes(Selection& selection, QWidget* parent = nullptr);
 
@@ -51,7 +50,6 @@ protected:
     void paintEvent(QPaintEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
-    void leaveEvent(QEvent* event) override;
     void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:
@@ -67,7 +65,6 @@ private:
     const NoteRow* rowAt(const QPointF& point) const;
     void invalidate();
 
-    Selection& selection_;
     std::vector<NoteSection> sections_;
     mutable std::vector<Placed> placed_;
     mutable int placedWidth_ = -1;

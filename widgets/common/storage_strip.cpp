@@ -25,18 +25,14 @@ constexpr Index kFurthestAddress = kLargestIndex / 4;
 
 }  // namespace
 
-StorageStrip::StorageStrip(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
-    setAccessibleName(tr("Storage"));
-    setMouseTracking(true);
+StorageStrip::StorageStrip(Selection& selection, QWidget* parent) : CellWidget(selection, tr("Storage"), parent) {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-    connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
     connect(&selection, &Selection::valuesArrived, this, qOverload<>(&QWidget::update));
     connect(&selection, &Selection::pickChanged, this, &StorageStrip::followPick);
 }
 
 void StorageStrip::followPick() {
     if (const auto picked = tensor_ ? litCells().picked : std::nullopt) follow(*picked);
-    update();
 }
 
 void StorageStrip::keep(const Tensor* tensor) {
@@ -70,7 +66,7 @@ void StorageStrip::setLeaf(const Tensor& tensor, Leaf leaf) {
 }
 
 LitCells StorageStrip::litCells() const {
-    LitCells lit(selection_, *tensor_);
+    LitCells lit(selection(), *tensor_);
     for (std::optional<Index>* address : {&lit.hovered, &lit.picked}) {
         if (leaf_ && *address) *address = leaf_->localAddressOf(**address);
     }
@@ -284,7 +280,7 @@ void StorageStrip::mousePressEvent(QMouseEvent* event) {
 
 void StorageStrip::mouseMoveEvent(QMouseEvent* event) {
     const QPointF point = event->position();
-    if (!event->buttons().testFlag(Qt::LeftButton)) return selection_.hover(cellAt(point));
+    if (!event->buttons().testFlag(Qt::LeftButton)) return selection().hover(cellAt(point));
     if (scrollTrack().contains(pressedAt_)) {
         const double fraction = std::clamp((point.x() - row().left()) / row().width(), 0.0, 1.0);
         return scrollTo(lowest_ + std::llround(fraction * static_cast<long double>(end_ - lowest_ - countInSight())));
@@ -295,17 +291,13 @@ void StorageStrip::mouseMoveEvent(QMouseEvent* event) {
 
 void StorageStrip::mouseReleaseEvent(QMouseEvent* event) {
     const std::optional<CellRef> cell = cellAt(pressedAt_);
-    if (cell && event->button() == Qt::LeftButton && !isDragging_) selection_.pick(cell);
+    if (cell && event->button() == Qt::LeftButton && !isDragging_) selection().pick(cell);
 }
 
 void StorageStrip::wheelEvent(QWheelEvent* event) {
     constexpr int kTurnPerCell = 30;
     scrollTo(first_ - (event->angleDelta().x() + event->angleDelta().y()) / kTurnPerCell);
-    selection_.hover(cellAt(event->position()));
-}
-
-void StorageStrip::leaveEvent(QEvent* /*event*/) {
-    selection_.hover(std::nullopt);
+    selection().hover(cellAt(event->position()));
 }
 
 }  // namespace stridescope

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <QWidget>
-
 #include "widgets/common/cell_painting.h"
+#include "widgets/common/cell_widget.h"
 
 namespace stridescope {
 
 /// A tensor's storage as one row of cells with their addresses. It shows all of a small one, and of a large one a range
 /// that the mouse wheel, a drag or its scroll bar moves. Hovering and clicking go through the Selection, and a cell
 /// that is picked elsewhere is brought into sight.
-class StorageStrip : public QWidget {
+class StorageStrip : public CellWidget {
 public:
     /// The cell that is being read or written.
     struct Mark {
@@ -68,7 +67,6 @@ protected:
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
-    void leaveEvent(QEvent* event) override;
 
 private:
     void keep(const Tensor* tensor);
@@ -88,7 +86,6 @@ private:
     void paintCacheLines(QPainter& painter) const;
     void paintScrollBar(QPainter& painter) const;
 
-    Selection& selection_;
     std::optional<Tensor> tensor_;
     std::optional<Leaf> leaf_;
     std::function<CellStyle(Index)> styler_;

@@ -23,9 +23,7 @@ constexpr int kLowestMagnifiedRow = 124;
 
 }  // namespace
 
-BroadcastPicture::BroadcastPicture(Selection& selection, QWidget* parent) : PagedGrids(selection, parent) {
-    setAccessibleName(tr("Broadcast"));
-}
+BroadcastPicture::BroadcastPicture(Selection& selection) : PagedGrids(selection, tr("Broadcast")) {}
 
 void BroadcastPicture::display(Broadcast broadcast, BroadcastStage stage) {
     if (!broadcast_ || broadcast_->shape != broadcast.shape) focus_ = Coordinate(broadcast.rank());

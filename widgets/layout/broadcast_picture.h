@@ -8,7 +8,7 @@ namespace stridescope {
 /// Draws one stage of a broadcast: a row for each operand, with its extents lined up by axis and its cells beside them.
 class BroadcastPicture : public PagedGrids {
 public:
-    explicit BroadcastPicture(Selection& selection, QWidget* parent = nullptr);
+    explicit BroadcastPicture(Selection& selection);
 
     /// Shows a stage. The accessible description lists the extents, and the axes that don't match.
     void display(Broadcast broadcast, BroadcastStage stage);

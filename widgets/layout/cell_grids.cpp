@@ -21,8 +21,7 @@ QRectF zoomed(const QRectF& area, double zoom) {
 
 }  // namespace
 
-CellGrids::CellGrids(Selection& selection, QWidget* parent) : PagedGrids(selection, parent) {
-    setAccessibleName(tr("Cells"));
+CellGrids::CellGrids(Selection& selection) : PagedGrids(selection, tr("Cells")) {
     animation_.setStartValue(0.0);
     animation_.setEndValue(1.0);
     animation_.setDuration(kAnimationMilliseconds);

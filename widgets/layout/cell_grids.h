@@ -17,7 +17,7 @@ public:
         bool isCopy = false;
     };
 
-    explicit CellGrids(Selection& selection, QWidget* parent = nullptr);
+    explicit CellGrids(Selection& selection);
 
     void display(Scene scene, bool animates);
 

@@ -61,21 +61,18 @@ Coordinate focusScrolledBy(const FacetGrid& grid, FacetGrid::PageNumber pages) {
     return grid.focusOf({grid.page().down + pages.down, grid.page().across + pages.across});
 }
 
-PagedGrids::PagedGrids(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
-    setMouseTracking(true);
+PagedGrids::PagedGrids(Selection& selection, const QString& name) : CellWidget(selection, name) {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-    connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
-    connect(&selection, &Selection::pickChanged, this, qOverload<>(&QWidget::update));
 }
 
 void PagedGrids::mouseMoveEvent(QMouseEvent* event) {
     if (event->buttons().testFlag(Qt::LeftButton) && dragPageBar(pressedAt_, event->position())) return;
-    selection_.hover(cellAt(event->position()));
+    selection().hover(cellAt(event->position()));
 }
 
 void PagedGrids::mousePressEvent(QMouseEvent* event) {
     pressedAt_ = event->position();
-    if (event->button() == Qt::LeftButton && !dragPageBar(pressedAt_, pressedAt_)) selection_.pick(cellAt(pressedAt_));
+    if (event->button() == Qt::LeftButton && !dragPageBar(pressedAt_, pressedAt_)) selection().pick(cellAt(pressedAt_));
 }
 
 FacetGrid::PageNumber PagedGrids::pagesOf(const QWheelEvent& event) {

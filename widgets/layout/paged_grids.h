@@ -1,9 +1,7 @@
 #pragma once
 
-#include <QWidget>
-
+#include "widgets/common/cell_widget.h"
 #include "widgets/common/facet_grid.h"
-#include "widgets/common/selection.h"
 
 /// Scrolls a grid that does not fit page by page, with the mouse wheel or with bars along its right and lower edge.
 namespace stridescope {
@@ -18,11 +16,10 @@ std::optional<Coordinate> focusDraggedTo(const FacetGrid& grid, const QPointF& f
 Coordinate focusScrolledBy(const FacetGrid& grid, FacetGrid::PageNumber pages);
 
 /// Base of the widgets that show such grids. It hovers and picks their cells, and drags their bars.
-class PagedGrids : public QWidget {
+class PagedGrids : public CellWidget {
 protected:
-    PagedGrids(Selection& selection, QWidget* parent);
+    PagedGrids(Selection& selection, const QString& name);
 
-    Selection& selection() const { return selection_; }
     virtual std::optional<CellRef> cellAt(const QPointF& point) const = 0;
     /// Scrolls for a drag, and returns whether it began on a bar.
     virtual bool dragPageBar(const QPointF& from, const QPointF& to) = 0;
@@ -31,10 +28,8 @@ protected:
 
     void mouseMoveEvent(QMouseEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
-    void leaveEvent(QEvent* /*event*/) override { selection_.hover(std::nullopt); }
 
 private:
-    Selection& selection_;
     QPointF pressedAt_;
     QPoint wheelRest_;
 };

@@ -39,12 +39,8 @@ LaneLayout::Content contentOf(const Moment& moment) {
 
 }  // namespace
 
-OperandGrids::OperandGrids(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
-    setAccessibleName(tr("Operands and result"));
-    setMouseTracking(true);
-    connect(&selection, &Selection::hoverChanged, this, qOverload<>(&QWidget::update));
-    connect(&selection, &Selection::pickChanged, this, qOverload<>(&QWidget::update));
-}
+OperandGrids::OperandGrids(Selection& selection, QWidget* parent)
+    : CellWidget(selection, tr("Operands and result"), parent) {}
 
 void OperandGrids::display(const Moment& moment) {
     if (moment.walk != moment_.walk) content_ = contentOf(moment);
@@ -160,7 +156,7 @@ void OperandGrids::paintBorders(QPainter& painter, const FacetGrid& grid) const 
 
 void OperandGrids::paintCells(QPainter& painter, int participant) const {
     const Tensor& tensor = moment_.tensorOf(participant);
-    const LitCells lit(selection_, tensor);
+    const LitCells lit(selection(), tensor);
     std::vector<std::pair<QRectF, Index>> litCells;
     QRectF current;
     forEachCell(participant, [&](const Coordinate& coordinate, const QRectF& area) {
@@ -213,24 +209,20 @@ void OperandGrids::mouseMoveEvent(QMouseEvent* event) {
                : isCell
                    ? tr("Step %1. Double-click to go there.").arg(qGrouped(moment_.walk->positionOf(*hit->coordinate)))
                    : tr("Show its storage and its cursor (O)"));
-    selection_.hover(isCell ? std::optional(CellRef::at(moment_.tensorOf(hit->participant), *hit->coordinate))
-                            : std::nullopt);
+    selection().hover(isCell ? std::optional(CellRef::at(moment_.tensorOf(hit->participant), *hit->coordinate))
+                             : std::nullopt);
 }
 
 void OperandGrids::mousePressEvent(QMouseEvent* event) {
     const std::optional<Hit> hit = hitAt(event->position());
     if (!hit || event->button() != Qt::LeftButton) return;
     Q_EMIT followRequested(hit->participant);
-    if (hit->coordinate) selection_.pick(CellRef::at(moment_.tensorOf(hit->participant), *hit->coordinate));
+    if (hit->coordinate) selection().pick(CellRef::at(moment_.tensorOf(hit->participant), *hit->coordinate));
 }
 
 void OperandGrids::mouseDoubleClickEvent(QMouseEvent* event) {
     const std::optional<Hit> hit = hitAt(event->position());
     if (hit && hit->coordinate) Q_EMIT positionRequested(moment_.walk->positionOf(*hit->coordinate));
-}
-
-void OperandGrids::leaveEvent(QEvent* /*event*/) {
-    selection_.hover(std::nullopt);
 }
 
 }  // namespace stridescope

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <QWidget>
-
 #include "widgets/common/cell_painting.h"
+#include "widgets/common/cell_widget.h"
 #include "widgets/steps/lane_layout.h"
 #include "widgets/steps/moment.h"
 
 namespace stridescope {
 
 /// Draws the operands and the result as grids of the walked shape. A large grid shows the page that has the cursor.
-class OperandGrids : public QWidget {
+class OperandGrids : public CellWidget {
     Q_OBJECT
 
 public:
@@ -40,7 +39,6 @@ protected:
     void mouseMoveEvent(QMouseEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
-    void leaveEvent(QEvent* event) override;
 
 private:
     struct Hit {
@@ -57,7 +55,6 @@ private:
     void paintCells(QPainter& painter, int participant) const;
     void paintBorders(QPainter& painter, const FacetGrid& grid) const;
 
-    Selection& selection_;
     Moment moment_;
     LaneLayout::Content content_;
     /// In the run order: the cells that share a vector with this step's.

@@ -6,7 +6,7 @@
 
 namespace stridescope {
 
-OriginTree::OriginTree(Selection& selection, QWidget* parent) : Notes(selection, parent), selection_(selection) {
+OriginTree::OriginTree(Selection& selection, QWidget* parent) : Notes(selection, parent) {
     setAccessibleName(tr("Origin"));
     followTheme(this, [this] {
         if (origin_) showTree();
@@ -15,10 +15,10 @@ OriginTree::OriginTree(Selection& selection, QWidget* parent) : Notes(selection,
 
 void OriginTree::follow(const std::optional<Coordinate>& coordinate) {
     constexpr std::size_t kFirstRows = 10;
-    if (coordinate == coordinate_ && selection_.tensor() == tensor_ && selection_.evaluation() == evaluation_) return;
+    if (coordinate == coordinate_ && selection().tensor() == tensor_ && selection().evaluation() == evaluation_) return;
     coordinate_ = coordinate;
-    tensor_ = selection_.tensor();
-    evaluation_ = selection_.evaluation();
+    tensor_ = selection().tensor();
+    evaluation_ = selection().evaluation();
     origin_.reset();
     job_.cancel();
     if (!coordinate || !tensor_ || !checkCoordinate(*coordinate, tensor_->shape())) return setSections({});
@@ -32,8 +32,8 @@ void OriginTree::follow(const std::optional<Coordinate>& coordinate) {
     setSections(stale.empty() ? std::vector<NoteSection>{{tr("Origin"),
                                                           {NoteRow::prose(tr("Following it back…"), theme().muted)}}}
                               : stale);
-    const OriginQuery query{{*evaluation_->positionOf(selection_.lineId()), selection_.operationIndex()},
-                            chosenLabel(selection_).toStdString(),
+    const OriginQuery query{{*evaluation_->positionOf(selection().lineId()), selection().operationIndex()},
+                            chosenLabel(selection()).toStdString(),
                             *tensor_,
                             *coordinate};
     job_.start(
@@ -109,9 +109,9 @@ void OriginTree::open(int index) {
     const std::shared_ptr<const Origin> origin = origin_;
     const EvaluationPtr evaluation = evaluation_;
     const OriginCell& cell = origin->cells[index];
-    selection_.choose(evaluation->lines()[cell.site.line]->id, cell.site.operation);
-    if (const Trace* trace = selection_.trace(); trace && checkCoordinate(cell.walked, trace->shape()))
-        selection_.setStep(trace->stepOf(cell.walked));
+    selection().choose(evaluation->lines()[cell.site.line]->id, cell.site.operation);
+    if (const Trace* trace = selection().trace(); trace && checkCoordinate(cell.walked, trace->shape()))
+        selection().setStep(trace->stepOf(cell.walked));
     Q_EMIT stepChosen();
 }
 

@@ -27,7 +27,6 @@ private:
     std::vector<NoteRow> rowsOf(int index, int indent, const QString& remark);
     void open(int index);
 
-    Selection& selection_;
     EvaluationPtr evaluation_;
     const Tensor* tensor_ = nullptr;
     std::optional<Coordinate> coordinate_;
