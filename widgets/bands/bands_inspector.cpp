@@ -1,8 +1,7 @@
 #include "widgets/bands/bands_inspector.h"
 
-#include <QBoxLayout>
-
 #include "engine/threading/timeline.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
@@ -125,20 +124,8 @@ BandsInspector::BandsInspector(Selection& selection, QWidget* parent)
     : QWidget(parent), runNotes_(new Notes(selection)), indexNotes_(new Notes(selection)) {
     runNotes_->setObjectName("runNotes");
     indexNotes_->setObjectName("indexNotes");
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(runNotes_);
-    column->addWidget(indexNotes_);
-    auto* forms = new QVBoxLayout;
-    forms->addWidget(indexForm_);
-    forms->addWidget(prices_);
-    column->addLayout(forms);
-    column->addStretch(1);
-    followTheme(this, [forms] {
-        forms->setContentsMargins(theme().px(14), 0, theme().px(14), theme().px(10));
-        forms->setSpacing(theme().px(14));
-    });
+    QLayout* forms = withMargins(makeColumn({indexForm_, prices_}), {14, 0, 14, 10}, 14);
+    setLayout(makeColumn({runNotes_, indexNotes_, forms, BoxPart::space()}, 0));
 }
 
 void BandsInspector::setScene(BandScenePtr scene) {

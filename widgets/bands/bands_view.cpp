@@ -1,7 +1,6 @@
 #include "widgets/bands/bands_view.h"
 
 #include <QActionGroup>
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QLabel>
 #include <QLineEdit>
@@ -16,6 +15,7 @@
 #include "widgets/bands/speed_up_pane.h"
 #include "widgets/bands/timeline_plot.h"
 #include "widgets/common/absence_page.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/folding_row.h"
 #include "widgets/common/problem_label.h"
@@ -68,11 +68,7 @@ BandsView::BandsView(Selection& selection) : View(selection, "bands", tr("Bands"
         requestSettings([&](Settings& settings) { settings.schedule.prices = prices; });
     });
 
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(pages_, 1);
-    column->addWidget(transport_);
+    setLayout(makeColumn({{pages_, 1}, transport_}, 0));
 
     transport_->setStepper([this](Index ticks) { return stepBy(ticks); });
     connect(transport_, &TransportBar::moved, this, [this](Index position) {
@@ -144,19 +140,17 @@ QWidget* BandsView::makeFigure() {
     charts_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
 
     auto* figure = new QWidget;
-    auto* column = new QVBoxLayout(figure);
-    column->addLayout(makePlansHeader());
-    column->addWidget(problem);
-    column->addWidget(plans_, 26);
-    column->addWidget(sentence_);
-    column->addStretch(1);
-    column->addWidget(buffers_);
-    column->addStretch(1);
-    column->addWidget(makeRunHeader());
-    column->addWidget(charts_);
-    followTheme(figure, [this, column] {
-        column->setContentsMargins(theme().px(16), theme().px(8), theme().px(16), theme().px(2));
-        column->setSpacing(theme().px(6));
+    QLayout* column = makeColumn({makePlansHeader(),
+                                  problem,
+                                  {plans_, 26},
+                                  sentence_,
+                                  BoxPart::space(),
+                                  buffers_,
+                                  BoxPart::space(),
+                                  makeRunHeader(),
+                                  charts_});
+    figure->setLayout(withMargins(column, {16, 8, 16, 2}, 6));
+    followTheme(figure, [this] {
         // Room for two lines, so that the plans keep still under a drag that changes the sentence.
         sentence_->setMinimumHeight(2 * QFontMetrics(theme().text).lineSpacing() + 2);
         charts_->setMinimumHeight(timeline_->minimumSizeHint().height());
@@ -176,20 +170,12 @@ QLayout* BandsView::makePlansHeader() {
     });
     editBar_ = new QWidget;
     markAsControl(editBar_);
-    auto* edits = new QHBoxLayout(editBar_);
-    edits->setContentsMargins({});
-    edits->addWidget(rowsLabel_ = makeLabel());
-    edits->addWidget(rows_, 1);
-    edits->addWidget(makeButton(split_));
-    edits->addWidget(makeButton(merge_));
-
-    auto* row = new QHBoxLayout;
-    row->addWidget(makeLabel(tr("Plans"), TextRole::Title));
-    row->addStretch(1);
-    row->addWidget(editBar_, 6);
-    row->addWidget(alignButton_ = makeButton(align_));
-    row->addWidget(cutButton_ = makeButton(cut_));
-    return row;
+    rowsLabel_ = makeLabel();
+    editBar_->setLayout(makeRow({rowsLabel_, {rows_, 1}, makeButton(split_), makeButton(merge_)}));
+    alignButton_ = makeButton(align_);
+    cutButton_ = makeButton(cut_);
+    return makeRow(
+        {makeLabel(tr("Plans"), TextRole::Title), BoxPart::space(), {editBar_, 6}, alignButton_, cutButton_});
 }
 
 QWidget* BandsView::makeRunHeader() {

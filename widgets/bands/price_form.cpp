@@ -6,6 +6,7 @@
 #include <QPushButton>
 
 #include "engine/threading/speed_up.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/problem_label.h"
 #include "widgets/common/qt_text.h"
@@ -58,11 +59,7 @@ PriceForm::PriceForm(QWidget* parent)
     defaults->setObjectName("defaultPrices");
     measure_->setObjectName("measurePrices");
     measure_->setToolTip(tr("Times the kernels and the waking of a thread on this machine"));
-    auto* buttons = new QHBoxLayout;
-    buttons->setSpacing(6);
-    buttons->addWidget(measure_);
-    buttons->addWidget(defaults);
-    grid->addLayout(buttons, grid->rowCount(), 0, 1, 3);
+    grid->addLayout(makeRow({measure_, defaults}, 6), grid->rowCount(), 0, 1, 3);
     grid->addWidget(problem_, grid->rowCount(), 0, 1, 3);
     connect(measure_, &QPushButton::clicked, this, &PriceForm::measure);
     connect(defaults, &QPushButton::clicked, this, [this] {

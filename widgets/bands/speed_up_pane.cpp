@@ -1,9 +1,9 @@
 #include "widgets/bands/speed_up_pane.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
 
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/plot.h"
 #include "widgets/common/qt_text.h"
@@ -47,14 +47,8 @@ SpeedUpPane::SpeedUpPane(QWidget* parent)
     plot_->axisRect()->insetLayout()->setInsetAlignment(0, Qt::AlignLeft | Qt::AlignTop);
     plot_->legend->setRowSpacing(-4);
 
-    auto* side = new QVBoxLayout;
-    side->addWidget(summary_, 1);
-    side->addWidget(measure_);
     summary_->setAlignment(Qt::AlignTop);
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins({});
-    row->addWidget(plot_, 7);
-    row->addLayout(side, 3);
+    setLayout(makeRow({{plot_, 7}, {makeColumn({{summary_, 1}, measure_}), 3}}));
     connect(measure_, &QPushButton::clicked, this, &SpeedUpPane::toggleMeasuring);
     followTheme(this, [this] { redraw(); });
 }

@@ -1,7 +1,6 @@
 #include "widgets/cache/cache_view.h"
 
 #include <QActionGroup>
-#include <QBoxLayout>
 #include <QLabel>
 #include <QProgressBar>
 #include <QStackedWidget>
@@ -13,6 +12,7 @@
 #include "widgets/cache/miss_chart.h"
 #include "widgets/cache/set_grid.h"
 #include "widgets/common/absence_page.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
@@ -29,11 +29,7 @@ CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache"
     pages_ = new QStackedWidget;
     pages_->addWidget(makeFigure());
     pages_->addWidget(absence_ = new AbsencePage(selection));
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(pages_, 1);
-    column->addWidget(transport_);
+    setLayout(makeColumn({{pages_, 1}, transport_}, 0));
 
     progressTimer_.setInterval(100);
     connect(&progressTimer_, &QTimer::timeout, this, [this] { progress_->setValue(qRound(100 * runner_.progress())); });
@@ -72,24 +68,13 @@ QWidget* CacheView::makeFigure() {
     strips_ = new CacheStrips(selection());
     sets_ = new SetGrid(selection());
     chart_ = new MissChart;
-    auto* right = new QVBoxLayout;
-    right->addWidget(chart_, 1);
-    right->addLayout(makeWorkRow());
-    setsAndChart_ = new QBoxLayout(QBoxLayout::LeftToRight);
-    setsAndChart_->addWidget(sets_, 9);
-    setsAndChart_->addLayout(right, 11);
+    setsAndChart_ = makeRow({{sets_, 9}, {makeColumn({{chart_, 1}, makeWorkRow()}, 0), 11}});
 
     auto* figure = new QWidget;
-    auto* column = new QVBoxLayout(figure);
-    column->addWidget(form_);
-    column->addWidget(sentence_);
-    column->addWidget(strips_, 5);
-    column->addLayout(setsAndChart_, 6);
-    followTheme(figure, [this, column, right] {
-        column->setContentsMargins(theme().px(16), theme().px(10), theme().px(16), theme().px(6));
-        column->setSpacing(theme().px(5));
+    figure->setLayout(
+        withMargins(makeColumn({form_, sentence_, {strips_, 5}, {setsAndChart_, 6}}), {16, 10, 16, 6}, 5));
+    followTheme(figure, [this] {
         setsAndChart_->setSpacing(theme().px(18));
-        right->setSpacing(0);
         // Two lines whatever it says, so that nothing jumps from step to step.
         sentence_->setFixedHeight(2 * QFontMetrics(theme().text).lineSpacing() + 2);
     });
@@ -101,10 +86,7 @@ QLayout* CacheView::makeWorkRow() {
     progress_->setAccessibleName(tr("Progress of the simulation"));
     progress_->setTextVisible(false);
     markAsControl(progress_);
-    auto* row = new QHBoxLayout;
-    row->setSpacing(6);
-    row->addWidget(progress_, 1);
-    row->addStretch();
+    QLayout* row = makeRow({{progress_, 1}, BoxPart::space(0)}, 6);
     for (QAction* action : {stop_, simulateAll_, copy_, time_}) {
         QToolButton* button = makeButton(action);
         row->addWidget(button);

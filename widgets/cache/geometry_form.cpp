@@ -1,9 +1,9 @@
 #include "widgets/cache/geometry_form.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QLineEdit>
 
+#include "widgets/common/boxes.h"
 #include "widgets/common/folding_row.h"
 #include "widgets/common/problem_label.h"
 #include "widgets/common/qt_text.h"
@@ -49,11 +49,7 @@ GeometryForm::GeometryForm(QWidget* parent)
         row_->addLeading(fields_[k]);
         connect(fields_[k], &QLineEdit::editingFinished, this, &GeometryForm::commit);
     }
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(2);
-    column->addWidget(row_);
-    column->addWidget(problem_);
+    setLayout(makeColumn({row_, problem_}, 2));
     connect(presets_, &QComboBox::activated, this, [this](int preset) {
         setChosen(presetGeometries_[preset]);
         Q_EMIT edited();

@@ -4,6 +4,7 @@
 #include <QLabel>
 
 #include "widgets/cache/cache_notes.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/plot.h"
 #include "widgets/common/qt_text.h"
@@ -40,11 +41,8 @@ MissChart::MissChart(QWidget* parent)
         const QString key = k == 0 ? "written" : "run";
         card.misses->setObjectName(key + "Misses");
         card.time->setObjectName(key + "Time");
-        auto* heading = new QHBoxLayout;
-        heading->setSpacing(8);
-        heading->addWidget(makeLabel(k == 0 ? tr("As written") : tr("As run"), TextRole::Title));
-        heading->addWidget(card.swatch, 1);
-        grid->addLayout(heading, 0, k);
+        QLabel* title = makeLabel(k == 0 ? tr("As written") : tr("As run"), TextRole::Title);
+        grid->addLayout(makeRow({title, {card.swatch, 1}}, 8), 0, k);
         grid->addWidget(card.misses, 1, k);
         grid->addWidget(card.time, 2, k);
         grid->setColumnStretch(k, 1);

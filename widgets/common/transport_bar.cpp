@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <QToolButton>
 
+#include "widgets/common/boxes.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/scrubber.h"
 #include "widgets/common/theme.h"
@@ -14,11 +15,7 @@ namespace stridescope {
 TransportBar::TransportBar(QWidget* parent) : QWidget(parent), scrubber_(new Scrubber) {
     setAccessibleName(tr("Transport"));
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
-    auto* row = new QHBoxLayout(this);
-    row->addLayout(buttons_);
-    row->addWidget(speed_);
-    row->addWidget(scrubber_, 1);
-    row->addWidget(label_);
+    setLayout(withMargins(makeRow({buttons_, speed_, {scrubber_, 1}, label_}), {14, 10, 14, 9}, 5));
     label_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
 
     addControl(tr("First"), "|◀", Qt::Key_Home, [this] { scrubber_->moveTo(0); });
@@ -42,11 +39,7 @@ TransportBar::TransportBar(QWidget* parent) : QWidget(parent), scrubber_(new Scr
     timer_.setInterval(16);
     connect(&timer_, &QTimer::timeout, this, &TransportBar::playFrame);
     connect(scrubber_, &Scrubber::moved, this, &TransportBar::moved);
-    followTheme(this, [this, row] {
-        row->setContentsMargins(theme().px(14), theme().px(10), theme().px(14), theme().px(9));
-        row->setSpacing(theme().px(5));
-        label_->setMinimumWidth(0);
-    });
+    followTheme(this, [this] { label_->setMinimumWidth(0); });
 }
 
 QAction* TransportBar::addControl(const QString& text, const QString& sign, Qt::Key key,

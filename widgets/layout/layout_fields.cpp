@@ -7,6 +7,7 @@
 #include <QToolButton>
 
 #include "engine/layouts/layout_facts.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/problem_label.h"
 #include "widgets/common/qt_text.h"
@@ -77,10 +78,7 @@ LayoutFields::LayoutFields(QWidget* parent) : QWidget(parent), grid_(new QGridLa
     row->addSpacing(10);
     row->addLayout(side);
     row->addStretch();
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->addLayout(row);
-    column->addWidget(reason_);
+    setLayout(makeColumn({row, reason_}));
     followTheme(this, [this] { showValues(); });
 }
 
@@ -94,9 +92,8 @@ IndexSpin* LayoutFields::makeSpin(const QString& key, const QString& name) {
 
 QWidget* LayoutFields::makeButtons() {
     auto* buttons = new QWidget;
-    auto* row = new QHBoxLayout(buttons);
-    row->setContentsMargins({});
-    row->setSpacing(3);
+    QLayout* row = makeRow({}, 3);
+    buttons->setLayout(row);
     const auto add = [row](const QString& text, const QString& name) {
         auto* button = new QToolButton;
         button->setText(text);

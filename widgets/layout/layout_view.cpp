@@ -5,10 +5,10 @@
 #include <QScrollArea>
 #include <QStackedLayout>
 #include <QToolButton>
-#include <QVBoxLayout>
 
 #include "engine/stepping/narration.h"
 #include "widgets/common/absence_page.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
@@ -60,13 +60,8 @@ LayoutView::LayoutView(Selection& selection)
     addPageCommands();
     connectGestures();
 
-    auto* heading = new QHBoxLayout;
-    heading->addWidget(verdict_, 1);
-    heading->addWidget(switch_);
-    auto* column = new QVBoxLayout(figure_);
-    column->addLayout(heading);
-    column->addWidget(reason_);
-    column->addLayout(pictures_, 1);
+    QLayout* column = makeColumn({makeRow({{verdict_, 1}, switch_}), reason_, {pictures_, 1}});
+    figure_->setLayout(column);
     followTheme(this, [this, column] {
         column->setContentsMargins(theme().px(16), theme().px(10), theme().px(16), theme().px(10));
         reason_->setMinimumHeight(2 * QFontMetrics(theme().text).lineSpacing() + 2);
@@ -84,12 +79,10 @@ QWidget* LayoutView::makeButtonRow(const QList<QAction*>& choices) {
     auto* group = new QActionGroup(this);
     auto* buttons = new QWidget;
     markAsControl(buttons);
-    auto* row = new QHBoxLayout(buttons);
-    row->setContentsMargins({});
-    row->setSpacing(2);
+    buttons->setLayout(makeRow({}, 2));
     for (QAction* action : choices) {
         action->setCheckable(true);
-        row->addWidget(makeButton(group->addAction(action)));
+        buttons->layout()->addWidget(makeButton(group->addAction(action)));
     }
     choices.back()->setChecked(true);
     return buttons;
@@ -97,14 +90,7 @@ QWidget* LayoutView::makeButtonRow(const QList<QAction*>& choices) {
 
 QWidget* LayoutView::makeCellsPage() {
     auto* page = new QWidget;
-    auto* column = new QVBoxLayout(page);
-    column->setContentsMargins({});
-    column->setSpacing(4);
-    column->addWidget(grids_, 1);
-    column->addWidget(chips_);
-    column->addWidget(sourceStorage_);
-    column->addWidget(storage_);
-    column->addWidget(fields_);
+    page->setLayout(makeColumn({{grids_, 1}, chips_, sourceStorage_, storage_, fields_}, 4));
     markAsControl(fields_);
     const auto onChips = [this](const std::function<void()>& act) {
         return [this, act] {

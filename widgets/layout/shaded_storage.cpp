@@ -1,8 +1,7 @@
 #include "widgets/layout/shaded_storage.h"
 
-#include <QVBoxLayout>
-
 #include "engine/stepping/narration.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/layout/address_shade.h"
 
@@ -13,11 +12,7 @@ ShadedStorage::ShadedStorage(Selection& selection, QWidget* parent)
       selection_(selection),
       title_(new SpanLine(&Theme::title, Qt::AlignLeft)),
       strip_(new StorageStrip(selection)) {
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(title_);
-    column->addWidget(strip_);
+    setLayout(makeColumn({title_, strip_}, 0));
 }
 
 void ShadedStorage::display(const Operand& operand, bool isCopy) {

@@ -1,15 +1,14 @@
 #include "widgets/steps/seek_bar.h"
 
 #include <QAction>
-#include <QHBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QToolButton>
 
 #include "engine/stepping/step_search.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/common/theme.h"
 
 namespace stridescope {
 
@@ -27,30 +26,18 @@ SeekBar::SeekBar(QWidget* parent)
     report_->setObjectName("answer");
     report_->setWordWrap(true);
 
-    auto* row = new QHBoxLayout;
-    row->addLayout(buttons_);
-    const auto addField = [&](QLineEdit* field, const QString& name, const QString& hint, int stretch) {
-        field->setAccessibleName(name);
-        field->setPlaceholderText(hint);
-        field->setFocusPolicy(Qt::StrongFocus);
-        row->addWidget(field, stretch);
-    };
-    addField(place_, tr("Go to"), tr("Go to 11 or [1, 0]"), 3);
-    addField(condition_, tr("Run until"), tr("Run until > 5, address == 3, failure"), 5);
+    place_->setAccessibleName(tr("Go to"));
+    place_->setPlaceholderText(tr("Go to 11 or [1, 0]"));
     place_->setObjectName("place");
     place_->setToolTip(tr("A step, or a coordinate such as [1, 0, 2] (G)"));
+    condition_->setAccessibleName(tr("Run until"));
+    condition_->setPlaceholderText(tr("Run until > 5, address == 3, failure"));
     condition_->setObjectName("condition");
     condition_->setToolTip(
         plainToolTip(tr("value > 5, nan, inf, max, address >= 100 or failure (U; N searches on).\n"
                         "Values and addresses are those of the marked operand.")));
-    row->addWidget(stopButton_);
-    auto* column = new QVBoxLayout(this);
-    column->addLayout(row);
-    column->addWidget(report_);
-    followTheme(this, [column] {
-        column->setContentsMargins(theme().px(14), 0, theme().px(14), theme().px(8));
-        column->setSpacing(theme().px(5));
-    });
+    QLayout* row = makeRow({buttons_, {place_, 3}, {condition_, 5}, stopButton_});
+    setLayout(withMargins(makeColumn({row, report_}), {14, 0, 14, 8}, 5));
 
     connect(place_, &QLineEdit::returnPressed, this, &SeekBar::goToPlace);
     connect(condition_, &QLineEdit::returnPressed, this, &SeekBar::runUntilCondition);

@@ -5,10 +5,10 @@
 #include <QScrollArea>
 #include <QStackedLayout>
 #include <QToolButton>
-#include <QVBoxLayout>
 
 #include "engine/stepping/narration.h"
 #include "widgets/common/absence_page.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -54,12 +54,7 @@ StepsView::StepsView(Selection& selection)
     scroller->setWidgetResizable(true);
     scroller->setWidget(figure_);
     auto* stepper = new QWidget;
-    auto* column = new QVBoxLayout(stepper);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(scroller, 1);
-    column->addWidget(transport_);
-    column->addWidget(seek_);
+    stepper->setLayout(makeColumn({{scroller, 1}, transport_, seek_}, 0));
     pages_->addWidget(absence_);
     pages_->addWidget(stepper);
 

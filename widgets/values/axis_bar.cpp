@@ -1,12 +1,12 @@
 #include "widgets/values/axis_bar.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
 #include <QScrollBar>
 #include <QStandardItemModel>
 
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
@@ -69,14 +69,8 @@ AxisBar::Controls AxisBar::makeControls(int axis) {
     made.index->setAlignment(Qt::AlignRight);
     made.index->setFixedWidth(QFontMetrics(theme().text).horizontalAdvance(QString::number(extent)) + theme().px(20));
 
-    auto* row = new QHBoxLayout(made.box);
-    row->setContentsMargins({});
-    row->setSpacing(theme().px(5));
-    row->addWidget(label);
-    row->addWidget(makeLabel(QStringLiteral("(%1)").arg(qGrouped(extent)), TextRole::Caption));
-    row->addWidget(made.role);
-    row->addWidget(made.slider, 1);
-    row->addWidget(made.index);
+    QLabel* length = makeLabel(QStringLiteral("(%1)").arg(qGrouped(extent)), TextRole::Caption);
+    made.box->setLayout(makeRow({label, length, made.role, {made.slider, 1}, made.index}, theme().px(5)));
     made.box->show();
 
     connect(made.role, &QComboBox::activated, this, [this, axis](int role) {

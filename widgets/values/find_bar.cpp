@@ -1,13 +1,13 @@
 #include "widgets/values/find_bar.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
 #include <QToolButton>
 
 #include "engine/statistics/cell_search.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -53,8 +53,7 @@ FindBar::FindBar(TensorCanvas& canvas, QWidget* parent)
     message_->setWordWrap(true);
     message_->hide();
 
-    auto* row = new QHBoxLayout;
-    row->addWidget(makeLabel(tr("Find"), TextRole::Title), 1);
+    QLayout* row = makeRow({{makeLabel(tr("Find"), TextRole::Title), 1}});
     const auto offer = [&](const QString& text, const QString& sign, const QKeySequence& keys, Jump jump) {
         auto* action = new QAction(text, this);
         action->setIconText(sign);
@@ -68,14 +67,7 @@ FindBar::FindBar(TensorCanvas& canvas, QWidget* parent)
     offer(tr("Find first"), QStringLiteral("|◀"), Qt::SHIFT | Qt::Key_F, Jump::First);
     offer(tr("Find previous"), QStringLiteral("◀"), Qt::SHIFT | Qt::Key_N, Jump::Previous);
     offer(tr("Find next"), QStringLiteral("▶"), Qt::Key_N, Jump::Next);
-    auto* column = new QVBoxLayout(this);
-    column->addLayout(row);
-    column->addWidget(condition_);
-    column->addWidget(message_);
-    followTheme(this, [column] {
-        column->setContentsMargins(theme().px(14), 0, theme().px(10), theme().px(14));
-        column->setSpacing(theme().px(4));
-    });
+    setLayout(withMargins(makeColumn({row, condition_, message_}), {14, 0, 10, 14}, 4));
 }
 
 void FindBar::showMessage(const QString& text, bool isFailure) {

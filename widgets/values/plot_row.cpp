@@ -1,5 +1,6 @@
 #include "widgets/values/plot_row.h"
 
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/span_line.h"
 
@@ -19,29 +20,23 @@ PlotRow::PlotRow(Selection& selection, TensorCanvas& canvas, QWidget* parent)
             [this](bool isOn) { curve_->setAlong(isOn ? AxisRole::Rows : AxisRole::Columns); });
     connect(curve_, &CurvePlot::subjectChanged, this, [this, subject] { subject->setSpans({{curve_->subject()}}); });
 
-    auto* histogramTitle = new QHBoxLayout;
-    histogramTitle->addWidget(makeLabel(tr("Histogram"), TextRole::Title), 1);
-    histogramTitle->addWidget(makeButton(logarithmicValues_));
-    histogramTitle->addWidget(makeButton(logarithmicCounts));
-    auto* curveTitle = new QHBoxLayout;
-    curveTitle->addWidget(makeLabel(tr("Curve"), TextRole::Title));
-    curveTitle->addWidget(subject, 1);
-    curveTitle->addWidget(makeButton(downColumn));
+    QLayout* histogramTitle = makeRow({{makeLabel(tr("Histogram"), TextRole::Title), 1},
+                                       makeButton(logarithmicValues_),
+                                       makeButton(logarithmicCounts)});
+    QLayout* curveTitle = makeRow({makeLabel(tr("Curve"), TextRole::Title), {subject, 1}, makeButton(downColumn)});
 
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins({});
-    grid->addLayout(histogramTitle, 0, 0);
-    grid->addLayout(curveTitle, 0, 1);
+    grid->addLayout(withMargins(histogramTitle, {}, 5), 0, 0);
+    grid->addLayout(withMargins(curveTitle, {}, 8), 0, 1);
     grid->addWidget(histogram_, 1, 0);
     grid->addWidget(curve_, 1, 1);
     grid->setColumnStretch(0, 1);
     grid->setColumnStretch(1, 1);
     grid->setRowStretch(1, 1);
-    followTheme(this, [=, this] {
+    followTheme(this, [this, grid] {
         grid->setHorizontalSpacing(theme().px(24));
         grid->setVerticalSpacing(0);
-        histogramTitle->setSpacing(theme().px(5));
-        curveTitle->setSpacing(theme().px(8));
         for (Plot* plot : std::initializer_list<Plot*>{histogram_, curve_}) {
             plot->setMinimumHeight(theme().px(78));
             plot->axisRect()->setMinimumMargins({0, theme().px(7), theme().px(8), 0});

@@ -1,7 +1,6 @@
 #include "widgets/values/values_inspector.h"
 
-#include <QBoxLayout>
-
+#include "widgets/common/boxes.h"
 #include "widgets/values/value_notes.h"
 
 namespace stridescope {
@@ -18,14 +17,7 @@ ValuesInspector::ValuesInspector(Selection& selection, TensorCanvas& canvas, QWi
     cell_->setAccessibleName(tr("Cell"));
     line_->setAccessibleName(tr("Tensor"));
     statistics_->setAccessibleName(tr("Statistics"));
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    for (QWidget* part : std::initializer_list<QWidget*>{findBar_, cell_, originTree_, line_, statistics_}) {
-        part->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
-        column->addWidget(part);
-    }
-    column->addStretch(1);
+    setLayout(makeColumn({findBar_, cell_, originTree_, line_, statistics_, BoxPart::space()}, 0));
 }
 
 void ValuesInspector::showLine() {

@@ -1,12 +1,12 @@
 #include "widgets/values/values_view.h"
 
 #include <QActionGroup>
-#include <QBoxLayout>
 #include <QLabel>
 #include <QMenu>
 #include <QToolButton>
 
 #include "engine/ops/node.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/span_line.h"
@@ -45,22 +45,12 @@ ValuesView::ValuesView(Selection& selection)
       inspector_(new ValuesInspector(selection, *canvas_, this)) {
     canvas_->setEditable(true);
     setFocusProxy(canvas_);
-    auto* storageHeader = new QHBoxLayout;
-    storageHeader->addWidget(storageTitle_);
-    storageHeader->addWidget(formula_, 1);
-    auto* column = new QVBoxLayout(this);
-    column->addLayout(makeHeader());
-    column->addWidget(axisBar_);
-    column->addWidget(canvas_, 7);
-    column->addWidget(legend_);
+    QBoxLayout* column = makeColumn({makeHeader(), axisBar_, {canvas_, 7}, legend_});
     column->addSpacing(theme().px(4));
-    column->addLayout(storageHeader);
+    column->addLayout(makeRow({storageTitle_, {formula_, 1}}));
     column->addWidget(strip_);
     column->addWidget(plots_, 2);
-    followTheme(this, [column] {
-        column->setContentsMargins(theme().px(18), theme().px(10), theme().px(16), theme().px(6));
-        column->setSpacing(theme().px(5));
-    });
+    setLayout(withMargins(column, {18, 10, 16, 6}, 5));
     addCommands();
     connectParts();
 }
@@ -71,8 +61,7 @@ QWidget* ValuesView::inspector() {
 
 QLayout* ValuesView::makeHeader() {
     constexpr double kZoomStep = 1.5;
-    auto* header = new QHBoxLayout;
-    header->addWidget(readout_, 1);
+    QLayout* header = makeRow({{readout_, 1}});
     const auto offer = [&](const QString& text, const QString& sign, Qt::Key key, const std::function<void()>& run) {
         QAction* action = addCommand(text, key, run);
         action->setIconText(sign);
