@@ -1,6 +1,5 @@
 #include "widgets/cache/cache_view.h"
 
-#include <QActionGroup>
 #include <QLabel>
 #include <QProgressBar>
 #include <QStackedWidget>
@@ -22,6 +21,7 @@
 namespace stridescope {
 
 CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache")) {
+    form_ = new GeometryForm;
     transport_ = new TransportBar;
     notes_ = new Notes(selection, this);
     notes_->hide();
@@ -45,11 +45,7 @@ CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache"
 void CacheView::addCommands() {
     addActions(transport_->actions());
     transport_->addButton(addCommand(tr("Next miss"), Qt::Key_M, [this] { goToNextMiss(); }));
-    auto* orders = new QActionGroup(this);
-    asWritten_ = orders->addAction(
-        addCommand(tr("As written"), Qt::Key_W, [this] { selection().setOrder(WalkOrder::AsWritten); }));
-    asRun_ = orders->addAction(addCommand(tr("As run"), Qt::Key_E, [this] { selection().setOrder(WalkOrder::AsRun); }));
-    for (QAction* order : orders->actions()) order->setCheckable(true);
+    for (QAction* order : addOrderCommands()) form_->addButton(makeButton(order));
     simulateAll_ = addCommand(tr("Simulate all"), Qt::Key_A, [this] { runner_.simulate(kLargestIndex); });
     time_ = addCommand(tr("Time both"), Qt::Key_T, [this] { runner_.time(); });
     copy_ = addCommand(tr("Copy it"), Qt::Key_C, [this] { requestCopy(); });
@@ -58,10 +54,7 @@ void CacheView::addCommands() {
 }
 
 QWidget* CacheView::makeFigure() {
-    form_ = new GeometryForm;
     markAsControl(form_);
-    form_->addButton(makeButton(asWritten_));
-    form_->addButton(makeButton(asRun_));
     sentence_ = makeLabel();
     sentence_->setObjectName("sentence");
     sentence_->setWordWrap(true);
@@ -125,7 +118,6 @@ void CacheView::refresh(Changes changes) {
 void CacheView::showOperation() {
     isRestored_ = false;
     const bool isAsRun = selection().order() == WalkOrder::AsRun;
-    (isAsRun ? asRun_ : asWritten_)->setChecked(true);
     walk_.reset();
     Status status = fail(FailureKind::InvalidArgument, "An empty tensor has no cell to read or write.");
     if (const Trace* trace = selection().trace(); trace != nullptr && trace->total() > 0) {

@@ -64,8 +64,6 @@ private:
     Job search_;
     QTimer progressTimer_;
 
-    QAction* asWritten_ = nullptr;
-    QAction* asRun_ = nullptr;
     QAction* simulateAll_ = nullptr;
     QAction* stop_ = nullptr;
     QAction* time_ = nullptr;

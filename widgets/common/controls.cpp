@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QDialog>
 #include <QLabel>
+#include <QScrollArea>
 #include <QStyle>
 #include <QToolButton>
 #include <array>
@@ -42,6 +43,15 @@ QToolButton* makeButton(QAction* action, QWidget* parent) {
     button->setAccessibleName(name);
     button->setFocusPolicy(Qt::TabFocus);
     return button;
+}
+
+QScrollArea* makeScroller(QWidget* content) {
+    auto* area = new QScrollArea;
+    area->setFrameShape(QFrame::NoFrame);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setWidgetResizable(true);
+    area->setWidget(content);
+    return area;
 }
 
 QDialogButtonBox* closingButtons(QDialog& dialog, QDialogButtonBox::StandardButtons which) {

@@ -5,6 +5,7 @@
 class QAction;
 class QDialog;
 class QLabel;
+class QScrollArea;
 class QToolButton;
 
 /// Qt's own widgets, styled by the theme. The style sheet sets their font's size, so use a role and not `setFont`.
@@ -21,6 +22,9 @@ QLabel* makeParagraph(const QString& accessibleName, TextRole role = TextRole::P
 
 /// Makes a button that shows the action's icon text, and names its shortcut in the tooltip.
 QToolButton* makeButton(QAction* action, QWidget* parent = nullptr);
+
+/// Makes a frameless area that fills itself with the content, and scrolls it where it does not fit.
+QScrollArea* makeScroller(QWidget* content);
 
 /// Makes a row of buttons that accept or reject the dialog.
 QDialogButtonBox* closingButtons(QDialog& dialog, QDialogButtonBox::StandardButtons which);

@@ -1,6 +1,7 @@
 #include "widgets/common/view.h"
 
 #include <QAction>
+#include <QActionGroup>
 
 #include "widgets/common/theme.h"
 
@@ -25,6 +26,20 @@ View::View(Selection& selection, QString key, QString title)
 
 QAction* View::addCommand(const QString& text, const QKeySequence& shortcut, const std::function<void()>& run) {
     return addAction(text, shortcut, this, run);
+}
+
+QList<QAction*> View::addOrderCommands() {
+    auto* group = new QActionGroup(this);
+    const auto add = [&](const QString& text, Qt::Key key, WalkOrder order) {
+        QAction* action = group->addAction(addCommand(text, key, [this, order] { selection_.setOrder(order); }));
+        action->setCheckable(true);
+        action->setChecked(selection_.order() == order);
+        connect(&selection_, &Selection::orderChanged, action, [this, action, order] {
+            if (selection_.order() == order) action->setChecked(true);
+        });
+        return action;
+    };
+    return {add(tr("As written"), Qt::Key_W, WalkOrder::AsWritten), add(tr("As run"), Qt::Key_E, WalkOrder::AsRun)};
 }
 
 int View::newMergeKey() {

@@ -66,6 +66,9 @@ protected:
     /// view is shown, except where text is typed. The window's own keys have Ctrl or Alt, or are F keys.
     QAction* addCommand(const QString& text, const QKeySequence& shortcut, const std::function<void()>& run);
 
+    /// Adds the commands "As written" and "As run", in that order. They set the Selection's order, and are checked by
+    /// it.
+    QList<QAction*> addOrderCommands();
     /// Returns a key that makes the rewrites of one drag a single undo step.
     static int newMergeKey();
 

@@ -66,13 +66,8 @@ LayoutView::LayoutView(Selection& selection)
         column->setContentsMargins(theme().px(16), theme().px(10), theme().px(16), theme().px(10));
         reason_->setMinimumHeight(2 * QFontMetrics(theme().text).lineSpacing() + 2);
     });
-    auto* scroller = new QScrollArea;
-    scroller->setFrameShape(QFrame::NoFrame);
-    scroller->setFocusPolicy(Qt::NoFocus);
-    scroller->setWidgetResizable(true);
-    scroller->setWidget(figure_);
     pages_->addWidget(absence_);
-    pages_->addWidget(scroller);
+    pages_->addWidget(makeScroller(figure_));
 }
 
 QWidget* LayoutView::makeButtonRow(const QList<QAction*>& choices) {

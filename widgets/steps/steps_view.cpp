@@ -1,6 +1,5 @@
 #include "widgets/steps/steps_view.h"
 
-#include <QActionGroup>
 #include <QMenu>
 #include <QScrollArea>
 #include <QStackedLayout>
@@ -46,15 +45,14 @@ StepsView::StepsView(Selection& selection)
     stepCommands_ = transport_->actions();
     addActions(stepCommands_);
     addSteppingCommands();
-    figure_ = new StepFigure(selection, makeOrderSwitch());
+    const QList<QAction*> orders = addOrderCommands();
+    stepCommands_ += orders;
+    auto* orderSwitch = new QWidget;
+    orderSwitch->setLayout(makeRow({makeButton(orders[0]), makeButton(orders[1])}, 2));
+    figure_ = new StepFigure(selection, orderSwitch);
 
-    auto* scroller = new QScrollArea;
-    scroller->setFrameShape(QFrame::NoFrame);
-    scroller->setFocusPolicy(Qt::NoFocus);
-    scroller->setWidgetResizable(true);
-    scroller->setWidget(figure_);
     auto* stepper = new QWidget;
-    stepper->setLayout(makeColumn({{scroller, 1}, transport_, seek_}, 0));
+    stepper->setLayout(makeColumn({{makeScroller(figure_), 1}, transport_, seek_}, 0));
     pages_->addWidget(absence_);
     pages_->addWidget(stepper);
 
@@ -92,21 +90,6 @@ void StepsView::restoreState(const QJsonObject& state) {
 QAction* StepsView::addStepCommand(const QString& text, const QKeySequence& shortcut,
                                    const std::function<void()>& run) {
     return stepCommands_.emplace_back(addCommand(text, shortcut, run));
-}
-
-QWidget* StepsView::makeOrderSwitch() {
-    asWritten_ = addStepCommand(tr("As written"), Qt::Key_W, [this] { selection().setOrder(WalkOrder::AsWritten); });
-    asRun_ = addStepCommand(tr("As run"), Qt::Key_E, [this] { selection().setOrder(WalkOrder::AsRun); });
-    auto* group = new QActionGroup(this);
-    auto* buttons = new QWidget;
-    auto* row = new QHBoxLayout(buttons);
-    row->setContentsMargins({});
-    row->setSpacing(2);
-    for (QAction* action : {asWritten_, asRun_}) {
-        action->setCheckable(true);
-        row->addWidget(makeButton(group->addAction(action)));
-    }
-    return buttons;
 }
 
 void StepsView::addJump(QMenu& menu, Landmark landmark, const QString& name, Qt::Key key) {
@@ -191,7 +174,6 @@ void StepsView::catchUpRunningResult() {
 void StepsView::rebuildWalk() {
     const Trace* trace = selection().trace();
     const bool isAsRun = selection().order() == WalkOrder::AsRun;
-    (isAsRun ? asRun_ : asWritten_)->setChecked(true);
     moment_ = {};
     runningJob_.cancel();
     permutations_.clear();

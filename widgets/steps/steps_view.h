@@ -36,7 +36,6 @@ protected:
     void refresh(Changes changes) override;
 
 private:
-    QWidget* makeOrderSwitch();
     void addSteppingCommands();
     void addJump(QMenu& menu, Landmark landmark, const QString& name, Qt::Key key);
     /// One that is switched off while there is nothing to step.
@@ -72,8 +71,6 @@ private:
                         if (moment_.walk && isVisible()) showNotes();
                     }};
     StepFigure* figure_ = nullptr;
-    QAction* asWritten_ = nullptr;
-    QAction* asRun_ = nullptr;
     QAction* byAccess_ = nullptr;
     QList<QAction*> stepCommands_;
 };

@@ -10,6 +10,7 @@
 #include "widgets/bands/bands_view.h"
 #include "widgets/cache/cache_view.h"
 #include "widgets/common/absence_page.h"
+#include "widgets/common/controls.h"
 #include "widgets/common/notes.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -22,18 +23,8 @@
 namespace stridescope {
 namespace {
 
-/// Whatever the content asks for, the window can be as small as the screen.
-QScrollArea* scrolling(QWidget* content) {
-    auto* area = new QScrollArea;
-    area->setFrameShape(QFrame::NoFrame);
-    area->setFocusPolicy(Qt::NoFocus);
-    area->setWidgetResizable(true);
-    area->setWidget(content);
-    return area;
-}
-
 QScrollArea* inspectorPage(QWidget* content) {
-    QScrollArea* area = scrolling(content);
+    QScrollArea* area = makeScroller(content);
     content->setAutoFillBackground(false);
     area->viewport()->setAutoFillBackground(false);
     return area;
@@ -64,13 +55,14 @@ ViewTabs::ViewTabs(Selection& selection, QStackedWidget& inspectors)
     tabs_->setDrawBase(false);
     tabs_->setFocusPolicy(Qt::NoFocus);
     pages_->setObjectName("pages");
-    pages_->addWidget(scrolling(cover_));
+    pages_->addWidget(makeScroller(cover_));
     inspectors_.addWidget(inspectorPage(lineNotes_));
     for (View* view : views_) {
         // A click on a view takes the keys from the line editor.
         if (view->focusPolicy() == Qt::NoFocus) view->setFocusPolicy(Qt::ClickFocus);
         tabs_->addTab(view->title());
-        pages_->addWidget(scrolling(view));
+        // Whatever the view asks for, the window can be as small as the screen.
+        pages_->addWidget(makeScroller(view));
         inspectorPages_.push_back(view->inspector() ? inspectors_.addWidget(inspectorPage(view->inspector())) : 0);
         connect(view, &View::viewRequested, this, &ViewTabs::showView);
     }
