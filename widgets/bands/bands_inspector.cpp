@@ -8,15 +8,11 @@
 namespace stridescope {
 namespace {
 
-QString counted(Index count, std::string_view noun) {
-    return qText(countText(count, noun));
-}
-
 NoteSection geometryNotes(const BandScene& scene) {
     const auto [images, channels, height, width] = Geometry::of(scene.run().trace().shape());
     return {QObject::tr("Geometry"),
-            {NoteRow::prose(counted(images, "image") + " × " + counted(channels, "channel")),
-             NoteRow::prose(QObject::tr("%1 × %2 wide").arg(counted(height, "row"), qGrouped(width)))}};
+            {NoteRow::prose(qCount(images, "image") + " × " + qCount(channels, "channel")),
+             NoteRow::prose(QObject::tr("%1 × %2 wide").arg(qCount(height, "row"), qGrouped(width)))}};
 }
 
 NoteSection scheduleNotes(const Schedule& schedule, const QString& title) {
@@ -35,31 +31,27 @@ NoteSection partitionNotes(const RunRecord& record) {
     const QString pieces =
         loop.isTiled()
             ? QObject::tr("%1 of up to %2 × %3 cells")
-                  .arg(counted(loop.tileCount(), "tile"), qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()))
-            : QObject::tr("%1 of up to %2")
-                  .arg(counted(loop.tileCount(), "block"), counted(loop.tileColumns(), "cell"));
-    return {QObject::tr("Partition, as it ran"),
-            {NoteRow::prose(pieces),
-             NoteRow::prose(
-                 QObject::tr("%1 on %2")
-                     .arg(counted(record.partition.chunks, "chunk"), counted(record.timeline.workers, "thread"))),
-             NoteRow::prose(QObject::tr("A dense run skips the five tests. It gets as many chunks as pay off."),
-                            theme().muted)}};
+                  .arg(qCount(loop.tileCount(), "tile"), qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()))
+            : QObject::tr("%1 of up to %2").arg(qCount(loop.tileCount(), "block"), qCount(loop.tileColumns(), "cell"));
+    return {
+        QObject::tr("Partition, as it ran"),
+        {NoteRow::prose(pieces),
+         NoteRow::prose(QObject::tr("%1 on %2")
+                            .arg(qCount(record.partition.chunks, "chunk"), qCount(record.timeline.workers, "thread"))),
+         NoteRow::prose(QObject::tr("A dense run skips the five tests. It gets as many chunks as pay off."),
+                        theme().muted)}};
 }
 
 NoteSection balanceNotes(const BandScene& scene, const Timeline& timeline, const QString& title) {
     const Balance balance = Balance::of(timeline);
-    NoteSection section{title,
-                        {NoteRow::prose(QObject::tr("Busy %1% of the run, idle %2")
-                                            .arg(qRound(100 * balance.busyShare()))
-                                            .arg(qText(durationText(balance.idleNs))))}};
+    NoteSection section{title};
+    section.say(QObject::tr("Busy %1% of the run, idle %2")
+                    .arg(qRound(100 * balance.busyShare()))
+                    .arg(qText(durationText(balance.idleNs))));
     if (timeline.workers == 1) return section;
-    section.rows.push_back(
-        NoteRow::prose(QObject::tr("Busiest thread %1% over the mean").arg(qRound(100 * balance.imbalance))));
-    if (balance.unusedThreads > 0) {
-        section.rows.push_back(NoteRow::prose(
-            QObject::tr("%1 without a %2").arg(counted(balance.unusedThreads, "thread"), scene.taskName())));
-    }
+    section.say(QObject::tr("Busiest thread %1% over the mean").arg(qRound(100 * balance.imbalance)));
+    if (balance.unusedThreads > 0)
+        section.say(QObject::tr("%1 without a %2").arg(qCount(balance.unusedThreads, "thread"), scene.taskName()));
     return section;
 }
 
@@ -79,12 +71,12 @@ std::vector<NoteSection> runNotesOf(const BandScene& scene, int predictedWorkers
         const Schedule schedule = run.scheduleFor(predictedWorkers, scene.settings().schedule);
         const QString title =
             schedule.isParallel() ? QObject::tr("%1 would share it") : QObject::tr("%1 would not share it");
-        sections.push_back(scheduleNotes(schedule, title.arg(counted(predictedWorkers, "worker"))));
+        sections.push_back(scheduleNotes(schedule, title.arg(qCount(predictedWorkers, "worker"))));
     }
     if (run.workers() != scene.settings().effectiveWorkers()) {
-        sections.back().rows.push_back(NoteRow::prose(
-            QObject::tr("Its %1 come from with_workers, not from the setting.").arg(counted(run.workers(), "worker")),
-            theme().muted));
+        sections.back().say(
+            QObject::tr("Its %1 come from with_workers, not from the setting.").arg(qCount(run.workers(), "worker")),
+            theme().muted);
     }
     if (record != nullptr) sections.push_back(balanceNotes(scene, record->timeline, QObject::tr("Balance, measured")));
     const Timeline predicted = run.predicted(predictedWorkers, scene.settings().schedule);

@@ -148,7 +148,7 @@ void BufferStrip::paintLeaf(QPainter& painter, int leaf, const QRectF& area) con
         if (hasCells) return;
         paintFirstFitting(painter, part,
                           channels > 1 ? QStringList{tr("channel %1").arg(channel), tr("c%1").arg(channel)}
-                                       : QStringList{qText(countText(count, "cell"))});
+                                       : QStringList{qCount(count, "cell")});
     });
     painter.setFont(look.caption);
     painter.setPen(look.muted);

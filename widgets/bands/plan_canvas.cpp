@@ -17,9 +17,9 @@ QStringList operandCaptions(const BandPlanPtr& plan) {
 }
 
 QStringList resultCaptions(const BandRun& run) {
-    const QString tasks = qText(countText(run.plan().leafCount(), run.taskName()));
+    const QString tasks = qCount(run.plan().leafCount(), run.taskName());
     if (run.kind() != BandRun::Kind::Partitioned) {
-        const QString channels = qText(countText(run.plan().geometry().channels, "channel"));
+        const QString channels = qCount(run.plan().geometry().channels, "channel");
         return {QObject::tr("%1 of %2").arg(tasks, channels), tasks};
     }
     const LoopPlan& loop = run.record()->loop;

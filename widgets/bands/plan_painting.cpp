@@ -53,7 +53,7 @@ void paintGroup(QPainter& painter, const QRectF& area, const ShownBranch& group,
         painter.fillRect(stripe, look.tint(look.band(leaf++), 0.6));
     }
     painter.setPen(look.ink);
-    const QString count = qText(countText(group.leafCount, leafLook.taskName));
+    const QString count = qCount(group.leafCount, leafLook.taskName);
     paintFirstFitting(painter, area.adjusted(look.px(8), 0, 0, 0), {count, qGrouped(group.leafCount)});
 }
 

@@ -125,8 +125,7 @@ void TimelineLanes::drawHeading(QPainter& painter, std::size_t k) const {
     const QRectF area = blockRect(k);
     const QRectF line(0, area.top() - theme().px(20), area.right(), theme().px(18));
     QString summary =
-        QObject::tr("%1 on %2")
-            .arg(block.timeText(block.timeline.totalNs), qText(countText(block.timeline.workers, "thread")));
+        QObject::tr("%1 on %2").arg(block.timeText(block.timeline.totalNs), qCount(block.timeline.workers, "thread"));
     if (block.timeline.workers > 1) {
         summary += QObject::tr(" · idle %1% · imbalance %2%")
                        .arg(100 - qRound(100 * block.balance.busyShare()))
@@ -180,7 +179,7 @@ void TimelineLanes::drawBar(QPainter& painter, const QRectF& bar, int task, bool
     painter.setBrush(look.tint(colour, isMeasured ? 0.42 : 0.14));
     painter.drawRoundedRect(bar.adjusted(0.5, 0, -0.5, 0), 3, 3);
     const QString name = scene_->taskName(task);
-    const QString size = qText(countText(scene_->plan().leaves()[task].rows, scene_->rowName()));
+    const QString size = qCount(scene_->plan().leaves()[task].rows, scene_->rowName());
     painter.setPen(look.ink);
     drawLaneLabel(painter, bar, {name + " · " + size, name, qGrouped(task)});
 }

@@ -48,15 +48,14 @@ NoteSection countNotes(const CacheMoment& moment) {
     NoteSection section{
         moment.since == 0 ? QObject::tr("So far") : QObject::tr("Since step %1").arg(qGrouped(moment.since)),
         {NoteRow::prose(qText(countText(counts.accesses, "access", "accesses"))),
-         {{outcomeSign(true), {' ' + qText(countText(counts.hits(), "hit"))}}},
+         {{outcomeSign(true), {' ' + qCount(counts.hits(), "hit")}}},
          {{outcomeSign(false),
            {QObject::tr(" %1 (%2)")
                 .arg(qText(countText(counts.misses, "miss", "misses")), percentText(counts.missRate()))}}},
-         NoteRow::prose(qText(countText(counts.evictions, "eviction")))}};
+         NoteRow::prose(qCount(counts.evictions, "eviction"))}};
     if (moment.since > 0) {
-        section.rows.push_back(NoteRow::prose(
-            QObject::tr("The simulation has not come this far, so the cache was started empty at that step."),
-            theme().muted));
+        section.say(QObject::tr("The simulation has not come this far, so the cache was started empty at that step."),
+                    theme().muted);
     }
     return section;
 }
@@ -67,41 +66,39 @@ NoteSection totalNotes(const CacheRunner& runner, WalkOrder which) {
     if (run == nullptr || (which == WalkOrder::AsRun && order.pass() == nullptr)) return {};
     NoteSection section{which == WalkOrder::AsRun ? QObject::tr("Misses as run") : QObject::tr("Misses as written")};
     if (run->steps() < order.steps())
-        section.rows.push_back(
-            NoteRow::prose(QObject::tr("In the first %1 steps").arg(qGrouped(run->steps())), theme().muted));
+        section.say(QObject::tr("In the first %1 steps").arg(qGrouped(run->steps())), theme().muted);
     for (std::size_t k = 0; k < std::min(order.streams().size(), 2 * kMaxListedAccesses); ++k) {
         const AccessOrder::Stream& stream = order.streams()[k];
         const double share = static_cast<double>(run->missesByStream[k]) / std::max<Index>(run->steps(), 1);
-        section.rows.push_back(
-            NoteRow::prose((stream.isWrite ? QObject::tr("writing %1: %2 (%3)") : QObject::tr("reading %1: %2 (%3)"))
-                               .arg(shortLabelOf(stream), qGrouped(run->missesByStream[k]), percentText(share))));
+        section.say((stream.isWrite ? QObject::tr("writing %1: %2 (%3)") : QObject::tr("reading %1: %2 (%3)"))
+                        .arg(shortLabelOf(stream), qGrouped(run->missesByStream[k]), percentText(share)));
     }
     return section;
 }
 
 NoteSection runOrderNotes(const AccessOrder& order) {
     NoteSection section{QObject::tr("The run order")};
-    const auto say = [&](const QString& text) { section.rows.push_back(NoteRow::prose(text)); };
     const Pass* pass = order.pass();
     if (pass == nullptr) {
-        say(
+        section.say(
             QObject::tr("No kernel walks this, so both orders are the same. A copy of it, or arithmetic on it, has a "
                         "run order of its own."));
         return section;
     }
     const LoopPlan loop = pass->loop(pass->plan ? std::optional(0) : std::nullopt);
-    say(loop.isTiled() ? QObject::tr("It goes in tiles of %1 × %2 cells, so that both sides use whole lines.")
-                             .arg(qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()))
-                       : QObject::tr("It needs no tiles, and goes in blocks of up to %1.")
-                             .arg(qText(countText(loop.blockSize(), "cell"))));
+    section.say(
+        loop.isTiled()
+            ? QObject::tr("It goes in tiles of %1 × %2 cells, so that both sides use whole lines.")
+                  .arg(qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()))
+            : QObject::tr("It needs no tiles, and goes in blocks of up to %1.").arg(qCount(loop.blockSize(), "cell")));
     if (!pass->fused.empty()) {
-        say(QObject::tr("It also does %1, fused. The written order has only the outermost.")
-                .arg(qText(countText(std::ssize(pass->fused), "inner operation"))));
+        section.say(QObject::tr("It also does %1, fused. The written order has only the outermost.")
+                        .arg(qCount(std::ssize(pass->fused), "inner operation")));
     }
     if (std::ranges::any_of(order.space().regions(), &AddressSpace::Region::isAlignedCopy))
-        say(QObject::tr("Aligning the operands is a pass of its own, and counts in neither order."));
+        section.say(QObject::tr("Aligning the operands is a pass of its own, and counts in neither order."));
     if (pass->writing == Writing::Streamed)
-        say(QObject::tr("The CPU writes this result past its cache; in the model, writes allocate."));
+        section.say(QObject::tr("The CPU writes this result past its cache; in the model, writes allocate."));
     return section;
 }
 

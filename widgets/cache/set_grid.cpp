@@ -155,7 +155,7 @@ void SetGrid::paintHeadings(QPainter& painter, const Page& shown) const {
         if (every > 1) painter.drawText(area, Qt::AlignVCenter, qGrouped(set));
         if (every == 1) paintFirstFitting(painter, area, {tr("set %1").arg(qGrouped(set)), qGrouped(set)});
     }
-    const QString ways = shown.ways == geometry.ways ? qText(countText(geometry.ways, "way"))
+    const QString ways = shown.ways == geometry.ways ? qCount(geometry.ways, "way")
                                                      : tr("%1 of %2 ways").arg(shown.ways).arg(geometry.ways);
     paintFirstFitting(
         painter, QRectF(0, shown.area.bottom(), width(), look.px(18)),

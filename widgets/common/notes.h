@@ -26,6 +26,9 @@ struct NoteRow {
 struct NoteSection {
     QString title;
     std::vector<NoteRow> rows;
+
+    /// Adds a row of prose.
+    void say(const QString& text, const QColor& colour = {}) { rows.push_back(NoteRow::prose(text, colour)); }
 };
 
 /// The Inspector's text: titled sections of rows, wrapped to its width. It is as tall as they need.

@@ -19,6 +19,11 @@ inline QString qGrouped(Index value) {
     return qText(groupedText(value));
 }
 
+/// "1 cell", "1,024 cells"
+inline QString qCount(Index count, std::string_view noun) {
+    return qText(countText(count, noun));
+}
+
 /// "(2, 3)"
 inline QString qTuple(std::span<const Index> values) {
     return qText(tupleText(values));

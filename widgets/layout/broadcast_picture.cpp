@@ -231,9 +231,9 @@ void BroadcastPicture::paintCounts(QPainter& painter, int row) const {
     if (!count) return;
     painter.setFont(look.text);
     painter.setPen(look.muted);
-    painter.drawText(area, Qt::AlignVCenter | Qt::TextWordWrap,
-                     tr("shape %1\n%2 seen\n%3 of its own")
-                         .arg(qTuple(shape), qText(countText(*count, "cell")), qGrouped(tensor.count())));
+    painter.drawText(
+        area, Qt::AlignVCenter | Qt::TextWordWrap,
+        tr("shape %1\n%2 seen\n%3 of its own").arg(qTuple(shape), qCount(*count, "cell"), qGrouped(tensor.count())));
 }
 
 void BroadcastPicture::paintEvent(QPaintEvent* /*event*/) {

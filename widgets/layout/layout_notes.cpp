@@ -27,7 +27,7 @@ NoteSection numbersOf(const Operand& subject) {
     add(QObject::tr("strides"), tupleSpans(tensor.layout.strides, tensor.axes));
     add(QObject::tr("in bytes"), tupleSpans(bytes, tensor.axes));
     add(QObject::tr("offset"), {{qText(signedText(tensor.layout.offset))}});
-    for (const std::string& fact : layoutFacts(tensor)) section.rows.push_back(NoteRow::prose(qText(fact)));
+    for (const std::string& fact : layoutFacts(tensor)) section.say(qText(fact));
     return section;
 }
 
@@ -43,10 +43,9 @@ NoteSection mergeNotes(const Operand& operand) {
                                               axis(pair.inner),
                                               {": " + qText(pair.equation)}}));
     }
-    if (!section.rows.empty()) {
-        section.rows.push_back(NoteRow::prose(
-            QObject::tr("Two axes merge if the outer stride is the inner extent × the inner stride."), theme().muted));
-    }
+    if (!section.rows.empty())
+        section.say(QObject::tr("Two axes merge if the outer stride is the inner extent × the inner stride."),
+                    theme().muted);
     return section;
 }
 
@@ -56,7 +55,7 @@ NoteSection sharerNotes(Selection& selection, const Tensor& tensor) {
         const Tensor* other = line->tensor();
         if (line->kind != LineKind::Binding || other == nullptr || other->storageId() != tensor.storageId()) continue;
         if (std::ssize(section.rows) == kMaxSharers) {
-            section.rows.push_back(NoteRow::prose(QObject::tr("and more"), theme().muted));
+            section.say(QObject::tr("and more"), theme().muted);
             break;
         }
         NoteRow& row = section.rows.emplace_back(NoteRow::code(Spans{{qText(line->names.front()) + u' ', {}, true}} +

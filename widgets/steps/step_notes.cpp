@@ -75,27 +75,27 @@ NoteSection loopNotes(const Moment& moment) {
         return numbers.join(", ");
     };
     NoteSection section{run.pass().plan ? QObject::tr("Loops of this band") : QObject::tr("Loops")};
-    const auto say = [&](const QString& text) { section.rows.push_back(NoteRow::prose(text)); };
     std::vector<int> dropped = identityPermutation(static_cast<int>(shape.size()));
     std::erase_if(dropped, [&](int axis) { return shape[axis] != 1; });
-    if (!dropped.empty()) say(QObject::tr("Dropped, for extent 1: axis %1").arg(listed(dropped)));
+    if (!dropped.empty()) section.say(QObject::tr("Dropped, for extent 1: axis %1").arg(listed(dropped)));
     if (!std::ranges::is_sorted(loop.sourceOrder()))
-        say(QObject::tr("Sorted: axes %1").arg(listed(loop.sourceOrder())));
+        section.say(QObject::tr("Sorted: axes %1").arg(listed(loop.sourceOrder())));
     for (int place = 0; place < std::ssize(loop.axes()); ++place) {
         const LoopAxis& axis = loop.axes()[place];
         const QString sources = axis.sources.size() > 1 ? QObject::tr("axes %1 merged") : QObject::tr("axis %1");
-        say(QObject::tr("%1: %2, %3 long")
-                .arg(loopRoleOf(loop, place), sources.arg(listed(axis.sources)), qGrouped(axis.extent)));
+        section.say(QObject::tr("%1: %2, %3 long")
+                        .arg(loopRoleOf(loop, place), sources.arg(listed(axis.sources)), qGrouped(axis.extent)));
     }
-    if (run.pass().keepsWrittenOrder) say(QObject::tr("It keeps the written order, which decides its result."));
-    const QString tiles = qText(countText(loop.tileCount(), "tile"));
-    say(loop.isTiled()
+    if (run.pass().keepsWrittenOrder) section.say(QObject::tr("It keeps the written order, which decides its result."));
+    const QString tiles = qCount(loop.tileCount(), "tile");
+    section.say(
+        loop.isTiled()
             ? QObject::tr("%1 of %2 × %3 cells").arg(tiles, qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()))
-            : QObject::tr("%1 of %2 in a row").arg(tiles, qText(countText(loop.tileColumns(), "cell"))));
-    say(QObject::tr("Blocks of up to %1").arg(qText(countText(loop.blockSize(), "cell"))));
-    say(QObject::tr("A vector of %1 holds %2 × %3")
-            .arg(qText(kernels::targetName()), QString::number(run.lanes()), qText(nameOf(run.laneType()))));
-    if (run.pass().writing == Writing::Streamed) say(QObject::tr("The result is streamed past the cache."));
+            : QObject::tr("%1 of %2 in a row").arg(tiles, qCount(loop.tileColumns(), "cell")));
+    section.say(QObject::tr("Blocks of up to %1").arg(qCount(loop.blockSize(), "cell")));
+    section.say(QObject::tr("A vector of %1 holds %2 × %3")
+                    .arg(qText(kernels::targetName()), QString::number(run.lanes()), qText(nameOf(run.laneType()))));
+    if (run.pass().writing == Writing::Streamed) section.say(QObject::tr("The result is streamed past the cache."));
     return section;
 }
 
@@ -104,16 +104,15 @@ NoteSection loopNotes(const Moment& moment) {
 NoteSection runningResultNotes(const Moment& moment) {
     const Formula& formula = moment.trace().formula();
     NoteSection section{QObject::tr("Running result")};
-    const auto say = [&](const QString& text) { section.rows.push_back(NoteRow::prose(text)); };
-    say(QObject::tr("Every loop is reduced: its write stride is 0, so each step meets the same %1.")
-            .arg(qText(nameOf(formula.operandType))));
+    section.say(QObject::tr("Every loop is reduced: its write stride is 0, so each step meets the same %1.")
+                    .arg(qText(nameOf(formula.operandType))));
     if (moment.walk->run()) {
-        say(
+        section.say(
             QObject::tr("The kernels keep one for each lane and chunk, and combine them at the end. This one takes the "
                         "same cells in the same order, one at a time."));
     }
     if (const std::string sentence = runningResultSentence(*moment.walk, moment.position); !sentence.empty())
-        say(qText(sentence));
+        section.say(qText(sentence));
     return section;
 }
 
@@ -151,10 +150,9 @@ NoteSection broadcastNotes(const Walk& walk) {
         if (!trace.plan()) addTable(QObject::tr("strides"), [&](int row) { return right[row]; });
     }
     if (trace.plan()) {
-        section.rows.push_back(
-            NoteRow::prose(QObject::tr("Walked band by band, through %1. Addresses are local: band:index.")
-                               .arg(qText(countText(trace.plan()->leafCount(), "band"))),
-                           theme().muted));
+        section.say(QObject::tr("Walked band by band, through %1. Addresses are local: band:index.")
+                        .arg(qCount(trace.plan()->leafCount(), "band")),
+                    theme().muted);
     }
     return section;
 }
@@ -233,9 +231,9 @@ std::vector<NoteSection> runNotes(const Moment& moment, const Evaluation& evalua
         program.rows.push_back(
             NoteRow::code(pass.inputs.empty() ? qText(moment.walk->operation().name) : QObject::tr("copy")));
     if (!pass.fused.empty()) {
-        program.rows.push_back(NoteRow::prose(QObject::tr("%1 fused into this pass, and never stored.")
-                                                  .arg(qText(countText(std::ssize(pass.fused), "inner operation"))),
-                                              theme().muted));
+        program.say(QObject::tr("%1 fused into this pass, and never stored.")
+                        .arg(qCount(std::ssize(pass.fused), "inner operation")),
+                    theme().muted);
     }
     return {loopNotes(moment), std::move(strides), std::move(program)};
 }

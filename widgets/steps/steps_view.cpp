@@ -244,8 +244,7 @@ void StepsView::showNotes() {
         std::ranges::move(runNotes(moment_, *selection().evaluation()), std::back_inserter(sections));
     } else {
         sections.push_back(broadcastNotes(walk));
-        for (const std::string& note : walk.operation().notes)
-            sections.back().rows.push_back(NoteRow::prose(qText(note), theme().muted));
+        for (const std::string& note : walk.operation().notes) sections.back().say(qText(note), theme().muted);
         for (int read = 0; read < std::ssize(permutations_); ++read) {
             if (permutations_[read]) sections.push_back(mappingNotes(moment_, read, *permutations_[read]));
         }

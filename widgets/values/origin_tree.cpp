@@ -88,15 +88,13 @@ void OriginTree::showTree() {
             section.rows.push_back(std::move(row));
     }
     if (outline.size() > maxRows_) {
-        section.rows.push_back(NoteRow::prose(
-            tr("Show more of its %1").arg(qText(countText(std::ssize(origin_->cells), "cell"))), theme().accent));
+        section.say(tr("Show more of its %1").arg(qCount(std::ssize(origin_->cells), "cell")), theme().accent);
         section.rows.back().onClick = [this] {
             maxRows_ *= 3;
             showTree();
         };
     }
-    if (!origin_->isComplete)
-        section.rows.push_back(NoteRow::prose(tr("More cells took part than are followed."), theme().muted));
+    if (!origin_->isComplete) section.say(tr("More cells took part than are followed."), theme().muted);
     setSections({section});
 }
 

@@ -217,14 +217,12 @@ void TensorCanvas::copy() {
     const std::optional<PictureArea> range = markedRange();
     if (!range) return showNotice(tr("Choose a cell to copy, or a range with Shift."));
     const PicturePlace place = slicing_.placeOf(*current_);
-    copyJob_.start(
-        [plane = store_.planes()[place.facet][place.channel], area = *range](RunControl& control) {
-            return spreadsheetText(plane, area, control);
-        },
-        [this, cells = range->rows.count * range->columns.count](const Result<std::string>& text) {
-            if (text) QApplication::clipboard()->setText(qText(*text));
-            showNotice(text ? tr("Copied %1.").arg(qText(countText(cells, "cell"))) : qText(text.error().message));
-        });
+    copyJob_.start([plane = store_.planes()[place.facet][place.channel],
+                    area = *range](RunControl& control) { return spreadsheetText(plane, area, control); },
+                   [this, cells = range->rows.count * range->columns.count](const Result<std::string>& text) {
+                       if (text) QApplication::clipboard()->setText(qText(*text));
+                       showNotice(text ? tr("Copied %1.").arg(qCount(cells, "cell")) : qText(text.error().message));
+                   });
 }
 
 void TensorCanvas::edit(const QString& text) {

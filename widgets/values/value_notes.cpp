@@ -105,7 +105,7 @@ std::vector<NoteSection> lineNotes(Selection& selection) {
     if (const Tensor* tensor = selection.tensor()) addSharers(sections.emplace_back(tensorNotes(*tensor)), selection);
     if (const Operation* operation = selection.operation()) {
         NoteSection& notes = sections.emplace_back(NoteSection{QObject::tr("Notes")});
-        for (const std::string& note : operation->notes) notes.rows.push_back(NoteRow::prose(qText(note)));
+        for (const std::string& note : operation->notes) notes.say(qText(note));
     }
     return sections;
 }
@@ -113,8 +113,7 @@ std::vector<NoteSection> lineNotes(Selection& selection) {
 NoteSection statisticsNotes(const StatisticsLoader::Results& results, const std::function<void(const QString&)>& find) {
     NoteSection section{QObject::tr("Statistics")};
     if (!results.statistics) {
-        section.rows.push_back(NoteRow::prose(
-            results.problem.isEmpty() ? QObject::tr("Reading every cell…") : results.problem, theme().muted));
+        section.say(results.problem.isEmpty() ? QObject::tr("Reading every cell…") : results.problem, theme().muted);
         return section;
     }
     const Statistics& statistics = *results.statistics;
