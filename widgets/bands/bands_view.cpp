@@ -1,17 +1,11 @@
 #include "widgets/bands/bands_view.h"
 
 #include <QActionGroup>
-#include <QCheckBox>
-#include <QLabel>
-#include <QLineEdit>
 #include <QSpinBox>
-#include <QStackedWidget>
 #include <QToolButton>
 
 #include "engine/core/limits.h"
 #include "engine/threading/band_explanation.h"
-#include "widgets/bands/buffer_strip.h"
-#include "widgets/bands/plan_canvas.h"
 #include "widgets/bands/speed_up_pane.h"
 #include "widgets/bands/timeline_plot.h"
 #include "widgets/common/absence_page.h"
@@ -20,7 +14,6 @@
 #include "widgets/common/folding_row.h"
 #include "widgets/common/problem_label.h"
 #include "widgets/common/theme.h"
-#include "widgets/common/transport_bar.h"
 
 namespace stridescope {
 namespace {
@@ -56,10 +49,8 @@ QSpinBox* makeWorkerBox(const char* key, const QString& name, int least) {
 }  // namespace
 
 BandsView::BandsView(Selection& selection) : View(selection, "bands", tr("Bands")) {
-    transport_ = new TransportBar;
     addCommands();
     addEditCommands();
-    pages_ = new QStackedWidget;
     pages_->addWidget(figure_ = makeFigure());
     pages_->addWidget(absence_ = new AbsencePage(selection));
     inspector_ = new BandsInspector(selection, this);
@@ -122,18 +113,13 @@ void BandsView::addEditCommands() {
 }
 
 QWidget* BandsView::makeFigure() {
-    plans_ = new PlanCanvas(editor_);
     plans_->setContextMenuPolicy(Qt::ActionsContextMenu);
     plans_->addActions(edits_);
     QLabel* problem = makeProblemLabel();
     problem->setObjectName("planProblem");
     problem->setAlignment(Qt::AlignRight);
     connect(&editor_, &PlanEditor::explained, problem, [problem](const QString& text) { showProblem(problem, text); });
-    sentence_ = makeLabel();
     sentence_->setObjectName("sentence");
-    sentence_->setWordWrap(true);
-    buffers_ = new BufferStrip;
-    charts_ = new QStackedWidget;
     charts_->addWidget(timeline_ = new TimelinePlot);
     charts_->addWidget(speedUp_ = new SpeedUpPane);
     // The charts take their share of the height, whatever they would like.
@@ -159,7 +145,6 @@ QWidget* BandsView::makeFigure() {
 }
 
 QLayout* BandsView::makePlansHeader() {
-    rows_ = new QLineEdit;
     rows_->setObjectName("rows");
     rows_->setAccessibleName(tr("Rows of each band of an image"));
     rows_->setToolTip(tr("Type the rows, or drag a border. A double click splits a band or removes a border."));
@@ -168,9 +153,7 @@ QLayout* BandsView::makePlansHeader() {
     connect(rows_, &QLineEdit::editingFinished, this, [this] {
         if (rows_->isModified()) editor_.setRows(rows_->text());
     });
-    editBar_ = new QWidget;
     markAsControl(editBar_);
-    rowsLabel_ = makeLabel();
     editBar_->setLayout(makeRow({rowsLabel_, {rows_, 1}, makeButton(split_), makeButton(merge_)}));
     alignButton_ = makeButton(align_);
     cutButton_ = makeButton(cut_);
@@ -182,7 +165,6 @@ QWidget* BandsView::makeRunHeader() {
     workers_ = makeWorkerBox("workers", tr("Workers that run the worksheet"), 1);
     predictFor_ = makeWorkerBox("predictFor", tr("Workers of the prediction"), 0);
     predictFor_->setSpecialValueText(tr("same"));
-    acrossImages_ = new QCheckBox(tr("Across images"));
     acrossImages_->setObjectName("acrossImages");
     acrossImages_->setToolTip(tr("Lets bands of different images run side by side"));
     connect(workers_, &QSpinBox::valueChanged, this,

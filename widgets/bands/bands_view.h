@@ -1,24 +1,27 @@
 #pragma once
 
+#include <QCheckBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QStackedWidget>
+#include <QWidget>
+
 #include "widgets/bands/bands_inspector.h"
+#include "widgets/bands/buffer_strip.h"
+#include "widgets/bands/plan_canvas.h"
 #include "widgets/bands/plan_editor.h"
+#include "widgets/common/controls.h"
+#include "widgets/common/transport_bar.h"
 #include "widgets/common/view.h"
 
-class QCheckBox;
-class QLabel;
 class QLayout;
-class QLineEdit;
 class QSpinBox;
-class QStackedWidget;
 
 namespace stridescope {
 
 class AbsencePage;
-class BufferStrip;
-class PlanCanvas;
 class SpeedUpPane;
 class TimelinePlot;
-class TransportBar;
 
 /// The Bands tab: how the chosen operation was cut into bands, or partitioned into chunks, and shared among threads.
 class BandsView : public View {
@@ -77,24 +80,24 @@ private:
     /// The commands that need an editable plan.
     QList<QAction*> edits_;
 
-    QStackedWidget* pages_ = nullptr;
+    QStackedWidget* pages_ = new QStackedWidget;
     QWidget* figure_ = nullptr;
     AbsencePage* absence_ = nullptr;
     QWidget* cutButton_ = nullptr;
     QWidget* alignButton_ = nullptr;
-    QWidget* editBar_ = nullptr;
-    QLabel* rowsLabel_ = nullptr;
-    QLineEdit* rows_ = nullptr;
-    PlanCanvas* plans_ = nullptr;
-    QLabel* sentence_ = nullptr;
-    BufferStrip* buffers_ = nullptr;
+    QWidget* editBar_ = new QWidget;
+    QLabel* rowsLabel_ = makeLabel();
+    QLineEdit* rows_ = new QLineEdit;
+    PlanCanvas* plans_ = new PlanCanvas(editor_);
+    QLabel* sentence_ = makeParagraph({});
+    BufferStrip* buffers_ = new BufferStrip;
     QSpinBox* workers_ = nullptr;
     QSpinBox* predictFor_ = nullptr;
-    QCheckBox* acrossImages_ = nullptr;
-    QStackedWidget* charts_ = nullptr;
+    QCheckBox* acrossImages_ = new QCheckBox(tr("Across images"));
+    QStackedWidget* charts_ = new QStackedWidget;
     TimelinePlot* timeline_ = nullptr;
     SpeedUpPane* speedUp_ = nullptr;
-    TransportBar* transport_ = nullptr;
+    TransportBar* transport_ = new TransportBar;
 
     BandsInspector* inspector_ = nullptr;
 };

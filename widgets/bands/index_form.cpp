@@ -1,9 +1,7 @@
 #include "widgets/bands/index_form.h"
 
 #include <QGridLayout>
-#include <QLineEdit>
 
-#include "widgets/common/problem_label.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
@@ -18,8 +16,7 @@ Result<Index> typedIndex(const QLineEdit& field, Index count, std::string_view w
 
 }  // namespace
 
-IndexForm::IndexForm(QWidget* parent)
-    : QWidget(parent), band_(new QLineEdit), local_(new QLineEdit), flat_(new QLineEdit), problem_(makeProblemLabel()) {
+IndexForm::IndexForm(QWidget* parent) : QWidget(parent) {
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins({});
     grid->setVerticalSpacing(2);

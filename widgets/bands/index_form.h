@@ -1,11 +1,10 @@
 #pragma once
 
+#include <QLineEdit>
 #include <QWidget>
 
 #include "widgets/bands/band_scene.h"
-
-class QLabel;
-class QLineEdit;
+#include "widgets/common/problem_label.h"
 
 namespace stridescope {
 
@@ -24,10 +23,10 @@ private:
 
     BandScenePtr scene_;
     QLabel* bandLabel_ = nullptr;
-    QLineEdit* band_;
-    QLineEdit* local_;
-    QLineEdit* flat_;
-    QLabel* problem_;
+    QLineEdit* band_ = new QLineEdit;
+    QLineEdit* local_ = new QLineEdit;
+    QLineEdit* flat_ = new QLineEdit;
+    QLabel* problem_ = makeProblemLabel();
 };
 
 }  // namespace stridescope

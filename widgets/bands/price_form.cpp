@@ -3,12 +3,10 @@
 #include <QGridLayout>
 #include <QLabel>
 #include <QLineEdit>
-#include <QPushButton>
 
 #include "engine/threading/speed_up.h"
 #include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
-#include "widgets/common/problem_label.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
@@ -38,8 +36,7 @@ Prices roundedPrices(Prices prices) {
 
 }  // namespace
 
-PriceForm::PriceForm(QWidget* parent)
-    : QWidget(parent), measure_(new QPushButton(tr("Measure"))), problem_(makeProblemLabel()) {
+PriceForm::PriceForm(QWidget* parent) : QWidget(parent) {
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins({});
     grid->setVerticalSpacing(4);

@@ -1,14 +1,14 @@
 #pragma once
 
+#include <QPushButton>
 #include <QWidget>
 #include <array>
 
 #include "engine/bands/schedule.h"
 #include "widgets/common/job.h"
+#include "widgets/common/problem_label.h"
 
-class QLabel;
 class QLineEdit;
-class QPushButton;
 
 namespace stridescope {
 
@@ -36,8 +36,8 @@ private:
 
     Prices prices_;
     std::array<Field, 4> fields_;
-    QPushButton* measure_;
-    QLabel* problem_;
+    QPushButton* measure_ = new QPushButton(tr("Measure"));
+    QLabel* problem_ = makeProblemLabel();
     Job job_{Job::Priority::Background};
 };
 

@@ -1,10 +1,6 @@
 #include "widgets/bands/speed_up_pane.h"
 
-#include <QLabel>
-#include <QPushButton>
-
 #include "widgets/common/boxes.h"
-#include "widgets/common/controls.h"
 #include "widgets/common/plot.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -31,13 +27,8 @@ void addCurve(Plot& plot, const QString& name, const QPen& pen, const QVector<QC
 
 }  // namespace
 
-SpeedUpPane::SpeedUpPane(QWidget* parent)
-    : QWidget(parent),
-      plot_(new Plot(tr("Speed-up against size"))),
-      summary_(makeLabel({}, TextRole::Caption)),
-      measure_(new QPushButton) {
+SpeedUpPane::SpeedUpPane(QWidget* parent) : QWidget(parent), plot_(new Plot(tr("Speed-up against size"))) {
     measure_->setObjectName("measureSpeedUp");
-    summary_->setWordWrap(true);
     plot_->xAxis->setScaleType(QCPAxis::stLogarithmic);
     plot_->xAxis->setTicker(QSharedPointer<CellCountTicker>::create());
     plot_->xAxis->setLabel(tr("cells"));

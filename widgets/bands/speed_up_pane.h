@@ -1,12 +1,12 @@
 #pragma once
 
+#include <QLabel>
+#include <QPushButton>
 #include <QWidget>
 
 #include "engine/threading/speed_up.h"
+#include "widgets/common/controls.h"
 #include "widgets/common/job.h"
-
-class QLabel;
-class QPushButton;
 
 namespace stridescope {
 
@@ -40,8 +40,8 @@ private:
     Job job_{Job::Priority::Background};
 
     Plot* plot_;
-    QLabel* summary_;
-    QPushButton* measure_;
+    QLabel* summary_ = makeParagraph({}, TextRole::Caption);
+    QPushButton* measure_ = new QPushButton;
 };
 
 }  // namespace stridescope

@@ -1,32 +1,19 @@
 #include "widgets/cache/cache_view.h"
 
-#include <QLabel>
-#include <QProgressBar>
-#include <QStackedWidget>
 #include <QToolButton>
 
 #include "widgets/cache/cache_notes.h"
-#include "widgets/cache/cache_strips.h"
-#include "widgets/cache/geometry_form.h"
-#include "widgets/cache/miss_chart.h"
-#include "widgets/cache/set_grid.h"
 #include "widgets/common/absence_page.h"
 #include "widgets/common/boxes.h"
-#include "widgets/common/controls.h"
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
-#include "widgets/common/transport_bar.h"
 
 namespace stridescope {
 
 CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache")) {
-    form_ = new GeometryForm;
-    transport_ = new TransportBar;
-    notes_ = new Notes(selection, this);
     notes_->hide();
     addCommands();
-    pages_ = new QStackedWidget;
     pages_->addWidget(makeFigure());
     pages_->addWidget(absence_ = new AbsencePage(selection));
     setLayout(makeColumn({{pages_, 1}, transport_}, 0));
@@ -55,12 +42,7 @@ void CacheView::addCommands() {
 
 QWidget* CacheView::makeFigure() {
     markAsControl(form_);
-    sentence_ = makeLabel();
     sentence_->setObjectName("sentence");
-    sentence_->setWordWrap(true);
-    strips_ = new CacheStrips(selection());
-    sets_ = new SetGrid(selection());
-    chart_ = new MissChart;
     setsAndChart_ = makeRow({{sets_, 9}, {makeColumn({{chart_, 1}, makeWorkRow()}, 0), 11}});
 
     auto* figure = new QWidget;
@@ -75,7 +57,6 @@ QWidget* CacheView::makeFigure() {
 }
 
 QLayout* CacheView::makeWorkRow() {
-    progress_ = new QProgressBar;
     progress_->setAccessibleName(tr("Progress of the simulation"));
     progress_->setTextVisible(false);
     markAsControl(progress_);

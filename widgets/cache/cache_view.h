@@ -1,26 +1,27 @@
 #pragma once
 
+#include <QLabel>
+#include <QProgressBar>
+#include <QStackedWidget>
 #include <QTimer>
 
 #include "engine/stepping/walk.h"
 #include "widgets/cache/cache_runner.h"
+#include "widgets/cache/cache_strips.h"
+#include "widgets/cache/geometry_form.h"
+#include "widgets/cache/miss_chart.h"
+#include "widgets/cache/set_grid.h"
+#include "widgets/common/controls.h"
 #include "widgets/common/notes.h"
+#include "widgets/common/transport_bar.h"
 #include "widgets/common/view.h"
 
 class QBoxLayout;
-class QLabel;
 class QLayout;
-class QProgressBar;
-class QStackedWidget;
 
 namespace stridescope {
 
 class AbsencePage;
-class CacheStrips;
-class GeometryForm;
-class MissChart;
-class SetGrid;
-class TransportBar;
 
 /// The Cache tab: feeds the chosen operation's accesses to a model of a cache, up to the Selection's step.
 class CacheView : public View {
@@ -69,17 +70,17 @@ private:
     QAction* time_ = nullptr;
     QAction* copy_ = nullptr;
 
-    QStackedWidget* pages_ = nullptr;
+    QStackedWidget* pages_ = new QStackedWidget;
     AbsencePage* absence_ = nullptr;
-    GeometryForm* form_ = nullptr;
-    QLabel* sentence_ = nullptr;
-    CacheStrips* strips_ = nullptr;
+    GeometryForm* form_ = new GeometryForm;
+    QLabel* sentence_ = makeParagraph({});
+    CacheStrips* strips_ = new CacheStrips(selection());
     QBoxLayout* setsAndChart_ = nullptr;
-    SetGrid* sets_ = nullptr;
-    MissChart* chart_ = nullptr;
-    QProgressBar* progress_ = nullptr;
-    TransportBar* transport_ = nullptr;
-    Notes* notes_ = nullptr;
+    SetGrid* sets_ = new SetGrid(selection());
+    MissChart* chart_ = new MissChart;
+    QProgressBar* progress_ = new QProgressBar;
+    TransportBar* transport_ = new TransportBar;
+    Notes* notes_ = new Notes(selection(), this);
 };
 
 }  // namespace stridescope

@@ -1,11 +1,8 @@
 #include "widgets/cache/geometry_form.h"
 
-#include <QComboBox>
 #include <QLineEdit>
 
 #include "widgets/common/boxes.h"
-#include "widgets/common/folding_row.h"
-#include "widgets/common/problem_label.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
@@ -21,8 +18,7 @@ QString amountText(Index bytes) {
 
 }  // namespace
 
-GeometryForm::GeometryForm(QWidget* parent)
-    : QWidget(parent), row_(new FoldingRow), presets_(new QComboBox), problem_(makeProblemLabel()) {
+GeometryForm::GeometryForm(QWidget* parent) : QWidget(parent) {
     const auto offer = [this](const QString& name, const CacheGeometry& geometry) {
         presets_->addItem(name);
         presetGeometries_.push_back(geometry);

@@ -1,17 +1,16 @@
 #pragma once
 
+#include <QComboBox>
 #include <QWidget>
 #include <array>
 
 #include "engine/cache/cache.h"
+#include "widgets/common/folding_row.h"
+#include "widgets/common/problem_label.h"
 
-class QComboBox;
-class QLabel;
 class QLineEdit;
 
 namespace stridescope {
-
-class FoldingRow;
 
 /// A form for the cache's size, line size and ways, with presets. An invalid value is explained under its field, and
 /// changes nothing.
@@ -43,11 +42,11 @@ private:
     std::vector<CacheGeometry> presetGeometries_;
     CacheGeometry geometry_;
     bool isChosen_ = false;
-    FoldingRow* row_;
-    QComboBox* presets_;
+    FoldingRow* row_ = new FoldingRow;
+    QComboBox* presets_ = new QComboBox;
     /// The size, the line and the ways.
     std::array<QLineEdit*, 3> fields_{};
-    QLabel* problem_;
+    QLabel* problem_ = makeProblemLabel();
 };
 
 }  // namespace stridescope

@@ -7,12 +7,11 @@
 
 #include "widgets/common/boxes.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/common/scrubber.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
 
-TransportBar::TransportBar(QWidget* parent) : QWidget(parent), scrubber_(new Scrubber) {
+TransportBar::TransportBar(QWidget* parent) : QWidget(parent) {
     setAccessibleName(tr("Transport"));
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     setLayout(withMargins(makeRow({buttons_, speed_, {scrubber_, 1}, label_}), {14, 10, 14, 9}, 5));

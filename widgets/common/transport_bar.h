@@ -7,10 +7,9 @@
 
 #include "engine/core/index.h"
 #include "widgets/common/controls.h"
+#include "widgets/common/scrubber.h"
 
 namespace stridescope {
-
-class Scrubber;
 
 /// The controls of a playback: first, back, play, forward and last (Home, Left, Space, Right, End), a speed (- and +),
 /// a scrubber and a label. A view passes its `actions()` to `addActions`, so that they reach the menu. Hiding the bar
@@ -55,7 +54,7 @@ private:
 
     QHBoxLayout* buttons_ = new QHBoxLayout;
     QComboBox* speed_ = new QComboBox;
-    Scrubber* scrubber_;
+    Scrubber* scrubber_ = new Scrubber;
     QLabel* label_ = makeLabel();
     QAction* play_ = nullptr;
     std::function<bool(Index)> stepper_;

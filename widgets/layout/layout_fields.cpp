@@ -1,6 +1,5 @@
 #include "widgets/layout/layout_fields.h"
 
-#include <QGridLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
@@ -9,7 +8,6 @@
 #include "engine/layouts/layout_facts.h"
 #include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
-#include "widgets/common/problem_label.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/span_line.h"
 
@@ -59,7 +57,7 @@ QSize IndexSpin::minimumSizeHint() const {
     return {theme().px(52), theme().px(25)};
 }
 
-LayoutFields::LayoutFields(QWidget* parent) : QWidget(parent), grid_(new QGridLayout), reason_(makeProblemLabel()) {
+LayoutFields::LayoutFields(QWidget* parent) : QWidget(parent) {
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     offset_ = makeSpin("offset", tr("Offset"));
     reason_->setObjectName("refusal");

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <QAbstractSpinBox>
+#include <QGridLayout>
 
 #include "engine/ops/tensor.h"
-
-class QGridLayout;
-class QLabel;
+#include "widgets/common/problem_label.h"
 
 namespace stridescope {
 
@@ -69,8 +68,8 @@ private:
     void commit(IndexSpin* field);
     void propose(const Layout& layout);
 
-    QGridLayout* grid_;
-    QLabel* reason_;
+    QGridLayout* grid_ = new QGridLayout;
+    QLabel* reason_ = makeProblemLabel();
     IndexSpin* offset_ = nullptr;
     std::vector<Column> columns_;
     std::optional<Tensor> tensor_;

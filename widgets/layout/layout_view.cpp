@@ -1,23 +1,14 @@
 #include "widgets/layout/layout_view.h"
 
 #include <QActionGroup>
-#include <QLabel>
 #include <QScrollArea>
-#include <QStackedLayout>
 #include <QToolButton>
 
 #include "engine/stepping/narration.h"
-#include "widgets/common/absence_page.h"
 #include "widgets/common/boxes.h"
-#include "widgets/common/controls.h"
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/layout/axis_chips.h"
-#include "widgets/layout/broadcast_picture.h"
-#include "widgets/layout/cell_grids.h"
-#include "widgets/layout/layout_fields.h"
 #include "widgets/layout/layout_notes.h"
-#include "widgets/layout/shaded_storage.h"
 
 namespace stridescope {
 namespace {
@@ -28,21 +19,7 @@ int checkedPlace(const QList<QAction*>& choices) {
 
 }  // namespace
 
-LayoutView::LayoutView(Selection& selection)
-    : View(selection, "layout", tr("Layout")),
-      pages_(new QStackedLayout(this)),
-      pictures_(new QStackedLayout),
-      absence_(new AbsencePage(selection)),
-      figure_(new QWidget),
-      verdict_(new SpanLine(&Theme::monoLarge, Qt::AlignLeft)),
-      reason_(makeLabel()),
-      chips_(new AxisChips),
-      grids_(new CellGrids(selection)),
-      sourceStorage_(new ShadedStorage(selection)),
-      storage_(new ShadedStorage(selection)),
-      fields_(new LayoutFields),
-      broadcast_(new BroadcastPicture(selection)),
-      notes_(new Notes(selection, this)) {
+LayoutView::LayoutView(Selection& selection) : View(selection, "layout", tr("Layout")) {
     setFocusProxy(chips_);
     notes_->hide();
     verdict_->setObjectName("verdict");
@@ -50,7 +27,6 @@ LayoutView::LayoutView(Selection& selection)
     grids_->setObjectName("cellGrids");
     storage_->setObjectName("storage");
     broadcast_->setObjectName("broadcast");
-    reason_->setWordWrap(true);
     reason_->setAlignment(Qt::AlignTop);
     showsCells_ = addCommand(tr("Cells"), Qt::Key_C, [this] { showOperation(); });
     showsBroadcast_ = addCommand(tr("Broadcast"), Qt::Key_B, [this] { showOperation(); });

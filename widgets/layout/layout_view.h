@@ -1,22 +1,23 @@
 #pragma once
 
+#include <QLabel>
+#include <QStackedLayout>
+#include <QWidget>
+
 #include "engine/layouts/broadcast_stages.h"
 #include "engine/layouts/layout_edits.h"
+#include "widgets/common/absence_page.h"
+#include "widgets/common/controls.h"
 #include "widgets/common/notes.h"
+#include "widgets/common/span_line.h"
 #include "widgets/common/view.h"
-
-class QLabel;
-class QStackedLayout;
+#include "widgets/layout/axis_chips.h"
+#include "widgets/layout/broadcast_picture.h"
+#include "widgets/layout/cell_grids.h"
+#include "widgets/layout/layout_fields.h"
+#include "widgets/layout/shaded_storage.h"
 
 namespace stridescope {
-
-class AbsencePage;
-class AxisChips;
-class BroadcastPicture;
-class CellGrids;
-class LayoutFields;
-class ShadedStorage;
-class SpanLine;
 
 /// The Layout tab: shows how the chosen tensor lies in its storage, or a broadcast stage by stage, and lets the user
 /// edit the layout. Every edit writes or rewrites a line, and the picture follows the worksheet.
@@ -49,20 +50,20 @@ private:
     /// Turns a gesture into a line. While the previous gesture's line is being computed, the newest gesture waits.
     void apply(const Gesture& gesture);
 
-    QStackedLayout* pages_;
-    QStackedLayout* pictures_;
-    AbsencePage* absence_;
-    QWidget* figure_;
-    SpanLine* verdict_;
-    QLabel* reason_;
+    QStackedLayout* pages_ = new QStackedLayout(this);
+    QStackedLayout* pictures_ = new QStackedLayout;
+    AbsencePage* absence_ = new AbsencePage(selection());
+    QWidget* figure_ = new QWidget;
+    SpanLine* verdict_ = new SpanLine(&Theme::monoLarge, Qt::AlignLeft);
+    QLabel* reason_ = makeParagraph({});
     QWidget* switch_ = nullptr;
-    AxisChips* chips_;
-    CellGrids* grids_;
-    ShadedStorage* sourceStorage_;
-    ShadedStorage* storage_;
-    LayoutFields* fields_;
-    BroadcastPicture* broadcast_;
-    Notes* notes_;
+    AxisChips* chips_ = new AxisChips;
+    CellGrids* grids_ = new CellGrids(selection());
+    ShadedStorage* sourceStorage_ = new ShadedStorage(selection());
+    ShadedStorage* storage_ = new ShadedStorage(selection());
+    LayoutFields* fields_ = new LayoutFields;
+    BroadcastPicture* broadcast_ = new BroadcastPicture(selection());
+    Notes* notes_ = new Notes(selection(), this);
     QAction* showsBroadcast_ = nullptr;
     QAction* showsCells_ = nullptr;
     QList<QAction*> stages_;

@@ -7,11 +7,7 @@
 
 namespace stridescope {
 
-ShadedStorage::ShadedStorage(Selection& selection, QWidget* parent)
-    : QWidget(parent),
-      selection_(selection),
-      title_(new SpanLine(&Theme::title, Qt::AlignLeft)),
-      strip_(new StorageStrip(selection)) {
+ShadedStorage::ShadedStorage(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
     setLayout(makeColumn({title_, strip_}, 0));
 }
 

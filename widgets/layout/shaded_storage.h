@@ -15,8 +15,8 @@ public:
 
 private:
     Selection& selection_;
-    SpanLine* title_;
-    StorageStrip* strip_;
+    SpanLine* title_ = new SpanLine(&Theme::title, Qt::AlignLeft);
+    StorageStrip* strip_ = new StorageStrip(selection_);
 };
 
 }  // namespace stridescope

@@ -22,12 +22,7 @@ Index plotSpanOf(const Walk& walk) {
 }  // namespace
 
 AddressPlot::AddressPlot(Selection& selection, QWidget* parent)
-    : Plot(tr("Address by step"), parent),
-      selection_(selection),
-      ahead_(addGraph()),
-      behind_(addGraph()),
-      current_(addGraph()),
-      lit_(addGraph()) {
+    : Plot(tr("Address by step"), parent), selection_(selection) {
     for (QCPAxis* axis : {xAxis, yAxis}) {
         useWholeTicks(axis);
         axis->ticker()->setTickCount(3);

@@ -49,10 +49,10 @@ private:
     /// Taken off the steps, where they are too long for a tick or too large for a double.
     Index origin_ = 0;
     std::vector<Visit> page_;
-    QCPGraph* ahead_;
-    QCPGraph* behind_;
-    QCPGraph* current_;
-    QCPGraph* lit_;
+    QCPGraph* ahead_ = addGraph();
+    QCPGraph* behind_ = addGraph();
+    QCPGraph* current_ = addGraph();
+    QCPGraph* lit_ = addGraph();
 };
 
 }  // namespace stridescope

@@ -1,30 +1,19 @@
 #include "widgets/steps/seek_bar.h"
 
-#include <QAction>
-#include <QLabel>
-#include <QLineEdit>
 #include <QToolButton>
 
 #include "engine/stepping/step_search.h"
 #include "widgets/common/boxes.h"
-#include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
 
-SeekBar::SeekBar(QWidget* parent)
-    : QWidget(parent),
-      buttons_(new QHBoxLayout),
-      place_(new QLineEdit),
-      condition_(new QLineEdit),
-      report_(makeLabel()),
-      stop_(new QAction(tr("Stop the search"), this)) {
+SeekBar::SeekBar(QWidget* parent) : QWidget(parent) {
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     stop_->setIconText(tr("Stop"));
     stop_->setShortcut(Qt::Key_Escape);
     stopButton_ = makeButton(stop_);
     report_->setObjectName("answer");
-    report_->setWordWrap(true);
 
     place_->setAccessibleName(tr("Go to"));
     place_->setPlaceholderText(tr("Go to 11 or [1, 0]"));

@@ -1,14 +1,15 @@
 #pragma once
 
+#include <QAction>
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QLineEdit>
 #include <QTimer>
 #include <QWidget>
 
+#include "widgets/common/controls.h"
 #include "widgets/common/job.h"
 #include "widgets/steps/moment.h"
-
-class QHBoxLayout;
-class QLabel;
-class QLineEdit;
 
 namespace stridescope {
 
@@ -47,11 +48,11 @@ private:
     void finishSearch(const Result<std::optional<Index>>& found);
 
     Moment moment_;
-    QHBoxLayout* buttons_;
-    QLineEdit* place_;
-    QLineEdit* condition_;
-    QLabel* report_;
-    QAction* stop_;
+    QHBoxLayout* buttons_ = new QHBoxLayout;
+    QLineEdit* place_ = new QLineEdit;
+    QLineEdit* condition_ = new QLineEdit;
+    QLabel* report_ = makeParagraph({});
+    QAction* stop_ = new QAction(tr("Stop the search"), this);
     QWidget* stopButton_;
     Job search_{Job::Priority::Background};
     QTimer progress_;

@@ -2,17 +2,13 @@
 
 #include <QMenu>
 #include <QScrollArea>
-#include <QStackedLayout>
 #include <QToolButton>
 
 #include "engine/stepping/narration.h"
-#include "widgets/common/absence_page.h"
 #include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
-#include "widgets/common/transport_bar.h"
-#include "widgets/steps/seek_bar.h"
 #include "widgets/steps/step_figure.h"
 #include "widgets/steps/step_notes.h"
 
@@ -33,13 +29,7 @@ int mostInformativeParticipant(const Walk& walk) {
 
 }  // namespace
 
-StepsView::StepsView(Selection& selection)
-    : View(selection, "steps", tr("Steps")),
-      pages_(new QStackedLayout(this)),
-      absence_(new AbsencePage(selection)),
-      transport_(new TransportBar),
-      seek_(new SeekBar),
-      notes_(new Notes(selection, this)) {
+StepsView::StepsView(Selection& selection) : View(selection, "steps", tr("Steps")) {
     setFocusPolicy(Qt::StrongFocus);
     notes_->hide();
     stepCommands_ = transport_->actions();
@@ -65,10 +55,6 @@ StepsView::StepsView(Selection& selection)
     connect(seek_, &SeekBar::doneTyping, this, qOverload<>(&QWidget::setFocus));
     connect(figure_, &StepFigure::positionRequested, this, go);
     connect(figure_, &StepFigure::followRequested, this, &StepsView::follow);
-}
-
-QWidget* StepsView::inspector() {
-    return notes_;
 }
 
 QWidget* StepsView::figure() {

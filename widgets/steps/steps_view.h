@@ -1,20 +1,21 @@
 #pragma once
 
+#include <QStackedLayout>
+
+#include "widgets/common/absence_page.h"
 #include "widgets/common/job.h"
+#include "widgets/common/notes.h"
+#include "widgets/common/transport_bar.h"
 #include "widgets/common/view.h"
 #include "widgets/export/code_notes.h"
 #include "widgets/steps/moment.h"
+#include "widgets/steps/seek_bar.h"
 
 class QMenu;
-class QStackedLayout;
 
 namespace stridescope {
 
-class AbsencePage;
-class Notes;
-class SeekBar;
 class StepFigure;
-class TransportBar;
 
 /// The Steps tab: one operation, step by step or access by access, as written or as run.
 /// The Selection always holds the written step, so switching the order stays on the same cell.
@@ -28,7 +29,7 @@ public:
 
     QJsonObject state() const override;
     void restoreState(const QJsonObject& state) override;
-    QWidget* inspector() override;
+    QWidget* inspector() override { return notes_; }
     QWidget* figure() override;
     bool needsTensor() const override { return false; }
 
@@ -62,11 +63,11 @@ private:
     QString runRemark_;
     Job runningJob_;
 
-    QStackedLayout* pages_;
-    AbsencePage* absence_;
-    TransportBar* transport_;
-    SeekBar* seek_;
-    Notes* notes_;
+    QStackedLayout* pages_ = new QStackedLayout(this);
+    AbsencePage* absence_ = new AbsencePage(selection());
+    TransportBar* transport_ = new TransportBar;
+    SeekBar* seek_ = new SeekBar;
+    Notes* notes_ = new Notes(selection(), this);
     CodeNotes code_{selection(), [this] {
                         if (moment_.walk && isVisible()) showNotes();
                     }};

@@ -9,12 +9,7 @@
 
 namespace stridescope {
 
-StoragePanel::StoragePanel(Selection& selection, QWidget* parent)
-    : QWidget(parent),
-      selection_(selection),
-      title_(new SpanLine(&Theme::title, Qt::AlignLeft)),
-      formula_(new SpanLine(&Theme::mono, Qt::AlignRight)),
-      strip_(new StorageStrip(selection)) {
+StoragePanel::StoragePanel(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     formula_->setAccessibleName(tr("Address formula"));
     auto* grid = new QGridLayout(this);

@@ -28,9 +28,9 @@ private:
     std::vector<Spans> titles() const;
 
     Selection& selection_;
-    SpanLine* title_;
-    SpanLine* formula_;
-    StorageStrip* strip_;
+    SpanLine* title_ = new SpanLine(&Theme::title, Qt::AlignLeft);
+    SpanLine* formula_ = new SpanLine(&Theme::mono, Qt::AlignRight);
+    StorageStrip* strip_ = new StorageStrip(selection_);
     Moment moment_;
     int participant_ = 0;
     Access place_;

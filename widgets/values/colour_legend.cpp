@@ -1,6 +1,5 @@
 #include "widgets/values/colour_legend.h"
 
-#include <QLineEdit>
 #include <QPainter>
 
 #include "widgets/common/cell_painting.h"
@@ -37,8 +36,7 @@ int legendWidthOf(ValueMark mark) {
 
 }  // namespace
 
-ColourLegend::ColourLegend(QWidget* parent)
-    : QWidget(parent), lowest_(new QLineEdit(this)), highest_(new QLineEdit(this)) {
+ColourLegend::ColourLegend(QWidget* parent) : QWidget(parent) {
     setAccessibleName(tr("Legend"));
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     lowest_->setAccessibleName(tr("Lowest value of the colour range"));

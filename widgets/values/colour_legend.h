@@ -1,10 +1,9 @@
 #pragma once
 
+#include <QLineEdit>
 #include <QWidget>
 
 #include "widgets/values/colour_scale.h"
-
-class QLineEdit;
 
 namespace stridescope {
 
@@ -48,8 +47,8 @@ private:
     bool isRgb_ = false;
     bool hasRange_ = true;
     std::vector<ValueMark> marks_;
-    QLineEdit* lowest_;
-    QLineEdit* highest_;
+    QLineEdit* lowest_ = new QLineEdit(this);
+    QLineEdit* highest_ = new QLineEdit(this);
 };
 
 }  // namespace stridescope

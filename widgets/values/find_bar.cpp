@@ -1,14 +1,11 @@
 #include "widgets/values/find_bar.h"
 
 #include <QAction>
-#include <QComboBox>
-#include <QLabel>
 #include <QLineEdit>
 #include <QToolButton>
 
 #include "engine/statistics/cell_search.h"
 #include "widgets/common/boxes.h"
-#include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/values/statistics_loader.h"
@@ -40,8 +37,7 @@ Result<FoundCell> findWrapping(const Tensor& tensor, const CellCondition& condit
 
 }  // namespace
 
-FindBar::FindBar(TensorCanvas& canvas, QWidget* parent)
-    : QWidget(parent), canvas_(canvas), condition_(new QComboBox), message_(makeLabel({}, TextRole::Caption)) {
+FindBar::FindBar(TensorCanvas& canvas, QWidget* parent) : QWidget(parent), canvas_(canvas) {
     condition_->setAccessibleName(tr("Cells to find"));
     condition_->setToolTip(plainToolTip(tr("nan, inf, min, max, a number, or a comparison such as > 0.5")));
     condition_->setEditable(true);
@@ -49,8 +45,6 @@ FindBar::FindBar(TensorCanvas& canvas, QWidget* parent)
     condition_->setCompleter(nullptr);
     condition_->addItems({"nan", "inf", "min", "max", "== 0", "!= 0", "< 0", "> 1"});
     connect(condition_->lineEdit(), &QLineEdit::returnPressed, this, [this] { find(Jump::Next); });
-    message_->setAccessibleName(tr("Outcome of the search"));
-    message_->setWordWrap(true);
     message_->hide();
 
     QLayout* row = makeRow({{makeLabel(tr("Find"), TextRole::Title), 1}});

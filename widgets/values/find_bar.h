@@ -1,12 +1,12 @@
 #pragma once
 
+#include <QComboBox>
+#include <QLabel>
 #include <QWidget>
 
+#include "widgets/common/controls.h"
 #include "widgets/common/job.h"
 #include "widgets/values/tensor_canvas.h"
-
-class QComboBox;
-class QLabel;
 
 namespace stridescope {
 
@@ -30,8 +30,8 @@ private:
     void showMessage(const QString& text, bool isFailure = false);
 
     TensorCanvas& canvas_;
-    QComboBox* condition_;
-    QLabel* message_;
+    QComboBox* condition_ = new QComboBox;
+    QLabel* message_ = makeParagraph(tr("Outcome of the search"), TextRole::Caption);
     Job job_;
 };
 

@@ -6,14 +6,7 @@
 namespace stridescope {
 
 ValuesInspector::ValuesInspector(Selection& selection, TensorCanvas& canvas, QWidget* parent)
-    : QWidget(parent),
-      selection_(selection),
-      canvas_(canvas),
-      findBar_(new FindBar(canvas)),
-      cell_(new Notes(selection)),
-      originTree_(new OriginTree(selection)),
-      line_(new Notes(selection)),
-      statistics_(new Notes(selection)) {
+    : QWidget(parent), selection_(selection), canvas_(canvas) {
     cell_->setAccessibleName(tr("Cell"));
     line_->setAccessibleName(tr("Tensor"));
     statistics_->setAccessibleName(tr("Statistics"));

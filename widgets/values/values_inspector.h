@@ -22,11 +22,11 @@ public:
 private:
     Selection& selection_;
     TensorCanvas& canvas_;
-    FindBar* findBar_;
-    Notes* cell_;
-    OriginTree* originTree_;
-    Notes* line_;
-    Notes* statistics_;
+    FindBar* findBar_ = new FindBar(canvas_);
+    Notes* cell_ = new Notes(selection_);
+    OriginTree* originTree_ = new OriginTree(selection_);
+    Notes* line_ = new Notes(selection_);
+    Notes* statistics_ = new Notes(selection_);
 };
 
 }  // namespace stridescope
