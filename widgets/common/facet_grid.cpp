@@ -120,10 +120,6 @@ FacetGrid::Facet FacetGrid::facetAt(Index place) const {
             std::move(corner)};
 }
 
-QRectF FacetGrid::cellRect(const QRectF& facet, Index row, Index column) const {
-    return {facet.topLeft() + QPointF(column * cell_.width(), row * cell_.height()), cell_};
-}
-
 void FacetGrid::forEachCell(const std::function<void(const Coordinate&, const QRectF&)>& visit) const {
     const std::size_t rank = shape_.size();
     for (Index place = 0; place < facets_.count; ++place) {
@@ -135,7 +131,8 @@ void FacetGrid::forEachCell(const std::function<void(const Coordinate&, const QR
                 const Index along = column + (rank == 1 ? row * columns_.count : 0);
                 if (rank > 0 && along >= shape_.back() - facet.corner.back()) break;
                 if (rank > 0) cell.back() = facet.corner.back() + along;
-                visit(cell, cellRect(facet.area, row, column));
+                visit(cell,
+                      QRectF(facet.area.topLeft() + QPointF(column * cell_.width(), row * cell_.height()), cell_));
             }
         }
     }

@@ -67,7 +67,6 @@ private:
     };
 
     Facet facetAt(Index place) const;
-    QRectF cellRect(const QRectF& facet, Index row, Index column) const;
     Spans headerOf(const Facet& facet, const std::vector<AxisTag>& axes) const;
     double widestHeader() const;
 

@@ -52,7 +52,6 @@ public:
 
     /// Scrolls, if the address is not in sight.
     void follow(Index address);
-    Index firstInSight() const { return first_; }
     Index countInSight() const;
     /// Returns where a cell lies, which is beyond the widget's edge if it is not in sight.
     QRectF cellRect(Index address) const;

@@ -29,6 +29,11 @@ std::optional<Scalar> Moment::runningBefore() const {
     return trace().formula().combiner && position > 0 ? walk->runningResult(position) : std::nullopt;
 }
 
+bool Moment::isPassedOver(int participant) const {
+    const std::optional<int> branch = chosenBranch(*walk, step);
+    return branch && participant == 3 - *branch;
+}
+
 bool Moment::isFused(int participant) const {
     return walk->run() && std::ranges::count(walk->run()->pass().fused, tensorOf(participant).node.get()) > 0;
 }

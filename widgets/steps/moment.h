@@ -35,6 +35,8 @@ struct Moment {
     std::optional<Scalar> runningBefore() const;
     /// Whether it is computed inside the pass that is shown, so that its storage is never made.
     bool isFused(int participant) const;
+    /// Whether it is the branch of a select that this step does not take.
+    bool isPassedOver(int participant) const;
 };
 
 }  // namespace stridescope

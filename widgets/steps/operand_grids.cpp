@@ -101,11 +101,10 @@ QString OperandGrids::captionOf(int participant) const {
 CellStyle OperandGrids::styleOf(int participant, const Coordinate& coordinate, Index position) const {
     const Theme& look = theme();
     const bool isDone = position < moment_.doneBy(participant);
-    const std::optional<int> branch = chosenBranch(*moment_.walk, moment_.step);
-    const bool isPassedOver = branch && participant == 3 - *branch;
     if (isDone && position == moment_.position) {
-        return isPassedOver ? CellStyle{look.tint(look.read), look.muted}
-                            : CellStyle{look.tint(moment_.markOf(participant), 0.5), look.ink, true};
+        return moment_.isPassedOver(participant)
+                   ? CellStyle{look.tint(look.read), look.muted}
+                   : CellStyle{look.tint(moment_.markOf(participant), 0.5), look.ink, true};
     }
     CellStyle style;
     if (isDone) style.fill = look.tint(moment_.colourOf(participant));
@@ -168,8 +167,7 @@ void OperandGrids::paintCells(QPainter& painter, int participant) const {
     });
     if (const auto& grid = layout_.lanes[participant].grid) paintBorders(painter, *grid);
 
-    const std::optional<int> branch = chosenBranch(*moment_.walk, moment_.step);
-    if (moment_.accessOf(participant) != nullptr && !(branch && participant == 3 - *branch)) {
+    if (moment_.accessOf(participant) != nullptr && !moment_.isPassedOver(participant)) {
         paintOutline(painter, current, moment_.markOf(participant));
     } else {
         painter.setPen(QPen(moment_.markOf(participant), theme().px(2), Qt::DashLine));

@@ -19,9 +19,8 @@ Spans valueSpans(const Moment& moment, int participant) {
     const Access* access = moment.accessOf(participant);
     if (access == nullptr) return {{"?", theme().faint}};
     if (access->cell.code == AccessCode::Outside) return {{QObject::tr("out of bounds"), theme().failure, true}};
-    const std::optional<int> branch = chosenBranch(*moment.walk, moment.step);
-    const bool isPassedOver = branch && participant == 3 - *branch;
-    return {{equationText(access->cell.value), isPassedOver ? theme().faint : QColor(), participant == branch}};
+    const bool isChosen = participant == chosenBranch(*moment.walk, moment.step);
+    return {{equationText(access->cell.value), moment.isPassedOver(participant) ? theme().faint : QColor(), isChosen}};
 }
 
 /// Writes a kernel applied to its terms, with the sign of its operator if it has one.

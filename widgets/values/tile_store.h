@@ -56,7 +56,7 @@ public:
     void want(const std::optional<PictureArea>& area);
     void forgetColours();
 
-    /// The tiles to draw, in load. While some are missing, those of the last complete picture come first.
+    /// The tiles to draw, in order. While some are missing, those of the last complete picture come first.
     std::vector<CanvasTilePtr> tiles() const;
     /// Whether every visible tile is loaded, at least as a sample.
     bool isComplete() const;
