@@ -88,9 +88,9 @@ private:
     QWidget* editBar_ = new QWidget;
     QLabel* rowsLabel_ = makeLabel();
     QLineEdit* rows_ = new QLineEdit;
-    PlanCanvas* plans_ = new PlanCanvas(editor_);
+    PlanCanvas* plans_ = new PlanCanvas(selection(), editor_);
     QLabel* sentence_ = makeParagraph({});
-    BufferStrip* buffers_ = new BufferStrip;
+    BufferStrip* buffers_ = new BufferStrip(selection());
     QSpinBox* workers_ = nullptr;
     QSpinBox* predictFor_ = nullptr;
     QCheckBox* acrossImages_ = new QCheckBox(tr("Across images"));

@@ -27,10 +27,8 @@ Spans indexChainOf(const BandScene& scene, Index position) {
 
 }  // namespace
 
-BufferStrip::BufferStrip(QWidget* parent) : QWidget(parent) {
+BufferStrip::BufferStrip(Selection& selection) : CellWidget(selection, tr("Buffers")) {
     setObjectName("buffers");
-    setAccessibleName(tr("Buffers"));
-    setMouseTracking(true);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
 }
 
@@ -183,10 +181,6 @@ void BufferStrip::mousePressEvent(QMouseEvent* event) {
 
 void BufferStrip::mouseMoveEvent(QMouseEvent* event) {
     if (scene_) scene_->hover(positionAt(event->position()));
-}
-
-void BufferStrip::leaveEvent(QEvent* /*event*/) {
-    if (scene_) scene_->hover(std::nullopt);
 }
 
 }  // namespace stridescope

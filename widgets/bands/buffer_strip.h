@@ -1,16 +1,15 @@
 #pragma once
 
-#include <QWidget>
-
 #include "widgets/bands/band_scene.h"
+#include "widgets/common/cell_widget.h"
 
 namespace stridescope {
 
 /// Draws the buffers of the bands around the step, each channel by channel, under a line that gives the local and the
 /// flat index of the cell in focus. The chunks of a dense run share one buffer, so they have no gaps.
-class BufferStrip : public QWidget {
+class BufferStrip : public CellWidget {
 public:
-    explicit BufferStrip(QWidget* parent = nullptr);
+    explicit BufferStrip(Selection& selection);
 
     void setScene(BandScenePtr scene);
     /// Updates for the Selection's step and hover, and scrolls to the step's band.
@@ -26,7 +25,6 @@ protected:
     void paintEvent(QPaintEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
-    void leaveEvent(QEvent* event) override;
 
 private:
     int leavesInSight() const;

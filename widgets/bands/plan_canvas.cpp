@@ -31,10 +31,8 @@ QStringList resultCaptions(const BandRun& run) {
 
 }  // namespace
 
-PlanCanvas::PlanCanvas(PlanEditor& editor, QWidget* parent) : QWidget(parent), editor_(editor) {
+PlanCanvas::PlanCanvas(Selection& selection, PlanEditor& editor) : CellWidget(selection, tr("Plans")), editor_(editor) {
     setObjectName("plans");
-    setAccessibleName(tr("Plans"));
-    setMouseTracking(true);
     setFocusPolicy(Qt::ClickFocus);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     connect(&editor, &PlanEditor::targetChanged, this, qOverload<>(&QWidget::update));
@@ -310,10 +308,6 @@ void PlanCanvas::wheelEvent(QWheelEvent* event) {
     window_ = RowWindow::around(window_.from + place * window_.span(), place,
                                 std::max(span, 4.0 / scene_->plan().geometry().rows()));
     update();
-}
-
-void PlanCanvas::leaveEvent(QEvent* /*event*/) {
-    if (scene_) scene_->hover(std::nullopt);
 }
 
 }  // namespace stridescope

@@ -1,17 +1,16 @@
 #pragma once
 
-#include <QWidget>
-
 #include "widgets/bands/plan_editor.h"
 #include "widgets/bands/plan_painting.h"
+#include "widgets/common/cell_widget.h"
 
 namespace stridescope {
 
 /// Draws the operands' plans and the result's tree and bands, and marks the step's row in each. A click goes to a row,
 /// a drag moves a border, a double click splits a band or removes a border, and the mouse wheel zooms.
-class PlanCanvas : public QWidget {
+class PlanCanvas : public CellWidget {
 public:
-    explicit PlanCanvas(PlanEditor& editor, QWidget* parent = nullptr);
+    PlanCanvas(Selection& selection, PlanEditor& editor);
 
     void setScene(BandScenePtr scene);
     /// Shows each aligned operand beside its copy, which is filled up to the step's row.
@@ -33,7 +32,6 @@ protected:
     void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
-    void leaveEvent(QEvent* event) override;
 
 private:
     struct Column {
