@@ -4,7 +4,6 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QStackedWidget>
-#include <QWidget>
 
 #include "widgets/bands/bands_inspector.h"
 #include "widgets/bands/buffer_strip.h"

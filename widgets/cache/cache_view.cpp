@@ -82,13 +82,7 @@ QJsonObject CacheView::state() const {
 void CacheView::restoreState(const QJsonObject& state) {
     const Result<CacheGeometry> geometry = CacheGeometry::parse(state["cache"].toString().toStdString());
     form_->setChosen(geometry ? std::optional(*geometry) : std::nullopt);
-    isRestored_ = true;
-    if (isVisible()) showOperation();
-}
-
-void CacheView::showEvent(QShowEvent* event) {
-    View::showEvent(event);
-    if (isRestored_) showOperation();
+    note(OperationChanged);
 }
 
 void CacheView::refresh(Changes changes) {
@@ -97,7 +91,6 @@ void CacheView::refresh(Changes changes) {
 }
 
 void CacheView::showOperation() {
-    isRestored_ = false;
     const bool isAsRun = selection().order() == WalkOrder::AsRun;
     walk_.reset();
     Status status = fail(FailureKind::InvalidArgument, "An empty tensor has no cell to read or write.");

@@ -37,7 +37,6 @@ public:
 
 protected:
     void refresh(Changes changes) override;
-    void showEvent(QShowEvent* event) override;
     void resizeEvent(QResizeEvent* /*event*/) override { arrangeSetsAndChart(); }
 
 private:
@@ -60,8 +59,6 @@ private:
     /// Set while there are steps to show.
     std::optional<Walk> walk_;
     CachePicturePtr picture_;
-    /// Set while a restored geometry waits for the view to be shown.
-    bool isRestored_ = false;
     Job search_;
     QTimer progressTimer_;
 

@@ -61,13 +61,14 @@ protected:
     /// Brings the view up to date. It is called at once while the view is visible. A hidden view is left alone,
     /// and gets all that it missed in one call when it is shown; the first call has every flag.
     virtual void refresh(Changes changes) = 0;
+    /// Asks for a refresh: at once if the view is visible, and else when it is next shown.
+    void note(Changes changes);
 
     /// Adds a command to the view's menu and to the list of shortcuts. Its key works anywhere in the window while the
     /// view is shown, except where text is typed. The window's own keys have Ctrl or Alt, or are F keys.
     QAction* addCommand(const QString& text, const QKeySequence& shortcut, const std::function<void()>& run);
 
-    /// Adds the commands "As written" and "As run", in that order. They set the Selection's order, and are checked by
-    /// it.
+    /// Adds the commands "As written" and "As run", which set the Selection's order and show it.
     QList<QAction*> addOrderCommands();
     /// Returns a key that makes the rewrites of one drag a single undo step.
     static int newMergeKey();
@@ -75,8 +76,6 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    void note(Changes changes);
-
     Selection& selection_;
     QString key_;
     QString title_;

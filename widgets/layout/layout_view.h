@@ -2,9 +2,7 @@
 
 #include <QLabel>
 #include <QStackedLayout>
-#include <QWidget>
 
-#include "engine/layouts/broadcast_stages.h"
 #include "engine/layouts/layout_edits.h"
 #include "widgets/common/absence_page.h"
 #include "widgets/common/controls.h"
