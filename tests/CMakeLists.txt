@@ -54,7 +54,7 @@ endforeach()
 if(STRIDESCOPE_DESKTOP)
     stridescope_test_program(window_tests widgets desktop)
     target_link_libraries(window_tests PRIVATE stridescope_desktop)
-    add_dependencies(window_tests stridescope)
+    add_dependencies(window_tests stridescope stridescope-cli)
     stridescope_precompile(window_tests
         <QtWidgets> <QTest> <QSignalSpy> <qcustomplot.h> <filesystem> <span> <fmt/format.h> <tl/expected.hpp>)
 endif()

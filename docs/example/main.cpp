@@ -1,4 +1,4 @@
-// Finds the layout mistake between two arrays, and mends it.
+// Finds the layout mistake between two arrays, and fixes it.
 #include <stridescope/compute.h>
 #include <stridescope/difference.h>
 
@@ -12,8 +12,8 @@ int main() try {
 
     const stridescope::ArrayDifference found = stridescope::differenceOf(weight, ported);
     std::cout << found.finding << "\nFix: " << found.fixes.at(0) << '\n';
-    const stridescope::Array mended = stridescope::compute("m = " + found.fixes.at(0), {{"b", ported}}).at("m");
-    return mended.bytes() == weight.bytes() ? 0 : 1;
+    const stridescope::Array fixed = stridescope::compute("m = " + found.fixes.at(0), {{"b", ported}}).at("m");
+    return fixed.bytes() == weight.bytes() ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 2;

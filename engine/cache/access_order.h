@@ -52,7 +52,8 @@ public:
     /// The cells that are walked, and the accesses that this makes.
     Index steps() const { return trace_.reachable(); }
     Index count() const { return accessesBefore(steps()); }
-    /// Each step counts for one access of each stream. In the run order, those need not belong to one cell.
+    /// Counts the accesses before a step. Each step counts for one access of each stream. In the run order, those need
+    /// not belong to one cell.
     Index accessesBefore(Index step) const;
 
     /// Hands the accesses [first, end) to the sink. Finding the first costs no more than one tile does.

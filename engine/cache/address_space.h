@@ -7,7 +7,7 @@
 
 namespace stridescope {
 
-/// The memory of the cache model. Each storage, and each leaf of a banded one, starts at its own multiple of the
+/// The memory of the cache model. Each storage, and each band of a banded one, starts at its own multiple of the
 /// cache's size.
 class AddressSpace {
 public:
@@ -42,15 +42,16 @@ public:
 
     explicit AddressSpace(Index alignment) : alignment_(alignment) {}
 
-    /// The region of the tensor's storage, which is made if it is new; with `alignedTo`, that of its aligned copy.
-    /// LimitExceeded if 63 bits cannot address it.
+    /// Returns the region of the tensor's storage, and adds it if it is new; with `alignedTo`, that of its aligned
+    /// copy. LimitExceeded if 63 bits cannot address it.
     Result<int> add(const Tensor& tensor, const BandPlanPtr& alignedTo = nullptr);
 
     const std::vector<Region>& regions() const { return regions_; }
 
-    /// `byte` counts as in a dense storage, also for a banded one.
+    /// Finds the contiguous piece that has a byte of a region. `byte` counts as in a dense storage, also for a banded
+    /// one.
     Piece pieceAt(int region, Index byte) const;
-    /// For an address inside a region, or in the padding after one.
+    /// Finds the place of an address inside a region, or in the padding after one.
     Place placeOf(std::uint64_t address) const;
 
     /// How far into its region a place lies, from 0 to 1.

@@ -21,15 +21,15 @@ struct CacheGeometry {
     Index lines() const { return bytes / lineBytes; }
     Index sets() const { return lines() / ways; }
 
-    /// One for each field, so that a form can put the reason beside it. The size is judged by the other two.
+    /// Each checks one field, so that a form can put the reason beside it. The size is judged by the other two.
     Status checkLine() const;
     Status checkWays() const;
     Status checkBytes() const;
     Status check() const;
 
-    /// "32768,64,8", checked.
+    /// Parses and checks "32768,64,8".
     static Result<CacheGeometry> parse(std::string_view text);
-    /// The first-level data cache of this CPU, if the system tells it.
+    /// The first-level data cache of this CPU, if the system reports it.
     static std::optional<CacheGeometry> ofThisCpu();
 
     /// "32 KiB: 64 sets × 8 ways × 64 B"
@@ -38,7 +38,7 @@ struct CacheGeometry {
     bool operator==(const CacheGeometry&) const = default;
 };
 
-/// A whole number, perhaps with the unit B, K, KiB, M or MiB after it.
+/// Parses a whole number, perhaps with the unit B, K, KiB, M or MiB after it.
 Result<Index> parseAmount(std::string_view text);
 
 /// A set-associative cache that evicts the least recently used line of a set. Reads and writes are alike to it.
@@ -54,7 +54,7 @@ public:
         Line evicted = kEmpty;
     };
 
-    /// Empty. The geometry must have passed its check.
+    /// Makes an empty cache. The geometry must have passed its check.
     explicit Cache(const CacheGeometry& geometry);
 
     const CacheGeometry& geometry() const { return geometry_; }
@@ -63,11 +63,11 @@ public:
     /// The memory that a copy of it takes.
     Index footprint() const;
 
-    /// The most recently used first. Empty ways are left out.
+    /// Lists the lines of a set, the most recently used first. Empty ways are left out.
     std::vector<Line> linesOf(std::size_t set) const;
     bool holds(Line line) const { return find(setOf(line), line) != kNoWay; }
 
-    /// Makes the line the newest of its set.
+    /// Accesses a line, which makes it the newest of its set.
     [[gnu::always_inline]] Outcome touch(Line line) {
         const std::size_t set = setOf(line);
         Way* const ways = &ways_[set * waysPerSet_];
@@ -92,7 +92,7 @@ public:
     }
 
 private:
-    /// Within its set.
+    /// The position of a way within its set.
     using WayNumber = std::uint16_t;
     static constexpr WayNumber kNoWay = 0xffff;
     static_assert(CacheGeometry::kMaxWays < kNoWay);

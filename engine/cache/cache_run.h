@@ -52,7 +52,7 @@ struct CacheRunOptions {
     std::function<void(const CacheRun&)> onProgress;
 };
 
-/// Advances the control by the steps that it has done. It fails only if it is cancelled.
+/// Simulates the order on an empty cache, and reports its steps as progress. It fails only if it is cancelled.
 Result<CacheRun> runCache(const AccessOrder& order, const CacheGeometry& geometry, RunControl& control,
                           const CacheRunOptions& options = {});
 
@@ -83,11 +83,12 @@ struct CacheMoment {
     std::vector<std::bitset<kParts>> residency;
 };
 
-/// Replays from the nearest snapshot of `run`, which may be null. With `accesses`, only so many of the step's own.
+/// Simulates up to one step, from the nearest snapshot of `run`, which may be null. With `accesses`, it makes only so
+/// many of that step's own.
 Result<CacheMoment> cacheMomentAt(const AccessOrder& order, const CacheGeometry& geometry, const CacheRun* run,
                                   Index step, std::optional<int> accesses, RunControl& control);
 
-/// The first later step that has a miss. Empty if there is none, or the search is cancelled.
+/// Finds the first later step that has a miss. Empty if there is none, or the search is cancelled.
 std::optional<Index> nextMissAfter(const AccessOrder& order, const CacheMoment& moment, RunControl& control);
 
 }  // namespace stridescope

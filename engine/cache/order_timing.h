@@ -5,7 +5,8 @@
 
 namespace stridescope {
 
-/// Measured on one thread, each the best of several runs, without the time to allocate.
+/// The times of both orders. They are measured on one thread, each the best of several runs, without the time to
+/// allocate.
 struct OrderTimes {
     double writtenNs = 0;
     double runNs = 0;

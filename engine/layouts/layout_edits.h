@@ -2,7 +2,7 @@
 
 #include "engine/worksheet/evaluation.h"
 
-/// Turns edits in the Layout tab into worksheet lines.
+/// Converts edits in the Layout tab to worksheet lines.
 namespace stridescope {
 
 struct LineEdit {

@@ -27,7 +27,7 @@ Result<Signature> signatureOf(kernels::Op op, DType common);
 /// Whether a plain number keeps its value in an integer dtype, once it is cut towards zero. Any fits in the others.
 bool fitsIn(const Scalar& number, DType dtype);
 
-/// The number in that dtype, or InvalidArgument if it does not fit.
+/// Casts the number to that dtype, or fails with InvalidArgument if it does not fit.
 Result<Scalar> adapted(const Scalar& number, DType dtype);
 
 /// The value of a tensor that stands for a plain number.

@@ -44,7 +44,7 @@ struct OriginCell {
     std::vector<Input> inputs;
     std::optional<FilePlace> file;
 
-    /// A plain number is none.
+    /// Whether it was built or loaded. A plain number does not count.
     bool isSource() const { return kind == OperationKind::Build && !tensor.isPlainNumber; }
 };
 
@@ -57,26 +57,27 @@ struct Origin {
     bool isComplete = true;
 };
 
-/// Through a select it follows the mask and the chosen branch; through min and max the first extreme cell; through
-/// other reductions their first 1,024 cells. It stops at 500,000 cells in all. It fails for a wrong coordinate.
+/// Builds the tree of cells behind one cell. Through a select it follows the mask and the chosen branch; through min
+/// and max the first extreme cell; through other reductions their first 1,024 cells. It stops at 500,000 cells in all.
+/// It fails for a wrong coordinate.
 Result<Origin> originOf(const Evaluation& evaluation, const OriginQuery& query, RunControl& control);
 
 struct OriginRow {
     int cell = 0;
-    /// It grows only around a fork, so a long chain stays one column.
+    /// The indentation. It grows only around a fork, so a long chain stays one column.
     int depth = 0;
     std::string_view role;
     bool hasSiblings = false;
-    /// It has inputs, and they are listed further up.
+    /// Whether it has inputs that are listed further up.
     bool isRepeat = false;
 };
 
-/// The first rows of the tree, depth first.
+/// Lists the first rows of the tree, depth first.
 std::vector<OriginRow> outlineOf(const Origin& origin, std::size_t maxRows);
 
-/// "sqrt, line 3", "load, line 1: a.npy, byte 136"
+/// Says what made a cell: "sqrt, line 3", "load, line 1: a.npy, byte 136"
 std::string makerText(const OriginCell& cell);
-/// "The NaN was first made by sqrt in line 3.", or nothing.
+/// Says where a NaN or an infinity began: "The NaN was first made by sqrt in line 3." Empty for a finite cell.
 std::string birthText(const Origin& origin);
 
 }  // namespace stridescope

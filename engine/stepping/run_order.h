@@ -44,7 +44,7 @@ public:
     static std::optional<RunOrder> of(const Operation& operation, const Trace& trace);
 
     const Pass& pass() const { return pass_; }
-    /// Null if it is only planned.
+    /// How it ran. Null if it is only planned.
     const std::shared_ptr<const RunRecord>& record() const { return record_; }
     /// Whether some position differs from its step.
     bool reorders() const { return reorders_; }
@@ -53,7 +53,7 @@ public:
     Index lanes() const;
     DType laneType() const { return laneType_; }
 
-    /// The loop over the whole, or over the leaf that has this position.
+    /// The loops over the whole, or over the band that has this position.
     const LoopPlan& loopAt(Index position) const { return partAt(position).loops.plan; }
     /// Where each axis of `loopAt(position)` stands.
     Coordinate countersAt(Index position) const;

@@ -25,7 +25,7 @@ struct Participant {
 };
 
 struct Access {
-    /// Local to the leaf `band`, if that is set.
+    /// Local to the buffer of `band`, if that is set.
     Index address = 0;
     std::optional<int> band;
     Cell cell;
@@ -36,7 +36,7 @@ struct TraceStep {
     Coordinate coordinate;
     /// The axes that rewind on the way to the next step.
     int carries = 0;
-    /// The leaf of a banded result that the step is in.
+    /// The band of a banded result that the step is in.
     std::optional<int> band;
     /// One for each of `Trace::reads`, up to and including one that fails.
     std::vector<Access> reads;

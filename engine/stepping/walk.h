@@ -27,7 +27,8 @@ public:
     Index stepAt(Index position) const { return run_ ? run_->stepAt(position) : position; }
     Index positionOfStep(Index step) const { return run_ ? run_->positionOf(step) : step; }
     Coordinate coordinateAt(Index position) const { return trace_.coordinateAt(stepAt(position)); }
-    /// It lies past `length()` for a cell that a failed run never reaches.
+    /// The position of the step with these counters. It lies past `length()` for a cell that a failed run never
+    /// reaches.
     Index positionOf(const Coordinate& coordinate) const { return positionOfStep(trace_.stepOf(coordinate)); }
 
     /// Derives the step at a position. An accumulator has its value only if that is at hand.

@@ -11,7 +11,7 @@ class CursorCards : public QWidget {
 public:
     explicit CursorCards(QWidget* parent = nullptr);
 
-    /// The accessible description spells out what the cards show.
+    /// The accessible description says what the cards show.
     void display(const Moment& moment);
 
 protected:

@@ -13,7 +13,7 @@
 
 namespace stridescope {
 
-/// The fields "Go to" and "Run until", and a line that answers them. A search runs in the background.
+/// The fields "Go to" and "Run until", and a line that reports on them. A search runs in the background.
 class SeekBar : public QWidget {
     Q_OBJECT
 

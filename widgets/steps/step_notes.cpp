@@ -104,7 +104,7 @@ NoteSection loopNotes(const Moment& moment) {
 NoteSection runningResultNotes(const Moment& moment) {
     const Formula& formula = moment.trace().formula();
     NoteSection section{QObject::tr("Running result")};
-    section.say(QObject::tr("Every loop is reduced: its write stride is 0, so each step meets the same %1.")
+    section.say(QObject::tr("Every loop is reduced: the write strides are 0, so all steps go into one %1.")
                     .arg(qText(nameOf(formula.operandType))));
     if (moment.walk->run()) {
         section.say(

@@ -52,6 +52,7 @@ StepsView::StepsView(Selection& selection) : View(selection, "steps", tr("Steps"
     connect(seek_, &SeekBar::positionRequested, this, go);
     // Also while hidden: what it found would be a step of another operation.
     connect(&selection, &Selection::operationChanged, seek_, &SeekBar::endSearch);
+    connect(&selection, &Selection::operationChanged, this, [this] { runningJob_.cancel(); });
     connect(seek_, &SeekBar::doneTyping, this, qOverload<>(&QWidget::setFocus));
     connect(figure_, &StepFigure::positionRequested, this, go);
     connect(figure_, &StepFigure::followRequested, this, &StepsView::follow);

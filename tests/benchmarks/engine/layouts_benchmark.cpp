@@ -17,7 +17,7 @@ constexpr int kRounds = 6;
 
 using Peer = std::function<void(const eigen::Arrays&)>;
 
-/// Sets the counters, and answers with the share of copy speed.
+/// Sets the counters, and returns the share of copy speed.
 double measureLines(benchmark::State& state, const std::vector<std::string>& lines, const Peer& peer) {
     TimedLine timed(lines);
     std::vector<Contender> contenders{[&] { return timed.seconds(); }, [&] { return copySeconds(timed.bytes()); }};

@@ -10,7 +10,7 @@
 namespace stridescope::benchmarks {
 namespace {
 
-/// Prepares work of this size, and answers with what times it.
+/// Prepares work of this size, and returns what times it.
 using SizedWork = std::function<Contender(int size)>;
 
 void addTenfold(const std::string& name, int size, const SizedWork& work) {

@@ -38,7 +38,7 @@ double copySeconds(Index bytes);
 
 using Contender = std::function<double()>;
 
-/// Runs them in turn for each iteration, and answers with the shortest time of each. The first is the one reported.
+/// Runs them in turn for each iteration, and returns the shortest time of each. The first is the one reported.
 std::vector<double> race(benchmark::State& state, const std::vector<Contender>& contenders);
 
 benchmark::internal::Benchmark* add(const std::string& name, int rounds,

@@ -88,7 +88,7 @@ void addScaling() {
     add("threads/banded-select", 15, bandedSelect);
     addCancel("dense", "rand(2**10).expand(2**19, 2**10) ** 1.7");
     addCancel("one-band", "bands(ones(1).expand(2**15, 2**15), depth=0)");
-    addCancel("summary", "ones(1).expand(2**40).sum()");
+    addCancel("reduction", "ones(1).expand(2**40).sum()");
     addSizes("add", "a + a");
     addSizes("transpose", "a.T.contiguous()");
 }

@@ -80,7 +80,7 @@ inline CellList edgeCells(DType dtype, int randomCount) {
 using KernelCall = std::function<void(std::span<const void* const> inputs, void* out, Index count)>;
 using CellJudge = std::function<bool(const Scalar& actual, Index position)>;
 
-/// On every target: `isRight` accepts each cell, and any stretch of the inputs gives the same cells and no more.
+/// On every target: `isRight` accepts each cell, and any range of the inputs gives the same cells and no more.
 inline void checkKernel(const std::string& name, const KernelCall& call, const std::vector<CellList>& inputs,
                         DType resultType, const CellJudge& isRight) {
     std::vector<CellBytes> packed(inputs.size());
