@@ -131,7 +131,7 @@ Result<Tensor> ops::reduce(ReductionKind kind, const Tensor& tensor) {
                   {Port::broadcast(tensor.layout, tensor.dtype, extents)},
                   Port::broadcast(Layout(), rule.resultType, extents)};
     return Tensor::over(std::make_shared<Node>(
-        Node::Description{std::make_unique<recipe::Reduction>(rule, kind), std::move(nest), {tensor}, tensor.workers}));
+        Node::Description{std::make_unique<recipe::Reduction>(rule), std::move(nest), {tensor}, tensor.workers}));
 }
 
 }  // namespace stridescope

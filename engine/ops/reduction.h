@@ -22,8 +22,7 @@ public:
         bool dividesByCount = false;
     };
 
-    explicit Reduction(const Rule& rule, ReductionKind k) : reduction(k), rule_(rule) {}
-    ReductionKind reduction;
+    explicit Reduction(const Rule& rule) : rule_(rule) {}
 
     OperationKind kind() const override { return OperationKind::Reduction; }
     Formula formula() const override { return {rule_.runningType, std::nullopt, rule_.combiner, rule_.dividesByCount}; }
