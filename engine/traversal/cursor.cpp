@@ -7,8 +7,8 @@ Cursor::Cursor(const Layout& layout) : offset_(layout.offset), address_(layout.o
     for (int axis = layout.rank(); axis-- > 0;) {
         const Index extent = layout.shape[axis];
         if (extent < 2) continue;
-        CursorAxis& wheel = level0_.extent == 0 ? level0_ : level1_.extent == 0 ? level1_ : outer_.emplace_back();
-        wheel = {axis, extent, extent, layout.strides[axis], (extent - 1) * layout.strides[axis]};
+        CursorAxis& kept = level0_.extent == 0 ? level0_ : level1_.extent == 0 ? level1_ : outer_.emplace_back();
+        kept = {axis, extent, extent, layout.strides[axis], (extent - 1) * layout.strides[axis]};
     }
 }
 

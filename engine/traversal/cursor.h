@@ -6,7 +6,7 @@
 
 namespace stridescope {
 
-/// One wheel of the odometer.
+/// The state of a cursor on one axis.
 struct CursorAxis {
     /// The axis of the layout, or -1 for a missing level.
     int axis = -1;
@@ -30,7 +30,7 @@ public:
 
     Index address() const { return address_; }
 
-    /// Moves to the next step, and answers how many axes rewound. After the last step it is back at the offset.
+    /// Moves to the next step, and returns how many axes rewound. After the last step it is back at the offset.
     int advance() {
         if (move(level0_)) return 0;
         return 1 + carry();
@@ -38,19 +38,6 @@ public:
 
     /// Takes time in proportion to the rank, and leaves exactly the state that `step` advances would.
     void seek(Index step);
-
-    template <typename T>
-    T gather(const T* storage) {
-        const T value = storage[address_];
-        advance();
-        return value;
-    }
-
-    template <typename T>
-    void scatter(T* storage, const T& value) {
-        storage[address_] = value;
-        advance();
-    }
 
     /// The rest of the innermost axis, which needs only an address and a stride.
     struct Run {
@@ -98,28 +85,6 @@ private:
     CursorAxis level0_;
     CursorAxis level1_;
     std::vector<CursorAxis> outer_;
-};
-
-/// One cursor per operand, over layouts of one shape.
-class Lockstep {
-public:
-    explicit Lockstep(const std::vector<Layout>& layouts) : cursors_(layouts.begin(), layouts.end()) {}
-
-    const Cursor& operator[](std::size_t operand) const { return cursors_[operand]; }
-
-    /// The carries, which are the same for all.
-    int advance() {
-        int carries = 0;
-        for (Cursor& cursor : cursors_) carries = cursor.advance();
-        return carries;
-    }
-
-    void seek(Index step) {
-        for (Cursor& cursor : cursors_) cursor.seek(step);
-    }
-
-private:
-    std::vector<Cursor> cursors_;
 };
 
 /// Calls `visit(Cursor::Run)` for the runs that cover the steps [first, first + count).

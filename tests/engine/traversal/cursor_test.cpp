@@ -56,18 +56,25 @@ private Q_SLOTS:
         std::vector<int> out(6);
         Cursor reading(Layout::rowMajor({2, 3}));
         Cursor writing(Layout::columnMajor({2, 3}));
-        for (int step = 0; step < 6; ++step) writing.scatter(out.data(), reading.gather(in.data()));
+        for (int step = 0; step < 6; ++step) {
+            out[writing.address()] = in[reading.address()];
+            reading.advance();
+            writing.advance();
+        }
         QCOMPARE(out, (std::vector{0, 3, 1, 4, 2, 5}));
     }
 
     void cursorsMoveInLockstepOverATrillionCells() {
         const Shape shape{1'000'000, 1, 1'000'000};
-        Lockstep cursors({Layout::rowMajor(shape), {shape, {0, 0, -1}, 999'999}});
-        cursors.seek(999'998'999'999);
-        QCOMPARE(cursors[1].address(), 0);
-        QCOMPARE(cursors.advance(), 1);
-        QCOMPARE(cursors[0].address(), 999'999'000'000);
-        QCOMPARE(cursors[1].address(), 999'999);
+        Cursor dense(Layout::rowMajor(shape));
+        Cursor reversed(Layout{shape, {0, 0, -1}, 999'999});
+        dense.seek(999'998'999'999);
+        reversed.seek(999'998'999'999);
+        QCOMPARE(reversed.address(), 0);
+        QCOMPARE(dense.advance(), 1);
+        QCOMPARE(reversed.advance(), 1);
+        QCOMPARE(dense.address(), 999'999'000'000);
+        QCOMPARE(reversed.address(), 999'999);
     }
 
     void theMappingAgreesWithTheStrides() {
