@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/core/text.h"
+
 namespace stridescope {
 namespace {
-
-bool beginsWithDigit(std::string_view text) {
-    return text[0] >= '0' && text[0] <= '9';
-}
 
 /// Takes the leading digits off the text, and returns them without their leading zeros.
 std::string_view takeDigitRun(std::string_view& text) {
@@ -23,7 +21,7 @@ bool isNaturallyBefore(std::string_view a, std::string_view b) {
     std::string_view restOfA = a;
     std::string_view restOfB = b;
     while (!restOfA.empty() && !restOfB.empty()) {
-        if (beginsWithDigit(restOfA) && beginsWithDigit(restOfB)) {
+        if (isAsciiDigit(restOfA[0]) && isAsciiDigit(restOfB[0])) {
             const std::string_view first = takeDigitRun(restOfA);
             const std::string_view second = takeDigitRun(restOfB);
             if (first != second) return first.size() != second.size() ? first.size() < second.size() : first < second;

@@ -88,24 +88,19 @@ std::string asciiLower(std::string_view text) {
     return lowered;
 }
 
-std::optional<std::string> nearestWord(std::string_view word, const std::vector<std::string>& candidates) {
+std::string suggestionText(std::string_view word, const std::vector<std::string>& candidates) {
     constexpr std::size_t kLongestWord = 200;
-    if (word.size() > kLongestWord) return std::nullopt;
-    std::optional<std::string> nearest;
+    if (word.size() > kLongestWord) return {};
+    std::string suggestion;
     std::size_t least = (word.size() + 1) / 3 + 1;
     for (const std::string& candidate : candidates) {
         if (candidate.size() >= word.size() + least || word.size() >= candidate.size() + least) continue;
         if (const std::size_t distance = editDistance(word, candidate); distance < least) {
             least = distance;
-            nearest = candidate;
+            suggestion = fmt::format(" Did you mean '{}'?", candidate);
         }
     }
-    return nearest;
-}
-
-std::string suggestionText(std::string_view word, const std::vector<std::string>& candidates) {
-    const std::optional<std::string> nearest = nearestWord(word, candidates);
-    return nearest ? fmt::format(" Did you mean '{}'?", *nearest) : std::string();
+    return suggestion;
 }
 
 }  // namespace stridescope

@@ -42,10 +42,8 @@ constexpr bool isAsciiDigit(char byte) {
     return byte >= '0' && byte <= '9';
 }
 
-/// The candidate that `word` is most likely a misspelling of, if any is close.
-std::optional<std::string> nearestWord(std::string_view word, const std::vector<std::string>& candidates);
-
-/// Returns " Did you mean 'permute'?" for the end of a message, or nothing if no candidate is close.
+/// Returns " Did you mean 'permute'?" for the end of a message, with the candidate that `word` is most likely a
+/// misspelling of. Returns nothing if no candidate is close.
 std::string suggestionText(std::string_view word, const std::vector<std::string>& candidates);
 
 }  // namespace stridescope

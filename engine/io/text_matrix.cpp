@@ -111,8 +111,7 @@ private:
     }
 
     Status countRows(RunControl& control) {
-        std::optional<Failure> footer;
-        Index footerLine = 0;
+        std::optional<Index> footerLine;
         Index emptyRows = 0;
         control.beginWork(std::ssize(text_));
         std::size_t counted = 0;
@@ -120,20 +119,17 @@ private:
             TRY(control.check());
             control.advance(static_cast<Index>(rows.bytesRead() - counted));
             if (rows.isEmpty()) {
-                emptyRows += footer ? 0 : 1;
+                emptyRows += footerLine ? 0 : 1;
             } else if (rows_ > 0 && isRemark(rows)) {
-                if (!footer) {
-                    footerLine = rows.line();
-                    footer = Failure{FailureKind::FileError,
-                                     fmt::format("Line {} holds text in the midst of the numbers.", footerLine)};
-                }
+                if (!footerLine) footerLine = rows.line();
+            } else if (footerLine) {
+                return fail(FailureKind::FileError, "Line {} holds text in the midst of the numbers.", *footerLine);
             } else {
-                if (footer) return Failed(*footer);
                 TRY(takeRow(rows));
             }
         }
         if (emptyRows > 0) takeEmptyRows(emptyRows);
-        if (footer) assume(fmt::format("The text from line {} on was left out.", footerLine));
+        if (footerLine) assume(fmt::format("The text from line {} on was left out.", *footerLine));
         return {};
     }
 

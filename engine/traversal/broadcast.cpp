@@ -15,32 +15,22 @@ Index paddedExtent(const Shape& shape, Index axis, Index rank) {
 
 }  // namespace
 
-std::optional<int> mismatchedAxis(const Shape& left, const Shape& right) {
-    const auto rank = static_cast<int>(std::max(left.size(), right.size()));
-    for (int axis = rank; axis-- > 0;) {
-        const Index a = paddedExtent(left, axis, rank);
-        const Index b = paddedExtent(right, axis, rank);
-        if (a != b && a != 1 && b != 1) return axis;
-    }
-    return std::nullopt;
-}
-
 Result<Shape> broadcastShapes(const Shape& left, const Shape& right) {
     const Index rank = std::max(std::ssize(left), std::ssize(right));
-    if (const std::optional<int> axis = mismatchedAxis(left, right)) {
-        Failed failed =
-            fail(FailureKind::ShapeMismatch,
-                 "The shapes {} and {} don't broadcast: lined up from the right, axis {} has {} against {}. "
-                 "One must be 1, or both equal.",
-                 tupleText(left), tupleText(right), *axis, paddedExtent(left, *axis, rank),
-                 paddedExtent(right, *axis, rank));
-        failed.value().shapes = {left, right};
-        return failed;
-    }
     Shape shape(rank);
-    for (Index axis = 0; axis < rank; ++axis) {
-        const Index extent = paddedExtent(left, axis, rank);
-        shape[axis] = extent == 1 ? paddedExtent(right, axis, rank) : extent;
+    for (Index axis = rank; axis-- > 0;) {
+        const Index a = paddedExtent(left, axis, rank);
+        const Index b = paddedExtent(right, axis, rank);
+        if (a != b && a != 1 && b != 1) {
+            Failed failed =
+                fail(FailureKind::ShapeMismatch,
+                     "The shapes {} and {} don't broadcast: lined up from the right, axis {} has {} against {}. "
+                     "One must be 1, or both equal.",
+                     tupleText(left), tupleText(right), axis, a, b);
+            failed.value().shapes = {left, right};
+            return failed;
+        }
+        shape[axis] = a == 1 ? b : a;
     }
     return shape;
 }

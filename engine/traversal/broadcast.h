@@ -5,11 +5,8 @@
 namespace stridescope {
 
 /// Returns the shape that both broadcast to: they line up at their last axes, and an extent of 1 repeats.
-/// ShapeMismatch names both and the axis.
+/// ShapeMismatch names both, and the last axis on which they disagree, counted in the longer shape.
 Result<Shape> broadcastShapes(const Shape& left, const Shape& right);
-
-/// The last axis on which the two disagree, counted in the longer shape.
-std::optional<int> mismatchedAxis(const Shape& left, const Shape& right);
 
 /// ShapeMismatch unless `from` broadcasts to `target` without changing it.
 Status checkBroadcastsTo(const Shape& from, const Shape& target);
