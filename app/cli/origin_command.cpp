@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "app/cli/sheet.h"
+#include "engine/core/decimal.h"
 #include "engine/core/text.h"
 #include "engine/origin/origin.h"
 
@@ -15,12 +14,11 @@ Result<Coordinate> typedCoordinate(std::string_view text, const Shape& shape) {
     Coordinate coordinate;
     for (std::size_t at = text.find_first_not_of(kSeparators); at != std::string_view::npos;) {
         const std::string_view entry = text.substr(at, text.find_first_of(kSeparators, at) - at);
-        Index index = 0;
-        const auto [end, error] = std::from_chars(entry.data(), entry.data() + entry.size(), index);
-        if (error != std::errc() || end != entry.data() + entry.size())
+        const std::optional<Index> index = parsedAs<Index>(entry);
+        if (!index)
             return fail(FailureKind::InvalidArgument, "--at takes whole numbers such as 2,0, and '{}' is none.", entry);
         const Index extent = coordinate.size() < shape.size() ? shape[coordinate.size()] : 0;
-        coordinate.push_back(index < 0 && index >= -extent ? index + extent : index);
+        coordinate.push_back(*index < 0 && *index >= -extent ? *index + extent : *index);
         at = text.find_first_not_of(kSeparators, at + entry.size());
     }
     return coordinate;

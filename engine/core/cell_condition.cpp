@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
+#include "engine/core/decimal.h"
 #include "engine/core/text.h"
 
 namespace stridescope {
@@ -38,19 +38,13 @@ constexpr std::array<TestName, 7> kTestSigns{{
     {"=", CellTest::Equal},
 }};
 
-template <typename T>
-std::optional<Scalar> wholeTextAs(std::string_view text) {
-    T value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(Scalar(value)) : std::nullopt;
-}
-
 std::optional<Scalar> typedNumber(std::string_view text) {
     if (text == "true" || text == "false") return Scalar(text == "true");
     if (text.starts_with('+')) text.remove_prefix(1);
-    if (const std::optional<Scalar> number = wholeTextAs<std::int64_t>(text)) return number;
-    if (const std::optional<Scalar> number = wholeTextAs<std::uint64_t>(text)) return number;
-    return wholeTextAs<double>(text);
+    if (const auto value = parsedAs<std::int64_t>(text)) return Scalar(*value);
+    if (const auto value = parsedAs<std::uint64_t>(text)) return Scalar(*value);
+    if (const auto value = parsedAs<double>(text)) return Scalar(*value);
+    return std::nullopt;
 }
 
 }  // namespace

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <charconv>
 #include <cmath>
 
+#include "engine/core/decimal.h"
 #include "engine/core/float_format.h"
 
 namespace stridescope {
@@ -36,9 +36,7 @@ std::string withPoint(std::string digits) {
 
 std::string narrowFloatText(const Scalar& cell) {
     for (int digits = 1;; ++digits) {
-        const std::string text = fmt::format("{:.{}g}", cell.toDouble(), digits);
-        double candidate = 0;
-        std::from_chars(text.data(), text.data() + text.size(), candidate);
+        const double candidate = parsedAs<double>(fmt::format("{:.{}g}", cell.toDouble(), digits)).value_or(0);
         // Whole numbers are written in full: a float16 65504 would otherwise show as 65500.
         const bool hidesDigits = std::abs(candidate) >= 10 && std::abs(candidate) < 1e5 &&
                                  std::trunc(candidate) != std::trunc(cell.toDouble());

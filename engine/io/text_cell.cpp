@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <vector>
@@ -23,13 +22,8 @@ bool isLetterByte(char byte) {
 
 /// Parses a number as C writes it.
 std::optional<Scalar> plainNumberOf(std::string_view text) {
-    const char* end = text.data() + text.size();
-    const auto parses = [&](auto& value) {
-        const auto [stop, error] = std::from_chars(text.data(), end, value);
-        return stop == end && error == std::errc();
-    };
-    if (std::int64_t value = 0; parses(value)) return Scalar(value);
-    if (std::uint64_t value = 0; parses(value)) return Scalar(value);
+    if (const auto value = parsedAs<std::int64_t>(text)) return Scalar(*value);
+    if (const auto value = parsedAs<std::uint64_t>(text)) return Scalar(*value);
     if (const std::optional<double> value = decimalValueOf(text)) return Scalar(*value);
     return std::nullopt;
 }

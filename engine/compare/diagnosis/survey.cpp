@@ -2,16 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
+#include "engine/core/decimal.h"
 
 namespace stridescope {
 namespace {
-
-double withDigits(double value, int digits) {
-    const std::string text = fmt::format("{:.{}e}", value, digits - 1);
-    std::from_chars(text.data(), text.data() + text.size(), value);
-    return value;
-}
 
 /// The multiplier or divisor with the fewest digits that is within `slack` of the factor, relatively.
 Scaling roundestScaling(double factor, double slack, DType dtype) {
@@ -20,7 +14,7 @@ Scaling roundestScaling(double factor, double slack, DType dtype) {
             const double exact = divides ? 1 / factor : factor;
             // The reciprocal of a round number is seldom meant if it is itself below 1 and takes many digits.
             if (exact < 1 && digits > 2) continue;
-            const double number = withDigits(exact, digits);
+            const double number = parsedAs<double>(fmt::format("{:.{}e}", exact, digits - 1)).value_or(exact);
             if (std::abs(number - exact) <= slack * exact) return {number, divides && number != 1, dtype};
         }
     }
