@@ -52,17 +52,13 @@ private:
     double stepsPerUnit_ = 0;
 };
 
-/// The errors of one chunk, or of several that were merged.
-struct ErrorFigures {
-    ErrorTally errors;
-    Index nonFiniteMismatches = 0;
+/// The comparison of one chunk, or of several that were merged. The worst cell and the passing tolerances are worked
+/// out at the end, from these members.
+struct ErrorFigures : Comparison {
     long double worstError = 0;
     Index worstFlat = 0;
-    double largestRelative = 0;
-    double largestUlp = 0;
     double neededAbsolute = 0;
     double neededRelative = 0;
-    std::vector<AxisErrors> axes;
 
     static ErrorFigures over(const Shape& shape) {
         ErrorFigures figures;
@@ -81,8 +77,8 @@ struct ErrorFigures {
         errors.add(later.errors);
         nonFiniteMismatches += later.nonFiniteMismatches;
         noteMismatch(later.worstError, later.worstFlat);
-        largestRelative = std::max(largestRelative, later.largestRelative);
-        largestUlp = std::max(largestUlp, later.largestUlp);
+        largestRelativeError = std::max(largestRelativeError, later.largestRelativeError);
+        largestUlpError = std::max(largestUlpError, later.largestUlpError);
         neededAbsolute = std::max(neededAbsolute, later.neededAbsolute);
         neededRelative = std::max(neededRelative, later.neededRelative);
         for (std::size_t axis = 0; axis < later.axes.size(); ++axis) {
@@ -107,8 +103,8 @@ ErrorFigures measureChunk(const HeldTensor& reference, const HeldTensor& suspect
             return {1, 1};
         }
         const auto size = std::abs(a);
-        figures.largestRelative = std::max<double>(figures.largestRelative, error / size);
-        figures.largestUlp = std::max(figures.largestUlp, ulps.between(a, b));
+        figures.largestRelativeError = std::max<double>(figures.largestRelativeError, error / size);
+        figures.largestUlpError = std::max(figures.largestUlpError, ulps.between(a, b));
         const bool disagrees = error > tolerance.absolute + tolerance.relative * size;
         if (disagrees) {
             figures.noteMismatch(error, flat);
@@ -170,19 +166,14 @@ Result<Comparison> compare(const HeldTensor& reference, const HeldTensor& suspec
     ErrorFigures figures = TRY(ChunkedReducer({reference.operand(), suspect.operand()})
                                    .reduce(workers, control, measure, std::mem_fn(&ErrorFigures::add)));
 
-    Comparison comparison{.errors = figures.errors,
-                          .nonFiniteMismatches = figures.nonFiniteMismatches,
-                          .largestRelativeError = figures.largestRelative,
-                          .largestUlpError = figures.largestUlp,
-                          .axes = std::move(figures.axes)};
-    if (comparison.mismatches() > 0) comparison.worst = worstCellOf(reference, suspect, figures);
-    if (comparison.mismatches() > 0 && comparison.nonFiniteMismatches == 0) {
-        comparison.passingAbsolute = passingValueFor(figures.neededAbsolute);
-        comparison.passingRelative = passingValueFor(figures.neededRelative);
+    if (figures.mismatches() > 0) figures.worst = worstCellOf(reference, suspect, figures);
+    if (figures.mismatches() > 0 && figures.nonFiniteMismatches == 0) {
+        figures.passingAbsolute = passingValueFor(figures.neededAbsolute);
+        figures.passingRelative = passingValueFor(figures.neededRelative);
     }
     TRY(reference.storage->checkIntact());
     TRY(suspect.storage->checkIntact());
-    return comparison;
+    return static_cast<Comparison&&>(figures);
 }
 
 std::string errorText(double error) {
