@@ -3,14 +3,83 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <map>
 
 #include "engine/core/text.h"
 #include "engine/io/file_limits.h"
-#include "engine/io/npy_descr.h"
 #include "engine/io/readers.h"
 
 namespace stridescope::io {
 namespace {
+
+/// Returns the `descr` of a dtype that NumPy has, such as '<f4'.
+std::string descrOf(DType dtype) {
+    constexpr std::string_view kKindLetters = "biufc";
+    return fmt::format("{}{}{}", sizeOf(dtype) == 1 ? '|' : '<', kKindLetters[static_cast<std::size_t>(kindOf(dtype))],
+                       sizeOf(dtype));
+}
+
+std::optional<DType> dtypeOfCode(std::string_view code) {
+    // NumPy's other names for dtypes, with the sizes that they have on 64-bit Linux.
+    static const std::map<DType, std::vector<std::string_view>> kAliases{
+        {DType::Bool, {"?", "bool_"}},
+        {DType::Int8, {"b", "byte"}},
+        {DType::Int16, {"h", "short"}},
+        {DType::Int32, {"i", "intc"}},
+        {DType::Int64, {"l", "q", "p", "int", "long", "longlong"}},
+        {DType::UInt8, {"B", "ubyte"}},
+        {DType::UInt16, {"H", "ushort"}},
+        {DType::UInt32, {"I", "uintc"}},
+        {DType::UInt64, {"L", "Q", "P", "uint"}},
+        {DType::Float16, {"e", "half"}},
+        {DType::Float32, {"f", "single"}},
+        {DType::Float64, {"d", "double", "float"}},
+        {DType::Complex64, {"F", "csingle"}},
+        {DType::Complex128, {"D", "cdouble", "complex"}},
+    };
+    for (const DTypeTraits& traits : kDTypes) {
+        if (npyTypeFor(traits.dtype) == traits.dtype && descrOf(traits.dtype).substr(1) == code) return traits.dtype;
+    }
+    for (const auto& [dtype, aliases] : kAliases) {
+        if (std::ranges::count(aliases, code) > 0) return dtype;
+    }
+    return dtypeNamed(code);
+}
+
+std::string_view whatCodeHolds(std::string_view code) {
+    if (code.starts_with('O')) return "pickled Python objects, which are never loaded";
+    if (code.starts_with('S') || code.starts_with('U')) return "strings, not numbers";
+    if (code.starts_with('M') || code.starts_with('m')) return "dates or durations. Save x.astype(\"int64\")";
+    if (code == "f12" || code == "f16" || code == "g") return "C long doubles. Save x.astype(\"float64\")";
+    if (code == "c24" || code == "c32" || code == "G") return "C long doubles. Save x.astype(\"complex128\")";
+    if (code == "V1") return "bytes of unknown meaning, as float8 is saved. Say which, as in dtype=float8_e4m3fn";
+    if (code.starts_with('V')) return "bytes of unknown meaning";
+    return "a type that is not supported";
+}
+
+/// Reads a header's `descr`: the dtype and byte order with what had to be assumed, or why it is not supported.
+NpyHeader interpretDescr(std::string_view descr) {
+    const bool hasOrder = !descr.empty() && std::string_view("<>|=").find(descr[0]) != std::string_view::npos;
+    const std::string_view code = descr.substr(hasOrder ? 1 : 0);
+    NpyHeader header{.packing = {.isBigEndian = descr.starts_with('>')}};
+    Member& member = header.member;
+    if (code == "V2" || code == "f1") {
+        member.dtype = code == "V2" ? DType::BFloat16 : DType::Float8E5M2;
+        member.assumption = fmt::format("The file says only '{}', which is taken for {}.", descr, nameOf(member.dtype));
+        member.alternatives = readingsOfSize(sizeOf(member.dtype), member.dtype);
+    } else if (const std::optional<DType> dtype = dtypeOfCode(code)) {
+        member.dtype = *dtype;
+    } else {
+        member.failure = Failure{FailureKind::UnsupportedDtype,
+                                 fmt::format("The dtype {} stands for {}.", excerptOf(descr), whatCodeHolds(code))};
+        for (const int size : {1, 4, 8, 16}) {
+            if (code != fmt::format("V{}", size)) continue;
+            header.packing.opaqueCellBytes = size;
+            member.alternatives = readingsOfSize(size, std::nullopt);
+        }
+    }
+    return header;
+}
 
 /// The dictionary of a header, in the little of Python's syntax that it can have.
 class NpyDictionary {
