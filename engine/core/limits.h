@@ -2,7 +2,7 @@
 
 #include "engine/core/index.h"
 
-/// Limits on worksheets, each checked before the work or the allocation. The limit on memory is in storage/memory.h.
+/// Limits on input, each checked before the work or the allocation. The limit on memory is in storage/memory.h.
 namespace stridescope::limits {
 
 inline constexpr Index kRank = 64;
@@ -13,5 +13,15 @@ inline constexpr Index kLineBytes = Index{1} << 20;
 inline constexpr Index kNesting = 200;
 inline constexpr Index kLines = 100'000;
 inline constexpr Index kSessionBytes = Index{64} << 20;
+
+// What a file may claim. An inflated .npz member is held to the limit on memory for results.
+inline constexpr Index kPathBytes = 4096;
+inline constexpr Index kNpyHeaderBytes = Index{1} << 20;
+/// The limit of the safetensors format. It also holds for an index of shards, and for the headers of a .npz together.
+inline constexpr Index kJsonHeaderBytes = 100'000'000;
+inline constexpr Index kHeaderNesting = 32;
+inline constexpr Index kMembers = 500'000;
+inline constexpr Index kTextBytes = Index{256} << 20;
+inline constexpr Index kTextColumns = Index{1} << 20;
 
 }  // namespace stridescope::limits

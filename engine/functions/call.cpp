@@ -4,8 +4,8 @@
 #include <array>
 #include <cassert>
 
+#include "engine/core/limits.h"
 #include "engine/core/text.h"
-#include "engine/io/file_limits.h"
 #include "engine/ops/access.h"
 #include "engine/ops/copy.h"
 #include "engine/ops/given.h"

@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "engine/io/file_limits.h"
+#include "engine/core/limits.h"
 #include "engine/io/readers.h"
 #include "engine/io/zip_reader.h"
 #include "engine/platform/mapped_file.h"

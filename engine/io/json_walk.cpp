@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/core/limits.h"
 #include "engine/core/text.h"
-#include "engine/io/file_limits.h"
 
 namespace stridescope::io {
 namespace {

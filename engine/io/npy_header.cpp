@@ -5,8 +5,8 @@
 #include <cstring>
 #include <map>
 
+#include "engine/core/limits.h"
 #include "engine/core/text.h"
-#include "engine/io/file_limits.h"
 #include "engine/io/readers.h"
 
 namespace stridescope::io {

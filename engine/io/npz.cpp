@@ -1,6 +1,6 @@
 #include <mutex>
 
-#include "engine/io/file_limits.h"
+#include "engine/core/limits.h"
 #include "engine/io/foreign_formats.h"
 #include "engine/io/npy_header.h"
 #include "engine/io/readers.h"

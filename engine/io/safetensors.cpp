@@ -6,7 +6,6 @@
 
 #include "engine/core/limits.h"
 #include "engine/core/text.h"
-#include "engine/io/file_limits.h"
 #include "engine/io/json_walk.h"
 #include "engine/io/packed_array.h"
 #include "engine/io/readers.h"

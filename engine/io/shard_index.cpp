@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include <set>
+#include "engine/core/limits.h"
 #include "engine/io/file_formats.h"
-#include "engine/io/file_limits.h"
 #include "engine/io/file_tree.h"
 #include "engine/io/json_walk.h"
 #include "engine/io/readers.h"

@@ -7,8 +7,8 @@
 #include <set>
 
 #include <utility>
+#include "engine/core/limits.h"
 #include "engine/core/text.h"
-#include "engine/io/file_limits.h"
 #include "engine/io/text_cell.h"
 
 namespace stridescope::io {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "engine/core/limits.h"
 #include "engine/core/text.h"
-#include "engine/io/file_limits.h"
 #include "engine/io/readers.h"
 #include "engine/io/text_cell.h"
 #include "engine/io/text_encoding.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/io/file_limits.h"
+#include "engine/core/limits.h"
 #include "engine/io/text_cell.h"
 
 namespace stridescope::io {

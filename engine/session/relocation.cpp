@@ -5,7 +5,6 @@
 
 #include "engine/core/limits.h"
 #include "engine/core/text.h"
-#include "engine/io/file_limits.h"
 #include "engine/io/file_tree.h"
 #include "engine/syntax/load_line.h"
 #include "engine/syntax/parser.h"

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "engine/core/limits.h"
-#include "engine/io/file_limits.h"
 #include "engine/io/file_tree.h"
 #include "engine/io/readers.h"
 #include "engine/io/zip_reader.h"

@@ -4,7 +4,6 @@
 #include <random>
 
 #include "engine/core/limits.h"
-#include "engine/io/file_limits.h"
 #include "tests/support/command_line.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
