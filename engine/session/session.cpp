@@ -7,19 +7,25 @@
 #include "engine/core/out_of_memory.h"
 #include "engine/core/text.h"
 #include "engine/core/utf8.h"
+#include "engine/io/json_walk.h"
 #include "engine/io/readers.h"
 #include "engine/io/text_encoding.h"
 #include "engine/platform/mapped_file.h"
 #include "engine/platform/replace_file.h"
 #include "engine/session/relocation.h"
-#include "engine/session/session_outline.h"
 #include "engine/session/session_pack.h"
 #include "engine/syntax/line_splitting.h"
 
 namespace stridescope {
 namespace {
 
+using Json = nlohmann::json;
 using SessionJson = nlohmann::ordered_json;
+
+constexpr std::string_view kSessionFormat = "stridescope-session";
+constexpr Index kMaxSessionValues = 2'000'000;
+constexpr Index kMaxSessionEntries = 1'000;
+constexpr Index kMaxSessionTextBytes = Index{128} << 10;
 
 constexpr std::array<std::pair<const char*, double Prices::*>, 4> kPriceKeys{{
     {"ns_per_byte", &Prices::nsPerByte},
@@ -27,6 +33,56 @@ constexpr std::array<std::pair<const char*, double Prices::*>, 4> kPriceKeys{{
     {"grain_ns", &Prices::grainNs},
     {"wake_up_ns", &Prices::wakeUpNs},
 }};
+
+Status checkSessionLimits(std::string_view json) {
+    TRY(checkLimit("bytes", std::ssize(json), limits::kSessionBytes));
+    Index values = 0;
+    std::vector<Index> entriesAtDepth;
+    return io::walkJson(json, [&](const io::JsonValue& value) -> Status {
+        TRY(checkLimit("values of JSON", ++values, kMaxSessionValues));
+        entriesAtDepth.resize(value.keys.size());
+        if (value.keys.empty()) return {};
+        const Index entries = ++entriesAtDepth.back();
+        const bool isListed = value.keys.size() == 2 && value.keys[1].empty();
+        // A line that is too long fails alone.
+        if (isListed && value.keys[0] == "lines") return {};
+        if (!isListed || value.keys[0] != "files")
+            TRY(checkLimit("entries in a list or an object", entries, kMaxSessionEntries));
+        const bool quotesALine = value.keys.back() == "source";
+        return checkLimit("bytes in a string", std::ssize(value.text),
+                          quotesALine ? limits::kSessionBytes : kMaxSessionTextBytes);
+    });
+}
+
+/// Returns a session's format version, or nothing if the text is no session. It reads no further than it must.
+std::optional<Index> sessionVersionOf(std::string_view json) {
+    bool isSession = false;
+    std::optional<Index> version;
+    std::ignore = io::walkJson(json, [&](const io::JsonValue& value) -> Status {
+        if (value.keys.size() != 1) return {};
+        if (value.keys[0] == "format") isSession = value.text == kSessionFormat;
+        if (value.keys[0] == "version") version = value.count;
+        return isSession && version ? Status(Failed(Failure())) : Status();
+    });
+    return isSession ? std::optional(version.value_or(0)) : std::nullopt;
+}
+
+/// Checks that the text is valid JSON, a session of a known version, and within the limits of docs/session-format.md.
+/// It builds no tree, so that an untrusted file cannot make it expensive.
+Status checkSessionOutline(std::string_view json) {
+    const std::optional<Index> version = sessionVersionOf(json.substr(0, limits::kSessionBytes));
+    if (version > kSessionVersion) {
+        return fail(FailureKind::FileError,
+                    "A newer Stridescope saved it, in format version {}; this one reads up to version {}. Update "
+                    "Stridescope to open it.",
+                    *version, kSessionVersion);
+    }
+    TRY(checkSessionLimits(json));
+    if (!version)
+        return fail(FailureKind::FileError, R"(It is not a session: it lacks "format": "{}".)", kSessionFormat);
+    if (*version == 0) return fail(FailureKind::FileError, R"(Its "version" must be a positive integer.)");
+    return {};
+}
 
 Result<std::vector<Line>> numbered(std::vector<std::string> texts) {
     TRY(checkLimit("lines", std::ssize(texts), limits::kLines));
@@ -37,17 +93,16 @@ Result<std::vector<Line>> numbered(std::vector<std::string> texts) {
 }
 
 /// Returns a member of a JSON object, which must be absent, null or pass the test.
-Result<nlohmann::json> memberOf(const nlohmann::json& object, const char* key,
-                                bool (nlohmann::json::*test)() const noexcept, std::string_view expected) {
+Result<Json> memberOf(const Json& object, const char* key, bool (Json::*test)() const noexcept,
+                      std::string_view expected) {
     const auto found = object.find(key);
-    if (found == object.end() || found->is_null()) return nlohmann::json();
+    if (found == object.end() || found->is_null()) return Json();
     if (((*found).*test)()) return *found;
     return fail(FailureKind::FileError, R"("{}" must be {}, but is {}.)", key, expected,
                 utf8::shortened(found->dump(), 40));
 }
 
-Result<Settings> settingsOf(const nlohmann::json& json) {
-    using Json = nlohmann::json;
+Result<Settings> settingsOf(const Json& json) {
     Settings settings;
     if (const Json workers = TRY(memberOf(json, "workers", &Json::is_number_integer, "an integer"));
         !workers.is_null()) {
@@ -68,8 +123,7 @@ Result<Settings> settingsOf(const nlohmann::json& json) {
 }
 
 /// Reads the records of the data files. A malformed one is dropped, which loses no more than a warning.
-DataRecords recordsOf(const nlohmann::json& list) {
-    using Json = nlohmann::json;
+DataRecords recordsOf(const Json& list) {
     DataRecords records;
     for (const Json& json : list) {
         const auto member = [&](const char* key) { return json.is_object() ? json.value(key, Json()) : Json(); };
@@ -92,7 +146,6 @@ SessionJson jsonOfRecord(const std::string& path, const io::Fingerprint& print) 
 }
 
 Result<Session> sessionOf(std::string_view text) {
-    using Json = nlohmann::json;
     TRY(checkSessionOutline(text));
     const Json json = Json::parse(text, nullptr, false);
     const Json lines = TRY(memberOf(json, "lines", &Json::is_array, "a list of strings"));
