@@ -4,8 +4,6 @@
 #include <bit>
 
 #include "engine/core/text.h"
-#include "engine/io/readers.h"
-#include "engine/ops/given.h"
 
 namespace stridescope::io {
 

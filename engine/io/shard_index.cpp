@@ -1,6 +1,6 @@
 #include <algorithm>
-
 #include <set>
+
 #include "engine/core/limits.h"
 #include "engine/io/file_formats.h"
 #include "engine/io/file_tree.h"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 #include <set>
-
 #include <utility>
+
 #include "engine/core/limits.h"
 #include "engine/core/text.h"
 #include "engine/io/text_cell.h"

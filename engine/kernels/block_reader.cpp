@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "engine/kernels/kernels.h"
 #include "engine/kernels/lookahead.h"

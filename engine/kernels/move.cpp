@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "engine/kernels/cells.h"
 #include "engine/kernels/kernels.h"

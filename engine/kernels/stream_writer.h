@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstddef>
-
 #include <vector>
 
 #include "engine/kernels/lookahead.h"

@@ -5,7 +5,6 @@
 
 #include "engine/core/limits.h"
 #include "engine/core/out_of_memory.h"
-#include "engine/core/text.h"
 #include "engine/core/utf8.h"
 #include "engine/io/json_walk.h"
 #include "engine/io/readers.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-
 #include <mutex>
 #include <new>
 #include <vector>

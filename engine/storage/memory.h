@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "engine/core/buffer.h"
 
 /// The memory for results. Its limit and its pool belong to the whole process.
