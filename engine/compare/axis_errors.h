@@ -35,7 +35,7 @@ struct AxisErrors {
     int binShift = 0;
     std::vector<ErrorTally> bins;
 
-    /// With nothing counted yet.
+    /// Makes the empty bins of an axis.
     static AxisErrors along(Index extent);
 
     Index binWidth() const { return Index{1} << binShift; }
@@ -46,7 +46,7 @@ struct AxisErrors {
 /// Counts the cells from flat index `first` on into the bins of every axis.
 void addAlongAxes(std::vector<AxisErrors>& axes, const Shape& shape, Index first, std::span<const ErrorTally> cells);
 
-/// "All of them lie within 64 to 127 of axis 0.", if the mismatches keep to a part of some axes; else empty.
+/// Says where the mismatches lie, if they keep to a part of some axes: "All of them lie within 64 to 127 of axis 0."
 std::string concentrationText(const std::vector<AxisErrors>& axes);
 
 }  // namespace stridescope

@@ -21,7 +21,7 @@ struct WorstCell {
 struct Comparison {
     /// Over every cell, agreeing or not.
     ErrorTally errors;
-    /// The mismatches that no tolerance mends, since a NaN or an infinity stands against something else.
+    /// The mismatches that no tolerance allows, since a NaN or an infinity stands against something else.
     Index nonFiniteMismatches = 0;
     std::optional<WorstCell> worst;
 
@@ -42,15 +42,15 @@ struct Comparison {
     bool operator==(const Comparison&) const = default;
 };
 
-/// One parallel pass on the larger of the two worker counts, with the same bits for every count, in memory that does
-/// not grow with the tensors. ShapeMismatch if the shapes differ.
+/// Compares every cell, in one parallel pass on the larger of the two worker counts, with the same bits for every
+/// count, in memory that does not grow with the tensors. ShapeMismatch if the shapes differ.
 Result<Comparison> compare(const HeldTensor& reference, const HeldTensor& suspect, const Tolerance& tolerance,
                            RunControl& control);
 
-/// A figure for people: three significant digits.
+/// Formats an error for people, to three significant digits.
 std::string errorText(double error);
 
-/// "atol 0.26 or rtol 0.13", or why no tolerance would do.
+/// Says which tolerances would pass, as "atol 0.26 or rtol 0.13", or why no tolerance would do.
 std::string passingText(const Comparison& comparison);
 
 }  // namespace stridescope

@@ -37,8 +37,8 @@ std::vector<std::size_t> positionsInOrder(const std::vector<std::string>& names,
     return positions;
 }
 
-/// The rule that turns one name into the other by replacing the whole words in which they differ. Empty if they have
-/// no word in common at either end, or if a rule could not spell them.
+/// Finds the rule that takes one name to the other by replacing the whole words in which they differ. Empty if they
+/// have no word in common at either end, or if a rule could not express them.
 std::optional<Renaming> renamingBetween(std::string_view from, std::string_view to) {
     constexpr std::string_view kMarks = "./";
     if (from.find_first_of("*=") != std::string_view::npos || to.find('*') != std::string_view::npos) return {};

@@ -6,7 +6,7 @@
 
 #include "engine/core/failure.h"
 
-/// Which tensor of the suspect's file answers to which of the reference's.
+/// Pairs the tensors of the suspect's file with those of the reference's.
 namespace stridescope {
 
 /// Replaces `from` with `to` wherever it stands in a name. A * in `from` stands for as little text as will do, or at
@@ -15,7 +15,7 @@ struct Renaming {
     std::string from;
     std::string to;
 
-    /// From "FROM=TO". InvalidArgument if there is no = or no FROM, or if TO has more stars.
+    /// Parses "FROM=TO". InvalidArgument if there is no = or no FROM, or if TO has more asterisks.
     static Result<Renaming> parse(std::string_view text);
 
     std::string text() const { return from + "=" + to; }
@@ -51,11 +51,12 @@ struct Pairing {
     std::vector<std::size_t> onlyInSuspect;
 };
 
-/// Two single names pair whatever they are. Of suspects that are renamed alike, the first pairs.
+/// Pairs equal names, after the renamings. Two single names pair whatever they are. Of suspects that are renamed alike,
+/// the first pairs.
 Pairing pairByName(const std::vector<std::string>& reference, const std::vector<std::string>& suspect,
                    const PairingRules& rules);
 
-/// One more rule, guessed from the names that are left over, under which more of them pair.
+/// Guesses one more rule from the names that are left over, under which more of them pair.
 std::optional<Renaming> suggestRenaming(const std::vector<std::string>& reference,
                                         const std::vector<std::string>& suspect, const PairingRules& rules);
 

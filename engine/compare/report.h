@@ -8,7 +8,7 @@
 /// Everything that is said about a pair of tensors, by the command line and the window alike.
 namespace stridescope {
 
-/// One side of a comparison: named tensors, each loaded when its turn comes. Any thread may use it.
+/// One side of a comparison: named tensors, each loaded when it is compared. Any thread may use it.
 struct TensorSet {
     std::vector<std::string> names;
     std::function<Result<Tensor>(std::size_t position, RunControl&)> load;
@@ -61,13 +61,13 @@ Result<PairReport> reportOn(const HeldTensor& reference, const HeldTensor& suspe
 Result<PairReport> reportOn(const TensorSet& references, const TensorSet& suspects, const Pairing::Pair& pair,
                             const ToleranceChoice& choice, RunControl& control);
 
-/// A few words for a list: "equal", "3 of 24 cells differ", "shapes differ".
+/// Gives the outcome in a few words, for a list: "equal", "3 of 24 cells differ", "shapes differ".
 std::string outcomeText(const PairReport& report);
 
-/// Whole sentences on what is wrong: the reason of the simplest fix, or what is known without one.
+/// Says what is wrong, in whole sentences: the reason of the simplest fix, or what is known without one.
 std::string findingText(const PairReport& report);
 
-/// What the search has to admit, in whole sentences: that several fixes fit, that none does, or that it gave up.
+/// States the limits of the search, in whole sentences: that several fixes fit, that none does, or that it gave up.
 std::string caveatText(const PairReport& report);
 
 }  // namespace stridescope

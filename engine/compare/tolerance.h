@@ -25,7 +25,8 @@ struct Tolerance {
     bool operator==(const Tolerance&) const = default;
 };
 
-/// The floating dtype with the fewer mantissa bits, a complex one counting as its halves. Empty if neither is one.
+/// Returns the floating dtype with the fewer mantissa bits, a complex one counting as its halves. Empty if neither is
+/// one.
 std::optional<DType> coarserFloatOf(DType first, DType second);
 
 /// What the user asked for. What is left out follows the coarser floating dtype; integers are exact.

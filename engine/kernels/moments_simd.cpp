@@ -65,7 +65,7 @@ hn::Vec<D> deviationsAt(D d, const T* cells, double pivot, double scale) {
     return hn::IfThenElseZero(hn::Lt(hn::Abs(deviations), hn::Set(d, HUGE_VAL)), deviations);
 }
 
-/// Two vectors at a time, so that an addition does not wait for the one before. Answers how many cells it took.
+/// Two vectors at a time, so that an addition does not wait for the one before. Returns how many cells it took.
 template <class D, typename T>
 Index sumDeviations(D d, const T* cells, Index count, double pivot, double scale, DeviationSums& sums) {
     const auto lanes = static_cast<Index>(hn::Lanes(d));

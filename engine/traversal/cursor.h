@@ -36,7 +36,7 @@ public:
         return 1 + carry();
     }
 
-    /// Takes time in proportion to the rank, and leaves exactly the state that `step` advances would.
+    /// Jumps to a step, in time proportional to the rank. It leaves exactly the state that `step` advances would.
     void seek(Index step);
 
     /// The rest of the innermost axis, which needs only an address and a stride.
@@ -46,7 +46,7 @@ public:
         Index count = 0;
     };
 
-    /// The run from here, after which the cursor stands at the start of the next.
+    /// Returns the run from here, and moves the cursor to the start of the next.
     Run takeRun() {
         const Run run{address_, level0_.stride, level0_.remaining == 0 ? 1 : level0_.remaining};
         address_ += (run.count - 1) * run.stride - level0_.rewind;
@@ -61,7 +61,7 @@ public:
     bool operator==(const Cursor&) const = default;
 
 private:
-    /// False if the axis rewound, so that the next one has to move.
+    /// Advances one axis. Returns false if it rewound, so that the next one has to move.
     bool move(CursorAxis& axis) {
         if (axis.remaining > 1) {
             --axis.remaining;

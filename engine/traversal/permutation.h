@@ -9,7 +9,8 @@ namespace stridescope {
 /// Output axis k is input axis `axes[k]`; each axis appears once.
 using Permutation = std::vector<int>;
 
-/// AxesLengthMismatch, AxisOutOfBounds and DuplicateAxis, in that order. A negative axis has the rank added.
+/// Checks a list of axes: for AxesLengthMismatch, AxisOutOfBounds and DuplicateAxis, in that order. A negative axis has
+/// the rank added.
 Result<Permutation> checkedPermutation(const std::vector<Index>& axes, int rank);
 
 Permutation identityPermutation(int rank);
@@ -31,7 +32,7 @@ struct Mapping {
     Index inputFlat = 0;
 };
 
-/// FlatIndexOutOfBounds if there is no such cell.
+/// Follows one cell of a permuted tensor back to its input. FlatIndexOutOfBounds if there is no such cell.
 Result<Mapping> mappingOf(Index outputFlat, const Shape& inputShape, const Permutation& axes);
 
 }  // namespace stridescope

@@ -14,8 +14,8 @@ struct Unmergeable {
     int inner = 0;
 };
 
-/// The layout that has the same addresses in the same row-major order under a shape of the same count, or why there
-/// is none. There is one exactly when NumPy's reshape gives a view.
+/// Returns the layout that has the same addresses in the same row-major order under a shape of the same count, or why
+/// there is none. There is one exactly when NumPy's reshape gives a view.
 std::variant<Layout, Unmergeable> reshapedLayout(const Layout& layout, const Shape& shape);
 
 /// Takes the addresses of `view`, which must all be flat indices of `source`, through `source`:

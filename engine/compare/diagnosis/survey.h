@@ -5,7 +5,7 @@
 
 namespace stridescope {
 
-/// What no rearrangement changes about a tensor's values. All but `nonFinite` is about the finite ones.
+/// Statistics of a tensor's values that no rearrangement changes. All but `nonFinite` is about the finite ones.
 struct ValueSurvey {
     Index nonFinite = 0;
     Index nonZero = 0;
@@ -25,8 +25,8 @@ Result<ValueSurvey> surveyOf(const SearchedValues& values, RunControl& control);
 /// False only if no rearrangement of the suspect can agree with the reference.
 bool mayAgree(const ValueSurvey& reference, const ValueSurvey& suspect, const Tolerance& tolerance);
 
-/// The constant that would give the suspect the reference's size, with either sign: first as the roundest number that
-/// the values allow, then as measured. `dtype` is the one to scale in.
+/// Guesses the constant that would give the suspect the reference's size, with either sign: first as the roundest
+/// number that the values allow, then as measured. `dtype` is the one to scale in.
 std::vector<Scaling> likelyScalings(const ValueSurvey& reference, const ValueSurvey& suspect,
                                     const Tolerance& tolerance, DType dtype);
 

@@ -5,7 +5,7 @@
 
 namespace stridescope {
 
-/// A view, unless the tensor is banded or a reshape has to copy.
+/// Applies the moves. The result is a view, unless the tensor is banded or a reshape has to copy.
 Result<Tensor> afterMoves(const Tensor& tensor, const Moves& moves);
 
 /// Carries out the moves and the suspect's scaling, and compares every cell with the reference. Gives the flat indices

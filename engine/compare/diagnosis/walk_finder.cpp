@@ -51,7 +51,7 @@ Result<WalkFinder::Found> WalkFinder::find() && {
     if (!isDone && !context_.budget.isSpent()) {
         isDone =
             TRY(searchWith(TRY(MomentTest::ofLevels(reference_, suspect_, counts_.scale, places, context_.control))));
-        // With a tolerance this test may have turned a fix away.
+        // With a tolerance this test may have rejected a fix.
         isDone = isDone && (isExact || hasEnough());
     }
     return Found{std::move(found_), !isDone};
