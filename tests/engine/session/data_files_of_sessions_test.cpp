@@ -1,3 +1,5 @@
+#include <QTest>
+
 #include "engine/session/session.h"
 #include "engine/syntax/text_kind.h"
 #include "tests/support/files.h"

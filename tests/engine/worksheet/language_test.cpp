@@ -1,3 +1,5 @@
+#include <random>
+
 #include "engine/functions/functions.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
