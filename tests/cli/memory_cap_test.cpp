@@ -59,7 +59,7 @@ private Q_SLOTS:
         VERIFY_HAS(outcomeOfSheet("zeros(2**40)"),
                    "CapacityExceeded in zeros: The result needs 4 TiB, and the limit is 768 MiB.");
         VERIFY_HAS(outcomeOfSheet("ones(2).with_workers(257)"), "257 workers are past the limit of 256");
-        VERIFY_HAS(outcomeOfSheet("ones(1).expand(2**40).bands(depth=40)"), "leaves are past the limit of 65,536");
+        VERIFY_HAS(outcomeOfSheet("ones(1).expand(2**40).bands(depth=40)"), "bands are past the limit of 65,536");
         VERIFY_HAS(outcomeOfSheet(QByteArray(limits::kSessionBytes, '(')), "one line are past the limit of 1,048,576");
         VERIFY_HAS(outcomeOfSheet(QByteArray(limits::kLineBytes, '(')), "nests 201 deep, and the limit is 200");
     }
