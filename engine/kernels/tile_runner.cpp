@@ -32,6 +32,7 @@ TileRunner::TileRunner(const LoopPlan& plan, const Program& program, const LoopM
         source.looksOneBlockAhead = stream_ && reading == Reading::Contiguous && source.reader.cleanCells() != nullptr;
         looksOneBlockAhead_ |= source.looksOneBlockAhead;
     }
+    copiesRows_ = outputRows_ && program.isCopy() && sources_.front().transposer && !order_.storesLate();
 }
 
 void TileRunner::run(Index tileNumber) {
@@ -95,7 +96,13 @@ void TileRunner::gather(int operand, const Block& block) {
     blockInputs_[operand - 1] = sources_[operand - 1].reader.read(block.first, block.count);
 }
 
-void TileRunner::compute(const Block& block) {
+// A plain transposition writes one short row for each block, where every instruction counts.
+inline void TileRunner::compute(const Block& block) {
+    if (!copiesRows_) return runProgram(block);
+    writeRun(sources_.front().transposer->row(block.tileRow), rowTargets_[block.tileRow], block.count, block.tileRow);
+}
+
+void TileRunner::runProgram(const Block& block) {
     for (const int operand : order_.transposed())
         blockInputs_[operand - 1] = sources_[operand - 1].transposer->row(block.tileRow);
     // Reading a clean, contiguous input only takes its address.

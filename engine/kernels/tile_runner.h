@@ -50,6 +50,7 @@ private:
     void compute(const Block& block);
     void store(const Block& block);
 
+    void runProgram(const Block& block);
     void announceNextTile(Index tileNumber, const Tile& tile);
     void announceNextBlock(const Block& block);
     void locateRows(const Tile& tile);
@@ -68,6 +69,8 @@ private:
     /// For the tile that is being run: the start of each row in the output, and its first row's place in the panel.
     std::vector<std::byte*> rowTargets_;
     Index panelRow_ = 0;
+    /// Whether each block is just one transposed row, copied to its place.
+    bool copiesRows_ = false;
     std::vector<Source> sources_;
     std::vector<const void*> blockInputs_;
     kernels::Lookahead nextTile_;

@@ -99,6 +99,7 @@ Emitter promoting(Emitter emitter, std::size_t (*prepare)(Site&) = nullptr) {
     return [emitter = std::move(emitter), prepare](Site& site) -> std::optional<Term> {
         if (site.operation == nullptr) return std::nullopt;
         std::vector<Term*> operands;
+        operands.reserve(site.operands.size());
         for (std::size_t k = 0; k < site.operands.size(); ++k)
             operands.push_back(site.operand(k).number() != nullptr ? &site.operand(k) : &site.tensorOperand(k));
         if (prepare != nullptr) operands.erase(operands.begin(), operands.begin() + prepare(site));
