@@ -185,7 +185,7 @@ std::optional<std::filesystem::path> relocatedPath(const std::filesystem::path& 
                                                    const std::filesystem::path& found) {
     const std::filesystem::path old = realPathOf(path);
     const std::filesystem::path before = realPathOf(lost);
-    const std::filesystem::path now = realPathOf(found);
+    std::filesystem::path now = realPathOf(found);
     if (old == before) return now;
     const std::filesystem::path moved =
         (now.parent_path() / old.lexically_relative(before.parent_path())).lexically_normal();

@@ -1,5 +1,7 @@
 #include "engine/stepping/explanation.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 

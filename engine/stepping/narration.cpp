@@ -177,7 +177,7 @@ std::string runningResultSentence(const Walk& walk, Index position) {
     const Tensor& result = *walk.operation().result;
     const Scalar rounded = soFar.as(result.dtype);
     const bool isRounded = rounded.text() != soFar.text();
-    const std::string sentence =
+    std::string sentence =
         fmt::format("After the last step, {} is {}{}{}.", indexableLabel(walk.operation().label), quotient,
                     rounded.text(), isRounded ? fmt::format(", rounded to {}", nameOf(result.dtype)) : "");
     const std::optional<Scalar> stored = valueAtFlat(result, 0).value;

@@ -19,6 +19,7 @@ class ReductionTest : public QObject {
 
     static std::string runningTextOf(const Walk& walk) {
         std::vector<std::string> texts;
+        texts.reserve(walk.length());
         for (Index position = 0; position < walk.length(); ++position)
             texts.push_back(walk.at(position).write->cell.value->text());
         return fmt::format("{}", fmt::join(texts, " "));
