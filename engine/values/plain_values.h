@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "engine/ops/views.h"
 #include "engine/storage/reservation.h"
 #include "engine/values/value.h"
