@@ -2,153 +2,10 @@
 
 #include <algorithm>
 
-#include "engine/kernels/tile_transposer.h"
+#include <ranges>
+#include "engine/cache/tile_replay.h"
 
 namespace stridescope {
-
-/// Converts runs of a stream's addresses into accesses, and passes on those that were asked for.
-class AccessOrder::Batcher {
-public:
-    /// A stream's way through the part that is being walked.
-    struct Walker {
-        int stream = 0;
-        Layout layout;
-        /// Set if the layout's addresses are local to this leaf.
-        std::optional<int> leaf;
-    };
-
-    Batcher(const AccessOrder& order, Index first, Index end, const Sink& sink)
-        : order_(order), first_(first), end_(end), sink_(sink) {}
-
-    /// Says which access comes next.
-    void startAt(Index access) { next_ = access; }
-    bool isDone() const { return next_ >= end_; }
-
-    /// Adds the steps [first, first + count) of walkers over one shape, interleaved in groups of `group` cells.
-    void walk(std::span<const Walker> walkers, Index first, Index count, Index group = 1) {
-        const Index width = std::ssize(walkers);
-        const Index perBatch = std::max<Index>(kBatch / width / group, 1) * group;
-        for (Index done = 0; done < count && !isDone(); done += perBatch) {
-            const Index cells = std::min(perBatch, count - done);
-            MemoryAccess* out = reserve(cells * width);
-            column_.resize(cells);
-            for (Index k = 0; k < width; ++k) {
-                MemoryAccess* next = width == 1 ? out : column_.data();
-                forEachRun(walkers[k].layout, first + done, cells,
-                           [&](const Cursor::Run& run) { next = place(walkers[k], run, next); });
-                if (width > 1) interleave(out, k, width, group);
-            }
-        }
-    }
-
-    void add(const Walker& walker, const Cursor::Run& run) { place(walker, run, reserve(run.count)); }
-
-    void flush() {
-        const Index from = std::clamp<Index>(first_ - next_, 0, used_);
-        const Index to = std::clamp<Index>(end_ - next_, from, used_);
-        next_ += std::exchange(used_, 0);
-        if (from < to && !sink_(std::span(batch_).subspan(from, to - from))) end_ = 0;
-    }
-
-private:
-    static constexpr Index kBatch = 1536;
-
-    MemoryAccess* reserve(Index count) {
-        if (used_ + count > kBatch) flush();
-        if (used_ + count > std::ssize(batch_)) batch_.resize(used_ + count);
-        return batch_.data() + std::exchange(used_, used_ + count);
-    }
-
-    MemoryAccess* place(const Walker& walker, const Cursor::Run& run, MemoryAccess* out) const {
-        const Stream& stream = order_.streams_[walker.stream];
-        const AddressSpace::Region& region = order_.space_.regions()[stream.region];
-        const Index size = sizeOf(stream.tensor.dtype);
-        const bool isScattered = region.plan && !walker.leaf;
-        AddressSpace::Piece piece{region.bases[walker.leaf.value_or(0)], 0, isScattered ? 0 : kLargestIndex};
-        for (Index cell = 0; cell < run.count; ++cell) {
-            const Index byte = (run.address + cell * run.stride) * size;
-            if (byte < piece.first || byte >= piece.end) piece = order_.space_.pieceAt(stream.region, byte);
-            *out++ = {piece.address + (byte - piece.first), walker.stream};
-        }
-        return out;
-    }
-
-    /// Spreads the accesses of the walker at `position` over its places in the groups. The last group may be short.
-    void interleave(MemoryAccess* out, Index position, Index width, Index group) const {
-        const Index cells = std::ssize(column_);
-        for (Index first = 0; first < cells; first += group) {
-            const Index length = std::min(group, cells - first);
-            for (Index cell = 0; cell < length; ++cell)
-                out[first * width + position * length + cell] = column_[first + cell];
-        }
-    }
-
-    const AccessOrder& order_;
-    Index first_;
-    Index end_;
-    const Sink& sink_;
-    /// The number of the first access in the batch.
-    Index next_ = 0;
-    Index used_ = 0;
-    std::vector<MemoryAccess> batch_;
-    std::vector<MemoryAccess> column_;
-};
-
-/// Makes the accesses of the steps that a TileOrder visits. An operand without a stream makes none.
-class AccessOrder::TileReplay {
-public:
-    TileReplay(const AccessOrder& order, const LoopPlan& loop, std::optional<int> leaf, const TileOrder& tileOrder,
-               Batcher& batcher)
-        : order_(order), loop_(loop), batcher_(batcher), walkers_(loop.operandCount()) {
-        int widest = 1;
-        for (int k = 0; k < std::ssize(order.streams_); ++k) {
-            const Stream& stream = order.streams_[k];
-            const bool isLocal = leaf && (stream.isWrite || order.pass()->readsLeavesOf(stream.tensor));
-            walkers_[stream.source] = {k, loop.walkOf(stream.source).merged(), isLocal ? leaf : std::nullopt};
-            widest = std::max(widest, sizeOf(stream.tensor.dtype));
-        }
-        lanes_ = std::max(kernels::vectorBytes() / widest, 1);
-        for (const int operand : tileOrder.inLockstep()) {
-            if (walkers_[operand]) inLockstep_.push_back(*walkers_[operand]);
-        }
-    }
-
-    void transpose(int operand, const Tile& tile) {
-        const Batcher::Walker& walker = *walkers_[operand];
-        const Tensor& input = order_.streams_[walker.stream].tensor;
-        std::vector<Index> tops;
-        forEachRun(walker.layout, loop_.positionOf(tile), tile.columns, [&](const Cursor::Run& run) {
-            for (Index k = 0; k < run.count; ++k) tops.push_back(run.address + k * run.stride);
-        });
-        // What is not stored will be a fresh buffer.
-        const StoragePtr storage = input.node->stored();
-        const bool isClean = storage ? BlockReader::isClean(*storage, input.dtype) : !input.plan();
-        const Index cell = loop_.sharedRun();
-        TileTransposer::forEachRead(tile.rows, tile.columns / cell, cell * sizeOf(input.dtype), isClean,
-                                    [&](Index column, Index row, Index rows) {
-                                        batcher_.add(walker, {tops[column * cell] + row * cell, 1, rows * cell});
-                                    });
-    }
-
-    void gather(int operand, const Block& block) {
-        if (walkers_[operand]) batcher_.walk({&*walkers_[operand], 1}, block.first, block.count);
-    }
-
-    void compute(const Block& block) {
-        if (!inLockstep_.empty()) batcher_.walk(inLockstep_, block.first, block.count, lanes_);
-    }
-
-    void store(const Block& block) { gather(0, block); }
-
-private:
-    const AccessOrder& order_;
-    const LoopPlan& loop_;
-    Batcher& batcher_;
-    /// By operand of the loop.
-    std::vector<std::optional<Batcher::Walker>> walkers_;
-    std::vector<Batcher::Walker> inLockstep_;
-    Index lanes_ = 1;
-};
 
 Status AccessOrder::addStream(Stream stream, const BandPlanPtr& alignedTo) {
     stream.region = TRY(space_.add(stream.tensor, alignedTo));
@@ -159,7 +16,11 @@ Status AccessOrder::addStream(Stream stream, const BandPlanPtr& alignedTo) {
 Result<AccessOrder> AccessOrder::asWritten(const Operation& operation, Index cacheBytes) {
     AccessOrder order(operation, cacheBytes);
     const Trace& trace = order.trace_;
-    for (int k = 0; k < trace.participantCount(); ++k) {
+    for (std::size_t k = 0; k < trace.pieces().size(); ++k) {
+        const Operand& source = operation.operands[k];
+        TRY(order.addStream({source.label, trace.written()->tensor.node->operands()[k]}, nullptr));
+    }
+    for (int k = trace.pieces().empty() ? 0 : 1; k < trace.participantCount(); ++k) {
         const Participant& part = trace.participantAt(k);
         if (!part.touchesMemory()) continue;
         const bool isWrite = k == std::ssize(trace.reads());
@@ -176,6 +37,11 @@ Result<AccessOrder> AccessOrder::asRun(const Operation& operation, Index cacheBy
     if (!order.run_) return asWritten(operation, cacheBytes);
 
     const Pass& pass = order.run_->pass();
+    if (!pass.hasStridedInputs) {
+        AccessOrder same = TRY(asWritten(operation, cacheBytes));
+        same.run_ = std::move(order.run_);
+        return same;
+    }
     for (int k = 0; k < std::ssize(pass.inputs); ++k) {
         const Tensor& input = pass.inputs[k];
         if (!input.isInside()) return asWritten(operation, cacheBytes);
@@ -198,32 +64,60 @@ void AccessOrder::nameStreams(const Evaluation& evaluation) {
 
 Index AccessOrder::accessesBefore(Index step) const {
     const std::optional<FailedAccess>& failure = trace_.failure();
-    if (!failure || step <= failure->step) return saturatedProduct(step, std::ssize(streams_));
+    if (run_ && pass()->fold && !isScan()) {
+        const LoopPlan& loop = run_->loopAt(0);
+        if (step == loop.count()) return accessesBeforeTile(loop, loop.tileCount());
+        const Segment tile = run_->tileAt(step);
+        const Index first = accessesBeforeTile(loop, tile.number);
+        const long double share = static_cast<long double>(step - tile.first) / tile.count;
+        return first + static_cast<Index>(share * (accessesBeforeTile(loop, tile.number + 1) - first));
+    }
+    if (!failure || step <= failure->step) return saturatedProduct(step, width());
     return accessesBefore(failure->step) +
            std::ranges::count_if(streams_, [&](const Stream& stream) { return stream.source < failure->operand; });
+}
+
+Index AccessOrder::accessesBeforeTile(const LoopPlan& loop, Index number) const {
+    const Index cells = loop.cellsBefore(number);
+    if (!pass()->fold || isScan()) return saturatedProduct(cells, width());
+    const Tile tile = loop.tileAt(number);
+    if (!loop.productBlocks()) {
+        const Index writes = trace_.written()->touchesMemory() ? 1 : 0;
+        return saturatedProduct(cells, width() - writes) + writes * loop.resultAt(loop.positionOf(tile));
+    }
+    // Each tile packs its rows and its columns through the whole depth, and writes its cells.
+    const Index across = ceilDivide(loop.columnCount(), loop.tileColumns());
+    const Index strips = tile.outer * ceilDivide(loop.rowCount(), loop.tileRows()) + tile.firstRow / loop.tileRows();
+    const Index rows =
+        (tile.outer * loop.rowCount() + tile.firstRow) * across + tile.firstColumn / loop.tileColumns() * tile.rows;
+    return (rows + strips * loop.columnCount() + tile.firstColumn) * loop.depth() + cells / loop.depth();
+}
+
+Index AccessOrder::stepOf(Index access) const {
+    return *std::ranges::partition_point(std::views::iota(Index{0}, steps()),
+                                         [&](Index step) { return accessesBefore(step + 1) <= access; });
 }
 
 void AccessOrder::feed(Index first, Index end, const Sink& sink) const {
     end = std::min(end, count());
     if (first >= end) return;
-    const Index width = std::ssize(streams_);
-    const Index step = first / width;
+    const Index step = stepOf(first);
     Batcher batcher(*this, first, end, sink);
-    if (!run_) {
-        batcher.startAt(step * width);
+    if (!followsLoop()) {
+        batcher.startAt(step * width());
         feedSteps(step, batcher);
     } else if (const BandPlanPtr& plan = pass()->plan) {
         const BandCell start = plan->cellAtStep(step);
         for (int leaf = start.leaf; leaf < plan->leafCount() && !batcher.isDone(); ++leaf) {
             const LoopPlan loop = pass()->loop(leaf);
             const Index tile = leaf == start.leaf ? loop.tileOf(start.local) : 0;
-            if (leaf == start.leaf) batcher.startAt((plan->firstStepOf(leaf) + loop.cellsBefore(tile)) * width);
+            if (leaf == start.leaf) batcher.startAt((plan->firstStepOf(leaf) + loop.cellsBefore(tile)) * width());
             feedLoop(loop, leaf, tile, batcher);
         }
     } else {
         const LoopPlan& loop = run_->loopAt(0);
         const Index tile = loop.tileOf(step);
-        batcher.startAt(loop.cellsBefore(tile) * width);
+        batcher.startAt(accessesBeforeTile(loop, tile));
         feedLoop(loop, std::nullopt, tile, batcher);
     }
     batcher.flush();
@@ -234,27 +128,28 @@ void AccessOrder::feedSteps(Index firstStep, Batcher& batcher) const {
     const std::optional<FailedAccess>& failure = trace_.failure();
     const Index wholeSteps = failure ? failure->step : trace_.total();
     for (Index step = firstStep; step < steps() && !batcher.isDone();) {
-        const BandCell cell = plan ? plan->cellAtStep(step) : BandCell{0, step};
+        const std::optional<int> leaf = plan ? std::optional(plan->cellAtStep(step).leaf) : std::nullopt;
         std::vector<Batcher::Walker> walkers;
-        for (int k = 0; k < std::ssize(streams_); ++k) {
+        for (int k = trace_.pieces().empty() ? 0 : trace_.pieceAt(step); k < std::ssize(streams_); ++k) {
             const int source = streams_[k].source;
             if (step == wholeSteps && source >= failure->operand) break;
-            const bool isLocal = trace_.participantAt(source).isOnWalkedPlan;
-            walkers.push_back(
-                {k, trace_.walkAt(source, step).merged(), isLocal ? std::optional(cell.leaf) : std::nullopt});
+            const Participant& part = trace_.participantAt(source, step);
+            walkers.push_back({k, trace_.walkAt(source, step).merged(), part.isOnWalkedPlan ? leaf : std::nullopt,
+                               part.port.lookups.empty() ? nullptr : &part.port});
+            // After the piece that is read comes the result.
+            if (!trace_.pieces().empty()) k = std::max(k, static_cast<int>(streams_.size()) - 2);
         }
-        const Index rest = plan ? plan->elementsOf(cell.leaf) - cell.local : kLargestIndex;
-        const Index count = step == wholeSteps ? 1 : std::min(rest, wholeSteps - step);
-        if (!walkers.empty()) batcher.walk(walkers, cell.local, count);
+        const Index local = trace_.localStepOf(step);
+        const Index count =
+            step == wholeSteps ? 1 : std::min(trace_.walkAt(0, step).count() - local, wholeSteps - step);
+        if (!walkers.empty()) batcher.walk(walkers, local, count);
         step += count;
     }
 }
 
 void AccessOrder::feedLoop(const LoopPlan& loop, std::optional<int> leaf, Index firstTile, Batcher& batcher) const {
-    const TileOrder order(loop, pass()->program, pass()->writing);
-    TileReplay replay(*this, loop, leaf, order, batcher);
-    for (Index tile = firstTile; tile < loop.tileCount() && !batcher.isDone(); ++tile)
-        order.visit(loop.tileAt(tile), replay);
+    TileReplay replay(*this, loop, leaf, batcher);
+    for (Index tile = firstTile; tile < loop.tileCount() && !batcher.isDone(); ++tile) replay.replay(loop.tileAt(tile));
 }
 
 }  // namespace stridescope

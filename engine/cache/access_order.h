@@ -28,7 +28,7 @@ public:
         Tensor tensor;
         int region = 0;
         bool isWrite = false;
-        /// A participant of the trace, or an operand of the loop.
+        /// A participant of the trace, or an operand of the loop. The streams of pieces are in their order.
         int source = 0;
     };
 
@@ -52,9 +52,10 @@ public:
     /// The cells that are walked, and the accesses that this makes.
     Index steps() const { return trace_.reachable(); }
     Index count() const { return accessesBefore(steps()); }
-    /// Counts the accesses before a step. Each step counts for one access of each stream. In the run order, those need
-    /// not belong to one cell.
+    /// Counts the accesses before a step. In the run order, those of a tile are shared out evenly among its steps.
     Index accessesBefore(Index step) const;
+    /// The step that an access counts for.
+    Index stepOf(Index access) const;
 
     /// Hands the accesses [first, end) to the sink. Finding the first costs no more than one tile does.
     void feed(Index first, Index end, const Sink& sink) const;
@@ -66,6 +67,12 @@ private:
     AccessOrder(const Operation& operation, Index cacheBytes) : trace_(operation), space_(cacheBytes) {}
 
     Status addStream(Stream stream, const BandPlanPtr& alignedTo);
+    /// Whether the accesses come tile by tile from the run's loop, and not from the trace.
+    bool followsLoop() const { return run_ && (pass()->hasStridedInputs || !trace_.pieces().empty()); }
+    /// The accesses of one step, if all steps make as many.
+    Index width() const { return trace_.pieces().empty() ? std::ssize(streams_) : 2; }
+    bool isScan() const { return trace_.written()->tensor.node->recipe().kind() == OperationKind::Scan; }
+    Index accessesBeforeTile(const LoopPlan& loop, Index tile) const;
     void feedSteps(Index firstStep, Batcher& batcher) const;
     void feedLoop(const LoopPlan& loop, std::optional<int> leaf, Index firstTile, Batcher& batcher) const;
 

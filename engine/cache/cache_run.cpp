@@ -109,7 +109,7 @@ Result<CacheMoment> cacheMomentAt(const AccessOrder& order, const CacheGeometry&
     CacheMoment moment{step, start && isExact ? *start->cache : Cache(geometry)};
     moment.latest.resize(order.streams().size());
     if (!isExact) {
-        moment.since = step - longest / 8 / std::ssize(order.streams());
+        moment.since = order.stepOf(ownFirst - longest / 8);
         first = order.accessesBefore(moment.since);
     } else if (start) {
         moment.counts = start->point.counts;
@@ -134,8 +134,7 @@ std::optional<Index> nextMissAfter(const AccessOrder& order, const CacheMoment& 
     std::optional<Index> found;
     order.feed(next, order.count(), [&](std::span<const MemoryAccess> batch) {
         for (auto access = batch.begin(); access != batch.end() && !found; ++access, ++next) {
-            if (!cache.touch(cache.lineOf(access->address)).isHit && next >= ownEnd)
-                found = next / std::ssize(order.streams());
+            if (!cache.touch(cache.lineOf(access->address)).isHit && next >= ownEnd) found = order.stepOf(next);
         }
         return !found && !control.isCancelled();
     });

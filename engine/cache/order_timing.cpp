@@ -64,8 +64,14 @@ Result<OrderTimes> timeOrders(const Operation& operation, RunControl& control) {
     }
     const Node& node = *operation.result->node;
     const Pass& pass = walk.run()->pass();
+    const Pass written = pass.keepsWrittenOrder ? pass : Pass::asWritten(node);
+    const LoopPlan loop = written.plan ? LoopPlan() : written.loop();
+    if (!walk.trace().pieces().empty() || !std::ranges::is_sorted(loop.sourceOrder()) ||
+        (loop.isTiled() && loop.tileColumns() < loop.columnCount()))
+        return fail(FailureKind::InvalidArgument,
+                    "No kernel takes these steps in the written order, so it cannot be timed.");
     const double runNs = TRY(timePass(node, pass, control));
-    return OrderTimes{TRY(timePass(node, pass.keepsWrittenOrder ? pass : Pass::asWritten(node), control)), runNs};
+    return OrderTimes{TRY(timePass(node, written, control)), runNs};
 }
 
 }  // namespace stridescope

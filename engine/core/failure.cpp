@@ -29,6 +29,7 @@ std::string_view nameOf(FailureKind kind) {
         "LimitExceeded",
         "FileError",
         "UnsupportedDtype",
+        "AssertionFailed",
         "Cancelled",
     };
     static_assert(kNames.size() == static_cast<std::size_t>(FailureKind::Cancelled) + 1);

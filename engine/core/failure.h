@@ -33,6 +33,7 @@ enum class FailureKind {
     LimitExceeded,
     FileError,
     UnsupportedDtype,
+    AssertionFailed,
     Cancelled,
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
 namespace stridescope {
 namespace {
@@ -65,6 +66,23 @@ Layout Layout::columnMajor(Shape shape) {
     Strides strides = rowMajor({shape.rbegin(), shape.rend()}).strides;
     std::ranges::reverse(strides);
     return {std::move(shape), std::move(strides)};
+}
+
+Layout Layout::dense(Shape shape, const std::vector<int>& order) {
+    Strides strides(shape.size());
+    Index stride = 1;
+    for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
+        strides[*axis] = stride;
+        stride *= std::max<Index>(shape[*axis], 1);
+    }
+    return {std::move(shape), std::move(strides)};
+}
+
+std::vector<int> Layout::axisOrder() const {
+    std::vector<int> order(shape.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](int axis) { return std::pair(-std::abs(strides[axis]), axis); });
+    return order;
 }
 
 Index Layout::addressOf(const Coordinate& coordinate) const {

@@ -22,6 +22,8 @@ struct Layout {
 
     static Layout rowMajor(Shape shape);
     static Layout columnMajor(Shape shape);
+    /// Lays the cells out with no gaps, with the axes in this order in memory, outermost first.
+    static Layout dense(Shape shape, const std::vector<int>& order);
 
     int rank() const { return static_cast<int>(shape.size()); }
     Index count() const { return countOf(shape); }
@@ -35,6 +37,8 @@ struct Layout {
     bool isRowMajor() const;
     bool isColumnMajor() const;
 
+    /// The axes in memory order: by the size of their strides, the largest first. Equal ones keep their order.
+    std::vector<int> axisOrder() const;
     /// The first axis that has stride 0 and an extent above 1.
     std::optional<int> broadcastAxis() const;
 

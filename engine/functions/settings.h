@@ -3,17 +3,19 @@
 #include <optional>
 
 #include "engine/bands/schedule.h"
+#include "engine/core/dialect.h"
 #include "engine/core/failure.h"
 
 namespace stridescope {
 
-/// The workers, memory and schedule that a worksheet computes with. None of them changes a value.
+/// What a worksheet computes with. Only the dialect changes a value.
 struct Settings {
     /// If empty, one for each core of the machine that opens the worksheet.
     std::optional<int> workers;
     /// In bytes. If empty, three quarters of what the process may use.
     std::optional<Index> memoryLimit;
     SchedulePolicy schedule;
+    Dialect dialect = Dialect::Stridescope;
 
     int effectiveWorkers() const;
 

@@ -11,11 +11,13 @@ namespace {
 /// Whether the result is the input: the floor of an integer, the size of one that has no sign.
 bool changesNothing(Op op, DType dtype) {
     if (isFloat(dtype) || isComplex(dtype)) return false;
-    return op == Op::Floor || ((op == Op::Abs || op == Op::Relu) && kindOf(dtype) != DTypeKind::Signed);
+    return op == Op::Floor || op == Op::Ceil || op == Op::Round || op == Op::Trunc ||
+           ((op == Op::Abs || op == Op::Relu) && kindOf(dtype) != DTypeKind::Signed);
 }
 
-bool isAlwaysFalse(Op op, DType dtype) {
-    return (op == Op::IsNan || op == Op::IsInf) && !isFloat(dtype);
+/// Whether it asks of integers what only a float can be.
+bool isConstant(Op op, DType dtype) {
+    return (op == Op::IsNan || op == Op::IsInf || op == Op::IsFinite) && !isFloat(dtype);
 }
 
 Loop findLoop(Op op, DType type) {
@@ -47,11 +49,12 @@ bool holdsBetween(Op comparison, std::int64_t left, std::uint64_t right) {
 }  // namespace
 
 DType computeTypeOf(Op op, DType dtype) {
-    if (op == Op::Select || changesNothing(op, dtype) || isAlwaysFalse(op, dtype)) return dtype;
-    const bool dividesOrRaises = op == Op::FloorDivide || op == Op::Remainder || op == Op::Power;
+    if (op == Op::Select || changesNothing(op, dtype) || isConstant(op, dtype)) return dtype;
+    const bool lacksByteKernel = op == Op::FloorDivide || op == Op::Remainder || op == Op::Fmod || op == Op::Power ||
+                                 op == Op::ShiftLeft || op == Op::ShiftRight || op == Op::Sign || op == Op::Square;
     switch (dtype) {
-        case DType::Bool: return dividesOrRaises ? DType::Int32 : dtype;
-        case DType::UInt8: return dividesOrRaises || op == Op::Multiply ? DType::Int32 : dtype;
+        case DType::Bool: return lacksByteKernel ? DType::Int32 : dtype;
+        case DType::UInt8: return lacksByteKernel || op == Op::Multiply ? DType::Int32 : dtype;
         case DType::Int8:
         case DType::Int16:
         case DType::UInt16: return DType::Int32;
@@ -65,13 +68,13 @@ void apply(Op op, DType type, std::span<const void* const> inputs, void* out, In
     if (op == Op::Greater || op == Op::GreaterEqual) {
         const std::array swapped{inputs[1], inputs[0]};
         runLoop(findLoop(op == Op::Greater ? Op::Less : Op::LessEqual, type), swapped.data(), out, count);
-    } else if (onlySquares(op, type, inputs, count)) {
+    } else if (op == Op::Square || onlySquares(op, type, inputs, count)) {
         const std::array twice{inputs[0], inputs[0]};
         runLoop(findLoop(Op::Multiply, type), twice.data(), out, count);
     } else if (changesNothing(op, type)) {
         std::memcpy(out, inputs[0], count * sizeOf(type));
-    } else if (isAlwaysFalse(op, type)) {
-        std::memset(out, 0, count);
+    } else if (isConstant(op, type)) {
+        std::memset(out, op == Op::IsFinite ? 1 : 0, count);
     } else {
         runLoop(findLoop(op, type), inputs.data(), out, count);
     }

@@ -12,17 +12,6 @@ HWY_BEFORE_NAMESPACE();
 namespace stridescope::kernels::HWY_NAMESPACE {
 namespace {
 
-/// Of two equal values, such as 0.0 and -0.0, it gives the second, as NumPy does.
-template <Op kOp, typename T>
-HWY_INLINE Vector<T> extremeOf(Vector<T> a, Vector<T> b) {
-    if constexpr (std::is_floating_point_v<T>) {
-        const auto firstWins = kOp == Op::Maximum ? hn::Gt(a, b) : hn::Lt(a, b);
-        return hn::IfThenElse(hn::Or(firstWins, hn::IsNaN(a)), a, b);
-    } else {
-        return kOp == Op::Maximum ? hn::Max(a, b) : hn::Min(a, b);
-    }
-}
-
 template <Op kOp, typename T>
 HWY_INLINE auto ofTwo(Vector<T> a, Vector<T> b) {
     if constexpr (kOp == Op::Add) return hn::Add(a, b);
@@ -54,13 +43,26 @@ HWY_INLINE auto ofOne(Vector<T> value) {
     if constexpr (kOp == Op::Relu) return extremeOf<Op::Maximum, T>(value, zero);
     if constexpr (kOp == Op::IsNan) return truthOf<T>(hn::IsNaN(value));
     if constexpr (kOp == Op::IsInf) return truthOf<T>(hn::IsInf(value));
-    if constexpr (kOp == Op::Floor) {
+    if constexpr (kOp == Op::IsFinite) return truthOf<T>(hn::IsFinite(value));
+    if constexpr (kOp == Op::Reciprocal) return hn::Div(splat<T>(1), value);
+    if constexpr (kOp == Op::Rsqrt) return hn::Div(splat<T>(1), hn::Sqrt(value));
+}
+
+template <Op kOp, typename T>
+HWY_INLINE Vector<T> wholeOf(Vector<T> value) {
 #if HWY_TARGET == HWY_SCALAR
-        return splat(std::floor(hn::GetLane(value)));
+    const T cell = hn::GetLane(value);
+    return splat(kOp == Op::Floor   ? std::floor(cell)
+                 : kOp == Op::Ceil  ? std::ceil(cell)
+                 : kOp == Op::Trunc ? std::trunc(cell)
+                                    : std::nearbyint(cell));
 #else
-        return hn::CopySign(hn::Floor(value), value);  // Highway loses the sign of -0.0 below SSE4.
+    const auto whole = kOp == Op::Floor   ? hn::Floor(value)
+                       : kOp == Op::Ceil  ? hn::Ceil(value)
+                       : kOp == Op::Trunc ? hn::Trunc(value)
+                                          : hn::Round(value);
+    return hn::CopySign(whole, value);  // Highway loses the sign of -0.0 below SSE4.
 #endif
-    }
 }
 
 HWY_INLINE Vector<std::uint8_t> logicalNot(Vector<std::uint8_t> value) {
@@ -128,7 +130,13 @@ constexpr Loop floatLoop(Op op) {
     switch (op) {
         case Op::Divide: return loopOfTwo<Op::Divide, T>();
         case Op::Sqrt: return loopOfOne<Op::Sqrt, T>();
-        case Op::Floor: return loopOfOne<Op::Floor, T>();
+        case Op::Rsqrt: return loopOfOne<Op::Rsqrt, T>();
+        case Op::Reciprocal: return loopOfOne<Op::Reciprocal, T>();
+        case Op::Floor: return unaryLoop<T, T, T, wholeOf<Op::Floor, T>>();
+        case Op::Ceil: return unaryLoop<T, T, T, wholeOf<Op::Ceil, T>>();
+        case Op::Round: return unaryLoop<T, T, T, wholeOf<Op::Round, T>>();
+        case Op::Trunc: return unaryLoop<T, T, T, wholeOf<Op::Trunc, T>>();
+        case Op::IsFinite: return loopOfOne<Op::IsFinite, T, std::uint8_t>();
         case Op::IsNan: return loopOfOne<Op::IsNan, T, std::uint8_t>();
         case Op::IsInf: return loopOfOne<Op::IsInf, T, std::uint8_t>();
         default: return {};
@@ -180,8 +188,12 @@ constexpr Loop numberLoop(Op op) {
 constexpr Loop boolLoop(Op op) {
     using Byte = std::uint8_t;
     switch (op) {
+        case Op::LogicalOr:
         case Op::Add: return bitwiseLoop<Byte>(Op::Or);
+        case Op::LogicalAnd:
         case Op::Multiply: return bitwiseLoop<Byte>(Op::And);
+        case Op::LogicalXor: return bitwiseLoop<Byte>(Op::Xor);
+        case Op::LogicalNot:
         case Op::Invert: return unaryLoop<Byte, Byte, Byte, logicalNot>();
         default: return numberLoop<Byte>(op);
     }

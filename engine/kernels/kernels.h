@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
+#include "engine/core/dtype.h"
 #include "engine/core/index.h"
-#include "engine/core/scalar.h"
 #include "engine/kernels/op.h"
 
 /// The inner loops, behind plain pointers and counts. Each is chosen for this CPU at run time.
@@ -26,11 +26,6 @@ DType computeTypeOf(Op op, DType dtype);
 /// And, and Invert is Not. An integer to a negative power is the exact power cut towards zero, as in PyTorch.
 /// `out` overlaps no input.
 void apply(Op op, DType type, std::span<const void* const> inputs, void* out, Index count);
-
-/// Combines the cells with a running result one after the other, so that a floating sum is rounded as a plain loop
-/// rounds it. Without a running result, the first cell starts one. `op` is Add, Maximum, Minimum, And or Or, and `type`
-/// is as for `apply`.
-Scalar fold(Op op, DType type, const std::optional<Scalar>& running, const void* cells, Index count);
 
 /// Compares int64 with uint64 exactly, which no common dtype can.
 void compareSignedWithUnsigned(Op comparison, const void* signedInput, const void* unsignedInput, void* out,

@@ -108,6 +108,17 @@ HWY_INLINE Vector<T> withoutSign(Vector<T> value) {
     return hn::AndNot(hn::SignBit(Tag<T>()), value);
 }
 
+/// Of two equal values, such as 0.0 and -0.0, it gives the second, as NumPy does.
+template <Op kOp, typename T>
+HWY_INLINE Vector<T> extremeOf(Vector<T> a, Vector<T> b) {
+    if constexpr (std::is_floating_point_v<T>) {
+        const auto firstWins = kOp == Op::Maximum ? hn::Gt(a, b) : hn::Lt(a, b);
+        return hn::IfThenElse(hn::Or(firstWins, hn::IsNaN(a)), a, b);
+    } else {
+        return kOp == Op::Maximum ? hn::Max(a, b) : hn::Min(a, b);
+    }
+}
+
 }  // namespace stridescope::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

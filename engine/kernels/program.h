@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/core/scalar.h"
 #include "engine/kernels/kernels.h"
 #include "engine/kernels/scratch.h"
 

@@ -81,69 +81,95 @@ double preciseGelu(double x) {
     return x * (std::erfc(-x / std::numbers::sqrt2) / 2);
 }
 
-template <typename T, auto quotient, auto remainder, auto power>
-Loop divisionOrPowerLoop(Op op) {
+/// The remainder with the sign of the dividend, as in C.
+template <typename T>
+T truncatedRemainder(T a, T b) {
+    if constexpr (std::is_integral_v<T>) {
+        return b == 0 || isMinusOne(b) ? 0 : a % b;
+    } else {
+        return std::fmod(a, b);
+    }
+}
+
+/// A negative count, or one past the width, shifts every bit out.
+template <typename T>
+T shiftedLeft(T value, T count) {
+    using Bits = std::make_unsigned_t<T>;
+    return static_cast<Bits>(count) < 8 * sizeof(T) ? static_cast<T>(static_cast<Bits>(value) << count) : 0;
+}
+
+template <typename T>
+T shiftedRight(T value, T count) {
+    constexpr auto kLastBit = 8 * sizeof(T) - 1;
+    return static_cast<std::make_unsigned_t<T>>(count) <= kLastBit ? value >> count : value >> kLastBit >> 1;
+}
+
+template <typename T>
+T signOf(T value) {
+    return value > 0 ? T{1} : value == 0 ? T{0} : std::isnan(value) ? value : static_cast<T>(-1);
+}
+
+template <typename T>
+Loop integerLoop(Op op) {
     switch (op) {
-        case Op::FloorDivide: return binaryCellLoop<T, quotient>();
-        case Op::Remainder: return binaryCellLoop<T, remainder>();
-        case Op::Power: return binaryCellLoop<T, power>();
+        case Op::FloorDivide: return binaryCellLoop<T, integerQuotient<T>>();
+        case Op::Remainder: return binaryCellLoop<T, integerRemainder<T>>();
+        case Op::Fmod: return binaryCellLoop<T, truncatedRemainder<T>>();
+        case Op::Power: return binaryCellLoop<T, integerPower<T>>();
+        case Op::ShiftLeft: return binaryCellLoop<T, shiftedLeft<T>>();
+        case Op::ShiftRight: return binaryCellLoop<T, shiftedRight<T>>();
+        case Op::Sign: return unaryCellLoop<T, signOf<T>>();
         default: return {};
     }
 }
 
-template <typename T>
-Loop scalarLoopOf(Op op) {
-    if constexpr (std::is_integral_v<T>) {
-        return divisionOrPowerLoop<T, integerQuotient<T>, integerRemainder<T>, integerPower<T>>(op);
-    } else {
-        return divisionOrPowerLoop<T, floatQuotient<T>, floatRemainder<T>, floatPower<T>>(op);
-    }
+/// Calls a function of the C library in float64, and rounds its result once.
+template <typename T, double (*function)(double)>
+T throughLibm(T value) {
+    return static_cast<T>(function(value));
+}
+
+template <typename T, double (*function)(double, double)>
+T pairThroughLibm(T a, T b) {
+    return static_cast<T>(function(a, b));
 }
 
 template <typename T>
-Scalar foldAs(Op op, DType type, const std::optional<Scalar>& running, const void* first, Index count) {
-    const std::span cells(static_cast<const T*>(first), count);
-    const auto foldWith = [&](auto combine) {
-        T result;
-        std::memcpy(&result, running ? running->data() : first, sizeof result);
-        for (const T cell : cells.subspan(running ? 0 : 1)) result = combine(result, cell);
-        return Scalar(type, &result);
-    };
-    // As in the vector kernels, NaN wins and a tie goes to the later cell. Of bools, Or is the maximum.
+Loop floatCellLoop(Op op) {
     switch (op) {
-        case Op::Or:
-        case Op::Maximum: return foldWith([](T a, T b) { return a > b || std::isnan(a) ? a : b; });
-        case Op::And:
-        case Op::Minimum: return foldWith([](T a, T b) { return a < b || std::isnan(a) ? a : b; });
-        case Op::Add:
-            return foldWith([](T a, T b) {
-                if constexpr (std::is_integral_v<T>) return static_cast<T>(static_cast<std::uint64_t>(a) + b);
-                return static_cast<T>(a + b);
-            });
-        default: throw std::logic_error("no kernel folds with " + std::string(nameOf(op)));
+        case Op::FloorDivide: return binaryCellLoop<T, floatQuotient<T>>();
+        case Op::Remainder: return binaryCellLoop<T, floatRemainder<T>>();
+        case Op::Fmod: return binaryCellLoop<T, truncatedRemainder<T>>();
+        case Op::Power: return binaryCellLoop<T, floatPower<T>>();
+        case Op::Atan2: return binaryCellLoop<T, pairThroughLibm<T, std::atan2>>();
+        case Op::Hypot: return binaryCellLoop<T, pairThroughLibm<T, std::hypot>>();
+        case Op::Sign: return unaryCellLoop<T, signOf<T>>();
+        case Op::Gelu: return unaryCellLoop<T, throughLibm<T, preciseGelu>>();
+        case Op::Erf: return unaryCellLoop<T, throughLibm<T, std::erf>>();
+        case Op::Exp2: return unaryCellLoop<T, throughLibm<T, std::exp2>>();
+        case Op::Expm1: return unaryCellLoop<T, throughLibm<T, std::expm1>>();
+        case Op::Log2: return unaryCellLoop<T, throughLibm<T, std::log2>>();
+        case Op::Log10: return unaryCellLoop<T, throughLibm<T, std::log10>>();
+        case Op::Log1p: return unaryCellLoop<T, throughLibm<T, std::log1p>>();
+        case Op::Tan: return unaryCellLoop<T, throughLibm<T, std::tan>>();
+        case Op::Asin: return unaryCellLoop<T, throughLibm<T, std::asin>>();
+        case Op::Acos: return unaryCellLoop<T, throughLibm<T, std::acos>>();
+        case Op::Atan: return unaryCellLoop<T, throughLibm<T, std::atan>>();
+        case Op::Sinh: return unaryCellLoop<T, throughLibm<T, std::sinh>>();
+        case Op::Cosh: return unaryCellLoop<T, throughLibm<T, std::cosh>>();
+        default: return {};
     }
 }
 
 }  // namespace
 
-Scalar fold(Op op, DType type, const std::optional<Scalar>& running, const void* cells, Index count) {
-    switch (type) {
-        case DType::Int32: return foldAs<std::int32_t>(op, type, running, cells, count);
-        case DType::Int64: return foldAs<std::int64_t>(op, type, running, cells, count);
-        case DType::UInt64: return foldAs<std::uint64_t>(op, type, running, cells, count);
-        case DType::Float32: return foldAs<float>(op, type, running, cells, count);
-        case DType::Float64: return foldAs<double>(op, type, running, cells, count);
-        default: return foldAs<std::uint8_t>(op, type, running, cells, count);
-    }
-}
-
 Loop scalarLoop(Op op, DType type) {
     switch (type) {
-        case DType::Int32: return scalarLoopOf<std::int32_t>(op);
-        case DType::Int64: return scalarLoopOf<std::int64_t>(op);
-        case DType::UInt64: return scalarLoopOf<std::uint64_t>(op);
-        case DType::Float32: return scalarLoopOf<float>(op);
-        case DType::Float64: return op == Op::Gelu ? unaryCellLoop<double, preciseGelu>() : scalarLoopOf<double>(op);
+        case DType::Int32: return integerLoop<std::int32_t>(op);
+        case DType::Int64: return integerLoop<std::int64_t>(op);
+        case DType::UInt64: return integerLoop<std::uint64_t>(op);
+        case DType::Float32: return floatCellLoop<float>(op);
+        case DType::Float64: return floatCellLoop<double>(op);
         default: return {};
     }
 }

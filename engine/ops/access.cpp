@@ -39,6 +39,19 @@ Cell valueAt(const Tensor& tensor, const Coordinate& coordinate) {
     return cellAtAddress(tensor, tensor.layout.addressOf(coordinate));
 }
 
+Status readSteps(const Tensor& tensor, const StoragePtr& values, Index first, Index count, std::byte* out) {
+    if (values) {
+        BlockReader(*values, tensor.dtype, tensor.layout).readInto(out, first, count);
+        return values->checkIntact();
+    }
+    for (Index step = 0; step < count; ++step) {
+        const Cell cell = valueAtFlat(tensor, first + step);
+        if (!cell.value) return fail(FailureKind::InvalidArgument, "These values cannot be computed.");
+        std::memcpy(out + step * sizeOf(tensor.dtype), cell.value->data(), sizeOf(tensor.dtype));
+    }
+    return {};
+}
+
 Cell valueAtFlat(const Tensor& tensor, Index flat) {
     if (flat < 0 || flat >= tensor.count()) return {AccessCode::Outside};
     return cellAtAddress(tensor, tensor.layout.addressAt(flat));

@@ -4,6 +4,7 @@
 
 #include "engine/core/failure.h"
 #include "engine/ops/tensor.h"
+#include "engine/storage/storage.h"
 
 /// Checked access to single cells. A read changes nothing, and nothing outside a storage is ever dereferenced.
 namespace stridescope {
@@ -21,6 +22,10 @@ Cell cellAtAddress(const Tensor& tensor, Index address);
 
 Cell valueAt(const Tensor& tensor, const Coordinate& coordinate);
 Cell valueAtFlat(const Tensor& tensor, Index flat);
+
+/// Copies the row-major steps [first, first + count) of a tensor, which must be in bounds. `values` is its storage;
+/// without it each cell is derived, and it fails if one cannot be.
+Status readSteps(const Tensor& tensor, const StoragePtr& values, Index first, Index count, std::byte* out);
 
 /// Follows one cell back through the nodes that are not stored. Recipes ask it for the cells of their operands.
 class CellEvaluator {

@@ -96,8 +96,8 @@ void generate(const Node& node, const recipe::Generator& how, Index first, Index
         case Pattern::Constant: kernels::fill(sizeOf(dtype), how.first.data(), out, count); break;
         case Pattern::Ramp: generateRamp(node, how, first, count, out); break;
         case Pattern::Identity:
-            generateAs<std::int64_t>(dtype, first, count, out, [columns = node.shape().back()](Index cell) {
-                return cell / columns == cell % columns ? 1 : 0;
+            generateAs<std::int64_t>(dtype, first, count, out, [&, columns = node.shape().back()](Index cell) {
+                return cell % columns - cell / columns == how.diagonal ? 1 : 0;
             });
             break;
         case Pattern::Uniform:
@@ -113,11 +113,11 @@ void generate(const Node& node, const recipe::Generator& how, Index first, Index
     }
 }
 
-Result<Tensor> generated(const recipe::Generator& how, const Shape& shape, int workers) {
+Result<Tensor> generated(const recipe::Generator& how, const Shape& shape, int workers, const Permutation& order = {}) {
     TRY(checkedCount(shape));
-    return Tensor::over(std::make_shared<Node>(Node::Description{.recipe = std::make_unique<recipe::Generated>(how),
-                                                                 .nest = nestFilling(shape, how.dtype),
-                                                                 .workers = workers}));
+    return filled(
+        {.recipe = std::make_unique<recipe::Generated>(how), .nest = nestFilling(shape, how.dtype), .workers = workers},
+        order);
 }
 
 Result<Tensor> drawn(Pattern pattern, const Shape& shape, std::uint64_t seed, DType dtype, int workers) {
@@ -136,14 +136,12 @@ Pass recipe::Generated::plan(const Node& node) const {
 
 Result<StoragePtr> recipe::Generated::run(Run& run) const {
     const Node& node = run.node;
-    const double nsPerCell = generator.pattern >= Pattern::Uniform ? 5 : 0.3;
-    auto buffer = TRY(ResultBuffer::allocate(node.bytes()));
-    TRY(run.forEachTile(nsPerCell, run.workers * Run::kChunksPerWorker, [&](Index number, int, bool) {
-        const Tile tile = run.record.loop.tileAt(number);
-        generate(node, generator, tile.firstColumn, tile.columns,
-                 buffer->data() + tile.firstColumn * sizeOf(node.dtype()));
-    }));
-    return std::make_shared<Storage>(node.dtype(), node.count(), std::move(buffer));
+    return run.fill(generator.pattern >= Pattern::Uniform ? 5 : 0.3, [&](std::byte* output) {
+        return [&, output](Index number) {
+            const Tile tile = run.record.loop.tileAt(number);
+            generate(node, generator, tile.firstColumn, tile.columns, output + tile.firstColumn * sizeOf(node.dtype()));
+        };
+    });
 }
 
 std::optional<Scalar> recipe::Generated::cellAt(const Node& node, Index address, CellEvaluator& /*cells*/) const {
@@ -154,8 +152,8 @@ std::optional<Scalar> recipe::Generated::cellAt(const Node& node, Index address,
 
 namespace ops {
 
-Result<Tensor> full(const Shape& shape, const Scalar& value, int workers) {
-    Tensor tensor = TRY(generated({Pattern::Constant, value.dtype(), value}, shape, workers));
+Result<Tensor> full(const Shape& shape, const Scalar& value, int workers, const Permutation& order) {
+    Tensor tensor = TRY(generated({Pattern::Constant, value.dtype(), value}, shape, workers, order));
     tensor.fill = value;
     return tensor;
 }
@@ -185,8 +183,8 @@ Result<Tensor> linspace(double start, double stop, Index count, bool withEnd, DT
     return generated(ramp, {count}, workers);
 }
 
-Result<Tensor> eye(Index rows, Index columns, DType dtype, int workers) {
-    return generated({Pattern::Identity, dtype}, {rows, columns}, workers);
+Result<Tensor> eye(Index rows, Index columns, DType dtype, int workers, Index diagonal) {
+    return generated({.pattern = Pattern::Identity, .dtype = dtype, .diagonal = diagonal}, {rows, columns}, workers);
 }
 
 Result<Tensor> rand(const Shape& shape, std::uint64_t seed, DType dtype, int workers) {

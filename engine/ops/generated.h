@@ -17,6 +17,8 @@ struct Generator {
     /// The exact end of a `linspace`.
     std::optional<Scalar> last;
     std::uint64_t seed = 0;
+    /// Which diagonal of an identity has the ones.
+    Index diagonal = 0;
 };
 
 /// Values that are generated when they are first needed. The nest has no reads.
@@ -39,12 +41,12 @@ public:
 namespace ops {
 
 /// Makes a constant tensor. The value is also its fill.
-Result<Tensor> full(const Shape& shape, const Scalar& value, int workers);
+Result<Tensor> full(const Shape& shape, const Scalar& value, int workers, const Permutation& order = {});
 
 /// Counts from `start` up to, not including, `stop`. The three are all int64 or all float64.
 Result<Tensor> arange(const Scalar& start, const Scalar& stop, const Scalar& step, DType dtype, int workers);
 Result<Tensor> linspace(double start, double stop, Index count, bool withEnd, DType dtype, int workers);
-Result<Tensor> eye(Index rows, Index columns, DType dtype, int workers);
+Result<Tensor> eye(Index rows, Index columns, DType dtype, int workers, Index diagonal = 0);
 
 /// Draws values that are uniform in [0, 1), or standard normal. A cell depends on the seed and its flat index only.
 Result<Tensor> rand(const Shape& shape, std::uint64_t seed, DType dtype, int workers);

@@ -83,7 +83,7 @@ Result<std::vector<StoragePtr>> materializeInputs(const Node& node, const Pass& 
 }
 
 Result<HeldTensor> hold(const Tensor& tensor, RunControl& control) {
-    if (!tensor.isInside()) TRY(ops::clone(tensor).node->checkAccesses());
+    TRY(checkInside(tensor));
     StoragePtr values = TRY(materialize(tensor.node, control));
     return HeldTensor{tensor, std::move(values)};
 }

@@ -5,6 +5,7 @@
 
 #include "engine/core/out_of_memory.h"
 #include "engine/core/text.h"
+#include "engine/ops/copy.h"
 
 namespace stridescope {
 namespace {
@@ -57,6 +58,19 @@ Node::~Node() {
     released = nullptr;
 }
 
+Permutation Node::order() const {
+    const Permutation& given = first_->description_.order;
+    return given.empty() ? identityPermutation(static_cast<int>(shape().size())) : given;
+}
+
+Coordinate Node::coordinateAt(Index address) const {
+    Coordinate coordinate(shape().size());
+    const Permutation axes = order();
+    for (auto axis = axes.rbegin(); axis != axes.rend(); address /= shape()[*axis++])
+        coordinate[*axis] = address % shape()[*axis];
+    return coordinate;
+}
+
 Tensor Node::readAt(int operand) const {
     return operands()[operand].withLayout(nest().reads[operand].layout);
 }
@@ -66,18 +80,23 @@ Index Node::storageCountOf(int port) const {
 }
 
 std::optional<FailedAccess> Node::firstFailedAccess() const {
+    if (description_.badIndex) return description_.badIndex->access;
+    // What is read through a lookup or in pieces was checked when the node was made.
+    if (!nest().pieces.empty()) return std::nullopt;
     const int reads = static_cast<int>(operands().size());
     std::optional<FailedAccess> first;
     // The write port of a new storage is inside it.
     for (int port = 0; port < reads + (previous() ? 1 : 0); ++port) {
-        const Layout& layout = (port < reads ? nest().reads[port] : nest().write).layout;
-        const auto failure = firstFailureOf(layout, storageCountOf(port), nest().bands.get());
+        const Port& accessed = port < reads ? nest().reads[port] : nest().write;
+        if (!accessed.lookups.empty()) continue;
+        const auto failure = firstFailureOf(accessed.layout, storageCountOf(port), nest().bands.get());
         if (failure && (!first || failure->step < first->step)) first = {failure->step, port, failure->address};
     }
     return first;
 }
 
 Status Node::checkAccesses() const {
+    if (description_.badIndex) return Failed(*description_.badIndex);
     const std::optional<FailedAccess> access = firstFailedAccess();
     if (!access) return {};
     Failed failed = fail(FailureKind::IndexOutOfBounds,
@@ -110,6 +129,20 @@ bool Node::evict() const {
     if (stored_.use_count() != 1) return false;
     stored_.reset();
     return true;
+}
+
+Status checkInside(const Tensor& tensor) {
+    return tensor.isInside() ? Status() : ops::clone(tensor).node->checkAccesses();
+}
+
+Tensor filled(Node::Description description, const Permutation& order) {
+    Port& write = description.nest.write;
+    if (!write.bands && !std::ranges::is_sorted(order)) {
+        description.order = order;
+        write = Port::along(Layout::dense(write.ownShape, order), write.dtype, description.nest.extents, write.ownAxes,
+                            write.ownSteps);
+    }
+    return Tensor::over(std::make_shared<Node>(std::move(description)));
 }
 
 LoopNest nestFilling(const Shape& shape, DType dtype, std::span<const Tensor> operands, const BandPlanPtr& bands) {

@@ -7,6 +7,7 @@
 #include "engine/ops/recipe.h"
 #include "engine/ops/tensor.h"
 #include "engine/traversal/loop_nest.h"
+#include "engine/traversal/permutation.h"
 
 namespace stridescope {
 
@@ -24,6 +25,10 @@ public:
         int workers = 1;
         /// For a write: the version of the storage that the nest writes over. Any other nest fills a new storage.
         NodePtr previous;
+        /// The order of the axes in a new storage, outermost first. Empty for row-major.
+        Permutation order;
+        /// Set if an index of a lookup is out of range. It has the access that fails.
+        std::shared_ptr<const Failure> badIndex;
     };
 
     explicit Node(Description description, StoragePtr values = nullptr);
@@ -47,10 +52,15 @@ public:
     /// Operand k as the loops see it: under the layout of its port, with the loops as its axes.
     Tensor readAt(int operand) const;
 
-    // The storage: this shape in row-major order, in one buffer or in the bands of a plan.
+    // The storage: this shape with no gaps, in one buffer or in the bands of a plan.
     DType dtype() const { return first_->nest().write.dtype; }
     const Shape& shape() const { return first_->nest().write.ownShape; }
     const BandPlanPtr& plan() const { return first_->nest().write.bands; }
+    /// The order of its axes in memory, and the layout that follows from that.
+    Permutation order() const;
+    Layout layout() const { return Layout::dense(shape(), order()); }
+    /// The coordinate of `shape()` that lies at an address of the storage.
+    Coordinate coordinateAt(Index address) const;
     Index count() const { return count_; }
     Index bytes() const { return saturatedProduct(count_, sizeOf(dtype())); }
     StorageId storageId() const { return storageId_; }
@@ -84,8 +94,15 @@ private:
     mutable std::shared_ptr<const RunRecord> record_;
 };
 
+/// IndexOutOfBounds if the tensor's layout leaves its storage.
+Status checkInside(const Tensor& tensor);
+
 /// Makes the nest that fills a new row-major storage cell by cell, from operands that are broadcast to its shape.
 LoopNest nestFilling(const Shape& shape, DType dtype, std::span<const Tensor> operands = {},
                      const BandPlanPtr& bands = nullptr);
+
+/// Makes the node of a nest that fills a new storage, and returns the tensor over it. The storage has its axes in this
+/// order, unless that is empty or the storage is banded.
+Tensor filled(Node::Description description, const Permutation& order = {});
 
 }  // namespace stridescope

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/ops/pointwise.h"
 #include "engine/traversal/relayout.h"
 
 namespace stridescope {
@@ -23,10 +24,14 @@ public:
         const Formula formula = node.recipe().formula();
         pass_ = {.output = nest.write.layout,
                  .dtype = formula.combiner ? formula.computeType() : nest.write.dtype,
-                 .combiner = formula.combiner,
                  .plan = nest.bands,
                  .aligns = nest.bands && formula.op};
         if (nest.reads.empty()) return std::move(pass_);
+        if (formula.combiner) {
+            const auto largest =
+                std::ranges::max_element(node.operands(), {}, &Tensor::count) - node.operands().begin();
+            pass_.fold = {*formula.combiner, nest.folded, nest.reads[largest].layout, formula.findsPosition};
+        }
         if (!formula.combiner && pass_.output.count() >= kSmallestStreamedBytes / sizeOf(pass_.dtype))
             pass_.writing = Writing::Streamed;
         std::vector<Tensor> reads;
@@ -62,8 +67,7 @@ private:
         const Node& node = *tensor.node;
         if (!fuses_ || pass_.fused.size() >= kMaxFused || tensor.dtype != node.dtype()) return std::nullopt;
         const Formula formula = node.recipe().formula();
-        const bool isOneStepPerCell = !node.operands().empty() && !node.previous() && !formula.combiner;
-        if (!isOneStepPerCell || node.record()) return std::nullopt;
+        if (node.as<recipe::Pointwise>() == nullptr || node.record()) return std::nullopt;
         // A broadcast result is cheaper to store, and a plain copy was asked for because of its layout.
         if (tensor.count() > node.count() || (!formula.op && node.dtype() == node.operands().front().dtype))
             return std::nullopt;
@@ -71,7 +75,8 @@ private:
 
         std::vector<Tensor> reads;
         for (std::size_t k = 0; k < node.operands().size(); ++k) {
-            std::optional<Layout> layout = composedLayout(tensor.layout, node.nest().reads[k].layout);
+            std::optional<Layout> layout =
+                composedLayout(tensor.layout, permuted(node.nest().reads[k].layout, node.order()));
             if (!layout) return std::nullopt;
             reads.push_back(node.operands()[k].withLayout(*std::move(layout)));
         }
@@ -92,8 +97,14 @@ Pass Pass::unfused(const Node& node) {
     return PassBuilder(false).build(node);
 }
 
+Pass Pass::copying(const Node& node) {
+    const Port& write = node.nest().write;
+    return {.inputs = node.operands(), .output = write.layout, .dtype = write.dtype, .hasStridedInputs = false};
+}
+
 Pass Pass::asWritten(const Node& node) {
-    Pass pass = unfused(node);
+    Pass pass = of(node).hasStridedInputs ? unfused(node) : of(node);
+    if (pass.fold) pass.fold->leader = Layout::rowMajor(pass.output.shape);
     pass.keepsWrittenOrder = true;
     pass.writing = Writing::Direct;
     return pass;
@@ -103,17 +114,23 @@ LoopPlan Pass::loop(std::optional<int> leaf) const {
     std::vector<LoopOperand> operands;
     operands.reserve(inputs.size() + 1);
     operands.push_back({leaf ? Layout::rowMajor(plan->partOf(output, *leaf).shape) : output, sizeOf(dtype)});
+    if (!hasStridedInputs) return LoopPlan(operands, keepsWrittenOrder);
     for (const Tensor& input : inputs) {
         const bool readsLeaf = leaf && readsLeavesOf(input);
         Layout layout = readsLeaf ? operands.front().layout : leaf ? plan->partOf(input.layout, *leaf) : input.layout;
         operands.push_back({std::move(layout), sizeOf(input.dtype)});
     }
-    return LoopPlan(operands, keepsWrittenOrder);
+    if (!fold) return LoopPlan(operands, keepsWrittenOrder);
+    if (fold->blocks) return LoopPlan::multiplying(operands, fold->loops, *fold->blocks);
+    return LoopPlan::folding(operands, fold->leader, fold->loops, fold->keepsOrder);
 }
 
 std::vector<std::string> Pass::listing() const {
     std::vector<std::string> kernels = program.listing();
-    if (combiner) kernels.push_back(fmt::format("{} {}, into the running result", nameOf(*combiner), nameOf(dtype)));
+    if (fold && fold->blocks)
+        return {fmt::format("multiply and add {}, into {} × {} running sums in registers", nameOf(dtype),
+                            fold->blocks->rows, fold->blocks->columns)};
+    if (fold) kernels.push_back(fmt::format("{} {}, into the running result", nameOf(fold->combiner), nameOf(dtype)));
     return kernels;
 }
 

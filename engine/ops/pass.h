@@ -16,8 +16,19 @@ struct Pass {
     /// Where it writes, and the dtype of what the program computes.
     Layout output;
     DType dtype = DType::Float32;
-    /// Set if the program's values are combined into a running result.
-    std::optional<kernels::Op> combiner;
+    /// Set if the program's values are combined into running results.
+    struct Fold {
+        kernels::Op combiner = kernels::Op::Add;
+        std::vector<int> loops;
+        /// The loops run in the memory order of this layout.
+        Layout leader;
+        bool keepsOrder = false;
+        /// Set if it is a product that packs its inputs, and multiplies them block by block without the program.
+        std::optional<ProductBlocks> blocks;
+    };
+    std::optional<Fold> fold;
+    /// Whether strides alone address its inputs at every step. If not, its loop has only the output.
+    bool hasStridedInputs = true;
     Writing writing = Writing::Direct;
     /// The nodes that run inside it and are never stored.
     std::vector<const Node*> fused;
@@ -35,6 +46,8 @@ struct Pass {
     static Pass fusing(const Node& node);
     /// Builds a pass that reads every operand from memory.
     static Pass unfused(const Node& node);
+    /// Builds a pass that only copies cells, from inputs that are read through lookups or in pieces.
+    static Pass copying(const Node& node);
     /// Builds an unfused pass that takes the steps in the written order.
     static Pass asWritten(const Node& node);
 

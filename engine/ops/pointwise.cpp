@@ -6,6 +6,7 @@
 #include "engine/ops/promotion.h"
 #include "engine/ops/run.h"
 #include "engine/traversal/broadcast.h"
+#include "engine/traversal/result_order.h"
 
 namespace stridescope {
 
@@ -24,14 +25,15 @@ Result<StoragePtr> recipe::Pointwise::run(Run& run) const {
     return std::make_shared<Storage>(run.node.dtype(), run.node.count(), std::move(buffer));
 }
 
-// The storage is row-major over the loops, so an address is also the step that writes it.
 std::optional<Scalar> recipe::Pointwise::cellAt(const Node& node, Index address, CellEvaluator& cells) const {
     Program program;
     std::array<Scalar, 3> reads;
     std::vector<Program::Slot> slots;
     std::vector<const void*> inputs;
+    const Coordinate counters = node.coordinateAt(address);
     for (std::size_t k = 0; k < node.operands().size(); ++k) {
-        const std::optional<Scalar> read = cells.at(node.operands()[k], node.nest().reads[k].layout.addressAt(address));
+        const std::optional<Scalar> read =
+            cells.at(node.operands()[k], node.nest().reads[k].layout.addressOf(counters));
         if (!read) return std::nullopt;
         inputs.push_back((reads[k] = *read).data());
         slots.push_back(program.addInput(read->dtype()));
@@ -79,7 +81,7 @@ std::vector<AxisTag> resultAxes(std::span<const Tensor> operands, const Shape& s
     return axes;
 }
 
-Result<Tensor> computed(Op op, Signature signature, const Shape& shape, std::vector<Tensor> operands) {
+Result<Tensor> computed(Op op, Signature signature, const Shape& shape, std::vector<Tensor> operands, Dialect layout) {
     TRY(checkedCount(shape));
     BandPlanPtr plan;
     bool keepsBands = true;
@@ -98,43 +100,59 @@ Result<Tensor> computed(Op op, Signature signature, const Shape& shape, std::vec
             nest.reads[k].bands = operand.liesOn(plan) ? operand.plan() : plan;
     }
     std::vector<AxisTag> axes = resultAxes(operands, shape);
-    Tensor result = Tensor::over(
-        std::make_shared<Node>(Node::Description{std::make_unique<recipe::Pointwise>(op, signature.operandType),
-                                                 std::move(nest), std::move(operands), workers}));
+    const Permutation order = layout == Dialect::Stridescope ? Permutation() : orderOfResult(layout, operands, shape);
+    Tensor result = filled(
+        {std::make_unique<recipe::Pointwise>(op, signature.operandType), std::move(nest), std::move(operands), workers},
+        order);
     result.axes = std::move(axes);
     return result;
 }
 
 }  // namespace
 
-Result<Tensor> pointwise(Op op, std::vector<Tensor> operands) {
+Permutation orderOfResult(Dialect dialect, std::span<const Tensor> operands, const Shape& shape) {
+    std::vector<Layout> layouts;
+    layouts.reserve(operands.size());
+    for (const Tensor& operand : operands) layouts.push_back(broadcastLayout(operand.layout, shape));
+    return stridescope::orderOfResult(dialect, layouts);
+}
+
+Result<Tensor> pointwise(Op op, std::vector<Tensor> operands, Rules rules) {
     Shape shape = operands.front().shape();
     for (const Tensor& operand : operands) {
         if (operand.shape() != shape) shape = TRY(broadcastShapes(shape, operand.shape()));
     }
-    Signature signature = TRY(signatureOf(op, commonType(operands)));
+    Signature signature = TRY(signatureOf(op, commonType(operands, rules.typing), rules.typing));
+    const bool isTorch = rules.typing == Dialect::Torch;
+    // PyTorch scales half floats by a number without rounding that number first.
+    if (isTorch && isFloat(signature.operandType) && sizeOf(signature.operandType) == 2 &&
+        (op == Op::Multiply || op == Op::Divide) && std::ranges::any_of(operands, &Tensor::isPlainNumber))
+        signature.operandType = DType::Float32;
     if (op == Op::Power && isInteger(signature.operandType) && operands[1].isPlainNumber &&
         numberIn(operands[1]).toDouble() < 0) {
         return fail(FailureKind::InvalidArgument,
                     "Integers have no negative powers. Write the exponent as a float: {}.0",
                     numberIn(operands[1]).text());
     }
-    if (isComparison(op) && comparesAcrossRanges(operands, signature.operandType)) {
+    if (isComparison(op) && !isTorch && comparesAcrossRanges(operands, signature.operandType)) {
         signature.operandType = DType::Int64;
     } else {
         TRY(adaptNumbers(operands, signature.operandType));
     }
-    return computed(op, signature, shape, std::move(operands));
+    return computed(op, signature, shape, std::move(operands), rules.layout);
 }
 
-Result<Tensor> select(const Tensor& mask, const Tensor& yes, const Tensor& no) {
+Result<Tensor> select(const Tensor& mask, const Tensor& yes, const Tensor& no, Rules rules) {
     const Shape shape = TRY(broadcastShapes(mask.shape(), TRY(broadcastShapes(yes.shape(), no.shape()))));
     std::vector<Tensor> operands{mask, yes, no};
     const std::span<Tensor> branches = std::span(operands).subspan(1);
     TRY(signatureOf(Op::Select, mask.dtype));
-    const Signature signature = TRY(signatureOf(Op::Select, commonType(branches)));
+    DType common = commonType(branches, rules.typing);
+    if (rules.typing == Dialect::Torch && isFloat(common) && yes.isPlainNumber && no.isPlainNumber)
+        common = DType::Float32;
+    const Signature signature = TRY(signatureOf(Op::Select, common));
     TRY(adaptNumbers(branches, signature.operandType));
-    Tensor result = TRY(computed(Op::Select, signature, shape, std::move(operands)));
+    Tensor result = TRY(computed(Op::Select, signature, shape, std::move(operands), rules.layout));
     result.fill = yes.fill.as(result.dtype);
     return result;
 }

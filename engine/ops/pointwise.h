@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/ops/node.h"
+#include "engine/ops/promotion.h"
 
 namespace stridescope {
 namespace recipe {
@@ -26,13 +27,16 @@ public:
 
 namespace ops {
 
-/// Applies `op` to the broadcast operands, giving a row-major tensor with fill 0. It is banded, on the common plan, if
+/// Applies `op` to the broadcast operands, giving a new tensor with fill 0. It is banded, on the common plan, if
 /// some operand is and all have the same shape; beside a tensor, a plain number counts as having it.
-Result<Tensor> pointwise(kernels::Op op, std::vector<Tensor> operands);
+Result<Tensor> pointwise(kernels::Op op, std::vector<Tensor> operands, Rules rules = {});
 
 /// Takes `yes` where the mask is not zero, and `no` elsewhere. It broadcasts yes with no, then the mask with that. The
 /// fill is that of yes. It is banded only if all three shapes are equal.
-Result<Tensor> select(const Tensor& mask, const Tensor& yes, const Tensor& no);
+Result<Tensor> select(const Tensor& mask, const Tensor& yes, const Tensor& no, Rules rules = {});
+
+/// The order that a dialect gives the axes of a result of this shape, to which the operands are broadcast.
+Permutation orderOfResult(Dialect dialect, std::span<const Tensor> operands, const Shape& shape);
 
 }  // namespace ops
 }  // namespace stridescope

@@ -34,11 +34,12 @@ DType signedAbove(DType unsignedType) {
 
 }  // namespace
 
-DType promoted(DType left, DType right) {
+DType promoted(DType left, DType right, Dialect typing) {
     if (isFloat8(left)) left = DType::Float32;
     if (isFloat8(right)) right = DType::Float32;
     if (categoryOf(left) > categoryOf(right)) std::swap(left, right);
     if (left == right || left == DType::Bool) return right;
+    if (typing == Dialect::Torch && isInteger(left) && !isInteger(right)) return right;
     if (isComplex(right)) return isComplex(left) ? DType::Complex128 : right;
     if (isFloat(right)) {
         if (right == DType::BFloat16 && sizeOf(left) == 1) return right;
@@ -49,24 +50,34 @@ DType promoted(DType left, DType right) {
     return kindOf(left) == DTypeKind::Unsigned ? larger(signedAbove(left), right) : larger(signedAbove(right), left);
 }
 
-DType commonType(std::span<const Tensor> operands) {
+DType commonType(std::span<const Tensor> operands, Dialect typing) {
     DType ofTensors = DType::Bool;
+    DType ofRank0 = DType::Bool;
     DType ofNumbers = DType::Bool;
     for (const Tensor& operand : operands) {
         if (!operand.isPlainNumber) {
-            ofTensors = promoted(ofTensors, operand.dtype);
+            DType& common = typing == Dialect::Torch && operand.rank() == 0 ? ofRank0 : ofTensors;
+            common = promoted(common, operand.dtype, typing);
         } else if (categoryOf(operand.dtype) > categoryOf(ofNumbers) ||
                    (operand.dtype == DType::UInt64 && isInteger(ofNumbers))) {
             ofNumbers = operand.dtype;
         }
     }
-    return categoryOf(ofNumbers) > categoryOf(ofTensors) ? ofNumbers : ofTensors;
+    if (categoryOf(ofRank0) > categoryOf(ofTensors)) ofTensors = ofRank0;
+    if (categoryOf(ofNumbers) <= categoryOf(ofTensors)) return ofTensors;
+    const bool hasTensor = !std::ranges::all_of(operands, &Tensor::isPlainNumber);
+    return typing == Dialect::Torch && isFloat(ofNumbers) && hasTensor ? DType::Float32 : ofNumbers;
 }
 
-Result<Signature> signatureOf(kernels::Op op, DType common) {
+Result<Signature> signatureOf(kernels::Op op, DType common, Dialect dialect) {
     using enum kernels::Typing;
     const auto in = [](DType dtype) { return Signature{dtype, dtype}; };
     const kernels::Typing typing = traitsOf(op).typing;
+    if (dialect == Dialect::Torch && !isFloat(common) && !isComplex(common)) {
+        if (typing >= IntegersAsSmallestFloat) return in(DType::Float32);
+        if (typing == BoolsAsInt8 && common == DType::Bool)
+            return in(op == kernels::Op::Square ? DType::Int64 : common);
+    }
     if (isComplex(common) && typing != Component) {
         return fail(FailureKind::TypeMismatch, "{} does not take {}. Take abs, real or imag of it first.", nameOf(op),
                     nameOf(common));
@@ -77,6 +88,11 @@ Result<Signature> signatureOf(kernels::Op op, DType common) {
             if (common != DType::Bool) break;
             return fail(FailureKind::TypeMismatch, "Bools have no minus. Use {}, or astype an integer.",
                         op == kernels::Op::Negate ? "~" : "^");
+        case Logical: return in(DType::Bool);
+        case Integers:
+            if (isFloat(common))
+                return fail(FailureKind::TypeMismatch, "A shift takes integers, not {}.", nameOf(common));
+            return in(common == DType::Bool ? DType::Int8 : common);
         case NoFloats:
             if (!isFloat(common)) break;
             return fail(
@@ -119,9 +135,9 @@ Status adaptNumbers(std::span<Tensor> operands, DType dtype) {
     return {};
 }
 
-bool castsInPlace(DType from, DType to) {
-    return categoryOf(from) <= categoryOf(to) &&
-           !(kindOf(from) == DTypeKind::Signed && kindOf(to) == DTypeKind::Unsigned);
+bool castsInPlace(DType from, DType to, Dialect typing) {
+    const bool losesSign = kindOf(from) == DTypeKind::Signed && kindOf(to) == DTypeKind::Unsigned;
+    return categoryOf(from) <= categoryOf(to) && (typing == Dialect::Torch || !losesSign);
 }
 
 }  // namespace stridescope::ops

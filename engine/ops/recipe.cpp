@@ -3,7 +3,7 @@
 namespace stridescope {
 
 DType Formula::computeType() const {
-    const std::optional<kernels::Op> kernel = op ? op : combiner;
+    const std::optional<kernels::Op> kernel = combiner ? combiner : op;
     return kernel ? kernels::computeTypeOf(*kernel, operandType) : operandType;
 }
 

@@ -26,6 +26,14 @@ enum class OperationKind {
     Select,
     Reduction,
     Write,
+    Product,
+    Scan,
+    /// A copy of the cells that indices name.
+    Lookup,
+    /// Several tensors, copied piece by piece into one.
+    Assembly,
+    /// Indices that were found in the operand: those that sort it, or those of its cells that are not zero.
+    Search,
 };
 
 /// What one step of a nest computes from the cells that it reads.
@@ -38,6 +46,8 @@ struct Formula {
     std::optional<kernels::Op> combiner;
     /// Whether the running result is in the end divided by the number of its steps, as for a mean.
     bool dividesByCount = false;
+    /// Whether the result is the position of the extreme among the steps, and not its value.
+    bool findsPosition = false;
 
     /// The dtype that the kernels compute in.
     DType computeType() const;
@@ -56,8 +66,8 @@ public:
 
     /// Adds the cell that is read at these loop counters, and returns it.
     virtual Cell add(int read, const Coordinate& counters, std::string_view role) = 0;
-    /// Finds the first step that reads a cell which meets the condition.
-    virtual Result<std::optional<Index>> findStep(int read, const CellCondition& condition) = 0;
+    /// Finds the first row-major step of a layout over a read's storage whose cell meets the condition.
+    virtual Result<std::optional<Index>> findStep(int read, const Layout& steps, const CellCondition& condition) = 0;
     /// Records that there are more inputs than were added.
     virtual void markIncomplete() = 0;
 };

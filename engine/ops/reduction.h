@@ -1,46 +1,52 @@
 #pragma once
 
-#include "engine/ops/node.h"
+#include "engine/ops/folding.h"
+#include "engine/ops/promotion.h"
 
 namespace stridescope {
 
-enum class ReductionKind { Min, Max, Sum, Mean, Any, All };
+enum class ReductionKind { Min, Max, ArgMin, ArgMax, Sum, Mean, Product, Any, All };
 
 namespace recipe {
 
-/// Each step combines one cell of the operand with the running result: the write port has stride 0 on every loop.
-/// The kernels take the steps in memory order, and give the same bits for every worker count.
-class Reduction final : public Recipe {
+/// Each step combines one value with the running result of its output cell: the write port has stride 0 on the folded
+/// loops. The kernels take the steps in memory order, and give the same bits for every worker count.
+class Reduction : public Folding {
 public:
-    /// All that sets one kind of reduction apart from the others, for an operand of some dtype.
-    struct Rule {
-        kernels::Op combiner;
-        DType runningType;
-        DType resultType;
-        /// The running result over no cells. Without one, an empty operand is refused.
-        std::optional<Scalar> ofNothing;
-        bool dividesByCount = false;
-    };
-
-    explicit Reduction(const Rule& rule) : rule_(rule) {}
+    using Folding::Folding;
 
     OperationKind kind() const override { return OperationKind::Reduction; }
-    Formula formula() const override { return {rule_.runningType, std::nullopt, rule_.combiner, rule_.dividesByCount}; }
-    Pass plan(const Node& node) const override;
     Result<StoragePtr> run(Run& run) const override;
-    std::optional<Scalar> cellAt(const Node& node, Index address, CellEvaluator& cells) const override;
-    Status addInputs(const Node& node, const Coordinate& cell, InputCollector& inputs) const override;
-
-private:
-    Rule rule_;
 };
 
 }  // namespace recipe
 
 namespace ops {
 
-/// Reduces the whole tensor to one of rank 0. Sums accumulate in 64 bits.
-Result<Tensor> reduce(ReductionKind kind, const Tensor& tensor);
+/// What sets one kind of reduction apart from the others, for an operand of some dtype.
+struct ReductionRule {
+    Formula formula;
+    DType resultType = DType::Float32;
+    /// Whether it has a result over no cells.
+    bool takesNothing = true;
+};
+
+ReductionRule ruleOf(ReductionKind kind, DType dtype, Dialect typing);
+
+struct ReductionOptions {
+    /// In ascending order. Without them, all axes are reduced.
+    std::optional<std::vector<int>> axes;
+    /// Whether the reduced axes stay, with extent 1.
+    bool keepsAxes = false;
+    /// In place of the rule's.
+    std::optional<DType> resultType;
+    Rules rules;
+};
+
+/// Reduces a tensor along some axes. Sums and products accumulate in 64 bits. A position counts the reduced axes in
+/// row-major order.
+Result<Tensor> reduce(ReductionKind kind, const Tensor& tensor, const ReductionOptions& options = {});
 
 }  // namespace ops
+
 }  // namespace stridescope

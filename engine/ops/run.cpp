@@ -36,18 +36,30 @@ void runLeaf(const Run& run, int leaf, std::byte* output) {
 
 Status Run::forEachTile(double nsPerCell, Index maxChunks, const TileWork& work) {
     record.loop = record.pass.loop();
-    const Partition& partition = record.partition = Partition::of(record.loop, nsPerCell, maxChunks);
+    const Partition& partition = record.partition =
+        Partition::of(record.loop, nsPerCell, maxChunks, record.loop.tilesPerFold());
     control.beginWork(partition.tiles);
     record.timeline = TRY(runTasks(partition.chunks, workers, control, [&](Index chunk, int thread) {
         const Index end = partition.firstTileOf(chunk + 1);
         Index unreported = 0;
         for (Index tile = partition.firstTileOf(chunk); tile < end && !control.isCancelled(); ++tile) {
             work(tile, thread, tile + 1 == end);
-            if (++unreported == kTilesPerReport) control.advance(std::exchange(unreported, 0));
+            if (++unreported == kTilesPerReport || record.loop.depth() > 1)
+                control.advance(std::exchange(unreported, 0));
         }
         control.advance(unreported);
     }));
     return {};
+}
+
+Result<StoragePtr> Run::fill(double nsPerCell, const std::function<TileWorker(std::byte* output)>& makeWorker) {
+    auto buffer = TRY(ResultBuffer::allocate(node.bytes()));
+    std::vector<TileWorker> tileWorkers(workers);
+    TRY(forEachTile(nsPerCell, workers == 1 ? 1 : workers * kChunksPerWorker, [&](Index tile, int thread, bool) {
+        if (!tileWorkers[thread]) tileWorkers[thread] = makeWorker(buffer->data());
+        tileWorkers[thread](tile);
+    }));
+    return std::make_shared<Storage>(node.dtype(), node.count(), std::move(buffer));
 }
 
 Status Run::sweep(LoopMemory memory) {

@@ -23,6 +23,11 @@ struct Run {
     using TileWork = std::function<void(Index tile, int thread, bool endsChunk)>;
     Status forEachTile(double nsPerCell, Index maxChunks, const TileWork& work);
 
+    /// Computes a new storage tile by tile. `makeWorker(output)` is called once on each thread, and returns what
+    /// computes a tile there, given its number.
+    using TileWorker = std::function<void(Index tile)>;
+    Result<StoragePtr> fill(double nsPerCell, const std::function<TileWorker(std::byte* output)>& makeWorker);
+
     /// Runs the pass's program over its whole loop. `memory` says where the results go; the rest is filled in.
     Status sweep(LoopMemory memory);
     /// Runs the pass's program band by band, on the schedule that the policy gives, into a banded storage.

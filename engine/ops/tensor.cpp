@@ -1,5 +1,6 @@
 #include "engine/ops/tensor.h"
 
+#include <algorithm>
 #include "engine/ops/node.h"
 
 namespace stridescope {
@@ -7,7 +8,7 @@ namespace stridescope {
 Tensor Tensor::over(NodePtr node) {
     const int workers = node->workers();
     const DType dtype = node->dtype();
-    Layout layout = Layout::rowMajor(node->shape());
+    Layout layout = node->layout();
     std::vector<AxisTag> axes = plainAxes(layout.rank());
     return {std::move(node), dtype, std::move(layout), Scalar::zero(dtype), workers, std::move(axes)};
 }
@@ -35,6 +36,15 @@ Tensor Tensor::storageView() const {
 Tensor Tensor::withLayout(Layout other) const {
     std::vector<AxisTag> tags = other.rank() == rank() ? axes : plainAxes(other.rank());
     return {node, dtype, std::move(other), fill, workers, std::move(tags), isPlainNumber};
+}
+
+void identifyNewAxes(std::vector<AxisTag>& axes) {
+    int id = 0;
+    for (auto axis = axes.begin(); axis != axes.end(); ++axis) {
+        if (axis->id != kNewAxis && std::ranges::count(axes.begin(), axis, axis->id, &AxisTag::id) == 0) continue;
+        while (std::ranges::count(axes, id, &AxisTag::id) > 0) ++id;
+        axis->id = id;
+    }
 }
 
 std::vector<AxisTag> plainAxes(int rank) {

@@ -39,7 +39,7 @@ struct Tensor {
     /// A plain number standing in as an operand. It adapts to the dtype of the others.
     bool isPlainNumber = false;
 
-    /// A row-major tensor over the whole of a node, with fill 0 and unnamed axes.
+    /// A tensor over the whole of a node, with fill 0 and unnamed axes.
     static Tensor over(NodePtr node);
 
     const Shape& shape() const { return layout.shape; }
@@ -63,6 +63,12 @@ struct Tensor {
     /// The same storage under another layout. It keeps the axis tags if the rank is the same.
     Tensor withLayout(Layout other) const;
 };
+
+/// Marks an axis that `identifyNewAxes` is to give an id.
+inline constexpr int kNewAxis = -1;
+
+/// Gives each new axis, and each that repeats an id, the first id that the others do not use.
+void identifyNewAxes(std::vector<AxisTag>& axes);
 
 /// Makes tags with the ids 0, 1, 2, ... and no names.
 std::vector<AxisTag> plainAxes(int rank);

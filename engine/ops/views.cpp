@@ -12,18 +12,6 @@
 namespace stridescope::ops {
 namespace {
 
-constexpr int kNewAxis = -1;
-
-/// Gives each new axis the first id that the tensor does not use.
-void identifyNewAxes(std::vector<AxisTag>& axes) {
-    int id = 0;
-    for (AxisTag& axis : axes) {
-        if (axis.id != kNewAxis) continue;
-        while (std::ranges::count(axes, id, &AxisTag::id) > 0) ++id;
-        axis.id = id;
-    }
-}
-
 /// Puts a view together, axis by axis.
 class ViewBuilder {
 public:
@@ -68,17 +56,6 @@ private:
     Tensor view_;
 };
 
-/// Which axes are listed. DuplicateAxis if one is listed twice.
-Result<std::vector<bool>> markedAxes(const std::vector<Index>& axes, Index rank) {
-    std::vector<bool> marked(rank);
-    for (const Index given : axes) {
-        const int axis = TRY(checkedAxis(given, rank));
-        if (marked[axis]) return fail(FailureKind::DuplicateAxis, "{} names axis {} twice.", tupleText(axes), axis);
-        marked[axis] = true;
-    }
-    return marked;
-}
-
 /// An axis survives a reshape if it has the same extent, and the same count of cells after it.
 std::vector<AxisTag> reshapedAxes(const Tensor& tensor, const Shape& shape) {
     const Strides before = Layout::rowMajor(tensor.shape()).strides;
@@ -98,6 +75,16 @@ std::vector<AxisTag> reshapedAxes(const Tensor& tensor, const Shape& shape) {
 }
 
 }  // namespace
+
+Result<std::vector<bool>> markedAxes(const std::vector<Index>& axes, Index rank) {
+    std::vector<bool> marked(rank);
+    for (const Index given : axes) {
+        const int axis = TRY(checkedAxis(given, rank));
+        if (marked[axis]) return fail(FailureKind::DuplicateAxis, "{} names axis {} twice.", tupleText(axes), axis);
+        marked[axis] = true;
+    }
+    return marked;
+}
 
 Tensor permute(const Tensor& tensor, const Permutation& axes) {
     ViewBuilder view(tensor);
@@ -217,20 +204,10 @@ Result<Tensor> unsqueeze(const Tensor& tensor, const std::vector<Index>& axes) {
     return std::move(view).finish();
 }
 
-Result<std::vector<Tensor>> chunk(const Tensor& tensor, Index count, Index axis) {
-    const int cut = TRY(checkedAxis(axis, tensor.rank()));
-    if (count < 1) return fail(FailureKind::InvalidArgument, "Cannot cut into {} chunks; it takes 1 or more.", count);
-    const Index extent = tensor.shape()[cut];
-    const Index size = ceilDivide(extent, count);
-    const Index pieceCount = extent == 0 ? count : ceilDivide(extent, size);
-    TRY(checkLimit("chunks", pieceCount, limits::kLeaves));
-    std::vector<Subscript> subscripts(cut + 1, Slice());
-    std::vector<Tensor> pieces;
-    for (Index piece = 0; piece < pieceCount; ++piece) {
-        subscripts.back() = Slice{piece * size, piece + 1 < pieceCount ? (piece + 1) * size : extent};
-        pieces.push_back(TRY(index(tensor, subscripts)));
-    }
-    return pieces;
+Tensor narrow(const Tensor& tensor, int axis, Index first, Index end) {
+    std::vector<Subscript> subscripts(axis, Slice());
+    subscripts.emplace_back(Slice{first, end});
+    return *index(tensor, subscripts);
 }
 
 Result<Tensor> broadcastTo(const Tensor& tensor, Shape shape) {

@@ -10,6 +10,9 @@
 /// Negative axes and indices count from the end.
 namespace stridescope::ops {
 
+/// Which axes are listed. DuplicateAxis if one is listed twice.
+Result<std::vector<bool>> markedAxes(const std::vector<Index>& axes, Index rank);
+
 /// Reorders the axes: axis k of the result is axis `axes[k]`.
 Tensor permute(const Tensor& tensor, const Permutation& axes);
 Result<Permutation> swapping(Index first, Index second, int rank);
@@ -36,8 +39,9 @@ Result<Tensor> flip(const Tensor& tensor, const std::vector<Index>& axes);
 Result<Tensor> squeeze(const Tensor& tensor, const std::vector<Index>& axes);
 /// Inserts axes of extent 1, at these positions of the result.
 Result<Tensor> unsqueeze(const Tensor& tensor, const std::vector<Index>& axes);
-/// Splits an axis as PyTorch does: into pieces of ceil(extent / count), of which there may be fewer than `count`.
-Result<std::vector<Tensor>> chunk(const Tensor& tensor, Index count, Index axis);
+/// Takes the cells [first, end) of an axis, by the rules of a slice.
+Tensor narrow(const Tensor& tensor, int axis, Index first, Index end);
+
 /// Broadcasts it to a shape, with stride 0. An extent of -1 keeps the tensor's own.
 Result<Tensor> broadcastTo(const Tensor& tensor, Shape shape);
 /// Replaces two axes by their diagonal, which becomes the last axis.

@@ -52,6 +52,62 @@ Result<StoragePtr> writeOverPages(Run& run) {
     return std::move(editor).finish();
 }
 
+Result<StoragePtr> writePickedCells(Run& run) {
+    const Node& node = run.node;
+    const Port& target = node.nest().write;
+    const LoopPlan& loop = run.record.loop;
+    const Index size = sizeOf(target.dtype);
+    StorageEditor editor(*run.inputs.back(), target.dtype);
+    BlockReader source(*run.inputs.end()[-2], node.operands().back().dtype, node.nest().reads.back().layout);
+    std::vector<Index> addresses;
+    Status status;
+    TRY(run.forEachTile(1, 1, [&](Index tile, int, bool) {
+        loop.forEachBlock(loop.tileAt(tile), [&](const Block& block) {
+            addresses.resize(block.count);
+            target.addressesFrom(block.first, addresses);
+            const auto* values = static_cast<const std::byte*>(source.readAs(target.dtype, block.first, block.count));
+            for (Index k = 0; k < block.count && status; ++k)
+                status = editor.write(addresses[k] * size, {values + k * size, static_cast<std::size_t>(size)});
+        });
+    }));
+    TRY(status);
+    return std::move(editor).finish();
+}
+
+/// Returns the source as a write of this shape reads it.
+Result<Tensor> writtenValues(const Tensor& target, const Shape& extents, Tensor values) {
+    if (const std::optional<int> axis = target.layout.broadcastAxis(); axis && target.count() > 0) {
+        return fail(FailureKind::OverlappingWrite,
+                    "Axis {} of the target is broadcast: its {} cells share one address. Write to a clone.", *axis,
+                    target.shape()[*axis]);
+    }
+    if (isComplex(values.dtype) && !isComplex(target.dtype)) {
+        return fail(FailureKind::TypeMismatch, "{} values don't go into a {} tensor.", nameOf(values.dtype),
+                    nameOf(target.dtype));
+    }
+    while (values.rank() > std::ssize(extents) && values.shape().front() == 1) {
+        values.layout.shape.erase(values.layout.shape.begin());
+        values.layout.strides.erase(values.layout.strides.begin());
+        values.axes.erase(values.axes.begin());
+    }
+    TRY(checkBroadcastsTo(values.shape(), extents));
+    TRY(ops::adaptNumbers({&values, 1}, target.dtype));
+    return values;
+}
+
+/// Completes the description of a write, whose nest has its extents and its write port.
+Result<Tensor> written(Tensor target, const Tensor& source, Node::Description description) {
+    LoopNest& nest = description.nest;
+    const Tensor& values = description.operands.emplace_back(TRY(writtenValues(target, nest.extents, source)));
+    nest.reads.push_back(Port::broadcast(values.layout, values.dtype, nest.extents));
+    nest.write.bands = target.node->plan();
+    description.recipe = std::make_unique<recipe::Write>(target.dtype);
+    description.workers = std::max(target.workers, source.workers);
+    description.previous = target.node;
+    target.node = std::make_shared<Node>(std::move(description));
+    return target;
+}
+
 Status copyPrevious(const Run& run, std::byte* output) {
     Tensor whole = Tensor::over(run.node.previous()).storageView();
     // Loose bools are copied as bytes, so that a view of them as uint8 does not change.
@@ -64,13 +120,16 @@ Status copyPrevious(const Run& run, std::byte* output) {
 }  // namespace
 
 Pass recipe::Write::plan(const Node& node) const {
-    if (!writesPageByPage(node)) return Pass::fusing(node);
-    Pass pass = Pass::asWritten(node);
+    const bool isPicked = !node.nest().write.lookups.empty();
+    if (!isPicked && !writesPageByPage(node)) return Pass::fusing(node);
+    Pass pass = isPicked ? Pass::copying(node) : Pass::unfused(node);
+    pass.keepsWrittenOrder = true;
     pass.writing = Writing::Buffered;
     return pass;
 }
 
 Result<StoragePtr> recipe::Write::run(Run& run) const {
+    if (!run.record.pass.hasStridedInputs) return writePickedCells(run);
     if (run.record.pass.writing == Writing::Buffered) return writeOverPages(run);
     const Node& node = run.node;
     auto buffer = TRY(ResultBuffer::allocate(node.bytes()));
@@ -83,7 +142,8 @@ Result<StoragePtr> recipe::Write::run(Run& run) const {
 
 std::optional<Scalar> recipe::Write::cellAt(const Node& node, Index address, CellEvaluator& cells) const {
     const LoopNest& nest = node.nest();
-    if (targetType_ != node.dtype() || mayOverlap(nest.write.layout)) return std::nullopt;
+    if (targetType_ != node.dtype() || !nest.write.lookups.empty() || mayOverlap(nest.write.layout))
+        return std::nullopt;
     const std::vector<Coordinate> steps = nest.write.layout.coordinatesAt(address);
     if (steps.empty()) return cells.at(Tensor::over(node.previous()), address);
     const std::optional<Scalar> cell =
@@ -91,42 +151,25 @@ std::optional<Scalar> recipe::Write::cellAt(const Node& node, Index address, Cel
     return cell ? std::optional(cell->as(targetType_)) : std::nullopt;
 }
 
-Status recipe::Write::addInputs(const Node& /*node*/, const Coordinate& cell, InputCollector& inputs) const {
-    inputs.add(0, cell, {});
+Status recipe::Write::addInputs(const Node& node, const Coordinate& cell, InputCollector& inputs) const {
+    const int source = static_cast<int>(node.operands().size()) - 1;
+    inputs.add(source, cell, {});
+    for (int read = 0; read < source; ++read) inputs.add(read, cell, "index");
     return {};
 }
 
 Result<Tensor> ops::write(const Tensor& target, const Tensor& source) {
-    if (const std::optional<int> axis = target.layout.broadcastAxis(); axis && target.count() > 0) {
-        return fail(FailureKind::OverlappingWrite,
-                    "Axis {} of the target is broadcast: its {} cells share one address. Write to a clone.", *axis,
-                    target.shape()[*axis]);
-    }
-    if (isComplex(source.dtype) && !isComplex(target.dtype)) {
-        return fail(FailureKind::TypeMismatch, "{} values don't go into a {} tensor.", nameOf(source.dtype),
-                    nameOf(target.dtype));
-    }
-    Tensor values = source;
-    while (values.rank() > target.rank() && values.shape().front() == 1) {
-        values.layout.shape.erase(values.layout.shape.begin());
-        values.layout.strides.erase(values.layout.strides.begin());
-        values.axes.erase(values.axes.begin());
-    }
-    TRY(checkBroadcastsTo(values.shape(), target.shape()));
-    TRY(adaptNumbers({&values, 1}, target.dtype));
+    return written(target, source,
+                   {.nest = {target.shape(), {}, Port::broadcast(target.layout, target.dtype, target.shape())}});
+}
 
-    const Shape& extents = target.shape();
-    LoopNest nest{extents,
-                  {Port::broadcast(values.layout, values.dtype, extents)},
-                  Port::broadcast(target.layout, target.dtype, extents)};
-    nest.write.bands = target.node->plan();
-    Tensor result = target;
-    result.node = std::make_shared<Node>(Node::Description{std::make_unique<recipe::Write>(target.dtype),
-                                                           std::move(nest),
-                                                           {std::move(values)},
-                                                           std::max(target.workers, source.workers),
-                                                           target.node});
-    return result;
+Result<Tensor> ops::write(const Picking& target, const Tensor& source, RunControl& control) {
+    TRY(checkInside(source));
+    Port picked;
+    Node::Description description =
+        TRY(describePicking(target, picked, static_cast<int>(target.indices.size()) + 1, control));
+    description.nest.write = std::move(picked);
+    return written(target.tensor, source, std::move(description));
 }
 
 }  // namespace stridescope

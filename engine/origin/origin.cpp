@@ -99,8 +99,9 @@ private:
                 if ((open & covered).none()) continue;
                 constexpr std::size_t kMaxAliases = 4096;
                 const Index at = (address * size + byte) / unit;
-                const std::vector<Coordinate> hits = node->previous() ? port.layout.coordinatesAt(at, kMaxAliases)
-                                                                      : std::vector(1, coordinateOf(at, node->shape()));
+                const std::vector<Coordinate> hits = node->previous()
+                                                         ? port.countersAt(at, port.lookups.empty() ? kMaxAliases : 1)
+                                                         : std::vector(1, node->coordinateAt(at));
                 if (hits.empty()) continue;
                 makers.push_back({node, std::ranges::max(hits)});
                 open &= ~covered;
@@ -116,8 +117,9 @@ private:
         if (site == makers_.end()) return {reader, label, Tensor::over(made.node), made.walked};
         const Operation& operation = operationAt(site->second);
         const Tensor& result = *operation.result;
-        if (made.node->previous()) return {site->second, operation.label, result, made.walked};
-        const std::vector<Coordinate> found = result.layout.coordinatesAt(flatIndexOf(made.walked, made.node->shape()));
+        if (made.node->previous())
+            return {site->second, operation.label, result, made.node->nest().write.ownCoordinate(made.walked)};
+        const std::vector<Coordinate> found = result.layout.coordinatesAt(made.node->layout().addressOf(made.walked));
         if (found.empty()) return {site->second, operation.label, Tensor::over(made.node), made.walked};
         return {site->second, operation.label, result, found.front()};
     }
@@ -156,7 +158,8 @@ private:
                         shown.site,  made.walked};
         cell.kind = made.node->recipe().kind();
         if (makers_.contains(made.node.get())) {
-            cell.operation = operationAt(shown.site).name;
+            const Operation& maker = operationAt(shown.site);
+            cell.operation = maker.partOf.empty() ? maker.name : fmt::format("{} in {}", maker.name, maker.partOf);
         } else {
             cell.operation = shown.tensor.isPlainNumber ? "number" : made.node->operands().empty() ? "literal" : "copy";
         }
@@ -197,8 +200,8 @@ private:
             return walk_.cells_[input].content;
         }
 
-        Result<std::optional<Index>> findStep(int read, const CellCondition& condition) override {
-            const Result<HeldTensor> held = hold(node_.readAt(read), walk_.control_);
+        Result<std::optional<Index>> findStep(int read, const Layout& steps, const CellCondition& condition) override {
+            const Result<HeldTensor> held = hold(node_.operands()[read].withLayout(steps), walk_.control_);
             if (!held) return std::nullopt;
             return findCell(*held, condition, std::nullopt, SearchDirection::Forward, walk_.control_);
         }
@@ -251,20 +254,21 @@ private:
     bool isComplete_ = true;
 };
 
-std::optional<int> birthIn(const std::vector<OriginCell>& cells) {
-    if (!isNotFinite(cells.front().content)) return std::nullopt;
-    const bool isNan = cells.front().content.value->isNan();
+/// Finds the earliest cell that made the NaN or the infinity in this one.
+std::optional<int> birthIn(const std::vector<OriginCell>& cells, int cell) {
+    if (!isNotFinite(cells[cell].content)) return std::nullopt;
+    const bool isNan = cells[cell].content.value->isNan();
     std::optional<int> born;
     std::vector<bool> isSeen(cells.size());
-    for (std::vector<int> stack{0}; !stack.empty();) {
+    for (std::vector<int> stack{cell}; !stack.empty();) {
         const int at = stack.back();
         stack.pop_back();
         bool inherits = false;
         for (const OriginCell::Input& input : cells[at].inputs) {
             const OriginCell& from = cells[input.cell];
             // A plain number has no step of its own, so the operation that takes it in is the maker.
-            if (input.role == "mask" || from.tensor.isPlainNumber || !isNotFinite(from.content) ||
-                from.content.value->isNan() != isNan)
+            if (input.role == "mask" || input.role == "index" || from.tensor.isPlainNumber ||
+                !isNotFinite(from.content) || from.content.value->isNan() != isNan)
                 continue;
             inherits = true;
             if (!isSeen[input.cell]) stack.push_back(input.cell);
@@ -280,7 +284,12 @@ std::optional<int> birthIn(const std::vector<OriginCell>& cells) {
 Result<Origin> originOf(const Evaluation& evaluation, const OriginQuery& query, RunControl& control) {
     TRY(checkCoordinate(query.coordinate, query.tensor.shape()));
     Origin origin = TRY(OriginWalk(evaluation, control).run(query));
-    origin.born = birthIn(origin.cells);
+    origin.born = birthIn(origin.cells, 0);
+    if (!origin.born || !origin.cells[*origin.born].content.value->isNan()) return origin;
+    for (const OriginCell::Input& input : origin.cells[*origin.born].inputs) {
+        if (!origin.infinityBorn && !origin.cells[input.cell].tensor.isPlainNumber)
+            origin.infinityBorn = birthIn(origin.cells, input.cell);
+    }
     return origin;
 }
 

@@ -26,7 +26,7 @@ struct OriginCell {
     struct Input {
         /// A position in `Origin::cells`.
         int cell = 0;
-        /// Of a select: "mask", and "chosen branch". Else empty.
+        /// Of a select: "mask", and "chosen branch". Of a lookup or a search: "index". Else empty.
         std::string_view role;
     };
 
@@ -53,13 +53,15 @@ struct Origin {
     std::vector<OriginCell> cells;
     /// If the first is NaN, the earliest that became NaN from no NaN and passed it on; likewise for an infinity.
     std::optional<int> born;
+    /// If that NaN was made from an infinity, the earliest cell that had the infinity.
+    std::optional<int> infinityBorn;
     /// False if it stopped at a bound. What is not finite is followed first, and so is what a large sum got from it.
     bool isComplete = true;
 };
 
 /// Builds the tree of cells behind one cell. Through a select it follows the mask and the chosen branch; through min
-/// and max the first extreme cell; through other reductions their first 1,024 cells. It stops at 500,000 cells in all.
-/// It fails for a wrong coordinate.
+/// and max the first extreme cell; through other reductions and products their first 1,024 steps. It stops at 500,000
+/// cells in all. It fails for a wrong coordinate.
 Result<Origin> originOf(const Evaluation& evaluation, const OriginQuery& query, RunControl& control);
 
 struct OriginRow {

@@ -37,7 +37,18 @@ std::string birthText(const Origin& origin) {
     const OriginCell& cell = origin.cells[*origin.born];
     const std::string_view what = cell.content.value->isNan() ? "NaN" : "infinity";
     if (cell.file) return fmt::format("The {} was already in the file that line {} loads.", what, cell.site.line + 1);
-    return fmt::format("The {} was first made by {} in line {}.", what, cell.operation, cell.site.line + 1);
+    std::string text = fmt::format("The {} was first made by {} in line {}.", what, cell.operation, cell.site.line + 1);
+    if (!origin.infinityBorn) return text;
+    const OriginCell& infinity = origin.cells[*origin.infinityBorn];
+    text += fmt::format(" It came from the {} that {} made in line {}", infinity.content.value->text(),
+                        infinity.operation, infinity.site.line + 1);
+    for (const OriginCell::Input& input : infinity.inputs) {
+        const OriginCell& mask = origin.cells[input.cell];
+        if (input.role == "mask" && mask.content.value)
+            text += fmt::format(", where the mask {} is {} at {}", mask.label, mask.content.value->text(),
+                                tupleText(mask.coordinate));
+    }
+    return text + ".";
 }
 
 }  // namespace stridescope

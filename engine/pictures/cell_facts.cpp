@@ -34,7 +34,7 @@ std::optional<FilePlace> filePlaceOf(const Tensor& tensor, Index address) {
         const Port& target = node->nest().write;
         const int size = sizeOf(target.dtype);
         for (Index written = byte / size; written * size < byte + sizeOf(tensor.dtype); ++written) {
-            if (!target.layout.coordinatesAt(written).empty()) return std::nullopt;
+            if (!target.lookups.empty() || !target.layout.coordinatesAt(written).empty()) return std::nullopt;
         }
     }
     const auto* given = node->as<recipe::Given>();

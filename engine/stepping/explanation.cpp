@@ -28,7 +28,8 @@ ExplanationSection resultSection(const Operation& operation) {
 }
 
 ExplanationSection broadcastSection(const Trace& trace) {
-    ExplanationSection section{fmt::format("Broadcast to {}", tupleText(trace.shape()))};
+    ExplanationSection section{
+        fmt::format("{} {}", trace.isCellByCell() ? "Broadcast to" : "Loops over", tupleText(trace.shape()))};
     for (const Participant& read : trace.reads()) {
         section.lines.push_back(fmt::format(
             "{}: shape {}, {}", read.label, tupleText(read.port.ownShape),
@@ -56,11 +57,7 @@ ExplanationSection runOrderSection(const Pass& pass, const LoopPlan& loop, bool 
     std::vector<std::string>& lines = section.lines;
     for (int k = 0; k < std::ssize(loop.axes()); ++k) {
         const LoopAxis& axis = loop.axes()[k];
-        const std::string_view group = !loop.isTiled()              ? "loop"
-                                       : k < loop.firstRowAxis()    ? "outer"
-                                       : k < loop.firstColumnAxis() ? "tile rows"
-                                                                    : "tile columns";
-        lines.push_back(fmt::format("{}: {} {}, extent {}, strides {} (output first)", group,
+        lines.push_back(fmt::format("{}: {} {}, extent {}, strides {} (output first)", loop.roleOf(k),
                                     axis.sources.size() > 1 ? "merged axes" : "axis", fmt::join(axis.sources, ", "),
                                     axis.extent, tupleText(axis.strides)));
     }
@@ -69,11 +66,8 @@ ExplanationSection runOrderSection(const Pass& pass, const LoopPlan& loop, bool 
                                     loop.tileColumns()));
     lines.push_back(
         fmt::format("blocks of up to {}, on {}", countText(loop.blockSize(), "cell"), kernels::targetName()));
-    static constexpr std::array kReadings{"contiguous", "broadcast", "strided", "transposed in registers"};
-    for (int operand = 1; operand < loop.operandCount(); ++operand) {
-        lines.push_back(
-            fmt::format("input {} is {}", operand - 1, kReadings[static_cast<std::size_t>(loop.readingOf(operand))]));
-    }
+    for (int operand = 1; operand < loop.operandCount(); ++operand)
+        lines.push_back(fmt::format("input {} is {}", operand - 1, nameOf(loop.readingOf(operand))));
     if (const std::vector<std::string> kernels = pass.listing(); !kernels.empty())
         lines.push_back(fmt::format("each block: {}", fmt::join(kernels, ", then ")));
     if (!pass.fused.empty())
@@ -127,7 +121,8 @@ ExplanationSection timelineSection(const RunRecord& record) {
 }  // namespace
 
 std::string_view nameOf(OperationKind kind) {
-    static constexpr std::array kNames{"build", "view", "copy", "pointwise", "select", "summary", "write"};
+    static constexpr std::array kNames{"build", "view",    "copy", "pointwise", "select",   "summary",
+                                       "write", "product", "scan", "lookup",    "assembly", "search"};
     return kNames[static_cast<std::size_t>(kind)];
 }
 

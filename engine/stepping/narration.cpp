@@ -33,6 +33,7 @@ std::string sumText(Index address, const std::vector<Index>& moves) {
 std::string failureSentence(const Walk& walk) {
     const FailedAccess& failure = *walk.trace().failure();
     const Participant& culprit = walk.trace().participantAt(failure.operand);
+    if (!culprit.port.lookups.empty()) return walk.operation().result->node->checkAccesses().error().message;
     return fmt::format("Address {} is out of bounds: the storage of {} has {}. {}", signedText(failure.address),
                        indexableLabel(culprit.label), countText(culprit.tensor.storageCount(), "cell"),
                        walk.trace().before()    ? "A failed write changes nothing."
@@ -70,6 +71,27 @@ std::string cursorSentence(const Walk& walk, Index step, int participant) {
                        rewound.size() == 2 ? "both" : "they", nameOfAxis(*moving), sum);
 }
 
+/// Says which cell the indices of this step name, or which piece begins.
+std::optional<std::string> copySentence(const Walk& walk, Index position, int participant) {
+    const Trace& trace = walk.trace();
+    const Participant& accessed = trace.participantAt(participant, position);
+    if (const Segment piece = walk.segmentAt(Landmark::Band, position);
+        !trace.pieces().empty() && piece.end() == position + 1 && piece.end() < trace.total())
+        return fmt::format("This piece is done. The next comes from {}.",
+                           indexableLabel(trace.participantAt(0, piece.end()).label));
+    if (accessed.port.lookups.empty()) return std::nullopt;
+    const Coordinate counters = trace.coordinateAt(position);
+    std::vector<std::string> parts;
+    parts.reserve(accessed.port.lookups.size());
+    for (const Lookup& lookup : accessed.port.lookups) {
+        parts.push_back(fmt::format("{} picks position {} of axis {}", indexableLabel(trace.reads()[lookup.port].label),
+                                    lookup.indexAt(counters), lookup.axis));
+    }
+    return fmt::format("{}, so the address in {} is {}. It follows from the data, not from a stride.",
+                       fmt::join(parts, ", and "), indexableLabel(accessed.label),
+                       signedText(accessed.port.addressOf(counters)));
+}
+
 std::string loopSentence(const Walk& walk, Index position, int participant) {
     const RunPlace place = walk.run()->placeOf(position);
     const Index next = position + 1;
@@ -85,7 +107,7 @@ std::string loopSentence(const Walk& walk, Index position, int participant) {
                                     : next == place.vector.end() ? "The vector is full"
                                                                  : "The next lane shares its instructions";
     return fmt::format("{} {}, and {} goes on at {}.", lane, ending,
-                       indexableLabel(walk.trace().participantAt(participant).label),
+                       indexableLabel(walk.trace().participantAt(participant, walk.stepAt(next)).label),
                        placeText(walk.trace().placeOf(participant, walk.coordinateAt(next))));
 }
 
@@ -124,7 +146,7 @@ std::vector<Index> cursorMoves(const Cursor& cursor) {
 }
 
 std::string accessSentence(const Walk& walk, const TraceStep& step, int participant) {
-    const std::string label = indexableLabel(walk.trace().participantAt(participant).label);
+    const std::string label = indexableLabel(walk.trace().participantAt(participant, step.step).label);
     const bool isWritten = walk.isWritten(participant);
     if (isWritten ? !step.write : participant >= std::ssize(step.reads)) return failureSentence(walk);
     const Access& access = isWritten ? *step.write : step.reads[participant];
@@ -133,6 +155,11 @@ std::string accessSentence(const Walk& walk, const TraceStep& step, int particip
         return fmt::format("The running result becomes {}. It stays in a register, so this step writes no memory.",
                            cellText(access.cell));
     }
+    if (isWritten && walk.trace().formula().combiner)
+        return fmt::format("The running result of {} at {} becomes {}.", label, placeText(access),
+                           cellText(access.cell));
+    if (walk.trace().participantAt(participant).isIndex)
+        return fmt::format("Reads the index {} from {} at {}.", cellText(access.cell), label, placeText(access));
     if (isWritten)
         return fmt::format("Scatter: writes {} to {} at {}.", cellText(access.cell), label, placeText(access));
 
@@ -151,10 +178,15 @@ std::string accessSentence(const Walk& walk, const TraceStep& step, int particip
 std::string moveSentence(const Walk& walk, Index position, int participant) {
     const Trace& trace = walk.trace();
     if (trace.failure() && position == trace.failure()->step) return failureSentence(walk);
-    if (const std::string ending = runningResultSentence(walk, position);
-        position + 1 == walk.length() && !ending.empty())
-        return ending;
+    if (trace.formula().combiner && walk.operation().kind != OperationKind::Scan) {
+        const Coordinate counters = walk.coordinateAt(position);
+        const Fiber fiber = walk.fiberOf(counters);
+        const std::string ending =
+            fiber.positionOf(counters) + 1 == fiber.length() ? runningResultSentence(walk, position) : "";
+        if (!ending.empty()) return ending;
+    }
     if (walk.run()) return loopSentence(walk, position, participant);
+    if (std::optional<std::string> sentence = copySentence(walk, position, participant)) return *std::move(sentence);
     const Segment band = walk.segmentAt(Landmark::Band, position);
     if (band.end() == position + 1 && band.end() < trace.total()) {
         return fmt::format("Band {} is done. Band {} has a buffer and cursors of its own, which start afresh.",
@@ -166,24 +198,29 @@ std::string moveSentence(const Walk& walk, Index position, int participant) {
 std::string runningResultSentence(const Walk& walk, Index position) {
     const Trace& trace = walk.trace();
     if (!trace.formula().combiner || (trace.failure() && position == trace.failure()->step)) return {};
-    const std::optional<Scalar> running = walk.runningResult(position + 1);
+    const Coordinate counters = walk.coordinateAt(position);
+    const Fiber fiber = walk.fiberOf(counters);
+    const Index steps = fiber.positionOf(counters) + 1;
+    const std::optional<Scalar> running = walk.runningResult(fiber, steps);
     if (!running) return {};
-    const Scalar soFar = trace.formula().finish(*running, position + 1);
+    const Scalar soFar = trace.formula().finish(*running, steps);
     const std::string quotient =
-        trace.formula().dividesByCount ? fmt::format("{} / {} = ", running->text(), groupedText(position + 1)) : "";
-    if (position + 1 < trace.total())
+        trace.formula().dividesByCount ? fmt::format("{} / {} = ", running->text(), groupedText(steps)) : "";
+    if (steps < fiber.length() && walk.operation().kind != OperationKind::Scan)
         return quotient.empty() ? "" : fmt::format("The mean so far is {}{}.", quotient, soFar.text());
-
-    const Tensor& result = *walk.operation().result;
-    const Scalar rounded = soFar.as(result.dtype);
-    const bool isRounded = rounded.text() != soFar.text();
-    std::string sentence =
-        fmt::format("After the last step, {} is {}{}{}.", indexableLabel(walk.operation().label), quotient,
-                    rounded.text(), isRounded ? fmt::format(", rounded to {}", nameOf(result.dtype)) : "");
-    const std::optional<Scalar> stored = valueAtFlat(result, 0).value;
+    const Participant& result = *trace.written();
+    const Scalar rounded = soFar.as(result.own.dtype);
+    const std::string cell =
+        indexableLabel(walk.operation().label) +
+        (result.own.rank() == 0 ? "" : fmt::format("[{}]", fmt::join(result.port.ownCoordinate(counters), ",")));
+    std::string sentence = fmt::format(
+        "After {} last step, {} is {}{}{}.", result.isAccumulator ? "the" : "its", cell, quotient, rounded.text(),
+        rounded.text() != soFar.text() ? fmt::format(", rounded to {}", nameOf(rounded.dtype())) : "");
+    const std::optional<Scalar> stored = valueAt(result.tensor, counters).value;
     if (!stored || stored->text() == rounded.text()) return sentence;
-    return fmt::format("{} The stored result is {}, since the kernels combine the cells in another order.", sentence,
-                       stored->text());
+    return fmt::format(
+        "{} The stored result is {}, since the kernels {}.", sentence, stored->text(),
+        trace.formula().op ? "round the products and their sums in another way" : "combine the cells in another order");
 }
 
 const Operation* fusedInto(const Operation& operation, const LineResult& line) {
@@ -200,9 +237,9 @@ std::string runSentence(const Walk& walk, const LineResult& line) {
     if (operation.kind == OperationKind::View)
         return "Nothing ran: a view is only a new layout over the same storage. These steps are the written order.";
     if (walk.trace().failure())
-        return "Nothing ran: the strides show beforehand that it leaves its storage. These steps are the written "
-               "order.";
+        return "Nothing ran: it is known beforehand to go out of bounds. These steps are the written order.";
     if (walk.trace().total() == 0) return "Nothing ran: there are no cells.";
+    if (operation.kind == OperationKind::Search) return "A sort or a search has no steps. These walk over its result.";
     if (!walk.run()) return "Nothing ran: these values were typed or loaded. These steps are the written order.";
 
     const auto& record = walk.run()->record();

@@ -4,6 +4,33 @@
 
 namespace stridescope {
 
+namespace {
+
+Segment blockAt(const LoopPlan& loop, const Segment& cells, Index position) {
+    const Tile tile = loop.tileAt(cells.number);
+    if (const std::optional<ProductBlocks>& sizes = loop.productBlocks()) {
+        const auto [panel, columns, rows, step] = loop.productStepAt(position);
+        const Index down = ceilDivide(tile.rows, sizes->rows);
+        const Index across = ceilDivide(tile.columns, sizes->columns);
+        return {
+            position - step, panel.count * columns.count * rows.count,
+            (panel.first / sizes->depth * across + columns.first / sizes->columns) * down + rows.first / sizes->rows,
+            ceilDivide(loop.depth(), sizes->depth) * across * down};
+    }
+    Segment found;
+    Index blocks = 0;
+    Index first = cells.first;
+    loop.forEachBlock(tile, [&](const Block& block) {
+        if (first <= position) found = {first, block.count, blocks};
+        first += block.count;
+        ++blocks;
+    });
+    found.siblings = blocks;
+    return found;
+}
+
+}  // namespace
+
 std::shared_ptr<const RunRecord> recordOf(const Operation& operation) {
     return operation.result && operation.kind != OperationKind::View ? operation.result->node->record() : nullptr;
 }
@@ -18,7 +45,7 @@ std::optional<RunOrder> RunOrder::of(const Operation& operation, const Trace& tr
 RunOrder::RunOrder(const Node& node, std::shared_ptr<const RunRecord> record)
     : record_(std::move(record)),
       pass_(record_ ? record_->pass : Pass::of(node)),
-      laneType_(node.recipe().formula().computeType()) {
+      laneType_(pass_.fold ? pass_.dtype : node.recipe().formula().computeType()) {
     if (!pass_.plan) loops_[0] = {record_ ? record_->loop : pass_.loop(), pass_.output.shape};
     for (int leaf = 0; pass_.plan && leaf < pass_.plan->leafCount(); ++leaf) {
         if (const Index rows = pass_.plan->leaves()[leaf].rows; !loops_.contains(rows))
@@ -26,7 +53,8 @@ RunOrder::RunOrder(const Node& node, std::shared_ptr<const RunRecord> record)
     }
     for (const auto& [rows, loops] : loops_) {
         const bool cutsRows = loops.plan.isTiled() && loops.plan.tileColumns() < loops.plan.columnCount();
-        reorders_ = reorders_ || cutsRows || !std::ranges::is_sorted(loops.plan.sourceOrder());
+        reorders_ =
+            reorders_ || cutsRows || loops.plan.productBlocks() || !std::ranges::is_sorted(loops.plan.sourceOrder());
     }
 }
 
@@ -78,11 +106,16 @@ Segment RunOrder::tileAt(Index position) const {
     const auto [loops, first] = partAt(position);
     const Index number = loops.plan.tileOf(position - first);
     const Tile tile = loops.plan.tileAt(number);
-    return {first + loops.plan.cellsBefore(number), tile.rows * tile.columns, number, loops.plan.tileCount()};
+    return {first + loops.plan.cellsBefore(number), tile.rows * tile.columns * loops.plan.depth(), number,
+            loops.plan.tileCount()};
 }
 
 Segment RunOrder::runAt(Index position) const {
     const LoopPlan& loop = loopAt(position);
+    if (loop.productBlocks()) {
+        const ProductStep place = loop.productStepAt(position);
+        return {position - place.step % place.columns.count, place.columns.count};
+    }
     const Segment cells = tileAt(position);
     const Tile tile = loop.tileAt(cells.number);
     const Index extent = loop.axes().empty() ? 1 : loop.axes().back().extent;
@@ -95,18 +128,12 @@ Segment RunOrder::runAt(Index position) const {
 RunPlace RunOrder::placeOf(Index position) const {
     RunPlace place{.task = taskAt(position), .tile = tileAt(position), .run = runAt(position)};
     const LoopPlan& loop = loopAt(position);
-    Index blocks = 0;
-    Index first = place.tile.first;
-    loop.forEachBlock(loop.tileAt(place.tile.number), [&](const Block& block) {
-        if (first <= position) place.block = {first, block.count, blocks};
-        first += block.count;
-        ++blocks;
-    });
-    place.block.siblings = blocks;
-
-    const Index vector = (position - place.block.first) / lanes();
-    place.vector = {place.block.first + vector * lanes(), std::min(lanes(), place.block.count - vector * lanes()),
-                    vector, ceilDivide(place.block.count, lanes())};
+    place.block = blockAt(loop, place.tile, position);
+    // A product starts a vector with each row of its block.
+    const Segment& lined = loop.productBlocks() ? place.run : place.block;
+    const Index vector = (position - lined.first) / lanes();
+    place.vector = {lined.first + vector * lanes(), std::min(lanes(), lined.count - vector * lanes()), vector,
+                    ceilDivide(lined.count, lanes())};
     if (record_) place.thread = record_->timeline.tasks[place.task.number].thread;
     return place;
 }

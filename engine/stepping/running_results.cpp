@@ -1,12 +1,14 @@
 #include "engine/stepping/running_results.h"
 
-#include <algorithm>
-
+#include <cstring>
+#include "engine/kernels/folds.h"
 #include "engine/ops/materialize.h"
 #include "engine/stepping/walk.h"
 
 namespace stridescope {
 namespace {
+
+using Checkpoint = RunningResults::Checkpoint;
 
 /// Between two looks at the cancel flag.
 constexpr Index kCellsPerFold = 16'384;
@@ -14,88 +16,140 @@ constexpr Index kCellsPerFold = 16'384;
 constexpr Index kLastingResults = 1024;
 constexpr std::size_t kMaxKnownResults = 4 * kLastingResults;
 
-Index lastingSpacing(const Walk& walk) {
-    return roundUp(ceilDivide(walk.length(), kLastingResults), kCellsPerFold);
+Index lastingSpacing(const Fiber& fiber) {
+    return roundUp(ceilDivide(fiber.length(), kLastingResults), kCellsPerFold);
 }
 
-/// Reads ranges of the walk's operand in the dtype of its combiner, and combines them.
+Index keyOf(const Walk& walk, const Fiber& fiber) {
+    return walk.trace().stepOf(fiber.countersAt(0));
+}
+
+Scalar shownValueOf(const Formula& formula, const Checkpoint& checkpoint) {
+    return formula.findsPosition ? Scalar(checkpoint.position) : checkpoint.total.as(formula.operandType);
+}
+
+/// Computes the values of a fiber's steps in the dtype of the combiner, and combines them.
 class Folder {
 public:
-    Folder(const Walk& walk, StoragePtr values)
-        : walk_(walk), values_(std::move(values)), type_(walk.trace().formula().computeType()) {}
+    /// An operand whose values are null is derived cell by cell.
+    Folder(const Trace& trace, std::vector<StoragePtr> values)
+        : trace_(trace), values_(std::move(values)), type_(trace.formula().computeType()) {
+        std::vector<Program::Slot> slots;
+        slots.reserve(values_.size());
+        for (const Participant& read : trace.reads()) slots.push_back(program_.addInput(read.tensor.dtype));
+        trace.formula().appendTo(program_, slots, type_);
+    }
 
-    Status read(Index first, Index count) {
-        const DType dtype = walk_.trace().reads().front().tensor.dtype;
-        TRY(walk_.read(0, values_, first, count, cells_.reserve(count * sizeOf(dtype))));
-        kernels::cast(dtype, type_, cells_.data(), cast_.reserve(count * sizeOf(type_)), count);
+    Status read(const Fiber& fiber, Index first, Index count) {
+        std::array<const void*, 2> inputs{};
+        for (std::size_t k = 0; k < values_.size(); ++k) {
+            const Tensor& tensor = trace_.reads()[k].tensor;
+            std::byte* const cells = cells_[k].reserve(count * sizeOf(tensor.dtype));
+            TRY(readSteps(tensor.withLayout(fiber.partOf(tensor.layout)), values_[k], first, count, cells));
+            inputs[k] = cells;
+        }
+        steps_ = program_.isCopy() ? cells_[0].data() : computed_.reserve(count * sizeOf(type_));
+        program_.run(inputs, steps_, count, registers_);
         return {};
     }
 
-    /// Combines the cells [first, first + count) of those that were read last.
-    Scalar fold(const std::optional<Scalar>& running, Index first, Index count) {
-        const kernels::Op combiner = *walk_.trace().formula().combiner;
-        return kernels::fold(combiner, type_, running, cast_.data() + first * sizeOf(type_), count);
+    /// Combines the values [first, first + count) of those that were read last.
+    void fold(Checkpoint& running, Index first, Index count) const {
+        const kernels::Op combiner = *trace_.formula().combiner;
+        alignas(8) std::array<std::byte, 8> total{};
+        std::memcpy(total.data(), running.total.data(), total.size());
+        const std::byte* const cells = steps_ + first * sizeOf(type_);
+        if (trace_.formula().findsPosition) {
+            kernels::findExtremes(combiner, type_, cells, count, 1, running.steps, total.data(), &running.position);
+        } else {
+            kernels::foldRows(combiner, type_, cells, 1, count, total.data());
+        }
+        running.total = Scalar(type_, total.data());
+        running.steps += count;
     }
 
 private:
-    const Walk& walk_;
-    StoragePtr values_;
+    const Trace& trace_;
+    std::vector<StoragePtr> values_;
     DType type_;
-    Scratch cells_;
-    Scratch cast_;
+    Program program_;
+    Program::Registers registers_;
+    std::array<Scratch, 2> cells_;
+    Scratch computed_;
+    std::byte* steps_ = nullptr;
 };
 
 }  // namespace
 
-std::optional<Scalar> RunningResults::atHand(const Walk& walk, Index positions) {
-    Checkpoint reached = nearestBelow(positions);
-    if (const Index missing = positions - reached.positions; missing > 0) {
-        Folder folder(walk, walk.trace().reads().front().tensor.node->stored());
-        if (missing > kCellsAtHand || !folder.read(reached.positions, missing)) return std::nullopt;
-        reached = {positions, folder.fold(reached.value, 0, missing)};
-        remember(walk, reached);
+std::optional<Scalar> RunningResults::atHand(const Walk& walk, const Fiber& fiber, Index steps) {
+    Checkpoint reached = nearestBelow(walk, fiber, steps);
+    if (const Index missing = steps - reached.steps; missing > 0) {
+        if (missing > kCellsAtHand) return std::nullopt;
+        std::vector<StoragePtr> values;
+        for (const Participant& read : walk.trace().reads()) values.push_back(read.tensor.node->stored());
+        Folder folder(walk.trace(), std::move(values));
+        if (!folder.read(fiber, reached.steps, missing)) return std::nullopt;
+        folder.fold(reached, 0, missing);
+        remember(walk, fiber, reached);
     }
-    return reached.value->as(walk.trace().formula().operandType);
+    return shownValueOf(walk.trace().formula(), reached);
 }
 
 Result<std::vector<Scalar>> RunningResults::compute(const Walk& walk, Index first, Index count, RunControl& control) {
-    if (count == 0) return {};
     // An operand that is too large to hold still has cells.
-    Folder folder(walk, materialize(walk.trace().reads().front().tensor.node, control).value_or(nullptr));
-    Checkpoint reached = nearestBelow(first);
-    while (reached.positions < first) {
-        TRY(control.check());
-        const Index taken = std::min(kCellsPerFold - reached.positions % kCellsPerFold, first - reached.positions);
-        TRY(folder.read(reached.positions, taken));
-        reached = {reached.positions + taken, folder.fold(reached.value, 0, taken)};
-        if (reached.positions % lastingSpacing(walk) == 0) remember(walk, reached);
-    }
-    TRY(folder.read(first, count));
+    std::vector<StoragePtr> values;
+    for (const Participant& read : walk.trace().reads())
+        values.push_back(materialize(read.tensor.node, control).value_or(nullptr));
+    Folder folder(walk.trace(), std::move(values));
     std::vector<Scalar> results;
     results.reserve(count);
-    for (Index cell = 0; cell < count; ++cell) {
-        reached = {first + cell + 1, folder.fold(reached.value, cell, 1)};
-        results.push_back(reached.value->as(walk.trace().formula().operandType));
+    while (std::ssize(results) < count) {
+        const Coordinate counters = walk.coordinateAt(first + std::ssize(results));
+        const Fiber fiber = walk.fiberOf(counters);
+        const Index before = fiber.positionOf(counters);
+        Checkpoint reached = nearestBelow(walk, fiber, before);
+        do {
+            TRY(control.check());
+            const Index taken = std::min(kCellsPerFold - reached.steps % kCellsPerFold, before - reached.steps);
+            if (taken == 0) break;
+            TRY(folder.read(fiber, reached.steps, taken));
+            folder.fold(reached, 0, taken);
+            if (reached.steps % lastingSpacing(fiber) == 0) remember(walk, fiber, reached);
+        } while (reached.steps < before);
+        // Where the next positions stay in the fiber, they are read together.
+        Index together = std::min(count - std::ssize(results), fiber.length() - before);
+        if (walk.positionOf(fiber.countersAt(before + together - 1)) != walk.positionOf(counters) + together - 1)
+            together = 1;
+        TRY(folder.read(fiber, before, together));
+        for (Index step = 0; step < together; ++step) {
+            folder.fold(reached, step, 1);
+            results.push_back(shownValueOf(walk.trace().formula(), reached));
+        }
+        remember(walk, fiber, reached);
     }
-    remember(walk, reached);
     return results;
 }
 
-RunningResults::Checkpoint RunningResults::nearestBelow(Index positions) const {
+Checkpoint RunningResults::nearestBelow(const Walk& walk, const Fiber& fiber, Index steps) const {
+    const Index key = keyOf(walk, fiber);
+    const Formula& formula = walk.trace().formula();
     const std::scoped_lock lock(mutex_);
-    const auto above = known_.upper_bound(positions);
-    return above == known_.begin() ? Checkpoint() : Checkpoint{std::prev(above)->first, std::prev(above)->second};
+    const auto above = known_.upper_bound({key, steps});
+    if (above != known_.begin() && std::prev(above)->first.first == key) return std::prev(above)->second;
+    return {0, kernels::identityOf(*formula.combiner, formula.computeType())};
 }
 
-void RunningResults::remember(const Walk& walk, const Checkpoint& checkpoint) {
+void RunningResults::remember(const Walk& walk, const Fiber& fiber, const Checkpoint& checkpoint) {
+    const Index key = keyOf(walk, fiber);
     const std::scoped_lock lock(mutex_);
     if (known_.size() >= kMaxKnownResults) {
         std::erase_if(known_, [&](const auto& known) {
-            return known.first % lastingSpacing(walk) != 0 &&
-                   std::abs(known.first - checkpoint.positions) > kCellsAtHand;
+            const auto [other, steps] = known.first;
+            return other != key ||
+                   (steps % lastingSpacing(fiber) != 0 && std::abs(steps - checkpoint.steps) > kCellsAtHand);
         });
     }
-    known_.emplace(checkpoint.positions, *checkpoint.value);
+    known_.emplace(std::pair(key, checkpoint.steps), checkpoint);
 }
 
 }  // namespace stridescope

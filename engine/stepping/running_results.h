@@ -2,39 +2,40 @@
 
 #include <map>
 #include <mutex>
-#include <optional>
-#include <vector>
-
-#include "engine/core/scalar.h"
 #include "engine/execution/run_control.h"
+#include "engine/ops/folding.h"
 
 namespace stridescope {
 
 class Walk;
 
-/// Computes what the accumulator of one walk holds on the way, cell after cell in the walk's order. That costs time in
-/// proportion to the cells before it, so results are remembered and each starts from the nearest one below.
+/// Computes what the running results of one walk hold on the way, cell after cell in the walk's order. That costs time
+/// in proportion to the steps before it, so results are remembered and each starts from the nearest one below.
 /// Any thread may call it.
 class RunningResults {
 public:
     /// What may be read while painting.
     static constexpr Index kCellsAtHand = 256;
 
-    std::optional<Scalar> atHand(const Walk& walk, Index positions);
+    /// A running result after so many steps of its fiber.
+    struct Checkpoint {
+        Index steps = 0;
+        /// In the dtype that the kernels combine in.
+        Scalar total;
+        /// The step of the extreme, if that is what is wanted.
+        Index position = 0;
+    };
+
+    std::optional<Scalar> atHand(const Walk& walk, const Fiber& fiber, Index steps);
     Result<std::vector<Scalar>> compute(const Walk& walk, Index first, Index count, RunControl& control);
 
 private:
-    struct Checkpoint {
-        Index positions = 0;
-        /// In the dtype that the kernels combine in. None before the first position.
-        std::optional<Scalar> value;
-    };
-
-    Checkpoint nearestBelow(Index positions) const;
-    void remember(const Walk& walk, const Checkpoint& checkpoint);
+    Checkpoint nearestBelow(const Walk& walk, const Fiber& fiber, Index steps) const;
+    void remember(const Walk& walk, const Fiber& fiber, const Checkpoint& checkpoint);
 
     mutable std::mutex mutex_;
-    std::map<Index, Scalar> known_;
+    /// By the first step of the fiber, and the steps that are done.
+    std::map<std::pair<Index, Index>, Checkpoint> known_;
 };
 
 }  // namespace stridescope

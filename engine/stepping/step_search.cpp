@@ -97,7 +97,7 @@ Result<std::optional<Index>> findAddress(const Walk& walk, int participant, cons
 /// Makes a tensor of the values that a participant meets at some positions. Without `values` it derives each cell.
 Result<Tensor> valuesMet(const Walk& walk, int participant, const StoragePtr& values, Index first, Index count,
                          RunControl& control) {
-    if (walk.trace().participantAt(participant).isAccumulator) {
+    if (walk.isWritten(participant) && walk.trace().formula().combiner) {
         const std::vector<Scalar> running = TRY(walk.runningResults(first, count, control));
         return ops::literal(running, {count}, running.front().dtype(), 1);
     }
@@ -109,7 +109,9 @@ Result<Tensor> valuesMet(const Walk& walk, int participant, const StoragePtr& va
 
 Result<std::optional<Index>> findValue(const Walk& walk, int participant, CellCondition condition, Index first,
                                        RunControl& control) {
-    const Tensor& tensor = walk.trace().participantAt(participant).tensor;
+    // Each piece is another tensor, and what a step reads from it is what it writes.
+    if (!walk.trace().pieces().empty()) participant = walk.trace().participantCount() - 1;
+    const Tensor& tensor = walk.trace().participantAt(participant).own;
     // What is too large to hold, or leaves its storage, still has cells.
     const Result<HeldTensor> held = hold(tensor, control);
     if (condition.test == StopTest::Minimum || condition.test == StopTest::Maximum) {

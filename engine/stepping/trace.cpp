@@ -6,10 +6,10 @@ namespace stridescope {
 
 Trace::Trace(const Operation& operation) {
     const Tensor& result = *operation.result;
-    if (operation.kind == OperationKind::View || result.node->operands().empty()) {
+    if (operation.kind == OperationKind::View || result.node->operands().empty() || result.node->isGiven()) {
         shape_ = result.shape();
         plan_ = result.plan();
-        reads_.push_back({operation.label, result, Port::broadcast(result.layout, result.dtype, shape_)});
+        reads_.push_back({operation.label, result, Port::broadcast(result.layout, result.dtype, shape_), result});
         reads_.front().port.bands = plan_;
         if (const auto step = result.layout.firstStepOutside(result.storageCount())) {
             failure_ = FailedAccess{*step, 0, result.layout.addressAt(*step)};
@@ -31,50 +31,91 @@ void Trace::follow(const Operation& operation, const Node& node) {
     plan_ = nest.bands;
     formula_ = node.recipe().formula();
     failure_ = node.firstFailedAccess();
-    // A reshape, a column-major copy and a reduction see their result through another layout than the one that wrote
-    // it.
-    const std::vector<AxisTag>& axes = (result.layout == nest.write.layout ? result : node.operands().front()).axes;
+    nest_ = &nest;
+    // A reshape and a column-major copy see their result through another layout than the one that wrote it.
+    const bool isAsWritten = node.previous() || result.layout == node.layout();
+    const Tensor own = isAsWritten ? result : result.withLayout(node.layout());
+    std::vector<AxisTag> axes(shape_.size(), {kNewAxis});
+    for (std::size_t loop = 0; loop < axes.size(); ++loop) {
+        for (std::size_t k = nest.reads.size(); k-- > 0;) {
+            if (const int axis = nest.reads[k].ownAxes[loop]; axis != Port::kNoAxis)
+                axes[loop] = node.operands()[k].axes[axis];
+        }
+        if (const int axis = nest.write.ownAxes[loop]; isAsWritten && axis != Port::kNoAxis)
+            axes[loop] = own.axes[axis];
+    }
+    identifyNewAxes(axes);
+    reads_.reserve(nest.reads.size());
     for (int k = 0; k < std::ssize(nest.reads); ++k)
-        reads_.emplace_back(Participant{operation.operands[k].label, node.readAt(k), nest.reads[k]}).tensor.axes = axes;
-    written_ = {operation.label, result.withLayout(nest.write.layout), nest.write};
+        reads_.emplace_back(Participant{operation.operands[k].label, node.readAt(k), nest.reads[k], node.operands()[k]})
+            .tensor.axes = axes;
+    written_ = {operation.label, result.withLayout(nest.write.layout), nest.write, own};
     written_->tensor.axes = axes;
-    written_->isAccumulator = formula_.combiner && nest.write.ownShape.empty();
+    written_->isAccumulator = formula_.combiner && !formula_.op && nest.write.ownShape.empty();
     if (written_->isAccumulator) written_->label = "acc";
+    for (const Port* port : {&nest.reads.back(), &nest.write}) {
+        for (const Lookup& lookup : port->lookups) reads_[lookup.port].isIndex = true;
+    }
     if (node.previous()) before_.emplace(written_->tensor).node = node.previous();
 }
 
+std::span<const Participant> Trace::reads(Index step) const {
+    return pieces().empty() ? std::span(reads_) : std::span(reads_).subspan(pieceAt(step), 1);
+}
+
+int Trace::pieceAt(Index step) const {
+    return static_cast<int>(std::ranges::upper_bound(pieces(), step, {}, &Piece::firstStep) - pieces().begin()) - 1;
+}
+
+bool Trace::isCellByCell() const {
+    return !formula_.combiner && pieces().empty() && !reads_.front().isIndex;
+}
+
 Coordinate Trace::coordinateAt(Index step) const {
-    return coordinateOf(plan_ ? plan_->flatIndexOf(plan_->cellAtStep(step)) : step, shape_);
+    if (pieces().empty()) return coordinateOf(plan_ ? plan_->flatIndexOf(plan_->cellAtStep(step)) : step, shape_);
+    const Piece& piece = pieces()[pieceAt(step)];
+    Coordinate coordinate = coordinateOf(step - piece.firstStep, piece.extents);
+    for (std::size_t loop = 0; loop < coordinate.size(); ++loop) coordinate[loop] += piece.start[loop];
+    return coordinate;
 }
 
 Index Trace::stepOf(const Coordinate& coordinate) const {
+    for (const Piece& piece : pieces()) {
+        if (piece.contains(coordinate)) return piece.firstStep + piece.stepsBefore(coordinate);
+    }
     const Index flat = flatIndexOf(coordinate, shape_);
     if (!plan_) return flat;
     const BandCell cell = plan_->cellOf(flat);
     return plan_->firstStepOf(cell.leaf) + cell.local;
 }
 
-const Participant& Trace::participantAt(int participant) const {
-    return participant < std::ssize(reads_) ? reads_[participant] : *written_;
+const Participant& Trace::participantAt(int participant, Index step) const {
+    return participant < std::ssize(reads()) ? reads(step)[participant] : *written_;
 }
 
 Layout Trace::walkAt(int participant, Index step) const {
-    const Participant& walker = participantAt(participant);
+    const Participant& walker = participantAt(participant, step);
+    if (!pieces().empty()) return pieces()[pieceAt(step)].partOf(walker.tensor.layout);
     if (!plan_) return walker.tensor.layout;
     const Layout part = plan_->partOf(walker.tensor.layout, plan_->cellAtStep(step).leaf);
     return walker.isOnWalkedPlan ? Layout::rowMajor(part.shape) : part;
 }
 
+Index Trace::localStepOf(Index step) const {
+    return plan_ ? plan_->cellAtStep(step).local : pieces().empty() ? step : step - pieces()[pieceAt(step)].firstStep;
+}
+
 Cursor Trace::cursorAt(int participant, Index step) const {
     Cursor cursor(walkAt(participant, step));
-    cursor.seek(plan_ ? plan_->cellAtStep(step).local : step);
+    cursor.seek(localStepOf(step));
     return cursor;
 }
 
 Access Trace::placeOf(int participant, const Coordinate& coordinate) const {
-    const Tensor& tensor = participantAt(participant).tensor;
-    const BandPlanPtr& plan = participantAt(participant).port.bands;
-    const Index address = tensor.layout.addressOf(coordinate);
+    const Participant& accessed = participantAt(participant, pieces().empty() ? 0 : stepOf(coordinate));
+    const Tensor& tensor = accessed.tensor;
+    const BandPlanPtr& plan = accessed.port.bands;
+    const Index address = accessed.port.addressOf(coordinate);
     if (!plan || address < 0 || address >= tensor.storageCount()) return {address};
     // A tensor on the plan is a layout over the leaves. An operand that gets aligned lies there in row-major order.
     const Index flat = tensor.node->plan() == plan ? address * sizeOf(tensor.dtype) / sizeOf(tensor.node->dtype())
@@ -83,42 +124,31 @@ Access Trace::placeOf(int participant, const Coordinate& coordinate) const {
     return {cell.local, cell.leaf};
 }
 
-Access Trace::accessOf(int participant, const Coordinate& coordinate) const {
-    const Tensor& tensor = participantAt(participant).tensor;
-    Access access = placeOf(participant, coordinate);
-    if (!participantAt(participant).isAccumulator)
-        access.cell = cellAtAddress(tensor, tensor.layout.addressOf(coordinate));
+// An index that is outside its axis may still give an address inside the storage.
+Access Trace::accessOf(int participant, const TraceStep& step) const {
+    const Participant& accessed = participantAt(participant, step.step);
+    Access access = placeOf(participant, step.coordinate);
+    if (failure_ && failure_->step == step.step && failure_->operand == participant) {
+        access.cell.code = AccessCode::Outside;
+    } else if (!formula_.combiner || &accessed != &*written_) {
+        access.cell = cellAtAddress(accessed.tensor, accessed.port.addressOf(step.coordinate));
+    }
     return access;
 }
 
 TraceStep Trace::at(Index step) const {
     TraceStep result{step, coordinateAt(step), cursorAt(0, step).advance()};
     if (plan_) result.band = plan_->cellAtStep(step).leaf;
-    for (int read = 0; read < std::ssize(reads_); ++read) {
-        if (result.reads.emplace_back(accessOf(read, result.coordinate)).cell.code == AccessCode::Outside)
-            return result;
+    for (int read = 0; read < std::ssize(reads()); ++read) {
+        if (result.reads.emplace_back(accessOf(read, result)).cell.code == AccessCode::Outside) return result;
     }
-    if (written_) result.write = accessOf(participantCount() - 1, result.coordinate);
+    if (written_) result.write = accessOf(participantCount() - 1, result);
     // Where a target's cells overlap, the storage only knows the last value.
-    if (const std::optional<Scalar>& value = result.reads.front().cell.value;
+    if (const std::optional<Scalar>& value = result.reads.back().cell.value;
         before_ && value && result.write->cell.code == AccessCode::Inside) {
         result.write->cell.value = value->as(before_->dtype);
     }
     return result;
-}
-
-Cell Trace::replayed(const Coordinate& coordinate, Index steps) const {
-    steps = std::min(steps, failure_ ? failure_->step : total_);
-    if (!before_)
-        return stepOf(coordinate) < steps ? valueAt(written_->tensor, coordinate)
-                                          : Cell{AccessCode::Inside, written_->tensor.fill};
-
-    constexpr std::size_t kMaxAliases = 4096;
-    Index latest = -1;
-    for (const Coordinate& alias : before_->layout.coordinatesAt(before_->layout.addressOf(coordinate), kMaxAliases)) {
-        if (const Index step = stepOf(alias); step < steps) latest = std::max(latest, step);
-    }
-    return latest < 0 ? valueAt(*before_, coordinate) : at(latest).write->cell;
 }
 
 }  // namespace stridescope

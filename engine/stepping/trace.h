@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <span>
 #include "engine/ops/node.h"
 #include "engine/traversal/cursor.h"
 #include "engine/values/operation.h"
@@ -16,12 +17,16 @@ struct Participant {
     /// Under the layout of its port, so a step's coordinate is a coordinate of it.
     Tensor tensor;
     Port port;
+    /// Under its own layout.
+    Tensor own;
     /// Whether the bands of its port are the ones that the trace goes through.
     bool isOnWalkedPlan = false;
     /// Whether it is the running result of a whole tensor, which stays in a register until the last step.
     bool isAccumulator = false;
 
     bool touchesMemory() const { return !tensor.isPlainNumber && !isAccumulator; }
+    /// Whether it holds the indices that another participant is accessed by.
+    bool isIndex = false;
 };
 
 struct Access {
@@ -40,7 +45,7 @@ struct TraceStep {
     std::optional<int> band;
     /// One for each of `Trace::reads`, up to and including one that fails.
     std::vector<Access> reads;
-    /// None for a walk that only reads, and after a failed read. The value of an accumulator comes from `Walk::at`.
+    /// None for a walk that only reads, and after a failed read. A running result comes from `Walk::at`.
     std::optional<Access> write;
 };
 
@@ -62,15 +67,23 @@ public:
     Index reachable() const { return failure_ ? failure_->step + 1 : total_; }
     const std::optional<FailedAccess>& failure() const { return failure_; }
 
-    const std::vector<Participant>& reads() const { return reads_; }
+    /// What a step reads. Only in a walk that goes piece by piece does that depend on the step.
+    std::span<const Participant> reads(Index step = 0) const;
     const std::optional<Participant>& written() const { return written_; }
     /// Participants are numbered: the reads, then the written one.
-    int participantCount() const { return static_cast<int>(reads_.size()) + (written_ ? 1 : 0); }
-    const Participant& participantAt(int participant) const;
+    int participantCount() const { return static_cast<int>(reads().size()) + (written_ ? 1 : 0); }
+    const Participant& participantAt(int participant, Index step = 0) const;
     /// For a write line: the written tensor as it was before.
     const std::optional<Tensor>& before() const { return before_; }
     /// Set if it goes band by band.
     const BandPlanPtr& plan() const { return plan_; }
+    /// Empty unless it goes piece by piece.
+    std::span<const Piece> pieces() const { return nest_ != nullptr ? nest_->pieces : std::span<const Piece>(); }
+    int pieceAt(Index step) const;
+    /// The loops along which steps go into one running result.
+    std::span<const int> folded() const { return nest_ != nullptr ? nest_->folded : std::span<const int>(); }
+    /// Whether every tensor has a cell for each step, after broadcasting. Then all can be drawn in the nest's shape.
+    bool isCellByCell() const;
 
     /// Derives one step, with the cells that it accesses. 0 <= step < reachable().
     TraceStep at(Index step) const;
@@ -82,19 +95,19 @@ public:
     /// The address and band of an access, without reading its cell.
     Access placeOf(int participant, const Coordinate& coordinate) const;
 
-    /// The layout that a participant's cursor walks during this step: its own, or that of the band.
-    /// Its axes are the last ones of `shape()`.
+    /// The layout that a participant's cursor walks during this step: its own, or that of the band or piece.
+    /// Its axes are the last ones of `shape()`. It leaves out what lookups add.
     Layout walkAt(int participant, Index step) const;
+    /// The number of this step within that walk.
+    Index localStepOf(Index step) const;
     Cursor cursorAt(int participant, Index step) const;
-
-    /// Returns a cell of the written tensor once the first `steps` steps are replayed: what they wrote, else what it
-    /// held.
-    Cell replayed(const Coordinate& coordinate, Index steps) const;
 
 private:
     void follow(const Operation& operation, const Node& node);
-    Access accessOf(int participant, const Coordinate& coordinate) const;
+    Access accessOf(int participant, const TraceStep& step) const;
 
+    /// Null for a walk that only reads. The written tensor keeps it alive.
+    const LoopNest* nest_ = nullptr;
     Shape shape_;
     Index total_ = 0;
     Formula formula_;

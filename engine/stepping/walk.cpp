@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include <ranges>
 #include "engine/kernels/block_reader.h"
 
 namespace stridescope {
@@ -10,38 +11,107 @@ namespace stridescope {
 Walk::Walk(Operation operation, bool asRun)
     : operation_(std::move(operation)),
       trace_(operation_),
-      run_(asRun ? RunOrder::of(operation_, trace_) : std::nullopt) {}
+      run_(asRun ? RunOrder::of(operation_, trace_) : std::nullopt),
+      folded_(trace_.folded().begin(), trace_.folded().end()) {
+    constexpr Index kMaxIndexedSteps = 1 << 16;
+    if (run_ && !folded_.empty()) {
+        const std::vector<int> order = run_->loopAt(0).sourceOrder();
+        std::ranges::sort(folded_, {}, [&](int loop) { return std::ranges::find(order, loop) - order.begin(); });
+    }
+    for (int participant = 0; length() <= kMaxIndexedSteps && participant < trace_.participantCount(); ++participant) {
+        const Port& port = trace_.participantAt(participant).port;
+        if (port.lookups.empty() || length() == 0) continue;
+        std::vector<Index> addresses(length() - (trace_.failure() ? 1 : 0));
+        port.addressesFrom(0, addresses);
+        for (const Index address : addresses) lookedUp_.emplace(address, lookedUp_.size());
+    }
+}
+
+// The run order numbers the steps of pieces in row-major order.
+Index Walk::stepAt(Index position) const {
+    if (!run_) return position;
+    const Index step = run_->stepAt(position);
+    return trace_.pieces().empty() ? step : trace_.stepOf(coordinateOf(step, trace_.shape()));
+}
+
+Index Walk::positionOfStep(Index step) const {
+    if (!run_) return step;
+    return run_->positionOf(trace_.pieces().empty() ? step : flatIndexOf(trace_.coordinateAt(step), trace_.shape()));
+}
 
 TraceStep Walk::at(Index position) const {
     TraceStep step = trace_.at(stepAt(position));
-    if (step.write && trace_.written()->isAccumulator) step.write->cell.value = runningResult(position + 1);
+    if (step.write && trace_.formula().combiner) {
+        const Fiber fiber = fiberOf(step.coordinate);
+        step.write->cell.value = runningResult(fiber, fiber.positionOf(step.coordinate) + 1);
+    }
     return step;
 }
 
-std::optional<Index> Walk::firstVisit(int participant, Index address) const {
-    constexpr std::size_t kMaxAliases = 64;
+std::vector<Index> Walk::visitsOf(int participant, Index address, Index step) const {
+    const std::size_t maxAliases = trace_.before() ? 4096 : 64;
+    const Port& port = trace_.participantAt(participant, step).port;
+    std::vector<Index> positions;
+    if (!port.lookups.empty()) {
+        for (auto [visit, end] = lookedUp_.equal_range(address); visit != end; ++visit)
+            positions.push_back(visit->second);
+        return positions;
+    }
+    const Piece* piece =
+        trace_.pieces().empty() || isWritten(participant) ? nullptr : &trace_.pieces()[trace_.pieceAt(step)];
     // Every order meets a repeated cell first where its broadcast axes are 0.
-    Layout layout = trace_.participantAt(participant).tensor.layout;
+    Layout layout = piece != nullptr ? piece->partOf(port.layout) : port.layout;
     for (int axis = 0; axis < layout.rank(); ++axis) {
         if (layout.strides[axis] == 0) layout.shape[axis] = std::min<Index>(layout.shape[axis], 1);
     }
-    std::optional<Index> first;
-    for (const Coordinate& alias : layout.coordinatesAt(address, kMaxAliases))
-        first = std::min(first.value_or(kLargestIndex), positionOf(alias));
-    return first;
+    for (Coordinate& alias : layout.coordinatesAt(address, maxAliases)) {
+        for (std::size_t loop = 0; piece != nullptr && loop < alias.size(); ++loop) alias[loop] += piece->start[loop];
+        positions.push_back(positionOf(alias));
+    }
+    return positions;
 }
 
-Cell Walk::replayed(const Coordinate& coordinate, Index positions) const {
-    if (trace_.written()->isAccumulator && positions > 0) return {AccessCode::Inside, runningResult(positions)};
-    if (!run_ || !run_->reorders()) return trace_.replayed(coordinate, positions);
-    // Elsewhere the engine reorders only if no cell is written twice.
-    return trace_.replayed(coordinate, positionOf(coordinate) < positions ? trace_.total() : 0);
+std::optional<Index> Walk::firstVisit(int participant, Index address, Index step) const {
+    const std::vector<Index> visits = visitsOf(participant, address, step);
+    return visits.empty() ? std::nullopt : std::optional(std::ranges::min(visits));
+}
+
+Cell Walk::replayed(Index address, Index positions) const {
+    const Tensor& written = trace_.written()->tensor;
+    positions = std::min(positions, length() - (trace_.failure() ? 1 : 0));
+    if (!trace_.written()->port.lookups.empty() && lookedUp_.empty() && positions > 0)
+        return positions == trace_.total() ? cellAtAddress(written, address) : Cell();
+    Index latest = -1;
+    for (const Index visit : visitsOf(trace_.participantCount() - 1, address, 0)) {
+        if (visit < positions) latest = std::max(latest, visit);
+    }
+    if (trace_.before()) return latest < 0 ? cellAtAddress(*trace_.before(), address) : at(latest).write->cell;
+    if (latest < 0) return {AccessCode::Inside, written.fill};
+    return trace_.formula().combiner ? replayedFold(coordinateAt(latest), positions) : cellAtAddress(written, address);
+}
+
+// The steps of a fiber come in order, so those that are done are found by bisection.
+Cell Walk::replayedFold(const Coordinate& coordinate, Index positions) const {
+    const Fiber fiber = fiberOf(coordinate);
+    const bool isScan = operation_.kind == OperationKind::Scan;
+    const Index done = isScan
+                           ? fiber.positionOf(coordinate) + 1
+                           : *std::ranges::partition_point(std::views::iota(Index{0}, fiber.length()), [&](Index step) {
+                                 return positionOf(fiber.countersAt(step)) < positions;
+                             });
+    const bool isFinished = (isScan || done == fiber.length()) && !trace_.written()->isAccumulator;
+    const Cell stored = isFinished ? valueAt(trace_.written()->tensor, coordinate) : Cell();
+    return stored.value ? stored : Cell{AccessCode::Inside, runningResult(fiber, done)};
 }
 
 Segment Walk::segmentAt(Landmark landmark, Index position) const {
     const BandPlanPtr& plan = trace_.plan();
     if (landmark == Landmark::Band || landmark == Landmark::Tile) {
         if (run_) return landmark == Landmark::Band ? run_->taskAt(position) : run_->tileAt(position);
+        if (const std::span pieces = trace_.pieces(); !pieces.empty() && landmark == Landmark::Band) {
+            const int piece = trace_.pieceAt(position);
+            return {pieces[piece].firstStep, countOf(pieces[piece].extents), piece, std::ssize(pieces)};
+        }
         if (!plan || landmark == Landmark::Tile) return {0, trace_.total()};
         const int leaf = plan->cellAtStep(position).leaf;
         return {plan->firstStepOf(leaf), plan->elementsOf(leaf), leaf, plan->leafCount()};
@@ -66,6 +136,9 @@ std::optional<Index> Walk::previous(Landmark landmark, Index position) const {
 }
 
 Walk::StridedRange Walk::rangeFrom(int participant, Index position) const {
+    if (!isStrided(participant))
+        return {
+            {{}, {}, trace_.participantAt(participant, stepAt(position)).port.addressOf(coordinateAt(position))}, 0, 1};
     StridedRange range{trace_.participantAt(participant).tensor.layout, position, length() - position};
     if (const BandPlanPtr& plan = trace_.plan()) {
         const auto [leaf, local] = plan->cellAtStep(position);
@@ -76,26 +149,19 @@ Walk::StridedRange Walk::rangeFrom(int participant, Index position) const {
     const LoopPlan& loop = run_->loopAt(position);
     const std::vector<int> order = loop.sourceOrder();
     const Block cells = loop.positionsFrom(range.first);
-    const Layout& layout = range.layout;
-    return {{permuted(layout.shape, order), permuted(layout.strides, order), layout.offset}, cells.first, cells.count};
+    return {permuted(range.layout, order), cells.first, cells.count};
 }
 
 Status Walk::read(int participant, const StoragePtr& values, Index first, Index count, std::byte* out) const {
     const Tensor& tensor = trace_.participantAt(participant).tensor;
-    const Index size = sizeOf(tensor.dtype);
     for (const Index end = first + count; first < end;) {
         const StridedRange range = rangeFrom(participant, first);
         const Index taken = std::min(range.count, end - first);
-        if (values) BlockReader(*values, tensor.dtype, range.layout).readInto(out, range.first, taken);
-        for (Index step = 0; !values && step < taken; ++step) {
-            const Cell cell = cellAtAddress(tensor, range.layout.addressAt(range.first + step));
-            if (!cell.value) return fail(FailureKind::InvalidArgument, "These values cannot be computed.");
-            std::memcpy(out + step * size, cell.value->data(), size);
-        }
+        TRY(readSteps(tensor.withLayout(range.layout), values, range.first, taken, out));
         first += taken;
-        out += taken * size;
+        out += taken * sizeOf(tensor.dtype);
     }
-    return values ? values->checkIntact() : Status();
+    return {};
 }
 
 }  // namespace stridescope

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include "engine/ops/folding.h"
 #include "engine/stepping/run_order.h"
 #include "engine/stepping/running_results.h"
 
@@ -24,27 +26,33 @@ public:
     const std::vector<AxisTag>& axes() const { return trace_.axes(); }
     bool isWritten(int participant) const { return participant == std::ssize(trace_.reads()); }
 
-    Index stepAt(Index position) const { return run_ ? run_->stepAt(position) : position; }
-    Index positionOfStep(Index step) const { return run_ ? run_->positionOf(step) : step; }
+    Index stepAt(Index position) const;
+    Index positionOfStep(Index step) const;
     Coordinate coordinateAt(Index position) const { return trace_.coordinateAt(stepAt(position)); }
     /// The position of the step with these counters. It lies past `length()` for a cell that a failed run never
     /// reaches.
     Index positionOf(const Coordinate& coordinate) const { return positionOfStep(trace_.stepOf(coordinate)); }
 
-    /// Derives the step at a position. An accumulator has its value only if that is at hand.
+    /// Derives the step at a position. A running result has its value only if that is at hand.
     TraceStep at(Index position) const;
-    /// Returns the accumulator after so many positions, at least one. Empty unless that takes only a few reads.
-    std::optional<Scalar> runningResult(Index positions) const { return running_->atHand(*this, positions); }
-    /// Returns the accumulator after each of the positions [first, first + count), however long that takes. Afterwards
-    /// those that follow them are at hand.
+
+    /// The steps that go into the same running result as this one, in the order of the walk.
+    Fiber fiberOf(const Coordinate& coordinate) const { return {trace_.shape(), folded_, coordinate}; }
+    /// Returns a running result after so many of its steps, at least one. Empty unless that takes only a few reads.
+    std::optional<Scalar> runningResult(const Fiber& fiber, Index steps) const {
+        return running_->atHand(*this, fiber, steps);
+    }
+    /// Returns the running result that each of the positions [first, first + count) leaves, however long that takes.
+    /// Afterwards those that follow them are at hand.
     Result<std::vector<Scalar>> runningResults(Index first, Index count, RunControl& control) const {
         return running_->compute(*this, first, count, control);
     }
 
-    /// The first position at which a participant touches this address of its storage.
-    std::optional<Index> firstVisit(int participant, Index address) const;
-    /// Returns a cell of the written tensor once the first `positions` are done.
-    Cell replayed(const Coordinate& coordinate, Index positions) const;
+    /// The first position at which a participant touches this address of its storage. Of a walk that goes piece by
+    /// piece, it looks at the piece that has `step`. Empty also for the lookups of a long walk.
+    std::optional<Index> firstVisit(int participant, Index address, Index step = 0) const;
+    /// Returns the cell at an address of the written storage, once the first `positions` are done.
+    Cell replayed(Index address, Index positions) const;
 
     /// The run, tile or band that has this position. A walk without tiles or bands is one whole.
     Segment segmentAt(Landmark landmark, Index position) const;
@@ -59,17 +67,30 @@ public:
         Index count = 0;
     };
 
+    /// Whether strides alone give a participant's addresses, with no lookups or pieces.
+    bool isStrided(int participant) const {
+        return trace_.pieces().empty() && trace_.participantAt(participant).port.lookups.empty();
+    }
     /// The range that starts at this position. It has at least one step, and none past `length()`.
     StridedRange rangeFrom(int participant, Index position) const;
 
     /// Copies the cells that a participant meets at the positions [first, first + count), which must be in bounds.
+    /// It must be the same tensor at all of them.
     /// `values` is its storage; without it each cell is derived, and it fails if one cannot be.
     Status read(int participant, const StoragePtr& values, Index first, Index count, std::byte* out) const;
 
 private:
+    /// The positions at which a participant touches an address, but only one for each cell that is broadcast.
+    std::vector<Index> visitsOf(int participant, Index address, Index step) const;
+    Cell replayedFold(const Coordinate& coordinate, Index positions) const;
+
     Operation operation_;
     Trace trace_;
     std::optional<RunOrder> run_;
+    /// The folded loops in the order of the walk, outermost first.
+    std::vector<int> folded_;
+    /// The addresses that lookups give, with their positions. Empty for a long walk.
+    std::multimap<Index, Index> lookedUp_;
     std::shared_ptr<RunningResults> running_ = std::make_shared<RunningResults>();
 };
 

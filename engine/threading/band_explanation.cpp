@@ -52,7 +52,7 @@ std::string explainBanded(const BandRun& run) {
 }
 
 std::string whyDense(const Operation& operation) {
-    if (operation.kind == OperationKind::Reduction) return "A reduction reads the whole tensor and has no bands.";
+    if (operation.kind == OperationKind::Reduction) return "The result of a reduction has no bands.";
     if (operation.kind == OperationKind::Write) {
         return operation.result->node->plan() ? "Each cell is written to the band that owns it."
                                               : "The target is dense, and a write keeps it so.";
@@ -77,6 +77,8 @@ std::string explainPartition(const BandRun& run) {
 
 std::string explainProposal(const Operation& operation) {
     const std::string_view reason = operation.kind == OperationKind::View ? "is a view, so nothing ran"
+                                    : operation.kind == OperationKind::Search
+                                        ? "was found by a sort or a search, which has no steps"
                                     : operation.result->node->isGiven() ? "holds values that were given, so nothing ran"
                                                                         : "has not run on its own";
     return fmt::format("{} {}. This is how bands(…, depth={}) would cut it.", operation.label, reason,

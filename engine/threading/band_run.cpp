@@ -42,8 +42,9 @@ Result<BandRun> BandRun::of(const Operation& operation) {
 }
 
 const Tensor& BandRun::tensor() const {
-    return trace_.written() && !trace_.written()->isAccumulator ? trace_.written()->tensor
-                                                                : trace_.reads().front().tensor;
+    return trace_.written() && !trace_.written()->isAccumulator && trace_.written()->port.lookups.empty()
+               ? trace_.written()->tensor
+               : trace_.reads().front().tensor;
 }
 
 int BandRun::workers() const {
@@ -51,7 +52,7 @@ int BandRun::workers() const {
 }
 
 std::size_t BandRun::operandCount() const {
-    return kind_ == Kind::Proposed ? 1 : operation_.result->node->operands().size();
+    return kind_ == Kind::Proposed ? 1 : trace_.reads().size();
 }
 
 Index BandRun::positionOf(const Coordinate& coordinate) const {

@@ -2,7 +2,10 @@
 
 #include <vector>
 
+#include <optional>
+#include <span>
 #include "engine/core/band_plan.h"
+#include "engine/core/buffer.h"
 #include "engine/core/dtype.h"
 #include "engine/core/layout.h"
 
@@ -16,24 +19,72 @@
 // Stride 0 in a read port is a broadcast. Stride 0 in the write port is a reduced loop: `x.sum()` writes with (0, 0).
 namespace stridescope {
 
+/// One axis of a tensor that is addressed by the values of an index tensor, and not by a loop.
+struct Lookup {
+    static constexpr int kNoPort = -1;
+
+    /// The axis, and its stride.
+    int axis = 0;
+    Index stride = 0;
+    /// The indices as int64, counted from the start. They are computed with the line, and never evicted.
+    BufferPtr indices;
+    /// Where each step finds its index among those.
+    Layout layout;
+    /// The read port through which a step reads that index.
+    int port = kNoPort;
+
+    const Index* data() const { return reinterpret_cast<const Index*>(indices->bytes().data()); }
+    Index indexAt(const Coordinate& counters) const { return data()[layout.addressOf(counters)]; }
+};
+
 /// How the loops of a nest address one tensor.
 struct Port {
     static constexpr int kNoAxis = -1;
 
-    /// Over the nest's extents, so the loop counters are a coordinate of it.
+    /// Over the nest's extents, so the loop counters are a coordinate of it. The lookups add to its addresses.
     Layout layout;
     DType dtype = DType::Float32;
-    /// The tensor's own shape, and for each loop the axis of it that the loop lines up with, or `kNoAxis`.
+    /// The tensor's own shape, and for each loop the axis of it that the loop moves, or `kNoAxis`.
     Shape ownShape;
     std::vector<int> ownAxes;
     /// Set if the tensor is accessed band by band, with addresses that are local to the bands of this plan.
     BandPlanPtr bands;
+    /// How far one step of each loop moves its axis. Empty if that is 1 for all. In a window, two loops move one axis.
+    std::vector<Index> ownSteps;
+    /// The own coordinate at which all counters are 0. Empty if that is the first cell.
+    Coordinate ownStart;
+    std::vector<Lookup> lookups;
 
     /// Lines the tensor's axes up with the innermost loops. Its shape must broadcast to the extents.
     static Port broadcast(const Layout& own, DType dtype, const Shape& extents);
+    /// Lets each loop move the axis that `axes` names. An axis of extent 1 is broadcast.
+    static Port along(const Layout& own, DType dtype, const Shape& extents, std::vector<int> axes,
+                      std::vector<Index> steps = {});
+
+    Index addressOf(const Coordinate& counters) const;
+    /// Computes the addresses of the row-major steps from `first` on.
+    void addressesFrom(Index first, std::span<Index> addresses) const;
+    /// Finds up to `limit` steps that access this address. With lookups it goes through all steps, the last first.
+    std::vector<Coordinate> countersAt(Index address, std::size_t limit = 1) const;
 
     /// Returns the tensor's own coordinate of the cell that is accessed at these loop counters.
     Coordinate ownCoordinate(const Coordinate& counters) const;
+    /// Changes the counters of the `free` loops so that they reach this cell of the tensor. Empty if they cannot.
+    std::optional<Coordinate> countersReaching(const Coordinate& own, Coordinate counters, std::vector<int> free) const;
+};
+
+/// A box of a nest's points, which is copied from one operand.
+struct Piece {
+    Coordinate start;
+    Shape extents;
+    /// The steps of the pieces before it.
+    Index firstStep = 0;
+
+    bool contains(const Coordinate& counters) const;
+    /// Restricts a layout over the whole nest to this box.
+    Layout partOf(const Layout& layout) const { return {extents, layout.strides, layout.addressOf(start)}; }
+    /// Counts the points of the box that come before these counters in row-major order.
+    Index stepsBefore(const Coordinate& counters) const;
 };
 
 struct LoopNest {
@@ -44,6 +95,10 @@ struct LoopNest {
     Port write;
     /// Set if the steps go through the bands of this plan one after the other, each in row-major order.
     BandPlanPtr bands;
+    /// The loops along which steps go into one running result, in ascending order.
+    std::vector<int> folded;
+    /// If there are any, the steps go through them one after the other, and those of piece k read through port k alone.
+    std::vector<Piece> pieces;
 };
 
 }  // namespace stridescope

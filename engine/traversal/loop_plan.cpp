@@ -36,30 +36,29 @@ constexpr Index kLineCells = 64;
 /// A chunk that is over sooner than this is not worth waking a thread for.
 constexpr double kSmallestChunkNs = 25'000;
 
-std::vector<LoopAxis> sortedAndMerged(const std::vector<LoopOperand>& operands, bool keepsOrder) {
-    const bool isReduction = operands.size() > 1 && operands.front().layout.broadcastAxis();
-    const Layout& leader = operands[isReduction ? 1 : 0].layout;
-    std::vector<int> order = identityPermutation(leader.rank());
-    std::erase_if(order, [&](int axis) { return leader.shape[axis] == 1; });
-    // An axis that only repeats the cells goes outermost.
-    const auto rankOf = [&](int axis) {
-        return std::tuple(leader.strides[axis] != 0, -std::abs(leader.strides[axis]), axis);
-    };
-    if (!keepsOrder) std::ranges::sort(order, {}, rankOf);
+/// A running result takes its cells in blocks of this many, whatever their dtype.
+constexpr Index kFoldedBlockCells = 1024;
+/// Fewer running results than this, with fewer steps in all than that, are not worth a tile.
+constexpr Index kFewestFoldedColumns = 16;
+constexpr Index kFewestFoldedCells = 256;
+/// A tile of a product. Its sums and its two packed panels take less than a megabyte.
+constexpr Index kProductRows = 192;
+constexpr Index kProductColumns = 256;
 
-    std::vector<LoopAxis> axes;
-    for (const int axis : order) {
-        const Index extent = leader.shape[axis];
-        bool merges = !axes.empty();
-        for (std::size_t k = 0; merges && k < operands.size(); ++k) {
-            merges = axes.back().strides[k] == operands[k].layout.strides[axis] * extent;
-        }
-        LoopAxis& target = merges ? axes.back() : axes.emplace_back(LoopAxis{1, Strides(operands.size())});
-        target.extent *= extent;
-        target.sources.push_back(axis);
-        for (std::size_t k = 0; k < operands.size(); ++k) target.strides[k] = operands[k].layout.strides[axis];
-    }
-    return axes;
+/// The axes of more than one cell, outermost in memory first. An axis that only repeats the cells goes outermost.
+std::vector<int> movingAxesOf(const Layout& leader, bool keepsOrder) {
+    std::vector<int> order = keepsOrder ? identityPermutation(leader.rank()) : leader.axisOrder();
+    std::erase_if(order, [&](int axis) { return leader.shape[axis] == 1; });
+    if (!keepsOrder) std::ranges::stable_partition(order, [&](int axis) { return leader.strides[axis] == 0; });
+    return order;
+}
+
+/// Takes a step within a box to its place, where the box is cut into blocks of this size that come one after the other.
+/// `others` is the count of steps for each cell along the axis. It leaves `step` counting within the block.
+Block blockWith(Index& step, Index extent, Index size, Index others) {
+    const Index first = step / (size * others) * size;
+    step -= first * others;
+    return {first, std::min(size, extent - first)};
 }
 
 /// The axes on which an operand moves, from its smallest stride up.
@@ -109,16 +108,130 @@ Index evenCut(Index total, Index wanted) {
 
 LoopPlan::LoopPlan(const std::vector<LoopOperand>& operands, bool keepsOrder)
     : shape_(operands.front().layout.shape), count_(countOf(shape_)) {
-    if (count_ > 0) axes_ = sortedAndMerged(operands, keepsOrder);
+    if (count_ > 0) appendLoops(operands, movingAxesOf(operands.front().layout, keepsOrder));
     columnCount_ = std::max<Index>(count_, 1);
     if (!keepsOrder) chooseGroups(operands);
     chooseSizes(operands);
+    describeOperands(operands);
+}
+
+LoopPlan LoopPlan::folding(const std::vector<LoopOperand>& operands, const Layout& leader,
+                           const std::vector<int>& folded, bool keepsFoldedOrder) {
+    if (leader.count() == 0) return LoopPlan(operands, true);
+    const auto isFolded = [&](int axis) { return std::ranges::count(folded, axis) > 0; };
+    std::vector<int> outer = movingAxesOf(leader, false);
+    const auto inside = std::find_if(outer.rbegin(), outer.rend(), isFolded).base();
+    std::vector<int> columns(inside, outer.end());
+    outer.erase(inside, outer.end());
+    std::vector<int> rows;
+    std::ranges::copy_if(outer, std::back_inserter(rows), isFolded);
+    std::erase_if(outer, isFolded);
+    if (keepsFoldedOrder) std::ranges::sort(rows);
+
+    LoopPlan plan;
+    plan.shape_ = leader.shape;
+    plan.count_ = leader.count();
+    const Index length = plan.foldLength_ = countOf(permuted(leader.shape, rows));
+    const Index width = countOf(permuted(leader.shape, columns));
+    const bool tiles =
+        length > 1 && width > 1 && (width >= kFewestFoldedColumns || length * width >= kFewestFoldedCells);
+    if (!tiles) outer.insert(outer.end(), columns.begin(), columns.end());
+    plan.appendLoops(operands, outer);
+    if (tiles || length > kFoldedBlockCells)
+        plan.firstRowAxis_ = plan.firstColumnAxis_ = static_cast<int>(plan.axes_.size());
+    plan.appendLoops(operands, rows);
+    if (tiles) {
+        plan.firstColumnAxis_ = static_cast<int>(plan.axes_.size());
+        plan.rowCount_ = length;
+        plan.columnCount_ = plan.appendLoops(operands, columns);
+        plan.tileColumns_ = evenCut(width, 2 * kFoldedBlockCells);
+        plan.blockRows_ = std::clamp<Index>(kFoldedBlockCells / width, 1, length);
+        plan.blockSize_ = plan.blockRows_ * plan.tileColumns_;
+        plan.tileRows_ = std::min(length, plan.blockRows_ * kBlocksPerTile);
+        plan.panelRows_ = roundUp(length, plan.tileRows_);
+    } else {
+        // A block has whole folds, or a part of one.
+        plan.columnCount_ = length > kFoldedBlockCells ? length : plan.count_;
+        plan.blockSize_ =
+            std::min(plan.count_, kFoldedBlockCells - (length > kFoldedBlockCells ? 0 : kFoldedBlockCells % length));
+        plan.tileColumns_ = std::min(plan.columnCount_, plan.blockSize_ * kBlocksPerTile);
+    }
+    plan.describeOperands(operands);
+    return plan;
+}
+
+LoopPlan LoopPlan::multiplying(const std::vector<LoopOperand>& operands, const std::vector<int>& folded,
+                               ProductBlocks blocks) {
+    const Layout& output = operands.front().layout;
+    std::array<std::vector<int>, 4> groups;
+    for (const int axis : movingAxesOf(output, true)) {
+        const bool movesLeft = operands[1].layout.strides[axis] != 0;
+        const bool movesRight = operands[2].layout.strides[axis] != 0;
+        groups[std::ranges::count(folded, axis) > 0 ? 3 : !movesRight ? 1 : !movesLeft ? 2 : 0].push_back(axis);
+    }
+    LoopPlan plan;
+    plan.shape_ = output.shape;
+    plan.count_ = output.count();
+    plan.appendLoops(operands, groups[0]);
+    plan.firstRowAxis_ = static_cast<int>(plan.axes_.size());
+    plan.rowCount_ = plan.appendLoops(operands, groups[1]);
+    plan.firstColumnAxis_ = static_cast<int>(plan.axes_.size());
+    plan.columnCount_ = plan.appendLoops(operands, groups[2]);
+    const auto firstDepthAxis = static_cast<int>(plan.axes_.size());
+    plan.foldLength_ = plan.depth_ = plan.appendLoops(operands, groups[3]);
+    plan.depthAxes_ = static_cast<int>(plan.axes_.size()) - firstDepthAxis;
+
+    const auto cut = [](Index total, Index largest, Index multiple) {
+        return total <= largest ? total : roundUp(ceilDivide(total, ceilDivide(total, largest)), multiple);
+    };
+    plan.panelRows_ = plan.tileRows_ = cut(plan.rowCount_, kProductRows, blocks.rows);
+    plan.tileColumns_ = cut(plan.columnCount_, kProductColumns, blocks.columns);
+    blocks.depth = cut(plan.depth_, blocks.depth, 1);
+    plan.blockSize_ = blocks.rows * blocks.columns * blocks.depth;
+    plan.productBlocks_ = blocks;
+    plan.describeOperands(operands);
+    return plan;
+}
+
+Index LoopPlan::appendLoops(const std::vector<LoopOperand>& operands, const std::vector<int>& order) {
+    for (const int axis : order) {
+        const Index extent = shape_[axis];
+        bool merges = axis != order.front();
+        for (std::size_t k = 0; merges && k < operands.size(); ++k)
+            merges = axes_.back().strides[k] == operands[k].layout.strides[axis] * extent;
+        LoopAxis& target = merges ? axes_.back() : axes_.emplace_back(LoopAxis{1, Strides(operands.size())});
+        target.extent *= extent;
+        target.sources.push_back(axis);
+        for (std::size_t k = 0; k < operands.size(); ++k) target.strides[k] = operands[k].layout.strides[axis];
+    }
+    return countOf(permuted(shape_, order));
+}
+
+void LoopPlan::describeOperands(const std::vector<LoopOperand>& operands) {
     offsets_.reserve(operands.size());
     readings_.reserve(operands.size());
     for (const LoopOperand& operand : operands) {
         readings_.push_back(chooseReading(operandCount()));
         offsets_.push_back(operand.layout.offset);
     }
+}
+
+std::string_view LoopPlan::roleOf(int axis) const {
+    if (!isTiled()) return "loop";
+    if (axis >= firstDepthAxis()) return "depth";
+    return axis < firstRowAxis_ ? "outer" : axis < firstColumnAxis_ ? "tile rows" : "tile columns";
+}
+
+Layout LoopPlan::walkOfResults() const {
+    const Layout steps = walkOf(0);
+    std::vector<int> kept = identityPermutation(steps.rank());
+    std::erase_if(kept, [&](int axis) { return steps.strides[axis] == 0; });
+    return permuted(steps, kept).merged();
+}
+
+Index LoopPlan::tilesPerFold() const {
+    if (productBlocks_ || foldLength_ == 0) return 1;
+    return isTiled() ? ceilDivide(rowCount_, tileRows_) : ceilDivide(foldLength_, tileColumns_);
 }
 
 // Rows and columns take one axis at a time, whichever is further from its wanted length, until they meet.
@@ -198,10 +311,11 @@ void LoopPlan::chooseSizes(const std::vector<LoopOperand>& operands) {
 }
 
 Reading LoopPlan::chooseReading(int operand) const {
+    if (productBlocks_) return Reading::Packed;
     const Index innermost = axes_.empty() ? 1 : axes_.back().strides[operand];
     if (innermost == 0) return Reading::Broadcast;
     const Reading direct = innermost == 1 ? Reading::Contiguous : Reading::Strided;
-    if (!isTiled() || operand == 0 || (sharedRun_ > 1) != (innermost == 1)) return direct;
+    if (!isTiled() || foldLength_ > 0 || operand == 0 || (sharedRun_ > 1) != (innermost == 1)) return direct;
     Index expected = sharedRun_;
     for (int axis = firstColumnAxis_; axis-- > firstRowAxis_; expected *= axes_[axis].extent) {
         if (axes_[axis].strides[operand] != expected) return direct;
@@ -219,7 +333,7 @@ Layout LoopPlan::walkOf(int operand) const {
 }
 
 Index LoopPlan::tileCount() const {
-    return count_ / (rowCount_ * columnCount_) * ceilDivide(rowCount_, tileRows_) *
+    return count_ / (rowCount_ * columnCount_ * depth_) * ceilDivide(rowCount_, tileRows_) *
            ceilDivide(columnCount_, tileColumns_);
 }
 
@@ -252,10 +366,12 @@ Index LoopPlan::tileWith(Index position) const {
 Index LoopPlan::cellsBefore(Index tile) const {
     const Tile place = tileAt(tile);
     const Tile panel = panelWith(place.outer, place.firstRow);
-    return positionOf(panel) + panel.rows * place.firstColumn + (place.firstRow - panel.firstRow) * place.columns;
+    return (positionOf(panel) + panel.rows * place.firstColumn + (place.firstRow - panel.firstRow) * place.columns) *
+           depth_;
 }
 
 Index LoopPlan::tileOf(Index runStep) const {
+    runStep /= depth_;
     const Tile panel = panelWith(runStep / columnCount_ / rowCount_, runStep / columnCount_ % rowCount_);
     const Index inPanel = runStep - positionOf(panel);
     const Index firstColumn = inPanel / panel.rows / tileColumns_ * tileColumns_;
@@ -269,9 +385,25 @@ std::vector<int> LoopPlan::sourceOrder() const {
     return order;
 }
 
+ProductStep LoopPlan::productStepAt(Index runStep) const {
+    const Index number = tileOf(runStep);
+    const Tile tile = tileAt(number);
+    Index step = runStep - cellsBefore(number);
+    const Block panel = blockWith(step, depth_, productBlocks_->depth, tile.rows * tile.columns);
+    const Block columns = blockWith(step, tile.columns, productBlocks_->columns, tile.rows * panel.count);
+    const Block rows = blockWith(step, tile.rows, productBlocks_->rows, columns.count * panel.count);
+    return {panel, columns, rows, step};
+}
+
 Block LoopPlan::positionsFrom(Index runStep) const {
     const Index number = tileOf(runStep);
     const Tile tile = tileAt(number);
+    if (productBlocks_) {
+        const auto [panel, columns, rows, step] = productStepAt(runStep);
+        const Index row = rows.first + step / columns.count % rows.count;
+        const Index cell = positionOf(tile) + row * columnCount_ + columns.first + step % columns.count;
+        return {cell * depth_ + panel.first + step / columns.count / rows.count, 1, row};
+    }
     const Index inTile = runStep - cellsBefore(number);
     const Index row = inTile / tile.columns;
     const Index column = inTile % tile.columns;
@@ -289,24 +421,33 @@ Coordinate LoopPlan::coordinateAt(Index runStep) const {
 
 Index LoopPlan::runStepOf(const Coordinate& coordinate) const {
     const std::vector<int> order = sourceOrder();
-    const Index position = flatIndexOf(permuted(coordinate, order), permuted(shape_, order));
-    const Index column = position % columnCount_;
-    const Index row = position / columnCount_ % rowCount_;
+    const Index step = flatIndexOf(permuted(coordinate, order), permuted(shape_, order));
+    const Index position = step / depth_;
     const Index number = tileWith(position);
     const Tile tile = tileAt(number);
-    return cellsBefore(number) + (row - tile.firstRow) * tile.columns + column - tile.firstColumn;
+    const Index column = position % columnCount_ - tile.firstColumn;
+    const Index row = position / columnCount_ % rowCount_ - tile.firstRow;
+    if (!productBlocks_) return cellsBefore(number) + row * tile.columns + column;
+    const auto around = [](Index place, Index extent, Index size) { return blockWith(place, extent, size, 1); };
+    const Block panel = around(step % depth_, depth_, productBlocks_->depth);
+    const Block columns = around(column, tile.columns, productBlocks_->columns);
+    const Block rows = around(row, tile.rows, productBlocks_->rows);
+    return cellsBefore(number) + panel.first * tile.rows * tile.columns + columns.first * tile.rows * panel.count +
+           rows.first * columns.count * panel.count +
+           ((step % depth_ - panel.first) * rows.count + row - rows.first) * columns.count + column - columns.first;
 }
 
-Partition Partition::of(const LoopPlan& loop, double nsPerCell, Index maxChunks) {
+Partition Partition::of(const LoopPlan& loop, double nsPerCell, Index maxChunks, Index grain) {
     const Index tiles = loop.tileCount();
     const double affordable = static_cast<double>(loop.count()) * nsPerCell / kSmallestChunkNs;
-    const double chunks = std::min(affordable, static_cast<double>(std::min(tiles, maxChunks)));
-    return {tiles, std::max<Index>(1, static_cast<Index>(chunks))};
+    const double chunks = std::min(affordable, static_cast<double>(std::min(tiles / grain, maxChunks)));
+    return {tiles, std::max<Index>(1, static_cast<Index>(chunks)), grain};
 }
 
 Index Partition::chunkOf(Index tile) const {
-    const Index fewest = tiles / chunks;
-    const Index longer = tiles % chunks;
+    const Index fewest = tiles / grain / chunks;
+    const Index longer = tiles / grain % chunks;
+    tile /= grain;
     return tile < longer * (fewest + 1) ? tile / (fewest + 1) : (tile - longer) / fewest;
 }
 

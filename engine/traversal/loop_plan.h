@@ -2,19 +2,27 @@
 
 #include <vector>
 
+#include <array>
+#include <optional>
+#include <string_view>
 #include "engine/core/layout.h"
 
 // The run order
 //
 // The planner drops the axes of extent 1, sorts the rest into memory order, and merges neighbours that every operand
-// walks as one. Memory order is that of the output (operand 0), or that of the first input if the output stands still
-// on some axis, as in a reduction. The axes are then partitioned into three groups: outer axes, rows and columns.
+// walks as one. Memory order is that of the output (operand 0), or for a reduction that of its
+// operand. The axes are then partitioned into three groups: outer axes, rows and columns.
 // A *position* counts cells in that order, so one number names a cell in every operand.
 //
 // Mostly all axes are columns. If an input lies across the output, the axes along which that input is dense become
 // rows, and the loop goes tile by tile, so that both sides use whole cache lines. Either group may hold several short
 // axes. Tiles follow each other down a *panel* of rows, where that input goes on in memory, and then along the panel.
 // A tile is computed in *blocks* of consecutive positions, small enough for the first cache.
+//
+// A reduction or a scan keeps the steps of each running result together. Its folded axes are the columns if they are
+// innermost in memory; else they are the rows, and the axes that lie inside them are the columns.
+//
+// A product tiles its result, and each tile has a *depth* as well: the contracted axes. See ProductBlocks.
 namespace stridescope {
 
 struct LoopOperand {
@@ -39,7 +47,14 @@ enum class Reading {
     Strided,
     /// A whole tile is first transposed in registers, into a buffer.
     Transposed,
+    /// A panel of a product is first copied into a buffer, in the order in which the kernel takes it.
+    Packed,
 };
+
+constexpr std::string_view nameOf(Reading reading) {
+    constexpr std::array kNames{"contiguous", "broadcast", "gathered", "transposed in registers", "packed"};
+    return kNames[static_cast<std::size_t>(reading)];
+}
 
 struct Tile {
     Index outer = 0;
@@ -56,17 +71,60 @@ struct Block {
     Index tileRow = 0;
 };
 
+/// The order of the steps within one tile of a product, outermost first: panels of the depth; strips of columns; strips
+/// of rows; then, for the block of results that stays in registers, the depth of the panel, the rows and the columns.
+struct ProductBlocks {
+    Index rows = 1;
+    Index columns = 1;
+    Index depth = 1;
+};
+
+/// Where a step lies in a tile of a product: the parts of the tile that have it, and its number within all three.
+struct ProductStep {
+    Block panel;
+    Block columns;
+    Block rows;
+    Index step = 0;
+};
+
 class LoopPlan {
 public:
     LoopPlan() = default;
     /// With `keepsOrder` it neither sorts nor tiles, so that the positions are the steps of the written order.
     explicit LoopPlan(const std::vector<LoopOperand>& operands, bool keepsOrder = false);
 
-    /// The outer axes, then the rows, then the columns.
+    /// Plans loops whose `folded` axes go into running results. They run in the memory order of `leader`, except that
+    /// `keepsFoldedOrder` leaves the folded ones in theirs. The order depends on nothing else, so a floating sum has
+    /// the same bits whichever operands are fused into it.
+    static LoopPlan folding(const std::vector<LoopOperand>& operands, const Layout& leader,
+                            const std::vector<int>& folded, bool keepsFoldedOrder);
+    /// Plans a product of two inputs. The rows are the axes that only the first moves on, and the columns those of the
+    /// second.
+    static LoopPlan multiplying(const std::vector<LoopOperand>& operands, const std::vector<int>& folded,
+                                ProductBlocks blocks);
+
+    /// The outer axes, then the rows, then the columns, and then those of a product's depth.
     const std::vector<LoopAxis>& axes() const { return axes_; }
     int firstRowAxis() const { return firstRowAxis_; }
     int firstColumnAxis() const { return firstColumnAxis_; }
+    int firstDepthAxis() const { return static_cast<int>(axes_.size()) - depthAxes_; }
     bool isTiled() const { return firstRowAxis_ < firstColumnAxis_; }
+    /// "loop", "outer", "tile rows", "tile columns" or "depth".
+    std::string_view roleOf(int axis) const;
+    /// The steps of a tile for each of its cells: 1, but for a product.
+    Index depth() const { return depth_; }
+    const std::optional<ProductBlocks>& productBlocks() const { return productBlocks_; }
+    /// The steps that go into one running result, and how many results are running at a time.
+    Index foldLength() const { return foldLength_; }
+    Index foldWidth() const { return isTiled() ? columnCount_ : 1; }
+    /// Numbers the results of a reduction in the order in which they are finished, and gives the one at a position.
+    Index resultAt(Index position) const {
+        return position / foldWidth() / foldLength_ * foldWidth() + position % foldWidth();
+    }
+    /// The layout whose row-major steps are the results in that order.
+    Layout walkOfResults() const;
+    /// The consecutive tiles that share running results.
+    Index tilesPerFold() const;
 
     Index count() const { return count_; }
     Index rowCount() const { return rowCount_; }
@@ -90,11 +148,11 @@ public:
 
     Index tileCount() const;
     Tile tileAt(Index number) const;
-    /// The number of the tile that has this position.
+    /// The number of the tile that has this position. Here and in `positionOf`, a product's depth does not count.
     Index tileWith(Index position) const;
     /// All columns of the panel that has this row.
     Tile panelWith(Index outer, Index row) const;
-    /// The cells in the tiles before this one. For `tileCount()` it is `count()`.
+    /// The steps in the tiles before this one. For `tileCount()` it is `count()`.
     Index cellsBefore(Index tile) const;
     Index positionOf(const Tile& tile) const {
         return (tile.outer * rowCount_ + tile.firstRow) * columnCount_ + tile.firstColumn;
@@ -116,6 +174,7 @@ public:
     Index tileOf(Index runStep) const;
     /// The consecutive positions that one worker computes from this step of the run on, as far as the tile goes.
     Block positionsFrom(Index runStep) const;
+    ProductStep productStepAt(Index runStep) const;
     /// The written axes in the order of the positions, outermost first. Those of extent 1 are left out.
     std::vector<int> sourceOrder() const;
 
@@ -123,6 +182,9 @@ private:
     void chooseGroups(const std::vector<LoopOperand>& operands);
     void chooseSizes(const std::vector<LoopOperand>& operands);
     Reading chooseReading(int operand) const;
+    /// Appends these written axes as loops, merged where they can be, and returns the product of their extents.
+    Index appendLoops(const std::vector<LoopOperand>& operands, const std::vector<int>& order);
+    void describeOperands(const std::vector<LoopOperand>& operands);
 
     Shape shape_;
     std::vector<Index> offsets_;
@@ -139,18 +201,27 @@ private:
     Index sharedRun_ = 1;
     Index blockRows_ = 1;
     Index blockSize_ = 1;
+    /// 0 unless it folds.
+    Index foldLength_ = 0;
+    int depthAxes_ = 0;
+    Index depth_ = 1;
+    std::optional<ProductBlocks> productBlocks_;
 };
 
 /// Splits the tiles of a loop into chunks: the shares of a dense run that threads take one at a time.
 struct Partition {
     Index tiles = 0;
     Index chunks = 1;
+    /// A chunk has a multiple of so many tiles.
+    Index grain = 1;
 
     /// Makes as many chunks as allowed, but none too small to pay for waking a thread.
-    static Partition of(const LoopPlan& loop, double nsPerCell, Index maxChunks);
+    static Partition of(const LoopPlan& loop, double nsPerCell, Index maxChunks, Index grain = 1);
 
     /// Chunk k has the tiles [firstTileOf(k), firstTileOf(k + 1)).
-    Index firstTileOf(Index chunk) const { return chunk * (tiles / chunks) + std::min(chunk, tiles % chunks); }
+    Index firstTileOf(Index chunk) const {
+        return (chunk * (tiles / grain / chunks) + std::min(chunk, tiles / grain % chunks)) * grain;
+    }
     Index chunkOf(Index tile) const;
 };
 

@@ -24,6 +24,11 @@ std::vector<T> permuted(const std::vector<T>& values, const std::vector<int>& ax
     return result;
 }
 
+/// The layout of these axes, in this order. Any that are left out stand at 0.
+inline Layout permuted(const Layout& layout, const std::vector<int>& axes) {
+    return {permuted(layout.shape, axes), permuted(layout.strides, axes), layout.offset};
+}
+
 /// Where one cell of a permuted tensor comes from. Permuting `input` gives `output` back.
 struct Mapping {
     Index outputFlat = 0;

@@ -10,7 +10,7 @@ namespace {
 /// What the allocator adds to each block.
 constexpr Index kBlockOverhead = 24;
 /// A node, the record of its run, a storage and a buffer, without their tensors and values.
-constexpr Index kNodeBytes = 1800;
+constexpr Index kNodeBytes = 2200;
 /// A leaf's storage and buffer, its timing, and its two branches of the plan.
 constexpr Index kLeafBytes = 400;
 
@@ -48,11 +48,13 @@ Index footprintOf(const Operation& operation) {
     Index tensors = operation.result ? heapBytesOf(*operation.result) : 0;
     for (const Operand& operand : operation.operands) tensors += Index{sizeof operand} + heapBytesOf(operand.tensor);
     Index bytes = Index{sizeof operation} + std::ssize(operation.label) + tensors;
-    for (const std::string& note : operation.notes)
-        bytes += Index{sizeof(std::string)} + std::ssize(note) + kBlockOverhead;
+    for (const auto* notes : {&operation.notes, &operation.differences}) {
+        for (const std::string& note : *notes) bytes += Index{sizeof(std::string)} + std::ssize(note) + kBlockOverhead;
+    }
     if (!operation.result || operation.kind == OperationKind::View) return bytes;
     // The node, the ports of its nest and the record of its run each hold about as much as the tensors once more.
-    return bytes + kNodeBytes + 3 * tensors + leafBytesOf(operation);
+    return bytes + kNodeBytes + 3 * tensors + std::ssize(operation.operands) * Index{sizeof(Port)} +
+           leafBytesOf(operation);
 }
 
 }  // namespace stridescope

@@ -36,6 +36,10 @@ struct Operation {
     /// Whole sentences for the user: why it is a view or a copy, why it is dense, which meaning it took, what it
     /// assumed of a file.
     std::vector<std::string> notes;
+    /// Whole sentences on how NumPy or PyTorch would answer differently, or on which of their meanings it took.
+    std::vector<std::string> differences;
+    /// The function whose formula it is a part of, such as "softmax". Else empty.
+    std::string_view partOf;
 };
 
 }  // namespace stridescope

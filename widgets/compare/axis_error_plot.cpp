@@ -9,7 +9,7 @@
 namespace stridescope {
 
 AxisErrorPlot::AxisErrorPlot(QWidget* parent) : Plot(tr("Error along each axis"), parent) {
-    followTheme(this, [this] { draw(); });
+    followTheme(this, [this] { redraw(); });
 }
 
 void AxisErrorPlot::display(std::vector<AxisErrors> axes, std::vector<AxisTag> tags) {
@@ -27,12 +27,12 @@ void AxisErrorPlot::display(std::vector<AxisErrors> axes, std::vector<AxisTag> t
     });
     charted_.resize(std::min(charted_.size(), kMaxCharts));
     std::ranges::sort(charted_);
-    draw();
+    redraw();
 }
 
 void AxisErrorPlot::setMeasure(Measure measure) {
     measure_ = measure;
-    draw();
+    redraw();
 }
 
 double AxisErrorPlot::heightOf(const ErrorTally& bin) const {
@@ -40,7 +40,7 @@ double AxisErrorPlot::heightOf(const ErrorTally& bin) const {
     return std::min(measure_ == Measure::Largest ? bin.largest : bin.mean(), QCPRange::maxRange / 2);
 }
 
-void AxisErrorPlot::draw() {
+void AxisErrorPlot::redraw() {
     clearPlottables();
     // The first chart stays, since the plot's legend lives in it.
     for (int chart = axisRectCount() - 1; chart > 0; --chart) plotLayout()->removeAt(chart);

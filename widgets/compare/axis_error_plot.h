@@ -32,7 +32,7 @@ private:
         Index bin = 0;
     };
 
-    void draw();
+    void redraw();
     void addChart(int axis);
     double heightOf(const ErrorTally& bin) const;
     /// Finds the highest bin within a few pixels, so that a thin spike can be hit.

@@ -26,7 +26,11 @@ QColor Moment::markOf(int participant) const {
 }
 
 std::optional<Scalar> Moment::runningBefore() const {
-    return trace().formula().combiner && position > 0 ? walk->runningResult(position) : std::nullopt;
+    if (!trace().formula().combiner || position == 0) return std::nullopt;
+    const Coordinate counters = walk->coordinateAt(std::min(position, walk->length() - 1));
+    const Fiber fiber = walk->fiberOf(counters);
+    const Index done = fiber.positionOf(counters) + (position < walk->length() ? 0 : 1);
+    return done > 0 ? walk->runningResult(fiber, done) : std::nullopt;
 }
 
 bool Moment::isPassedOver(int participant) const {

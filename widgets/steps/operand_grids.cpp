@@ -79,8 +79,9 @@ QRect OperandGrids::labelRect(int participant) const {
 }
 
 Cell OperandGrids::cellAt(int participant, const Coordinate& coordinate) const {
-    if (moment_.walk->isWritten(participant)) return moment_.walk->replayed(coordinate, moment_.doneBy(participant));
     const Tensor& tensor = moment_.tensorOf(participant);
+    if (moment_.walk->isWritten(participant))
+        return moment_.walk->replayed(tensor.layout.addressOf(coordinate), moment_.doneBy(participant));
     return cellAtAddress(tensor, tensor.layout.addressOf(coordinate));
 }
 

@@ -218,9 +218,9 @@ std::vector<NoteSection> runNotes(const Moment& moment, const Evaluation& evalua
     for (int operand = 0; operand < loop.operandCount(); ++operand) {
         const QString name = operand == 0 ? moment.labelOf(moment.trace().participantCount() - 1)
                                           : inputName(moment, pass.inputs[operand - 1], evaluation);
-        const QString how = operand > 0     ? readings[static_cast<int>(loop.readingOf(operand))]
-                            : pass.combiner ? QObject::tr("reduced")
-                                            : QObject::tr("written");
+        const QString how = operand > 0 ? readings[static_cast<int>(loop.readingOf(operand))]
+                            : pass.fold ? QObject::tr("reduced")
+                                        : QObject::tr("written");
         strides.rows.push_back(
             NoteRow::code({{name + u' ' + qTuple(loop.walkOf(operand).strides) + u' '}, {how, theme().muted}}));
     }

@@ -151,7 +151,8 @@ void StepsView::refresh(Changes changes) {
 void StepsView::catchUpRunningResult() {
     const Index first = std::max<Index>(moment_.position - RunningResults::kCellsAtHand / 2, 0);
     const Index logged = std::max<Index>(moment_.position - kLoggedAccesses, 1);
-    if (!moment_.trace().formula().combiner || moment_.position == 0 || moment_.walk->runningResult(logged))
+    if (!moment_.trace().formula().combiner || moment_.position == 0 ||
+        moment_.walk->at(logged - 1).write.value_or(Access()).cell.value)
         return runningJob_.cancel();
     runningJob_.start(
         [walk = moment_.walk, first](RunControl& control) { return walk->runningResults(first, 1, control); },

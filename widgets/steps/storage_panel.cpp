@@ -71,10 +71,7 @@ Cell StoragePanel::cellAt(Index address) const {
     const Tensor& tensor = moment_.tensorOf(participant_);
     address = storageAddressOf(address);
     if (!walk.isWritten(participant_)) return cellAtAddress(tensor, address);
-    const std::vector<Coordinate> found = tensor.layout.coordinatesAt(address);
-    if (!found.empty()) return walk.replayed(found.front(), moment_.doneBy(participant_));
-    // Only a write line has cells that it skips, and they stay as they were.
-    return cellAtAddress(*moment_.trace().before(), address);
+    return walk.replayed(address, moment_.doneBy(participant_));
 }
 
 CellStyle StoragePanel::styleAt(Index address) const {

@@ -27,7 +27,7 @@ CurvePlot::CurvePlot(Selection& selection, TensorCanvas& canvas, QWidget* parent
     connect(&canvas, &TensorCanvas::currentChanged, this, &CurvePlot::follow);
     connect(&canvas, &TensorCanvas::hoveredChanged, this, &CurvePlot::moveMarkers);
     connect(&selection, &Selection::hoverChanged, this, &CurvePlot::moveMarkers);
-    followTheme(this, [this] { draw(); });
+    followTheme(this, [this] { redraw(); });
 }
 
 void CurvePlot::setAlong(AxisRole role) {
@@ -40,7 +40,7 @@ void CurvePlot::reload() {
     slice_.reset();
     points_ = {};
     follow();
-    draw();
+    redraw();
 }
 
 std::optional<CurvePlot::Slice> CurvePlot::wantedSlice() const {
@@ -67,7 +67,7 @@ void CurvePlot::follow() {
     Q_EMIT subjectChanged();
     if (!slice_) {
         job_.cancel();
-        return draw();
+        return redraw();
     }
     Tensor line = *canvas_.tensor();
     line.layout = {
@@ -75,7 +75,7 @@ void CurvePlot::follow() {
     job_.start([line, run = slice_->run](RunControl& control) { return reduceTile(line, {{0, 1}, run}, control); },
                [this](const Result<PictureTile>& points) {
                    points_ = points.value_or(PictureTile());
-                   draw();
+                   redraw();
                    // At once, for an export that only waits for the jobs.
                    replot(rpQueuedRefresh);
                    Q_EMIT subjectChanged();
@@ -91,7 +91,7 @@ QString CurvePlot::subject() const {
     return QStringLiteral("[%1]%2").arg(entries.join(", "), isSample ? tr(", sampled") : QString());
 }
 
-void CurvePlot::draw() {
+void CurvePlot::redraw() {
     constexpr Index kMaxDots = 48;
     static constexpr std::array kMarks{ValueMark::Nan, ValueMark::PositiveInfinity, ValueMark::NegativeInfinity};
     const bool isThere =

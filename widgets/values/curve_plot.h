@@ -42,7 +42,7 @@ private:
 
     std::optional<Slice> wantedSlice() const;
     void follow();
-    void draw();
+    void redraw();
     void moveMarkers();
     std::optional<Coordinate> coordinateAt(double pixel) const;
 

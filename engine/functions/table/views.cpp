@@ -71,7 +71,14 @@ Result<Value> runUnsqueeze(Call& call, const Tensor& x) {
 Result<Value> runChunk(Call& call, const Tensor& x) {
     const Index count = TRY(call.integer("chunks"));
     std::vector<Value> pieces;
-    for (Tensor& piece : TRY(ops::chunk(x, count, TRY(call.integer("axis"))))) pieces.push_back({std::move(piece)});
+    const int axis = TRY(checkedAxis(TRY(call.integer("axis")), x.rank()));
+    if (count < 1) return fail(FailureKind::InvalidArgument, "Cannot cut into {} chunks; it takes 1 or more.", count);
+    const Index extent = x.shape()[axis];
+    const Index size = ceilDivide(extent, count);
+    const Index pieceCount = extent == 0 ? count : ceilDivide(extent, size);
+    TRY(checkLimit("chunks", pieceCount, limits::kLeaves));
+    for (Index piece = 0; piece < pieceCount; ++piece)
+        pieces.push_back({ops::narrow(x, axis, piece * size, (piece + 1) * size)});
     return Value::tuple(std::move(pieces));
 }
 

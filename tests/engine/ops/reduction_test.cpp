@@ -88,10 +88,10 @@ private Q_SLOTS:
     void aFarRunningResultIsComputedOnRequest() {
         const Sheet sheet{"arange(100000).sum()"};
         const Walk walk = walkOf(sheet);
-        QVERIFY(!walk.runningResult(70'000));
+        QVERIFY(!walk.runningResult(walk.fiberOf({0}), 70'000));
         RunControl control;
         QCOMPARE(walk.runningResults(69'990, 1, control)->front(), Scalar(Index{69'990} * 69'991 / 2));
-        QCOMPARE(walk.runningResult(70'000), Scalar(Index{69'999} * 70'000 / 2));
+        QCOMPARE(walk.runningResult(walk.fiberOf({0}), 70'000), Scalar(Index{69'999} * 70'000 / 2));
         QCOMPARE(*runUntil(walk, 1, *StopCondition::parse("value > 1000000000"), 0, control), 44'721);
         control.cancel();
         QCOMPARE(walk.runningResults(99'999, 1, control).error().kind, FailureKind::Cancelled);

@@ -67,7 +67,7 @@ private Q_SLOTS:
                 operation.kind == OperationKind::Write ? cellsOf(*sheet.line(1).tensor()) : std::vector(6, Scalar(7));
             for (Index steps = 0; steps <= trace.total(); ++steps) {
                 for (Index cell = 0; cell < trace.total(); ++cell) {
-                    QCOMPARE(trace.replayed(trace.coordinateAt(cell), steps).value,
+                    QCOMPARE(Walk(operation, false).replayed(written.layout.addressAt(cell), steps).value,
                              storage[written.layout.addressAt(cell)]);
                 }
                 for (const LogEntry& entry : accessLogOf(trace, steps, 1)) {
@@ -88,4 +88,5 @@ STRIDESCOPE_SUITE(TraceTest);
 
 }  // namespace stridescope::testing
 
+#include "engine/stepping/walk.h"
 #include "trace_test.moc"

@@ -1,0 +1,95 @@
+#include "engine/ops/folding.h"
+
+#include <algorithm>
+#include "engine/ops/run.h"
+
+namespace stridescope {
+namespace {
+
+/// The tests that find the cells which decide a result: the extreme, the first that is true, what is not finite.
+std::vector<CellCondition> decidingTests(kernels::Op combiner, const std::optional<Scalar>& result) {
+    using Test = CellCondition::Test;
+    using enum kernels::Op;
+    if (combiner == Or) return {{Test::NotEqual}};
+    if (combiner == And) return {{Test::Equal}};
+    if (!result) return {};
+    if (combiner == Minimum || combiner == Maximum) return {{result->isNan() ? Test::Nan : Test::Equal, *result}};
+    if (result->isNan()) return {{Test::Nan}, {Test::Infinite}};
+    return result->isInfinite() ? std::vector<CellCondition>{{Test::Infinite}} : std::vector<CellCondition>();
+}
+
+}  // namespace
+
+Fiber::Fiber(const Shape& extents, std::vector<int> loops, Coordinate counters)
+    : loops_(std::move(loops)), extents_(permuted(extents, loops_)), first_(std::move(counters)) {
+    for (const int loop : loops_) first_[loop] = 0;
+}
+
+Coordinate Fiber::countersAt(Index position) const {
+    Coordinate counters = first_;
+    const Coordinate folded = coordinateOf(position, extents_);
+    for (std::size_t k = 0; k < loops_.size(); ++k) counters[loops_[k]] = folded[k];
+    return counters;
+}
+
+Layout Fiber::partOf(const Layout& port) const {
+    return {extents_, permuted(port.strides, loops_), port.addressOf(first_)};
+}
+
+BlockComputer::BlockComputer(const Run& run) : pass_(run.record.pass), inputs_(pass_.inputs.size()) {
+    readers_.reserve(inputs_.size());
+    for (int k = 0; k < std::ssize(inputs_); ++k)
+        readers_.emplace_back(*run.inputs[k], pass_.inputs[k].dtype, run.record.loop.walkOf(k + 1));
+}
+
+const std::byte* BlockComputer::valuesAt(Index first, Index count) {
+    for (std::size_t k = 0; k < inputs_.size(); ++k) inputs_[k] = readers_[k].read(first, count);
+    if (pass_.program.isCopy()) return static_cast<const std::byte*>(inputs_.front());
+    pass_.program.run(inputs_, values_.reserve(count * sizeOf(pass_.dtype)), count, registers_);
+    return values_.data();
+}
+
+// The loops follow the operand's layout whatever is fused, so an input that lies across them is better stored first.
+Pass recipe::Folding::plan(const Node& node) const {
+    Pass pass = Pass::fusing(node);
+    const auto liesAcross = [&](const Tensor& input) {
+        const Permutation order = permuted(input.layout, pass.fold->leader.axisOrder()).merged().axisOrder();
+        return !input.layout.broadcastAxis() && !std::ranges::is_sorted(order);
+    };
+    return pass.fused.empty() || std::ranges::none_of(pass.inputs, liesAcross) ? pass : Pass::unfused(node);
+}
+
+// The steps that decide the result come first. An extreme needs no others.
+Status recipe::Folding::addInputs(const Node& node, const Coordinate& cell, InputCollector& inputs) const {
+    constexpr Index kMaxListedSteps = 1024;
+    const LoopNest& nest = node.nest();
+    if (countOf(nest.extents) == 0) return {};
+    const Coordinate counters = *nest.write.countersReaching(
+        cell, Coordinate(nest.extents.size()), identityPermutation(static_cast<int>(nest.extents.size())));
+    const Fiber fiber(nest.extents, nest.folded, counters);
+    const Index length = kind() == OperationKind::Scan ? fiber.positionOf(counters) + 1 : fiber.length();
+    const StoragePtr stored = node.stored();
+    const auto result =
+        stored ? std::optional(readCell(*stored, node.dtype(), nest.write.addressOf(counters))) : std::nullopt;
+
+    std::vector<Index> steps;
+    const auto list = [&](Index step) {
+        if (step < length && std::ranges::count(steps, step) == 0) steps.push_back(step);
+    };
+    if (formula_.findsPosition && result) list(result->toInteger());
+    for (const CellCondition& test :
+         decidingTests(*formula_.combiner, formula_.findsPosition ? std::nullopt : result)) {
+        for (int read = 0; read < std::ssize(nest.reads); ++read)
+            list(TRY(inputs.findStep(read, fiber.partOf(nest.reads[read].layout), test)).value_or(length));
+    }
+    if (steps.empty() || (formula_.combiner != kernels::Op::Minimum && formula_.combiner != kernels::Op::Maximum)) {
+        for (Index step = 0; step < std::min(length, kMaxListedSteps); ++step) list(step);
+        if (std::ssize(steps) < length) inputs.markIncomplete();
+    }
+    for (const Index step : steps) {
+        for (int read = 0; read < std::ssize(nest.reads); ++read) inputs.add(read, fiber.countersAt(step), {});
+    }
+    return {};
+}
+
+}  // namespace stridescope
