@@ -53,7 +53,7 @@ struct CacheOptions {
         AccessOrder accesses = TRY(order == "run" ? AccessOrder::asRun(*subject.operation, geometry.bytes)
                                                   : AccessOrder::asWritten(*subject.operation, geometry.bytes));
         accesses.nameStreams(*subject.evaluation);
-        RunControl control;
+        AnnouncingControl control;
         const CacheRun run = TRY(runCache(accesses, geometry, control));
         if (sheet.json) {
             printJson(cacheJsonOf(accesses, run));

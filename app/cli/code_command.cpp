@@ -46,9 +46,9 @@ struct CodeFlags {
     }
 
     Result<ExitStatus> run() const {
-        RunControl control;
+        AnnouncingControl control;
         const Session session = TRY(sheet.session());
-        const EvaluationPtr evaluation = TRY(Evaluator().evaluate(session.worksheet, control, {.materializes = false}));
+        const EvaluationPtr evaluation = TRY(control.evaluate(session.worksheet, {.materializes = false}));
         const CodeOptions options = TRY(optionsFor(*evaluation));
         // Files come first, since printing into a closed pipe ends the process.
         if (!output.empty())

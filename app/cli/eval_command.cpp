@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
+#include "app/cli/array_text.h"
 #include "app/cli/save_flags.h"
 #include "app/cli/sheet.h"
 #include "engine/core/text.h"
@@ -52,7 +54,18 @@ Json tensorJsonOf(const Tensor& tensor, StorageNumbers& storages) {
     return json;
 }
 
-void printLinesAsJson(const Evaluation& evaluation) {
+/// The differences of a line's operations, each of them once.
+std::vector<std::string> differencesOf(const LineResult& line) {
+    std::vector<std::string> all;
+    for (const Operation& operation : line.operations) {
+        for (const std::string& difference : operation.differences) {
+            if (std::ranges::count(all, difference) == 0) all.push_back(difference);
+        }
+    }
+    return all;
+}
+
+void printLinesAsJson(const Evaluation& evaluation, const Json& printed) {
     StorageNumbers storages;
     JsonListPrinter entries("lines");
     // Finding the column costs as much as the line is long, and any number of lines may carry its failure.
@@ -75,10 +88,11 @@ void printLinesAsJson(const Evaluation& evaluation) {
         for (const Operation& operation : line->operations) {
             for (const std::string& note : operation.notes) entry["notes"].push_back(note);
         }
+        for (const std::string& difference : differencesOf(*line)) entry["differences"].push_back(difference);
         const bool isPlain = !line->failure && line->tensor() == nullptr;
         isPlain ? entries.add(entry, "value", valueJsonOf(*line->value)) : entries.add(entry);
     }
-    entries.finish();
+    entries.finish(printed.empty() ? Json::object() : Json{{"printed", printed}});
 }
 
 std::string firstValuesOf(const Tensor& tensor) {
@@ -101,27 +115,47 @@ void printLinesAsTable(const Evaluation& evaluation) {
         row.push_back(line->value ? line->value->text()
                                   : fmt::format("failed: {} in line {}", nameOf(line->failure->kind),
                                                 *evaluation.positionOf(line->failureOrigin) + 1));
-        const Tensor* tensor = line->tensor();
-        if (tensor == nullptr) continue;
-        const Layout& layout = tensor->layout;
-        row.push_back(tensor->plan() ? countText(tensor->plan()->leafCount(), "band")
-                                     : fmt::format("{} + {}", layout.offset, tupleText(layout.strides)));
-        row.push_back(fmt::format("{} {}", storages.of(*tensor), nameOf(line->operations.back().kind)));
-        row.push_back(durationText(line->seconds * 1e9));
-        row.push_back(firstValuesOf(*tensor));
+        if (const Tensor* tensor = line->tensor()) {
+            const Layout& layout = tensor->layout;
+            row.push_back(tensor->plan() ? countText(tensor->plan()->leafCount(), "band")
+                                         : fmt::format("{} + {}", layout.offset, tupleText(layout.strides)));
+            row.push_back(fmt::format("{} {}", storages.of(*tensor), nameOf(line->operations.back().kind)));
+            row.push_back(durationText(line->seconds * 1e9));
+            row.push_back(firstValuesOf(*tensor));
+        }
+        for (const std::string& difference : differencesOf(*line)) rows.push_back({"", "", "note: " + difference});
     }
     printTable(rows);
+}
+
+/// Formats what each of these names holds at the end of the worksheet. A name whose line failed is left out.
+Result<Json> printedTextsOf(const std::vector<std::string>& names, const Evaluation& evaluation) {
+    Json texts = Json::object();
+    for (const std::string& name : names) {
+        const std::optional<Value> value = TRY(bindingNamed(evaluation, name)).value;
+        if (!value) continue;
+        const auto* tensor = value->as<Tensor>();
+        RunControl control;
+        const Result<std::string> text =
+            tensor != nullptr ? hold(*tensor, control).and_then(arrayText) : printable(value->text());
+        if (!text) return fail(text.error().kind, "{} cannot be printed. {}", name, text.error().message);
+        texts[name] = *text;
+    }
+    return texts;
 }
 
 struct EvalOptions {
     SheetFlags sheet;
     SaveFlags saves;
     std::optional<Index> repeat;
+    std::vector<std::string> printed;
 
     std::vector<Flag> flags() {
         std::vector<Flag> all = sheet.flags();
         for (Flag& flag : saves.flags()) all.push_back(std::move(flag));
         all.push_back({"--repeat", &repeat, "Compute each line N times, and give the shortest time", "N"});
+        all.push_back(
+            {"--print", &printed, "Show this tensor as NumPy would, in place of the table; may be repeated", "NAME"});
         return all;
     }
 
@@ -131,13 +165,19 @@ struct EvalOptions {
             return fail(FailureKind::InvalidArgument, "--repeat takes 1 to {}, not {}.", kMaxRepeats, *repeat);
         TRY(saves.check());
         const Session session = TRY(sheet.session());
-        RunControl control;
         const EvaluationPtr evaluation =
-            TRY(Evaluator().evaluate(session.worksheet, control, {.repeat = static_cast<int>(repeat.value_or(1))}));
+            TRY(AnnouncingControl().evaluate(session.worksheet, {.repeat = static_cast<int>(repeat.value_or(1))}));
+        const Json texts = TRY(printedTextsOf(printed, *evaluation));
         // Files come first, since printing into a closed pipe ends the process.
         ExitStatus status = TRY(saves.write(session, *evaluation, sheet.guardFor(session, *evaluation)));
         printAssumptions(*evaluation);
-        sheet.json ? printLinesAsJson(*evaluation) : printLinesAsTable(*evaluation);
+        if (sheet.json) {
+            printLinesAsJson(*evaluation, texts);
+        } else if (printed.empty()) {
+            printLinesAsTable(*evaluation);
+        } else {
+            for (const Json& text : texts) fmt::print("{}\n", text.get<std::string>());
+        }
         for (const LineResultPtr& line : evaluation->lines()) {
             if (line->failure) status = std::max(status, ExitStatus::Failed);
             if (line->failure && line->failureOrigin == line->id) printFailure(*line, *evaluation);

@@ -39,7 +39,11 @@ Json tasksJsonOf(const RunRecord& record) {
 }
 
 Json explanationJsonOf(const Operation& operation) {
-    Json json{{"operation", operation.name}, {"kind", nameOf(operation.kind)}, {"notes", operation.notes}};
+    Json json{{"operation", operation.name},
+              {"kind", nameOf(operation.kind)},
+              {"notes", operation.notes},
+              {"differences", operation.differences},
+              {"part_of", operation.partOf.empty() ? Json() : Json(operation.partOf)}};
     for (const auto& [title, lines] : explanationOf(operation))
         json["sections"].push_back({{"title", title}, {"lines", lines}});
     json.update({{"run", nullptr}, {"schedule", nullptr}, {"leaves", nullptr}, {"partition", nullptr}});

@@ -52,8 +52,8 @@ void JsonListPrinter::add(const Json& entry, std::string_view key, std::string_v
     fmt::print("{}{},{}:{}}}", std::exchange(separator_, ","), text, jsonText(key), valueText);
 }
 
-void JsonListPrinter::finish() const {
-    fmt::print("]}}\n");
+void JsonListPrinter::finish(const Json& more) const {
+    fmt::print("]{}{}\n", more.empty() ? "" : ",", jsonText(more).substr(1));
 }
 
 std::string cellText(const Cell& cell) {

@@ -27,7 +27,8 @@ public:
     void add(const Json& entry);
     /// Adds an object that ends in one more key, whose value is already JSON text.
     void add(const Json& entry, std::string_view key, std::string_view valueText);
-    void finish() const;
+    /// Ends the list, and adds the keys of `more` after it.
+    void finish(const Json& more = Json::object()) const;
 
 private:
     std::string_view separator_;

@@ -5,25 +5,25 @@
 #include <algorithm>
 
 #include "engine/core/text.h"
+#include "engine/syntax/dialect_hint.h"
 #include "engine/syntax/line_splitting.h"
 #include "engine/syntax/tokens.h"
 
 namespace stridescope::cli {
-namespace {
 
-Result<LineResultPtr> lineNamed(const Evaluation& evaluation, const std::string& name) {
-    if (const auto binding = evaluation.finalBinding(name)) return evaluation.lines()[binding->line];
+Result<Evaluation::Binding> bindingNamed(const Evaluation& evaluation, const std::string& name) {
+    if (auto binding = evaluation.finalBinding(name)) return *std::move(binding);
     std::vector<std::string> names;
     for (const Evaluation::Binding& binding : evaluation.bindingsBefore(evaluation.lines().size()))
         names.push_back(binding.name);
     return fail(FailureKind::UnknownName, "No line binds '{}'.{}", name, suggestionText(name, names));
 }
 
-}  // namespace
-
 std::vector<Flag> SheetFlags::flags() {
     return {{"INPUT", &input, "A session, a pack, or a text file of worksheet lines", "PATH"},
             {"-e", &lines, "A worksheet line, which follows those of INPUT; may be repeated", "LINE"},
+            {"--dialect", &dialect, "Whose rules the lines follow, in place of the session's setting",
+             "stridescope|numpy|torch"},
             {"--workers", &workers, "The threads to compute with, in place of the session's setting", "N"},
             {"--json", &json, "Print JSON"}};
 }
@@ -47,7 +47,29 @@ Result<Session> SheetFlags::session() const {
         TRY(checkWorkers(*workers));
         worksheet.settings.workers = static_cast<int>(*workers);
     }
+    if (!dialect.empty()) {
+        worksheet.settings.dialect = TRY(parseDialect(dialect));
+    } else if (worksheet.settings.dialect == Dialect::Stridescope) {
+        if (const Dialect used = libraryUsedBy(worksheet.lines); used != Dialect::Stridescope)
+            printMessage(fmt::format("hint: these lines use {0}. With --dialect {1} they mean exactly what {0} does.",
+                                     titleOf(used), nameOf(used)));
+    }
     return result;
+}
+
+AnnouncingControl::AnnouncingControl() {
+    onTimeLeft([this](double seconds) {
+        if (const std::string text = timeLeftText(seconds); !text.empty() && !hasAnnounced_.exchange(true))
+            printMessage(fmt::format("{} is {}. Ctrl+C cancels.", subject_, text));
+    });
+}
+
+Result<EvaluationPtr> AnnouncingControl::evaluate(const Worksheet& worksheet, Evaluator::Options options) {
+    options.onLineStarted = [this](std::size_t position, const std::vector<LineResultPtr>&) {
+        subject_ = fmt::format("line {}", position + 1);
+        hasAnnounced_ = false;
+    };
+    return Evaluator().evaluate(worksheet, *this, options);
 }
 
 OutputGuard SheetFlags::guardFor(const Session& session, const Evaluation& evaluation) const {
@@ -70,14 +92,22 @@ std::vector<Flag> SubjectFlags::flags(const std::vector<Flag>& more) {
     return all;
 }
 
-Result<Subject> SubjectFlags::subject() const {
+Result<Worksheet> SubjectFlags::worksheet() const {
     if (name.empty() != line.has_value()) return fail(FailureKind::InvalidArgument, "Give either --name or --line.");
-    RunControl control;
-    Subject result{TRY(Evaluator().evaluate(TRY(session()).worksheet, control))};
-    const Evaluation& evaluation = *result.evaluation;
-    printAssumptions(evaluation);
+    return TRY(session()).worksheet;
+}
 
-    result.line = line ? evaluation.lines()[TRY(positionOfLine(*line, evaluation))] : TRY(lineNamed(evaluation, name));
+Result<Subject> SubjectFlags::subject() const {
+    EvaluationPtr evaluation = TRY(AnnouncingControl().evaluate(TRY(worksheet())));
+    printAssumptions(*evaluation);
+    return subjectIn(std::move(evaluation));
+}
+
+Result<Subject> SubjectFlags::subjectIn(EvaluationPtr evaluated) const {
+    Subject result{std::move(evaluated)};
+    const Evaluation& evaluation = *result.evaluation;
+    result.line =
+        evaluation.lines()[line ? TRY(positionOfLine(*line, evaluation)) : TRY(bindingNamed(evaluation, name)).line];
 
     const std::vector<Operation>& operations = result.line->operations;
     const bool failed = result.line->failure.has_value();

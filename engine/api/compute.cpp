@@ -2,12 +2,14 @@
 
 #include "engine/api/bridge.h"
 #include "engine/ops/given.h"
+#include "engine/syntax/dialect_hint.h"
 #include "engine/syntax/line_splitting.h"
 #include "engine/worksheet/evaluator.h"
 
 namespace stridescope {
 Arrays compute(std::string_view lines, const Arrays& inputs, const ComputeOptions& options) {
-    Worksheet worksheet{{}, {.workers = options.workers}, options.folder};
+    Worksheet worksheet{
+        {}, {.workers = options.workers, .dialect = orThrow(parseDialect(options.dialect))}, options.folder};
     for (std::string& text : splitIntoLines(lines))
         worksheet.lines.push_back({worksheet.lines.size() + 1, std::move(text)});
 

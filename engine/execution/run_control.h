@@ -1,6 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
+#include <string>
+#include <utility>
 
 #include "engine/core/failure.h"
 
@@ -19,11 +22,17 @@ public:
     }
 
     /// Resets the progress for the job's next pass, which has `total` units of work.
-    void beginWork(Index total) {
-        done_.store(0, std::memory_order_relaxed);
-        total_.store(total, std::memory_order_relaxed);
+    void beginWork(Index total);
+    void advance(Index amount) {
+        const Index done = done_.fetch_add(amount, std::memory_order_relaxed) + amount;
+        if (listener_) reportTimeLeft(done);
     }
-    void advance(Index amount) { done_.fetch_add(amount, std::memory_order_relaxed); }
+
+    /// Predicts how long the next pass takes. That stands until its progress has been measured.
+    void predictNextWork(double seconds) { predicted_ = seconds; }
+    /// Sets who is told the seconds that a pass is predicted to have left: as it begins, with 0 if nothing is known,
+    /// and then about once a second, on any of its threads. No pass may be running.
+    void onTimeLeft(std::function<void(double)> listener) { listener_ = std::move(listener); }
 
     /// The finished share of the current pass, from 0 to 1.
     double progress() const {
@@ -33,10 +42,20 @@ public:
     }
 
 private:
+    void reportTimeLeft(Index done);
+
+    std::function<void(double)> listener_;
+    std::atomic<double> predicted_ = 0;
+    /// In seconds of the steady clock.
+    std::atomic<double> began_ = 0;
+    std::atomic<double> reported_ = 0;
     std::atomic<bool> cancelled_ = false;
     std::atomic<Index> total_ = 1;
     // On a line of its own: workers read the flag far more often than they count.
     alignas(64) std::atomic<Index> done_ = 0;
 };
+
+/// Formats a time left: "predicted to take 3 more hours". Returns nothing for one that is too short to mention.
+std::string timeLeftText(double seconds);
 
 }  // namespace stridescope

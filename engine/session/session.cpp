@@ -13,6 +13,7 @@
 #include "engine/platform/replace_file.h"
 #include "engine/session/relocation.h"
 #include "engine/session/session_pack.h"
+#include "engine/syntax/dialect_hint.h"
 #include "engine/syntax/line_splitting.h"
 
 namespace stridescope {
@@ -22,6 +23,7 @@ using Json = nlohmann::json;
 using SessionJson = nlohmann::ordered_json;
 
 constexpr std::string_view kSessionFormat = "stridescope-session";
+constexpr int kFirstVersionWithDialects = 2;
 constexpr Index kMaxSessionValues = 2'000'000;
 constexpr Index kMaxSessionEntries = 1'000;
 constexpr Index kMaxSessionTextBytes = Index{128} << 10;
@@ -101,8 +103,12 @@ Result<Json> memberOf(const Json& object, const char* key, bool (Json::*test)() 
                 utf8::shortened(found->dump(), 40));
 }
 
-Result<Settings> settingsOf(const Json& json) {
+Result<Settings> settingsOf(const Json& json, Index version) {
     Settings settings;
+    if (version >= kFirstVersionWithDialects) {
+        const Json name = TRY(memberOf(json, "dialect", &Json::is_string, "a string"));
+        if (!name.is_null()) settings.dialect = TRY(parseDialect(name.get<std::string>()));
+    }
     if (const Json workers = TRY(memberOf(json, "workers", &Json::is_number_integer, "an integer"));
         !workers.is_null()) {
         TRY(checkWorkers(workers.get<Index>()));
@@ -153,7 +159,8 @@ Result<Session> sessionOf(std::string_view text) {
 
     Session session;
     session.worksheet.lines = TRY(numbered(lines.get<std::vector<std::string>>()));
-    session.worksheet.settings = TRY(settingsOf(TRY(memberOf(json, "settings", &Json::is_object, "an object"))));
+    session.worksheet.settings =
+        TRY(settingsOf(TRY(memberOf(json, "settings", &Json::is_object, "an object")), *sessionVersionOf(text)));
     if (const Json view = TRY(memberOf(json, "view", &Json::is_object, "an object")); !view.is_null())
         session.view = view.dump();
     if (const Json pages = TRY(memberOf(json, "pages", &Json::is_array, "a list")); !pages.is_null())
@@ -214,12 +221,16 @@ Result<Session> parseSession(std::string_view json, const std::filesystem::path&
 Result<std::string> sessionText(const Session& session) {
     TRY(checkLimit("lines", std::ssize(session.worksheet.lines), limits::kLines));
     const Settings& settings = session.worksheet.settings;
-    SessionJson json{{"format", kSessionFormat}, {"version", kSessionVersion}, {"lines", SessionJson::array()}};
+    const bool hasDialect = settings.dialect != Dialect::Stridescope;
+    SessionJson json{{"format", kSessionFormat},
+                     {"version", hasDialect ? kFirstVersionWithDialects : 1},
+                     {"lines", SessionJson::array()}};
     for (const Line& line : session.worksheet.lines) json["lines"].push_back(line.text);
     json["settings"] = {{"workers", settings.workers ? SessionJson(*settings.workers) : SessionJson()},
                         {"memory_limit", settings.memoryLimit ? SessionJson(*settings.memoryLimit) : SessionJson()},
                         {"across_images", settings.schedule.acrossImages}};
     for (const auto& [key, price] : kPriceKeys) json["settings"]["prices"][key] = settings.schedule.prices.*price;
+    if (hasDialect) json["settings"]["dialect"] = nameOf(settings.dialect);
     json["view"] = SessionJson::parse(session.view);
     if (SessionJson pages = SessionJson::parse(session.pages); !pages.empty()) json["pages"] = std::move(pages);
     for (const auto& [path, print] : session.files) json["files"].push_back(jsonOfRecord(path, print));
@@ -252,6 +263,15 @@ Status checkNotNewer(const std::filesystem::path& path) {
                 "A newer Stridescope saved {}, in format version {}, so this one does not overwrite it. Choose another "
                 "name.",
                 path.string(), *version);
+}
+
+Dialect libraryUsedBy(const std::vector<Line>& lines) {
+    Dialect used = Dialect::Stridescope;
+    for (const Line& line : lines) {
+        if (const Dialect library = libraryUsedIn(line.text); library != Dialect::Stridescope) used = library;
+        if (used == Dialect::Torch) break;
+    }
+    return used;
 }
 
 bool isPlainSession(const std::filesystem::path& path) {

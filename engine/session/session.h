@@ -12,7 +12,8 @@ namespace stridescope {
 inline constexpr std::string_view kSessionExtension = ".stridescope";
 /// The extension of a pack: a session with its data.
 inline constexpr std::string_view kPackExtension = ".stridepack";
-inline constexpr int kSessionVersion = 1;
+/// The newest format version. A session is saved in the oldest one that can hold it.
+inline constexpr int kSessionVersion = 2;
 
 /// The fingerprints of data files, keyed by their paths as the lines give them.
 using DataRecords = std::map<std::string, io::Fingerprint>;
@@ -49,6 +50,9 @@ Status checkNotNewer(const std::filesystem::path& path);
 bool isPack(const std::filesystem::path& path);
 /// Whether the file's content is that of a session without its data.
 bool isPlainSession(const std::filesystem::path& path);
+
+/// Returns the dialect that these lines seem to be written in: that of the library they use, and PyTorch if both.
+Dialect libraryUsedBy(const std::vector<Line>& lines);
 
 /// Rewrites the `load` calls so that they name the same files from another folder.
 Worksheet movedTo(Worksheet worksheet, const std::filesystem::path& folder);

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <stop_token>
+#include <string>
 #include <string_view>
 
 #include "stridescope/array.h"
@@ -15,6 +16,8 @@ struct ComputeOptions {
     std::filesystem::path folder;
     /// A stop makes the call throw "Cancelled".
     std::stop_token stop;
+    /// Whose rules the lines follow: "stridescope", "numpy" or "torch".
+    std::string dialect = "stridescope";
 };
 
 /// Runs worksheet lines, which can read `inputs` by name, and returns each name that holds a tensor at the end.
