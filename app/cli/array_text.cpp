@@ -17,6 +17,18 @@ namespace {
 constexpr Index kEdgeCells = 3;
 constexpr int kMaxDecimals = 8;
 
+/// Formats a finite float with the fewest digits that identify it in its dtype.
+std::string shortestText(const Scalar& cell, std::chars_format notation) {
+    double rounded = *decimalValueOf(cell.text());
+    // The text of a narrow float keeps every digit before its point.
+    for (int decimals = 4; sizeOf(cell.dtype()) < 4 && decimals >= 0; --decimals) {
+        const double shorter = *decimalValueOf(fmt::format("{:.{}e}", cell.toDouble(), decimals));
+        if (std::abs(rounded) >= 1000 && Scalar(shorter).as(cell.dtype()) == cell) rounded = shorter;
+    }
+    std::array<char, 64> text{};
+    return {text.data(), std::to_chars(text.data(), text.data() + text.size(), rounded, notation).ptr};
+}
+
 /// A finite number as "-12", "5" and "e+03".
 struct Digits {
     std::string whole;
@@ -36,16 +48,38 @@ struct Digits {
                                                            : fmt::format("{:.{}e}", value, decimals));
     }
 
-    /// The fewest digits that identify the cell in its dtype, rounded if they have too many decimals.
+    /// The shortest digits, rounded if they have too many decimals.
     static Digits shortest(const Scalar& cell, std::chars_format notation) {
-        std::array<char, 64> text{};
-        const char* end = std::to_chars(text.begin(), text.end(), *decimalValueOf(cell.text()), notation).ptr;
-        Digits digits({text.data(), end});
+        Digits digits(shortestText(cell, notation));
         if (digits.decimals.size() > kMaxDecimals) digits = rounded(cell.toDouble(), notation, kMaxDecimals);
         digits.decimals.erase(digits.decimals.find_last_not_of('0') + 1);
         return digits;
     }
 };
+
+/// From this size on, a number is written with an exponent.
+double largeIn(DType dtype, double ofFloat64) {
+    return dtype == DType::Float64 ? ofFloat64 : dtype == DType::Float32 ? 1e6 : 1e3;
+}
+
+/// Formats the only cell of a tensor with no axes, with all its digits.
+std::string loneCellText(const Scalar& cell) {
+    if (isComplex(cell.dtype())) {
+        const auto partText = [](const Scalar& part) {
+            const std::string text = loneCellText(part);
+            return text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
+        };
+        const std::string real = partText(cell.real());
+        const std::string imaginary = partText(cell.imaginary());
+        return real == "0" ? imaginary + 'j'
+                           : fmt::format("({}{}{}j)", real, imaginary.starts_with('-') ? "" : "+", imaginary);
+    }
+    const double size = std::abs(cell.toDouble());
+    if (!isFloat(cell.dtype()) || !std::isfinite(size) || size == 0 ||
+        (size >= 1e-4 && size < largeIn(cell.dtype(), 1e16)))
+        return cell.text();
+    return shortestText(cell, std::chars_format::scientific);
+}
 
 /// Exponents are used if a cell is very large or small, or if the cells span more than three powers of ten.
 std::chars_format notationFor(const std::vector<Scalar>& cells) {
@@ -59,8 +93,8 @@ std::chars_format notationFor(const std::vector<Scalar>& cells) {
             most = std::max(most, size);
         }
     }
-    const double large = dtype == DType::Float64 ? 1e8 : dtype == DType::Float32 ? 1e6 : 1e3;
-    const bool isWide = most > 0 && (most >= large || least < inDtype(1e-4) || inDtype(most / least) > 1000);
+    const bool isWide =
+        most > 0 && (most >= largeIn(dtype, 1e8) || least < inDtype(1e-4) || inDtype(most / least) > 1000);
     return isWide ? std::chars_format::scientific : std::chars_format::fixed;
 }
 
@@ -186,7 +220,7 @@ Result<std::string> arrayText(const HeldTensor& held) {
         cells[flat] = *valueAt(tensor, coordinate).value;
     }
     TRY(held.storage->checkIntact());
-    if (shown.empty()) return cells.front().text();
+    if (shown.empty()) return loneCellText(cells.front());
     return BracketWriter(tensor.shape(), shown, wordsOf(std::move(cells))).text();
 }
 

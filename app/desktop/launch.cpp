@@ -5,6 +5,7 @@
 
 #include "app/desktop/main_window.h"
 #include "engine/io/raw_file.h"
+#include "engine/syntax/dialect_hint.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_view.h"
 #include "widgets/lessons/catalogue.h"
@@ -20,6 +21,7 @@ void declareFlags(QCommandLineParser& parser) {
                                  "[FILE]...");
     parser.addOptions({
         {"e", "A worksheet line, which follows those of the files. May be repeated.", "LINE"},
+        {"dialect", "Follow the rules of stridescope, numpy or torch, in place of those of the files.", "DIALECT"},
         {"name", "Choose the line that last binds this name.", "NAME"},
         {"line", "Choose this line, counting from 1.", "N"},
         {"node", "Choose this operation of the line, counting from 0 in the order of evaluation.", "K"},
@@ -106,6 +108,7 @@ Result<Launch> Launch::parse(const QStringList& arguments) {
     declareFlags(parser);
     if (!parser.parse(arguments)) return fail(FailureKind::InvalidArgument, "{}", parser.errorText().toStdString());
     Launch launch{parser.positionalArguments(), parser.values("e"), parser.value("name")};
+    if (parser.isSet("dialect")) launch.dialect = TRY(parseDialect(parser.value("dialect").toStdString()));
     launch.line = TRY(numberFlag(parser, "line", 1));
     launch.node = TRY(numberFlag(parser, "node", 0));
     launch.step = TRY(numberFlag(parser, "step", 0));
@@ -155,7 +158,8 @@ Status Launch::fill(MainWindow& window) const {
         return fail(FailureKind::InvalidArgument, "There is no lesson {}: they go from 1 to {}.", *lesson,
                     shippedLessons().size());
     if (lesson) window.lessons().openShipped(*lesson - 1);
-    if (files.isEmpty() && lines.isEmpty() && !lesson) window.sessions().show(workedExample());
+    if (files.isEmpty() && lines.isEmpty() && !lesson && dialect.value_or(Dialect::Stridescope) == Dialect::Stridescope)
+        window.sessions().show(workedExample());
 
     QStringList tensorFiles = files;
     tensorFiles.removeIf(Sessions::holdsLines);
@@ -181,6 +185,7 @@ Status Launch::fill(MainWindow& window) const {
     // Paths in -e lines start at the working directory, and those of a session at its folder. `pathOf` gives
     // back the bytes of a file name that is not UTF-8.
     Document& document = window.workspace().document();
+    if (dialect) document.setDialect(*dialect);
     Worksheet typed{{{0, pathOf(lines.join(u'\n'))}}};
     if (!document.worksheet().folder.empty()) typed = movedTo(std::move(typed), document.worksheet().folder);
     TRY(document.replace(document.lines().size(), 0, typed.lines.front().text));

@@ -4,6 +4,7 @@
 #include <QStringList>
 
 #include "app/desktop/frame/appearance.h"
+#include "engine/core/dialect.h"
 #include "engine/core/failure.h"
 
 namespace stridescope {
@@ -15,6 +16,7 @@ struct Launch {
     QStringList files;
     QStringList lines;
     QString name;
+    std::optional<Dialect> dialect;
     std::optional<Index> line;
     std::optional<Index> node;
     QString view;
@@ -41,7 +43,7 @@ struct Launch {
     /// Whether it does its work without a display, and then exits.
     bool isBatch() const { return !screenshot.isEmpty() || !exportPath.isEmpty() || wantsHelp || wantsVersion; }
 
-    /// Opens the files and adds the lines; with neither, it opens the worked example.
+    /// Opens the files and adds the lines; with neither, and in the default dialect, it opens the worked example.
     Status fill(MainWindow& window) const;
     /// Chooses the line, the view and the step. The lines must have been computed.
     Status point(MainWindow& window) const;

@@ -3,6 +3,7 @@
 #include <QCloseEvent>
 #include <QMimeData>
 #include <QScreen>
+#include <memory>
 
 #include "app/desktop/menus.h"
 #include "widgets/common/qt_text.h"
@@ -24,6 +25,8 @@ QStringList droppedFiles(const QMimeData& data) {
 
 MainWindow::MainWindow(Appearance appearance)
     : frame_(*this, workspace_.tabs(), workspace_.worksheet(), workspace_.inspectors(), appearance) {
+    const std::unique_ptr<QWidget> plainTitle(frame_.worksheetDock().titleBarWidget());
+    frame_.worksheetDock().setTitleBarWidget(&workspace_.dialectBar());
     setWindowIcon(QIcon(":/icons/stridescope.png"));
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);

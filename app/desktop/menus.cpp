@@ -65,6 +65,7 @@ void fillEditMenu(QMenu& menu, const WindowParts& parts) {
     });
     parts.exporter.addCopyActions(menu);
     menu.addSeparator();
+    menu.addMenu(&parts.workspace.dialectBar().menu());
     menu.addAction(tr("&Settings…"), Qt::CTRL | Qt::Key_Comma, document, [document, &window = parts.frame.window()] {
         if (const auto settings = askForSettings(window, document->worksheet().settings))
             document->setSettings(*settings);

@@ -180,7 +180,7 @@ Result<Session> worksheetOf(std::string_view text) {
     // Before the lines are made, and with room for statements that span several.
     for (const char end : {'\n', '\r'})
         TRY(checkLimit("lines of text", std::ranges::count(text, end), 10 * limits::kLines));
-    return Session{{TRY(numbered(splitIntoLines(text)))}};
+    return Session{.worksheet = {TRY(numbered(splitIntoLines(text)))}, .isText = true};
 }
 
 Result<Session> placed(Result<Session> session, const std::filesystem::path& folder) {

@@ -28,6 +28,8 @@ struct Session {
     std::string pages = "[]";
     /// The data files as they were when it was saved.
     DataRecords files;
+    /// Whether it was read from a text of lines, which names no dialect.
+    bool isText = false;
 };
 
 /// Reads a session, a pack, or any other file as text of worksheet lines. The message of a failure names the file.

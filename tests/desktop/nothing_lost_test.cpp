@@ -168,7 +168,7 @@ private Q_SLOTS:
     void aNewerSessionIsRefusedAndNeverOverwritten() {
         WindowDriver driver({"x = 1"});
         const QString path = saveAs(driver, "s.stridescope");
-        const QByteArray newer = contentOfFile(path).replace("\"version\": 1", "\"version\": 2");
+        const QByteArray newer = contentOfFile(path).replace("\"version\": 1", "\"version\": 3");
         driver.writeFile("s.stridescope", newer);
         driver.drop(path);
         QVERIFY(driver.messages().value(0).contains("A newer Stridescope saved it"));
@@ -187,7 +187,7 @@ private Q_SLOTS:
 
     void aRefusalWaitsToBeReadIfALauncherStartedIt() {
         WindowDriver driver;
-        const QString path = driver.writeFile("s.stridescope", "{\"format\": \"stridescope-session\", \"version\": 2}");
+        const QString path = driver.writeFile("s.stridescope", "{\"format\": \"stridescope-session\", \"version\": 3}");
         QProcess program;
         program.setProcessChannelMode(QProcess::MergedChannels);
         program.start(QCoreApplication::applicationDirPath() + "/../bin/stridescope", {"--alert", path});

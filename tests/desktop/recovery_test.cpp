@@ -173,7 +173,7 @@ private Q_SLOTS:
     void aCopyOfANewerVersionIsLeftAlone() {
         QVERIFY(QDir().mkpath(Autosave::folder()));
         WindowDriver driver;
-        const QByteArray newer = "{}\n" + QByteArray(kOneLineSession).replace(": 1,", ": 2,");
+        const QByteArray newer = "{}\n" + QByteArray(kOneLineSession).replace(": 1,", ": 3,");
         QVERIFY(QFile::copy(driver.writeFile("newer", newer), Autosave::folder() + "/newer.unsaved"));
         driver.window().sessions().startAutosave();
         QVERIFY(driver.notice("Unsaved work").isEmpty());

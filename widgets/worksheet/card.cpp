@@ -1,6 +1,7 @@
 #include "widgets/worksheet/card.h"
 
 #include <QPainter>
+#include <utility>
 
 #include "engine/functions/functions.h"
 #include "widgets/common/qt_text.h"
@@ -13,7 +14,8 @@ namespace {
 
 constexpr int kCardPadding = 9;
 constexpr std::size_t kMaxBytesShown = 360;
-constexpr int kMaxChips = 16;
+constexpr int kMaxChips = 40;
+constexpr int kRuleIndent = 8;
 
 QString chipText(const Operation& operation) {
     const Function* function = findFunction(operation.name);
@@ -24,6 +26,11 @@ void paintPill(QPainter& painter, const QRectF& area, const QString& text, const
     painter.drawRoundedRect(area, area.height() / 2, area.height() / 2);
     painter.setPen(ink);
     painter.drawText(area, Qt::AlignCenter, text);
+}
+
+/// Draws the rule that stands to the left of an indented block.
+void paintRule(QPainter& painter, const QPointF& corner, double height, const QColor& colour) {
+    painter.fillRect(QRectF(corner.x() - theme().px(kRuleIndent), corner.y(), theme().px(2), height), colour);
 }
 
 }  // namespace
@@ -58,12 +65,15 @@ Card::Card(const Line& line, std::size_t position, LineProgress progress, const 
     const bool hasChips = isChosen_ && result && result->operations.size() > 1;
     const bool isInner = hasChips && chosenOperation_ + 1 < std::ssize(result->operations);
     if (isInner && selection.tensor() && !summary_.isFailure) {
-        summary_.detail = chipText(*selection.operation()) + ": " + typeAndShape(*selection.tensor());
+        const Operation& inner = *selection.operation();
+        const QString whole = inner.partOf.empty() ? QString() : QObject::tr(" in %1").arg(qText(inner.partOf));
+        summary_.detail = chipText(inner) + whole + ": " + typeAndShape(*selection.tensor());
     }
     layOutCode(line, result, isInner ? selection.operation() : nullptr);
     double bottom = codeAt_.y() + code_.boundingRect().height();
     if (hasChips) bottom = layOutChips(*result, bottom + theme().px(5));
     if (!summary_.detail.isEmpty() || !summary_.badge.isEmpty()) bottom = layOutDetail(bottom + theme().px(5));
+    if (!summary_.differences.isEmpty()) bottom = layOutDifferences(bottom + theme().px(4));
     height_ = qCeil(bottom) + theme().px(7);
 }
 
@@ -110,18 +120,38 @@ double Card::layOutChips(const LineResult& result, double top) {
     const Theme& look = theme();
     const int count = static_cast<int>(result.operations.size());
     const int first = std::clamp(chosenOperation_ - kMaxChips / 2, 0, std::max(count - kMaxChips, 0));
-    QRectF area(codeAt_.x(), top, 0, look.px(19));
+    const double gap = look.px(4);
+    double left = codeAt_.x();
+    QRectF area(left, top, 0, look.px(19));
+    std::string_view group;
     for (int index = first; index < std::min(count, first + kMaxChips); ++index) {
         const Operation& operation = result.operations[index];
+        if (std::exchange(group, operation.partOf) != operation.partOf) {
+            left = codeAt_.x() + (group.empty() ? 0 : look.px(kRuleIndent));
+            area.moveTo(left, chips_.empty() ? top : area.bottom() + gap);
+            if (!group.empty()) {
+                groups_.push_back({qText(group), area});
+                area.moveLeft(left + QFontMetricsF(look.caption).horizontalAdvance(qText(group)) + 1.5 * gap);
+            }
+        }
         const QString text = chipText(operation);
         area.setWidth(std::ceil(QFontMetricsF(look.monoCaption).horizontalAdvance(text)) + look.px(16));
-        if (area.right() > width_ - codeAt_.x() && area.left() > codeAt_.x()) {
-            area.moveTo(codeAt_.x(), area.bottom() + look.px(4));
-        }
+        if (area.right() > width_ - codeAt_.x() && area.left() > left) area.moveTo(left, area.bottom() + gap);
         chips_.push_back({index, text, area, operation.failure.has_value()});
-        area.moveLeft(area.right() + look.px(4));
+        if (!group.empty()) groups_.back().area.setBottomRight({width_ - codeAt_.x(), area.bottom()});
+        area.moveLeft(area.right() + gap);
     }
     return area.bottom();
+}
+
+double Card::layOutDifferences(double top) {
+    const qsizetype most = isChosen_ ? 8 : 1;
+    QString text = summary_.differences.mid(0, most).join(QChar::LineSeparator);
+    if (const qsizetype more = summary_.differences.size() - most; more > 0)
+        text += QObject::tr(" (%1 more)").arg(more);
+    differencesAt_ = QPointF(codeAt_.x() + theme().px(kRuleIndent), top);
+    differences_ = wrapSpans({{text}}, theme().caption, width_ - differencesAt_.x() - codeAt_.x());
+    return top + differences_->boundingRect().height();
 }
 
 double Card::layOutDetail(double top) {
@@ -155,6 +185,15 @@ void Card::paint(QPainter& painter, bool hasFocus) const {
     }
 
     painter.setFont(look.caption);
+    painter.setPen(look.muted);
+    for (const auto& [name, area] : groups_) {
+        paintRule(painter, area.topLeft(), area.height(), look.tint(look.accent, 0.45));
+        painter.drawText(QRectF(area.topLeft(), QSizeF(area.width(), look.px(19))), Qt::AlignVCenter, name);
+    }
+    if (differences_) {
+        paintRule(painter, differencesAt_, differences_->boundingRect().height(), look.tint(look.write, 0.6));
+        differences_->draw(&painter, differencesAt_);
+    }
     painter.setPen(look.faint);
     painter.drawText(QRectF(0, codeAt_.y(), width_ - look.px(8), height_), Qt::AlignRight, number_);
     painter.setPen(summary_.isFailure ? look.failure : look.muted);

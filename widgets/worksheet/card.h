@@ -49,9 +49,16 @@ public:
     int cursorAt(const QPointF& point) const;
 
 private:
+    /// The rows of chips that make up one function, such as softmax. Its name stands at their start.
+    struct ChipGroup {
+        QString name;
+        QRectF area;
+    };
+
     void layOutCode(const Line& line, const LineResult* result, const Operation* inner);
     double layOutChips(const LineResult& result, double top);
     double layOutDetail(double top);
+    double layOutDifferences(double top);
 
     int width_;
     int height_ = 0;
@@ -64,9 +71,12 @@ private:
     /// The position of the first character shown, in a line too long to show whole.
     int codeOffset_ = 0;
     std::vector<Chip> chips_;
+    std::vector<ChipGroup> groups_;
     std::unique_ptr<QTextLayout> detail_;
     QPointF detailAt_;
     QRectF badge_;
+    std::unique_ptr<QTextLayout> differences_;
+    QPointF differencesAt_;
 };
 
 /// The font of worksheet lines, in cards and in the editor.

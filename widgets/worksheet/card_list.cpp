@@ -35,7 +35,8 @@ CardList::CardList(const std::vector<Line>& lines, Selection& selection, QWidget
         const LineSummary& summary = card(*chosen).summary();
         setAccessibleDescription(tr("Line %1: %2. %3, %4")
                                      .arg(*chosen + 1)
-                                     .arg(qText(lines_[*chosen].text.substr(0, 400)), summary.badge, summary.detail));
+                                     .arg(qText(lines_[*chosen].text.substr(0, 400)), summary.badge,
+                                          (QStringList(summary.detail) + summary.differences).join(u' ')));
     });
     edgeScroll_.setInterval(40);
     connect(&edgeScroll_, &QTimer::timeout, this, [this] {

@@ -52,8 +52,13 @@ LineSummary tensorSummary(const LineResult& line, const Tensor& tensor, const Ev
 
 LineSummary summaryOf(const LineResult& line, const Evaluation& evaluation) {
     if (line.failure) return failureSummary(line, evaluation);
-    if (line.tensor()) return tensorSummary(line, *line.tensor(), evaluation);
-    return {.detail = line.value ? qText(line.value->text()) : QString()};
+    LineSummary summary = line.tensor() ? tensorSummary(line, *line.tensor(), evaluation)
+                                        : LineSummary{.detail = line.value ? qText(line.value->text()) : QString()};
+    for (const Operation& operation : line.operations) {
+        for (const std::string& difference : operation.differences) summary.differences << qText(difference);
+    }
+    summary.differences.removeDuplicates();
+    return summary;
 }
 
 QString typeAndShape(const Tensor& tensor) {

@@ -2,6 +2,7 @@
 
 #include <QColor>
 #include <QString>
+#include <QStringList>
 
 #include "engine/worksheet/evaluation.h"
 
@@ -17,6 +18,8 @@ struct LineSummary {
     bool isFailure = false;
     /// The line where an inherited failure began; else 0.
     LineId origin = 0;
+    /// How a library would answer differently, or which of its meanings was taken.
+    QStringList differences;
 };
 
 LineSummary summaryOf(const LineResult& line, const Evaluation& evaluation);

@@ -33,6 +33,7 @@ QString outcomeOf(const Evaluation& evaluation) {
     QStringList sentences{summary.badge.isEmpty() ? summary.detail : summary.badge + ": " + summary.detail};
     if (!line.tensor()) return sentences.front();
     for (const std::string& note : line.operations.back().notes) sentences << qText(note);
+    sentences << summary.differences;
     if (const Status fits = memory::checkFits(line.tensor()->node->bytes()); !fits && !line.tensor()->node->stored()) {
         sentences << qText(fits.error().message) + QObject::tr(" It can be stepped, but not computed.");
     }

@@ -75,6 +75,7 @@ Status Sessions::openLines(const QString& path) {
     // The stamp comes first, so that a change in between is noticed.
     const SessionFile file{absolute, platform::stampOf(absolute)};
     Session session = TRY(guarded([&] { return readSession(absolute); }));
+    if (session.isText) session.worksheet.settings.dialect = libraryUsedBy(session.worksheet.lines);
     // Saving never replaces someone's text file by JSON, nor drops data from a pack unasked.
     const bool isPacked = isPack(absolute);
     show(std::move(session),

@@ -37,7 +37,8 @@ void ActivityBar::say(const QString& message) {
 
 void ActivityBar::showState() {
     const std::optional<std::size_t> line = runner_.computing();
-    const QString work = line ? tr("Computing line %1").arg(qGrouped(static_cast<Index>(*line) + 1)) : tr("Computing");
+    QString work = line ? tr("Computing line %1").arg(qGrouped(static_cast<Index>(*line) + 1)) : tr("Computing");
+    if (const std::string left = timeLeftText(runner_.secondsLeft()); !left.empty()) work += ", " + qText(left);
     label_->setText(runner_.isBusy() ? work : message_);
     progress_->setValue(qRound(runner_.progress() * progress_->maximum()));
     progress_->setVisible(runner_.isBusy());

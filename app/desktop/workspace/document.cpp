@@ -34,6 +34,12 @@ bool isBlankLine(const std::string& text) {
     return text.find_first_not_of(" \t\r\n") == std::string::npos;
 }
 
+/// One typed line does not overrule a library that was chosen: PyTorch code may well begin by importing NumPy.
+Dialect dialectPickedBy(const std::vector<Line>& lines, Dialect current) {
+    const Dialect used = libraryUsedBy(lines);
+    return used != Dialect::Stridescope && (current == Dialect::Stridescope || lines.size() > 1) ? used : current;
+}
+
 }  // namespace
 
 bool Document::changedOnDisk() const {
@@ -71,7 +77,8 @@ void Document::push(const QString& title, int mergeKey, std::uint64_t subject, s
     undoStack_.push(new ExchangeCommand(title, mergeKey, subject, std::move(exchange)));
 }
 
-Status Document::replace(std::size_t position, std::size_t count, std::string_view text, int mergeKey) {
+Status Document::replace(std::size_t position, std::size_t count, std::string_view text, int mergeKey,
+                         bool picksDialect) {
     std::vector<std::string> texts = splitIntoLines(text);
     std::erase_if(texts, isBlankLine);
     TRY(checkLimit("lines", static_cast<Index>(lines().size() - count + texts.size()), limits::kLines));
@@ -88,7 +95,10 @@ Status Document::replace(std::size_t position, std::size_t count, std::string_vi
     const LineId subject = isRewrite ? held.lines.front().id : 0;
     // A view may drag what another line than its own made, and has to stay where it is meanwhile.
     const bool isDrag = isRewrite && mergeKey != 0;
+    held.settings.dialect = picksDialect && lines().empty() ? dialectPickedBy(held.lines, worksheet().settings.dialect)
+                                                            : worksheet().settings.dialect;
     push(title, isDrag ? mergeKey : 0, subject, [this, position, count, isDrag, held = std::move(held)]() mutable {
+        std::swap(held.settings.dialect, session_.worksheet.settings.dialect);
         // The session may have been saved in another folder since these lines were taken out.
         if (held.folder != worksheet().folder) held = movedTo(std::move(held), worksheet().folder);
         std::vector<Line>& all = session_.worksheet.lines;
@@ -130,10 +140,18 @@ void Document::move(std::size_t from, std::size_t to) {
 
 void Document::setSettings(const Settings& settings, int mergeKey) {
     if (settings == worksheet().settings) return;
-    push(tr("change settings"), mergeKey, kSettingsSubject, [this, held = settings]() mutable {
-        std::swap(held, session_.worksheet.settings);
-        Q_EMIT worksheetChanged(0);
-    });
+    const bool isDialect = settings.dialect != worksheet().settings.dialect;
+    push(isDialect ? tr("change dialect") : tr("change settings"), mergeKey, kSettingsSubject,
+         [this, held = settings]() mutable {
+             std::swap(held, session_.worksheet.settings);
+             Q_EMIT worksheetChanged(0);
+         });
+}
+
+void Document::setDialect(Dialect dialect) {
+    Settings settings = worksheet().settings;
+    settings.dialect = dialect;
+    setSettings(settings);
 }
 
 void Document::setPages(std::string pages, int mergeKey) {

@@ -43,12 +43,15 @@ public:
 
     /// Replaces `count` lines by the lines of `text`, of which the first keeps the id of the line that it replaces.
     /// Fails past the limit of lines. Successive rewrites of one line with one key, not 0, are one undo step.
-    Status replace(std::size_t position, std::size_t count, std::string_view text, int mergeKey = 0);
+    /// With `picksDialect`, the first lines of an empty worksheet bring the dialect of the library that they use.
+    Status replace(std::size_t position, std::size_t count, std::string_view text, int mergeKey = 0,
+                   bool picksDialect = false);
     /// Gives the lines with these ids these texts, as one step. `alongside` is called with it and with each undo and
     /// redo of it, so it must be its own inverse.
     void rewrite(const QString& title, std::vector<Line> rewritten, std::function<void()> alongside);
     void move(std::size_t from, std::size_t to);
     void setSettings(const Settings& settings, int mergeKey = 0);
+    void setDialect(Dialect dialect);
     void setPages(std::string pages, int mergeKey = 0);
 
 Q_SIGNALS:

@@ -27,6 +27,11 @@ Runner::FileStamps filesToWatchOf(const Evaluator& evaluator) {
     return files;
 }
 
+void followTimeLeft(RunControl& control, const std::shared_ptr<std::atomic<double>>& secondsLeft) {
+    *secondsLeft = 0;
+    control.onTimeLeft([secondsLeft](double seconds) { *secondsLeft = seconds; });
+}
+
 }  // namespace
 
 /// The results of the lines before the one being computed.
@@ -66,8 +71,9 @@ void Runner::run() {
     progress_ = std::make_shared<Progress>();
     if (!ticker_.isActive()) ticker_.start();
     evaluating_.start(
-        [evaluator = evaluator_, worksheet = document_.worksheet(), forgotten = forgotten_,
-         progress = progress_](RunControl& control) -> Result<FinishedRun> {
+        [evaluator = evaluator_, worksheet = document_.worksheet(), forgotten = forgotten_, progress = progress_,
+         secondsLeft = secondsLeft_](RunControl& control) -> Result<FinishedRun> {
+            followTimeLeft(control, secondsLeft);
             for (const LineId line : forgotten) evaluator->forget(line);
             Evaluator::Options options;
             options.onLineStarted = [&progress](std::size_t, const std::vector<LineResultPtr>& before) {
@@ -175,7 +181,9 @@ void Runner::materializeChosen() {
 
     if (!ticker_.isActive()) ticker_.start();
     materializing_.start(
-        [missing, policy = selection_.evaluation()->settings().schedule](RunControl& control) {
+        [missing, policy = selection_.evaluation()->settings().schedule,
+         secondsLeft = secondsLeft_](RunControl& control) {
+            followTimeLeft(control, secondsLeft);
             std::vector<StoragePtr> stored;
             stored.reserve(missing.size());
             // One that fails is still read cell by cell.

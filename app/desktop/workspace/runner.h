@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QTimer>
+#include <atomic>
 
 #include "app/desktop/workspace/document.h"
 #include "engine/storage/storage.h"
@@ -40,6 +41,8 @@ public:
     bool isBusy() const { return isBusy_; }
     /// The progress of the running pass, from 0 to 1.
     double progress() const;
+    /// How long the running pass is predicted to go on; 0 if that is not known.
+    double secondsLeft() const { return *secondsLeft_; }
 
     /// The evaluator as the last run left it. A copy of it previews a line without computing the others again.
     std::shared_ptr<const Evaluator> snapshot() const { return snapshot_; }
@@ -68,6 +71,7 @@ private:
     std::shared_ptr<const Evaluator> snapshot_ = std::make_shared<Evaluator>();
     FileStamps watched_;
     std::shared_ptr<Progress> progress_;
+    std::shared_ptr<std::atomic<double>> secondsLeft_ = std::make_shared<std::atomic<double>>();
     std::vector<LineId> forgotten_;
     /// A new line is chosen when it has a result, so that the views don't flash empty in between.
     LineId toChoose_ = 0;

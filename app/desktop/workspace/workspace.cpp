@@ -10,6 +10,8 @@ namespace stridescope {
 
 Workspace::Workspace(QWidget& window) : window_(window) {
     connect(&document_, &Document::worksheetChanged, &worksheet_.list(), &CardList::refresh);
+    connect(&document_, &Document::worksheetChanged, this, [this] { dialectBar_.display(document_.worksheet()); });
+    connect(&dialectBar_, &DialectBar::dialectRequested, &document_, &Document::setDialect);
     connect(&runner_, &Runner::progressed, this, [this] { worksheet_.list().setComputing(runner_.computing()); });
     connect(
         &runner_, &Runner::failed, this, [this](const QString& message) { reportFailure(window_, message); },
@@ -58,7 +60,7 @@ OutputGuard Workspace::outputGuard() const {
 }
 
 void Workspace::replaceLines(std::size_t position, std::size_t count, const QString& text, int mergeKey) {
-    succeeded(document_.replace(position, count, text.toStdString(), mergeKey));
+    succeeded(document_.replace(position, count, text.toStdString(), mergeKey, true));
 }
 
 void Workspace::addLines(const QString& text, LineId after) {

@@ -6,6 +6,7 @@
 #include "app/desktop/workspace/runner.h"
 #include "app/desktop/workspace/view_tabs.h"
 #include "engine/session/output_guard.h"
+#include "widgets/worksheet/dialect_bar.h"
 #include "widgets/worksheet/worksheet_panel.h"
 
 namespace stridescope {
@@ -24,6 +25,7 @@ public:
     Selection& selection() { return selection_; }
     Runner& runner() { return runner_; }
     WorksheetPanel& worksheet() { return worksheet_; }
+    DialectBar& dialectBar() { return dialectBar_; }
     ViewTabs& tabs() { return tabs_; }
     QWidget& inspectors() { return inspectors_; }
 
@@ -58,6 +60,7 @@ private:
     Runner runner_{document_, selection_};
     QStackedWidget inspectors_;
     WorksheetPanel worksheet_{document_.lines(), selection_};
+    DialectBar dialectBar_;
     ViewTabs tabs_{selection_, inspectors_};
     /// The view of a session whose lines are still being computed.
     std::optional<QJsonObject> viewToRestore_;

@@ -151,10 +151,10 @@ private Q_SLOTS:
 
     void whatANewerVersionSavedIsNeitherOpenedNorOverwritten() {
         const Folder folder;
-        const std::string newer = sessionJsonWith("\"lines\": " + std::string(99, '[') + std::string(99, ']'), 2);
+        const std::string newer = sessionJsonWith("\"lines\": " + std::string(99, '[') + std::string(99, ']'), 3);
         for (const std::string& content : {newer, zipFile({{"session.stridescope", newer}})}) {
             const std::filesystem::path path = folder.write("newer", content);
-            VERIFY_HAS(readSession(path).error().message, "A newer Stridescope saved it, in format version 2");
+            VERIFY_HAS(readSession(path).error().message, "A newer Stridescope saved it, in format version 3");
             VERIFY_HAS(writeSession({}, path).error().message, "does not overwrite");
             VERIFY_HAS(packSession({}, path).error().message, "does not overwrite");
             QCOMPARE(folder.read("newer"), content);

@@ -1,6 +1,7 @@
 #include "engine/session/session.h"
 #include <QTemporaryDir>
 #include <fstream>
+#include "tests/support/files.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
 
@@ -23,6 +24,8 @@ class SessionFileTest : public QObject {
 private Q_SLOTS:
     void keepsLinesSettingsAndView();
     void opensFormatVersion1();
+    void onlyALibrarysDialectNeedsVersion2();
+    void linesShowWhichLibraryTheyUse();
     void dataFilesAreNamedRelativeToTheSession();
     void brokenFilesNameThemselvesAndTheCause();
     void otherFilesAreWorksheetText();
@@ -52,6 +55,29 @@ void SessionFileTest::opensFormatVersion1() {
     QCOMPARE(session.view, R"({"line":2})");
 }
 
+void SessionFileTest::onlyALibrarysDialectNeedsVersion2() {
+    for (const Dialect dialect : kDialects) {
+        const std::string text = *sessionText({{.settings = {.dialect = dialect}}});
+        VERIFY_HAS(text, dialect == Dialect::Stridescope ? "\"version\": 1," : "\"version\": 2,");
+        QCOMPARE(parseSession(text, "s")->worksheet.settings.dialect, dialect);
+    }
+    // Release 0.1 ignores the key, so a file of its version means the same here.
+    const Session old =
+        *read("old.stridescope",
+              R"({"format": "stridescope-session", "version": 1, "lines": [], "settings": {"dialect": "torch"}})");
+    QCOMPARE(old.worksheet.settings.dialect, Dialect::Stridescope);
+}
+
+void SessionFileTest::linesShowWhichLibraryTheyUse() {
+    const auto usedBy = [this](const char* text) { return libraryUsedBy(read("w.py", text)->worksheet.lines); };
+    for (const char* text : {"x = np.ones(2)", "import math, numpy", "from numpy.linalg import norm", "numpy.pi"})
+        QCOMPARE(usedBy(text), Dialect::NumPy);
+    for (const char* text : {"import torch.nn.functional as F", "torch.ones(1)\nnp.pi", "np.pi\nnp.e * torch.pi"})
+        QCOMPARE(usedBy(text), Dialect::Torch);
+    for (const char* text : {"", "x = 1  # np.ones", "load('torch.npy')", "x.numpy().T", "snp.T", "np = 3", "x.np.T"})
+        QCOMPARE(usedBy(text), Dialect::Stridescope);
+}
+
 void SessionFileTest::dataFilesAreNamedRelativeToTheSession() {
     std::filesystem::create_directories(pathOf("talks"));
     Session session;
@@ -69,7 +95,9 @@ void SessionFileTest::brokenFilesNameThemselvesAndTheCause() {
         {"", "JSON is empty"},
         {start + R"(1, "lines": ["x)", "JSON"},
         {"[]", "not a session"},
-        {start + R"(2, "lines": []})", "newer"},
+        {start + R"(3, "lines": []})", "newer"},
+        {start + R"(2, "lines": [], "settings": {"dialect": "jax"}})", "not 'jax'"},
+        {start + R"(2, "lines": [], "settings": {"dialect": 1}})", "dialect"},
         {start + R"(1, "lines": [1]})", "lines"},
         {start + R"(1, "lines": [], "settings": {"workers": 999}})", "256"},
         {start + R"(1, "lines": [], "settings": {"workers": "two"}})", "workers"},
