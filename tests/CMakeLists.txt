@@ -3,7 +3,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 # Without the two folders that Qt Test would define for QFINDTESTDATA, ccache serves every checkout.
 set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
 
-add_library(test_support STATIC support/command_line.cpp support/dice.cpp support/files.cpp support/sheet.cpp support/suite.cpp)
+add_library(test_support STATIC support/command_line.cpp support/dice.cpp support/files.cpp support/random_nests.cpp support/sheet.cpp support/suite.cpp)
 target_link_libraries(test_support PUBLIC stridescope_engine Qt6::Test)
 
 # Preloaded into the programs, to make their saves fail.

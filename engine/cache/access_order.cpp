@@ -1,8 +1,8 @@
 #include "engine/cache/access_order.h"
 
 #include <algorithm>
-
 #include <ranges>
+
 #include "engine/cache/tile_replay.h"
 
 namespace stridescope {
@@ -16,10 +16,8 @@ Status AccessOrder::addStream(Stream stream, const BandPlanPtr& alignedTo) {
 Result<AccessOrder> AccessOrder::asWritten(const Operation& operation, Index cacheBytes) {
     AccessOrder order(operation, cacheBytes);
     const Trace& trace = order.trace_;
-    for (std::size_t k = 0; k < trace.pieces().size(); ++k) {
-        const Operand& source = operation.operands[k];
-        TRY(order.addStream({source.label, trace.written()->tensor.node->operands()[k]}, nullptr));
-    }
+    for (int k = 0; !trace.pieces().empty() && k < trace.sourceCount(); ++k)
+        TRY(order.addStream({trace.sourceAt(k).label, trace.sourceAt(k).own}, nullptr));
     for (int k = trace.pieces().empty() ? 0 : 1; k < trace.participantCount(); ++k) {
         const Participant& part = trace.participantAt(k);
         if (!part.touchesMemory()) continue;
@@ -130,7 +128,7 @@ void AccessOrder::feedSteps(Index firstStep, Batcher& batcher) const {
     for (Index step = firstStep; step < steps() && !batcher.isDone();) {
         const std::optional<int> leaf = plan ? std::optional(plan->cellAtStep(step).leaf) : std::nullopt;
         std::vector<Batcher::Walker> walkers;
-        for (int k = trace_.pieces().empty() ? 0 : trace_.pieceAt(step); k < std::ssize(streams_); ++k) {
+        for (int k = trace_.reads(step).front().source; k < std::ssize(streams_); ++k) {
             const int source = streams_[k].source;
             if (step == wholeSteps && source >= failure->operand) break;
             const Participant& part = trace_.participantAt(source, step);

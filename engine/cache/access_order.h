@@ -28,7 +28,7 @@ public:
         Tensor tensor;
         int region = 0;
         bool isWrite = false;
-        /// A participant of the trace, or an operand of the loop. The streams of pieces are in their order.
+        /// A participant of the trace, or an operand of the loop. Pieces have a stream for each source, in their order.
         int source = 0;
     };
 
@@ -54,6 +54,8 @@ public:
     Index count() const { return accessesBefore(steps()); }
     /// Counts the accesses before a step. In the run order, those of a tile are shared out evenly among its steps.
     Index accessesBefore(Index step) const;
+    /// Whether each stream has one access for each step.
+    bool isUniform() const { return trace_.pieces().empty() && !(run_ && pass()->fold && !isScan()); }
     /// The step that an access counts for.
     Index stepOf(Index access) const;
 

@@ -78,8 +78,8 @@ private:
         assembly_->visit(block, [&](int piece, const Block& steps) {
             const AssemblyOrder::Part& part = assembly_->parts()[piece];
             const int written = static_cast<int>(order_.streams_.size()) - 1;
-            for (const Batcher::Walker& walker :
-                 {Batcher::Walker{piece, part.source}, Batcher::Walker{written, part.target}})
+            for (const Batcher::Walker& walker : {Batcher::Walker{order_.trace_.readOfPiece(piece).source, part.source},
+                                                  Batcher::Walker{written, part.target}})
                 batcher_.walk({&walker, 1}, steps.first, steps.count);
         });
     }

@@ -63,7 +63,7 @@ std::vector<LayoutExample> layoutExamples(const Tensor& tensor) {
     const Index count = tensor.storageCount();
     if (count == 0) return {};
     // The storage as a matrix: as wide as the rows that it was made with, or else square.
-    const Shape& made = tensor.node->shape();
+    const Shape made = permuted(tensor.node->shape(), tensor.node->order());
     const Index columns = made.size() > 1 && made.back() <= count
                               ? made.back()
                               : static_cast<Index>(std::sqrt(static_cast<double>(count)));

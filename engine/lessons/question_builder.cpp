@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <locale>
+
 #include "engine/cache/cache_run.h"
 #include "engine/core/text.h"
 #include "engine/lessons/question.h"
@@ -27,6 +27,11 @@ std::string addressSum(const Layout& layout, const Coordinate& coordinate) {
 
 std::string cellName(const std::string& label, const Coordinate& coordinate) {
     return coordinate.empty() ? label : fmt::format("{}[{}]", label, fmt::join(coordinate, ", "));
+}
+
+/// Shows a tensor that is read: broadcast to the walked shape if the operation goes cell by cell, else in its own.
+Question::Given givenOf(const Trace& trace, const Participant& read, bool showsValues = true) {
+    return {read.label, trace.isCellByCell() ? read.tensor : read.own, showsValues};
 }
 
 /// Builds each kind of question about one operation.
@@ -104,7 +109,10 @@ private:
             return fail(FailureKind::InvalidArgument, "Go to a step that has another after it.");
         if (subject_.operand < 0 || subject_.operand >= std::ssize(trace.reads()))
             return fail(FailureKind::InvalidArgument, "Follow an operand that is read.");
-        const Participant& operand = trace.reads()[subject_.operand];
+        const Participant& operand = trace.reads(subject_.step)[subject_.operand];
+        if (trace.reads(subject_.step + 1)[subject_.operand].source != operand.source)
+            return fail(FailureKind::InvalidArgument,
+                        "The next step reads another tensor. Go to a step inside a piece.");
         if (trace.plan() || operand.tensor.plan())
             return fail(FailureKind::InvalidArgument, "Ask this of an operation on dense tensors.");
         return operand;
@@ -113,21 +121,33 @@ private:
     Result<Question> nextRead() const {
         const Trace trace(operation_);
         const Participant operand = TRY(followedOperand(trace));
-        const Layout& layout = operand.tensor.layout;
-        Question question{fmt::format("Click the cell of {} that is read next.", operand.label)};
-        question.givens = {{operand.label, operand.tensor, false}};
+        const Question::Given shown = givenOf(trace, operand, false);
+        const auto cellAt = [&](Index step) {
+            const Coordinate counters = trace.coordinateAt(step);
+            const Participant& read = trace.reads(step)[subject_.operand];
+            return trace.isCellByCell() ? counters : read.port.ownCoordinate(counters);
+        };
+        const Layout& layout = shown.tensor.layout;
+        const Coordinate next = cellAt(subject_.step + 1);
+        if (!checkCoordinate(next, layout.shape))
+            return fail(FailureKind::InvalidArgument, "The next step has an index that is out of range.");
+        Question question{fmt::format("Click the cell of {} that is read next.", shown.label)};
+        question.givens = {shown};
+        for (const Lookup& lookup : operand.port.lookups)
+            question.givens.push_back(givenOf(trace, trace.reads()[lookup.port]));
         question.premise =
             fmt::format("Step {} has read {} at address {}.", subject_.step,
-                        cellName(operand.label, trace.coordinateAt(subject_.step)), layout.addressAt(subject_.step));
-        question.storage = operand.tensor;
+                        cellName(shown.label, cellAt(subject_.step)), layout.addressOf(cellAt(subject_.step)));
+        question.storage = shown.tensor;
         constexpr Index kLongestTrail = 256;
-        for (Index step = std::max<Index>(subject_.step - kLongestTrail, 0); step <= subject_.step; ++step)
-            question.visited.push_back(layout.addressAt(step));
+        for (Index step = std::max<Index>(subject_.step - kLongestTrail, 0); step <= subject_.step; ++step) {
+            if (trace.reads(step)[subject_.operand].source == operand.source)
+                question.visited.push_back(layout.addressOf(cellAt(step)));
+        }
         question.answerStep = subject_.step + 1;
-        const Coordinate next = trace.coordinateAt(subject_.step + 1);
         return withAnswer(question, std::to_string(layout.addressOf(next)),
                           fmt::format("Step {} reads {}, at address {}.", subject_.step + 1,
-                                      cellName(operand.label, next), addressSum(layout, next)));
+                                      cellName(shown.label, next), addressSum(layout, next)));
     }
 
     Result<Question> address() const {
@@ -189,7 +209,8 @@ private:
             return fail(FailureKind::InvalidArgument, "Pick a cell that holds a real number.");
 
         Question question = withOperands(fmt::format("What does {} hold?", cellName(label, cell)));
-        if (operation_.kind != OperationKind::Pointwise && operation_.kind != OperationKind::Select)
+        if (operation_.kind == OperationKind::View || operation_.kind == OperationKind::Copy ||
+            operation_.kind == OperationKind::Write)
             question.givens = asFirstMade();
         question.value = found.value;
         if (tensor.dtype == DType::Bool) {
@@ -221,8 +242,14 @@ private:
         const Participant operand = TRY(followedOperand(trace));
         const TraceStep now = trace.at(subject_.step);
         Question question{"How many axes rewind on the way to the next step?"};
-        question.givens = {{operand.label, operand.tensor}};
-        question.premise = fmt::format("Step {} has read {}.", subject_.step, cellName(operand.label, now.coordinate));
+        question.givens = {givenOf(trace, operand)};
+        question.premise =
+            trace.isCellByCell()
+                ? fmt::format("Step {} has read {}.", subject_.step, cellName(operand.label, now.coordinate))
+                : fmt::format(
+                      "Step {} is at {} of loops over {}.", subject_.step,
+                      tupleText(coordinateOf(trace.localStepOf(subject_.step), trace.walkAt(0, subject_.step).shape)),
+                      tupleText(trace.walkAt(0, subject_.step).shape));
         return withAnswer(question, std::to_string(now.carries),
                           fmt::format("The coordinate goes from {} to {}.", tupleText(now.coordinate),
                                       tupleText(trace.coordinateAt(subject_.step + 1))));
@@ -232,9 +259,10 @@ private:
         const Trace trace(operation_);
         Question question{"At which step, counting from 0, does the run go out of bounds?"};
         question.choices = {"It never does"};
-        for (const Participant& read : trace.reads()) {
+        for (int source = 0; source < trace.sourceCount(); ++source) {
+            const Participant& read = trace.sourceAt(source);
             if (read.tensor.isPlainNumber) continue;
-            question.givens.push_back({read.label, read.tensor, false});
+            question.givens.push_back(givenOf(trace, read, read.isIndex));
             question.premise +=
                 fmt::format("The storage of {} has {}. ", read.label, countText(read.tensor.storageCount(), "cell"));
         }
@@ -256,8 +284,9 @@ private:
                 .counts();
         Question question{
             fmt::format("How many of the {} miss the cache?", countText(counts.accesses, "access", "accesses"))};
-        for (const Participant& read : trace.reads()) {
-            if (!read.tensor.isPlainNumber) question.givens.push_back({read.label, read.tensor});
+        for (int source = 0; source < trace.sourceCount(); ++source) {
+            if (const Participant& read = trace.sourceAt(source); !read.tensor.isPlainNumber)
+                question.givens.push_back(givenOf(trace, read));
         }
         question.premise = fmt::format("The cache starts empty and holds {}.", subject_.cache.text());
         question.answerStep = trace.reachable() - 1;

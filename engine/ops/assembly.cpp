@@ -43,6 +43,27 @@ void AssemblyOrder::visit(const Block& addresses,
     }
 }
 
+Index AssemblyOrder::addressAfter(const Block& addresses, Index done) const {
+    Index address = 0;
+    visit(addresses, [&](int piece, const Block& steps) {
+        if (done >= 0 && done < steps.count) address = parts_[piece].target.addressAt(steps.first + done);
+        done -= steps.count;
+    });
+    return address;
+}
+
+Index AssemblyOrder::writesBefore(const Block& addresses, Index address) const {
+    const Coordinate cell = coordinateOf(address, shape_);
+    Index done = 0;
+    Index before = 0;
+    visit(addresses, [&](int piece, const Block& steps) {
+        if (const Piece& box = parts_[piece].piece; box.contains(cell))
+            before = done + box.stepsBefore(cell) - steps.first;
+        done += steps.count;
+    });
+    return before;
+}
+
 Pass recipe::Assembly::plan(const Node& node) const {
     return Pass::copying(node);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "engine/ops/node.h"
 #include "engine/traversal/loop_plan.h"
 
@@ -43,6 +45,9 @@ public:
     const std::vector<Part>& parts() const { return parts_; }
     /// Calls `copy(piece, steps)` for the row-major steps of each part that lie at these addresses of the storage.
     void visit(const Block& addresses, const std::function<void(int piece, const Block& steps)>& copy) const;
+    /// The address that a block writes after `done` others, and the inverse.
+    Index addressAfter(const Block& addresses, Index done) const;
+    Index writesBefore(const Block& addresses, Index address) const;
 
 private:
     Shape shape_;

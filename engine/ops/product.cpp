@@ -13,10 +13,6 @@ constexpr Index kFewestPackedLines = 4;
 /// A strip of the right operand that is this deep stays in the first cache.
 constexpr Index kPanelDepth = 256;
 
-double nsPerStep(const Pass& pass) {
-    return pass.fold->blocks ? 0.5 / static_cast<double>(pass.fold->blocks->columns) : 0.5;
-}
-
 }  // namespace
 
 Pass recipe::Product::plan(const Node& node) const {
@@ -35,7 +31,7 @@ Pass recipe::Product::plan(const Node& node) const {
 Result<StoragePtr> recipe::Product::run(Run& run) const {
     const Pass& pass = run.record.pass;
     if (!pass.fold->blocks) return Reduction::run(run);
-    return run.fill(nsPerStep(pass), [&](std::byte* output) {
+    return run.fill(ops::predictedNsPerStep(pass), [&](std::byte* output) {
         const auto memory = std::make_shared<LoopMemory>(LoopMemory{
             {{run.inputs[0].get(), pass.inputs[0].dtype}, {run.inputs[1].get(), pass.inputs[1].dtype}}, output});
         const auto runner = std::make_shared<ProductRunner>(run.record.loop, *memory, pass.dtype, run.node.dtype(),
@@ -87,9 +83,13 @@ Result<Tensor> ops::product(const Tensor& left, const Tensor& right, const std::
     return result;
 }
 
+double ops::predictedNsPerStep(const Pass& pass) {
+    return pass.fold->blocks ? 0.5 / static_cast<double>(pass.fold->blocks->columns) : 0.5;
+}
+
 double ops::predictedSeconds(const Node& product) {
     const double steps = static_cast<double>(countOf(product.nest().extents));
-    return steps * nsPerStep(Pass::of(product)) * 1e-9 / std::min(product.workers(), defaultWorkers());
+    return steps * predictedNsPerStep(Pass::of(product)) * 1e-9 / std::min(product.workers(), defaultWorkers());
 }
 
 }  // namespace stridescope

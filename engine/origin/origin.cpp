@@ -43,8 +43,8 @@ public:
             pending_.pop_front();
             TRY(expand(cells_[next.cell], next));
         }
-        return Origin{
-            {std::move_iterator(cells_.begin()), std::move_iterator(cells_.end())}, std::nullopt, isComplete_};
+        return Origin{.cells = {std::move_iterator(cells_.begin()), std::move_iterator(cells_.end())},
+                      .isComplete = isComplete_};
     }
 
 private:
@@ -254,6 +254,12 @@ private:
     bool isComplete_ = true;
 };
 
+/// Whether an input can hand a NaN or an infinity on. A plain number has no step of its own, so the operation that
+/// takes it in is the maker.
+bool passesOn(const OriginCell::Input& input, const OriginCell& from) {
+    return input.role != "mask" && input.role != "index" && !from.tensor.isPlainNumber && isNotFinite(from.content);
+}
+
 /// Finds the earliest cell that made the NaN or the infinity in this one.
 std::optional<int> birthIn(const std::vector<OriginCell>& cells, int cell) {
     if (!isNotFinite(cells[cell].content)) return std::nullopt;
@@ -266,10 +272,7 @@ std::optional<int> birthIn(const std::vector<OriginCell>& cells, int cell) {
         bool inherits = false;
         for (const OriginCell::Input& input : cells[at].inputs) {
             const OriginCell& from = cells[input.cell];
-            // A plain number has no step of its own, so the operation that takes it in is the maker.
-            if (input.role == "mask" || input.role == "index" || from.tensor.isPlainNumber ||
-                !isNotFinite(from.content) || from.content.value->isNan() != isNan)
-                continue;
+            if (!passesOn(input, from) || from.content.value->isNan() != isNan) continue;
             inherits = true;
             if (!isSeen[input.cell]) stack.push_back(input.cell);
             isSeen[input.cell] = true;
@@ -287,7 +290,8 @@ Result<Origin> originOf(const Evaluation& evaluation, const OriginQuery& query, 
     origin.born = birthIn(origin.cells, 0);
     if (!origin.born || !origin.cells[*origin.born].content.value->isNan()) return origin;
     for (const OriginCell::Input& input : origin.cells[*origin.born].inputs) {
-        if (!origin.infinityBorn && !origin.cells[input.cell].tensor.isPlainNumber)
+        const OriginCell& from = origin.cells[input.cell];
+        if (!origin.infinityBorn && passesOn(input, from) && from.content.value->isInfinite())
             origin.infinityBorn = birthIn(origin.cells, input.cell);
     }
     return origin;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "engine/core/text.h"
+#include "engine/stepping/narration.h"
 #include "engine/stepping/run_order.h"
 
 namespace stridescope {
@@ -32,9 +33,23 @@ ExplanationSection broadcastSection(const Trace& trace) {
         fmt::format("{} {}", trace.isCellByCell() ? "Broadcast to" : "Loops over", tupleText(trace.shape()))};
     for (const Participant& read : trace.reads()) {
         section.lines.push_back(fmt::format(
-            "{}: shape {}, {}", read.label, tupleText(read.port.ownShape),
-            read.port.bands ? "read band by band" : "read with strides " + tupleText(read.tensor.layout.strides)));
+            "{}: shape {}, {}{}", read.label, tupleText(read.port.ownShape),
+            read.port.bands ? "read band by band" : "read with strides " + tupleText(read.tensor.layout.strides),
+            read.port.lookups.empty() ? "" : ", and at the indices"));
     }
+    if (!trace.folded().empty())
+        section.lines.push_back(fmt::format("folded loops: {}", fmt::join(trace.folded(), ", ")));
+    return section;
+}
+
+ExplanationSection pieceSection(const Trace& trace) {
+    const Index count = std::ssize(trace.pieces());
+    ExplanationSection section{countText(count, "piece")};
+    for (int piece = 0; piece < std::min(count, kMaxListedTasks); ++piece)
+        section.lines.push_back(
+            fmt::format("{} from {}", sliceText(trace.pieces()[piece]), trace.readOfPiece(piece).label));
+    if (count > kMaxListedTasks)
+        section.lines.push_back(fmt::format("and {} more", groupedText(count - kMaxListedTasks)));
     return section;
 }
 
@@ -130,7 +145,8 @@ std::vector<ExplanationSection> explanationOf(const Operation& operation) {
     const Trace trace(operation);
     std::vector<ExplanationSection> sections{resultSection(operation)};
     if (trace.reads().size() > 1) sections.push_back(broadcastSection(trace));
-    for (int read = 0; trace.total() > 1 && read < std::ssize(trace.reads()); ++read) {
+    if (!trace.pieces().empty()) sections.push_back(pieceSection(trace));
+    for (int read = 0; trace.total() > 1 && trace.pieces().empty() && read < std::ssize(trace.reads()); ++read) {
         if (!trace.reads()[read].tensor.isPlainNumber) sections.push_back(cursorSection(trace, read));
     }
 

@@ -71,32 +71,57 @@ std::string cursorSentence(const Walk& walk, Index step, int participant) {
                        rewound.size() == 2 ? "both" : "they", nameOfAxis(*moving), sum);
 }
 
-/// Says which cell the indices of this step name, or which piece begins.
-std::optional<std::string> copySentence(const Walk& walk, Index position, int participant) {
-    const Trace& trace = walk.trace();
-    const Participant& accessed = trace.participantAt(participant, position);
-    if (const Segment piece = walk.segmentAt(Landmark::Band, position);
-        !trace.pieces().empty() && piece.end() == position + 1 && piece.end() < trace.total())
-        return fmt::format("This piece is done. The next comes from {}.",
-                           indexableLabel(trace.participantAt(0, piece.end()).label));
-    if (accessed.port.lookups.empty()) return std::nullopt;
-    const Coordinate counters = trace.coordinateAt(position);
+/// Says which cell the indices of this step name.
+std::string lookupSentence(const Trace& trace, Index step) {
+    const Participant& picked = trace.before() ? *trace.written() : trace.reads().back();
+    const Coordinate counters = trace.coordinateAt(step);
     std::vector<std::string> parts;
-    parts.reserve(accessed.port.lookups.size());
-    for (const Lookup& lookup : accessed.port.lookups) {
-        parts.push_back(fmt::format("{} picks position {} of axis {}", indexableLabel(trace.reads()[lookup.port].label),
-                                    lookup.indexAt(counters), lookup.axis));
+    parts.reserve(picked.port.lookups.size());
+    for (const Lookup& lookup : picked.port.lookups) {
+        parts.push_back(fmt::format("{} picks position {} of axis {}",
+                                    ownCellName(trace.reads()[lookup.port], counters), lookup.indexAt(counters),
+                                    lookup.axis));
     }
-    return fmt::format("{}, so the address in {} is {}. It follows from the data, not from a stride.",
-                       fmt::join(parts, ", and "), indexableLabel(accessed.label),
-                       signedText(accessed.port.addressOf(counters)));
+    return fmt::format(
+        "{}, so the step {} {} at address {}. The address follows from the data, not from strides alone.",
+        fmt::join(parts, ", and "), trace.before() ? "writes" : "reads", ownCellName(picked, counters),
+        signedText(picked.port.addressOf(counters)));
+}
+
+/// Says how far the running sum of a product has got, and how the two operands move to its next term.
+std::string productSentence(const Walk& walk, Index step) {
+    const Trace& trace = walk.trace();
+    const Coordinate counters = trace.coordinateAt(step);
+    const Fiber fiber = walk.fiberOf(counters);
+    const Index term = fiber.positionOf(counters) + 1;
+    const std::string place = fmt::format("Term {} of {} in {}.", groupedText(term), groupedText(fiber.length()),
+                                          ownCellName(*trace.written(), counters));
+    if (term == fiber.length()) return place;
+    const auto moveOf = [&](const Participant& read) {
+        const Index move = read.port.addressOf(fiber.countersAt(term)) - read.port.addressOf(counters);
+        return fmt::format("{} by {}{}", indexableLabel(read.label), move > 0 ? "+" : "", signedText(move));
+    };
+    return fmt::format("{} The next term moves the address in {} and in {}, while that of the result stays.", place,
+                       moveOf(trace.reads()[0]), moveOf(trace.reads()[1]));
+}
+
+/// Says which result a cell of a reduction goes into.
+std::string foldSentence(const Walk& walk, Index step) {
+    const Trace& trace = walk.trace();
+    const Coordinate counters = trace.coordinateAt(step);
+    const Fiber fiber = walk.fiberOf(counters);
+    return fmt::format("Cell {} of the {} that fold into {}. ", groupedText(fiber.positionOf(counters) + 1),
+                       groupedText(fiber.length()), ownCellName(*trace.written(), counters));
 }
 
 std::string loopSentence(const Walk& walk, Index position, int participant) {
     const RunPlace place = walk.run()->placeOf(position);
     const Index next = position + 1;
-    const std::string lane = fmt::format("Lane {} of vector {} in block {}.", position - place.vector.first,
-                                         groupedText(place.vector.number), groupedText(place.block.number));
+    const bool hasLanes = walk.run()->lanes() > 1;
+    const std::string lane = hasLanes ? fmt::format("Lane {} of vector {} in block {}.", position - place.vector.first,
+                                                    groupedText(place.vector.number), groupedText(place.block.number))
+                                      : fmt::format("Cell {} of block {}.", groupedText(position - place.block.first),
+                                                    groupedText(place.block.number));
     if (next == walk.length()) return lane + " This is the last cell of the run.";
     const std::string taskEnding =
         fmt::format("The {} ends here; any thread may take the next", walk.run()->pass().taskName());
@@ -104,6 +129,7 @@ std::string loopSentence(const Walk& walk, Index position, int participant) {
                                     : next == place.tile.end()   ? "The tile ends here"
                                     : next == place.block.end()  ? "The block ends here"
                                     : next == place.run.end()    ? "The innermost loop ends here"
+                                    : !hasLanes                  ? "The block has more cells"
                                     : next == place.vector.end() ? "The vector is full"
                                                                  : "The next lane shares its instructions";
     return fmt::format("{} {}, and {} goes on at {}.", lane, ending,
@@ -126,6 +152,20 @@ std::string indexableLabel(const std::string& label) {
         return depth == 0 && std::string_view("+-*/%<>=!&|^~").find(letter) != std::string_view::npos;
     });
     return hasOperator ? "(" + shown + ")" : shown;
+}
+
+std::string ownCellName(const Participant& participant, const Coordinate& counters) {
+    const std::string label = indexableLabel(participant.label);
+    if (participant.port.ownShape.empty()) return label;
+    return fmt::format("{}[{}]", label, fmt::join(participant.port.ownCoordinate(counters), ","));
+}
+
+std::string sliceText(const Piece& piece) {
+    std::vector<std::string> ranges;
+    ranges.reserve(piece.start.size());
+    for (std::size_t loop = 0; loop < piece.start.size(); ++loop)
+        ranges.push_back(fmt::format("{}:{}", piece.start[loop], piece.start[loop] + piece.extents[loop]));
+    return fmt::format("[{}]", fmt::join(ranges, ", "));
 }
 
 std::string signedText(Index value) {
@@ -164,7 +204,7 @@ std::string accessSentence(const Walk& walk, const TraceStep& step, int particip
         return fmt::format("Scatter: writes {} to {} at {}.", cellText(access.cell), label, placeText(access));
 
     std::string sentence =
-        walk.trace().reads()[participant].tensor.isPlainNumber
+        walk.trace().reads(step.step)[participant].tensor.isPlainNumber
             ? fmt::format("{} is a plain number, which every step reads at address 0.", label)
             : fmt::format("Gather: reads {} from {} at {}.", cellText(access.cell), label, placeText(access));
     const std::optional<int> branch = chosenBranch(walk, step);
@@ -186,12 +226,18 @@ std::string moveSentence(const Walk& walk, Index position, int participant) {
         if (!ending.empty()) return ending;
     }
     if (walk.run()) return loopSentence(walk, position, participant);
-    if (std::optional<std::string> sentence = copySentence(walk, position, participant)) return *std::move(sentence);
-    const Segment band = walk.segmentAt(Landmark::Band, position);
-    if (band.end() == position + 1 && band.end() < trace.total()) {
+    if (trace.isProduct()) return productSentence(walk, position);
+    if (trace.reads().front().isIndex) return lookupSentence(trace, position);
+    const Segment part = walk.segmentAt(Landmark::Band, position);
+    if (part.end() == position + 1 && part.end() < trace.total()) {
+        if (!trace.pieces().empty())
+            return fmt::format("Piece {} is done. The next is copied from {}, with cursors that start afresh.",
+                               part.number, indexableLabel(trace.participantAt(0, part.end()).label));
         return fmt::format("Band {} is done. Band {} has a buffer and cursors of its own, which start afresh.",
-                           band.number, band.number + 1);
+                           part.number, part.number + 1);
     }
+    if (walk.operation().kind == OperationKind::Reduction && !trace.written()->isAccumulator)
+        return foldSentence(walk, position) + cursorSentence(walk, position, participant);
     return cursorSentence(walk, position, participant);
 }
 
@@ -211,8 +257,7 @@ std::string runningResultSentence(const Walk& walk, Index position) {
     const Participant& result = *trace.written();
     const Scalar rounded = soFar.as(result.own.dtype);
     const std::string cell =
-        indexableLabel(walk.operation().label) +
-        (result.own.rank() == 0 ? "" : fmt::format("[{}]", fmt::join(result.port.ownCoordinate(counters), ",")));
+        result.isAccumulator ? indexableLabel(walk.operation().label) : ownCellName(result, counters);
     std::string sentence = fmt::format(
         "After {} last step, {} is {}{}{}.", result.isAccumulator ? "the" : "its", cell, quotient, rounded.text(),
         rounded.text() != soFar.text() ? fmt::format(", rounded to {}", nameOf(rounded.dtype())) : "");
@@ -239,7 +284,6 @@ std::string runSentence(const Walk& walk, const LineResult& line) {
     if (walk.trace().failure())
         return "Nothing ran: it is known beforehand to go out of bounds. These steps are the written order.";
     if (walk.trace().total() == 0) return "Nothing ran: there are no cells.";
-    if (operation.kind == OperationKind::Search) return "A sort or a search has no steps. These walk over its result.";
     if (!walk.run()) return "Nothing ran: these values were typed or loaded. These steps are the written order.";
 
     const auto& record = walk.run()->record();

@@ -6,8 +6,19 @@
 /// What a step did, in sentences with its real numbers.
 namespace stridescope {
 
+/// Why a sort or a search is not stepped.
+inline constexpr std::string_view kSearchSentence =
+    "A sort or a search decides from the values what it reads next, so it is no nest of counted loops. It gives "
+    "positions, and Origin leads from each to its cell.";
+
 /// Makes a label that an index can follow: a name as it is, an expression in brackets and cut short.
 std::string indexableLabel(const std::string& label);
+
+/// Names the cell that a participant accesses at these loop counters, by its own coordinate: "c[0,1]".
+std::string ownCellName(const Participant& participant, const Coordinate& counters);
+
+/// Writes the box of a piece as a slice: "[0:2, 3:5]".
+std::string sliceText(const Piece& piece);
 
 /// Formats it with a true minus sign: "−8".
 std::string signedText(Index value);
@@ -24,8 +35,8 @@ std::string accessSentence(const Walk& walk, const TraceStep& step, int particip
 /// Says how a participant gets from this position to the next, or why the walk ends here.
 std::string moveSentence(const Walk& walk, Index position, int participant);
 
-/// Says how the accumulator after a position stands to the operation's result: what is still to be done to it and, at
-/// the last position, whether it is the stored result. Empty if there is nothing to say.
+/// Says how the running result after a position stands to the operation's result: what is still to be done to it and,
+/// at the last step of its fiber, whether it is the stored result. Empty if there is nothing to say.
 std::string runningResultSentence(const Walk& walk, Index position);
 
 /// Says whether, where and how the kernels ran for an operation of this line.

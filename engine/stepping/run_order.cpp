@@ -29,6 +29,12 @@ Segment blockAt(const LoopPlan& loop, const Segment& cells, Index position) {
     return found;
 }
 
+/// The block of an untiled loop that has this position.
+Block plainBlockWith(const LoopPlan& loop, Index position) {
+    const Index first = position - position % loop.blockSize();
+    return {first, std::min(loop.blockSize(), loop.count() - first)};
+}
+
 }  // namespace
 
 std::shared_ptr<const RunRecord> recordOf(const Operation& operation) {
@@ -51,6 +57,8 @@ RunOrder::RunOrder(const Node& node, std::shared_ptr<const RunRecord> record)
         if (const Index rows = pass_.plan->leaves()[leaf].rows; !loops_.contains(rows))
             loops_[rows] = {pass_.loop(leaf), pass_.plan->partOf(pass_.output, leaf).shape};
     }
+    if (!node.nest().pieces.empty()) assembly_.emplace(node);
+    reorders_ = assembly_.has_value();
     for (const auto& [rows, loops] : loops_) {
         const bool cutsRows = loops.plan.isTiled() && loops.plan.tileColumns() < loops.plan.columnCount();
         reorders_ =
@@ -59,7 +67,7 @@ RunOrder::RunOrder(const Node& node, std::shared_ptr<const RunRecord> record)
 }
 
 Index RunOrder::lanes() const {
-    return std::max(kernels::vectorBytes() / sizeOf(laneType_), 1);
+    return pass_.hasStridedInputs ? std::max(kernels::vectorBytes() / sizeOf(laneType_), 1) : 1;
 }
 
 RunOrder::Part RunOrder::partAt(Index position) const {
@@ -68,21 +76,32 @@ RunOrder::Part RunOrder::partAt(Index position) const {
     return {loops_.at(pass_.plan->leaves()[leaf].rows), pass_.plan->firstStepOf(leaf)};
 }
 
+Coordinate RunOrder::coordinateAt(const Part& part, Index position) const {
+    const LoopPlan& loop = part.loops.plan;
+    if (!assembly_) return loop.coordinateAt(position - part.first);
+    const Block block = plainBlockWith(loop, position);
+    return loop.coordinateAt(assembly_->addressAfter(block, position - block.first));
+}
+
 Index RunOrder::stepAt(Index position) const {
     if (!reorders_) return position;
-    const auto [loops, first] = partAt(position);
-    return first + flatIndexOf(loops.plan.coordinateAt(position - first), loops.shape);
+    const Part part = partAt(position);
+    return part.first + flatIndexOf(coordinateAt(part, position), part.loops.shape);
 }
 
 Index RunOrder::positionOf(Index step) const {
     if (!reorders_) return step;
     const auto [loops, first] = partAt(step);
-    return first + loops.plan.runStepOf(coordinateOf(step - first, loops.shape));
+    const Index position = first + loops.plan.runStepOf(coordinateOf(step - first, loops.shape));
+    if (!assembly_) return position;
+    const Block block = plainBlockWith(loops.plan, position);
+    return block.first + assembly_->writesBefore(block, position);
 }
 
 Coordinate RunOrder::countersAt(Index position) const {
-    const auto [loops, first] = partAt(position);
-    const Coordinate written = loops.plan.coordinateAt(position - first);
+    const Part part = partAt(position);
+    const Loops& loops = part.loops;
+    const Coordinate written = coordinateAt(part, position);
     Coordinate counters;
     for (const LoopAxis& axis : loops.plan.axes())
         counters.push_back(flatIndexOf(permuted(written, axis.sources), permuted(loops.shape, axis.sources)));

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "engine/ops/assembly.h"
 #include "engine/ops/pass.h"
 #include "engine/stepping/trace.h"
 
@@ -49,7 +50,8 @@ public:
     /// Whether some position differs from its step.
     bool reorders() const { return reorders_; }
 
-    /// The cells of the type that it computes in, that fit in one vector of this CPU.
+    /// The cells of the type that it computes in, that fit in one vector of this CPU. It is 1 for a pass that
+    /// only moves cells, through lookups or in pieces.
     Index lanes() const;
     DType laneType() const { return laneType_; }
 
@@ -81,12 +83,16 @@ private:
 
     RunOrder(const Node& node, std::shared_ptr<const RunRecord> record);
     Part partAt(Index position) const;
+    /// The written coordinate, within its part, of the cell at a position.
+    Coordinate coordinateAt(const Part& part, Index position) const;
 
     std::shared_ptr<const RunRecord> record_;
     Pass pass_;
     DType laneType_;
     /// By the rows of a leaf, which alone decide its order. A dense run has one, under 0.
     std::map<Index, Loops> loops_;
+    /// Set if the cells of each block are taken piece by piece.
+    std::optional<AssemblyOrder> assembly_;
     bool reorders_ = false;
 };
 

@@ -1,6 +1,8 @@
 #include "engine/stepping/trace.h"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 namespace stridescope {
 
@@ -18,6 +20,7 @@ Trace::Trace(const Operation& operation) {
         follow(operation, *result.node);
     }
     total_ = countOf(shape_);
+    findSources();
     if (!plan_) return;
     for (Participant& read : reads_) read.isOnWalkedPlan = read.port.bands && read.port.bands->hasSameLeaves(*plan_);
     if (written_) written_->isOnWalkedPlan = true;
@@ -57,6 +60,34 @@ void Trace::follow(const Operation& operation, const Node& node) {
         for (const Lookup& lookup : port->lookups) reads_[lookup.port].isIndex = true;
     }
     if (node.previous()) before_.emplace(written_->tensor).node = node.previous();
+}
+
+void Trace::findSources() {
+    std::map<std::tuple<const Node*, DType, Index, Shape, Strides>, int> known;
+    for (int k = 0; k < std::ssize(reads_); ++k) {
+        const Tensor& own = reads_[k].own;
+        int& source = reads_[k].source = sourceCount();
+        if (!pieces().empty()) {
+            source = known
+                         .try_emplace({own.node.get(), own.dtype, own.layout.offset, own.shape(), own.layout.strides},
+                                      source)
+                         .first->second;
+        }
+        if (source == sourceCount()) sources_.push_back(k);
+    }
+}
+
+// In a window two loops move one axis, which then looks like the outer of them.
+std::vector<AxisTag> Trace::ownAxesOf(const Participant& participant) const {
+    const Port& port = participant.port;
+    std::vector<AxisTag> tags(port.ownShape.size(), {kNewAxis});
+    for (std::size_t loop = port.ownAxes.size(); loop-- > 0;) {
+        if (port.ownAxes[loop] != Port::kNoAxis) tags[port.ownAxes[loop]] = axes()[loop];
+    }
+    for (std::size_t axis = 0; axis < tags.size(); ++axis) {
+        if (tags[axis].id == kNewAxis) tags[axis] = participant.own.axes[axis];
+    }
+    return tags;
 }
 
 std::span<const Participant> Trace::reads(Index step) const {

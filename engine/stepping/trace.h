@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include <span>
 #include "engine/ops/node.h"
 #include "engine/traversal/cursor.h"
 #include "engine/values/operation.h"
@@ -23,10 +24,12 @@ struct Participant {
     bool isOnWalkedPlan = false;
     /// Whether it is the running result of a whole tensor, which stays in a register until the last step.
     bool isAccumulator = false;
-
-    bool touchesMemory() const { return !tensor.isPlainNumber && !isAccumulator; }
     /// Whether it holds the indices that another participant is accessed by.
     bool isIndex = false;
+    /// Of a read: its position among the trace's sources.
+    int source = 0;
+
+    bool touchesMemory() const { return !tensor.isPlainNumber && !isAccumulator; }
 };
 
 struct Access {
@@ -69,6 +72,10 @@ public:
 
     /// What a step reads. Only in a walk that goes piece by piece does that depend on the step.
     std::span<const Participant> reads(Index step = 0) const;
+    /// The tensors that any step reads. Pieces that are cut from one tensor count once, as the first of them.
+    int sourceCount() const { return static_cast<int>(sources_.size()); }
+    const Participant& sourceAt(int source) const { return reads_[sources_[source]]; }
+    const Participant& readOfPiece(int piece) const { return reads_[piece]; }
     const std::optional<Participant>& written() const { return written_; }
     /// Participants are numbered: the reads, then the written one.
     int participantCount() const { return static_cast<int>(reads().size()) + (written_ ? 1 : 0); }
@@ -82,6 +89,11 @@ public:
     int pieceAt(Index step) const;
     /// The loops along which steps go into one running result.
     std::span<const int> folded() const { return nest_ != nullptr ? nest_->folded : std::span<const int>(); }
+    bool isFolded(int loop) const { return std::ranges::count(folded(), loop) > 0; }
+    /// Whether each step multiplies two cells and adds that to a running sum.
+    bool isProduct() const { return formula_.combiner && formula_.op; }
+    /// The tags of a participant's own axes: those of the loops that move them.
+    std::vector<AxisTag> ownAxesOf(const Participant& participant) const;
     /// Whether every tensor has a cell for each step, after broadcasting. Then all can be drawn in the nest's shape.
     bool isCellByCell() const;
 
@@ -104,6 +116,7 @@ public:
 
 private:
     void follow(const Operation& operation, const Node& node);
+    void findSources();
     Access accessOf(int participant, const TraceStep& step) const;
 
     /// Null for a walk that only reads. The written tensor keeps it alive.
@@ -112,6 +125,8 @@ private:
     Index total_ = 0;
     Formula formula_;
     std::vector<Participant> reads_;
+    /// Positions in `reads_`.
+    std::vector<int> sources_;
     std::optional<Participant> written_;
     std::optional<Tensor> before_;
     BandPlanPtr plan_;

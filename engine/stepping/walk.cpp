@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
-
 #include <ranges>
+
 #include "engine/kernels/block_reader.h"
 
 namespace stridescope {
@@ -48,25 +48,57 @@ TraceStep Walk::at(Index position) const {
     return step;
 }
 
+std::vector<Index> Walk::lacking(std::span<const Index> positions) const {
+    std::vector<Index> found;
+    std::ranges::copy_if(positions, std::back_inserter(found), [&](Index position) {
+        const Coordinate counters = coordinateAt(position);
+        const Fiber fiber = fiberOf(counters);
+        const Index before = fiber.positionOf(counters);
+        return !runningResult(fiber, std::max<Index>(before, 1)) || !runningResult(fiber, before + 1);
+    });
+    return found;
+}
+
+Status Walk::catchUp(std::span<const Index> positions, RunControl& control) const {
+    for (const Index position : positions) {
+        const Coordinate counters = coordinateAt(position);
+        const Fiber fiber = fiberOf(counters);
+        const Index earlier = std::max<Index>(fiber.positionOf(counters) - RunningResults::kCellsAtHand / 2, 0);
+        TRY(runningResults(positionOf(fiber.countersAt(earlier)), 1, control));
+    }
+    return {};
+}
+
 std::vector<Index> Walk::visitsOf(int participant, Index address, Index step) const {
     const std::size_t maxAliases = trace_.before() ? 4096 : 64;
-    const Port& port = trace_.participantAt(participant, step).port;
+    const Participant& accessed = trace_.participantAt(participant, step);
     std::vector<Index> positions;
-    if (!port.lookups.empty()) {
+    // Every order meets a repeated cell first where its broadcast axes are 0.
+    const auto searchBox = [&](Layout layout, const Coordinate& start) {
+        for (int axis = 0; axis < layout.rank(); ++axis) {
+            if (layout.strides[axis] == 0) layout.shape[axis] = std::min<Index>(layout.shape[axis], 1);
+        }
+        for (Coordinate& alias : layout.coordinatesAt(address, maxAliases)) {
+            for (std::size_t loop = 0; loop < start.size(); ++loop) alias[loop] += start[loop];
+            positions.push_back(positionOf(alias));
+        }
+    };
+    if (!accessed.port.lookups.empty()) {
         for (auto [visit, end] = lookedUp_.equal_range(address); visit != end; ++visit)
             positions.push_back(visit->second);
-        return positions;
-    }
-    const Piece* piece =
-        trace_.pieces().empty() || isWritten(participant) ? nullptr : &trace_.pieces()[trace_.pieceAt(step)];
-    // Every order meets a repeated cell first where its broadcast axes are 0.
-    Layout layout = piece != nullptr ? piece->partOf(port.layout) : port.layout;
-    for (int axis = 0; axis < layout.rank(); ++axis) {
-        if (layout.strides[axis] == 0) layout.shape[axis] = std::min<Index>(layout.shape[axis], 1);
-    }
-    for (Coordinate& alias : layout.coordinatesAt(address, maxAliases)) {
-        for (std::size_t loop = 0; piece != nullptr && loop < alias.size(); ++loop) alias[loop] += piece->start[loop];
-        positions.push_back(positionOf(alias));
+    } else if (trace_.pieces().empty() || isWritten(participant)) {
+        searchBox(accessed.port.layout, {});
+    } else {
+        // Of very many pieces, only those around the step are searched.
+        constexpr int kPiecesSearched = 32;
+        const int own = trace_.pieceAt(step);
+        const int end = std::min(own + kPiecesSearched, static_cast<int>(trace_.pieces().size()));
+        for (int number = std::max(own - kPiecesSearched, 0); number < end; ++number) {
+            const Participant& read = trace_.readOfPiece(number);
+            const Piece& piece = trace_.pieces()[number];
+            if (read.own.node == accessed.own.node && read.own.dtype == accessed.own.dtype)
+                searchBox(piece.partOf(read.port.layout), piece.start);
+        }
     }
     return positions;
 }
@@ -76,32 +108,41 @@ std::optional<Index> Walk::firstVisit(int participant, Index address, Index step
     return visits.empty() ? std::nullopt : std::optional(std::ranges::min(visits));
 }
 
-Cell Walk::replayed(Index address, Index positions) const {
-    const Tensor& written = trace_.written()->tensor;
+std::optional<Index> Walk::lastWriteTo(Index address, Index positions) const {
     positions = std::min(positions, length() - (trace_.failure() ? 1 : 0));
-    if (!trace_.written()->port.lookups.empty() && lookedUp_.empty() && positions > 0)
-        return positions == trace_.total() ? cellAtAddress(written, address) : Cell();
-    Index latest = -1;
+    std::optional<Index> latest;
     for (const Index visit : visitsOf(trace_.participantCount() - 1, address, 0)) {
-        if (visit < positions) latest = std::max(latest, visit);
+        if (visit < positions) latest = std::max(latest.value_or(0), visit);
     }
-    if (trace_.before()) return latest < 0 ? cellAtAddress(*trace_.before(), address) : at(latest).write->cell;
-    if (latest < 0) return {AccessCode::Inside, written.fill};
-    return trace_.formula().combiner ? replayedFold(coordinateAt(latest), positions) : cellAtAddress(written, address);
+    if (!latest || !trace_.formula().combiner || operation_.kind == OperationKind::Scan) return latest;
+    // The steps of a fiber come in order, so those that are done are found by bisection.
+    const Fiber fiber = fiberOf(coordinateAt(*latest));
+    const auto positionInWalk = [&](Index step) { return positionOf(fiber.countersAt(step)); };
+    if (const Index last = positionInWalk(fiber.length() - 1); last < positions) return last;
+    return positionInWalk(*std::ranges::partition_point(std::views::iota(Index{0}, fiber.length()), [&](Index step) {
+        return positionInWalk(step) < positions;
+    }) - 1);
 }
 
-// The steps of a fiber come in order, so those that are done are found by bisection.
-Cell Walk::replayedFold(const Coordinate& coordinate, Index positions) const {
+Cell Walk::replayed(Index address, Index positions) const {
+    const Tensor& written = trace_.written()->tensor;
+    if (!trace_.written()->port.lookups.empty() && lookedUp_.empty() && positions > 0 && length() > 1)
+        return positions == trace_.total() ? cellAtAddress(written, address) : Cell();
+    const std::optional<Index> latest = lastWriteTo(address, positions);
+    if (trace_.before()) return latest ? at(*latest).write->cell : cellAtAddress(*trace_.before(), address);
+    if (!latest) return {AccessCode::Inside, written.fill};
+    return trace_.formula().combiner ? resultAfter(coordinateAt(*latest)) : cellAtAddress(written, address);
+}
+
+Cell Walk::resultAfter(const Coordinate& coordinate) const {
+    const Participant& result = *trace_.written();
     const Fiber fiber = fiberOf(coordinate);
-    const bool isScan = operation_.kind == OperationKind::Scan;
-    const Index done = isScan
-                           ? fiber.positionOf(coordinate) + 1
-                           : *std::ranges::partition_point(std::views::iota(Index{0}, fiber.length()), [&](Index step) {
-                                 return positionOf(fiber.countersAt(step)) < positions;
-                             });
-    const bool isFinished = (isScan || done == fiber.length()) && !trace_.written()->isAccumulator;
-    const Cell stored = isFinished ? valueAt(trace_.written()->tensor, coordinate) : Cell();
-    return stored.value ? stored : Cell{AccessCode::Inside, runningResult(fiber, done)};
+    const Index done = fiber.positionOf(coordinate) + 1;
+    const bool isFinished = (operation_.kind == OperationKind::Scan || done == fiber.length()) && !result.isAccumulator;
+    if (const Cell stored = isFinished ? valueAt(result.tensor, coordinate) : Cell(); stored.value) return stored;
+    std::optional<Scalar> running = runningResult(fiber, done);
+    if (running && isFinished) running = trace_.formula().finish(*running, done).as(result.tensor.dtype);
+    return {AccessCode::Inside, running};
 }
 
 Segment Walk::segmentAt(Landmark landmark, Index position) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+
 #include "engine/ops/folding.h"
 #include "engine/stepping/run_order.h"
 #include "engine/stepping/running_results.h"
@@ -42,15 +43,21 @@ public:
     std::optional<Scalar> runningResult(const Fiber& fiber, Index steps) const {
         return running_->atHand(*this, fiber, steps);
     }
+    /// Lists those of these positions whose running results are not at hand.
+    std::vector<Index> lacking(std::span<const Index> positions) const;
+    /// Brings the running results of these positions to hand, and those a little before and after them in their fibers.
+    Status catchUp(std::span<const Index> positions, RunControl& control) const;
     /// Returns the running result that each of the positions [first, first + count) leaves, however long that takes.
     /// Afterwards those that follow them are at hand.
     Result<std::vector<Scalar>> runningResults(Index first, Index count, RunControl& control) const {
         return running_->compute(*this, first, count, control);
     }
 
-    /// The first position at which a participant touches this address of its storage. Of a walk that goes piece by
-    /// piece, it looks at the piece that has `step`. Empty also for the lookups of a long walk.
+    /// The first position at which a participant touches this address of its storage. In a walk that goes piece by
+    /// piece, that is the storage that `step` reads. Empty also for the lookups of a long walk.
     std::optional<Index> firstVisit(int participant, Index address, Index step = 0) const;
+    /// The last of the first `positions` that writes this address.
+    std::optional<Index> lastWriteTo(Index address, Index positions) const;
     /// Returns the cell at an address of the written storage, once the first `positions` are done.
     Cell replayed(Index address, Index positions) const;
 
@@ -82,7 +89,8 @@ public:
 private:
     /// The positions at which a participant touches an address, but only one for each cell that is broadcast.
     std::vector<Index> visitsOf(int participant, Index address, Index step) const;
-    Cell replayedFold(const Coordinate& coordinate, Index positions) const;
+    /// What a running result's cell holds after the step with these counters.
+    Cell resultAfter(const Coordinate& coordinate) const;
 
     Operation operation_;
     Trace trace_;

@@ -57,6 +57,9 @@ std::string whyDense(const Operation& operation) {
         return operation.result->node->plan() ? "Each cell is written to the band that owns it."
                                               : "The target is dense, and a write keeps it so.";
     }
+    if (operation.kind == OperationKind::Product || operation.kind == OperationKind::Scan ||
+        operation.kind == OperationKind::Lookup || operation.kind == OperationKind::Assembly)
+        return fmt::format("The result of {} is always dense.", operation.name);
     if (std::ranges::any_of(operation.operands, isBandedOperand))
         return fmt::format("{}", fmt::join(operation.notes, " "));
     return fmt::format(
@@ -69,10 +72,14 @@ std::string explainPartition(const BandRun& run) {
     const std::string_view why = run.workers() == 1 ? "there is one worker" : "threads would not pay";
     if (record.partition.chunks == 1)
         return fmt::format("{} It ran as one chunk, since {}.", whyDense(run.operation()), why);
-    const std::string pieces =
-        record.loop.isTiled() ? countText(record.partition.tiles, "tile") : countText(record.loop.count(), "cell");
-    return fmt::format("{} Its {} were partitioned into {}, which share one buffer.", whyDense(run.operation()), pieces,
-                       countText(record.partition.chunks, "chunk"));
+    const std::string pieces = record.loop.isTiled() ? countText(record.partition.tiles, "tile")
+                                                     : countText(record.loop.count(), run.unitName());
+    const bool splitsFolds = record.pass.fold && record.partition.grain < record.loop.tilesPerFold();
+    return fmt::format("{} Its {} were partitioned into {}, {}.", whyDense(run.operation()), pieces,
+                       countText(record.partition.chunks, "chunk"),
+                       splitsFolds
+                           ? "whose running results are combined in order, so that the workers cannot change a bit"
+                           : "which share one buffer");
 }
 
 std::string explainProposal(const Operation& operation) {

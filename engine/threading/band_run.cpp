@@ -1,6 +1,7 @@
 #include "engine/threading/band_run.h"
 
 #include "engine/bands/cutting.h"
+#include "engine/ops/product.h"
 #include "engine/stepping/run_order.h"
 #include "engine/threading/timeline.h"
 
@@ -34,6 +35,9 @@ Result<BandRun> BandRun::of(const Operation& operation) {
         run.kind_ = Kind::Partitioned;
         run.plan_ = TRY(planOfPartition(*record));
         run.record_ = std::move(record);
+    } else if (!run.trace_.isCellByCell()) {
+        return fail(FailureKind::InvalidPlan, "{} has not run, so it was not partitioned into chunks.",
+                    operation.label);
     } else {
         run.kind_ = Kind::Proposed;
         run.plan_ = TRY(cutByDepth(run.trace_.shape(), kProposedDepth));
@@ -41,10 +45,8 @@ Result<BandRun> BandRun::of(const Operation& operation) {
     return run;
 }
 
-const Tensor& BandRun::tensor() const {
-    return trace_.written() && !trace_.written()->isAccumulator && trace_.written()->port.lookups.empty()
-               ? trace_.written()->tensor
-               : trace_.reads().front().tensor;
+const Participant& BandRun::walked() const {
+    return trace_.written() && !trace_.written()->isAccumulator ? *trace_.written() : trace_.reads().front();
 }
 
 int BandRun::workers() const {
@@ -89,6 +91,7 @@ Timeline BandRun::predicted(int workers, const SchedulePolicy& policy, double ma
     Schedule schedule = scheduleFor(workers, policy);
     // A dense run skips the five tests: it was partitioned only as far as threads pay.
     const bool forks = kind_ == Kind::Partitioned ? workers > 1 && schedule.leaves > 1 : schedule.isParallel();
+    if (trace_.isProduct()) schedule.rowNs = ops::predictedNsPerStep(record_->pass);
     schedule.rowNs *= magnified;
     schedule.policy.prices.wakeUpNs *= magnified;
     return predictTimeline(*plan_, schedule, forks);

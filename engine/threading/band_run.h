@@ -25,6 +25,10 @@ public:
     Kind kind() const { return kind_; }
     /// What a thread takes at a time: a "band", or a "chunk" of a dense run.
     std::string_view taskName() const { return kind_ == Kind::Partitioned ? "chunk" : "band"; }
+    /// What a position counts: a "cell", or a "step" where several go into one cell.
+    std::string_view unitName() const {
+        return trace_.formula().combiner && operation_.kind != OperationKind::Scan ? "step" : "cell";
+    }
     const Operation& operation() const { return operation_; }
     const Trace& trace() const { return trace_; }
     const BandPlan& plan() const { return *plan_; }
@@ -32,7 +36,7 @@ public:
     /// The measured run. Null if the operation has not run on its own.
     const RunRecord* record() const { return record_.get(); }
     /// The tensor that the positions walk: the one that is written, else the one that is read.
-    const Tensor& tensor() const;
+    const Participant& walked() const;
     int workers() const;
     std::size_t operandCount() const;
 

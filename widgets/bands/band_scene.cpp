@@ -23,9 +23,13 @@ void BandScene::hover(std::optional<Index> position) const {
 
 std::optional<Index> BandScene::positionOf(const std::optional<CellRef>& cell) const {
     if (!cell) return std::nullopt;
-    if (const auto coordinate = cell->coordinateIn(run_.tensor())) return run_.positionOf(*coordinate);
-    for (const Participant& read : run_.trace().reads()) {
-        if (const auto coordinate = cell->coordinateIn(read.tensor)) return run_.positionOf(*coordinate);
+    // The written tensor comes first. Strides alone don't say which step reads a cell through indices or in a piece.
+    const Trace& trace = run_.trace();
+    const int count = trace.participantCount();
+    for (int tried = 0; tried < (trace.pieces().empty() ? count : 1); ++tried) {
+        const Participant& part = trace.participantAt((count - 1 + tried) % count);
+        const auto coordinate = part.port.lookups.empty() ? cell->coordinateIn(part.tensor) : std::nullopt;
+        if (coordinate) return run_.positionOf(*coordinate);
     }
     return std::nullopt;
 }

@@ -19,8 +19,8 @@ public:
     /// "band", or "chunk" for a dense run; and with a number, "chunk 3".
     QString taskName() const { return qText(run_.taskName()); }
     QString taskName(Index task) const { return taskName() + u' ' + qGrouped(task); }
-    /// What a row of `plan()` is: a "row", or a "cell" of a dense run.
-    std::string_view rowName() const { return isPartitioned() ? "cell" : "row"; }
+    /// What a row of `plan()` is: a "row", or a "cell" or "step" of a dense run.
+    std::string_view rowName() const { return isPartitioned() ? run_.unitName() : "row"; }
 
     /// The position of the Selection's step.
     Index position() const;
@@ -33,7 +33,9 @@ public:
     /// The position to explain: the hovered one, else the step's.
     Index inFocus() const { return hovered().value_or(position()); }
 
-    CellRef cellAt(Index position) const { return CellRef::at(run_.tensor(), run_.coordinateAt(position)); }
+    CellRef cellAt(Index position) const {
+        return CellRef::atAddress(run_.walked().tensor, run_.walked().port.addressOf(run_.coordinateAt(position)));
+    }
 
     /// Moves the step to a position, which is clamped.
     void goTo(Index position) const;

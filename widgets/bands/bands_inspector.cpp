@@ -9,7 +9,12 @@ namespace stridescope {
 namespace {
 
 NoteSection geometryNotes(const BandScene& scene) {
-    const auto [images, channels, height, width] = Geometry::of(scene.run().trace().shape());
+    const Trace& trace = scene.run().trace();
+    if (!trace.isCellByCell())
+        return {
+            QObject::tr("Loops"),
+            {NoteRow::code(tupleSpans(trace.shape(), trace.axes())), NoteRow::prose(qCount(trace.total(), "step"))}};
+    const auto [images, channels, height, width] = Geometry::of(trace.shape());
     return {QObject::tr("Geometry"),
             {NoteRow::prose(qCount(images, "image") + " × " + qCount(channels, "channel")),
              NoteRow::prose(QObject::tr("%1 × %2 wide").arg(qCount(height, "row"), qGrouped(width)))}};
@@ -26,13 +31,15 @@ NoteSection scheduleNotes(const Schedule& schedule, const QString& title) {
     return section;
 }
 
-NoteSection partitionNotes(const RunRecord& record) {
+NoteSection partitionNotes(const BandScene& scene) {
+    const RunRecord& record = *scene.run().record();
     const LoopPlan& loop = record.loop;
     const QString pieces =
         loop.isTiled()
             ? QObject::tr("%1 of up to %2 × %3 cells")
                   .arg(qCount(loop.tileCount(), "tile"), qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()))
-            : QObject::tr("%1 of up to %2").arg(qCount(loop.tileCount(), "block"), qCount(loop.tileColumns(), "cell"));
+            : QObject::tr("%1 of up to %2")
+                  .arg(qCount(loop.tileCount(), "block"), qCount(loop.tileColumns(), scene.rowName()));
     return {
         QObject::tr("Partition, as it ran"),
         {NoteRow::prose(pieces),
@@ -61,7 +68,7 @@ std::vector<NoteSection> runNotesOf(const BandScene& scene, int predictedWorkers
     const RunRecord* record = run.record();
     std::vector<NoteSection> sections{geometryNotes(scene)};
     if (scene.isPartitioned()) {
-        sections.push_back(partitionNotes(*record));
+        sections.push_back(partitionNotes(scene));
     } else if (record != nullptr) {
         sections.push_back(scheduleNotes(*record->schedule, record->schedule->isParallel()
                                                                 ? QObject::tr("Runs in parallel, because")

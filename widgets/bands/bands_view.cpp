@@ -20,7 +20,8 @@ namespace {
 
 /// The tensor that "Cut into bands" applies to: the chosen one, else the nearest name above it, else an example.
 std::string tensorToCut(const Selection& selection, bool isChosenFit) {
-    if (isChosenFit && selection.operation()->kind != OperationKind::Reduction) {
+    if (isChosenFit &&
+        (selection.operation()->kind != OperationKind::Reduction || selection.operation()->result->rank() > 0)) {
         const LineResult& line = *selection.line();
         const auto [first, end] = selection.operation()->span;
         const bool isOutermost = selection.operation() == &line.operations.back();
@@ -334,7 +335,7 @@ void BandsView::watchAlignment(bool isWatching) {
 Index BandsView::tickCells() const {
     if (!scene_->isPartitioned()) return scene_->plan().geometry().width;
     const LoopPlan& loop = scene_->run().record()->loop;
-    return loop.tileCount() > 1 ? loop.tileColumns() : 1;
+    return loop.tileCount() > 1 ? loop.tileColumns() * loop.depth() : 1;
 }
 
 // A tick is a row of one channel; while the alignment is watched, a row of all channels.

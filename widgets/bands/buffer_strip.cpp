@@ -17,12 +17,19 @@ Spans indexChainOf(const BandScene& scene, Index position) {
     const BandCell cell = run.plan().cellAtStep(position);
     const Coordinate coordinate = run.coordinateAt(position);
     const Span arrow{" ⇄ ", theme().muted};
-    const QString place = scene.isPartitioned() ? QObject::tr("chunk %1, cell %2") : QObject::tr("band %1, local %2");
+    const QString place =
+        QObject::tr("%1, %2 %3")
+            .arg(scene.taskName(cell.leaf), scene.isPartitioned() ? qText(run.unitName()) : QObject::tr("local"),
+                 qGrouped(cell.local));
     constexpr int kLongestLabel = 12;
-    const QString label = qText(run.operation().label);
-    return Spans{{place.arg(qGrouped(cell.leaf), qGrouped(cell.local))}, arrow} +
-           indexSpans(label.size() > kLongestLabel ? QString() : label, coordinate, run.tensor().axes) +
-           Spans{arrow, {QObject::tr("flat %1").arg(qGrouped(flatIndexOf(coordinate, run.trace().shape())))}};
+    const Participant& walked = run.walked();
+    const QString label = qText(walked.label);
+    const Spans flat{arrow, {QObject::tr("flat %1").arg(qGrouped(flatIndexOf(coordinate, run.trace().shape())))}};
+    // Several steps go into one cell of a fold, so that leads only one way.
+    const bool isFold = run.unitName() == "step" && !run.trace().written()->isAccumulator;
+    const Spans name = indexSpans(label.size() > kLongestLabel ? QString() : label,
+                                  walked.port.ownCoordinate(coordinate), run.trace().ownAxesOf(walked));
+    return isFold ? Spans{{place}} + flat + Spans{{" → ", theme().muted}} + name : Spans{{place}, arrow} + name + flat;
 }
 
 }  // namespace
@@ -104,7 +111,8 @@ void BufferStrip::paintEvent(QPaintEvent* /*event*/) {
     const Spans chain = indexChainOf(*scene_, scene_->inFocus());
     const QFont chainFont = widthOf(chain, look.mono) < width() * 0.75 ? look.mono : look.monoCaption;
     const double chainWidth = std::min(widthOf(chain, chainFont) + 4, width() * 0.85);
-    const QString title = scene_->isPartitioned()                           ? tr("Cells of %1, in run order")
+    const QString title = scene_->run().unitName() == "step"                ? tr("Steps of %1, in run order")
+                          : scene_->isPartitioned()                         ? tr("Cells of %1, in run order")
                           : scene_->run().kind() == BandRun::Kind::Proposed ? tr("Buffers that %1 would get")
                                                                             : tr("Buffers of %1");
     painter.setFont(look.title);
@@ -146,13 +154,13 @@ void BufferStrip::paintLeaf(QPainter& painter, int leaf, const QRectF& area) con
         if (hasCells) return;
         paintFirstFitting(painter, part,
                           channels > 1 ? QStringList{tr("channel %1").arg(channel), tr("c%1").arg(channel)}
-                                       : QStringList{qCount(count, "cell")});
+                                       : QStringList{qCount(count, scene_->run().unitName())});
     });
     painter.setFont(look.caption);
     painter.setPen(look.muted);
     const QString name = scene_->taskName(leaf);
-    const QString bytes = qText(bytesText(saturatedProduct(count, sizeOf(scene_->run().tensor().dtype))));
-    const QString sized = name + " · " + bytes;
+    const QString bytes = qText(bytesText(saturatedProduct(count, sizeOf(scene_->run().walked().tensor.dtype))));
+    const QString sized = scene_->run().unitName() == "step" ? name : name + " · " + bytes;
     paintFirstFitting(painter, QRectF(area.left(), area.bottom() + look.px(4), area.width(), look.px(15)),
                       {hasCells ? tr("%1 · flat indices").arg(sized) : sized, sized, name, qGrouped(leaf)});
 }

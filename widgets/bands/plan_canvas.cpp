@@ -23,7 +23,7 @@ QStringList resultCaptions(const BandRun& run) {
         return {QObject::tr("%1 of %2").arg(tasks, channels), tasks};
     }
     const LoopPlan& loop = run.record()->loop;
-    if (!loop.isTiled()) return {QObject::tr("cells, in %1").arg(tasks), tasks};
+    if (!loop.isTiled()) return {QObject::tr("%1s, in %2").arg(qText(run.unitName()), tasks), tasks};
     return {QObject::tr("tiles of %1 × %2 cells, in %3")
                 .arg(qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()), tasks),
             tasks};
@@ -50,7 +50,8 @@ void PlanCanvas::setScene(BandScenePtr scene) {
         columns_.push_back({label, operandCaptions(nullptr), nullptr, run.plan().geometry().rows(), true, true});
     } else if (operation.kind != OperationKind::View) {
         for (const auto& [name, tensor] : operation.operands) {
-            if (tensor.isPlainNumber) continue;
+            constexpr std::size_t kMaxOperands = 4;
+            if (tensor.isPlainNumber || tensor.count() == 0 || columns_.size() == kMaxOperands) continue;
             columns_.push_back({qText(name), operandCaptions(tensor.plan()), tensor.plan(),
                                 Geometry::of(tensor.shape()).rows(), run.aligns(tensor), !scene_->isPartitioned()});
         }

@@ -107,7 +107,7 @@ ForkMark forkMarkOf(const Band& band, const RowScale& scale, double left, double
 }
 
 QRectF rectOfTile(const LoopPlan& loop, const QRectF& area, const Tile& tile) {
-    const Index rowCount = loop.count() / loop.columnCount();
+    const Index rowCount = loop.count() / loop.depth() / loop.columnCount();
     const double rowHeight = area.height() / static_cast<double>(rowCount);
     const double columnWidth = area.width() / static_cast<double>(loop.columnCount());
     return {area.left() + tile.firstColumn * columnWidth,
@@ -269,7 +269,7 @@ void paintTiles(QPainter& painter, const RunRecord& record, const QRectF& area, 
 }
 
 Index positionOfTileAt(const LoopPlan& loop, const QRectF& area, const QPointF& point) {
-    const Index rows = loop.count() / loop.columnCount();
+    const Index rows = loop.count() / loop.depth() / loop.columnCount();
     const Index row = clampedIndex((point.y() - area.top()) / area.height() * rows, rows - 1);
     const Index column =
         clampedIndex((point.x() - area.left()) / area.width() * loop.columnCount(), loop.columnCount() - 1);

@@ -70,8 +70,9 @@ NoteSection totalNotes(const CacheRunner& runner, WalkOrder which) {
     for (std::size_t k = 0; k < std::min(order.streams().size(), 2 * kMaxListedAccesses); ++k) {
         const AccessOrder::Stream& stream = order.streams()[k];
         const double share = static_cast<double>(run->missesByStream[k]) / std::max<Index>(run->steps(), 1);
-        section.say((stream.isWrite ? QObject::tr("writing %1: %2 (%3)") : QObject::tr("reading %1: %2 (%3)"))
-                        .arg(shortLabelOf(stream), qGrouped(run->missesByStream[k]), percentText(share)));
+        section.say((stream.isWrite ? QObject::tr("writing %1: %2") : QObject::tr("reading %1: %2"))
+                        .arg(shortLabelOf(stream), qGrouped(run->missesByStream[k])) +
+                    (order.isUniform() ? QStringLiteral(" (%1)").arg(percentText(share)) : QString()));
     }
     return section;
 }
@@ -86,11 +87,26 @@ NoteSection runOrderNotes(const AccessOrder& order) {
         return section;
     }
     const LoopPlan loop = pass->loop(pass->plan ? std::optional(0) : std::nullopt);
-    section.say(
-        loop.isTiled()
-            ? QObject::tr("It goes in tiles of %1 × %2 cells, so that both sides use whole lines.")
-                  .arg(qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()))
-            : QObject::tr("It needs no tiles, and goes in blocks of up to %1.").arg(qCount(loop.blockSize(), "cell")));
+    const QString tiles = QObject::tr("%1 × %2").arg(qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()));
+    if (loop.productBlocks()) {
+        section.say(QObject::tr("Each tile of %1 results packs its rows and columns once, and multiplies them from "
+                                "buffers. So it reads a cell once for a tile, and not once for each product.")
+                        .arg(tiles));
+    } else if (!loop.isTiled()) {
+        section.say(
+            QObject::tr("It needs no tiles, and goes in blocks of up to %1.").arg(qCount(loop.blockSize(), "cell")));
+    } else if (pass->fold) {
+        section.say(QObject::tr("It goes in tiles of %1 cells, with a running result for each column, so that it reads "
+                                "along memory.")
+                        .arg(tiles));
+    } else {
+        section.say(QObject::tr("It goes in tiles of %1 cells, so that both sides use whole lines.").arg(tiles));
+    }
+    if (pass->fold && !order.isUniform()) {
+        section.say(
+            QObject::tr("Running results and buffers are not counted, so each result is written once. A tile's "
+                        "accesses are spread evenly over its steps."));
+    }
     if (!pass->fused.empty()) {
         section.say(QObject::tr("It also does %1, fused. The written order has only the outermost.")
                         .arg(qCount(std::ssize(pass->fused), "inner operation")));
@@ -149,7 +165,11 @@ std::vector<std::uint64_t> addressesOf(const AccessOrder& order, const std::opti
 
 QString stepSentenceOf(const CachePicture& picture) {
     const Cache& cache = picture.moment.cache;
-    if (picture.moment.events.empty()) return QObject::tr("This step makes no access that reaches the cache.");
+    if (picture.moment.events.empty())
+        return picture.order->isUniform()
+                   ? QObject::tr("This step makes no access that reaches the cache.")
+                   : QObject::tr(
+                         "This step works from buffers and registers. The accesses of its tile count for other steps.");
     QStringList sentences;
     for (const auto& [access, outcome] : picture.moment.events) {
         if (sentences.size() == kMaxListedAccesses) break;

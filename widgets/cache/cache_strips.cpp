@@ -53,7 +53,13 @@ int CacheStrips::stripCount() const {
 }
 
 int CacheStrips::streamOf(int strip) const {
-    return strip + 1 == stripCount() ? static_cast<int>(picture()->order->streams().size()) - 1 : strip;
+    const int last = static_cast<int>(picture()->order->streams().size()) - 1;
+    if (strip + 1 == stripCount()) return last;
+    // Of many pieces, those around the one that the step reads.
+    const std::vector<CacheMoment::Event>& events = picture()->moment.events;
+    const int reads = stripCount() - 1;
+    const int current = events.empty() || picture()->order->isUniform() ? 0 : events.front().access.stream;
+    return std::min(current / reads * reads, last - reads) + strip;
 }
 
 double CacheStrips::rowWidth() const {

@@ -2,6 +2,7 @@
 
 #include <QToolButton>
 
+#include "engine/stepping/narration.h"
 #include "widgets/cache/cache_notes.h"
 #include "widgets/common/absence_page.h"
 #include "widgets/common/boxes.h"
@@ -94,7 +95,10 @@ void CacheView::showOperation() {
     const bool isAsRun = selection().order() == WalkOrder::AsRun;
     walk_.reset();
     Status status = fail(FailureKind::InvalidArgument, "An empty tensor has no cell to read or write.");
-    if (const Trace* trace = selection().trace(); trace != nullptr && trace->total() > 0) {
+    const Trace* trace = selection().trace();
+    if (trace != nullptr && selection().operation()->kind == OperationKind::Search) {
+        status = fail(FailureKind::InvalidArgument, "{}", kSearchSentence);
+    } else if (trace != nullptr && trace->total() > 0) {
         form_->pickDefaultFor(trace->total());
         status = runner_.start(*selection().operation(), *selection().evaluation(), form_->cacheGeometry());
     }
@@ -106,7 +110,9 @@ void CacheView::showOperation() {
         showStep();
     } else {
         runner_.clear();
-        absence_->say(tr("Nothing reaches the cache"), qText(status.error().message));
+        absence_->say(trace != nullptr && trace->total() > 0 ? tr("The cache is not simulated for this")
+                                                             : tr("Nothing reaches the cache"),
+                      qText(status.error().message));
         showPicture(nullptr);
     }
     showResults();
@@ -117,8 +123,11 @@ void CacheView::showStep() {
     // Only the written order has the accesses of one cell together.
     std::optional<int> accesses;
     if (const std::optional<int> last = selection().access(); last && selection().order() == WalkOrder::AsWritten) {
-        accesses = std::ranges::count_if(runner_.order(WalkOrder::AsWritten).streams(),
-                                         [&](const AccessOrder::Stream& stream) { return stream.source <= *last; });
+        accesses =
+            !walk_->trace().pieces().empty()
+                ? *last + 1
+                : std::ranges::count_if(runner_.order(WalkOrder::AsWritten).streams(),
+                                        [&](const AccessOrder::Stream& stream) { return stream.source <= *last; });
     }
     runner_.requestPicture(selection().order(), position(), accesses);
     chart_->markPosition(position());

@@ -40,7 +40,8 @@ double FacetGrid::cellWidthFor(const Tensor& tensor) {
     return theme().px(8 + 7.0 * std::min(characters, most));
 }
 
-FacetGrid::FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, const Coordinate& focus)
+FacetGrid::FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, const Coordinate& focus,
+                     const Limits& limits)
     : shape_(std::move(shape)), leading_(shape_.begin(), shape_.end() - std::min<Index>(std::ssize(shape_), 2)) {
     const Theme& look = theme();
     const double gap = look.px(kFacetGap);
@@ -59,7 +60,8 @@ FacetGrid::FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, cons
     rows_.extent = rank > 1 ? shape_[rank - 2] : rank == 1 ? ceilDivide(shape_[0], columns_.count) : 1;
     rows_.count = fittingCount(room.height(), lowest, std::min(rows_.extent, kMaxFacetCells / columns_.count));
 
-    const Index affordable = std::min(facets_.extent, kMaxFacetCells / (rows_.count * columns_.count));
+    const Index affordable =
+        limits.isOneFacet ? 1 : std::min(facets_.extent, kMaxFacetCells / (rows_.count * columns_.count));
     const double facetWidth = std::max(columns_.count * narrowestCell, widestHeader());
     across_ = fittingCount(room.width() + gap, facetWidth + gap, affordable);
     down_ = fittingCount(room.height() + headerHeight(), rows_.count * lowest + headerHeight(),
@@ -72,6 +74,7 @@ FacetGrid::FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, cons
     cell_.setWidth(std::floor(std::clamp(width, 1.0, std::max<double>(look.px(kLargestCell.width()), narrowestCell))));
     cell_.setHeight(
         std::floor(std::clamp(height, 1.0, std::min<double>(look.px(kLargestCell.height()), cell_.width()))));
+    if (limits.cell.isValid()) cell_ = cell_.boundedTo(limits.cell);
     pitch_ = {std::ceil(std::max(cell_.width() * columns_.count, widestHeader())) + gap,
               cell_.height() * rows_.count + headerHeight()};
     size_ = {pitch_.width() * across_ - gap, pitch_.height() * down_ - headerHeight()};

@@ -26,9 +26,16 @@ public:
         Index across = 0;
     };
 
+    /// What a grid keeps to, even if it has room for more. An invalid size sets no limit.
+    struct Limits {
+        QSizeF cell;
+        bool isOneFacet;
+    };
+
     FacetGrid() = default;
     /// Lays out a shape that is not empty. The room includes a header above each row of facets but the first.
-    FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, const Coordinate& focus);
+    FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, const Coordinate& focus,
+              const Limits& limits = {});
 
     static double headerHeight();
     /// The narrowest cell in which a sample of the tensor's values can be read.

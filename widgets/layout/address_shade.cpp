@@ -19,8 +19,8 @@ QColor addressShade(const Tensor& tensor, Index address) {
 
 QColor inheritedShade(const Tensor& tensor, Index address, bool isCopy) {
     if (!isCopy || address < 0 || address >= tensor.storageCount()) return addressShade(tensor, address);
-    const Tensor& source = tensor.node->operands().front();
-    return addressShade(source, source.layout.addressAt(address));
+    const Node& copy = *tensor.node;
+    return addressShade(copy.operands().front(), copy.nest().reads.front().addressOf(copy.coordinateAt(address)));
 }
 
 double addressedCellWidthFor(const Tensor& tensor) {

@@ -1,5 +1,8 @@
 #include "widgets/layout/layout_notes.h"
 
+#include <fmt/format.h>
+
+#include "engine/layouts/broadcast_stages.h"
 #include "engine/layouts/layout_facts.h"
 #include "engine/stepping/narration.h"
 #include "widgets/common/qt_text.h"
@@ -95,7 +98,13 @@ QString reasonOf(const Operation& operation) {
         case OperationKind::Write:
             return QObject::tr("A write changes cells in place. Every view of the storage sees it.");
         case OperationKind::Build: return QObject::tr("It is built or loaded into a storage of its own.");
-        default: return QObject::tr("A computed result is always a new row-major tensor.");
+        default:
+            return operation.result->layout.isRowMajor()
+                       ? QObject::tr("A computed result has a storage of its own. This one is row-major.")
+                       : QObject::tr(
+                             "A computed result has a storage of its own. This one has its axes in the order %1, "
+                             "outermost first.")
+                             .arg(qText(fmt::format("{}", fmt::join(operation.result->layout.axisOrder(), ", "))));
     }
 }
 
@@ -104,8 +113,14 @@ std::vector<NoteSection> layoutNotes(Selection& selection, const Operand& subjec
     // A reshape is decided by its operand's axes.
     const bool reshapes = operation.name == "reshape" || operation.name == "view" || operation.name == "flatten";
     const bool isDecidedBySource = source != nullptr && (reshapes || operation.kind == OperationKind::Copy);
-    return {numbersOf(subject), mergeNotes(isDecidedBySource ? *source : subject),
-            sharerNotes(selection, subject.tensor)};
+    // Above the picture, the stages of a broadcast take the place of the notes.
+    NoteSection notes{QObject::tr("Notes")};
+    for (const std::string& note : Broadcast::of(operation) ? operation.notes : std::vector<std::string>())
+        notes.say(qText(note));
+    NoteSection differences{QObject::tr("In the libraries")};
+    for (const std::string& difference : operation.differences) differences.say(qText(difference));
+    return {numbersOf(subject), std::move(notes), std::move(differences),
+            mergeNotes(isDecidedBySource ? *source : subject), sharerNotes(selection, subject.tensor)};
 }
 
 }  // namespace stridescope

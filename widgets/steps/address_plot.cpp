@@ -53,8 +53,9 @@ void AddressPlot::loadPage() {
     QVector<QCPGraphData> points;
     for (Index step = 0; step < span_; ++step) {
         const Coordinate coordinate = walk.coordinateAt(first_ + step);
-        page_.push_back({walk.trace().placeOf(moment_.followed, coordinate).address,
-                         moment_.tensorOf(moment_.followed).layout.addressOf(coordinate)});
+        const Participant& part = walk.trace().participantAt(moment_.followed, walk.stepAt(first_ + step));
+        page_.push_back({walk.trace().placeOf(moment_.followed, coordinate).address, part.port.addressOf(coordinate),
+                         &part.tensor});
         points.push_back({static_cast<double>(first_ - origin_ + step), static_cast<double>(page_.back().address)});
     }
     ahead_->data()->set(points, true);
@@ -87,10 +88,10 @@ void AddressPlot::showProgress() {
 
 void AddressPlot::showLitCells() {
     if (!moment_.walk) return;
-    const LitCells lit(selection_, moment_.tensorOf(moment_.followed));
     QVector<QCPGraphData> points;
     for (int step = 0; step < std::ssize(page_); ++step) {
-        if (lit.has(page_[step].storageAddress)) points.push_back(*ahead_->data()->at(step));
+        if (LitCells(selection_, *page_[step].tensor).has(page_[step].storageAddress))
+            points.push_back(*ahead_->data()->at(step));
     }
     if (points.isEmpty() && lit_->data()->isEmpty()) return;
     lit_->data()->set(points, true);
@@ -108,7 +109,7 @@ std::optional<Index> AddressPlot::positionAt(const QPointF& point) const {
 }
 
 CellRef AddressPlot::cellOf(Index position) const {
-    return CellRef::atAddress(moment_.tensorOf(moment_.followed), page_[position - first_].storageAddress);
+    return CellRef::atAddress(*page_[position - first_].tensor, page_[position - first_].storageAddress);
 }
 
 void AddressPlot::mouseMoveEvent(QMouseEvent* event) {

@@ -34,6 +34,8 @@ private:
         /// As the trace gives it.
         Index address = 0;
         Index storageAddress = 0;
+        /// Owned by the walk.
+        const Tensor* tensor = nullptr;
     };
 
     void loadPage();

@@ -48,7 +48,9 @@ void CursorCards::display(const Moment& moment) {
     const int leading = static_cast<int>(axes.size()) - moment.trace().walkAt(moment.followed, moment.step.step).rank();
     QStringList lines;
     for (const CursorAxis& counter : moment.trace().cursorAt(moment.followed, moment.step.step).axes()) {
-        const QString role = cards_.size() < 2 ? tr("level %1").arg(cards_.size()) : tr("outer");
+        const QString role = moment.trace().isFolded(leading + counter.axis) ? tr("folded")
+                             : cards_.size() < 2                             ? tr("level %1").arg(cards_.size())
+                                                                             : tr("outer");
         cards_.insert(cards_.begin(), {role, leading + counter.axis, axes[leading + counter.axis], counter});
         lines << tr("%1, axis %2: at %3").arg(role).arg(leading + counter.axis).arg(counter.position());
         for (int row = 0; row < kCardRows; ++row)

@@ -1,6 +1,8 @@
 #include "widgets/steps/lane_layout.h"
 
 #include <QtMath>
+#include <algorithm>
+#include <numeric>
 
 #include "widgets/common/theme.h"
 
@@ -13,70 +15,158 @@ constexpr int kNumberCellWidth = 76;
 constexpr int kLaneGap = 9;
 constexpr int kAbreastGap = 22;
 constexpr int kLaneInset = 3;
+/// The height at which rows are easy to read, and how many of them a page should have.
+constexpr int kEasyRowHeight = 22;
+constexpr Index kFewestPageRows = 4;
+/// A float gives up digits down to this width, so that more of its row is in sight.
+constexpr int kTightFloatCell = 40;
 
 using Lanes = std::vector<LaneLayout::Lane>;
+using Grids = std::vector<std::optional<FacetGrid>>;
 
-FacetGrid gridIn(const LaneLayout::Content& content, const QSizeF& room) {
-    return {content.shape, room, std::max<double>(content.narrowestCell, theme().px(26)), content.focus};
+double insetOf(const LaneLayout::Content& content) {
+    return theme().px(content.hasOneShape ? kLaneInset : LaneLayout::kOverrun + kLaneInset);
 }
 
-Lanes stackedLanes(const LaneLayout::Content& content, const QSizeF& room) {
+Index gridCountOf(const LaneLayout::Content& content) {
+    return std::ranges::count(content.items, false, &LaneLayout::Item::isOneCell);
+}
+
+double narrowestCellOf(const LaneLayout::Content& content, const LaneLayout::Style& style) {
+    const double wanted = std::max<double>(content.narrowestCell, theme().px(26));
+    const bool mayShrink = style.isPaged && wanted <= theme().px(kTightFloatCell + 10);
+    return mayShrink ? std::min<double>(wanted, theme().px(kTightFloatCell)) : wanted;
+}
+
+/// The width or the height that a grid takes to show all it should, if the other is given.
+double demandOf(const LaneLayout::Item& item, const LaneLayout::Style& style, double cellWidth, double other) {
+    const auto extent = [&](std::size_t back) {
+        return back <= item.shape.size() ? static_cast<double>(item.shape[item.shape.size() - back]) : 1;
+    };
+    const double header = FacetGrid::headerHeight();
+    const double facets =
+        style.isPaged && !item.needsFacets ? 1 : static_cast<double>(countOf(item.shape)) / extent(1) / extent(2);
+    const double width = extent(1) * cellWidth + (facets > 1 ? theme().px(12) : 0);
+    const double height = extent(2) * theme().px(kEasyRowHeight);
+    if (style.isAbreast)
+        return std::ceil(facets / std::max(std::floor((other + header) / (height + header)), 1.0)) * width;
+    if (item.shape.size() == 1) return std::ceil(width / std::max(other, 1.0)) * height;
+    return std::ceil(facets / std::max(std::floor(other / width), 1.0)) * (height + header) - header;
+}
+
+/// Divides a length. If the demands exceed it, the small ones are met first, and the others get equal shares.
+std::vector<double> sharesOf(std::vector<double> demands, double length) {
+    const double sum = std::reduce(demands.begin(), demands.end());
+    if (sum <= length) {
+        for (double& demand : demands) demand *= length / std::max(sum, 1.0);
+        return demands;
+    }
+    std::vector<double> sorted = demands;
+    std::ranges::sort(sorted);
+    double cap = 0;
+    for (std::size_t k = 0; k < sorted.size(); length -= sorted[k++]) {
+        cap = length / static_cast<double>(sorted.size() - k);
+        if (sorted[k] > cap) break;
+    }
+    for (double& demand : demands) demand = std::min(demand, cap);
+    return demands;
+}
+
+/// Fits the grids side by side, or one below the other, into a room that they have to themselves.
+Grids gridsIn(const LaneLayout::Content& content, const LaneLayout::Style& style, const QSizeF& room, double least) {
+    const double narrowest = narrowestCellOf(content, style);
+    std::vector<double> shares;
+    shares.reserve(content.items.size());
+    for (const LaneLayout::Item& item : content.items) {
+        const double demand = demandOf(item, style, narrowest, style.isAbreast ? room.height() : room.width());
+        shares.push_back(item.isOneCell ? 0 : std::max(demand, least));
+    }
+    shares = sharesOf(std::move(shares), style.isAbreast ? room.width() : room.height());
+    Grids grids(shares.size());
+    QSizeF cell;
+    // The second round gives all the smallest cell of the first.
+    for (int round = 0; round < (content.hasOneShape ? 1 : 2); ++round) {
+        const QSizeF largest = cell;
+        for (std::size_t k = 0; k < grids.size(); ++k) {
+            const LaneLayout::Item& item = content.items[k];
+            if (item.isOneCell) continue;
+            const QSizeF own =
+                style.isAbreast ? QSizeF(shares[k] + 0.01, room.height()) : QSizeF(room.width(), shares[k]);
+            grids[k].emplace(item.shape, own, narrowest, item.focus,
+                             FacetGrid::Limits{largest, style.isPaged && !item.needsFacets});
+            cell = cell.isValid() ? cell.boundedTo(grids[k]->cellSize()) : grids[k]->cellSize();
+        }
+    }
+    return grids;
+}
+
+Lanes stackedLanes(const LaneLayout::Content& content, const LaneLayout::Style& style, const QSizeF& room) {
     const Theme& look = theme();
-    const Index count = std::ssize(content.isNumber);
-    const Index grids = std::ranges::count(content.isNumber, false);
+    const Index count = std::ssize(content.items);
+    const Index gridCount = gridCountOf(content);
     const double header = FacetGrid::headerHeight();
     const double left = look.px(kLaneLabelWidth);
     const double lowest = look.px(LaneLayout::kLabelHeight);
     const double number = look.px(kNumberLaneHeight);
     const bool isTight = room.height() < content.leastHeight() + count * look.px(kLaneGap);
     const double gap = look.px(isTight ? kLaneGap / 2.0 : kLaneGap);
-    const double spare = room.height() - header - look.px(kLaneInset) - (count - 1) * gap - (count - grids) * number;
+    const double spare = room.height() - header - insetOf(content) - (count - 1) * gap - (count - gridCount) * number;
     const auto fitted = [&](double height) {
-        return gridIn(content, {room.width() - left - look.px(kLaneInset), height / std::max<Index>(grids, 1)});
+        return gridsIn(content, style, {room.width() - left - insetOf(content), height}, lowest);
     };
-    // Facets in one row share the headers of the first grid.
-    FacetGrid grid = fitted(spare);
-    if (!grid.hasOneRowOfFacets()) grid = fitted(spare - (grids - 1) * header);
+    // Facets of one shape in one row share the headers of the first grid.
+    Grids grids = fitted(spare);
+    const bool sharesHeaders = content.hasOneShape && std::ranges::all_of(grids, [](const auto& grid) {
+                                   return !grid || grid->hasOneRowOfFacets();
+                               });
+    if (!sharesHeaders) grids = fitted(spare - (gridCount - 1) * header);
 
     Lanes lanes;
+    lanes.reserve(grids.size());
     double top = 0;
     bool hasHeaders = true;
-    for (const bool isNumber : content.isNumber) {
+    for (std::optional<FacetGrid>& grid : grids) {
         LaneLayout::Lane& lane = lanes.emplace_back();
-        lane.hasHeaders = !isNumber && std::exchange(hasHeaders, !grid.hasOneRowOfFacets());
+        lane.hasHeaders = grid && std::exchange(hasHeaders, !sharesHeaders);
         top += lane.hasHeaders ? header : 0;
-        lane.label = {0, top, left - look.px(8), isNumber ? number : std::max(grid.size().height(), lowest)};
+        lane.label = {0, top, left - look.px(8), grid ? std::max(grid->size().height(), lowest) : number};
         lane.number = {left, top, 1.0 * look.px(kNumberCellWidth), number};
-        grid.moveTo({left, top + std::floor((lane.label.height() - grid.size().height()) / 2)});
-        if (!isNumber) lane.grid = grid;
+        if (grid) grid->moveTo({left, top + std::floor((lane.label.height() - grid->size().height()) / 2)});
+        lane.grid = std::move(grid);
         top += lane.label.height() + gap;
     }
     return lanes;
 }
 
-Lanes lanesAbreast(const LaneLayout::Content& content, const QSizeF& room) {
+Lanes lanesAbreast(const LaneLayout::Content& content, const LaneLayout::Style& style, const QSizeF& room) {
     const Theme& look = theme();
-    const Index count = std::ssize(content.isNumber);
-    const Index grids = std::ranges::count(content.isNumber, false);
+    const Index count = std::ssize(content.items);
     const double gap = look.px(kAbreastGap);
-    const double label = look.px(kLaneLabelWidth - 8);
     const double inset = look.px(kLaneInset);
-    // They are only ever shown whole, so a single facet needs no header.
-    const bool hasHeaders = content.shape.size() > 2;
+    const double width = room.width() - inset - insetOf(content) - (count - 1) * gap;
+    const double label = std::min<double>(look.px(kLaneLabelWidth - 8), width / count);
+    // A single facet that is shown whole needs no header.
+    const bool hasHeaders = style.isPaged || std::ranges::any_of(content.items, [](const LaneLayout::Item& item) {
+                                return item.shape.size() > 2;
+                            });
     const double top = look.px(LaneLayout::kLabelHeight + 5) + (hasHeaders ? FacetGrid::headerHeight() : 0);
-    const double spare = room.width() - 2 * inset - (count - 1) * gap - (count - grids) * label;
-    FacetGrid grid = gridIn(content, {spare / std::max<Index>(grids, 1), room.height() - top - inset});
+    Grids grids =
+        gridsIn(content, style,
+                {width - (count - gridCountOf(content)) * label, room.height() - top - insetOf(content)}, label);
+    const auto anyGrid = std::ranges::find_if(grids, [](const auto& grid) { return grid.has_value(); });
+    const double rowHeight = anyGrid == grids.end() ? look.px(kNumberLaneHeight) : (*anyGrid)->cellSize().height();
 
     Lanes lanes;
+    lanes.reserve(grids.size());
     double left = inset;
-    for (const bool isNumber : content.isNumber) {
+    for (std::optional<FacetGrid>& grid : grids) {
         LaneLayout::Lane& lane = lanes.emplace_back();
-        lane.label = {left, 0, isNumber ? label : std::max(grid.size().width(), label),
+        lane.label = {left, 0, grid ? std::max(grid->size().width(), label) : label,
                       1.0 * look.px(LaneLayout::kLabelHeight)};
-        lane.number = {left, top, 1.0 * look.px(kNumberCellWidth), grid.cellSize().height()};
-        lane.hasHeaders = hasHeaders && !isNumber;
-        grid.moveTo({left, top});
-        if (!isNumber) lane.grid = grid;
+        lane.number = {left, top, std::min<double>(look.px(kNumberCellWidth), label), rowHeight};
+        lane.hasHeaders = hasHeaders && grid;
+        if (grid) grid->moveTo({left, top});
+        lane.grid = std::move(grid);
         left += lane.label.width() + gap;
     }
     return lanes;
@@ -98,13 +188,15 @@ QSizeF cellSizeOf(const Lanes& lanes) {
 
 int LaneLayout::Content::leastHeight() const {
     int height = qCeil(FacetGrid::headerHeight());
-    for (const bool isOneCell : isNumber)
-        height += theme().px((isOneCell ? kNumberLaneHeight : kLabelHeight) + kLaneGap / 2.0);
+    if (!hasOneShape) return height + theme().px(kLabelHeight + 5 + kFewestPageRows * 18 + kOverrun + kLaneInset);
+    for (const Item& item : items)
+        height += theme().px((item.isOneCell ? kNumberLaneHeight : kLabelHeight) + kLaneGap / 2.0);
     return height;
 }
 
 LaneLayout LaneLayout::of(const Content& content, const QSize& room, Style style) {
-    return {style, (style.isAbreast ? lanesAbreast : stackedLanes)(content, QSizeF(room) / style.zoom)};
+    return {style, (style.isAbreast ? lanesAbreast : stackedLanes)(content, style, QSizeF(room) / style.zoom),
+            insetOf(content)};
 }
 
 LaneLayout LaneLayout::bestOf(const Content& content, const QSize& room) {
@@ -113,8 +205,10 @@ LaneLayout LaneLayout::bestOf(const Content& content, const QSize& room) {
                layout.height() <= room.height();
     };
     LaneLayout best = of(content, room, {});
-    const bool mayGoAbreast = content.isNumber.size() > 1 && boundsOf(best.lanes).right() < 0.7 * room.width();
+    const bool mayGoAbreast =
+        content.items.size() > 1 && (!content.hasOneShape || boundsOf(best.lanes).right() < 0.7 * room.width());
     if (LaneLayout abreast = of(content, room, {1, true}); mayGoAbreast && isWhole(abreast)) best = std::move(abreast);
+    if (!content.hasOneShape && !isWhole(best)) return of(content, room, {1, true, true});
     for (const double zoom : {1.75, 1.5, 1.25}) {
         LaneLayout larger = of(content, room, {zoom, best.style.isAbreast});
         const bool keepsItsForm = boundsOf(larger.lanes).height() <= boundsOf(best.lanes).height();
@@ -130,7 +224,7 @@ bool LaneLayout::showsAll() const {
 }
 
 int LaneLayout::height() const {
-    return qCeil((boundsOf(lanes).bottom() + theme().px(kLaneInset)) * style.zoom);
+    return qCeil((boundsOf(lanes).bottom() + margin) * style.zoom);
 }
 
 }  // namespace stridescope

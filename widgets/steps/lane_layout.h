@@ -4,16 +4,24 @@
 
 namespace stridescope {
 
-/// Where the participants of a step lie: a label and a grid of the walked shape for each.
+/// Where the tensors of a step lie: a label and a grid for each, with cells of one size.
 struct LaneLayout {
-    struct Content {
+    struct Item {
         Shape shape;
-        /// For each participant. A plain number or an accumulator is one cell.
-        std::vector<bool> isNumber;
-        double narrowestCell = 0;
+        /// A plain number or an accumulator has no grid.
+        bool isOneCell = false;
+        /// Whether a page of it should have several facets.
+        bool needsFacets = false;
         Coordinate focus;
+    };
 
-        /// Of the lanes one below the other, with the lowest cells.
+    struct Content {
+        std::vector<Item> items;
+        /// Whether all are broadcast to the walked shape, so that their pages line up.
+        bool hasOneShape = true;
+        double narrowestCell = 0;
+
+        /// With the lowest cells.
         int leastHeight() const;
     };
 
@@ -21,6 +29,8 @@ struct LaneLayout {
         double zoom = 1;
         /// Side by side under their labels, and not one below the other.
         bool isAbreast = false;
+        /// Whether a grid shows only the facet that has the cursor, unless it needs others.
+        bool isPaged = false;
     };
 
     struct Lane {
@@ -32,10 +42,14 @@ struct LaneLayout {
     };
 
     static constexpr int kLabelHeight = 34;
+    /// The room around a grid in its own shape, where a bad index may point.
+    static constexpr int kOverrun = 12;
 
     Style style;
     /// Before the zoom.
     std::vector<Lane> lanes;
+    /// Below the lanes.
+    double margin = 0;
 
     static LaneLayout of(const Content& content, const QSize& room, Style style);
     /// In the style that makes most of the room. It does not depend on the focus.

@@ -29,10 +29,10 @@ void paintLoopBox(QPainter& painter, const QRectF& area, const QPen& pen, const 
 
 }  // namespace
 
-QString loopRoleOf(const LoopPlan& loop, int axis) {
-    if (!loop.isTiled()) return QObject::tr("loop");
-    if (axis < loop.firstRowAxis()) return QObject::tr("outer");
-    return axis < loop.firstColumnAxis() ? QObject::tr("tile rows") : QObject::tr("tile columns");
+QString loopRoleOf(const Moment& moment, int axis) {
+    const LoopPlan& loop = moment.walk->run()->loopAt(moment.position);
+    const bool isFolded = moment.trace().isFolded(loop.axes()[axis].sources.back());
+    return isFolded && !loop.isTiled() ? QObject::tr("folded") : qText(loop.roleOf(axis));
 }
 
 LoopDiagram::LoopDiagram(QWidget* parent) : QWidget(parent) {
@@ -51,6 +51,7 @@ void LoopDiagram::display(const Moment& moment) {
                      place.thread ? tr(", thread %1").arg(*place.thread) : QString()),
                gauge(tr("tile"), place.tile), gauge(tr("block"), place.block), gauge(tr("vector"), place.vector),
                gauge(tr("lane"), {0, 0, moment.position - place.vector.first, run.lanes()})};
+    if (run.lanes() == 1) gauges_.resize(gauges_.size() - 2);
     // A dense run is partitioned into chunks only when it starts.
     if (!run.record() && !run.pass().plan) gauges_.erase(gauges_.begin());
     QStringList lines;
@@ -63,7 +64,7 @@ void LoopDiagram::paintAxes(QPainter& painter, const QRectF& area) const {
     const Theme& look = theme();
     const RunOrder& run = *moment_.walk->run();
     const LoopPlan& loop = run.loopAt(moment_.position);
-    const Shape shape = moment_.trace().walkAt(0, moment_.step.step).shape;
+    const Shape shape = moment_.plannedShape();
     const auto leading = static_cast<int>(moment_.walk->axes().size() - shape.size());
     const double height = std::clamp<double>(area.height() / 3, look.px(18), look.px(38));
     const QRectF written(area.topLeft(), QSizeF(area.width(), height));
@@ -87,7 +88,7 @@ void LoopDiagram::paintAxes(QPainter& painter, const QRectF& area) const {
         const QRectF box = slotIn(loops, place, std::ssize(loop.axes()));
         const Span counter{qGrouped(counters[place]), {}, true};
         const Span extent{tr(" of %1").arg(qGrouped(axis.extent))};
-        const Span role{loopRoleOf(loop, place) + ": ", look.muted};
+        const Span role{loopRoleOf(moment_, place) + ": ", look.muted};
         const Span merged{axis.sources.size() > 1 ? tr("merged ") : QString(), look.muted};
         paintLoopBox(painter, box, QPen(axis.sources.size() > 1 ? look.muted : colourOf(axis.sources[0])),
                      {{merged, role, counter, extent}, {role, counter, extent}, {counter, extent}, {counter}});

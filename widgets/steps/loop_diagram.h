@@ -33,7 +33,8 @@ private:
     std::vector<Gauge> gauges_;
 };
 
-/// What the loop is called: "loop", or if it is tiled "outer", "tile rows" or "tile columns".
-QString loopRoleOf(const LoopPlan& loop, int axis);
+/// What a loop of the step's plan is called: as the plan has it, or "folded" if it is not tiled and goes into running
+/// results.
+QString loopRoleOf(const Moment& moment, int axis);
 
 }  // namespace stridescope

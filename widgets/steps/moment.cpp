@@ -7,7 +7,11 @@
 namespace stridescope {
 
 QString Moment::labelOf(int participant) const {
-    return qText(indexableLabel(trace().participantAt(participant).label));
+    return qText(indexableLabel(partOf(participant).label));
+}
+
+CellRef Moment::cellOf(int participant) const {
+    return CellRef::atAddress(tensorOf(participant), partOf(participant).port.addressOf(step.coordinate));
 }
 
 QColor Moment::colourOf(int participant) const {
@@ -26,10 +30,9 @@ QColor Moment::markOf(int participant) const {
 }
 
 std::optional<Scalar> Moment::runningBefore() const {
-    if (!trace().formula().combiner || position == 0) return std::nullopt;
-    const Coordinate counters = walk->coordinateAt(std::min(position, walk->length() - 1));
-    const Fiber fiber = walk->fiberOf(counters);
-    const Index done = fiber.positionOf(counters) + (position < walk->length() ? 0 : 1);
+    if (!trace().formula().combiner) return std::nullopt;
+    const Fiber fiber = walk->fiberOf(step.coordinate);
+    const Index done = fiber.positionOf(step.coordinate);
     return done > 0 ? walk->runningResult(fiber, done) : std::nullopt;
 }
 

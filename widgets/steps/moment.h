@@ -19,7 +19,12 @@ struct Moment {
     int followed = 0;
 
     const Trace& trace() const { return walk->trace(); }
-    const Tensor& tensorOf(int participant) const { return trace().participantAt(participant).tensor; }
+    const Participant& partOf(int participant) const { return trace().participantAt(participant, step.step); }
+    const Tensor& tensorOf(int participant) const { return partOf(participant).tensor; }
+    /// The cell that a participant accesses in this step.
+    CellRef cellOf(int participant) const;
+    /// The extents that the run's loops are planned over: those of the nest, or of this step's band.
+    Shape plannedShape() const { return trace().plan() ? trace().walkAt(0, step.step).shape : trace().shape(); }
     /// A name that an index can follow.
     QString labelOf(int participant) const;
     /// Of reads or of writes.
@@ -31,7 +36,7 @@ struct Moment {
     Index doneBy(int participant) const { return position + (accessOf(participant) != nullptr ? 1 : 0); }
     /// The colour of its cell in this step: that of a failure, if it lies outside.
     QColor markOf(int participant) const;
-    /// What the accumulator held before this step, if there is one and that is at hand.
+    /// What the running result held before this step, if there is one and that is at hand.
     std::optional<Scalar> runningBefore() const;
     /// Whether it is computed inside the pass that is shown, so that its storage is never made.
     bool isFused(int participant) const;

@@ -2,6 +2,8 @@
 
 #include <QMouseEvent>
 #include <QPainter>
+#include <QPainterPath>
+#include <cmath>
 
 #include "engine/stepping/narration.h"
 #include "widgets/common/qt_text.h"
@@ -10,31 +12,49 @@
 namespace stridescope {
 namespace {
 
-bool isRepeated(const Layout& layout, const Coordinate& coordinate) {
-    for (int axis = 0; axis < layout.rank(); ++axis) {
-        if (layout.strides[axis] == 0 && coordinate[axis] > 0) return true;
-    }
-    return false;
-}
-
 void paintOutOfBounds(QPainter& painter, const QRectF& cell) {
     painter.setFont(theme().title);
     painter.setPen(theme().failure);
-    const QString text = cell.width() > theme().px(36) ? QObject::tr("out") : QStringLiteral("✕");
+    const QString text =
+        cell.width() > theme().px(36) && cell.height() > theme().px(15) ? QObject::tr("out") : QStringLiteral("✕");
     painter.fillRect(painter.boundingRect(cell, Qt::AlignCenter, text).adjusted(-2, 1, 2, -1), theme().paper);
-    painter.drawText(cell, Qt::AlignCenter, text);
+    painter.drawText(cell, Qt::AlignCenter | Qt::TextDontClip, text);
 }
 
-LaneLayout::Content contentOf(const Moment& moment) {
-    if (!moment.walk) return {};
-    LaneLayout::Content content{moment.trace().shape()};
-    for (int participant = 0; participant < moment.trace().participantCount(); ++participant) {
-        const Participant& part = moment.trace().participantAt(participant);
-        content.isNumber.push_back(!part.touchesMemory());
-        if (part.touchesMemory())
-            content.narrowestCell = std::max(content.narrowestCell, FacetGrid::cellWidthFor(part.tensor));
+/// Frames a set of cells: it draws each edge that only one of them has.
+void paintFrameAround(QPainter& painter, const std::vector<QRectF>& cells, const QColor& colour) {
+    painter.setPen(QPen(colour, theme().px(2), Qt::SolidLine, Qt::SquareCap));
+    for (const QRectF& cell : cells) {
+        const auto paintUnlessShared = [&](const QPointF& from, const QPointF& to) {
+            const QPointF beyond = from + to - cell.center();
+            if (std::ranges::none_of(cells, [&](const QRectF& other) { return other.contains(beyond); }))
+                painter.drawLine(from, to);
+        };
+        paintUnlessShared(cell.topLeft(), cell.topRight());
+        paintUnlessShared(cell.topRight(), cell.bottomRight());
+        paintUnlessShared(cell.bottomRight(), cell.bottomLeft());
+        paintUnlessShared(cell.bottomLeft(), cell.topLeft());
     }
-    return content;
+}
+
+/// Paints a curve between the sides that two cells turn to each other. A halo parts it from the numbers below it.
+void paintLink(QPainter& painter, const QRectF& from, const QRectF& to, bool isAbreast, const QColor& colour) {
+    const QPointF way = isAbreast ? QPointF(1, 0) : QPointF(0, 1);
+    const auto reachOf = [&](const QRectF& cell) { return way * (isAbreast ? cell.width() : cell.height()) / 2; };
+    const double head = theme().px(8);
+    const QPointF start = from.center() + reachOf(from);
+    const QPointF tip = to.center() - reachOf(to);
+    const QPointF end = tip - way * head;
+    const QPointF pull = way * std::max(QPointF::dotProduct(end - start, way) / 2, head);
+    QPainterPath curve(start);
+    curve.cubicTo(start + pull, end - pull, end);
+    const QPointF across = way.transposed() * head * 0.55;
+    QPainterPath point;
+    point.addPolygon(QPolygonF({tip, end + across, end - across, tip}));
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.strokePath(curve, QPen(theme().paper, 4 * theme().scale, Qt::SolidLine, Qt::FlatCap));
+    painter.strokePath(curve, QPen(colour, 1.8 * theme().scale));
+    painter.fillPath(point, colour);
 }
 
 }  // namespace
@@ -42,13 +62,23 @@ LaneLayout::Content contentOf(const Moment& moment) {
 OperandGrids::OperandGrids(Selection& selection, QWidget* parent)
     : CellWidget(selection, tr("Operands and result"), parent) {}
 
-void OperandGrids::display(const Moment& moment) {
-    if (moment.walk != moment_.walk) content_ = contentOf(moment);
+bool OperandGrids::display(const Moment& moment) {
+    const std::vector<ShownTensor> before = std::exchange(shown_, ShownTensor::allOf(moment));
+    const auto sourceOf = [](const ShownTensor& tensor) { return tensor.part().source; };
+    const bool isOther = moment.walk != moment_.walk || !std::ranges::equal(before, shown_, {}, sourceOf, sourceOf);
     moment_ = moment;
-    content_.focus = moment.step.coordinate;
-    vector_.reset();
-    if (moment.walk && moment.walk->run()) vector_ = moment.walk->run()->placeOf(moment.position).vector;
+    if (isOther) {
+        content_ = {.hasOneShape = !moment.walk || moment.trace().isCellByCell()};
+        content_.items.reserve(shown_.size());
+        for (const ShownTensor& tensor : shown_) {
+            content_.items.push_back({tensor.tensor().shape(), tensor.isOneCell(), tensor.groupSpansFacets()});
+            if (!tensor.isOneCell())
+                content_.narrowestCell = std::max(content_.narrowestCell, FacetGrid::cellWidthFor(tensor.tensor()));
+        }
+    }
+    for (std::size_t lane = 0; lane < shown_.size(); ++lane) content_.items[lane].focus = shown_[lane].focus();
     place(geometry(), room_, layout_.style);
+    return isOther;
 }
 
 void OperandGrids::place(const QRect& area, const QSize& room, LaneLayout::Style style) {
@@ -62,139 +92,175 @@ QRect OperandGrids::onScreen(const QRectF& area) const {
     return QRectF(area.topLeft() * layout_.style.zoom, area.size() * layout_.style.zoom).toRect();
 }
 
-void OperandGrids::forEachCell(int participant,
-                               const std::function<void(const Coordinate&, const QRectF&)>& visit) const {
-    const LaneLayout::Lane& lane = layout_.lanes[participant];
-    if (lane.grid) return lane.grid->forEachCell(visit);
-    visit(moment_.step.coordinate, lane.number);
+void OperandGrids::forEachCell(int lane, const std::function<void(const Coordinate&, const QRectF&)>& visit) const {
+    if (const auto& grid = layout_.lanes[lane].grid) return grid->forEachCell(visit);
+    if (shown_[lane].tensor().count() > 0) visit(shown_[lane].current(), layout_.lanes[lane].number);
 }
 
-QRect OperandGrids::cellRect(int participant, const Coordinate& coordinate) const {
-    const LaneLayout::Lane& lane = layout_.lanes[participant];
-    return onScreen(lane.grid ? lane.grid->rectOf(coordinate).value_or(QRectF()) : lane.number);
+QRectF OperandGrids::areaOf(int lane, const Coordinate& coordinate) const {
+    const LaneLayout::Lane& placed = layout_.lanes[lane];
+    return placed.grid ? placed.grid->rectOf(coordinate).value_or(QRectF()) : placed.number;
 }
 
-QRect OperandGrids::labelRect(int participant) const {
-    return onScreen(layout_.lanes[participant].label);
+QRectF OperandGrids::currentArea(int lane) const {
+    const Coordinate& current = shown_[lane].current();
+    const Coordinate nearest = shown_[lane].focus();
+    const QRectF area = areaOf(lane, nearest);
+    if (current == nearest || !layout_.lanes[lane].grid) return area;
+    const auto axis = std::ranges::mismatch(current, nearest).in1 - current.begin();
+    const bool isPastEnd = current[axis] > nearest[axis];
+    const double sliver = theme().px(LaneLayout::kOverrun);
+    if (axis + 1 == std::ssize(current))
+        return {isPastEnd ? area.right() : area.left() - sliver, area.top(), sliver, area.height()};
+    const QRectF grid = layout_.lanes[lane].grid->area();
+    return {area.left(), isPastEnd ? grid.bottom() : grid.top() - sliver, area.width(), sliver};
 }
 
-Cell OperandGrids::cellAt(int participant, const Coordinate& coordinate) const {
-    const Tensor& tensor = moment_.tensorOf(participant);
-    if (moment_.walk->isWritten(participant))
-        return moment_.walk->replayed(tensor.layout.addressOf(coordinate), moment_.doneBy(participant));
-    return cellAtAddress(tensor, tensor.layout.addressOf(coordinate));
+QRect OperandGrids::cellRect(int lane, const Coordinate& coordinate) const {
+    return onScreen(areaOf(lane, coordinate));
 }
 
-QString OperandGrids::captionOf(int participant) const {
-    const Participant& read = moment_.trace().participantAt(participant);
-    if (moment_.walk->isWritten(participant)) return read.isAccumulator ? tr("running result") : tr("written");
-    if (moment_.trace().formula().op == kernels::Op::Select) {
-        const QString role = std::array{tr("mask"), tr("yes"), tr("no")}[participant];
-        if (participant == chosenBranch(*moment_.walk, moment_.step)) return tr("%1 ✓ chosen").arg(role);
-        return moment_.isFused(participant) ? tr("%1, fused").arg(role) : role;
+QRect OperandGrids::labelRect(int lane) const {
+    return onScreen(layout_.lanes[lane].label);
+}
+
+std::vector<Index> OperandGrids::addressesOfResults() const {
+    std::vector<Index> addresses;
+    forEachCell(static_cast<int>(shown_.size()) - 1, [&](const Coordinate& coordinate, const QRectF& /*area*/) {
+        addresses.push_back(shown_.back().tensor().layout.addressOf(coordinate));
+    });
+    return addresses;
+}
+
+std::vector<std::pair<QRectF, QRectF>> OperandGrids::links() const {
+    std::vector<std::pair<QRectF, QRectF>> found;
+    for (int lane = 0; lane < std::ssize(shown_); ++lane) {
+        const ShownTensor& from = shown_[lane];
+        const bool isPiece = !moment_.trace().pieces().empty() && from.participant() == 0;
+        if (!from.isActive() || !(isPiece || from.part().isIndex) || moment_.accessOf(from.participant()) == nullptr)
+            continue;
+        const int last = static_cast<int>(shown_.size()) - 1;
+        found.emplace_back(currentArea(lane), currentArea(isPiece || moment_.trace().before() ? last : last - 1));
     }
-    if (read.tensor.isPlainNumber) return tr("plain number");
-    if (moment_.isFused(participant)) return tr("fused, not stored");
-    if (read.port.bands && read.port.bands != read.tensor.plan()) return tr("read, aligned");
-    return read.tensor.layout.broadcastAxis() ? tr("read, broadcast") : tr("read");
+    return found;
 }
 
-CellStyle OperandGrids::styleOf(int participant, const Coordinate& coordinate, Index position) const {
-    const Theme& look = theme();
-    const bool isDone = position < moment_.doneBy(participant);
-    if (isDone && position == moment_.position) {
-        return moment_.isPassedOver(participant)
-                   ? CellStyle{look.tint(look.read), look.muted}
-                   : CellStyle{look.tint(moment_.markOf(participant), 0.5), look.ink, true};
-    }
-    CellStyle style;
-    if (isDone) style.fill = look.tint(moment_.colourOf(participant));
-    if (!isDone && moment_.walk->isWritten(participant)) style = {look.shade, look.faint};
-    if (vector_ && vector_->contains(position)) style.fill = look.tint(moment_.colourOf(participant), 0.34);
-    if (isRepeated(moment_.tensorOf(participant).layout, coordinate)) style.ink = look.faint;
-    return style;
+std::vector<QLine> OperandGrids::arrows() const {
+    std::vector<QLine> lines;
+    for (const auto& [from, to] : links()) lines.emplace_back(onScreen(from).center(), onScreen(to).center());
+    return lines;
 }
 
-void OperandGrids::paintLabel(QPainter& painter, int participant) const {
+void OperandGrids::paintLabel(QPainter& painter, int lane) const {
     const Theme& look = theme();
-    QRectF area = layout_.lanes[participant].label;
+    const ShownTensor& tensor = shown_[lane];
+    const LaneLayout::Lane& placed = layout_.lanes[lane];
+    const int participant = tensor.participant();
+    QRectF area = placed.label;
     const double line = look.px(LaneLayout::kLabelHeight) / 2.0;
-    const LaneLayout::Lane& lane = layout_.lanes[participant];
-    const bool hasTwoLines = lane.grid || layout_.style.isAbreast;
+    const bool hasTwoLines = placed.grid || layout_.style.isAbreast;
     if (hasTwoLines) area = {area.left(), area.center().y() - line, area.width(), 2 * line};
-    if (participant == moment_.followed && layout_.lanes.size() > 1) {
+    if (participant == moment_.followed && tensor.isActive() && shown_.size() > 1) {
         painter.fillRect(area, look.tint(moment_.colourOf(participant), 0.12));
         painter.fillRect(QRectF(area.topLeft(), QSizeF(look.px(3), area.height())), moment_.colourOf(participant));
     }
     area.setLeft(area.left() + look.px(7));
     if (hasTwoLines) area.adjust(0, look.px(1), 0, look.px(1) - line);
     painter.setFont(look.mono);
-    drawSpans(painter, area, {{qText(moment_.trace().participantAt(participant).label), look.ink, true}});
+    drawSpans(painter, area, {{qText(tensor.part().label), look.ink, true}});
     const bool isChosen = participant == chosenBranch(*moment_.walk, moment_.step);
     painter.setFont(look.caption);
+    Spans caption{{tensor.caption(), isChosen ? look.success : look.muted, isChosen}};
+    const Spans withShape = caption + Spans{{" ", look.muted}} + tupleSpans(tensor.tensor().shape(), tensor.axes());
+    painter.setPen(look.muted);
+    if (!content_.hasOneShape && placed.grid && widthOf(withShape, look.caption) < area.width()) caption = withShape;
     // In a lane of one line, the caption stands beside the cell.
-    drawSpans(painter, area.translated(hasTwoLines ? QPointF(0, line - look.px(2)) : QPointF(lane.number.right(), 0)),
-              {{captionOf(participant), isChosen ? look.success : look.muted, isChosen}});
+    drawSpans(painter, area.translated(hasTwoLines ? QPointF(0, line - look.px(2)) : QPointF(placed.number.right(), 0)),
+              caption);
 }
 
-// Where two neighbours belong to different bands, or to different tiles of the run.
-void OperandGrids::paintBorders(QPainter& painter, const FacetGrid& grid) const {
+// Before the second operand of a product, and before the result of any fold.
+void OperandGrids::paintSign(QPainter& painter, int lane) const {
+    if (lane == 0 || !layout_.style.isAbreast || !moment_.trace().formula().combiner) return;
+    const LaneLayout::Lane& placed = layout_.lanes[lane];
+    const QRectF cells = placed.grid ? placed.grid->area() : placed.number;
+    const auto& before = layout_.lanes[lane - 1].grid;
+    const double height = before ? std::min(before->area().height(), cells.height()) : cells.height();
+    const double left = before ? before->area().right() : layout_.lanes[lane - 1].number.right();
+    painter.setFont(theme().monoLarge);
+    painter.setPen(theme().muted);
+    painter.drawText(QRectF(left, cells.top(), cells.left() - left, height), Qt::AlignCenter | Qt::TextDontClip,
+                     lane + 1 == std::ssize(shown_) ? QStringLiteral("→") : QStringLiteral("×"));
+}
+
+// Where two neighbours belong to different bands or pieces, or to different tiles of the run.
+void OperandGrids::paintBorders(QPainter& painter, int lane) const {
     const Walk& walk = *moment_.walk;
+    const ShownTensor& tensor = shown_[lane];
+    const Trace& trace = walk.trace();
+    const bool isReduced = trace.formula().combiner && !trace.isProduct();
+    if (!content_.hasOneShape && lane != (isReduced ? 0 : std::ssize(shown_) - 1)) return;
     const Landmark unit = walk.run() ? Landmark::Tile : Landmark::Band;
-    if (walk.segmentAt(unit, 0).count == walk.trace().total()) return;
+    if (walk.segmentAt(unit, 0).count == trace.total() || !tensor.part().port.lookups.empty()) return;
     painter.setPen(QPen(theme().ink, theme().px(2), Qt::SolidLine, Qt::FlatCap));
-    grid.forEachCell([&](Coordinate cell, const QRectF& area) {
-        const Segment own = walk.segmentAt(unit, walk.positionOf(cell));
+    layout_.lanes[lane].grid->forEachCell([&](Coordinate cell, const QRectF& area) {
+        const Segment own = walk.segmentAt(unit, *tensor.positionOf(cell));
         for (int back = 1; back <= std::min<Index>(std::ssize(cell), 2); ++back) {
             Index& entry = cell.end()[-back];
-            if (entry-- > 0 && !own.contains(walk.positionOf(cell)))
+            if (entry-- > 0 && !own.contains(*tensor.positionOf(cell)))
                 painter.drawLine(QLineF(area.topLeft(), back == 1 ? area.bottomLeft() : area.topRight()));
             ++entry;
         }
     });
 }
 
-void OperandGrids::paintCells(QPainter& painter, int participant) const {
-    const Tensor& tensor = moment_.tensorOf(participant);
-    const LitCells lit(selection(), tensor);
+void OperandGrids::paintCells(QPainter& painter, int lane) const {
+    const ShownTensor& tensor = shown_[lane];
+    const int participant = tensor.participant();
+    const LitCells lit(selection(), tensor.tensor());
     std::vector<std::pair<QRectF, Index>> litCells;
-    QRectF current;
-    forEachCell(participant, [&](const Coordinate& coordinate, const QRectF& area) {
-        const Index position = moment_.walk->positionOf(coordinate);
-        paintCell(painter, area, cellAt(participant, coordinate), styleOf(participant, coordinate, position));
-        if (position == moment_.position) current = area;
-        if (const Index address = tensor.layout.addressOf(coordinate); lit.has(address))
+    std::vector<QRectF> group;
+    forEachCell(lane, [&](const Coordinate& coordinate, const QRectF& area) {
+        paintCell(painter, area, tensor.cellAt(coordinate), tensor.styleOf(coordinate));
+        if (tensor.isInGroup(coordinate)) group.push_back(area);
+        if (const Index address = tensor.tensor().layout.addressOf(coordinate); lit.has(address))
             litCells.emplace_back(area, address);
     });
-    if (const auto& grid = layout_.lanes[participant].grid) paintBorders(painter, *grid);
+    if (layout_.lanes[lane].grid) paintBorders(painter, lane);
+    paintFrameAround(painter, group, moment_.colourOf(participant));
 
-    if (moment_.accessOf(participant) != nullptr && !moment_.isPassedOver(participant)) {
+    const QRectF current = currentArea(lane);
+    if (tensor.isActive() && moment_.accessOf(participant) != nullptr && !moment_.isPassedOver(participant)) {
         paintOutline(painter, current, moment_.markOf(participant));
-    } else {
+        if (moment_.markOf(participant) == theme().failure) paintOutOfBounds(painter, current);
+    } else if (tensor.isActive()) {
         painter.setPen(QPen(moment_.markOf(participant), theme().px(2), Qt::DashLine));
         painter.drawRect(current);
     }
-    if (moment_.markOf(participant) == theme().failure) paintOutOfBounds(painter, current);
     for (const auto& [area, address] : litCells) lit.paint(painter, area, address);
 }
 
 void OperandGrids::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.scale(layout_.style.zoom, layout_.style.zoom);
-    for (int participant = 0; participant < std::ssize(layout_.lanes); ++participant) {
-        paintLabel(painter, participant);
-        if (layout_.lanes[participant].hasHeaders)
-            layout_.lanes[participant].grid->paintHeaders(painter, moment_.walk->axes());
-        paintCells(painter, participant);
+    for (int lane = 0; lane < std::ssize(layout_.lanes); ++lane) {
+        paintLabel(painter, lane);
+        paintSign(painter, lane);
+        if (layout_.lanes[lane].hasHeaders) layout_.lanes[lane].grid->paintHeaders(painter, shown_[lane].axes());
+        paintCells(painter, lane);
+    }
+    for (const auto& [from, to] : links()) {
+        const bool fails = moment_.trace().failure() && moment_.trace().failure()->step == moment_.step.step;
+        paintLink(painter, from, to, layout_.style.isAbreast, fails ? theme().failure : theme().accent);
     }
 }
 
 std::optional<OperandGrids::Hit> OperandGrids::hitAt(const QPointF& point) const {
     std::optional<Hit> hit;
-    for (int participant = 0; participant < std::ssize(layout_.lanes); ++participant) {
-        if (layout_.lanes[participant].label.contains(point / layout_.style.zoom)) return Hit{participant};
-        forEachCell(participant, [&](const Coordinate& coordinate, const QRectF& area) {
-            if (area.contains(point / layout_.style.zoom)) hit = {participant, coordinate};
+    for (int lane = 0; lane < std::ssize(layout_.lanes); ++lane) {
+        if (layout_.lanes[lane].label.contains(point / layout_.style.zoom)) return Hit{&shown_[lane]};
+        forEachCell(lane, [&](const Coordinate& coordinate, const QRectF& area) {
+            if (area.contains(point / layout_.style.zoom)) hit = {&shown_[lane], coordinate};
         });
     }
     return hit;
@@ -203,25 +269,28 @@ std::optional<OperandGrids::Hit> OperandGrids::hitAt(const QPointF& point) const
 void OperandGrids::mouseMoveEvent(QMouseEvent* event) {
     const std::optional<Hit> hit = hitAt(event->position());
     const bool isCell = hit && hit->coordinate;
+    const std::optional<Index> position = isCell ? hit->tensor->positionOf(*hit->coordinate) : std::nullopt;
     setCursor(hit && !isCell ? Qt::PointingHandCursor : Qt::ArrowCursor);
-    setToolTip(!hit ? QString()
-               : isCell
-                   ? tr("Step %1. Double-click to go there.").arg(qGrouped(moment_.walk->positionOf(*hit->coordinate)))
-                   : tr("Show its storage and its cursor (O)"));
-    selection().hover(isCell ? std::optional(CellRef::at(moment_.tensorOf(hit->participant), *hit->coordinate))
-                             : std::nullopt);
+    setToolTip(position         ? tr("Step %1. Double-click to go there.").arg(qGrouped(*position))
+               : hit && !isCell ? tr("Show its storage and its cursor (O)")
+                                : QString());
+    selection().hover(isCell ? std::optional(CellRef::at(hit->tensor->tensor(), *hit->coordinate)) : std::nullopt);
 }
 
 void OperandGrids::mousePressEvent(QMouseEvent* event) {
     const std::optional<Hit> hit = hitAt(event->position());
     if (!hit || event->button() != Qt::LeftButton) return;
-    Q_EMIT followRequested(hit->participant);
-    if (hit->coordinate) selection().pick(CellRef::at(moment_.tensorOf(hit->participant), *hit->coordinate));
+    // Following another tensor lists them anew.
+    const auto cell =
+        hit->coordinate ? std::optional(CellRef::at(hit->tensor->tensor(), *hit->coordinate)) : std::nullopt;
+    Q_EMIT followRequested(hit->tensor->participant());
+    if (cell) selection().pick(cell);
 }
 
 void OperandGrids::mouseDoubleClickEvent(QMouseEvent* event) {
     const std::optional<Hit> hit = hitAt(event->position());
-    if (hit && hit->coordinate) Q_EMIT positionRequested(moment_.walk->positionOf(*hit->coordinate));
+    if (const auto position = hit && hit->coordinate ? hit->tensor->positionOf(*hit->coordinate) : std::nullopt)
+        Q_EMIT positionRequested(*position);
 }
 
 }  // namespace stridescope

@@ -1,28 +1,31 @@
 #pragma once
 
-#include "widgets/common/cell_painting.h"
 #include "widgets/common/cell_widget.h"
 #include "widgets/steps/lane_layout.h"
-#include "widgets/steps/moment.h"
+#include "widgets/steps/shown_tensor.h"
 
 namespace stridescope {
 
-/// Draws the operands and the result as grids of the walked shape. A large grid shows the page that has the cursor.
+/// Draws the operands and the result as grids, with a frame around the cells that belong with the step's, and arrows
+/// where a cell is looked up or copied. A large grid shows the page that has the cursor.
 class OperandGrids : public CellWidget {
     Q_OBJECT
 
 public:
     explicit OperandGrids(Selection& selection, QWidget* parent = nullptr);
 
-    void display(const Moment& moment);
+    /// Returns whether it now has other shapes to show, and so has to be placed again.
+    bool display(const Moment& moment);
 
+    /// A lane is a position in this list.
+    const std::vector<ShownTensor>& shown() const { return shown_; }
     /// Empty if the cell is not on the page.
-    QRect cellRect(int participant, const Coordinate& coordinate) const;
-    QRect labelRect(int participant) const;
-    /// What a cell shows now: the written tensor is replayed up to the moment.
-    Cell cellAt(int participant, const Coordinate& coordinate) const;
-    /// "read, broadcast"
-    QString captionOf(int participant) const;
+    QRect cellRect(int lane, const Coordinate& coordinate) const;
+    QRect labelRect(int lane) const;
+    /// From each index to the cell that it names, or from the cell of a piece to its copy.
+    std::vector<QLine> arrows() const;
+    /// The addresses of the cells on the last lane's page.
+    std::vector<Index> addressesOfResults() const;
 
     /// What it would make of this much room.
     LaneLayout layoutIn(const QSize& room) const { return LaneLayout::bestOf(content_, room); }
@@ -42,23 +45,27 @@ protected:
 
 private:
     struct Hit {
-        int participant = 0;
+        const ShownTensor* tensor = nullptr;
         /// Empty on the label.
         std::optional<Coordinate> coordinate;
     };
 
     QRect onScreen(const QRectF& area) const;
     std::optional<Hit> hitAt(const QPointF& point) const;
-    void forEachCell(int participant, const std::function<void(const Coordinate&, const QRectF&)>& visit) const;
-    CellStyle styleOf(int participant, const Coordinate& coordinate, Index position) const;
-    void paintLabel(QPainter& painter, int participant) const;
-    void paintCells(QPainter& painter, int participant) const;
-    void paintBorders(QPainter& painter, const FacetGrid& grid) const;
+    void forEachCell(int lane, const std::function<void(const Coordinate&, const QRectF&)>& visit) const;
+    QRectF areaOf(int lane, const Coordinate& coordinate) const;
+    /// Where the step's cell lies. For a bad index it is a sliver beyond the nearest cell.
+    QRectF currentArea(int lane) const;
+    /// The cells that arrows lead from and to.
+    std::vector<std::pair<QRectF, QRectF>> links() const;
+    void paintLabel(QPainter& painter, int lane) const;
+    void paintSign(QPainter& painter, int lane) const;
+    void paintCells(QPainter& painter, int lane) const;
+    void paintBorders(QPainter& painter, int lane) const;
 
     Moment moment_;
+    std::vector<ShownTensor> shown_;
     LaneLayout::Content content_;
-    /// In the run order: the cells that share a vector with this step's.
-    std::optional<Segment> vector_;
     QSize room_;
     LaneLayout layout_;
 };

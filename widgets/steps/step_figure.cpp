@@ -1,7 +1,7 @@
 #include "widgets/steps/step_figure.h"
 
 #include <QLabel>
-#include <ranges>
+#include <algorithm>
 
 #include "engine/stepping/narration.h"
 #include "engine/storage/memory.h"
@@ -36,6 +36,7 @@ StepFigure::StepFigure(Selection& selection, QWidget* corner, QWidget* parent)
       equation_(new SpanLine(&Theme::monoLarge, Qt::AlignLeft, this)),
       corner_(corner),
       grids_(new OperandGrids(selection, this)),
+      terms_(new SpanLine(&Theme::monoLarge, Qt::AlignLeft, this)),
       storage_(new StoragePanel(selection, this)),
       scatter_(new StoragePanel(selection, this)),
       cursorTitle_(new SpanLine(&Theme::title, Qt::AlignLeft, this)),
@@ -48,6 +49,8 @@ StepFigure::StepFigure(Selection& selection, QWidget* corner, QWidget* parent)
     markAsControl(corner_);
     equation_->setObjectName("equation");
     equation_->setAccessibleName(tr("Equation of the step"));
+    terms_->setObjectName("terms");
+    terms_->setAccessibleName(tr("Running result, written out"));
     storage_->setObjectName("storage");
     scatter_->setObjectName("scatter");
     cursor_->setObjectName("cursor");
@@ -61,27 +64,32 @@ StepFigure::StepFigure(Selection& selection, QWidget* corner, QWidget* parent)
 }
 
 void StepFigure::display(const Moment& moment, const QString& remark) {
-    const bool isOther = moment.walk != moment_.walk;
     moment_ = moment;
     hasRemark_ = !remark.isEmpty();
-    grids_->display(moment);
+    const bool isOther = grids_->display(moment);
     storage_->display(moment, moment.followed);
     plot_->display(moment);
     if (!moment.walk) return displayScatter();
 
     const Walk& walk = *moment.walk;
     equation_->setWordings(equationOf(moment));
+    terms_->setVisible(termsHeight() > 0);
+    if (termsHeight() > 0) terms_->setWordings(termsOf(moment));
     loop_->setVisible(walk.run().has_value());
     cursor_->setVisible(!walk.run());
     if (walk.run()) loop_->display(moment);
     if (!walk.run()) cursor_->display(moment);
     const QString label = moment.labelOf(moment.followed);
-    const QString title = !walk.run()            ? tr("Cursor of %1").arg(label)
+    const QString cursor = moment.partOf(moment.followed).port.lookups.empty() ? tr("Cursor of %1")
+                                                                               : tr("Cursor of %1, before the indices");
+    const bool isOfPieces = !walk.trace().pieces().empty() && moment.followed == 0;
+    const QString title = !walk.run()            ? cursor.arg(label)
                           : walk.run()->record() ? tr("Axes and the loops that ran")
                                                  : tr("Axes and the loops that would run");
     cursorTitle_->setWordings({{{title, theme().muted}}});
     plotTitle_->setWordings(
-        {{{tr("Address of %1 by step").arg(label), theme().muted}}, {{tr("Address by step"), theme().muted}}});
+        {{{isOfPieces ? tr("Address in each source by step") : tr("Address of %1 by step").arg(label), theme().muted}},
+         {{tr("Address by step"), theme().muted}}});
 
     const bool fails = walk.trace().failure() && moment.position + 1 == walk.length() && !moment.access;
     const QString sentence = qText(moment.access ? accessSentence(walk, moment.step, *moment.access)
@@ -98,8 +106,22 @@ void StepFigure::display(const Moment& moment, const QString& remark) {
 void StepFigure::displayScatter() {
     if (!moment_.walk || scatter_->isHidden()) return scatter_->display({}, 0);
     const int written = moment_.trace().participantCount() - 1;
-    if (moment_.followed == written) storage_->display(moment_, 0);
+    if (moment_.followed == written) storage_->display(moment_, moment_.partOf(0).isIndex ? written - 1 : 0);
     scatter_->display(moment_, written);
+}
+
+std::vector<Index> StepFigure::addressesOfResults() const {
+    std::vector<Index> addresses = grids_->addressesOfResults();
+    const int written = moment_.trace().participantCount() - 1;
+    const Index current = moment_.partOf(written).port.addressOf(moment_.step.coordinate);
+    const Index reach = (scatter_->isHidden() ? storage_ : scatter_)->strip().countInSight();
+    const Index end = std::min(current + reach, moment_.tensorOf(written).storageCount());
+    for (Index address = std::max<Index>(current - reach, 0); address < end; ++address) addresses.push_back(address);
+    return addresses;
+}
+
+int StepFigure::termsHeight() const {
+    return moment_.walk && moment_.trace().formula().combiner ? theme().px(kEquationHeight - 4) : 0;
 }
 
 int StepFigure::sentenceHeight() const {
@@ -110,7 +132,7 @@ QSize StepFigure::minimumSizeHint() const {
     const Theme& look = theme();
     constexpr int kBareStorage = 108;
     return {look.px(420), look.px(kEquationHeight + kBareStorage + kLowestRow + 4 * kFigureGap) +
-                              grids_->leastHeight() + sentenceHeight()};
+                              grids_->leastHeight() + termsHeight() + sentenceHeight()};
 }
 
 void StepFigure::resizeEvent(QResizeEvent* /*event*/) {
@@ -132,12 +154,12 @@ int StepFigure::storageHeight(StoragePanel& panel, bool hasArcs) const {
 StepFigure::Scatter StepFigure::scatterFor(int width, int spare) const {
     const Trace& trace = moment_.trace();
     if (!trace.written() || trace.written()->isAccumulator) return Scatter::None;
-    const auto fitsInHalf = [&](int participant) {
-        const Tensor& tensor = moment_.tensorOf(participant);
+    const auto fitsInHalf = [&](const ShownTensor& shown) {
+        const Tensor& tensor = shown.tensor();
         const double cell = std::max<double>(FacetGrid::cellWidthFor(tensor) + theme().px(2), theme().px(28));
         return static_cast<double>(tensor.storageCount()) * cell <= (width - theme().px(kFigureMargin)) / 2.0;
     };
-    if (std::ranges::all_of(std::views::iota(0, trace.participantCount()), fitsInHalf)) return Scatter::Beside;
+    if (std::ranges::all_of(grids_->shown(), fitsInHalf)) return Scatter::Beside;
     const auto leftForGrids = [&](bool hasArcs) {
         return spare - theme().px(kLowestRow) - partGap() - storageHeight(*scatter_, hasArcs);
     };
@@ -154,7 +176,8 @@ void StepFigure::arrange() {
     const QRect room = rect().adjusted(look.px(kFigureMargin), look.px(kFigureGap), -look.px(kFigureMargin), 0);
     const int gatherHeight = storageHeight(*storage_, true);
     int gap = partGap();
-    int spare = room.height() - look.px(kEquationHeight - kFigureGap) - gatherHeight - sentenceHeight() - 4 * gap;
+    int spare = room.height() - look.px(kEquationHeight - kFigureGap) - gatherHeight - termsHeight() -
+                sentenceHeight() - 4 * gap;
     const Scatter scatter = scatterFor(room.width(), spare);
     const bool isBelow = scatter == Scatter::Below || scatter == Scatter::BelowWithoutArcs;
     const int scatterHeight = storageHeight(*scatter_, scatter != Scatter::BelowWithoutArcs);
@@ -182,6 +205,8 @@ void StepFigure::arrange() {
     corner_->setGeometry(heading.adjusted(heading.width() - corner_->sizeHint().width(), 0, 0, 0));
     equation_->setGeometry(heading.adjusted(0, 0, -corner_->width() - look.px(8), 0));
     grids_->place(take(lanes.height()), gridsRoom, lanes.style);
+    terms_->setGeometry(room.left(), top - gap, room.width(), termsHeight());
+    top += termsHeight();
     QRect gather = take(gatherHeight);
     if (scatter == Scatter::Beside) {
         gather.setWidth((gather.width() - look.px(kFigureMargin)) / 2);

@@ -15,7 +15,7 @@ class OperandGrids;
 class SpanLine;
 class StoragePanel;
 
-/// The picture of one step: equation, grids, storage, cursor or loop, plot and sentence. It divides its height
+/// The picture of one step: equation, grids, terms, storage, cursor or loop, plot and sentence. It divides its height
 /// itself, since the grids take only what their shape can fill, and what is left decides where the rest goes.
 class StepFigure : public QWidget {
     Q_OBJECT
@@ -26,6 +26,9 @@ public:
 
     /// `remark` follows the sentence.
     void display(const Moment& moment, const QString& remark);
+
+    /// The addresses of the written storage whose cells are in sight.
+    std::vector<Index> addressesOfResults() const;
 
     QSize minimumSizeHint() const override;
 
@@ -47,6 +50,7 @@ private:
     void arrangeLowerRow(const QRect& area);
     void displayScatter();
     int sentenceHeight() const;
+    int termsHeight() const;
     int partGap() const;
 
     Moment moment_;
@@ -54,6 +58,8 @@ private:
     SpanLine* equation_;
     QWidget* corner_;
     OperandGrids* grids_;
+    /// The running result, written out.
+    SpanLine* terms_;
     StoragePanel* storage_;
     /// The result's storage.
     StoragePanel* scatter_;

@@ -12,6 +12,9 @@ Spans cellName(const Moment& moment, int participant);
 /// "z[1,1,2] = y[1,1,2] + b[2] = 21 + 300 = 321". A value that is yet to be read or written is a question mark.
 std::vector<Spans> equationOf(const Moment& moment);
 
+/// The running result with its terms: "so far 1·7 + 2·9 = 25   to come + 3·11". The operation must have one.
+std::vector<Spans> termsOf(const Moment& moment);
+
 /// "address = 0 + 1·1 + 1·12 + 2·4 = 21"
 std::vector<Spans> addressFormulaOf(const Moment& moment, int participant);
 

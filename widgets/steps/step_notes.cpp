@@ -14,11 +14,11 @@ constexpr qsizetype kLongestLogLabel = 7;
 /// The characters that fit across the Inspector.
 constexpr qsizetype kNoteColumns = 33;
 
-QStringList columnLabels(const Trace& trace) {
+QStringList columnLabels(const Trace& trace, Index step) {
     QStringList labels;
     qsizetype widest = 0;
     for (int participant = 0; participant < trace.participantCount(); ++participant) {
-        labels << ellipsized(qText(trace.participantAt(participant).label), kLongestLogLabel);
+        labels << ellipsized(qText(trace.participantAt(participant, step).label), kLongestLogLabel);
         widest = std::max(widest, labels.back().size());
     }
     for (QString& label : labels) label = label.leftJustified(widest);
@@ -51,7 +51,7 @@ NoteRow logRow(const Moment& logged, int participant, const QString& prefix) {
     const bool isAccumulator = logged.trace().participantAt(participant).isAccumulator;
     NoteRow row = NoteRow::code({{prefix + (isAccumulator ? QObject::tr("Keep ") : verb.arg(address))}, value});
     if (participant == chosenBranch(*logged.walk, logged.step)) row.spans.push_back({" ✓", theme().success, true});
-    row.cell = CellRef::at(logged.tensorOf(participant), logged.step.coordinate);
+    row.cell = logged.cellOf(participant);
     return row;
 }
 
@@ -67,7 +67,7 @@ QString inputName(const Moment& moment, const Tensor& input, const Evaluation& e
 NoteSection loopNotes(const Moment& moment) {
     const RunOrder& run = *moment.walk->run();
     const LoopPlan& loop = run.loopAt(moment.position);
-    const Shape shape = moment.trace().walkAt(0, moment.step.step).shape;
+    const Shape shape = moment.plannedShape();
     const auto leading = static_cast<int>(moment.walk->axes().size() - shape.size());
     const auto listed = [&](const std::vector<int>& axes) {
         QStringList numbers;
@@ -84,17 +84,36 @@ NoteSection loopNotes(const Moment& moment) {
         const LoopAxis& axis = loop.axes()[place];
         const QString sources = axis.sources.size() > 1 ? QObject::tr("axes %1 merged") : QObject::tr("axis %1");
         section.say(QObject::tr("%1: %2, %3 long")
-                        .arg(loopRoleOf(loop, place), sources.arg(listed(axis.sources)), qGrouped(axis.extent)));
+                        .arg(loopRoleOf(moment, place), sources.arg(listed(axis.sources)), qGrouped(axis.extent)));
     }
-    if (run.pass().keepsWrittenOrder) section.say(QObject::tr("It keeps the written order, which decides its result."));
+    if (run.pass().keepsWrittenOrder && moment.trace().before())
+        section.say(QObject::tr("It keeps the written order, which decides its result."));
     const QString tiles = qCount(loop.tileCount(), "tile");
     section.say(
         loop.isTiled()
             ? QObject::tr("%1 of %2 × %3 cells").arg(tiles, qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()))
             : QObject::tr("%1 of %2 in a row").arg(tiles, qCount(loop.tileColumns(), "cell")));
-    section.say(QObject::tr("Blocks of up to %1").arg(qCount(loop.blockSize(), "cell")));
-    section.say(QObject::tr("A vector of %1 holds %2 × %3")
-                    .arg(qText(kernels::targetName()), QString::number(run.lanes()), qText(nameOf(run.laneType()))));
+    if (const std::optional<ProductBlocks>& blocks = loop.productBlocks()) {
+        section.say(QObject::tr("A tile takes the depth in panels of %1. For each it packs its rows of %2 and its "
+                                "columns of %3 into buffers.")
+                        .arg(qGrouped(blocks->depth), moment.labelOf(0), moment.labelOf(1)));
+        section.say(QObject::tr("A block of %1 × %2 sums stays in registers through a panel.")
+                        .arg(qGrouped(blocks->rows), qGrouped(blocks->columns)));
+    } else {
+        section.say(QObject::tr("Blocks of up to %1").arg(qCount(loop.blockSize(), "cell")));
+    }
+    if (!moment.trace().pieces().empty()) {
+        section.say(
+            QObject::tr("The blocks go through the result in memory order, and each is filled piece by piece."));
+    } else if (!run.pass().hasStridedInputs) {
+        section.say(
+            QObject::tr("The indices were checked with the line. A block adds them to its addresses, and then "
+                        "moves its cells one by one."));
+    } else {
+        section.say(
+            QObject::tr("A vector of %1 holds %2 × %3")
+                .arg(qText(kernels::targetName()), QString::number(run.lanes()), qText(nameOf(run.laneType()))));
+    }
     if (run.pass().writing == Writing::Streamed) section.say(QObject::tr("The result is streamed past the cache."));
     return section;
 }
@@ -104,38 +123,60 @@ NoteSection loopNotes(const Moment& moment) {
 NoteSection runningResultNotes(const Moment& moment) {
     const Formula& formula = moment.trace().formula();
     NoteSection section{QObject::tr("Running result")};
-    section.say(QObject::tr("Every loop is reduced: the write strides are 0, so all steps go into one %1.")
-                    .arg(qText(nameOf(formula.operandType))));
-    if (moment.walk->run()) {
+    const Trace& trace = moment.trace();
+    const QString type = qText(nameOf(formula.operandType));
+    const Index length = moment.walk->fiberOf(moment.step.coordinate).length();
+    QStringList numbers;
+    for (const int loop : trace.folded()) numbers << QString::number(loop);
+    const QString folded =
+        (numbers.size() == 1 ? QObject::tr("axis %1") : QObject::tr("axes %1")).arg(numbers.join(", "));
+    const bool isScan = moment.walk->operation().kind == OperationKind::Scan;
+    if (trace.written()->isAccumulator) {
         section.say(
-            QObject::tr("The kernels keep one for each lane and chunk, and combine them at the end. This one takes the "
-                        "same cells in the same order, one at a time."));
+            QObject::tr("Every loop is reduced: the write strides are 0, so all steps go into one %1.").arg(type));
+    } else if (isScan) {
+        section.say(QObject::tr("It runs along %1 as %2, and every step writes it.").arg(folded, type));
+    } else if (length == 1) {
+        section.say(QObject::tr("Each result has one step."));
+    } else {
+        section.say(QObject::tr("The write stride is 0 on %1, so %2 go into each result, which runs as %3.")
+                        .arg(folded, qCount(length, "step"), type));
+    }
+    if (formula.findsPosition) section.say(QObject::tr("The result is the position of the first extreme."));
+    if (const std::optional<RunOrder>& run = moment.walk->run(); run && !isScan) {
+        section.say(run->pass().fold->blocks
+                        ? QObject::tr("The kernels sum in %1, panel by panel, and write a tile when it is done.")
+                              .arg(qText(nameOf(run->pass().dtype)))
+                        : QObject::tr("The kernels may keep one for each lane and chunk, and combine them at the end. "
+                                      "This one takes the same cells in the same order, one at a time."));
     }
     if (const std::string sentence = runningResultSentence(*moment.walk, moment.position); !sentence.empty())
         section.say(qText(sentence));
     return section;
 }
 
-NoteSection broadcastNotes(const Walk& walk) {
+NoteSection broadcastNotes(const Walk& walk, Index step) {
     const Trace& trace = walk.trace();
     std::vector<QStringList> extents;
     std::vector<QStringList> strides;
     for (int participant = 0; participant < trace.participantCount(); ++participant) {
-        const Port& port = trace.participantAt(participant).port;
+        const Port& port = trace.participantAt(participant, step).port;
         extents.emplace_back();
         for (const int axis : port.ownAxes)
             extents.back() << (axis == Port::kNoAxis ? "·" : QString::number(port.ownShape[axis]));
         strides.emplace_back();
         for (const Index stride : port.layout.strides) strides.back() << (port.bands ? "·" : QString::number(stride));
     }
-    const QStringList labels = columnLabels(trace);
+    const QStringList labels = columnLabels(trace, step);
     const std::vector<Spans> left = linedUpTuples(extents, walk.axes());
     const std::vector<Spans> right = linedUpTuples(strides, walk.axes());
     const QString indent(labels[0].size() + 1, u' ');
     const qsizetype shapeWidth = std::max<qsizetype>(textOf(left[0]).size(), 5) + 1;
     const bool isSideBySide = !trace.plan() && indent.size() + shapeWidth + textOf(right[0]).size() <= kNoteColumns;
 
-    NoteSection section{trace.reads().size() > 1 ? QObject::tr("Broadcast") : QObject::tr("Layout")};
+    NoteSection section{!trace.isCellByCell()      ? QObject::tr("Loops over %1").arg(qTuple(trace.shape()))
+                        : trace.reads().size() > 1 ? QObject::tr("Broadcast")
+                                                   : QObject::tr("Layout")};
     const auto addTable = [&](const QString& heading, const std::function<Spans(int)>& entryOf) {
         section.rows.push_back(NoteRow::code({{indent + heading, theme().muted}}));
         for (int row = 0; row < labels.size(); ++row)
@@ -149,10 +190,36 @@ NoteSection broadcastNotes(const Walk& walk) {
         addTable(QObject::tr("shape"), [&](int row) { return left[row]; });
         if (!trace.plan()) addTable(QObject::tr("strides"), [&](int row) { return right[row]; });
     }
+    for (int participant = 0; participant < trace.participantCount(); ++participant) {
+        for (const Lookup& lookup : trace.participantAt(participant).port.lookups) {
+            section.say(QObject::tr("%1 indexes axis %2 of %3, whose stride is %4.")
+                            .arg(labels[lookup.port].trimmed(), QString::number(lookup.axis),
+                                 labels[participant].trimmed(), qText(signedText(lookup.stride))));
+        }
+    }
     if (trace.plan()) {
         section.say(QObject::tr("Walked band by band, through %1. Addresses are local: band:index.")
                         .arg(qCount(trace.plan()->leafCount(), "band")),
                     theme().muted);
+    }
+    return section;
+}
+
+NoteSection pieceNotes(const Moment& moment, const std::function<void(Index)>& goTo) {
+    constexpr int kListedPieces = 6;
+    const Trace& trace = moment.trace();
+    const auto count = static_cast<int>(trace.pieces().size());
+    const int current = trace.pieceAt(moment.step.step);
+    const int first = std::clamp(current - kListedPieces / 2, 0, std::max(count - kListedPieces, 0));
+    NoteSection section{qCount(count, "piece")};
+    for (int number = first; number < std::min(first + kListedPieces, count); ++number) {
+        const Piece& piece = trace.pieces()[number];
+        NoteRow& row = section.rows.emplace_back(NoteRow::code(
+            {{QStringLiteral("%1 ").arg(number), theme().muted},
+             {qText(sliceText(piece)) + " ← " + qText(indexableLabel(trace.readOfPiece(number).label))}}));
+        if (number == current) row.highlight = theme().read;
+        if (countOf(piece.extents) > 0)
+            row.onClick = [goTo, position = moment.walk->positionOfStep(piece.firstStep)] { goTo(position); };
     }
     return section;
 }
@@ -185,7 +252,6 @@ NoteSection mappingNotes(const Moment& moment, int participant, const Operation&
 
 NoteSection accessLogNotes(const Moment& moment, const std::function<void(Index, int)>& goTo) {
     const Trace& trace = moment.trace();
-    const QStringList labels = columnLabels(trace);
     const qsizetype digits = QString::number(moment.position).size();
     // A long number stands once above its accesses.
     const bool isLong = digits > 4;
@@ -194,6 +260,7 @@ NoteSection accessLogNotes(const Moment& moment, const std::function<void(Index,
     for (Index position = std::max<Index>(moment.position - steps + 1, 0); position <= moment.position; ++position) {
         const bool isCurrent = position == moment.position;
         const Moment logged = isCurrent ? moment : Moment{moment.walk, position, moment.walk->at(position)};
+        const QStringList labels = columnLabels(trace, logged.step.step);
         if (isLong)
             section.rows.push_back(NoteRow::code({{QObject::tr("step %1").arg(qGrouped(position)), theme().muted}}));
         const QString number = isLong ? QString() : QString::number(position).rightJustified(digits) + u' ';
@@ -213,14 +280,13 @@ std::vector<NoteSection> runNotes(const Moment& moment, const Evaluation& evalua
     const Pass& pass = run.pass();
     const LoopPlan& loop = run.loopAt(moment.position);
     NoteSection strides{QObject::tr("Strides in those loops")};
-    const std::array readings{QObject::tr("contiguous"), QObject::tr("broadcast"), QObject::tr("gathered"),
-                              QObject::tr("transposed in registers")};
     for (int operand = 0; operand < loop.operandCount(); ++operand) {
         const QString name = operand == 0 ? moment.labelOf(moment.trace().participantCount() - 1)
                                           : inputName(moment, pass.inputs[operand - 1], evaluation);
-        const QString how = operand > 0 ? readings[static_cast<int>(loop.readingOf(operand))]
-                            : pass.fold ? QObject::tr("reduced")
-                                        : QObject::tr("written");
+        const QString how = operand > 0 ? qText(nameOf(loop.readingOf(operand)))
+                            : pass.fold && moment.walk->operation().kind != OperationKind::Scan
+                                ? QObject::tr("reduced")
+                                : QObject::tr("written");
         strides.rows.push_back(
             NoteRow::code({{name + u' ' + qTuple(loop.walkOf(operand).strides) + u' '}, {how, theme().muted}}));
     }

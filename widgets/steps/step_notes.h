@@ -9,11 +9,14 @@ namespace stridescope {
 /// About how many rows the access log has.
 inline constexpr Index kLoggedAccesses = 9;
 
-/// Says how the accumulator combines the cells, and how it stands to the result.
+/// Says how the running results combine the cells, and how they stand to the result.
 NoteSection runningResultNotes(const Moment& moment);
 
-/// The shape and the strides of every participant, lined up by axis.
-NoteSection broadcastNotes(const Walk& walk);
+/// The shape and the strides of every participant of a step, lined up by loop.
+NoteSection broadcastNotes(const Walk& walk, Index step);
+
+/// The pieces around the step's. A click on one calls `goTo` with the position of its first cell.
+NoteSection pieceNotes(const Moment& moment, const std::function<void(Index)>& goTo);
 
 /// The four-part mapping of a participant's cell, if `permutation` is the operation that permuted that participant.
 NoteSection mappingNotes(const Moment& moment, int participant, const Operation& permutation);

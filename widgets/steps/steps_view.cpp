@@ -16,13 +16,14 @@ namespace stridescope {
 namespace {
 
 /// Chooses the participant to follow: the one that fails, else the target of a write line, else the first that is more
-/// than a number.
+/// than a number or an index.
 int mostInformativeParticipant(const Walk& walk) {
     const Trace& trace = walk.trace();
     if (trace.failure()) return trace.failure()->operand;
     if (trace.before()) return trace.participantCount() - 1;
     int participant = 0;
-    while (participant + 1 < trace.participantCount() && trace.participantAt(participant).tensor.isPlainNumber)
+    while (trace.pieces().empty() && participant + 1 < trace.participantCount() &&
+           (trace.participantAt(participant).tensor.isPlainNumber || trace.participantAt(participant).isIndex))
         ++participant;
     return participant;
 }
@@ -86,7 +87,8 @@ void StepsView::addJump(QMenu& menu, Landmark landmark, const QString& name, Qt:
             isForward ? walk.next(landmark, moment_.position) : walk.previous(landmark, moment_.position);
         if (found) return goTo(*found);
         const bool onlyAsRun =
-            !walk.run() && (landmark == Landmark::Tile || (landmark == Landmark::Band && !walk.trace().plan()));
+            !walk.run() && (landmark == Landmark::Tile ||
+                            (landmark == Landmark::Band && !walk.trace().plan() && walk.trace().pieces().empty()));
         seek_->report(onlyAsRun   ? tr("The written order of this operation has no %1. Switch to As run.").arg(name)
                       : isForward ? tr("There is no later %1.").arg(name)
                                   : tr("There is no earlier %1.").arg(name));
@@ -118,7 +120,8 @@ void StepsView::addSteppingCommands() {
         for (int tried = 0; cell && tried < moment_.trace().participantCount(); ++tried) {
             const int participant = (moment_.followed + tried) % moment_.trace().participantCount();
             const std::optional<Index> address = cell->addressIn(moment_.tensorOf(participant));
-            if (const auto visit = address ? moment_.walk->firstVisit(participant, *address) : std::nullopt)
+            if (const auto visit =
+                    address ? moment_.walk->firstVisit(participant, *address, moment_.step.step) : std::nullopt)
                 return goTo(*visit);
         }
         seek_->report(tr("First click a cell that this operation reads or writes."));
@@ -144,19 +147,25 @@ void StepsView::refresh(Changes changes) {
     if (changes & (OperationChanged | ValuesArrived | OrderChanged | ThemeChanged)) rebuildWalk();
     if (!moment_.walk) return showAbsence();
     showMoment();
-    catchUpRunningResult();
+    catchUpRunningResults();
 }
 
-// The job stops a little before the step, so that the log and the steps just before it are at hand too.
-void StepsView::catchUpRunningResult() {
-    const Index first = std::max<Index>(moment_.position - RunningResults::kCellsAtHand / 2, 0);
-    const Index logged = std::max<Index>(moment_.position - kLoggedAccesses, 1);
-    if (!moment_.trace().formula().combiner || moment_.position == 0 ||
-        moment_.walk->at(logged - 1).write.value_or(Access()).cell.value)
-        return runningJob_.cancel();
-    runningJob_.start(
-        [walk = moment_.walk, first](RunControl& control) { return walk->runningResults(first, 1, control); },
-        [this](const Result<std::vector<Scalar>>& /*results*/) { showMoment(); });
+void StepsView::catchUpRunningResults() {
+    const Walk& walk = *moment_.walk;
+    if (!walk.trace().formula().combiner) return runningJob_.cancel();
+    const Index done = std::min(moment_.position + 1, walk.length() - (walk.trace().failure() ? 1 : 0));
+    std::vector<Index> wanted;
+    for (Index position = std::max<Index>(done - kLoggedAccesses, 0); position < done; ++position)
+        wanted.push_back(position);
+    for (const Index address : figure_->addressesOfResults()) {
+        const std::optional<Index> position = walk.lastWriteTo(address, done);
+        if (position && !walk.replayed(address, done).value) wanted.push_back(*position);
+    }
+    std::vector<Index> lacking = walk.lacking(wanted);
+    if (lacking.empty()) return runningJob_.cancel();
+    runningJob_.start([walk = moment_.walk, positions = std::move(lacking)](
+                          RunControl& control) { return walk->catchUp(positions, control); },
+                      [this](const Status& /*status*/) { showMoment(); });
 }
 
 void StepsView::rebuildWalk() {
@@ -165,7 +174,8 @@ void StepsView::rebuildWalk() {
     moment_ = {};
     runningJob_.cancel();
     permutations_.clear();
-    const bool hasSteps = trace != nullptr && trace->total() > 0;
+    const bool hasSteps =
+        trace != nullptr && trace->total() > 0 && selection().operation()->kind != OperationKind::Search;
     for (QAction* action : std::as_const(stepCommands_)) action->setEnabled(hasSteps);
     pages_->setCurrentIndex(hasSteps ? 1 : 0);
     if (!hasSteps) return;
@@ -174,12 +184,13 @@ void StepsView::rebuildWalk() {
     moment_.walk = std::make_shared<const Walk>(operation, isAsRun);
     runRemark_ = isAsRun ? qText(runSentence(*moment_.walk, *selection().line())) : QString();
     const Evaluation& evaluation = *selection().evaluation();
-    for (int read = 0; read < std::ssize(trace->reads()); ++read) {
+    for (int read = 0; trace->pieces().empty() && read < std::ssize(trace->reads()); ++read) {
         const Tensor& tensor = trace->written() ? operation.operands[read].tensor : *operation.result;
         const Operation* found =
             operation.permutation ? &operation
                                   : permutationBehind(tensor, evaluation, *evaluation.positionOf(selection().lineId()));
-        const bool applies = found != nullptr && tensor.shape() == trace->reads()[read].port.ownShape;
+        const bool applies = found != nullptr && tensor.shape() == trace->reads()[read].port.ownShape &&
+                             trace->reads()[read].port.lookups.empty();
         permutations_.push_back(applies ? std::optional(*found) : std::nullopt);
     }
 }
@@ -190,13 +201,16 @@ void StepsView::showAbsence() {
     const Trace* trace = selection().trace();
     const Operation* operation = selection().operation();
     std::vector<NoteSection> sections;
-    if (trace != nullptr) {
+    if (trace != nullptr && operation->kind == OperationKind::Search) {
+        absence_->say(tr("%1 has no steps").arg(qText(indexableLabel(operation->label))), qText(kSearchSentence));
+        absence_->offer(tr("Follow a cell back in Values"), [this] { Q_EMIT viewRequested("values"); });
+    } else if (trace != nullptr) {
         const Shape& shape = trace->shape();
         absence_->say(tr("%1 has no steps").arg(qText(indexableLabel(operation->label))),
                       tr("Axis %1 of the shape %2 has extent 0, so there is no cell to read or write, and the cursor "
                          "never starts.")
                           .arg(QString::number(std::ranges::find(shape, 0) - shape.begin()), qTuple(shape)));
-        sections.push_back(broadcastNotes(Walk(*operation, false)));
+        sections.push_back(broadcastNotes(Walk(*operation, false), 0));
     } else {
         absence_->explainLine();
     }
@@ -226,12 +240,21 @@ void StepsView::showNotes() {
     std::vector<NoteSection> sections;
     if (const std::optional<Failure>& failure = selection().line()->failure)
         sections.push_back({qText(nameOf(failure->kind)), {NoteRow::prose(qText(failure->message), theme().failure)}});
+    if (const Operation& operation = walk.operation(); !operation.partOf.empty()) {
+        sections.push_back(
+            {tr("Part of %1").arg(qText(operation.partOf)),
+             {NoteRow::prose(
+                 tr("This %1 is one of the operations that it stands for. Each has a chip on the line's card.")
+                     .arg(qText(operation.name)))}});
+    }
     if (!runRemark_.isEmpty()) sections.push_back({tr("As run"), {NoteRow::prose(runRemark_)}});
     if (walk.trace().formula().combiner) sections.push_back(runningResultNotes(moment_));
+    if (!walk.trace().pieces().empty())
+        sections.push_back(pieceNotes(moment_, [this](Index position) { goTo(position); }));
     if (walk.run()) {
         std::ranges::move(runNotes(moment_, *selection().evaluation()), std::back_inserter(sections));
     } else {
-        sections.push_back(broadcastNotes(walk));
+        sections.push_back(broadcastNotes(walk, moment_.step.step));
         for (const std::string& note : walk.operation().notes) sections.back().say(qText(note), theme().muted);
         for (int read = 0; read < std::ssize(permutations_); ++read) {
             if (permutations_[read]) sections.push_back(mappingNotes(moment_, read, *permutations_[read]));

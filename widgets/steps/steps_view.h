@@ -46,8 +46,8 @@ private:
     void showAbsence();
     void showMoment();
     void showNotes();
-    /// Computes the running result in the background, if the step lies too far from any that is known.
-    void catchUpRunningResult();
+    /// Computes in the background those running results in sight that lie too far from any that is known.
+    void catchUpRunningResults();
 
     void goTo(Index position, std::optional<int> access = std::nullopt);
     void follow(int participant);

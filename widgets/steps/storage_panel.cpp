@@ -30,12 +30,12 @@ void StoragePanel::display(const Moment& moment, int participant) {
     if (!moment.walk) return strip_->setTensor(nullptr);
     place_ = moment.trace().placeOf(participant, moment.step.coordinate);
     if (place_.band) {
-        strip_->setLeaf(moment.tensorOf(participant),
-                        {moment.trace().participantAt(participant).port.bands->elementsOf(*place_.band),
-                         [this](Index local) { return storageAddressOf(local); },
-                         [this](Index address) { return stripAddressOf(address); }});
+        strip_->setLeaf(moment.tensorOf(participant), {moment.partOf(participant).port.bands->elementsOf(*place_.band),
+                                                       [this](Index local) { return storageAddressOf(local); },
+                                                       [this](Index address) { return stripAddressOf(address); }});
     } else {
-        strip_->setTensor(&moment.tensorOf(participant));
+        const Participant& part = moment.partOf(participant);
+        strip_->setTensor(moment.trace().isCellByCell() ? &part.tensor : &part.own);
     }
     strip_->follow(place_.address);
     std::vector<StorageStrip::Mark> marks;
@@ -48,14 +48,14 @@ void StoragePanel::display(const Moment& moment, int participant) {
 
 Index StoragePanel::storageAddressOf(Index address) const {
     if (!place_.band) return address;
-    const Participant& participant = moment_.trace().participantAt(participant_);
+    const Participant& participant = moment_.partOf(participant_);
     const Index flat = participant.port.bands->flatIndexOf({*place_.band, address});
     return participant.tensor.plan() ? flat : participant.tensor.layout.addressAt(flat);
 }
 
 std::optional<Index> StoragePanel::stripAddressOf(Index storageAddress) const {
     const Tensor& tensor = moment_.tensorOf(participant_);
-    const BandPlanPtr& plan = moment_.trace().participantAt(participant_).port.bands;
+    const BandPlanPtr& plan = moment_.partOf(participant_).port.bands;
     Index flat = storageAddress;
     if (!tensor.plan()) {
         const std::vector<Coordinate> found = tensor.layout.coordinatesAt(storageAddress);
@@ -75,7 +75,19 @@ Cell StoragePanel::cellAt(Index address) const {
 }
 
 CellStyle StoragePanel::styleAt(Index address) const {
-    const std::optional<Index> visit = moment_.walk->firstVisit(participant_, storageAddressOf(address));
+    const Walk& walk = *moment_.walk;
+    if (const auto& result = walk.trace().written();
+        walk.trace().formula().combiner && !result->isAccumulator && !walk.isWritten(participant_)) {
+        // As in the grids, the cells of this step's running result stand out.
+        const Fiber fiber = walk.fiberOf(moment_.step.coordinate);
+        const Layout cells = fiber.partOf(moment_.tensorOf(participant_).layout);
+        const std::vector<Coordinate> found = cells.coordinatesAt(address);
+        if (found.empty()) return {{}, theme().muted};
+        const bool isDone =
+            walk.positionOf(fiber.countersAt(flatIndexOf(found.front(), cells.shape))) < moment_.doneBy(participant_);
+        return {theme().tint(theme().read, isDone ? 0.32 : 0.12)};
+    }
+    const std::optional<Index> visit = walk.firstVisit(participant_, storageAddressOf(address), moment_.step.step);
     if (!visit) return {{}, theme().faint};
     if (*visit < moment_.doneBy(participant_)) return {theme().tint(moment_.colourOf(participant_))};
     return moment_.walk->isWritten(participant_) ? CellStyle{theme().shade, theme().faint} : CellStyle();
@@ -86,6 +98,9 @@ std::vector<StorageStrip::Arc> StoragePanel::arcs() const {
     const QColor colour = moment_.colourOf(participant_);
     const auto addressAt = [&](Index position) -> std::optional<Index> {
         if (position < 0 || position >= walk.length()) return std::nullopt;
+        if (walk.trace().participantAt(participant_, walk.stepAt(position)).own.node !=
+            moment_.partOf(participant_).own.node)
+            return std::nullopt;
         const Access other = walk.trace().placeOf(participant_, walk.coordinateAt(position));
         return other.band == place_.band ? std::optional(other.address) : std::nullopt;
     };
@@ -96,7 +111,9 @@ std::vector<StorageStrip::Arc> StoragePanel::arcs() const {
 
     std::vector<Index> moves = cursorMoves(walk.trace().cursorAt(participant_, moment_.step.step));
     const Index jump = *after - place_.address;
-    if (walk.run() || moves.size() > 4 || std::reduce(moves.begin(), moves.end()) != jump) moves = {jump};
+    if (walk.run() || !walk.isStrided(participant_) || moves.size() > 4 ||
+        std::reduce(moves.begin(), moves.end()) != jump)
+        moves = {jump};
     QString label = tr("next:");
     for (const Index move : moves) label += (move < 0 ? " " : " +") + qText(signedText(move));
     arcs.push_back({place_.address, *after, colour, true, label});
@@ -104,7 +121,7 @@ std::vector<StorageStrip::Arc> StoragePanel::arcs() const {
 }
 
 std::vector<Spans> StoragePanel::titles() const {
-    const Participant& participant = moment_.trace().participantAt(participant_);
+    const Participant& participant = moment_.partOf(participant_);
     const QString label = moment_.labelOf(participant_);
     if (participant.isAccumulator) return {{{tr("Running result · in a register"), theme().muted}}};
     const std::string owner = selection_.evaluation()->ownerOf(participant.tensor.storageId());

@@ -112,7 +112,7 @@ private Q_SLOTS:
         QCOMPARE(birthIn({"x = tensor([200.0])", "e = exp(x)", "r = e + 1"}, {0}),
                  "The infinity was first made by exp in line 2.");
         QCOMPARE(birthIn({"x = tensor([200.0])", "e = exp(x)", "d = e / e", "r = -d"}, {0}),
-                 "The NaN was first made by divide in line 3.");
+                 "The NaN was first made by divide in line 3. It came from the inf that exp made in line 2.");
     }
 
     void aLongChainOfNamesUsedTwiceStaysSmall() {

@@ -29,7 +29,7 @@ struct StepsRig : testing::ViewRig<StepsView> {
     OperandGrids& grids() const { return child<OperandGrids>(); }
     StoragePanel& storage() const { return static_cast<StoragePanel&>(child<QWidget>("storage")); }
     std::string shown(int participant, const Coordinate& cell) const {
-        return grids().cellAt(participant, cell).value->text();
+        return grids().shown()[participant].cellAt(cell).value->text();
     }
 
     void goTo(const QString& place) {
@@ -60,7 +60,7 @@ private Q_SLOTS:
             "Axes 2 and 1 are on their last cell, so both rewind and the carry moves axis 0: 21 − 8 − 12 + 1 = 2.");
         QVERIFY(rig.child<QWidget>("cursor").accessibleDescription().contains(
             "level 0, axis 2: at 2, extent 3, remaining 1, stride 4, rewind 8"));
-        QCOMPARE(rig.grids().captionOf(1), "read, broadcast");
+        QCOMPARE(rig.grids().shown()[1].caption(), "read, broadcast");
         QCOMPARE(rig.shown(2, {1, 1, 2}), "510");
         QCOMPARE(rig.shown(2, {2, 0, 0}), "0");
         const QString notes = rig.notes().plainText().simplified();
@@ -75,8 +75,8 @@ private Q_SLOTS:
         QCOMPARE(rig.equation(), "acc = x.T[0,0] = 0");
         rig.goTo("3");
         QCOMPARE(rig.equation(), "acc = acc + x.T[1,1] = 40 + 40 = 80");
-        QCOMPARE(rig.grids().captionOf(1), "running result");
-        QCOMPARE(rig.shown(1, {1, 1}), "80");
+        QCOMPARE(rig.grids().shown()[1].caption(), "running result");
+        QCOMPARE(rig.shown(1, {}), "80");
         rig.press(Qt::Key_E);
         QCOMPARE(rig.equation(), "acc = acc + x.T[1,1] = 60 + 40 = 100");
         rig.press(Qt::Key_End);
@@ -148,7 +148,7 @@ private Q_SLOTS:
         rig.press(Qt::Key_Right);
         QVERIFY(rig.sentence().endsWith("has no effect."));
         rig.press(Qt::Key_Period);
-        QCOMPARE(rig.grids().captionOf(2), "no ✓ chosen");
+        QCOMPARE(rig.grids().shown()[2].caption(), "no ✓ chosen");
         QCOMPARE(rig.shown(3, {1}), "7");
         rig.press(Qt::Key_Right);
         QCOMPARE(rig.sentence(), "Scatter: writes 2 to r at address 1.");
@@ -200,7 +200,7 @@ private Q_SLOTS:
         QCOMPARE(rig.position(), 6);
         QCOMPARE(rig.equation(), "w[2,0] = 1 + v[2,0] = 1 + out of bounds");
         QVERIFY(rig.sentence().startsWith("Address 6 is out of bounds: the storage of v has 6 cells."));
-        QCOMPARE(rig.grids().cellAt(1, {2, 0}).code, AccessCode::Outside);
+        QCOMPARE(rig.grids().shown()[1].cellAt({2, 0}).code, AccessCode::Outside);
         rig.goTo("8");
         QVERIFY(rig.answer().contains("never reached"));
     }
@@ -283,7 +283,7 @@ private Q_SLOTS:
         const LoopPlan& loop = rig.sheet.tensor("z").node->record()->loop;
         QCOMPARE(rig.position(), loop.tileColumns());
         QVERIFY(rig.position() < rig.selection.step());
-        QCOMPARE(rig.grids().captionOf(0), "fused, not stored");
+        QCOMPARE(rig.grids().shown()[0].caption(), "fused, not stored");
         QVERIFY(rig.notes().plainText().contains("1. multiply float32\n2. add float32"));
         rig.press(Qt::Key_T);
         QCOMPARE(rig.view->moment().step.coordinate, (Coordinate{loop.tileRows(), 0}));
@@ -312,9 +312,8 @@ private Q_SLOTS:
         QVERIFY(rig.view->moment().walk);
         for (const Qt::Key key : {Qt::Key_C, Qt::Key_End, Qt::Key_O, Qt::Key_E, Qt::Key_Comma, Qt::Key_Home}) {
             rig.press(key);
-            const Moment& moment = rig.view->moment();
-            for (int participant = 0; participant < moment.trace().participantCount(); ++participant)
-                QVERIFY(rig.grids().rect().contains(rig.grids().cellRect(participant, moment.step.coordinate)));
+            for (int lane = 0; lane < std::ssize(rig.grids().shown()); ++lane)
+                QVERIFY(rig.grids().rect().contains(rig.grids().cellRect(lane, rig.grids().shown()[lane].focus())));
             QVERIFY(!rig.sentence().isEmpty());
         }
     }
