@@ -1,4 +1,7 @@
+#include <QProcess>
 #include <QTest>
+#include <csignal>
+
 #include "tests/support/command_line.h"
 #include "tests/support/suite.h"
 
@@ -8,6 +11,27 @@ class WorksheetCommandsTest : public QObject {
     Q_OBJECT
 
     CommandLine cli_;
+
+    QJsonArray stepsOf(const QString& expression) const {
+        return cli_
+            .run({"trace", "-e", "x = arange(10, 70, 10).reshape(2, 3)", "-e", expression, "--line", "2", "--json"})
+            .json()["steps"]
+            .toArray();
+    }
+
+    /// Each step as "the addresses read > the address written = its value".
+    QString stepsText(const QString& expression) const {
+        QStringList steps;
+        for (const QJsonValue step : stepsOf(expression)) {
+            QStringList reads;
+            for (const QJsonValue read : step["reads"].toArray()) reads << QString::number(read["address"].toInt());
+            steps << QString("%1>%2=%3")
+                         .arg(reads.join(u','))
+                         .arg(step["write"]["address"].toInt())
+                         .arg(step["write"]["value"].toDouble());
+        }
+        return steps.join(u' ');
+    }
 
 private Q_SLOTS:
     void evalDescribesEachLine() {
@@ -34,6 +58,47 @@ private Q_SLOTS:
                                   "\"[[18446744073709551619]]\"", "18446744073709551621}", "5,"})
             QVERIFY2(output.contains(QString("\"value\":") + value), value);
         QVERIFY(!cli_.run({"eval", "--json", "-e", "ones(1)"}).output.contains("\"value\""));
+    }
+
+    /// The texts are those of NumPy 2.5.
+    void printShowsATensorAsNumPyDoes() {
+        const std::vector<std::pair<QString, QString>> cases{
+            {"arange(12).reshape(2, 2, 3) * -7",
+             "[[[  0  -7 -14]\n"
+             "  [-21 -28 -35]]\n"
+             "\n"
+             " [[-42 -49 -56]\n"
+             "  [-63 -70 -77]]]\n"},
+            {"arange(4) > 1", "[False False  True  True]\n"},
+            {"tensor([0.5, 1 / 3, nan, -inf, 100], dtype=float64)",
+             "[  0.5          0.33333333          nan         -inf 100.        ]\n"},
+            {"tensor([0.1, 1e-5, 12.25], dtype=float32)", "[1.000e-01 1.000e-05 1.225e+01]\n"},
+            {"tensor([1e100, 1.5], dtype=float64)", "[1.0e+100 1.5e+000]\n"},
+            {"tensor([16672, 1], dtype=float16)", "[1.667e+04 1.000e+00]\n"},
+            {"tensor([1.5, -2], dtype=float32).astype(complex64)", "[ 1.5+0.j -2. +0.j]\n"},
+            {"arange(30) * 10",
+             "[  0  10  20  30  40  50  60  70  80  90 100 110 120 130 140 150 160 170\n"
+             " 180 190 200 210 220 230 240 250 260 270 280 290]\n"},
+            {"arange(2000).reshape(50, 40).T",
+             "[[   0   40   80 ... 1880 1920 1960]\n"
+             " [   1   41   81 ... 1881 1921 1961]\n"
+             " [   2   42   82 ... 1882 1922 1962]\n"
+             " ...\n"
+             " [  37   77  117 ... 1917 1957 1997]\n"
+             " [  38   78  118 ... 1918 1958 1998]\n"
+             " [  39   79  119 ... 1919 1959 1999]]\n"},
+            {"tensor(1e7, dtype=float32)", "1e+07\n"},
+            {"zeros(2, 0)", "[]\n"},
+        };
+        for (const auto& [expression, text] : cases)
+            QCOMPARE(cli_.run({"eval", "-e", "x = " + expression, "--print", "x"}).output, text);
+    }
+
+    void printShowsTheLastValuesOfNamesThatDidNotFail() {
+        const auto outcome = cli_.run({"eval", "-e", "x = arange(2)", "-e", "x[0] = 7", "-e", "n = x.shape", "-e",
+                                       "bad = (", "--print", "x", "--print", "n", "--print", "bad", "--json"});
+        QCOMPARE(outcome.status, 1);
+        QCOMPARE(outcome.json()["printed"], (QJsonObject{{"x", "[7 1]"}, {"n", "(2,)"}}));
     }
 
     void leadingZerosAreDecimal() {
@@ -65,6 +130,53 @@ private Q_SLOTS:
         QCOMPARE(steps[0]["running"], 35000);
         QCOMPARE(steps[1]["running"], 35000.5);
         QVERIFY(steps[1]["write"].isNull());
+    }
+
+    void aReductionAlongAnAxisWritesItsResultSoFar() {
+        QCOMPARE(stepsText("x.sum(axis=0)"), "0>0=10 1>1=20 2>2=30 3>0=50 4>1=70 5>2=90");
+        QCOMPARE(stepsText("x.mean(axis=1)"), "0>0=10 1>0=15 2>0=20 3>1=40 4>1=45 5>1=50");
+        QCOMPARE(stepsText("x.cumsum(axis=1)"), "0>0=10 1>1=30 2>2=60 3>3=40 4>4=90 5>5=150");
+        QCOMPARE(stepsOf("x.sum(axis=0)").at(4)["running"], 70);
+    }
+
+    void lookupsAndPiecesNameWhatTheyRead() {
+        QCOMPARE(stepsText("x[:, [2, 0]]"), "0,2>0=30 1,0>1=10 0,5>2=60 1,3>3=40");
+        QCOMPARE(stepsText("concatenate([x[:, :1], x[:, 2:] + 1], axis=1)"), "0>0=10 3>2=40 0>1=31 1>3=61");
+        QCOMPARE(stepsOf("concatenate([x, x])").at(6)["operand"], 1);
+    }
+
+    void aProductIsTracedWithoutBeingComputed() {
+        QCOMPARE(stepsText("x @ x[0]"), "0,0>0=100 1,1>0=500 2,2>0=1400 3,0>1=400 4,1>1=1400 5,2>1=3200");
+        // Its 10^15 steps would take days.
+        const auto outcome = cli_.run({"trace", "-e", "a = ones(1).expand(100000, 100000)", "-e", "c = a @ a", "--name",
+                                       "c", "--from", "999999999999999", "--json"});
+        QCOMPARE(outcome.status, 0);
+        QCOMPARE(outcome.json().value("steps")[0]["write"],
+                 (QJsonObject{{"address", qint64{9'999'999'999}}, {"value", 100'000}}));
+    }
+
+    void theOtherCommandsFollowAProduct() {
+        const QStringList sheet{"-e",     "a = arange(6).reshape(2, 3)",
+                                "-e",     "b = ones(3, 2, dtype=int64)",
+                                "-e",     "c = a @ b",
+                                "--name", "c",
+                                "--json"};
+        QCOMPARE(cli_.run(QStringList{"origin", "--at", "1,0"} + sheet).json()["sources"].toArray().size(), 6);
+        QCOMPARE(cli_.run(QStringList{"cache"} + sheet).json()["misses"], 3);
+        QCOMPARE(cli_.run(QStringList{"explain"} + sheet).json()["kind"], "product");
+    }
+
+    void aLongProductGivesItsPredictionAndCanBeInterrupted() {
+        QProcess process;
+        process.setProcessChannelMode(QProcess::MergedChannels);
+        process.setChildProcessModifier([] { std::signal(SIGINT, SIG_DFL); });
+        process.start(QCoreApplication::applicationDirPath() + "/../bin/stridescope-cli",
+                      {"eval", "-e", "a = ones(1).expand(10000, 100000)", "-e", "c = a @ a.T", "--save",
+                       "a=" + cli_.pathOf("a.npy")});
+        QTRY_VERIFY_WITH_TIMEOUT(process.peek(4096).contains("line 2 is predicted to take"), 120'000);
+        kill(static_cast<pid_t>(process.processId()), SIGINT);
+        QVERIFY(process.waitForFinished());
+        QVERIFY(!QFile::exists(cli_.pathOf("a.npy")));
     }
 
     void innerOperationsAndHugeResultsCanBeTraced() {
@@ -114,6 +226,8 @@ private Q_SLOTS:
                                              {"eval", "absent.txt"},
                                              {"eval", "-e", "1", "--workers", "0"},
                                              {"eval", "-e", "1", "--save", "x"},
+                                             {"eval", "-e", "x = ones(1)", "--print", "y"},
+                                             {"eval", "-e", "x = ones(1).expand(*(6,) * 9)", "--print", "x"},
                                              {"trace", "-e", "x = ones(1)"},
                                              {"trace", "-e", "x = ones(1)", "--name", "y"},
                                              {"explain", "-e", "n = 1", "--name", "n"}};

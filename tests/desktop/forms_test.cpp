@@ -58,8 +58,15 @@ private Q_SLOTS:
         QCOMPARE(cellsText(*driver.selection().tensor()), "0 31 0 41 0 51");
     }
 
+    void everyChoiceWritesALineThatComputes_data() {
+        QTest::addColumn<QString>("dialect");
+        for (const char* dialect : {"Stridescope", "NumPy", "PyTorch"}) QTest::newRow(dialect) << dialect;
+    }
+
     void everyChoiceWritesALineThatComputes() {
+        QFETCH(QString, dialect);
         WindowDriver driver({"x = arange(6).reshape(2, 3)"});
+        driver.trigger(dialect);
         for (const auto& [form, field] :
              {std::pair("New tensor", "Cells"), {"Pointwise", "Operation"}, {"Select", "Is"}}) {
             driver.clickButton(form);

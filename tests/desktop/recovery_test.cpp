@@ -40,7 +40,7 @@ class RecoveryTest : public QObject {
     static bool crashWhileEditing(const QString& session) {
         QProcess program;
         program.setProgram(QCoreApplication::applicationDirPath() + "/../bin/stridescope");
-        program.setArguments({session, "-e", "y = x + 5"});
+        program.setArguments({session, "-e", "y = x + 5", "--dialect", "numpy"});
         return killOnceKept(program, "x + 5");
     }
 
@@ -98,6 +98,7 @@ private Q_SLOTS:
         QVERIFY(driver.notice("Unsaved work").contains("s.stridescope"));
         driver.clickButton("Recover");
         QCOMPARE(cellsText(*driver.selection().evaluation()->lines().back()->tensor()), "5 6");
+        QCOMPARE(driver.document().worksheet().settings.dialect, Dialect::NumPy);
         driver.press("Ctrl+S");
         QVERIFY(driver.messages().isEmpty() && contentOfFile(path).contains("x + 5"));
         QCOMPARE(keptCopies("*"), QStringList());

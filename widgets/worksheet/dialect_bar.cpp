@@ -2,6 +2,7 @@
 
 #include <QActionGroup>
 #include <QBoxLayout>
+#include <QEvent>
 #include <QLabel>
 
 #include "engine/session/session.h"
@@ -28,6 +29,7 @@ DialectBar::DialectBar() {
     title->setObjectName("dockTitle");
     caption_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     caption_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    caption_->installEventFilter(this);
     auto* heading = new QHBoxLayout;
     heading->addWidget(title);
     heading->addWidget(caption_, 1);
@@ -63,9 +65,11 @@ void DialectBar::display(const Worksheet& worksheet) {
     offer_->setVisible(offered_ != Dialect::Stridescope && offered_ != dialect);
 }
 
-void DialectBar::resizeEvent(QResizeEvent* /*event*/) {
+bool DialectBar::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() != QEvent::Resize) return false;
     const QString words = tr("Behaves like");
     caption_->setText(caption_->fontMetrics().horizontalAdvance(words) <= caption_->width() ? words : QString());
+    return false;
 }
 
 }  // namespace stridescope

@@ -24,7 +24,7 @@ Q_SIGNALS:
     void dialectRequested(stridescope::Dialect dialect);
 
 protected:
-    void resizeEvent(QResizeEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     QMenu* menu_ = new QMenu(tr("&Behaves like"), this);

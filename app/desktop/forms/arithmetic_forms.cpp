@@ -38,7 +38,9 @@ protected:
     QString expression() const override {
         const QString name = qText(function().name);
         const QString sign = qText(function().sign);
-        if (isCast()) return operandIn(operands_[0]) + ".astype(" + dtype_->currentText() + u')';
+        if (isCast())
+            return operandIn(operands_[0]) + (dialect() == Dialect::Torch ? ".to(" : ".astype(") +
+                   dtype_->currentText() + u')';
         if (function().isProperty) return operandIn(operands_[0]) + u'.' + name;
         if (!sign.isEmpty() && operandCount() == 1) return sign + operandIn(operands_[0]);
         if (!sign.isEmpty()) return operandIn(operands_[0]) + u' ' + sign + u' ' + operandIn(operands_[1]);
@@ -115,8 +117,10 @@ protected:
         const QString pattern = test_->currentData().toString();
         const QString subject = subject_->currentText();
         const QString mask = compares() ? pattern.arg(subject, operandIn(bound_)) : pattern.arg(subject);
-        return QStringLiteral("select(%1, %2, %3)")
-            .arg(mask, yes_->currentText().trimmed(), no_->currentText().trimmed());
+        // In both libraries `select` means something else.
+        return QStringLiteral("%1(%2, %3, %4)")
+            .arg(dialect() == Dialect::Stridescope ? "select" : "where", mask, yes_->currentText().trimmed(),
+                 no_->currentText().trimmed());
     }
 
 private:

@@ -48,7 +48,8 @@ protected:
     QString expression() const override {
         QStringList order;
         for (int row = 0; row < axes_->count(); ++row) order << axes_->item(row)->data(Qt::UserRole).toString();
-        return source_->currentText() + ".permute(" + order.join(", ") + u')';
+        return source_->currentText() + (dialect() == Dialect::NumPy ? ".transpose(" : ".permute(") + order.join(", ") +
+               u')';
     }
 
 private:

@@ -36,6 +36,7 @@ protected:
     LineForm(const QString& title, const std::string& nameStem, FormContext context);
 
     virtual QString expression() const = 0;
+    Dialect dialect() const { return context_->worksheet.settings.dialect; }
 
     /// Adds a labelled field. Any change of a combo box, a spin box or a line edit updates the preview.
     template <typename Field>

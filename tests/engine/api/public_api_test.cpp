@@ -32,6 +32,11 @@ class PublicApiTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void linesFollowTheDialectOfTheOptions() {
+        QCOMPARE(compute("x = zeros(2)", {}, {.dialect = "numpy"}).at("x").dtype(), "float64");
+        QVERIFY_THROWS_EXCEPTION(Error, compute("x = zeros(2)", {}, {.dialect = "jax"}));
+    }
+
     void theHostKeepsItsThreadSettings() {
         using Control = tbb::global_control;
         const auto settings = [] {

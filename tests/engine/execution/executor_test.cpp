@@ -11,6 +11,19 @@ class ExecutorTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void aPredictionHoldsForOnePass() {
+        std::vector<double> told;
+        RunControl control;
+        control.onTimeLeft([&](double seconds) { told.push_back(seconds); });
+        control.predictNextWork(3 * 3600);
+        control.beginWork(10);
+        control.beginWork(10);
+        QCOMPARE(told, (std::vector<double>{3 * 3600, 0}));
+        QCOMPARE(timeLeftText(told[0]), "predicted to take 3 more hours");
+        QCOMPARE(timeLeftText(100), "predicted to take 100 more seconds");
+        QCOMPARE(timeLeftText(4), "");
+    }
+
     void runsEachBandOnceAndRecordsWhoAndWhen() {
         for (const int workers : {1, 2, 7}) {
             std::vector<int> threads(50, -1);
