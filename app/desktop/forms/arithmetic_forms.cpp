@@ -8,6 +8,11 @@
 namespace stridescope {
 namespace {
 
+/// Without its module, a name takes its meaning from the dialect.
+QString bareNameOf(const Function& function) {
+    return qText(function.name).section(u'.', -1);
+}
+
 /// Its operations and their operands come from the table of functions.
 class PointwiseForm : public LineForm {
 public:
@@ -36,7 +41,7 @@ public:
 
 protected:
     QString expression() const override {
-        const QString name = qText(function().name);
+        const QString name = bareNameOf(function());
         const QString sign = qText(function().sign);
         if (isCast())
             return operandIn(operands_[0]) + (dialect() == Dialect::Torch ? ".to(" : ".astype(") +
@@ -56,15 +61,17 @@ private:
     const Function& function() const { return *findFunction(operation_->currentData().toString().toStdString()); }
     bool isCast() const { return function().name == "astype"; }
 
-    /// Parameters that take a word, as `approximate` does, keep their defaults.
+    /// Optional parameters keep their defaults, apart from the bounds of `clamp`.
     std::size_t operandCount() const {
-        const auto isOperand = [](const Parameter& each) { return each.fallback.empty() || each.fallback == "None"; };
+        const auto isOperand = [](const Parameter& each) {
+            return each.fallback.empty() || each.name == "min" || each.name == "max";
+        };
         return isCast() ? 1 : std::min<std::size_t>(std::ranges::count_if(function().parameters, isOperand), 3);
     }
 
     void offer(const Function& each) {
-        const QString name = qText(each.name);
-        operation_->addItem(each.sign.empty() ? name : name + "  " + qText(each.sign), name);
+        const QString name = bareNameOf(each);
+        operation_->addItem(each.sign.empty() ? name : name + "  " + qText(each.sign), qText(each.name));
         operation_->setItemData(operation_->count() - 1, plainToolTip(qText(each.help)), Qt::ToolTipRole);
     }
 

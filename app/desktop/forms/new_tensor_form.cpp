@@ -51,7 +51,9 @@ protected:
         Index count = 1;
         for (const QString& extent : extents) count = saturatedProduct(count, std::max(extent.toLongLong(), 0LL));
 
-        QStringList arguments{loose};
+        const QString tuple = u'(' + extents.join(", ") + (extents.size() == 1 ? ",)" : ")");
+        const bool takesTuple = dialect() == Dialect::NumPy && (function() == "zeros" || function() == "ones");
+        QStringList arguments{takesTuple ? tuple : loose};
         if (function() == "arange" && step_->value() == 1) {
             arguments = {QString::number(count)};
         } else if (function() == "arange") {
@@ -60,7 +62,7 @@ protected:
         } else if (function() == "linspace") {
             arguments = {"0", "1", QString::number(count)};
         } else if (function() == "full") {
-            arguments = {u'(' + extents.join(", ") + (extents.size() == 1 ? ",)" : ")"), value_->text().trimmed()};
+            arguments = {tuple, value_->text().trimmed()};
         } else if (function().startsWith("rand") && seed_->value() != 0) {
             arguments << QStringLiteral("seed=%1").arg(seed_->value());
         }
