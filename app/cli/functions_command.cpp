@@ -24,6 +24,12 @@ std::string codeCellOf(std::vector<std::string> pieces, std::string_view separat
     return fmt::format("{}", fmt::join(pieces, separator));
 }
 
+std::vector<std::string> signatureTextsOf(const Function& function) {
+    std::vector<std::string> texts(function.signatures.size());
+    std::ranges::transform(function.signatures, texts.begin(), &Signature::text);
+    return texts;
+}
+
 struct FunctionsOptions {
     bool json = false;
 
@@ -41,6 +47,7 @@ struct FunctionsOptions {
                            {"aliases", function.aliases},
                            {"group", titleOf(function.group)},
                            {"signature", function.signature()},
+                           {"signatures", signatureTextsOf(function)},
                            {"help", function.help},
                            {"example", splitIntoLines(function.example)}});
         }

@@ -1,210 +1,324 @@
 #include "engine/codegen/expressions.h"
+#include "engine/functions/table/table.h"
+#include "engine/ops/node.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "engine/python/flips.h"
-#include "engine/values/plain_values.h"
-#include "engine/worksheet/builtin_names.h"
-
 namespace stridescope::python {
-namespace {
 
-/// The part of an expression that has this span.
-const Expression& partAt(const Expression& whole, TextSpan span) {
-    const Expression& child = *std::ranges::find_if(whole.children, [&](const Expression& each) {
-        return each.span.first <= span.first && span.end <= each.span.end;
-    });
-    return child.span == span ? child : partAt(child, span);
-}
+namespace {
 
 /// Python raises an error where a number is divided by zero or overflows, and its integers never become floats.
 bool pythonAgrees(const Term& left, std::string_view sign, const Term& right, const Value& result) {
     const Scalar* number = result.as<Scalar>();
     if (number == nullptr) return true;
-    // The code holds an integer past 64 bits as a float.
-    if (left.value.wideInteger || right.value.wideInteger) return false;
+    // A dtype or a device is another object there.
+    if (left.number() == nullptr || right.number() == nullptr) return left.value.as<Sequence>() != nullptr;
     const bool divides = sign == "/" || sign == "//" || sign == "%";
-    const bool ofIntegers = !isFloat(left.dtype()) && !isFloat(right.dtype());
+    const bool ofIntegers =
+        (left.value.wideInteger || !isFloat(left.dtype())) && (right.value.wideInteger || !isFloat(right.dtype()));
     return !number->isNan() && !number->isInfinite() && !(divides && right.number()->isZero()) &&
-           !(ofIntegers && std::abs(number->toDouble()) >= 0x1p63);
+           !(ofIntegers && std::abs(number->toDouble()) >= 0x1p63 && !result.wideInteger && isFloat(number->dtype()));
 }
 
-/// A result is row-major here, while both libraries keep the order of the operands.
-Term madeRowMajor(Writer& writer, Term term, const Operation& operation) {
-    const Tensor& result = *operation.result;
-    const bool isReordered = std::ranges::any_of(
-        operation.operands, [](const Operand& operand) { return !operand.tensor.layout.isRowMajor(); });
-    if (!isReordered || result.rank() < 2 || !writer.survey().showsLayout(result) || term.text.ends_with(".copy()"))
-        return term;
-    return writer.isTorch() ? term.method("contiguous") : writer.call("ascontiguousarray", term.text);
+/// Gives a new tensor the order in memory that it has here.
+Term laidOut(Writer& writer, const Term& term, const Tensor& result) {
+    const auto contiguous = [&](const Term& any) {
+        return writer.isTorch() ? any.method("contiguous") : writer.call("ascontiguousarray", any.text);
+    };
+    if (result.layout.isRowMajor()) return contiguous(term);
+    const Permutation order = result.layout.axisOrder();
+    std::vector<Index> inverse(order.size());
+    for (std::size_t k = 0; k < order.size(); ++k) inverse[order[k]] = static_cast<Index>(k);
+    const std::string_view permute = writer.isTorch() ? "permute" : "transpose";
+    return contiguous(term.method(permute, looseIntegers({order.begin(), order.end()})))
+        .method(permute, looseIntegers(inverse));
+}
+
+bool isWrite(const BoundCall& call) {
+    return call.function == &table::writeFunction() || call.function == &table::putFunction();
+}
+
+/// Whether the items of this role have roles of their own, so that no emitter needs the whole.
+bool isListOfItems(std::string_view role) {
+    return role == "tensors" || role == "operands";
+}
+
+/// Returns the operation that made the storage of a call's result, if the call or its formula has that.
+const Operation* makerOf(const LineResult& line, std::size_t position) {
+    const auto* result = line.calls[position].value.as<Tensor>();
+    for (std::size_t part = line.calls[position].firstPart; result != nullptr && part <= position; ++part) {
+        const std::optional<std::size_t> made = line.calls[part].operation;
+        const Operation* operation = made ? &line.operations[*made] : nullptr;
+        if (made && operation->result->node == result->node && operation->kind != OperationKind::View &&
+            operation->kind != OperationKind::Write)
+            return operation;
+    }
+    return nullptr;
+}
+
+/// Whether the library might give a new tensor another order in memory than it has here.
+bool mayBeReordered(const BoundCall& call, const Operation& maker, const Term& term) {
+    const Layout& layout = call.value.as<Tensor>()->layout;
+    if (layout.rank() < 2 ||
+        (call.function->group == FunctionGroup::ViewOrCopy && call.signature->name != "contiguous"))
+        return false;
+    if (!layout.isRowMajor() || call.expansion || maker.kind == OperationKind::Lookup ||
+        maker.kind == OperationKind::Product || maker.kind == OperationKind::Search)
+        return true;
+    return call.function->layoutUse == LayoutUse::None && !term.text.ends_with(".copy()") &&
+           !std::ranges::all_of(maker.operands,
+                                [](const Operand& operand) { return operand.tensor.layout.isRowMajor(); });
+}
+
+Dialect dialectOf(const Writer& writer) {
+    return writer.isTorch() ? Dialect::Torch : Dialect::NumPy;
 }
 
 }  // namespace
 
-ExpressionEmitter::ExpressionEmitter(const LineResult& line, const Scope& scope, Writer& writer)
-    : line_(line), scope_(scope), writer_(writer) {
-    for (const BoundCall& call : line.calls) calls_[{call.span.first, call.span.end}] = &call;
+ExpressionEmitter::ExpressionEmitter(const LineResult& line, Writer& writer)
+    : line_(line), writer_(writer), uses_(line.calls.size()) {
+    std::size_t writers = 0;
+    for (std::size_t position = 0; position < line.calls.size(); ++position) {
+        if (line.calls[position].isPart || !writes(position)) continue;
+        countUses(position);
+        ++writers;
+    }
+    spillsAll_ = writers > 1 || (writers == 1 && (line.kind != LineKind::Write || !writes(line.calls.size() - 1)));
+    if (line.kind != LineKind::Write) countUses(*line.derivation);
 }
 
-Result<Term> ExpressionEmitter::termOf(const Expression& expression) {
-    if (const auto call = calls_.find({expression.span.first, expression.span.end}); call != calls_.end())
-        return termOf(*call->second, TRY(argumentsOf(*call->second, expression)));
+bool ExpressionEmitter::writes(std::size_t position) const {
+    return std::any_of(line_.calls.begin() + line_.calls[position].firstPart, line_.calls.begin() + position + 1,
+                       isWrite);
+}
 
-    // What called no function of the table is plain Python.
-    using Kind = Expression::Kind;
-    const std::span<const Expression> children = expression.children;
-    switch (expression.kind) {
-        case Kind::Number:
-            return standingFor(numberTerm(expression.number), literalValue(expression.number, expression.text));
-        case Kind::String: return writer_.literal({expression.text});
-        case Kind::Ellipsis: return writer_.literal({Ellipsis()});
-        case Kind::Name: return nameTerm(expression.text);
-        case Kind::Attribute: return writer_.literal(*builtinConstant(expression.text, children.front().text));
-        case Kind::Operator: return plainOperatorTerm(expression);
-        case Kind::Slice: return sliceTerm(expression);
-        case Kind::Subscript: {
-            const Term tuple = TRY(termOf(children.front()));
-            const Term index = TRY(termOf(children.back()));
-            const Value item = TRY(itemOf(*tuple.value.as<Sequence>(), index.value));
-            return standingFor(tuple.then("[" + index.text + "]"), item);
-        }
-        case Kind::Call: {
-            // It is `print`, which returns what it shows.
-            std::vector<Term> shown = TRY(termsOf(children.subspan(1)));
-            return shown.size() == 1 ? shown.front() : sequenceTerm(std::move(shown));
-        }
-        default: return sequenceTerm(TRY(termsOf(children)), expression.kind == Kind::List);
+bool ExpressionEmitter::isNative(std::size_t position) const {
+    const BoundCall& call = line_.calls[position];
+    const Signature& signature = *call.signature;
+    if (signature.home == "python" || signature.home == "math") {
+        const auto* number = call.value.as<Scalar>();
+        const bool isFinite = number == nullptr || (!number->isNan() && !number->isInfinite());
+        return isFinite && signature.name != "range" && !writer_.survey().names.contains(std::string(signature.name));
+    }
+    const Dialect library = dialectOf(writer_);
+    const bool computes = call.expansion || (call.operation && !call.function->isOwn() &&
+                                             line_.operations[*call.operation].kind != OperationKind::View);
+    // Random values are ours, and a formula's calls are not written as the library would take them.
+    if (!computes || call.isPart || call.function->group == FunctionGroup::Build ||
+        libraryOf(signature.home) != library || call.rules.typing != library || writes(position))
+        return false;
+    return call.library == library || !call.expansion ||
+           std::ranges::none_of(call.value.itemsOrSelf(), [&](const Value& item) {
+               return item.as<Tensor>() != nullptr && writer_.survey().showsLayout(*item.as<Tensor>());
+           });
+}
+
+void ExpressionEmitter::countUses(const Derivation& derivation) {
+    if (derivation.kind == Derivation::Kind::Call) countUses(derivation.call);
+    for (const DerivationPtr& part : derivation.parts) {
+        if (part) countUses(*part);
     }
 }
 
-Result<Term> ExpressionEmitter::termOf(const BoundCall& call, std::vector<Term> arguments) {
-    Site site = siteOf(call, std::move(arguments));
-    const Operation* operation = site.operation;
-    if (operation != nullptr && !site.result().isInside())
+void ExpressionEmitter::countUses(std::size_t position) {
+    const BoundCall& call = line_.calls[position];
+    if (uses_[position]++ > 0) return;
+    if (isNative(position)) {
+        for (const BoundArgument& argument : call.arguments) countUses(*argument.derivation);
+    } else if (call.expansion && !isWrite(call)) {
+        for (std::size_t part = call.firstPart; part < position; ++part) {
+            if (isWrite(line_.calls[part])) countUses(part);
+        }
+        countUses(*call.expansion);
+    } else {
+        for (const auto& [role, derivation] : call.roles) {
+            if (!isListOfItems(role)) countUses(*derivation);
+        }
+    }
+}
+
+Status ExpressionEmitter::emitWrites() {
+    for (std::size_t position = 0; position < line_.calls.size(); ++position) {
+        if (!line_.calls[position].isPart && uses_[position] > 0 && (spillsAll_ || writes(position)))
+            TRY(callTerm(position));
+    }
+    return {};
+}
+
+Result<Term> ExpressionEmitter::termOf(const Derivation& derivation) {
+    using Kind = Derivation::Kind;
+    const Value& value = derivation.value;
+    switch (derivation.kind) {
+        case Kind::Literal: return writer_.literal(value);
+        case Kind::Call: return callTerm(derivation.call);
+        case Kind::Operator: return operatorTerm(derivation);
+        case Kind::Slice: return sliceTerm(derivation);
+        case Kind::Cell: return standingFor(TRY(termOf(*derivation.parts.front())).method("item"), value);
+        case Kind::Name: {
+            const Writer::State& state = writer_.state();
+            const auto isMissing = [&](const Value& item) {
+                return item.as<Tensor>() != nullptr && state.missingStorages.contains(item.as<Tensor>()->storageId());
+            };
+            if (state.missingNames.contains(derivation.text))
+                return fail(FailureKind::UnknownName, "It needs {}, which is left out.", derivation.text);
+            if (std::ranges::any_of(value.itemsOrSelf(), isMissing))
+                return fail(FailureKind::UnknownName, "It needs a write to {}, which is left out.", derivation.text);
+            return Term{.text = Writer::nameFor(derivation.text),
+                        .value = value,
+                        .isFlippedCopy = state.flippedNames.contains(derivation.text)};
+        }
+        case Kind::Item: {
+            const Term whole = TRY(termOf(*derivation.parts.front()));
+            const Term index = TRY(termOf(*derivation.parts.back()));
+            if (index.number() != nullptr && !whole.items.empty())
+                return whole.items[(index.number()->toInteger() + std::ssize(whole.items)) % std::ssize(whole.items)];
+            return Term{
+                .text = whole.then("[" + index.text + "]").text, .value = value, .isFlippedCopy = whole.isFlippedCopy};
+        }
+        case Kind::Sequence: break;
+    }
+    std::vector<Term> items;
+    for (const DerivationPtr& part : derivation.parts)
+        items.push_back(part ? TRY(termOf(*part)) : writer_.literal(value.itemsOrSelf()[items.size()]));
+    const bool holdsFlipped = std::ranges::any_of(items, &Term::isFlippedCopy);
+    Term sequence = sequenceTerm(std::move(items), value.as<Sequence>()->isList);
+    sequence.isFlippedCopy = holdsFlipped;
+    return sequence;
+}
+
+Result<Term> ExpressionEmitter::callTerm(std::size_t position) {
+    if (const auto known = terms_.find(position); known != terms_.end()) return known->second;
+    const BoundCall& call = line_.calls[position];
+    const bool native = isNative(position);
+    const bool expands = !native && call.expansion && !isWrite(call);
+    for (std::size_t part = call.firstPart; expands && part < position; ++part) {
+        if (isWrite(line_.calls[part])) TRY(callTerm(part));
+    }
+    Term term = TRY(native ? nativeTerm(call) : expands ? termOf(*call.expansion) : emittedTerm(call));
+    const Operation* maker = expands ? nullptr : makerOf(line_, position);
+    bool needsVariable = native && call.value.as<Sequence>() != nullptr && uses_[position] > 1;
+    if (maker != nullptr && !isWrite(call) &&
+        (native || call.operation == static_cast<std::size_t>(maker - line_.operations.data()))) {
+        // A new storage gets the layout and the type that later lines rely on.
+        const Tensor& result = *call.value.as<Tensor>();
+        term.isFlippedCopy = false;
+        if (writer_.survey().showsLayout(result) && mayBeReordered(call, *maker, term))
+            term = laidOut(writer_, term, result);
+        // NumPy returns a scalar, which cannot be written to.
+        if (!writer_.isTorch() && result.rank() == 0 && writer_.survey().isWritten(result) &&
+            maker->kind != OperationKind::Build)
+            term = writer_.call("array", term.text);
+        needsVariable = spillsAll_ || uses_[position] > 1 ||
+                        std::ranges::count(line_.written, result.storageId(), &Node::storageId) > 0;
+    }
+    term.value = call.value;
+    if (needsVariable) term = writer_.spilled(std::move(term));
+    return terms_[position] = term;
+}
+
+Result<Term> ExpressionEmitter::nativeTerm(const BoundCall& call) {
+    const Signature& signature = *call.signature;
+    std::vector<Term> arguments;
+    for (const auto& [parameter, isKeyword, derivation] : call.arguments) {
+        if (parameter->role == "out" || parameter->role == "inplace") {
+            if (!isKeyword) arguments.push_back({parameter->role == "out" ? "None" : "False"});
+            continue;
+        }
+        Term term = TRY(termOf(*derivation));
+        const DType dtype = term.tensor() != nullptr ? term.dtype() : DType::Int64;
+        if (writer_.isTorch() && (isWideUnsigned(dtype) || isFloat8(dtype)) && signature.home != "python")
+            return fail(FailureKind::InvalidArgument, "PyTorch does not compute in {}.", nameOf(dtype));
+        // Some functions do not take their first operands by name.
+        const bool isByPosition =
+            !isKeyword || (parameter - signature.parameters.data() == std::ssize(arguments) && arguments.size() < 2 &&
+                           (parameter->role == "x" || parameter->role == "b"));
+        arguments.push_back(isByPosition ? std::move(term) : Term{fmt::format("{}={}", parameter->name, term.text)});
+    }
+    const auto listed = [&](std::size_t first) {
+        return arguments.size() > first ? sequenceTerm({arguments.begin() + first, arguments.end()}).loose() : "";
+    };
+    const bool isFlipped =
+        !arguments.empty() && arguments.front().isFlippedCopy && call.function->group <= FunctionGroup::ViewOrCopy;
+    Term term;
+    if (signature.home == "Tensor" || signature.home == "ndarray") {
+        term = arguments.front().method(signature.name, listed(1));
+    } else {
+        if (signature.home == "math") writer_.require("import math");
+        if (signature.home == "F") writer_.require("import torch.nn.functional as F");
+        if (libraryOf(signature.home) != Dialect::Stridescope) writer_.module(writer_.library());
+        term = {fmt::format("{}({})", signature.dottedName(), listed(0))};
+    }
+    term.isFlippedCopy = isFlipped;
+    return term;
+}
+
+Result<Term> ExpressionEmitter::emittedTerm(const BoundCall& call) {
+    const Operation* operation = call.operation ? &line_.operations[*call.operation] : nullptr;
+    if (operation != nullptr && !operation->result->isInside())
         return fail(FailureKind::IndexOutOfBounds,
                     "It reaches outside its storage, so Python would read other memory.");
-    const std::optional<Term> emitted = call.function->emitter.termAt(site);
-    Term term = emitted ? *emitted : writer_.literal(site.value);
-    if (operation == nullptr || operation->kind == OperationKind::View) return standingFor(std::move(term), site.value);
 
-    // A new storage gets the layout, the type and the handle that later lines rely on.
-    const Tensor& result = site.result();
-    const bool setsOwnLayout = !emitted || call.function->layoutUse != LayoutUse::None;
-    if (!setsOwnLayout) term = madeRowMajor(writer_, std::move(term), *operation);
-    // NumPy returns a scalar, which cannot be written to.
-    if (!writer_.isTorch() && result.rank() == 0 && writer_.survey().isWritten(result) &&
-        operation->kind != OperationKind::Build)
-        term = writer_.call("array", term.text);
-    return standingFor(writer_.keptUnderHandle(std::move(term), result), site.value);
-}
-
-Site ExpressionEmitter::siteOf(const BoundCall& call, std::vector<Term> arguments) {
-    const std::vector<Parameter>& parameters = call.function->parameters;
-    std::vector<std::vector<Term>> bound(parameters.size());
-    for (std::size_t k = 0; k < arguments.size(); ++k) {
-        const BoundArgument& argument = call.arguments[k];
-        bound[argument.parameter].push_back(
-            argument.number ? standingFor(arguments[k].method("item"), {*argument.number}) : std::move(arguments[k]));
+    Site site{writer_,   call,          call.value,
+              operation, call.operands, call.rules.typing == dialectOf(writer_) && call.library == call.rules.typing};
+    const auto fallbackOf = [&](std::string_view role) -> const Parameter* {
+        for (const auto* parameters : {&call.signature->parameters, &call.function->parameters}) {
+            const auto found = std::ranges::find(*parameters, role, &Parameter::role);
+            if (found != parameters->end()) return &*found;
+        }
+        return nullptr;
+    };
+    for (const auto& [role, derivation] : call.roles) {
+        if (isListOfItems(role)) continue;
+        Term term = TRY(termOf(*derivation));
+        const Parameter* parameter = fallbackOf(role);
+        const bool isDefault = parameter != nullptr && term.text == parameter->fallback;
+        site.arguments.push_back({role, std::move(term), isDefault});
     }
-    const Operation* operation = call.operation ? &line_.operations[*call.operation] : nullptr;
-    Site site{writer_, {}, operation != nullptr ? Value{*operation->result} : *call.value, operation, call.operands};
-    for (std::size_t k = 0; k < parameters.size(); ++k) {
-        Term term = bound[k].empty()       ? writer_.literal(parameters[k].defaultValue())
-                    : bound[k].size() == 1 ? std::move(bound[k].front())
-                                           : sequenceTerm(std::move(bound[k]));
-        const bool isDefault = term.text == parameters[k].fallback ||
-                               (term.value.as<None>() != nullptr && parameters[k].fallback == "None");
-        site.arguments.push_back({parameters[k].name, std::move(term), isDefault});
-    }
-    return site;
-}
-
-Result<std::vector<Term>> ExpressionEmitter::argumentsOf(const BoundCall& call, const Expression& expression) {
-    std::vector<Term> terms;
-    terms.reserve(call.arguments.size());
-    Term written;
-    for (const BoundArgument& argument : call.arguments) {
-        // The items of a tuple that is spread follow each other.
-        if (argument.item.value_or(0) == 0) written = TRY(termOf(partAt(expression, argument.span)));
-        terms.push_back(argument.item ? itemTerm(written, *argument.item) : written);
-    }
-    return terms;
-}
-
-Result<Term> ExpressionEmitter::nameTerm(const std::string& name) {
-    const NameBindingPtr binding = scope_.find(name);
-    if (!binding) return writer_.literal(*builtinConstant(name, {}));
-    if (writer_.missingNames().contains(name))
-        return fail(FailureKind::UnknownName, "It needs {}, which is left out.", name);
-    writer_.addToPrelude(refreshOf(name, scope_, writer_));
-    return Term{Writer::nameFor(name), scope_.current(*binding->value)};
-}
-
-Result<Term> ExpressionEmitter::plainOperatorTerm(const Expression& expression) {
-    const std::string& sign = expression.text;
-    const Term left = TRY(termOf(expression.children.front()));
-    if (expression.children.size() == 1) {
-        const Value value = TRY(plainOperator(sign, left.value, nullptr));
-        return standingFor(prefixTerm(sign, left), value);
-    }
-    const Term right = TRY(termOf(expression.children.back()));
-    const Value value = TRY(plainOperator(sign, left.value, &right.value));
-    return standingFor(pythonAgrees(left, sign, right, value) ? infixTerm(left, sign, right) : writer_.literal(value),
-                       value);
-}
-
-Result<Term> ExpressionEmitter::sliceTerm(const Expression& expression) {
-    std::array<std::optional<Index>, 3> bounds;
-    std::string text;
-    for (std::size_t k = 0; k < bounds.size(); ++k) {
-        const Term bound = TRY(termOf(expression.children[k]));
-        if (bound.number() != nullptr) bounds[k] = bound.number()->toInteger();
-        if (k == 1 || (k == 2 && bounds[k])) text += ':';
-        if (bounds[k]) text += bound.text;
-    }
-    return Term{text, {SliceValue{bounds[0], bounds[1], bounds[2]}}};
-}
-
-Result<std::vector<Term>> ExpressionEmitter::termsOf(std::span<const Expression> expressions) {
-    std::vector<Term> terms;
-    for (const Expression& expression : expressions) {
-        if (expression.kind == Expression::Kind::Starred) {
-            const Term tuple = TRY(termOf(expression.children.front()));
-            for (int k = 0; k < std::ssize(*tuple.value.as<Sequence>()->items); ++k)
-                terms.push_back(itemTerm(tuple, k));
-        } else if (expression.keyword.empty()) {
-            terms.push_back(TRY(termOf(expression)));
+    for (const auto* parameters : {&call.signature->parameters, &call.function->parameters}) {
+        for (const Parameter& parameter : *parameters) {
+            if (!parameter.fallback.empty() &&
+                std::ranges::count(site.arguments, parameter.role, &Site::Argument::role) == 0)
+                site.arguments.push_back(
+                    {std::string(parameter.role), writer_.literal(parameter.defaultValue()), true});
         }
     }
-    return terms;
+
+    const Term source = site["x"].value.as<Tensor>() != nullptr ? site["x"] : site["data"];
+    std::optional<Term> term = call.function->emitter.termAt(site);
+    if (!site.refusal.empty()) return fail(FailureKind::InvalidArgument, "{}", site.refusal);
+    if (isWrite(call)) {
+        writer_.addToPrelude(term->text + "\n");
+        return source;
+    }
+    if (!term && operation != nullptr && operation->kind != OperationKind::Build)
+        writer_.remark("the library has no such call, so these are its values");
+    if (!term) return writer_.literal(call.value);
+    term->isFlippedCopy |= source.isFlippedCopy && operation != nullptr && operation->kind == OperationKind::View;
+    return *term;
 }
 
-Term ExpressionEmitter::itemTerm(const Term& tuple, int position) const {
-    return {fmt::format("{}[{}]", tuple.at(Level::Atom), position),
-            scope_.current((*tuple.value.as<Sequence>()->items)[position])};
+Result<Term> ExpressionEmitter::operatorTerm(const Derivation& derivation) {
+    const std::string& sign = derivation.text;
+    const Term left = TRY(termOf(*derivation.parts.front()));
+    if (sign == "assert") return Term{"assert " + left.text, derivation.value};
+    if (derivation.parts.size() == 1) return standingFor(prefixTerm(sign, left), derivation.value);
+    const Term right = TRY(termOf(*derivation.parts.back()));
+    return pythonAgrees(left, sign, right, derivation.value)
+               ? standingFor(infixTerm(left, sign, right), derivation.value)
+               : writer_.literal(derivation.value);
 }
 
-std::string refreshOf(const std::string& name, const Scope& scope, Writer& writer) {
-    const std::optional<Value>& value = scope.find(name)->value;
-    if (writer.survey().handles.empty() || !value || writer.missingNames().contains(name)) return {};
-    const auto isOutdated = [&](const Value& item) {
-        const auto* view = item.as<Tensor>();
-        return view != nullptr && hasNegativeStride(*view) && scope.current(item).as<Tensor>()->node != view->node;
-    };
-    const auto* tuple = value->as<Sequence>();
-    const std::span<const Value> items =
-        tuple != nullptr ? std::span<const Value>(*tuple->items) : std::span(&*value, 1);
-    if (std::ranges::none_of(items, isOutdated) || !writer.refreshedNames().insert(name).second) return {};
-
-    const std::string variable = Writer::nameFor(name);
-    std::vector<Term> terms;
-    for (const Value& item : items)
-        terms.push_back(isOutdated(item) ? viewFromHandle(writer, *item.as<Tensor>())
-                                         : Term{fmt::format("{}[{}]", variable, terms.size())});
-    const Term fresh = tuple != nullptr ? sequenceTerm(std::move(terms), tuple->isList) : terms.front();
-    return fmt::format("{} = {}  # flip copies, so it is made again\n", variable, fresh.text);
+Result<Term> ExpressionEmitter::sliceTerm(const Derivation& derivation) {
+    std::string text;
+    for (std::size_t k = 0; k < derivation.parts.size(); ++k) {
+        const Term bound = TRY(termOf(*derivation.parts[k]));
+        if (k == 1 || (k == 2 && bound.number() != nullptr)) text += ':';
+        if (bound.number() != nullptr) text += bound.text;
+    }
+    return Term{text, derivation.value};
 }
 
 }  // namespace stridescope::python

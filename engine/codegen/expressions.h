@@ -1,43 +1,44 @@
 #pragma once
 
-#include <map>
-
-#include "engine/functions/functions.h"
 #include "engine/python/writer.h"
-#include "engine/worksheet/scope.h"
+#include "engine/worksheet/evaluation.h"
+
+#include <map>
+#include <vector>
 
 namespace stridescope::python {
 
-/// Emits the expressions of a line that succeeded as Python. Each call goes to the emitter of its function, with the
-/// arguments and the result that the line recorded. A failure says why the line has to be left out.
+/// Emits the values of a line that succeeded as Python, by following their derivations. A call of the library that the
+/// code is for is written as it was made. Any other goes to its formula, or to the emitter of its function. A failure
+/// says why the line has to be left out.
 class ExpressionEmitter {
 public:
-    /// `scope` holds the lines above this one.
-    ExpressionEmitter(const LineResult& line, const Scope& scope, Writer& writer);
+    ExpressionEmitter(const LineResult& line, Writer& writer);
 
-    Result<Term> termOf(const Expression& expression);
-    /// `arguments` has a term for each of the call's.
-    Result<Term> termOf(const BoundCall& call, std::vector<Term> arguments);
-    Site siteOf(const BoundCall& call, std::vector<Term> arguments);
+    /// Puts the statements of the line's writes into the prelude, with whatever has to be computed between them.
+    Status emitWrites();
+    Result<Term> termOf(const Derivation& derivation);
 
 private:
-    Result<std::vector<Term>> argumentsOf(const BoundCall& call, const Expression& expression);
-    Result<Term> nameTerm(const std::string& name);
-    Result<Term> plainOperatorTerm(const Expression& expression);
-    Result<Term> sliceTerm(const Expression& expression);
-    /// The terms of the expressions that have no keyword, with `*tuple` spread.
-    Result<std::vector<Term>> termsOf(std::span<const Expression> expressions);
-    Term itemTerm(const Term& tuple, int position) const;
+    /// Counts how often each call's value is used, since one that is used twice gets a variable.
+    void countUses(const Derivation& derivation);
+    void countUses(std::size_t position);
+    bool writes(std::size_t position) const;
+    bool isNative(std::size_t position) const;
+
+    Result<Term> callTerm(std::size_t position);
+    Result<Term> nativeTerm(const BoundCall& call);
+    Result<Term> emittedTerm(const BoundCall& call);
+    Result<Term> operatorTerm(const Derivation& derivation);
+    Result<Term> sliceTerm(const Derivation& derivation);
 
     const LineResult& line_;
-    const Scope& scope_;
     Writer& writer_;
-    /// By the first and the end of their spans.
-    std::map<std::pair<int, int>, const BoundCall*> calls_;
+    /// By the position of the call.
+    std::vector<int> uses_;
+    std::map<std::size_t, Term> terms_;
+    /// Whether every new tensor gets a variable, so that all happens in the order of the line.
+    bool spillsAll_ = false;
 };
-
-/// In PyTorch a flipped view is a copy, which a write to its storage outdates. Returns the statement that binds this
-/// name again, or nothing if its variable still holds.
-std::string refreshOf(const std::string& name, const Scope& scope, Writer& writer);
 
 }  // namespace stridescope::python

@@ -1,6 +1,5 @@
 #include "engine/codegen/python_code.h"
 
-#include "engine/codegen/expressions.h"
 #include "engine/codegen/statements.h"
 #include "engine/codegen/survey.h"
 #include "engine/io/tensor_file.h"
@@ -9,21 +8,14 @@
 namespace stridescope {
 
 Result<PythonCode> pythonCodeOf(const Evaluation& evaluation, const CodeOptions& options, RunControl& control) {
-    python::Writer writer(options, python::surveyOf(evaluation, options.library));
-    Scope scope;
+    python::Writer writer(options, python::surveyOf(evaluation));
     std::string statements;
     for (std::size_t position = 0; position < evaluation.lines().size(); ++position) {
-        const LineResultPtr& line = evaluation.lines()[position];
-        if (options.line.value_or(position) == position) {
-            TRY(control.check());
-            if (evaluation.isWaiting(position))
-                return fail(FailureKind::InvalidArgument, "Line {} is still waiting to be computed.", position + 1);
-            statements += python::statementsOf(*line, scope, writer);
-        }
-        scope.add(*line, Scope::bindingsOf(line));
-    }
-    if (!options.line) {
-        for (const std::string& name : scope.names()) statements += python::refreshOf(name, scope, writer);
+        if (options.line.value_or(position) != position) continue;
+        TRY(control.check());
+        if (evaluation.isWaiting(position))
+            return fail(FailureKind::InvalidArgument, "Line {} is still waiting to be computed.", position + 1);
+        statements += python::statementsOf(*evaluation.lines()[position], position, writer);
     }
     TRY(control.check());
     return PythonCode{writer.preamble(), std::move(statements), writer.data()};

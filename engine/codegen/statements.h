@@ -1,11 +1,13 @@
 #pragma once
 
 #include "engine/python/writer.h"
-#include "engine/worksheet/scope.h"
+#include "engine/worksheet/evaluation.h"
+
+#include <string>
 
 namespace stridescope::python {
 
-/// The Python of one line, ending in a line break, or nothing for an import. `scope` holds the lines above it.
-std::string statementsOf(const LineResult& line, const Scope& scope, Writer& writer);
+/// The Python of the line at this position, ending in a line break, or nothing for an import.
+std::string statementsOf(const LineResult& line, std::size_t position, Writer& writer);
 
 }  // namespace stridescope::python

@@ -7,6 +7,6 @@
 namespace stridescope::python {
 
 /// Finds out what the lines that succeeded do with each storage.
-Survey surveyOf(const Evaluation& evaluation, Library library);
+Survey surveyOf(const Evaluation& evaluation);
 
 }  // namespace stridescope::python

@@ -1,35 +1,69 @@
 #pragma once
 
-#include "engine/core/failure.h"
+#include "engine/functions/callee.h"
 #include "engine/values/value.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
 namespace stridescope {
 
-struct Function;
+struct Derivation;
+using DerivationPtr = std::shared_ptr<const Derivation>;
 
-/// Where an argument stands in its line, and which parameter it went to.
-struct BoundArgument {
-    /// A position in the function's parameters. Loose arguments share one.
-    std::size_t parameter = 0;
-    TextSpan span;
-    /// Its position in the tuple at `span`, if that was spread with `*`.
-    std::optional<int> item;
-    /// Set if it is a tensor of one cell that the function read as a number.
-    std::optional<Scalar> number;
+/// How a value of a line came about. The export follows these, and never reads the line's text again.
+struct Derivation {
+    enum class Kind {
+        Literal,
+        /// `text`
+        Name,
+        /// The line's call at the position `call`, which has the value.
+        Call,
+        /// `text` on one or two plain values.
+        Operator,
+        /// parts[0][parts[1]], of a tuple.
+        Item,
+        /// The part of an item that is a literal is null.
+        Sequence,
+        Slice,
+        /// The only cell of a tensor, as a plain number.
+        Cell,
+    };
+
+    Kind kind = Kind::Literal;
+    Value value;
+    std::vector<DerivationPtr> parts;
+    std::string text;
+    std::size_t call = 0;
 };
 
-/// The record of a call that succeeded, from which its Python is emitted. It holds no argument's value.
-struct BoundCall {
-    const Function* function = nullptr;
-    TextSpan span;
+/// What was passed, and to which parameter.
+struct BoundArgument {
+    /// Loose arguments share one.
+    const Parameter* parameter = nullptr;
+    bool isKeyword = false;
+    DerivationPtr derivation;
+};
+
+/// The record of a call that succeeded, from which its Python is emitted.
+struct BoundCall : Callee {
     /// In the order in which they were passed. Defaults are not listed.
     std::vector<BoundArgument> arguments;
-    /// The parameter that each operand came from.
-    std::vector<std::size_t> operands;
-    /// If it returned a tensor, the position of its operation among those of the line.
+    /// What the function took for each role that is not at its default.
+    std::vector<std::pair<std::string, DerivationPtr>> roles;
+    /// The role that each operand came from.
+    std::vector<std::string> operands;
+    Value value;
+    /// If it made an operation itself, the position of that among those of the line.
     std::optional<std::size_t> operation;
-    /// Otherwise, what it returned.
-    std::shared_ptr<const Value> value;
+    /// Set if a formula gave its value.
+    DerivationPtr expansion;
+    /// The calls of its formulas are those from this position up to its own.
+    std::size_t firstPart = 0;
+    /// Whether a formula made this call, and not the line.
+    bool isPart = false;
 };
 
 }  // namespace stridescope

@@ -1,70 +1,39 @@
 #include "engine/functions/functions.h"
+#include "engine/functions/table/table.h"
 
 #include <algorithm>
 #include <array>
 #include <unordered_map>
 
-#include "engine/functions/table/table.h"
-
 namespace stridescope {
-namespace {
 
-/// Removes the text up to the next separator, and the separator, and returns that text.
-std::string_view takeUntil(std::string_view& text, std::string_view separator) {
-    const std::string_view taken = text.substr(0, text.find(separator));
-    text.remove_prefix(std::min(taken.size() + separator.size(), text.size()));
-    return taken;
-}
-
-}  // namespace
-
-Value Parameter::defaultValue() const {
-    if (fallback == "None") return {};
-    if (fallback == "True" || fallback == "False") return {Scalar(fallback == "True")};
-    if (fallback == "()") return Value::tuple({});
-    if (fallback.starts_with('"')) return {std::string(fallback.substr(1, fallback.size() - 2))};
-    return {Scalar(Index{std::stoll(std::string(fallback))})};
-}
-
-Function::Function(FunctionGroup section, std::string_view declaration, std::string_view helpText,
+Function::Function(FunctionGroup section, std::string declaration, std::string_view helpText,
                    std::string_view exampleLines, Run implementation, python::Emitter inPython, LayoutUse use)
-    : isProperty(!declaration.ends_with(')')),
+    : declared(std::make_shared<const std::string>(std::move(declaration))),
+      signatures(signaturesOf(*declared)),
+      name(signatures.front().dottedName()),
+      parameters(signatures.front().parameters),
+      isProperty(signatures.front().isProperty),
       group(section),
       help(helpText),
       example(exampleLines),
       run(std::move(implementation)),
       emitter(std::move(inPython)),
       layoutUse(use) {
-    if (isProperty) parameters.push_back({takeUntil(declaration, ".")});
-    std::string_view names = takeUntil(declaration, "(");
-    name = takeUntil(names, "|");
-    while (!names.empty()) aliases.push_back(takeUntil(names, "|"));
-    if (!isProperty) declaration.remove_suffix(1);
-    while (!declaration.empty()) {
-        std::string_view text = takeUntil(declaration, ", ");
-        const bool takesRest = text.starts_with('*');
-        const std::string_view parameter = takeUntil(text, "=").substr(takesRest ? 1 : 0);
-        parameters.push_back({parameter, text, takesRest});
+    for (const Signature& other : signatures) {
+        if (std::string alias = other.dottedName(); alias != name && std::ranges::count(aliases, alias) == 0)
+            aliases.push_back(std::move(alias));
     }
-}
-
-std::string Function::signature() const {
-    if (isProperty) return fmt::format("x.{}", name);
-    std::string text = fmt::format("{}(", name);
-    for (const Parameter& parameter : parameters) {
-        if (&parameter != parameters.data()) text += ", ";
-        text += fmt::format("{}{}", parameter.takesRest ? "*" : "", parameter.name);
-        if (!parameter.takesRest && !parameter.fallback.empty()) text += fmt::format("={}", parameter.fallback);
-    }
-    return text + ")";
 }
 
 const std::vector<Function>& functionTable() {
     static const std::vector<Function> kTable = [] {
+        using namespace table;
         std::vector<Function> functions;
-        for (const auto part :
-             {table::builderFunctions, table::fileFunctions, table::viewFunctions, table::copyFunctions,
-              table::pointwiseFunctions, table::reductionFunctions, table::questionFunctions}) {
+        for (const auto part : {builderFunctions, randomFunctions, fileFunctions, viewFunctions, splitFunctions,
+                                copyFunctions, pointwiseFunctions, cellwiseFormulas, reductionFunctions, normFunctions,
+                                productFunctions, windowFunctions, einopsFunctions, assemblyFunctions, lookupFunctions,
+                                questionFunctions, pythonFunctions}) {
             std::ranges::move(part(), std::back_inserter(functions));
         }
         std::ranges::stable_sort(functions, {}, &Function::group);
@@ -73,29 +42,39 @@ const std::vector<Function>& functionTable() {
     return kTable;
 }
 
-const Function* findFunction(std::string_view name) {
+std::span<const Overload> overloadsNamed(std::string_view name) {
     static const auto kByName = [] {
-        std::unordered_map<std::string_view, const Function*> byName;
+        std::unordered_map<std::string_view, std::vector<Overload>> byName;
         for (const Function& function : functionTable()) {
-            byName.emplace(function.name, &function);
-            for (const std::string_view alias : function.aliases) byName.emplace(alias, &function);
+            for (const Signature& signature : function.signatures) {
+                std::vector<Overload>& named = byName[signature.name];
+                named.insert(signature.home.empty() ? named.begin() : named.end(), {&function, &signature});
+            }
         }
         return byName;
     }();
     const auto found = kByName.find(name);
-    return found == kByName.end() ? nullptr : found->second;
+    return found == kByName.end() ? std::span<const Overload>() : found->second;
+}
+
+const Function* findFunction(std::string_view name) {
+    const std::size_t start = name.rfind('.') + 1;
+    for (const auto& [function, signature] : overloadsNamed(name.substr(start))) {
+        if (start == 0 || signature->dottedName() == name) return function;
+    }
+    return nullptr;
 }
 
 const Function* findOperator(std::string_view sign, std::size_t operandCount) {
     const auto found = std::ranges::find_if(functionTable(), [&](const Function& function) {
-        return function.sign == sign && function.parameters.size() == operandCount;
+        return function.sign == sign && (function.group == FunctionGroup::Unary) == (operandCount == 1);
     });
     return found == functionTable().end() ? nullptr : &*found;
 }
 
 std::string_view titleOf(FunctionGroup group) {
-    static constexpr std::array kTitles{"Build",  "View",   "View or copy", "Copy", "Unary",
-                                        "Binary", "Select", "Reduce",       "Ask",  "Bands"};
+    static constexpr std::array kTitles{"Build",  "View",     "View or copy", "Copy",    "Unary", "Binary", "Select",
+                                        "Reduce", "Multiply", "Assemble",     "Look up", "Ask",   "Python", "Bands"};
     return kTitles[static_cast<std::size_t>(group)];
 }
 

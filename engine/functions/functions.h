@@ -1,10 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "engine/functions/signature.h"
 #include "engine/python/emitter.h"
 
 namespace stridescope {
@@ -12,7 +16,22 @@ namespace stridescope {
 class Call;
 
 /// The sections of the reference page, in order.
-enum class FunctionGroup { Build, View, ViewOrCopy, Copy, Unary, Binary, Select, Reduction, Ask, Bands };
+enum class FunctionGroup {
+    Build,
+    View,
+    ViewOrCopy,
+    Copy,
+    Unary,
+    Binary,
+    Select,
+    Reduction,
+    Product,
+    Assemble,
+    Lookup,
+    Ask,
+    Python,
+    Bands
+};
 
 std::string_view titleOf(FunctionGroup group);
 
@@ -22,21 +41,8 @@ enum class LayoutUse {
     /// It does if the operand or the result is written, which shows what memory they share.
     IfWritten,
     Always,
-    /// Always, and it can reach the cells of the storage that the operand skips.
-    WholeStorage,
     /// It returns the strides, or something that follows from them.
     Question,
-};
-
-struct Parameter {
-    std::string_view name;
-    /// The default, as it would be typed. Empty if the argument must be given.
-    std::string_view fallback;
-    /// Whether it takes all remaining loose arguments, so that `zeros(2, 3)` is `zeros((2, 3))`.
-    bool takesRest = false;
-
-    /// The default as a value. It is an integer, a string, None, True, False or an empty tuple.
-    Value defaultValue() const;
 };
 
 /// All that is known of one function of the worksheet. The evaluator, the export, completion, the forms and the
@@ -45,20 +51,25 @@ struct Function {
     /// Checks the arguments and returns the result. It computes nothing in bulk.
     using Run = std::function<Result<Value>(Call&)>;
 
-    /// The declaration gives the name, any aliases and the parameters, as in `"squeeze(x, *axes=None)"` and
-    /// `"clone|copy(x)"`, or `"x.shape"` for a property. The strings must be literals.
-    Function(FunctionGroup section, std::string_view declaration, std::string_view helpText,
-             std::string_view exampleLines, Run implementation, python::Emitter inPython,
-             LayoutUse use = LayoutUse::None);
+    /// `signaturesOf` reads the declaration. The help and the example must be literals. Without an emitter, the export
+    /// writes the function's formula, or else its values.
+    Function(FunctionGroup section, std::string declaration, std::string_view helpText, std::string_view exampleLines,
+             Run implementation, python::Emitter inPython = python::emitValues, LayoutUse use = LayoutUse::None);
 
-    /// The name and the parameters as help shows them: "permute(x, *axes)".
-    std::string signature() const;
+    /// The first of its signatures, as help shows it.
+    std::string signature() const { return signatures.front().text(); }
+    /// Whether it has a signature of ours. In the default dialect it then follows our rules, however it is called.
+    bool isOwn() const { return signatures.front().home.empty(); }
 
-    std::string_view name;
-    std::vector<std::string_view> aliases;
+    /// The text that the signatures point into.
+    std::shared_ptr<const std::string> declared;
+    std::vector<Signature> signatures;
+    /// Those of the first signature: "permute", or "np.concatenate".
+    std::string name;
     std::vector<Parameter> parameters;
-    /// Whether it is written without a call, as in `x.shape`.
     bool isProperty = false;
+    /// The other names that it has.
+    std::vector<std::string> aliases;
     /// The operator that stands for it, such as "+". Empty for most.
     std::string_view sign;
     FunctionGroup group;
@@ -73,10 +84,18 @@ struct Function {
 /// Every function, sorted by group.
 const std::vector<Function>& functionTable();
 
-/// The function with this name or alias, or null.
+/// A function, and one way to call it.
+struct Overload {
+    const Function* function = nullptr;
+    const Signature* signature = nullptr;
+};
+
+/// Every signature with this name, in any module.
+std::span<const Overload> overloadsNamed(std::string_view name);
+
+/// The function with this name, which may be dotted, or null. Of several, it takes ours, and else the first.
 const Function* findFunction(std::string_view name);
 
 /// The function that an operator on tensors stands for, or null.
 const Function* findOperator(std::string_view sign, std::size_t operandCount);
-
 }  // namespace stridescope

@@ -9,18 +9,17 @@ namespace stridescope::python {
 namespace {
 
 Site::Argument placeholder(Site& site, std::string_view name) {
-    if (name == "result.shape") return {name, site.writer.literal(Value::tupleOf(site.result().shape()))};
-    if (name == "result.strides") return {name, site.writer.literal(Value::tupleOf(site.result().layout.strides))};
-    if (name == "result.dtype") return {name, site.writer.literal({site.result().dtype})};
+    if (name == "result.shape") return {{}, site.writer.literal(Value::tupleOf(site.result().shape()))};
+    if (name == "result.strides") return {{}, site.writer.literal(Value::tupleOf(site.result().layout.strides))};
+    if (name == "result.dtype") return {{}, site.writer.literal({site.result().dtype})};
     return site.argument(name);
 }
 
 }  // namespace
 
-Site::Argument& Site::argument(std::string_view parameter) {
-    const auto found = std::ranges::find(arguments, parameter, &Argument::parameter);
-    assert(found != arguments.end());
-    return *found;
+Site::Argument& Site::argument(std::string_view role) {
+    const auto found = std::ranges::find(arguments, role, &Argument::role);
+    return found != arguments.end() ? *found : arguments.emplace_back(Argument{std::string(role), {"None"}, true});
 }
 
 Term& Site::tensorOperand(std::size_t position) {

@@ -1,11 +1,16 @@
 #pragma once
 
 #include <concepts>
+#include <deque>
 #include <functional>
 #include <span>
 
 #include "engine/python/term.h"
 #include "engine/values/operation.h"
+
+namespace stridescope {
+struct BoundCall;
+}
 
 namespace stridescope::python {
 
@@ -14,29 +19,40 @@ class Writer;
 /// One call of a worksheet function that is being exported, with its arguments in Python already.
 struct Site {
     struct Argument {
-        std::string_view parameter;
+        std::string role;
         /// A tensor of one cell that the function read as a number is that number here, as `x.item()`.
         Term term;
         bool isDefault = false;
     };
 
     Writer& writer;
-    /// One for each parameter.
-    std::vector<Argument> arguments;
+    const BoundCall& call;
     /// What the call returned.
     Value value;
-    /// Null unless the value is a tensor.
+    /// Null unless the call made an operation itself.
     const Operation* operation = nullptr;
-    /// For each of its operands, a position in `arguments`.
-    std::span<const std::size_t> operands;
+    /// The role of each of its operands.
+    std::span<const std::string> operands;
+    /// Whether the call followed the rules of the library that it is written for, so that it needs no casts.
+    bool followsLibrary = false;
+    std::deque<Argument> arguments;
+    /// Why the call cannot be written faithfully. Empty if it can.
+    std::string refusal;
 
-    Argument& argument(std::string_view parameter);
-    Term& operator[](std::string_view parameter) { return argument(parameter).term; }
-    bool isDefault(std::string_view parameter) { return argument(parameter).isDefault; }
+    /// For an emitter to return, so that its line becomes a comment with this reason.
+    std::nullopt_t decline(std::string reason) {
+        refusal = std::move(reason);
+        return std::nullopt;
+    }
+
+    /// A role that the call lacks is None, and at its default.
+    Argument& argument(std::string_view role);
+    Term& operator[](std::string_view role) { return argument(role).term; }
+    bool isDefault(std::string_view role) { return argument(role).isDefault; }
     const Tensor& result() const { return *value.as<Tensor>(); }
 
     /// The argument that became this operand of the operation.
-    Term& operand(std::size_t position) { return arguments[operands[position]].term; }
+    Term& operand(std::size_t position) { return argument(operands[position]).term; }
     /// The same, after a number or nested lists have been made into an array.
     Term& tensorOperand(std::size_t position);
 

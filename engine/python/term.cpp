@@ -16,6 +16,7 @@ Level levelOfSign(std::string_view sign) {
         case '-': return Level::Sum;
         case '*':
         case '/':
+        case '@':
         case '%': return Level::Product;
         default: return Level::Comparison;
     }
@@ -46,7 +47,10 @@ Term infixTerm(const Term& left, std::string_view sign, const Term& right) {
     return {fmt::format("{} {} {}", left.at(groupsLeft ? level : tighter), sign,
                         right.at(level == Level::Power ? Level::Unary : tighter)),
             {},
-            level};
+            level,
+            {},
+            std::string(sign),
+            {{left.text, left.value}, {right.text, right.value}}};
 }
 
 Term prefixTerm(std::string_view sign, const Term& operand) {

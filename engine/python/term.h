@@ -17,6 +17,13 @@ struct Term {
     Level level = Level::Atom;
     /// The items of a tuple or a list that is written out.
     std::vector<Term> items;
+    /// If it is an operator between two terms: the sign, and those.
+    std::string sign;
+    std::vector<Term> operands;
+    /// Whether it ends in an index of a tensor, so that it can be assigned to.
+    bool isSubscript = false;
+    /// Whether it is a view here but a copy in PyTorch, which has no negative strides: its `flip` copies.
+    bool isFlippedCopy = false;
 
     const Tensor* tensor() const { return value.as<Tensor>(); }
     const Scalar* number() const { return value.as<Scalar>(); }

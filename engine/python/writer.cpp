@@ -5,6 +5,7 @@
 
 #include "engine/core/text.h"
 #include "engine/ops/access.h"
+#include "engine/ops/materialize.h"
 
 namespace stridescope::python {
 namespace {
@@ -39,9 +40,9 @@ std::string Writer::define(std::string name, std::string_view body) {
 }
 
 std::string Writer::nameFor(const std::string& name) {
-    static constexpr std::array kReserved{"np",      "torch",       "ml_dtypes", "math",       "pathlib",
-                                          "zipfile", "safetensors", "print",     "len",        "float",
-                                          "tuple",   "slice",       "complex",   "as_strided", "sliding_window_view"};
+    static constexpr std::array kReserved{
+        "np",  "torch", "ml_dtypes", "math",  "pathlib", "zipfile", "safetensors", "print",
+        "len", "float", "F",         "tuple", "slice",   "complex", "as_strided",  "sliding_window_view"};
     // Names that differ from a reserved one by underscores move along too, so no two become the same.
     const std::string_view stem = std::string_view(name).substr(0, name.find_last_not_of('_') + 1);
     return std::ranges::count(kReserved, stem) > 0 ? name + "_" : name;
@@ -66,7 +67,10 @@ std::string Writer::numpyDtype(DType dtype) {
 }
 
 Term Writer::literal(const Value& value) {
+    if (value.wideInteger) return {value.text(), value, *value.wideInteger < 0 ? Level::Unary : Level::Atom};
     if (const auto* number = value.as<Scalar>()) return numberTerm(*number);
+    if (const auto* symbol = value.as<Symbol>())
+        return {isTorch() && symbol->name.starts_with("torch.") ? symbol->name : quotedText(symbol->name), value};
     if (const auto* tensor = value.as<Tensor>()) return standingFor(valuesOf(*tensor), value);
     if (const auto* text = value.as<std::string>()) return {quotedText(*text), value};
     if (const auto* kind = value.as<DType>()) return {dtype(*kind), value};
@@ -107,6 +111,9 @@ Term Writer::fromNumPy(const Term& array, DType from, DType to) {
 Term Writer::valuesOf(const Tensor& tensor) {
     if (tensor.count() == 0)
         return call("zeros", fmt::format("{}, dtype={}", tupleText(tensor.shape()), dtype(tensor.dtype)));
+    // A part of a line may never have been stored.
+    RunControl control;
+    const Result<HeldTensor> held = tensor.count() <= kMaxEmbeddedCells ? hold(tensor, control) : HeldTensor();
     if (tensor.count() <= kMaxEmbeddedCells) {
         Index flat = 0;
         return asTensor({nestedCells(tensor, 0, flat)}, tensor.dtype);
@@ -122,11 +129,11 @@ Term Writer::valuesOf(const Tensor& tensor) {
                      isNarrowFloat(tensor.dtype) ? DType::Float32 : tensor.dtype, tensor.dtype);
 }
 
-Term Writer::keptUnderHandle(Term term, const Tensor& tensor) {
-    if (!survey_.hasHandle(tensor)) return term;
-    const std::string& handle = survey_.handles.at(tensor.storageId());
-    addToPrelude(fmt::format("{} = {}\n", handle, term.text));
-    return {handle, std::move(term.value)};
+Term Writer::spilled(Term term) {
+    std::string name = fmt::format("_{}", ++spills_);
+    while (survey_.names.contains(name)) name += '_';
+    addToPrelude(fmt::format("{} = {}\n", name, term.text));
+    return {.text = std::move(name), .value = std::move(term.value), .isFlippedCopy = term.isFlippedCopy};
 }
 
 std::string Writer::preamble() const {

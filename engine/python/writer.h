@@ -62,16 +62,22 @@ public:
     /// Converts a NumPy expression of the dtype `from` to one of the library with the dtype `to`.
     Term fromNumPy(const Term& array, DType from, DType to);
 
-    /// Binds a term that makes this tensor's storage to the storage's handle, if it has one, and returns the handle.
-    Term keptUnderHandle(Term term, const Tensor& tensor);
+    /// Binds a term to a variable of its own before the statement, and returns that.
+    Term spilled(Term term);
+
     void addToPrelude(std::string_view statements) { extras_.prelude += statements; }
     void remark(std::string_view comment) { extras_.remark = comment; }
     LineExtras takeExtras() { return std::exchange(extras_, {}); }
 
-    /// The names whose lines became comments.
-    std::set<std::string>& missingNames() { return missingNames_; }
-    /// The names of flipped views that were bound again since the last write.
-    std::set<std::string>& refreshedNames() { return refreshedNames_; }
+    /// What the lines so far leave to the next one.
+    struct State {
+        /// The names whose lines became comments, and the storages that such lines wrote to.
+        std::set<std::string> missingNames;
+        std::set<StorageId> missingStorages;
+        /// The names whose terms are flipped copies.
+        std::set<std::string> flippedNames;
+    };
+    State& state() { return state_; }
 
     std::string preamble() const;
     /// The members of the data file.
@@ -85,8 +91,8 @@ private:
     std::set<std::string> imports_;
     std::vector<std::string> definitions_;
     LineExtras extras_;
-    std::set<std::string> missingNames_;
-    std::set<std::string> refreshedNames_;
+    State state_;
+    int spills_ = 0;
     std::vector<std::pair<std::string, Tensor>> data_;
 };
 

@@ -5,6 +5,7 @@
 #include "engine/core/decimal.h"
 #include "engine/core/limits.h"
 #include "engine/core/utf8.h"
+#include "engine/syntax/effects.h"
 #include "engine/syntax/parser.h"
 #include "engine/syntax/tokens.h"
 
@@ -13,33 +14,21 @@ namespace {
 
 using Kind = Expression::Kind;
 
+constexpr int kNoLevel = -4;
+constexpr int kConditionalLevel = -3;
+constexpr int kNotLevel = 0;
 constexpr int kComparisonLevel = 1;
 constexpr int kUnaryLevel = 8;
 constexpr int kPowerLevel = 9;
 
-/// Python's precedence. 0 for what is not a binary operator.
+/// Python's precedence of a binary operator.
 int levelOf(const Token& token) {
-    static constexpr std::array<std::pair<std::string_view, int>, 19> kLevels{{{"<", 1},
-                                                                               {"<=", 1},
-                                                                               {">", 1},
-                                                                               {">=", 1},
-                                                                               {"==", 1},
-                                                                               {"!=", 1},
-                                                                               {"|", 2},
-                                                                               {"^", 3},
-                                                                               {"&", 4},
-                                                                               {"<<", 5},
-                                                                               {">>", 5},
-                                                                               {"+", 6},
-                                                                               {"-", 6},
-                                                                               {"*", 7},
-                                                                               {"/", 7},
-                                                                               {"//", 7},
-                                                                               {"%", 7},
-                                                                               {"@", 7},
-                                                                               {"**", kPowerLevel}}};
+    static constexpr std::array<std::pair<std::string_view, int>, 24> kLevels{
+        {{"or", -2}, {"and", -1}, {"is", 1}, {"in", 1}, {"not", 1}, {"<", 1}, {"<=", 1}, {">", 1},
+         {">=", 1},  {"==", 1},   {"!=", 1}, {"|", 2},  {"^", 3},   {"&", 4}, {"<<", 5}, {">>", 5},
+         {"+", 6},   {"-", 6},    {"*", 7},  {"/", 7},  {"//", 7},  {"%", 7}, {"@", 7},  {"**", kPowerLevel}}};
     const auto* entry = std::ranges::find(kLevels, token.text, [](const auto& level) { return level.first; });
-    return token.kind == TokenKind::Symbol && entry != kLevels.end() ? entry->second : 0;
+    return entry != kLevels.end() ? entry->second : kNoLevel;
 }
 
 /// An integer past 64 bits becomes a float.
@@ -60,11 +49,13 @@ std::optional<Scalar> numberOf(std::string_view literal) {
 
 /// Why a word of Python has no place in a worksheet.
 std::string refusalOf(std::string_view word) {
-    if (word == "and" || word == "or" || word == "not")
-        return fmt::format("'{}' is not offered. Use &, | and ~, with comparisons in brackets.", word);
     if (word == "for" || word == "while")
         return fmt::format("Loops ('{}') are not offered. Operate on whole tensors instead.", word);
-    if (word == "if" || word == "else") return fmt::format("'{}' is not offered. Use select(mask, yes, no).", word);
+    if (word == "if" || word == "else")
+        return fmt::format("Blocks under '{}' are not offered. Use where(mask, yes, no), or write: a if test else b.",
+                           word);
+    if (word == "def" || word == "class" || word == "lambda")
+        return fmt::format("Definitions ('{}') are not offered. Paste the lines of the body instead.", word);
     return fmt::format("'{}' is not offered in a worksheet.", word);
 }
 
@@ -73,15 +64,24 @@ public:
     explicit Parser(std::string_view line) : line_(line), tokens_(tokenize(line)) {
         std::erase_if(tokens_, [](const Token& token) { return token.kind == TokenKind::Comment; });
         if (tokens_.size() > 1 && tokens_.end()[-2].text == ";") tokens_.erase(tokens_.end() - 2);
+        if (peek().text == ">>" && peek(1).text == ">") next_ = 2;
     }
 
     Status parse(Statement& statement) {
         statement.loadCalls = countLoadCalls();
-        if (peek().kind == TokenKind::End || peek().text == "import" || peek().text == "from") return {};
-        statement.kind = takeBoundNames(statement) ? LineKind::Binding : LineKind::Expression;
-        statement.value = TRY(parseList());
+        if (hasNoEffect()) return {};
+        if (peek().text == "import" || peek().text == "from") return parseImport(statement);
+        statement.asserts = takeIf("assert");
+        statement.kind = !statement.asserts && takeBoundNames(statement) ? LineKind::Binding : LineKind::Expression;
+        statement.value = TRY(statement.asserts ? parseExpression() : parseList());
+        if (statement.asserts && takeIf(",")) {
+            // The message is often an f-string, which is only quoted.
+            statement.target = {Kind::String, peek().span, std::string(line_.substr(peek().span.first))};
+            return {};
+        }
         const std::string_view sign = peek().text;
-        if (statement.kind == LineKind::Expression && peek().kind == TokenKind::Symbol && sign.ends_with('=')) {
+        if (statement.kind == LineKind::Expression && !statement.asserts && peek().kind == TokenKind::Symbol &&
+            sign.ends_with('=')) {
             const Expression& root = rootOf(statement.value);
             const bool isBindable = root.kind == Kind::Name && isValidName(root.text);
             if (!isBindable || (sign == "=" && statement.value.kind != Kind::Subscript)) {
@@ -99,6 +99,38 @@ public:
     }
 
 private:
+    /// Whether it is blank, `pass`, a docstring or the head of a block that only turns autograd off.
+    bool hasNoEffect() const {
+        const bool isAlone = peek(1).kind == TokenKind::End;
+        return peek().kind == TokenKind::End || (isAlone && (peek().text == "pass" || isTripleQuoted(peek()))) ||
+               isIdleBlock(line_);
+    }
+
+    std::string takeDottedName() {
+        std::string dotted;
+        while (peek().text == "." || (isValidName(peek().text) && (dotted.empty() || dotted.ends_with('.'))))
+            dotted += take().text;
+        return dotted;
+    }
+
+    /// An import never fails, so that a file whose modules we lack still runs its other lines.
+    Status parseImport(Statement& statement) {
+        const std::string from = takeIf("from") ? takeDottedName() + "." : "";
+        takeIf("import");
+        takeIf("(");
+        do {
+            const std::string dotted = takeDottedName();
+            const std::string top = dotted.substr(0, dotted.find('.'));
+            if (top.empty()) break;
+            if (takeIf("as") && isValidName(peek().text)) {
+                statement.imports.emplace_back(take().text, canonicalName(from + dotted));
+            } else {
+                statement.imports.emplace_back(top, canonicalName(from + top));
+            }
+        } while (takeIf(","));
+        return {};
+    }
+
     std::size_t countLoadCalls() const {
         std::size_t calls = 0;
         for (std::size_t k = 1; k < tokens_.size(); ++k) {
@@ -146,23 +178,29 @@ private:
         return token.text == "True" || token.text == "False" || token.text == "None";
     }
 
-    /// `name =`, `a, b =` or `(a, b) =`
+    /// `name =`, `name: type =`, `a, *b =` or `(a, b) =`
     bool takeBoundNames(Statement& statement) {
         const std::size_t start = next_;
         const bool isBracketed = takeIf("(");
         std::vector<std::string> names;
         bool unpacks = false;
-        while (isValidName(peek().text)) {
+        std::optional<std::size_t> starred;
+        while (isValidName(peek(peek().text == "*" && !starred ? 1 : 0).text)) {
+            if (takeIf("*")) starred = names.size();
             names.emplace_back(take().text);
             if (!takeIf(",")) break;
             unpacks = true;
         }
-        if (names.empty() || (isBracketed && !takeIf(")")) || !takeIf("=")) {
+        if (!unpacks && peek().text == ":") {
+            while (peek().text != "=" && peek().kind != TokenKind::End) take();
+        }
+        if (names.empty() || (starred && !unpacks) || (isBracketed && !takeIf(")")) || !takeIf("=")) {
             next_ = start;
             return false;
         }
         statement.names = std::move(names);
         statement.unpacks = unpacks;
+        statement.starred = starred;
         return true;
     }
 
@@ -193,34 +231,56 @@ private:
     /// One expression, or a tuple without brackets.
     Result<Expression> parseList() {
         const int first = peek().span.first;
-        std::vector<Expression> items = listOf(TRY(parseExpression()));
-        if (peek().text != ",") return std::move(items.front());
-        while (takeIf(",") && peek().kind != TokenKind::End) items.push_back(TRY(parseExpression()));
+        std::vector<Expression> items = listOf(TRY(parseItem()));
+        if (peek().text != "," && items.front().kind != Kind::Starred) return std::move(items.front());
+        while (takeIf(",") && peek().kind != TokenKind::End) items.push_back(TRY(parseItem()));
         return made(Kind::Tuple, first, {}, std::move(items));
     }
 
-    Result<Expression> parseExpression(int lowestLevel = kComparisonLevel) {
+    Result<Expression> parseExpression(int lowestLevel = kConditionalLevel) {
         if (nesting_ > limits::kNesting) return tooDeep(peek().span, nesting_);
         ++nesting_;
         const int first = peek().span.first;
-        Expression left = TRY(parseUnary());
-        for (bool compared = false; levelOf(peek()) >= lowestLevel;) {
-            const Token& sign = take();
-            const int level = levelOf(sign);
-            if (level == kComparisonLevel && std::exchange(compared, true)) {
-                return failureAt(sign.span, FailureKind::InvalidArgument,
-                                 "Chained comparisons are not offered. Bracket each one: (a < x) & (x < b).");
+        Expression left = TRY(parseUnary(lowestLevel));
+        while (levelOf(peek()) >= lowestLevel) {
+            const int level = levelOf(peek());
+            if (level == kComparisonLevel) {
+                left = TRY(parseComparison(first, std::move(left)));
+                continue;
             }
+            const std::string_view sign = take().text;
             Expression right = TRY(parseExpression(level == kPowerLevel ? kUnaryLevel : level + 1));
-            left = TRY(made(Kind::Operator, first, sign.text, listOf(std::move(left), std::move(right))));
+            left = TRY(made(Kind::Operator, first, sign, listOf(std::move(left), std::move(right))));
+        }
+        if (lowestLevel == kConditionalLevel && takeIf("if")) {
+            Expression test = TRY(parseExpression(kConditionalLevel + 1));
+            if (!takeIf("else")) return unexpected("'else'");
+            left = TRY(
+                made(Kind::Conditional, first, "if", listOf(std::move(left), std::move(test), TRY(parseExpression()))));
         }
         --nesting_;
         return left;
     }
 
-    Result<Expression> parseUnary() {
+    Result<Expression> parseComparison(int first, Expression left) {
+        std::vector<Expression> operands = listOf(std::move(left));
+        while (levelOf(peek()) == kComparisonLevel) {
+            std::string sign(take().text);
+            if (sign == "not" && !takeIf("in")) return unexpected("'in'");
+            if (sign == "not" || (sign == "is" && takeIf("not"))) sign += sign == "is" ? " not" : " in";
+            operands.push_back(TRY(parseExpression(kComparisonLevel + 1)));
+            operands.back().keyword = std::move(sign);
+        }
+        const std::string sign = operands[1].keyword;
+        return made(Kind::Comparison, first, sign, std::move(operands));
+    }
+
+    Result<Expression> parseUnary(int lowestLevel) {
         const Token& token = peek();
         const int first = token.span.first;
+        if (lowestLevel <= kNotLevel && takeIf("not"))
+            return made(Kind::Operator, first, token.text, listOf(TRY(parseExpression(kNotLevel))));
+
         if (takeIf("-") || takeIf("+") || takeIf("~"))
             return made(Kind::Operator, first, token.text, listOf(TRY(parseExpression(kUnaryLevel))));
         Expression expression = TRY(parseAtom());
@@ -247,6 +307,9 @@ private:
         if (takeIf("(")) return parseBracketed(")", &Parser::parseItem);
         if (takeIf("[")) return made(Kind::List, first, {}, TRY(parseItems("]", &Parser::parseItem)));
         if (takeIf("...")) return made(Kind::Ellipsis, first, {}, {});
+        if (token.text == "f" && peek(1).kind == TokenKind::String)
+            return failureAt(token.span, FailureKind::InvalidArgument,
+                             "f-strings are not offered. Give print the values themselves.");
         if (isValidName(token.text) || isConstant(token)) return made(Kind::Name, first, take().text, {});
         if (token.kind == TokenKind::String) {
             const Result<std::string> text = unquote(take());
@@ -316,11 +379,20 @@ private:
 
 }  // namespace
 
+std::string canonicalName(std::string dottedName) {
+    using Spelling = std::pair<std::string, std::string>;
+    for (const auto& [full, usual] :
+         {Spelling{"numpy", "np"}, Spelling{"torch.nn.functional", "F"}, Spelling{"nn.functional", "F"}}) {
+        if ((dottedName + '.').starts_with(full + '.')) dottedName.replace(0, full.size(), usual);
+    }
+    return dottedName;
+}
+
 bool isModule(std::string_view dottedName) {
-    static constexpr std::array kModules{"np",        "numpy",       "torch",    "math",
-                                         "ml_dtypes", "F",           "torch.nn", "torch.nn.functional",
-                                         "np.random", "numpy.random"};
-    return std::ranges::count(kModules, dottedName) > 0;
+    static constexpr std::array kModules{
+        "np", "np.random", "np.linalg",    "np.lib",     "np.lib.stride_tricks", "np.testing", "torch",     "torch.nn",
+        "nn", "F",         "torch.linalg", "torch.cuda", "torch.testing",        "math",       "ml_dtypes", "einops"};
+    return std::ranges::count(kModules, canonicalName(std::string(dottedName))) > 0;
 }
 
 bool isLoadFunction(std::string_view name) {
@@ -355,7 +427,14 @@ Statement parseLine(std::string_view line) {
         return statement;
     }
     Statement statement;
-    if (const Status parsed = Parser(line).parse(statement); !parsed) statement.failure = parsed.error();
+    const Status parsed = Parser(line).parse(statement);
+    if (parsed) return statement;
+    statement.failure = parsed.error();
+    // What it would have bound must not keep an older value.
+    if (std::vector<std::string> bound = effectsOf(line).bound; !bound.empty() && statement.kind != LineKind::Write) {
+        statement.kind = LineKind::Binding;
+        statement.names = std::move(bound);
+    }
     return statement;
 }
 

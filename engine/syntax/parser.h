@@ -28,8 +28,12 @@ struct Expression {
         Slice,
         Tuple,
         List,
-        /// `text` before one child or between two.
+        /// `text` before one child or between two. It may be `and`, `or` or `not`.
         Operator,
+        /// children[0] < children[1] <= children[2] ..., with the sign before each child as its `keyword`.
+        Comparison,
+        /// children[0] if children[1] else children[2]
+        Conditional,
         /// *children[0]
         Starred,
     };
@@ -55,7 +59,7 @@ const Expression& baseOf(const Expression& subscript);
 const Expression& rootOf(const Expression& target);
 
 enum class LineKind {
-    /// A blank, a comment or an import.
+    /// A blank, a comment, a docstring or an import.
     Nothing,
     Binding,
     Write,
@@ -69,6 +73,12 @@ struct Statement {
     std::vector<std::string> names;
     /// Whether it unpacks a tuple, as in `a, b = ...`.
     bool unpacks = false;
+    /// The position of the name that takes the items that are left over, as in `*batch, d = ...`.
+    std::optional<std::size_t> starred;
+    /// Whether it is an `assert`. Its message is the `target`.
+    bool asserts = false;
+    /// For an import: each name that it binds, and the dotted name that this stands for.
+    std::vector<std::pair<std::string, std::string>> imports;
     /// The left side of a write.
     Expression target;
     /// "+" for `+=`. Empty for `=`.
@@ -79,6 +89,9 @@ struct Statement {
     /// How many of its calls read a file, also if it does not parse. Empty if it was refused unread.
     std::optional<std::size_t> loadCalls;
 };
+
+/// Spells a dotted name as the table of functions does: "numpy.sum" as "np.sum", "torch.nn.functional" as "F".
+std::string canonicalName(std::string dottedName);
 
 /// Whether it is `np`, `torch` or another module that may stand before a function, a dtype or a constant.
 bool isModule(std::string_view dottedName);

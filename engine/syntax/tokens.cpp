@@ -59,14 +59,19 @@ std::size_t numberLength(std::string_view text) {
     return length;
 }
 
+std::size_t quoteLength(std::string_view text) {
+    return text.starts_with(R"(""")") || text.starts_with("'''") ? 3 : 1;
+}
+
 std::pair<TokenKind, std::size_t> scan(std::string_view text) {
-    if (text.front() == '#') return {TokenKind::Comment, text.size()};
+    if (text.front() == '#') return {TokenKind::Comment, std::min(text.find('\n'), text.size())};
     if (isDigit(text.front()) || (text.size() > 1 && text.front() == '.' && isDigit(text[1])))
         return {TokenKind::Number, numberLength(text)};
     if (const std::size_t open = (text.front() | 0x20) == 'r' ? 1 : 0;
         open < text.size() && (text[open] == '"' || text[open] == '\'')) {
-        for (std::size_t at = open + 1; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
-            if (text[at] == text[open]) return {TokenKind::String, at + 1};
+        const std::string_view quote = text.substr(open, quoteLength(text.substr(open)));
+        for (std::size_t at = open + quote.size(); at < text.size(); at += text[at] == '\\' ? 2 : 1) {
+            if (text.substr(at).starts_with(quote)) return {TokenKind::String, at + quote.size()};
         }
         return {TokenKind::Invalid, text.size()};
     }
@@ -120,10 +125,18 @@ std::vector<Token> tokenize(std::string_view line) {
     return tokens;
 }
 
+bool isTripleQuoted(const Token& token) {
+    return quoteLength(token.text.substr(token.text.starts_with('r') || token.text.starts_with('R') ? 1 : 0)) == 3;
+}
+
 Result<std::string> unquote(const Token& token) {
-    if ((token.text.front() | 0x20) == 'r') return std::string(token.text.substr(2, token.text.size() - 3));
+    const bool isRaw = (token.text.front() | 0x20) == 'r';
+    const std::size_t quotes = isTripleQuoted(token) ? 3 : 1;
+    std::string_view rest = token.text.substr(quotes + (isRaw ? 1 : 0));
+    rest.remove_suffix(quotes);
+    if (isRaw) return std::string(rest);
     std::string text;
-    for (std::string_view rest = token.text.substr(1, token.text.size() - 2); !rest.empty();) {
+    while (!rest.empty()) {
         const bool isEscape = rest.front() == '\\';
         const char letter = rest[isEscape ? 1 : 0];
         rest.remove_prefix(isEscape ? 2 : 1);

@@ -24,6 +24,9 @@ std::vector<Token> tokenize(std::string_view line);
 /// The first of those tokens that starts at this byte or after it.
 Token tokenAt(std::string_view line, std::size_t byte);
 
+/// Whether it opens with three quotes. It is an Invalid token if they never close.
+bool isTripleQuoted(const Token& token);
+
 /// The text that a String token stands for.
 Result<std::string> unquote(const Token& token);
 

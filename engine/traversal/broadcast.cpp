@@ -35,6 +35,15 @@ Result<Shape> broadcastShapes(const Shape& left, const Shape& right) {
     return shape;
 }
 
+Failed axesDisagree(const Shape& left, int leftAxis, const Shape& right, int rightAxis) {
+    Failed failed = fail(
+        FailureKind::ShapeMismatch,
+        "The shapes {} and {} do not fit: axis {} of the first has the extent {}, and axis {} of the second has {}.",
+        tupleText(left), tupleText(right), leftAxis, left[leftAxis], rightAxis, right[rightAxis]);
+    failed.value().shapes = {left, right};
+    return failed;
+}
+
 Status checkBroadcastsTo(const Shape& from, const Shape& target) {
     const auto fits = [](Index own, Index wanted) { return own == wanted || own == 1; };
     if (from.size() <= target.size() && std::equal(from.rbegin(), from.rend(), target.rbegin(), fits)) return {};

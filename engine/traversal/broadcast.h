@@ -8,6 +8,9 @@ namespace stridescope {
 /// ShapeMismatch names both, and the last axis on which they disagree, counted in the longer shape.
 Result<Shape> broadcastShapes(const Shape& left, const Shape& right);
 
+/// A ShapeMismatch that names both shapes, and the two axes that disagree.
+Failed axesDisagree(const Shape& left, int leftAxis, const Shape& right, int rightAxis);
+
 /// ShapeMismatch unless `from` broadcasts to `target` without changing it.
 Status checkBroadcastsTo(const Shape& from, const Shape& target);
 

@@ -12,8 +12,6 @@
 namespace stridescope {
 namespace {
 
-/// More than the longest line can hold. It bounds what `(0,) * n` and shared tuples can grow to.
-constexpr Index kMaxItems = Index{1} << 20;
 /// Integers are exact below this, which leaves a WideInteger room for a sum.
 constexpr double kWidest = 0x1p120;
 
@@ -107,6 +105,41 @@ std::optional<Value> unaryOperator(std::string_view sign, const Value& number) {
     return sign == "-" ? Value{Scalar(-number.as<Scalar>()->toDouble())} : number;
 }
 
+/// Python's `==`, for values that are not tensors. `budget` bounds the work on tuples that share their items.
+Result<bool> areEqual(const Value& left, const Value& right, Index& budget) {
+    TRY(checkLimit("items to compare", limits::kItems - --budget, limits::kItems));
+    if (left.as<Tensor>() != nullptr || right.as<Tensor>() != nullptr)
+        return fail(FailureKind::TypeMismatch, "Tensors inside tuples are not compared. Compare them one by one.");
+    if (left.content.index() != right.content.index()) return false;
+    if (left.as<Scalar>() != nullptr) return !numberOperator("==", left, right)->as<Scalar>()->isZero();
+    if (const auto* text = left.as<std::string>()) return *text == *right.as<std::string>();
+    const auto* first = left.as<Sequence>();
+    if (first == nullptr) return left.text() == right.text();
+    const auto* second = right.as<Sequence>();
+    bool equal = first->isList == second->isList && first->items->size() == second->items->size();
+    for (std::size_t k = 0; equal && k < first->items->size(); ++k)
+        equal = TRY(areEqual((*first->items)[k], (*second->items)[k], budget));
+    return equal;
+}
+
+/// `==`, `!=`, `is`, `is not`, `in` and `not in`. Empty for any other operator, and for what they do not take.
+Result<std::optional<bool>> equalityTest(std::string_view sign, const Value& left, const Value& right) {
+    Index budget = limits::kItems;
+    const bool negates = sign == "!=" || sign == "is not" || sign == "not in";
+    if (sign.starts_with("is") && (left.as<None>() != nullptr || right.as<None>() != nullptr))
+        return (left.content.index() == right.content.index()) != negates;
+    const bool isUnique = left.as<DType>() != nullptr || right.as<DType>() != nullptr;
+    // NumPy takes a string for the dtype that it names.
+    if (isUnique && left.content.index() != right.content.index()) return std::nullopt;
+    if (sign == "==" || sign == "!=" || (sign.starts_with("is") && isUnique))
+        return TRY(areEqual(left, right, budget)) != negates;
+    if (!sign.ends_with("in") || right.as<Sequence>() == nullptr) return std::nullopt;
+    for (const Value& item : right.itemsOrSelf()) {
+        if (TRY(areEqual(left, item, budget))) return !negates;
+    }
+    return negates;
+}
+
 Result<Value> joined(const Sequence& first, std::span<const Value> more, Index times) {
     SequenceBuilder sequence;
     TRY(sequence.add(*first.items, times));
@@ -135,6 +168,11 @@ Status collectCells(const Value& value, const Shape& shape, std::size_t axis, st
 
 }  // namespace
 
+Scalar plainNumberOf(const Scalar& cell) {
+    const bool keepsDtype = cell.dtype() == DType::Bool || (cell.toInteger() < 0 && cell.dtype() == DType::UInt64);
+    return keepsDtype ? cell : cell.as(isFloat(cell.dtype()) ? DType::Float64 : DType::Int64);
+}
+
 Value literalValue(const Scalar& number, std::string_view text) {
     if (text.find_first_not_of("0123456789_") != std::string_view::npos || number.toDouble() >= kWidest)
         return {number};
@@ -152,6 +190,7 @@ Result<Value> plainOperator(std::string_view sign, const Value& left, const Valu
     if (number != nullptr && right->as<Scalar>() != nullptr) {
         if (const auto result = numberOperator(sign, left, *right)) return *result;
     }
+    if (const std::optional<bool> holds = TRY(equalityTest(sign, left, *right))) return Value{Scalar(*holds)};
     const auto* first = left.as<Sequence>();
     const auto* second = right->as<Sequence>();
     if (sign == "+" && first != nullptr && second != nullptr) return joined(*first, *second->items, 1);
@@ -167,9 +206,16 @@ Result<Value> plainOperator(std::string_view sign, const Value& left, const Valu
     return fail(FailureKind::TypeMismatch, "'{}' does not take {} and {}.", sign, left.text(), right->text());
 }
 
+std::optional<Index> fieldOf(const Sequence& sequence, std::string_view field) {
+    const std::string fields = fmt::format(" {} ", sequence.fields);
+    const std::size_t found = fields.find(fmt::format(" {} ", field));
+    if (found == std::string::npos || field.empty()) return std::nullopt;
+    return std::count(fields.begin(), fields.begin() + found, ' ');
+}
+
 Status SequenceBuilder::admit(std::span<const Value> items, Index times) {
-    const Index added = std::min(saturatedProduct(std::ssize(items), times), kLargestIndex - kMaxItems);
-    TRY(checkLimit("items", std::ssize(items_) + added, kMaxItems));
+    const Index added = std::min(saturatedProduct(std::ssize(items), times), kLargestIndex - limits::kItems);
+    TRY(checkLimit("items", std::ssize(items_) + added, limits::kItems));
     for (const Value& item : items) {
         if (const auto* inner = item.as<Sequence>()) depth_ = std::max(depth_, inner->depth + 1);
     }
@@ -203,7 +249,7 @@ Result<Value> checkedSequence(std::vector<Value> items, bool isList) {
 
 Result<Layout> positionsOf(Index length, const Value& index) {
     const Tensor positions{.layout = Layout::rowMajor({length}), .axes = plainAxes(1)};
-    return TRY(ops::index(positions, TRY(subscriptsOf(index)))).layout;
+    return TRY(ops::index(positions, {TRY(subscriptOf(index))})).layout;
 }
 
 Result<Value> itemOf(const Sequence& sequence, const Value& index) {
@@ -225,32 +271,17 @@ Result<Index> integerOf(const Value& value) {
                 number->text());
 }
 
-Result<std::vector<ops::Subscript>> subscriptsOf(const Value& index) {
-    const auto* tuple = index.as<Sequence>();
-    std::vector<ops::Subscript> subscripts;
-    for (const Value& item :
-         tuple != nullptr && !tuple->isList ? std::span<const Value>(*tuple->items) : std::span(&index, 1)) {
-        const auto* number = item.as<Scalar>();
-        if (item.as<Tensor>() != nullptr || item.as<Sequence>() != nullptr ||
-            (number != nullptr && number->dtype() == DType::Bool)) {
-            return fail(FailureKind::InvalidArgument,
-                        "Indexing through a mask, or a tensor or list of indices, is not offered. Use slices, or "
-                        "select(mask, yes, no).");
-        }
-        if (const auto* slice = item.as<SliceValue>()) {
-            subscripts.emplace_back(ops::Slice{slice->start, slice->stop, slice->step});
-        } else if (item.as<None>() != nullptr) {
-            subscripts.emplace_back(ops::NewAxis());
-        } else if (item.as<Ellipsis>() != nullptr) {
-            subscripts.emplace_back(ops::OtherAxes());
-        } else {
-            subscripts.emplace_back(TRY(integerOf(item)));
-        }
-    }
-    return subscripts;
+Result<ops::Subscript> subscriptOf(const Value& item) {
+    if (const auto* slice = item.as<SliceValue>()) return ops::Slice{slice->start, slice->stop, slice->step};
+    if (item.as<None>() != nullptr) return ops::NewAxis();
+    if (item.as<Ellipsis>() != nullptr) return ops::OtherAxes();
+    if (const auto* number = item.as<Scalar>(); number != nullptr && number->dtype() == DType::Bool)
+        return fail(FailureKind::InvalidArgument,
+                    "True or False as an index is not offered. To add an axis, use None.");
+    return TRY(integerOf(item));
 }
 
-Result<Tensor> tensorOf(const Value& lists, std::optional<DType> dtype, int workers) {
+Result<Tensor> tensorOf(const Value& lists, std::optional<DType> dtype, int workers, DType ofFloats) {
     Shape shape;
     Index items = 1;
     for (const auto* inner = lists.as<Sequence>(); inner != nullptr;
@@ -258,12 +289,12 @@ Result<Tensor> tensorOf(const Value& lists, std::optional<DType> dtype, int work
         items = saturatedProduct(items, std::max<Index>(shape.emplace_back(std::ssize(*inner->items)), 1));
     }
     TRY(checkedCount(shape));
-    TRY(checkLimit("numbers in lists", items, kMaxItems));
+    TRY(checkLimit("numbers in lists", items, limits::kItems));
     std::vector<Scalar> cells;
     TRY(collectCells(lists, shape, 0, cells));
 
     const auto any = [&](DType kind) { return std::ranges::count(cells, kind, &Scalar::dtype) > 0; };
-    const DType natural = cells.empty() || any(DType::Float64) ? DType::Float32
+    const DType natural = cells.empty() || any(DType::Float64) ? ofFloats
                           : any(DType::UInt64)                 ? DType::UInt64
                           : any(DType::Int64)                  ? DType::Int64
                                                                : DType::Bool;

@@ -10,11 +10,17 @@
 /// dividing by zero is a value, as it is for tensors.
 namespace stridescope {
 
+/// Returns a real cell as a plain number: a bool, an int64, a uint64 past that, or a float64.
+Scalar plainNumberOf(const Scalar& cell);
+
 /// Returns the value of a number that is written as `text`. An integer past 64 bits keeps its digits.
 Value literalValue(const Scalar& number, std::string_view text);
 
 /// Applies an operator to one or two values, none of them a tensor.
 Result<Value> plainOperator(std::string_view sign, const Value& left, const Value* right);
+
+/// Returns the position of a named tuple's field, if it has that one.
+std::optional<Index> fieldOf(const Sequence& sequence, std::string_view field);
 
 /// Collects a tuple or a list within the limits on its length, its depth and memory.
 class SequenceBuilder {
@@ -45,10 +51,9 @@ Result<Value> itemOf(const Sequence& sequence, const Value& index);
 /// Converts an integer or a bool. Anything else is a TypeMismatch, and a number past 2^63 - 1 an InvalidShape.
 Result<Index> integerOf(const Value& value);
 
-/// Converts what stands between the brackets after a tensor.
-Result<std::vector<ops::Subscript>> subscriptsOf(const Value& index);
+/// Converts an integer, a slice, None or `...` between the brackets after a tensor.
+Result<ops::Subscript> subscriptOf(const Value& item);
 
-/// Makes a tensor of nested lists of numbers: bool, int64 or float32 unless a dtype is given.
-Result<Tensor> tensorOf(const Value& lists, std::optional<DType> dtype, int workers);
-
+/// Makes a tensor of nested lists of numbers. Unless a dtype is given, it is bool, int64 or `ofFloats`.
+Result<Tensor> tensorOf(const Value& lists, std::optional<DType> dtype, int workers, DType ofFloats = DType::Float32);
 }  // namespace stridescope

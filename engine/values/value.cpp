@@ -28,6 +28,8 @@ void appendText(std::string& text, const Value& value) {
         text += quotedText(utf8::shortened(*string, kLongestText));
     } else if (const auto* dtype = value.as<DType>()) {
         text += nameOf(*dtype);
+    } else if (const auto* symbol = value.as<Symbol>()) {
+        text += symbol->name;
     } else {
         text += value.as<None>() != nullptr ? "None" : value.as<Ellipsis>() != nullptr ? "..." : "slice";
     }
@@ -50,6 +52,17 @@ Value Value::tupleOf(const std::vector<Index>& numbers) {
     return tuple(std::move(items));
 }
 
+Value Value::namedTuple(std::string_view fields, std::vector<Value> items) {
+    Value named = tuple(std::move(items));
+    std::get<Sequence>(named.content).fields = fields;
+    return named;
+}
+
+std::span<const Value> Value::itemsOrSelf() const {
+    const auto* sequence = as<Sequence>();
+    return sequence != nullptr ? std::span<const Value>(*sequence->items) : std::span(this, 1);
+}
+
 std::string Value::text() const {
     std::string text;
     appendText(text, *this);
@@ -57,8 +70,8 @@ std::string Value::text() const {
 }
 
 std::string_view Value::kindName() const {
-    static constexpr std::array kNames{"None",     "a number", "a tensor", "a tuple",
-                                       "a string", "a dtype",  "a slice",  "'...'"};
+    static constexpr std::array kNames{"None",    "a number", "a tensor",           "a tuple", "a string", "a dtype",
+                                       "a slice", "'...'",    "a name of a library"};
     const auto* sequence = as<Sequence>();
     return sequence != nullptr && sequence->isList ? "a list" : kNames[content.index()];
 }

@@ -8,6 +8,8 @@
 #include "engine/core/text.h"
 #include "engine/core/utf8.h"
 #include "engine/functions/call.h"
+#include "engine/functions/callee.h"
+#include "engine/syntax/parser.h"
 
 namespace stridescope {
 namespace {
@@ -33,26 +35,45 @@ std::optional<Value> builtinConstant(std::string_view name, std::string_view mod
     return std::nullopt;
 }
 
-Failed unknownFunction(std::string_view name) {
-    if (isOneOf(name, {"@", "matmul", "dot", "mm", "bmm", "einsum", "tensordot", "outer"})) {
-        return fail(FailureKind::InvalidArgument,
-                    "Matrix products ({}) are not offered. For the product cell by cell, use *.", name);
+Result<Value> valueOfSymbol(const std::string& dottedName) {
+    const std::size_t start = dottedName.rfind('.') + 1;
+    const std::string name = dottedName.substr(start);
+    const std::string module = dottedName.substr(0, start == 0 ? 0 : start - 1);
+    if (isModule(dottedName) || dottedName == "Generator") return Value{Symbol{dottedName}};
+    if (!isModule(module) && module != "Generator") {
+        return fail(FailureKind::InvalidArgument, "{} is not offered. A worksheet has NumPy, PyTorch, einops and math.",
+                    utf8::shortened(dottedName, kLongestShownName));
     }
-    if (isOneOf(name, {"take",        "index_select", "masked_select", "nonzero", "argmax", "argmin", "argsort",
-                       "sort",        "cumsum",       "softmax",       "prod",    "std",    "var",    "cat",
-                       "concatenate", "stack",        "tile",          "repeat",  "roll",   "pad",    "range"})) {
-        return fail(FailureKind::InvalidArgument,
-                    "{} is not offered: a worksheet has views, copies, pointwise operations, select and whole-tensor "
-                    "reductions.",
-                    name);
-    }
+    if (std::optional<Value> constant = builtinConstant(name, module)) return *std::move(constant);
+    const bool isFormat = module == "torch" &&
+                          isOneOf(name, {"contiguous_format", "preserve_format", "channels_last", "channels_last_3d"});
+    if (isFormat || !calleesOf({name, module}).empty()) return Value{Symbol{dottedName}};
+    return unknownFunction(name, module);
+}
+
+Failed unknownFunction(std::string_view name, std::string_view module) {
+    const std::string shown =
+        utf8::shortened(module.empty() ? std::string(name) : fmt::format("{}.{}", module, name), kLongestShownName);
+    const std::string_view topic =
+        isOneOf(name, {"backward", "grad", "autograd", "optim", "retain_grad"}) ? "autograd"
+        : module.ends_with("nn") && name.front() < 'a'
+            ? "modules. Call the function of F, with the weights as arguments"
+        : name.find("fft") != std::string_view::npos    ? "Fourier transforms"
+        : name.find("sparse") != std::string_view::npos ? "sparse tensors"
+        : isOneOf(name, {"svd", "eig", "eigh", "qr", "cholesky", "inv", "pinv", "solve", "det", "lstsq"})
+            ? "factorisations"
+            : "";
+    if (!topic.empty())
+        return fail(FailureKind::InvalidArgument, "{} is not offered: a worksheet has no {}.", shown, topic);
+    if (const std::span<const Overload> elsewhere = overloadsNamed(name); !elsewhere.empty())
+        return fail(FailureKind::UnknownName, "There is no function '{}' here. Did you mean '{}'?", shown,
+                    elsewhere.front().signature->dottedName());
+
     std::vector<std::string> names;
     for (const Function& function : functionTable()) {
-        names.emplace_back(function.name);
-        names.insert(names.end(), function.aliases.begin(), function.aliases.end());
+        for (const Signature& signature : function.signatures) names.emplace_back(signature.name);
     }
-    return fail(FailureKind::UnknownName, "There is no function '{}'.{}", utf8::shortened(name, kLongestShownName),
-                suggestionText(name, names));
+    return fail(FailureKind::UnknownName, "There is no function '{}'.{}", shown, suggestionText(name, names));
 }
 
 Failed unknownName(std::string_view name, const std::vector<std::string>& boundNames) {

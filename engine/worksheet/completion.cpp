@@ -24,13 +24,12 @@ const Function* enclosingFunction(const std::vector<Token>& tokens) {
 void offerFunctions(std::string_view word, bool asMethods, Completions& found) {
     for (const Function& function : functionTable()) {
         if (asMethods ? function.group == FunctionGroup::Build : function.isProperty) continue;
-        std::vector<std::string_view> names{function.name};
-        names.insert(names.end(), function.aliases.begin(), function.aliases.end());
-        const auto name = std::ranges::find_if(names, [&](std::string_view each) { return each.starts_with(word); });
-        if (name == names.end()) continue;
-        const std::string parameters = function.isProperty ? "" : function.signature().substr(function.name.size());
-        found.items.push_back({std::string(*name) + parameters.substr(0, 1), std::string(*name) + parameters,
-                               std::string(function.help)});
+        const auto named = std::ranges::find_if(function.signatures,
+                                                [&](const Signature& each) { return each.name.starts_with(word); });
+        if (named == function.signatures.end()) continue;
+        const std::string name(named->name);
+        const std::string parameters = function.isProperty ? "" : named->text().substr(named->dottedName().size());
+        found.items.push_back({name + parameters.substr(0, 1), name + parameters, std::string(function.help)});
     }
 }
 

@@ -10,12 +10,15 @@ namespace {
 
 Scope scopeAfter(std::span<const LineResultPtr> lines) {
     Scope scope;
-    for (const LineResultPtr& line : lines) scope.add(*line, Scope::bindingsOf(line));
+    for (const LineResultPtr& line : lines) scope.add(line, Scope::bindingsOf(line));
     return scope;
 }
 
 Evaluation::Binding bindingIn(const Scope& scope, const std::string& name, const Evaluation& evaluation) {
     const NameBindingPtr binding = scope.find(name);
+    const auto* tensor = binding->value ? binding->value->as<Tensor>() : nullptr;
+    if (const LineResultPtr failed = tensor != nullptr ? scope.latestOf(tensor->storageId()).spoiledBy : nullptr)
+        return {name, *evaluation.positionOf(failed->id)};
     return {name, *evaluation.positionOf(binding->line->id),
             binding->value ? std::optional(scope.current(*binding->value)) : std::nullopt};
 }
@@ -52,7 +55,9 @@ LineResultPtr Evaluation::find(LineId id) const {
 std::vector<Evaluation::Binding> Evaluation::bindingsBefore(std::size_t position) const {
     const Scope scope = scopeAfter(std::span(lines_).first(std::min(position, lines_.size())));
     std::vector<Binding> bindings;
-    for (const std::string& name : scope.names()) bindings.push_back(bindingIn(scope, name, *this));
+    for (const std::string& name : scope.names()) {
+        if (scope.find(name)->line->imports.empty()) bindings.push_back(bindingIn(scope, name, *this));
+    }
     std::ranges::stable_sort(bindings, {}, &Binding::line);
     return bindings;
 }
@@ -64,8 +69,8 @@ std::optional<Evaluation::Binding> Evaluation::finalBinding(std::string_view nam
     if (last == lines_.rend()) return std::nullopt;
     // A binding holds the version of its own time, so of the other lines only the later writes count.
     Scope scope;
-    scope.add(**last, Scope::bindingsOf(*last));
-    for (const LineResultPtr& later : std::span(last.base(), lines_.end())) scope.add(*later, {});
+    scope.add(*last, Scope::bindingsOf(*last));
+    for (const LineResultPtr& later : std::span(last.base(), lines_.end())) scope.add(later, {});
     return bindingIn(scope, std::string(name), *this);
 }
 

@@ -47,8 +47,18 @@ struct LineResult {
     LineId failureOrigin = 0;
     /// Its operations on tensors in the order of evaluation, so the outermost is last.
     std::vector<Operation> operations;
-    /// Its calls of functions, in the same order. Empty on failure.
+    /// Its calls of functions, in the same order, and how its value came from them. Empty on failure.
     std::vector<BoundCall> calls;
+    DerivationPtr derivation;
+    /// The versions that its writes made, in order. Empty on failure.
+    std::vector<NodePtr> written;
+    /// If it failed in a library's dialect: the storages and the lists that Python might have changed.
+    std::vector<StorageId> spoiledStorages;
+    std::vector<std::string> spoiledNames;
+    /// Each name that it imports, and the dotted name that this stands for.
+    std::vector<std::pair<std::string, std::string>> imports;
+    /// The seeds of its random values.
+    std::vector<std::uint64_t> seeds;
     /// The files that it loaded or looked for.
     std::vector<std::filesystem::path> files;
     /// Set if it failed before it came to a call that loads, so that `files` may lack some.

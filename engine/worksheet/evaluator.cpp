@@ -32,7 +32,7 @@ public:
           kept_(worksheet.lines.size()) {
         results_.reserve(options.given.size() + worksheet.lines.size());
         for (const LineResultPtr& given : options.given) {
-            scope_.add(*given, Scope::bindingsOf(given));
+            scope_.add(given, Scope::bindingsOf(given));
             results_.push_back(given);
         }
     }
@@ -68,7 +68,7 @@ private:
         CachedLinePtr& cached = earlier_[line.id];
         if (!failure || failure->kind != FailureKind::Cancelled) cached = current;
         if (cached) kept_[line.id] = cached;
-        scope_.add(*current->result, current->bindings);
+        scope_.add(current->result, current->bindings);
         results_.push_back(current->result);
     }
 

@@ -1,161 +1,252 @@
 #include "engine/core/text.h"
-
+#include "engine/core/utf8.h"
 #include "engine/functions/table/table.h"
-#include "engine/ops/promotion.h"
-#include "engine/ops/views.h"
+#include "engine/ops/node.h"
+#include "engine/syntax/effects.h"
+#include "engine/syntax/tokens.h"
 #include "engine/values/footprint.h"
 #include "engine/values/plain_values.h"
 #include "engine/worksheet/interpreter.h"
 
+#include <algorithm>
+
 namespace stridescope {
 
-Result<Value> Interpreter::run(Statement& statement) {
-    if (statement.failure) return Failed(*statement.failure);
-    if (statement.kind != LineKind::Write) return runBinding(statement);
+namespace {
 
-    const Expression& root = rootOf(statement.target);
-    const Argument named = TRY(argumentOf(root));
-    if (const auto* tensor = named.value.as<Tensor>()) return runWrite(statement, *tensor);
-    if (&root != &statement.target) {
-        return fail(FailureKind::TypeMismatch, "{} is {}, and only a tensor can be written to.", named.label,
-                    named.value.kindName());
-    }
-    statement.kind = LineKind::Binding;
-    const Argument right = TRY(argumentOf(statement.value));
-    return applyOperator(statement.sign, {named, right}, {root.span.first, statement.value.span.end});
+/// Whether the last operation gave this tensor.
+bool endsIn(const std::vector<Operation>& operations, const Tensor& tensor) {
+    const Tensor* last = operations.empty() || !operations.back().result ? nullptr : &*operations.back().result;
+    return last != nullptr && last->node == tensor.node && last->layout == tensor.layout && last->dtype == tensor.dtype;
 }
 
-Result<Value> Interpreter::runBinding(const Statement& statement) {
+}  // namespace
+
+Result<Argument> Interpreter::run(Statement& statement) {
+    if (statement.failure) return Failed(*statement.failure);
+    if (statement.asserts) return runAssertion(statement);
+    Argument result = TRY(statement.kind == LineKind::Write ? runWrite(statement) : runBinding(statement));
+    if (statement.kind == LineKind::Binding || context_.written.empty()) return result;
+    if (statement.kind == LineKind::Expression && context_.operations.back().kind != OperationKind::Write)
+        return result;
+
+    // A line that only writes shows the whole of the tensor that it names.
+    for (const Token& token : tokenize(text_)) {
+        const auto named = dependencies_.names.find(std::string(token.text));
+        if (named == dependencies_.names.end() || !named->second || !named->second->value) continue;
+        const auto* tensor = named->second->value->as<Tensor>();
+        if (tensor == nullptr || tensor->storageId() != context_.written.back()->storageId()) continue;
+        statement.kind = LineKind::Write;
+        statement.names = {named->first};
+        result.value = TRY(current(*named->second->value));
+        break;
+    }
+    return result;
+}
+
+void Interpreter::spoil(LineResult& failed) {
+    failed.spoiledStorages = targets_;
+    for (const std::string& name : effectsOf(text_).written) {
+        const NameBindingPtr binding = lookUp(name);
+        if (!binding || !binding->value || binding->value->as<Symbol>() != nullptr) continue;
+        for (const Value& item : binding->value->itemsOrSelf()) {
+            if (const auto* tensor = item.as<Tensor>()) failed.spoiledStorages.push_back(tensor->storageId());
+        }
+        if (binding->value->as<Tensor>() == nullptr) failed.spoiledNames.push_back(name);
+    }
+}
+
+Result<Argument> Interpreter::runBinding(Statement& statement) {
     const TextSpan span = statement.value.span;
-    Result<Value> evaluated = evaluate(statement.value);
+    Result<Argument> evaluated = evaluate(statement.value);
     // A run that leaves its storage can still be stepped, under the name that it would have had.
     std::vector<Operation>& operations = context_.operations;
     if (!evaluated && statement.names.size() == 1 && !operations.empty() && operations.back().span == span)
         operations.back().label = statement.names.front();
-    Value value = TRY(std::move(evaluated));
-    if (!statement.unpacks) {
-        TRY(present(value, statement.names.empty() ? labelOf(span) : statement.names.front(), span));
-        return value;
+    Argument result = TRY(std::move(evaluated));
+    if (statement.unpacks) return unpack(statement, std::move(result));
+
+    const bool onlyWrites =
+        statement.names.empty() && !operations.empty() && operations.back().kind == OperationKind::Write;
+    if (!onlyWrites)
+        TRY(present(result.value, statement.names.empty() ? labelOf(span) : statement.names.front(), span));
+    return result;
+}
+
+Result<Argument> Interpreter::unpack(const Statement& statement, Argument packed) {
+    const TextSpan span = statement.value.span;
+    std::vector<Argument> items;
+    TRY(forEachItem(packed, span, [&](Argument item) {
+        items.push_back(std::move(item));
+        return context_.reservation.grow(footprintOf(items.back().value));
+    }));
+    const Index names = std::ssize(statement.names);
+    if (statement.starred ? std::ssize(items) < names - 1 : std::ssize(items) != names) {
+        return fail(FailureKind::InvalidArgument, "{} cannot take {}: {}.", countText(names, "name"),
+                    countText(std::ssize(items), "value"), packed.value.text());
     }
-    const auto* sequence = value.as<Sequence>();
-    if (sequence == nullptr)
-        return fail(FailureKind::TypeMismatch, "Several names take a tuple, not {}.", value.kindName());
-    if (sequence->items->size() != statement.names.size()) {
-        return fail(FailureKind::InvalidArgument, "{} cannot take {}: {}.",
-                    countText(std::ssize(statement.names), "name"), countText(std::ssize(*sequence->items), "value"),
-                    value.text());
+    const auto joined = [&](std::span<const Argument> parts, bool isList) {
+        return sequenceOf(isList, [&](const Taker& take) -> Status {
+            for (const Argument& part : parts) TRY(take(part));
+            return {};
+        });
+    };
+    if (statement.starred) {
+        const std::span rest = std::span(items).subspan(*statement.starred, items.size() + 1 - names);
+        const Argument list = TRY(joined(rest, true));
+        const auto first = items.begin() + *statement.starred;
+        items.insert(items.erase(first, first + rest.size()), list);
     }
-    std::vector<Value> items;
-    for (const std::string& name : statement.names) {
-        const Value& item = items.emplace_back(current((*sequence->items)[items.size()]));
-        TRY(context_.reservation.grow(footprintOf(item)));
-        TRY(present(item, name, span));
-    }
-    return items.size() == 1 ? items.front() : checkedSequence(std::move(items), false);
+    for (Index k = 0; k < names; ++k) TRY(present(items[k].value, statement.names[k], span));
+    if (names == 1) return items.front();
+    Argument all = TRY(joined(items, false));
+    // Python unpacks a tuple by itself.
+    if (!statement.starred && packed.value.as<Sequence>() != nullptr) all.derivation = std::move(packed.derivation);
+    return all;
+}
+
+Result<Argument> Interpreter::runAssertion(const Statement& statement) {
+    const Argument tested = TRY(evaluate(statement.value));
+    if (TRY(truthOf(tested))) return derived(Derivation::Kind::Operator, {Scalar(true)}, {&tested, 1}, "assert");
+    const std::string message = utf8::shortened(statement.target.text, 200);
+    return Failed(Failure{FailureKind::AssertionFailed,
+                          fmt::format("{} does not hold{}{}", tested.label, message.empty() ? "." : ": ", message),
+                          "assert", statement.value.span});
 }
 
 Status Interpreter::present(const Value& value, std::string label, TextSpan span) {
     const auto* tensor = value.as<Tensor>();
     if (tensor == nullptr) return {};
-    std::vector<Operation>& operations = context_.operations;
-    const Tensor* last = operations.empty() || !operations.back().result ? nullptr : &*operations.back().result;
-    if (last == nullptr || last->node != tensor->node || last->layout != tensor->layout ||
-        last->dtype != tensor->dtype) {
+    if (!endsIn(context_.operations, *tensor))
         TRY(context_.keep({.name = "name", .span = span, .operands = {{labelOf(span), *tensor}}, .result = *tensor}));
-    }
-    operations.back().label = std::move(label);
+    context_.operations.back().label = std::move(label);
     return {};
 }
 
-Result<Argument> Interpreter::targetOf(const Expression& expression) {
-    context_.isWriteTarget = true;
-    Result<Argument> target = argumentOf(expression);
-    context_.isWriteTarget = false;
-    return target;
+Result<Argument> Interpreter::runFormula(const Call& call, std::string_view formula, FormulaNames names) {
+    Expansion expansion{call, std::move(names)};
+    Expansion* const outer = std::exchange(expansion_, &expansion);
+    const std::string_view outerText = text_;
+    Result<Argument> result;
+    while (result && !formula.empty()) {
+        text_ = formula.substr(0, formula.find("; "));
+        formula.remove_prefix(std::min(text_.size() + 2, formula.size()));
+        Statement statement = parseLine(text_);
+        const std::size_t earlier = context_.operations.size();
+        result = statement.failure                   ? Failed(*statement.failure)
+                 : statement.kind == LineKind::Write ? runWrite(statement)
+                                                     : evaluate(statement.value);
+        if (!result || statement.kind != LineKind::Binding) continue;
+        // A new name labels the operation that made its tensor.
+        const std::string& name = statement.names.front();
+        const auto* tensor = result->value.as<Tensor>();
+        if (tensor != nullptr && !expansion.names.contains(name) && context_.operations.size() > earlier &&
+            endsIn(context_.operations, *tensor))
+            context_.operations.back().label = result->label = name;
+        expansion.names[name] = *result;
+    }
+    if (!result && !failureOrigin_) result.error().span = call.operation().span;
+    expansion_ = outer;
+    text_ = outerText;
+    return result;
 }
 
-Result<Value> Interpreter::runWrite(const Statement& statement, const Tensor& named) {
+Result<Argument> Interpreter::runWrite(Statement& statement) {
     const Expression& left = statement.target;
+    const TextSpan span{left.span.first, statement.value.span.end};
     const bool isIndexed = left.kind == Expression::Kind::Subscript;
-    Argument target = TRY(targetOf(isIndexed ? baseOf(left) : left));
+    const auto asTarget = [&](const auto& make) {
+        context_.isWriteTarget = true;
+        Result<Argument> made = make();
+        context_.isWriteTarget = false;
+        return made;
+    };
+    const std::size_t earlier = context_.operations.size();
+    Argument target = TRY(asTarget([&] { return evaluate(isIndexed ? baseOf(left) : left); }));
     const auto* base = target.value.as<Tensor>();
-    if (base == nullptr || base->node != named.node) {
+    if (left.kind == Expression::Kind::Name && (base == nullptr || target.value.isNumPyScalar ||
+                                                (statement.sign == "@" && target.value.library == Dialect::Torch))) {
+        statement.kind = LineKind::Binding;
+        Argument result = TRY(applyOperator(statement.sign, {target, TRY(evaluate(statement.value))}, span));
+        TRY(present(result.value, left.text, span));
+        return result;
+    }
+    if (base == nullptr)
+        return fail(FailureKind::TypeMismatch, "{} is {}, and only a tensor can be written to.", target.label,
+                    target.value.kindName());
+    if (std::any_of(context_.operations.begin() + earlier, context_.operations.end(), [&](const Operation& operation) {
+            return operation.kind != OperationKind::View && operation.result->storageId() == base->storageId();
+        })) {
         return fail(FailureKind::InvalidArgument,
                     "{} is not a view of {}, so no name would see the write. Give it a name first.", target.label,
                     statement.names.front());
     }
+    if (!isIndexed) return write(table::writeFunction(), {target, TRY(rightSideOf(statement, target))}, span);
 
-    std::optional<Argument> mask;
-    if (isIndexed) {
-        Argument index = TRY(argumentOf(left.children.back()));
-        // A mask lines up with the first axes, which is not what `x.flat[mask]` means for several of them.
-        const bool takesMask = base->rank() == 1 || &baseOf(left) == &left.children.front();
-        if (const auto* cells = index.value.as<Tensor>();
-            takesMask && cells != nullptr && cells->dtype == DType::Bool) {
-            mask = std::move(index);
-        } else {
-            context_.isWriteTarget = true;
-            Result<Value> view = subscript(left, std::move(target), std::move(index));
-            context_.isWriteTarget = false;
-            target = {TRY(std::move(view)), left.span, labelOf(left.span)};
-        }
-    }
-    const Argument values = TRY(mask ? maskedValuesOf(statement, target, *mask) : rightSideOf(statement, target));
-    const Value written =
-        TRY(invoke(table::writeFunction(), {target, values}, {left.span.first, statement.value.span.end}));
-    context_.operations.back().label = target.label;
-    Tensor result = named;
-    result.node = written.as<Tensor>()->node;
-    return Value{std::move(result)};
+    const Argument index = TRY(evaluate(left.children.back()));
+    const bool flat = isFlat(left.children.front());
+    const bool picks = table::picksCells(index.value) && (!flat || base->rank() == 1);
+    Argument cells = picks && statement.sign.empty() ? target
+                     : picks                         ? TRY(subscript(target, index, false, left.span))
+                             : TRY(asTarget([&] { return subscript(target, index, flat, left.span); }));
+    cells.label = labelOf(left.span);
+    const Argument values = TRY(rightSideOf(statement, cells));
+    return picks ? write(table::putFunction(), {target, index, values}, span)
+                 : write(table::writeFunction(), {cells, values}, span);
 }
 
 Result<Argument> Interpreter::rightSideOf(const Statement& statement, const Argument& target) {
-    Argument right = TRY(argumentOf(statement.value));
-    const DType dtype = target.value.as<Tensor>()->dtype;
-    if (statement.sign.empty()) {
-        // Straight into the target's dtype: as float32 first, a float64 target would lose digits.
-        if (right.value.as<Sequence>() != nullptr) right.value = {TRY(tensorOf(right.value, dtype, 1))};
-        return right;
-    }
-    const TextSpan span{statement.target.span.first, statement.value.span.end};
+    Argument right = TRY(evaluate(statement.value));
+    if (statement.sign.empty()) return right;
     const std::string label = fmt::format("{} {} {}", target.label, statement.sign, right.label);
-    const Value result = TRY(applyOperator(statement.sign, {target, std::move(right)}, span));
-    context_.operations.back().label = label;
-    if (const DType computed = result.as<Tensor>()->dtype; !ops::castsInPlace(computed, dtype)) {
-        return fail(FailureKind::TypeMismatch,
-                    "The result is {}, which {}= cannot put into {}. Write {} = {} for a new tensor.", nameOf(computed),
-                    statement.sign, nameOf(dtype), statement.names.front(), label);
-    }
-    return Argument{result, span, label};
+    Argument result = TRY(applyOperator(statement.sign, {target, std::move(right)},
+                                        {statement.target.span.first, statement.value.span.end}));
+    context_.operations.back().label = result.label = label;
+    TRY(checkFitsBack(target, result));
+    return result;
 }
 
-// `x[mask] = v` writes select(mask, v, x) over all of x.
-Result<Argument> Interpreter::maskedValuesOf(const Statement& statement, const Argument& target, Argument mask) {
-    const Tensor& whole = *target.value.as<Tensor>();
-    const Tensor cells = *mask.value.as<Tensor>();
-    if (cells.rank() > whole.rank() || !std::equal(cells.shape().begin(), cells.shape().end(), whole.shape().begin())) {
-        Failed failed = fail(FailureKind::ShapeMismatch, "A mask of shape {} does not match the first axes of {}.",
-                             tupleText(cells.shape()), tupleText(whole.shape()));
-        failed.value().shapes = {cells.shape(), whole.shape()};
+Status Interpreter::checkFitsBack(const Argument& target, const Argument& result) const {
+    const auto* into = target.value.as<Tensor>();
+    const auto* computed = result.value.as<Tensor>();
+    if (into == nullptr || computed == nullptr) {
+        return fail(FailureKind::TypeMismatch, "It can only write one tensor into another, not {} into {}.",
+                    result.value.kindName(), target.value.kindName());
+    }
+    if (!ops::castsInPlace(computed->dtype, into->dtype, ownerOf({&target, 1}))) {
+        return fail(FailureKind::TypeMismatch,
+                    "The result is {}, which cannot be put into {}. Write {} = {} for a new tensor.",
+                    nameOf(computed->dtype), nameOf(into->dtype), target.label, result.label);
+    }
+    return {};
+}
+
+Result<Argument> Interpreter::writeBack(const Argument& target, Argument result, TextSpan span) {
+    TRY(checkFitsBack(target, result));
+    const std::vector shapes{target.value.as<Tensor>()->shape(), result.value.as<Tensor>()->shape()};
+    if (shapes[0] != shapes[1]) {
+        Failed failed = fail(FailureKind::ShapeMismatch, "The result has the shape {}, and {} has {}.",
+                             tupleText(shapes[1]), target.label, tupleText(shapes[0]));
+        failed.value().shapes = shapes;
         return failed;
     }
-    Shape lined = cells.shape();
-    lined.resize(whole.rank(), 1);
-    mask.value = {TRY(ops::viewAs(cells, lined))};
+    return write(table::writeFunction(), {target, std::move(result)}, span);
+}
 
-    Argument right = TRY(rightSideOf(statement, target));
-    const Operation* computed = statement.sign.empty() ? nullptr : &context_.operations.back();
-    const Tensor* given = computed != nullptr ? &computed->operands.back().tensor : right.value.as<Tensor>();
-    if (given != nullptr && given->count() != 1 && given->rank() > whole.rank() - cells.rank()) {
-        return fail(
-            FailureKind::InvalidArgument,
-            "A value for each chosen cell is not offered. Give one value, or write x[...] = select(mask, y, x).");
+Result<Argument> Interpreter::write(const Function& function, std::vector<Argument> arguments, TextSpan span) {
+    for (Argument& argument : arguments) argument.keyword.clear();
+    Argument target = arguments.front();
+    targets_.push_back(target.value.as<Tensor>()->storageId());
+    if (target.value.isReadOnly || target.value.isNumPyScalar) {
+        return fail(FailureKind::InvalidArgument, "In NumPy, {} is {}. Write to a copy.", target.label,
+                    target.value.isReadOnly ? "a view that can only be read" : "a scalar, which never changes");
     }
-    const TextSpan span{statement.target.span.first, statement.value.span.end};
-    const std::string label = fmt::format("select({}, {}, {})", mask.label, right.label, target.label);
-    Value chosen = TRY(invoke(*findFunction("masked_fill"), {target, std::move(mask), std::move(right)}, span));
-    context_.operations.back().label = label;
-    return Argument{std::move(chosen), span, label};
+    const Argument written = TRY(invoke(function, std::move(arguments), span));
+    context_.operations.back().label = target.label;
+    context_.written.push_back(written.value.as<Tensor>()->node);
+    target.value = TRY(current(std::move(target.value)));
+    target.derivation = written.derivation;
+    return target;
 }
 
 }  // namespace stridescope

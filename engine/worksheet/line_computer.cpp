@@ -6,6 +6,7 @@
 #include "engine/core/utf8.h"
 #include "engine/ops/node.h"
 #include "engine/values/footprint.h"
+#include "engine/worksheet/builtin_names.h"
 #include "engine/worksheet/interpreter.h"
 
 namespace stridescope {
@@ -18,11 +19,12 @@ constexpr Index kBytesPerLine = 1200;
 
 /// Computes the tensors of a line's value. A failure is put on the first operation that is too large, else the last.
 Status materializeLine(const Value& value, CallContext& context) {
-    const auto* sequence = value.as<Sequence>();
-    for (const Value& item : sequence != nullptr ? std::span<const Value>(*sequence->items) : std::span(&value, 1)) {
-        const auto* tensor = item.as<Tensor>();
-        if (tensor == nullptr) continue;
-        Result<StoragePtr> values = materialize(tensor->node, context.control, context.settings.schedule);
+    std::vector<NodePtr> nodes = context.written;
+    for (const Value& item : value.itemsOrSelf()) {
+        if (const auto* tensor = item.as<Tensor>()) nodes.push_back(tensor->node);
+    }
+    for (const NodePtr& node : nodes) {
+        Result<StoragePtr> values = materialize(node, context.control, context.settings.schedule);
         if (values) continue;
         if (context.operations.empty()) return Failed(values.error());
         const auto blamed =
@@ -37,12 +39,13 @@ Status materializeLine(const Value& value, CallContext& context) {
     return {};
 }
 
-Result<Value> valueOfLine(Statement& statement, Interpreter& interpreter, CallContext& context, bool materializes) {
-    Value value = TRY(interpreter.run(statement));
+Result<Argument> valueOfLine(Statement& statement, Interpreter& interpreter, CallContext& context, bool materializes) {
+    Argument made = TRY(interpreter.run(statement));
+    made.derivation = TRY(context.derivationOf(made));
     // The result holds the value, and so does its binding.
-    TRY(context.reservation.grow(kBytesPerLine + 2 * footprintOf(value)));
-    if (materializes) TRY(materializeLine(value, context));
-    return value;
+    TRY(context.reservation.grow(kBytesPerLine + 2 * footprintOf(made.value)));
+    if (materializes) TRY(materializeLine(made.value, context));
+    return made;
 }
 
 /// A message may quote a tuple of a million numbers, and each line that depends on this one gets a copy.
@@ -60,12 +63,13 @@ void abridge(Failure& failure) {
     }
 }
 
-LineResult resultOf(const Line& line, Statement statement, Result<Value> value, std::optional<LineId> origin,
+LineResult resultOf(const Line& line, Statement statement, Result<Argument> value, std::optional<LineId> origin,
                     std::size_t filesNamed) {
     LineResult result{line.id, line.text, statement.kind, std::move(statement.names)};
     if (statement.kind == LineKind::Nothing) return result;
     if (value) {
-        result.value = *std::move(value);
+        result.value = std::move(value->value);
+        result.derivation = std::move(value->derivation);
         return result;
     }
     Failure& failure = result.failure.emplace(std::move(value).error());
@@ -92,11 +96,19 @@ CachedLine LineComputer::refuse(const Line& line, const Failure& failure) {
 CachedLine LineComputer::computeOnce(const Line& line, const Scope& scope) {
     const auto began = std::chrono::steady_clock::now();
     Statement statement = parseLine(line.text);
-    if (statement.kind == LineKind::Nothing) return {std::make_shared<LineResult>(LineResult{line.id, line.text})};
+    if (statement.kind == LineKind::Nothing) {
+        // The default dialect takes no notice of modules that it lacks.
+        std::erase_if(statement.imports, [&](const auto& imported) {
+            return worksheet_.settings.dialect == Dialect::Stridescope && !valueOfSymbol(imported.second);
+        });
+        const auto result = std::make_shared<LineResult>(
+            LineResult{.id = line.id, .text = line.text, .imports = std::move(statement.imports)});
+        return {result, Scope::bindingsOf(result)};
+    }
 
     CallContext context{worksheet_.settings, worksheet_.folder, control_, openFiles_};
     Interpreter interpreter(line.text, scope, context);
-    Result<Value> value = valueOfLine(statement, interpreter, context, options_.materializes);
+    Result<Argument> value = valueOfLine(statement, interpreter, context, options_.materializes);
     LineResult result =
         resultOf(line, std::move(statement), std::move(value), interpreter.failureOrigin(), context.files.size());
     // A line that filled the memory with its operations gives it back to the other lines.
@@ -108,7 +120,13 @@ CachedLine LineComputer::computeOnce(const Line& line, const Scope& scope) {
     } else {
         result.operations = std::move(context.operations);
     }
-    if (!result.failure) result.calls = std::move(context.calls);
+    if (!result.failure) {
+        result.calls = std::move(context.calls);
+        result.written = std::move(context.written);
+        result.seeds = std::move(context.seeds);
+    } else if (worksheet_.settings.dialect != Dialect::Stridescope) {
+        interpreter.spoil(result);
+    }
     if (result.failure && !result.operations.empty() && result.operations.back().failure)
         abridge(*result.operations.back().failure);
     for (const UsedFile& file : context.files) result.files.push_back(file.path);

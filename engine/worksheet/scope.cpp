@@ -1,4 +1,5 @@
 #include "engine/worksheet/scope.h"
+#include "engine/ops/node.h"
 
 #include <algorithm>
 
@@ -9,14 +10,14 @@ NameBindingPtr Scope::find(const std::string& name) const {
     return found == bindings_.end() ? nullptr : found->second;
 }
 
-NodePtr Scope::latestOf(StorageId storage) const {
+Version Scope::latestOf(StorageId storage) const {
     const auto found = versions_.find(storage);
-    return found == versions_.end() ? nullptr : found->second;
+    return found == versions_.end() ? Version() : found->second;
 }
 
 Value Scope::current(Value value) const {
     if (auto* tensor = std::get_if<Tensor>(&value.content)) {
-        if (NodePtr latest = latestOf(tensor->storageId())) tensor->node = std::move(latest);
+        if (NodePtr latest = latestOf(tensor->storageId()).node) tensor->node = std::move(latest);
     }
     return value;
 }
@@ -25,21 +26,28 @@ std::vector<NameBindingPtr> Scope::bindingsOf(const LineResultPtr& result) {
     std::vector<NameBindingPtr> bindings;
     for (std::size_t k = 0; result->kind == LineKind::Binding && k < result->names.size(); ++k) {
         const bool unpacks = result->value && result->names.size() > 1;
-        bindings.push_back(std::make_shared<NameBinding>(
-            NameBinding{result, unpacks ? (*result->value->as<Sequence>()->items)[k] : result->value}));
+        bindings.push_back(std::make_shared<NameBinding>(NameBinding{
+            result->names[k], result, unpacks ? (*result->value->as<Sequence>()->items)[k] : result->value}));
     }
+    for (const auto& [name, dotted] : result->imports)
+        bindings.push_back(std::make_shared<NameBinding>(NameBinding{name, result, Value{Symbol{dotted}}}));
+    for (const std::string& name : result->spoiledNames)
+        bindings.push_back(std::make_shared<NameBinding>(NameBinding{name, result}));
     return bindings;
 }
 
-void Scope::add(const LineResult& result, const std::vector<NameBindingPtr>& bindings) {
-    for (std::size_t k = 0; k < bindings.size(); ++k) {
-        if (bindings_.insert_or_assign(result.names[k], bindings[k]).second) names_.push_back(result.names[k]);
+void Scope::add(const LineResultPtr& result, const std::vector<NameBindingPtr>& bindings) {
+    for (const NameBindingPtr& binding : bindings) {
+        if (bindings_.insert_or_assign(binding->name, binding).second) names_.push_back(binding->name);
     }
-    if (result.kind == LineKind::Write && result.value) versions_[result.tensor()->storageId()] = result.tensor()->node;
+    for (const NodePtr& version : result->written) versions_[version->storageId()].node = version;
+    for (const StorageId storage : result->spoiledStorages) versions_[storage].spoiledBy = result;
+    seeds_.insert(result->seeds.begin(), result->seeds.end());
 }
 
 bool Dependencies::holdIn(const Scope& scope) const {
-    return std::ranges::all_of(names, [&](const auto& name) { return scope.find(name.first) == name.second; }) &&
+    return std::ranges::all_of(seeds, [&](const auto& seed) { return scope.hasDrawn(seed.first) == seed.second; }) &&
+           std::ranges::all_of(names, [&](const auto& name) { return scope.find(name.first) == name.second; }) &&
            std::ranges::all_of(versions,
                                [&](const auto& version) { return scope.latestOf(version.first) == version.second; });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "engine/worksheet/evaluation.h"
 
@@ -8,6 +9,7 @@ namespace stridescope {
 
 /// One binding of a name by one computation of a line. Its address is its identity.
 struct NameBinding {
+    std::string name;
     LineResultPtr line;
     /// Empty if the line failed.
     std::optional<Value> value;
@@ -15,19 +17,29 @@ struct NameBinding {
 
 using NameBindingPtr = std::shared_ptr<const NameBinding>;
 
+/// What the writes so far made of a storage. Both are null if there were none.
+struct Version {
+    NodePtr node;
+    /// A line that failed to write to it, so that its values are not those that Python would have.
+    LineResultPtr spoiledBy;
+
+    bool operator==(const Version&) const = default;
+};
+
 /// What the lines so far leave to the next one: the names, and the latest version of each storage that was written.
 class Scope {
 public:
     /// The binding of a name, or null.
     NameBindingPtr find(const std::string& name) const;
-    /// The version that the last write to a storage made, or null if no line wrote to it.
-    NodePtr latestOf(StorageId storage) const;
+    Version latestOf(StorageId storage) const;
+    bool hasDrawn(std::uint64_t seed) const { return seeds_.contains(seed); }
+
     /// The value, over the latest version of its storage if it is a tensor.
     Value current(Value value) const;
 
-    /// The bindings that a result makes, one for each of its names; none for a write.
+    /// The bindings that a result makes, one for each name that it binds, imports or spoils.
     static std::vector<NameBindingPtr> bindingsOf(const LineResultPtr& result);
-    void add(const LineResult& result, const std::vector<NameBindingPtr>& bindings);
+    void add(const LineResultPtr& result, const std::vector<NameBindingPtr>& bindings);
 
     /// The bound names, in the order in which they were first bound.
     const std::vector<std::string>& names() const { return names_; }
@@ -35,13 +47,16 @@ public:
 private:
     std::unordered_map<std::string, NameBindingPtr> bindings_;
     std::vector<std::string> names_;
-    std::unordered_map<StorageId, NodePtr> versions_;
+    std::unordered_map<StorageId, Version> versions_;
+    std::unordered_set<std::uint64_t> seeds_;
 };
 
 /// What a line took from its scope. Its result holds for as long as the scope still has the same bindings and versions.
 struct Dependencies {
     std::unordered_map<std::string, NameBindingPtr> names;
-    std::unordered_map<StorageId, NodePtr> versions;
+    std::unordered_map<StorageId, Version> versions;
+    /// Whether each of these had been drawn with.
+    std::unordered_map<std::uint64_t, bool> seeds;
 
     bool holdIn(const Scope& scope) const;
 };

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include "engine/bands/cutting.h"
 #include "engine/core/text.h"
 #include "engine/functions/table/table.h"
 #include "engine/ops/copy.h"
 #include "engine/ops/views.h"
+#include "engine/traversal/result_order.h"
 
 namespace stridescope::table {
 namespace {
@@ -30,16 +32,18 @@ Result<bool> isColumnOrder(Call& call, std::string_view parameter) {
                    fail(FailureKind::InvalidArgument, R"(The order is "C" or "F", not {}.)", quotedText(order)));
 }
 
-Result<Value> reshaped(Call& call, const Tensor& x, const Shape& shape, std::string_view order = "order") {
+Result<Value> reshaped(Call& call, const Tensor& x, const Shape& shape, std::string_view order = "order",
+                       std::string_view whyCopied = {}) {
     const bool byColumns = TRY(isColumnOrder(call, order));
     const Shape walked = byColumns ? Shape(shape.rbegin(), shape.rend()) : shape;
     Result<Tensor> result = ops::viewAs(byColumns ? reversed(x) : x, walked);
-    if (result) {
+    if (result && whyCopied.empty()) {
         call.note("A view: the new strides walk the same addresses in the same order.");
     } else {
         const std::string reason =
-            (byColumns ? "with the axes reversed for order F. " : "no strides give this order. ") +
-            result.error().message;
+            result ? std::string(whyCopied)
+                   : (byColumns ? "with the axes reversed for order F. " : "no strides give this order. ") +
+                         result.error().message;
         result = ops::viewAs(copied(call, ops::clone(byColumns ? reversedOperand(call, x) : x), reason), walked);
     }
     return Value{byColumns ? reversed(*result) : *result};
@@ -53,7 +57,20 @@ Result<Value> runReshape(Call& call) {
 Result<Value> runFlatten(Call& call) {
     const Tensor x = TRY(call.dense("x"));
     // NumPy's flatten("F") has the order where PyTorch has the first axis.
-    if (call.value("start_axis").as<std::string>() != nullptr) return reshaped(call, x, {x.count()}, "start_axis");
+    const std::string_view order = call.value("start_axis").as<std::string>() != nullptr ? "start_axis" : "order";
+    const bool isRavel = call.name() == "ravel";
+    const bool isContiguous = TRY(isColumnOrder(call, order)) ? x.layout.isColumnMajor() : x.layout.isRowMajor();
+    const std::string_view why =
+        isRavel ? isContiguous ? "" : "ravel gives a view only of contiguous cells." : "NumPy's flatten always copies.";
+    if (order == "start_axis" || (!call.isGiven("start_axis") && !call.isGiven("end_axis"))) {
+        const bool copies = isRavel ? call.library() != Dialect::Stridescope
+                                    : call.library() == Dialect::NumPy && call.reading() == Dialect::NumPy;
+        const Value flat = TRY(reshaped(call, x, {x.count()}, order, copies ? why : ""));
+        if (flat.as<Tensor>()->node == x.node && !why.empty() && call.reading() != Dialect::Torch)
+            call.noteDifference(isRavel ? "A view here. Both libraries would copy, since the cells are not contiguous."
+                                        : "A view here and in PyTorch. NumPy's flatten would copy.");
+        return flat;
+    }
     const Shape own = x.rank() == 0 ? Shape{1} : x.shape();
     const int first = TRY(checkedAxis(TRY(call.integer("start_axis")), std::ssize(own)));
     const int last = TRY(checkedAxis(TRY(call.integer("end_axis")), std::ssize(own)));
@@ -65,8 +82,25 @@ Result<Value> runFlatten(Call& call) {
     return reshaped(call, x, shape);
 }
 
+/// NumPy's two functions also cast, and give a tensor of rank 0 an axis. Empty if there is nothing of that to do.
+std::optional<Result<Value>> preparedAsInNumPy(Call& call, char order) {
+    const auto* x = call.value("x").as<Tensor>();
+    const bool lacksAxis =
+        call.name() != "contiguous" && (x != nullptr ? x->rank() == 0 : call.value("x").as<Scalar>() != nullptr);
+    if (lacksAxis) call.noteDifference("It keeps rank 0 here. NumPy would give it one axis.");
+    if (call.isNone("dtype") && (!lacksAxis || call.library() != Dialect::NumPy)) return std::nullopt;
+    return call.expand(fmt::format(R"(np.array(x, dtype, copy=False, order="{}", ndmin=1))", order));
+}
+
 Result<Value> runContiguous(Call& call) {
+    if (std::optional<Result<Value>> prepared = preparedAsInNumPy(call, 'C')) return *std::move(prepared);
     const Tensor x = TRY(call.dense("x"));
+    if (const Permutation order = TRY(askedOrder(call, x.rank())); !order.empty()) {
+        if (!permuted(x.layout, order).isRowMajor())
+            return Value{copied(call, ops::clone(x, order), "the channels become the innermost axis.")};
+        call.note("A view: the channels are the innermost axis already.");
+        return Value{x};
+    }
     if (x.layout.isRowMajor()) {
         call.note("A view: it is row-major already.");
         return Value{x};
@@ -77,6 +111,7 @@ Result<Value> runContiguous(Call& call) {
 }
 
 Result<Value> runFortran(Call& call) {
+    if (std::optional<Result<Value>> prepared = preparedAsInNumPy(call, 'F')) return *std::move(prepared);
     const Tensor x = TRY(call.dense("x"));
     if (x.layout.isColumnMajor()) {
         call.note("A view: it is column-major already.");
@@ -88,21 +123,60 @@ Result<Value> runFortran(Call& call) {
                                     tupleText(Layout::columnMajor(x.shape()).strides))))};
 }
 
-Result<Value> runClone(Call& call) {
-    return Value{copied(call, ops::clone(TRY(call.tensor("x"))), "a clone always has a storage of its own.")};
+/// Copies x into a dtype, in the order that the call asks for.
+Result<Value> copyAs(Call& call, const Tensor& x, DType dtype, std::string_view reason) {
+    const Tensor copy = TRY(ops::cast(x, dtype, TRY(askedOrder(call, x.rank(), &x.layout))));
+    if (!call.isGiven("order") && !call.isGiven("memory_format")) {
+        noteLibraryOrders(call, copy, [&](Dialect library) {
+            // NumPy's method `copy` is row-major too.
+            return call.name() == "copy" && call.reading() != Dialect::NumPy ? Permutation()
+                                                                             : orderOfCopy(library, x.layout);
+        });
+    }
+    return Value{copied(call, copy, reason)};
 }
 
-Result<Value> castTo(Call& call, DType dtype) {
+Result<Value> runClone(Call& call) {
     const Tensor x = TRY(call.tensor("x"));
-    return Value{copied(call, TRY(ops::cast(x, dtype)),
-                        fmt::format("each {} is written as a {}.", nameOf(x.dtype), nameOf(dtype)))};
+    return copyAs(call, x, x.dtype, "a clone always has a storage of its own.");
+}
+
+Result<Value> castTo(Call& call, std::optional<DType> asked) {
+    const Tensor x = TRY(call.tensor("x"));
+    const DType dtype = asked.value_or(x.dtype);
+    // Only NumPy's astype copies unless it is told not to.
+    const bool isAsType = call.name() == "astype" && !call.isPart();
+    const bool mustCopy = call.isGiven("copy") ? TRY(call.flag("copy"))
+                                               : isAsType || (call.library() != Dialect::Torch &&
+                                                              call.callee().signature->home.empty() && !call.isPart());
+    const Permutation order = TRY(askedOrder(call, x.rank(), &x.layout));
+    const bool isInOrder = (!call.isGiven("order") && !call.isGiven("memory_format")) ||
+                           (order.empty() ? x.layout : permuted(x.layout, order)).isRowMajor();
+    if (dtype == x.dtype && isInOrder && !mustCopy) {
+        call.note("A view: it has this dtype already.");
+        return Value{x};
+    }
+    if (dtype == x.dtype && !isAsType && !call.isGiven("copy") && isInOrder)
+        call.noteDifference("A copy here. PyTorch would return the tensor itself, as it has this dtype.");
+    return copyAs(call, x, dtype, fmt::format("each {} is written as a {}.", nameOf(x.dtype), nameOf(dtype)));
+}
+
+bool isDevice(const Value& value) {
+    const auto* text = value.as<std::string>();
+    return text != nullptr && (*text == "cpu" || *text == "mps" || text->starts_with("cuda"));
 }
 
 Result<Value> runAsType(Call& call) {
-    const std::optional<DType> dtype = TRY(call.dtype("dtype"));
-    if (!dtype)
-        return call.at("dtype", fail(FailureKind::TypeMismatch, "Expected a dtype such as float32, but got None."));
-    return castTo(call, *dtype);
+    // PyTorch's `to` takes a device, a dtype or a tensor to be like.
+    for (const Value& item :
+         call.isGiven("operands") ? call.value("operands").itemsOrSelf() : std::span<const Value>()) {
+        if (!isDevice(item))
+            TRY(call.set("dtype", item.as<Tensor>() != nullptr ? Value{item.as<Tensor>()->dtype} : item));
+    }
+    if (call.callee().signature->home != "Tensor" && (call.isNone("dtype") || isDevice(call.value("dtype"))))
+        return call.at("dtype", fail(FailureKind::TypeMismatch, "Expected a dtype such as float32, but got {}.",
+                                     call.value("dtype").text()));
+    return castTo(call, TRY(call.dtype("dtype")));
 }
 
 Result<Value> runBands(Call& call) {
@@ -151,6 +225,11 @@ Term emitReshape(Site& site) {
 }
 
 Term emitFlatten(Site& site) {
+    // It may copy cells that a reshape would view.
+    if (site.operation->kind == OperationKind::Copy &&
+        site.writer.survey().showsSharing(*site["x"].tensor(), site.result()) &&
+        ops::viewAs(*site["x"].tensor(), site.result().shape()))
+        site["x"] = site.writer.copy(site["x"]);
     const Term& order = site[site["start_axis"].number() != nullptr ? "order" : "start_axis"];
     if (site.result().rank() != 1) return reshapedTerm(site, python::looseIntegers(site.result().shape()), order);
     if (site.writer.isTorch() && *order.value.as<std::string>() == "C") return site["x"].method("flatten");
@@ -162,6 +241,11 @@ Term emitTorchFortran(Site& site) {
     return reversedTerm(site.writer, reversedTerm(site.writer, site["x"], rank).method("contiguous"), rank);
 }
 
+/// The export gives a copy its order where a later line would see it.
+bool hasOtherOrder(Site& site) {
+    return isOfRank0(site) || !site.isDefault("memory_format");
+}
+
 Term emitBands(Site& site) {
     site.writer.remark("bands change no value");
     return emitCopy(site);
@@ -169,21 +253,17 @@ Term emitBands(Site& site) {
 
 Function viewOrCopy(std::string_view declaration, std::string_view help, std::string_view example, Function::Run run,
                     Emitter emitter) {
-    // What is flipped is row-major in PyTorch, which would then not copy again.
-    const auto copying = [emitter = std::move(emitter)](Site& site) {
-        const python::Survey& survey = site.writer.survey();
-        const bool isSeenLater = !survey.written.empty() || survey.showsLayout(site.result());
-        if (site.operation->kind == OperationKind::Copy && survey.isFlipped(*site["x"].tensor()) && isSeenLater)
-            site["x"] = site["x"].method("clone", "memory_format=torch.contiguous_format");
-        return emitter.termAt(site);
-    };
-    return {FunctionGroup::ViewOrCopy, declaration,         help, example, std::move(run),
-            layoutEmitter(copying),    LayoutUse::IfWritten};
+    return {FunctionGroup::ViewOrCopy,         std::string(declaration), help, example, std::move(run),
+            layoutEmitter(std::move(emitter)), LayoutUse::IfWritten};
 }
 
 Function castFunction(DType dtype, std::string_view declaration, std::string_view help, std::string_view example) {
-    return {
-        FunctionGroup::Copy, declaration, help, example, [dtype](Call& call) { return castTo(call, dtype); }, emitCopy};
+    return {FunctionGroup::Copy,
+            std::string(declaration),
+            help,
+            example,
+            [dtype](Call& call) { return castTo(call, dtype); },
+            emitCopy};
 }
 
 }  // namespace
@@ -202,15 +282,17 @@ std::vector<Function> copyFunctions() {
                    "r = arange(6).reshape(2, -1)", runReshape, emitReshape),
         viewOrCopy(R"(flatten|ravel(x, start_axis=0, end_axis=-1, order="C"))", "Merges these axes, or all, into one.",
                    "r = arange(24).reshape(2, 3, 4).flatten(1)", runFlatten, emitFlatten),
-        viewOrCopy("contiguous|ascontiguousarray(x)", "A row-major tensor: x itself if it is one.",
-                   "r = arange(6).reshape(2, 3).T.contiguous()", runContiguous,
-                   when(isOfRank0, "{x}", {"np.ascontiguousarray({x})", "{x}.contiguous()"})),
-        viewOrCopy("asfortranarray(x)", "A column-major tensor: x itself if it is one.",
+        viewOrCopy("contiguous|ascontiguousarray(x, dtype=None, memory_format=None)",
+                   "A row-major tensor: x itself if it is one.", "r = arange(6).reshape(2, 3).T.contiguous()",
+                   runContiguous, when(hasOtherOrder, emitCopy, {"np.ascontiguousarray({x})", "{x}.contiguous()"})),
+        viewOrCopy("asfortranarray(x, dtype=None)", "A column-major tensor: x itself if it is one.",
                    "r = asfortranarray(arange(6).reshape(2, 3))", runFortran,
                    when(isOfRank0, "{x}", {"np.asfortranarray({x})", emitTorchFortran})),
-        Function(Copy, "clone|copy(x)", "A row-major copy with a storage of its own.", "x = arange(3)\nr = x.clone()",
-                 runClone, emitCopy),
-        Function(Copy, "astype|to(x, dtype)",
+        Function(Copy, R"(clone|copy(x, order=None, memory_format=None); ndarray.copy(self, order="C"))",
+                 "A copy with a storage of its own.", "x = arange(3)\nr = x.clone()", runClone, emitCopy),
+        Function(Copy,
+                 "astype|to(x, dtype, order=None, copy=None); Tensor.to|Tensor.type|Tensor.type_as(self, *operands=(), "
+                 "dtype=None, copy=None, memory_format=None)",
                  "A copy in another dtype. Floats round to nearest even, and are cut towards zero for integers.",
                  "r = tensor([1.9, -1.9]).astype(int32)", runAsType, emitCopy),
         castFunction(DType::Float32, "float(x)", "A copy as float32.", "r = arange(3).float()"),
@@ -219,6 +301,15 @@ std::vector<Function> copyFunctions() {
         castFunction(DType::Float64, "double(x)", "A copy as float64.", "r = tensor([0.1, 0.5]).double()"),
         castFunction(DType::Int32, "int(x)", "A copy as int32.", "r = tensor([1.9, -1.9]).int()"),
         castFunction(DType::Int64, "long(x)", "A copy as int64.", "r = tensor([True, False]).long()"),
+        castFunction(DType::Int16, "Tensor.short(self)", "A copy as int16.", "r = arange(3).short()"),
+        castFunction(DType::UInt8, "Tensor.byte(self)", "A copy as uint8.", "r = arange(3).byte()"),
+        formula(ViewOrCopy, "Tensor.reshape_as(self, other)", "A reshape to the shape of the other.",
+                "r = arange(6).reshape_as(ones(2, 3))", "reshape(x, b.shape)"),
+        formula(Copy, "Tensor.copy_(self, src); np.copyto(dst:x, src)", "Writes the source to x.",
+                "r = zeros(3).copy_(arange(3))", "x[...] = src; x"),
+        formula(Copy, "Tensor.fill_|ndarray.fill(self, value)", "Writes the value to every cell of x.",
+                "r = zeros(3).fill_(7)", "x[...] = value; x"),
+        formula(Copy, "Tensor.zero_(self)", "Writes 0 to every cell of x.", "r = ones(3).zero_()", "x[...] = 0; x"),
         castFunction(DType::Bool, "bool(x)", "A copy as bool.", "r = arange(3).bool()"),
         Function(
             Bands, "bands(x, depth=None, rows=None)",

@@ -128,7 +128,9 @@ std::optional<Term> emitLoad(Site& site) {
     Writer& writer = site.writer;
     const Tensor& result = site.result();
     const FileOrigin* file = fileOriginOf(result);
-    const bool isAsWritten = std::ranges::all_of(std::span(site.arguments).subspan(2), &Site::Argument::isDefault);
+    const bool isAsWritten = std::ranges::all_of(site.arguments, [](const Site::Argument& each) {
+        return each.isDefault || each.role == "path" || each.role == "member";
+    });
     if (file == nullptr || !isAsWritten) return emitLoadRaw(site);
     const std::string path = quotedText(file->path);
     const std::filesystem::path extension = std::filesystem::path(file->path).extension();

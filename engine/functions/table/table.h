@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <string>
+#include <vector>
 #include "engine/functions/call.h"
 #include "engine/python/writer.h"
 
@@ -13,17 +16,56 @@ using python::when;
 using python::Writer;
 
 std::vector<Function> builderFunctions();
+std::vector<Function> randomFunctions();
 std::vector<Function> fileFunctions();
 std::vector<Function> viewFunctions();
+std::vector<Function> splitFunctions();
 std::vector<Function> copyFunctions();
 std::vector<Function> pointwiseFunctions();
+std::vector<Function> cellwiseFormulas();
 std::vector<Function> reductionFunctions();
+std::vector<Function> normFunctions();
+std::vector<Function> productFunctions();
+std::vector<Function> windowFunctions();
+std::vector<Function> einopsFunctions();
+std::vector<Function> assemblyFunctions();
+std::vector<Function> lookupFunctions();
 std::vector<Function> questionFunctions();
+std::vector<Function> pythonFunctions();
 
-/// What `x[i]`, `x.flat[i]` and an assignment call. They are not in the table.
+/// What `x[i]`, `x.flat[i]`, an assignment to a view and one to picked cells call. They are not in the table.
 const Function& indexFunction();
 const Function& flatIndexFunction();
 const Function& writeFunction();
+const Function& putFunction();
+
+/// Whether an index holds a mask, or a list or a tensor of indices, so that it gives no view.
+bool picksCells(const Value& index);
+
+/// The entry of a function that is a formula and nothing else. Its `x` is a dense tensor there, and its `b` no list.
+Function formula(FunctionGroup group, std::string declaration, std::string_view help, std::string_view example,
+                 std::string_view text);
+
+/// Expands a formula of `x` as the libraries compute it: in float32 for half floats, and rounded back at the end.
+Result<Value> expandWide(Call& call, std::string_view text, Call::Names names = {});
+
+/// The axes that `axis` names, in ascending order. None names all, and so does `()` in most of PyTorch's functions.
+Result<std::vector<int>> reducedAxes(Call& call, int rank, bool mayBeNone = false);
+inline Value tupleOfAxes(const std::vector<int>& axes) {
+    return Value::tupleOf({axes.begin(), axes.end()});
+}
+/// Names the items of a pair as PyTorch does.
+Result<Value> valuesAndIndices(Result<Value> pair);
+/// The subscripts before the one for this axis: ":, :, " for axis 2.
+std::string wholeAxes(int count);
+
+/// The order in memory that `order=` or `memory_format=` asks for. Without either, a copy of `model` keeps that order
+/// in a library's dialect.
+Result<Permutation> askedOrder(Call& call, int rank, const Layout* model = nullptr);
+/// Notes the strides that the libraries would give a row-major result, if they differ. `orderIn` gives their orders.
+void noteLibraryOrders(Call& call, const Tensor& result, const std::function<Permutation(Dialect)>& orderIn);
+/// Notes that a result is row-major here only by convention.
+void noteFreeStrides(Call& call);
 
 inline Result<Value> valueOf(Result<Tensor> tensor) {
     return Value{TRY(std::move(tensor))};
@@ -32,8 +74,7 @@ inline Result<Value> valueOf(Result<Tensor> tensor) {
 /// Emits a copy or a cast of the first operand, or that operand itself if the call made neither.
 Term emitCopy(Site& site);
 
-/// Wraps the emitter of a function that gives x another layout, so that it sees x as a dense tensor. In PyTorch, a
-/// view that is flipped or comes from a flipped one is made from the handle of its storage instead.
+/// Wraps the emitter of a function that gives x another layout, so that it sees x as a dense tensor.
 Emitter layoutEmitter(Emitter emitter);
 
 /// Whether the result has no axes. Some of NumPy's functions then return a scalar, or add an axis.

@@ -6,6 +6,7 @@
 #include "engine/ops/copy.h"
 #include "engine/ops/views.h"
 #include "engine/python/flips.h"
+#include "engine/traversal/result_order.h"
 
 namespace stridescope::table {
 namespace {
@@ -23,10 +24,11 @@ Result<Value> runPermute(Call& call, const Tensor& x) {
 Result<Value> runTranspose(Call& call, const Tensor& x) {
     if (call.isNone("axes")) return permutedBy(call, x, ops::reversing(x.rank()));
     const std::vector<Index> axes = TRY(call.integers("axes"));
-    if (!call.hasLooseRest() || axes.size() != 2) return permutedBy(call, x, checkedPermutation(axes, x.rank()));
+    if (!call.hasLooseRest() || axes.size() != 2 || !call.callee().signature->home.empty())
+        return permutedBy(call, x, checkedPermutation(axes, x.rank()));
     const Permutation swapped = TRY(ops::swapping(axes[0], axes[1], x.rank()));
     if (x.rank() == 2 && checkedPermutation(axes, 2) == identityPermutation(2)) {
-        call.note(
+        call.noteDifference(
             fmt::format("Taken as in PyTorch, which swaps the two axes. In NumPy, transpose{} would change nothing.",
                         tupleText(axes)));
     }
@@ -34,8 +36,9 @@ Result<Value> runTranspose(Call& call, const Tensor& x) {
 }
 
 Result<Value> runSwapAxes(Call& call, const Tensor& x) {
-    const Index first = TRY(call.integer("axis1"));
-    return permutedBy(call, x, ops::swapping(first, TRY(call.integer("axis2")), x.rank()));
+    const int first = TRY(call.axis("axis1", x.rank()));
+    const int second = TRY(call.axis("axis2", x.rank()));
+    return permutedBy(call, x, x.rank() == 0 ? Permutation() : ops::swapping(first, second, x.rank()));
 }
 
 Result<Value> runMoveDim(Call& call, const Tensor& x) {
@@ -54,13 +57,27 @@ Result<std::vector<Index>> axesOr(Call& call, const Tensor& x, bool (*takes)(Ind
 }
 
 Result<Value> runFlip(Call& call, const Tensor& x) {
+    const Tensor view = TRY(ops::flip(x, TRY(axesOr(call, x, [](Index) { return true; }))));
+    if (call.library() == Dialect::Torch) {
+        call.operation().operands.back().tensor = view;
+        call.note("A copy, since PyTorch has no negative strides. It reads the flipped axes backwards.");
+        return Value{ops::clone(view, orderOfCopy(call.rules().layout, x.layout))};
+    }
+    if (call.reading() != Dialect::NumPy) call.noteDifference("A view here and in NumPy. PyTorch's flip would copy.");
     call.note("A view: a flipped axis starts at its last cell and has a negative stride.");
-    return valueOf(ops::flip(x, TRY(axesOr(call, x, [](Index) { return true; }))));
+    return Value{view};
 }
 
 Result<Value> runSqueeze(Call& call, const Tensor& x) {
     call.note("A view: an axis of extent 1 never moves the address, so it can go.");
-    return valueOf(ops::squeeze(x, TRY(axesOr(call, x, [](Index extent) { return extent == 1; }))));
+    std::vector<Index> axes = TRY(axesOr(call, x, [](Index extent) { return extent == 1; }));
+    if (call.reading() == Dialect::Torch) {
+        // PyTorch leaves a longer axis as it is.
+        TRY(ops::markedAxes(axes, std::max(x.rank(), 1)));
+        std::erase_if(axes, [&](Index axis) { return x.rank() == 0 || x.shape()[*checkedAxis(axis, x.rank())] != 1; });
+        if (!call.isNone("axes")) TRY(call.set("axes", Value::tupleOf(axes)));
+    }
+    return valueOf(ops::squeeze(x, axes));
 }
 
 Result<Value> runUnsqueeze(Call& call, const Tensor& x) {
@@ -68,30 +85,21 @@ Result<Value> runUnsqueeze(Call& call, const Tensor& x) {
     return valueOf(ops::unsqueeze(x, TRY(call.integers("axes"))));
 }
 
-Result<Value> runChunk(Call& call, const Tensor& x) {
-    const Index count = TRY(call.integer("chunks"));
-    std::vector<Value> pieces;
-    const int axis = TRY(checkedAxis(TRY(call.integer("axis")), x.rank()));
-    if (count < 1) return fail(FailureKind::InvalidArgument, "Cannot cut into {} chunks; it takes 1 or more.", count);
-    const Index extent = x.shape()[axis];
-    const Index size = ceilDivide(extent, count);
-    const Index pieceCount = extent == 0 ? count : ceilDivide(extent, size);
-    TRY(checkLimit("chunks", pieceCount, limits::kLeaves));
-    for (Index piece = 0; piece < pieceCount; ++piece)
-        pieces.push_back({ops::narrow(x, axis, piece * size, (piece + 1) * size)});
-    return Value::tuple(std::move(pieces));
+/// NumPy lets nobody write to the views whose cells may share an address, nor to a diagonal.
+Result<Value> readOnlyInNumPy(Call& call, Result<Tensor> view) {
+    return Value{.content = TRY(std::move(view)), .isReadOnly = call.library() == Dialect::NumPy && !call.isPart()};
 }
 
 Result<Value> runBroadcastTo(Call& call, const Tensor& x) {
     call.note("A view: a broadcast axis has stride 0, so its cells share one address.");
-    return valueOf(ops::broadcastTo(x, TRY(call.integers("shape"))));
+    return readOnlyInNumPy(call, ops::broadcastTo(x, TRY(call.integers("shape"))));
 }
 
 Result<Value> runDiagonal(Call& call, const Tensor& x) {
     const Index offset = TRY(call.integer("offset"));
     const Index first = TRY(call.integer("axis1"));
     call.note("A view: the stride of the diagonal is the sum of the two strides.");
-    return valueOf(ops::diagonal(x, offset, first, TRY(call.integer("axis2"))));
+    return readOnlyInNumPy(call, ops::diagonal(x, offset, first, TRY(call.integer("axis2"))));
 }
 
 Result<Value> runUnfold(Call& call, const Tensor& x) {
@@ -101,12 +109,56 @@ Result<Value> runUnfold(Call& call, const Tensor& x) {
     return valueOf(ops::unfold(x, axis, size, TRY(call.integer("step"))));
 }
 
+Result<Value> runSlidingWindows(Call& call) {
+    const Tensor x = TRY(call.input("x"));
+    const Shape window = TRY(call.integers("window_shape"));
+    const Permutation all = identityPermutation(x.rank());
+    const std::vector<Index> axes =
+        call.isNone("axis") ? std::vector<Index>(all.begin(), all.end()) : TRY(call.integers("axis"));
+    if (axes.size() != window.size())
+        return fail(FailureKind::AxesLengthMismatch, "The window {} needs one extent for each of the axes {}.",
+                    tupleText(window), tupleText(axes));
+    TRY(checkRank(x.rank() + std::ssize(axes)));
+    std::string text = "x[...]";
+    for (std::size_t k = 0; k < axes.size(); ++k)
+        text = fmt::format("{}.unfold({}, {}, 1)", k == 0 ? "x" : text, TRY(checkedAxis(axes[k], x.rank())), window[k]);
+    Value windows = TRY(call.expand(text));
+    windows.isReadOnly = call.library() == Dialect::NumPy && !TRY(call.flag("writeable"));
+    return windows;
+}
+
 Result<Value> runAsStrided(Call& call, const Tensor& x) {
-    call.note("A view: strides and offset count elements from the start of the storage.");
-    Layout layout{TRY(call.integers("shape"))};
-    layout.strides = TRY(call.integers("strides"));
-    layout.offset = call.isNone("offset") ? x.layout.offset : TRY(call.integer("offset"));
-    return valueOf(ops::asStrided(x, std::move(layout)));
+    Layout layout = x.layout;
+    if (!call.isNone("shape")) layout.shape = TRY(call.integers("shape"));
+    if (!call.isNone("offset")) layout.offset = TRY(call.integer("offset"));
+    const bool isLiteral =
+        !call.isGiven("strides") || call.argument("strides").derivation->kind == Derivation::Kind::Literal;
+    // Release 0.1 counted elements also after an import from NumPy, and strides that are written out still do.
+    const bool countsBytes = call.reading() == Dialect::NumPy && (call.library() == Dialect::NumPy || !isLiteral);
+    if (!call.isNone("strides")) layout.strides = TRY(call.integers("strides"));
+    for (Index& stride : countsBytes && !call.isNone("strides") ? std::span(layout.strides) : std::span<Index>()) {
+        if (stride % sizeOf(x.dtype) != 0)
+            return call.at("strides", fail(FailureKind::InvalidArgument,
+                                           "NumPy's strides count bytes, and {} is no multiple of the {} of a {}.",
+                                           stride, sizeOf(x.dtype), nameOf(x.dtype)));
+        stride /= sizeOf(x.dtype);
+    }
+    if (call.library() == Dialect::Torch &&
+        std::ranges::any_of(layout.strides, [](Index stride) { return stride < 0; }))
+        return call.at("strides", fail(FailureKind::InvalidArgument, "PyTorch has no negative strides."));
+    if (!countsBytes && call.reading() != Dialect::Torch)
+        call.noteDifference("The strides count elements here and in PyTorch. NumPy's as_strided would count bytes.");
+    call.note(countsBytes ? "A view: NumPy's strides count bytes."
+                          : "A view: strides and offset count elements from the start of the storage.");
+    return Value{.content = TRY(ops::asStrided(x, std::move(layout))),
+                 .isReadOnly = call.isGiven("writeable") && !TRY(call.flag("writeable"))};
+}
+
+/// What moves a tensor to another device or library, or out of autograd, changes nothing here.
+Result<Value> runUnchanged(Call& call, const Tensor& x) {
+    call.note("A view: there is one device here, and no autograd.");
+    const bool leavesTorch = call.name() == "numpy" && call.library() != Dialect::Stridescope;
+    return Value{.content = x, .library = leavesTorch ? Dialect::NumPy : call.library()};
 }
 
 Result<Value> runView(Call& call, const Tensor& x) {
@@ -125,9 +177,7 @@ Result<Value> runView(Call& call, const Tensor& x) {
 Result<Value> runNameAxes(Call& call) {
     Tensor x = TRY(call.tensor("x"));
     const Value& given = call.value("names");
-    const auto* sequence = given.as<Sequence>();
-    const std::span<const Value> names =
-        sequence != nullptr ? std::span<const Value>(*sequence->items) : std::span(&given, 1);
+    const std::span<const Value> names = given.itemsOrSelf();
     if (std::ssize(names) != x.rank()) {
         return fail(FailureKind::AxesLengthMismatch, "The tensor has {}, but got {}.",
                     countText(x.rank(), "axis", "axes"), countText(std::ssize(names), "name"));
@@ -172,23 +222,18 @@ Term emitSwap(Site& site) {
 Term emitTorchFlip(Site& site) {
     const Tensor& source = *site["x"].tensor();
     // A flip that moves no cell must not become a copy.
-    if (source.layout == site.result().layout) return site["x"];
+    if (source.layout == site.result().layout) return emitCopy(site);
     const Permutation all = identityPermutation(source.rank());
     return python::torchFlip(
         site["x"], site.isDefault("axes") ? python::looseIntegers({all.begin(), all.end()}) : site["axes"].loose(),
         source.dtype);
 }
 
-/// NumPy's `split` takes the number of pieces only if they are equal, and otherwise the places of the cuts.
-Term emitNumPyChunk(Site& site) {
-    const std::vector<Value>& pieces = *site.value.as<Sequence>()->items;
-    const Tensor& first = *pieces.front().as<Tensor>();
-    const Index extent = first.shape()[*checkedAxis(site["axis"].number()->toInteger(), first.rank())];
-    std::vector<Index> cuts;
-    for (Index piece = 1; piece < std::ssize(pieces); ++piece) cuts.push_back(piece * extent);
-    const bool areEqual = first.shape() == pieces.back().as<Tensor>()->shape();
-    site["chunks"] = {areEqual ? std::to_string(pieces.size()) : tupleText(cuts)};
-    return site.format("tuple(np.split({x}, {chunks}<, axis={axis}>))");
+Term emitFlip(Site& site) {
+    if (isOfRank0(site)) return emitCopy(site);
+    if (site.writer.isTorch()) return emitTorchFlip(site);
+    const Term view = site.format("np.flip({x}<, {axes}>)");
+    return site.operation->kind == OperationKind::View ? view : site.writer.copy(view);
 }
 
 Term emitNumPyUnfold(Site& site) {
@@ -198,10 +243,8 @@ Term emitNumPyUnfold(Site& site) {
                                    ? "sliding_window_view({x}.view(np.uint8), {size}, axis={axis}).view({result.dtype})"
                                    : "sliding_window_view({x}, {size}, axis={axis})");
     if (site["step"].text == "1") return windows;
-    std::string before;
-    for (int axis = *checkedAxis(site["axis"].number()->toInteger(), site["x"].tensor()->rank()); axis > 0; --axis)
-        before += ":, ";
-    return windows.then(fmt::format("[{}::{}]", before, site["step"].text));
+    const int axis = *checkedAxis(site["axis"].number()->toInteger(), site["x"].tensor()->rank());
+    return windows.then(fmt::format("[{}::{}]", wholeAxes(axis), site["step"].text));
 }
 
 /// Makes any view, and one that can be written to. NumPy's as_strided counts bytes, from the first cell of x.
@@ -225,6 +268,12 @@ Term emitNumPyStrided(Site& site) {
     return isNarrow ? strided.method("view", writer.dtype(view.dtype)) : strided;
 }
 
+std::optional<Term> emitTorchStrided(Site& site) {
+    if (site["x"].isFlippedCopy || python::hasNegativeStride(site.result()))
+        return site.decline("PyTorch has no negative strides.");
+    return site.format("{x}.as_strided({result.shape}, {result.strides}<, {offset}>)");
+}
+
 /// NumPy makes some views read-only. If their storage is written, as_strided makes them instead.
 bool needsWritableView(Site& site) {
     return !site.writer.isTorch() && site.writer.survey().isWritten(site.result());
@@ -234,7 +283,7 @@ Term emitView(Site& site) {
     if (site.result().dtype != site["x"].dtype()) return site.format("{x}.view({result.dtype})");
     const bool hasShape = site["shape"].value.as<Sequence>() != nullptr || site["shape"].number() != nullptr;
     if (!hasShape) return site.format("{x}.reshape({*result.shape})");
-    const bool hasView = site.writer.isTorch() && !site.writer.survey().isFlipped(site.result());
+    const bool hasView = site.writer.isTorch() && !site["x"].isFlippedCopy;
     return site.format(hasView ? "{x}.view({*shape})" : "{x}.reshape({*shape})");
 }
 
@@ -242,7 +291,13 @@ Term emitView(Site& site) {
 Function view(std::string_view declaration, std::string_view help, std::string_view example,
               Result<Value> (*run)(Call&, const Tensor& x), Emitter emitter, LayoutUse layoutUse = LayoutUse::None) {
     const auto onDense = [run](Call& call) -> Result<Value> { return run(call, TRY(call.dense("x"))); };
-    return {FunctionGroup::View, declaration, help, example, onDense, layoutEmitter(std::move(emitter)), layoutUse};
+    return {FunctionGroup::View,
+            std::string(declaration),
+            help,
+            example,
+            onDense,
+            layoutEmitter(std::move(emitter)),
+            layoutUse};
 }
 
 }  // namespace
@@ -255,40 +310,31 @@ Term reversedTerm(const Writer& writer, const Term& x, int rank) {
 Emitter layoutEmitter(Emitter emitter) {
     return [emitter = std::move(emitter)](Site& site) -> std::optional<Term> {
         Writer& writer = site.writer;
-        const auto* pieces = site.value.as<Sequence>();
-        const Tensor& view = *(pieces != nullptr ? pieces->items->front() : site.value).as<Tensor>();
+        const Tensor& view = site.result();
         Term& x = site["x"];
         if (x.tensor() == nullptr) {
-            const Tensor& made = pieces != nullptr ? view : site.operation->operands.front().tensor;
-            x = writer.keptUnderHandle(python::standingFor(writer.asTensor(x, made.dtype), {made}), made);
+            const Tensor& made = site.operation->operands.front().tensor;
+            x = python::standingFor(writer.asTensor(x, made.dtype), {made});
         }
-        const Tensor source = *x.tensor();
-        const bool isSameStorage = source.storageId() == view.storageId();
-        // Here a banded tensor is gathered first, so a later write does not show through. One cell is just read.
-        const bool readsCell = pieces == nullptr && view.rank() == 0 && site.operation->kind != OperationKind::View;
-        if (source.plan() && !isSameStorage && !readsCell)
-            x = writer.keptUnderHandle(writer.survey().written.empty() ? x : writer.copy(x), view);
-
-        const bool isFlipped = python::hasNegativeStride(source) || python::hasNegativeStride(view);
-        if (!isFlipped || !writer.survey().hasHandle(view) || !(isSameStorage || source.plan()))
-            return emitter.termAt(site);
-        if (pieces == nullptr) return python::viewFromHandle(writer, view);
-        std::vector<Term> terms;
-        for (const Value& piece : *pieces->items) terms.push_back(python::viewFromHandle(writer, *piece.as<Tensor>()));
-        return python::sequenceTerm(std::move(terms));
+        // Here a banded tensor is gathered first, so a later write does not show through.
+        const bool isGathered = x.tensor()->plan() && x.tensor()->storageId() != view.storageId() &&
+                                site.operation->kind == OperationKind::View;
+        if (isGathered && !writer.survey().written.empty()) x = writer.copy(x);
+        return emitter.termAt(site);
     };
 }
 
 std::vector<Function> viewFunctions() {
+    using enum FunctionGroup;
     return {
         view("permute|permute_dims(x, *axes=())", "Axis k of the result is axis axes[k] of x.",
              "r = arange(24).reshape(2, 3, 4).permute(2, 0, 1)", runPermute, emitPermute),
-        view("transpose(x, *axes=None)",
+        view("transpose(x, *axes=None); np.transpose(a, axes=None); ndarray.transpose(self, *axes=None)",
              "Two loose integers swap those axes; a tuple permutes; nothing reverses them all.",
              "r = arange(24).reshape(2, 3, 4).transpose(0, 1)", runTranspose,
              when([](Site& site) { return site.isDefault("axes"); }, emitReversed, emitSwap)),
-        view("swapaxes|swapdims(x, axis1, axis2)", "Swaps two axes.", "r = arange(24).reshape(2, 3, 4).swapaxes(0, 2)",
-             runSwapAxes, emitSwap),
+        view("swapaxes|swapdims(x, axis1, axis2); torch.transpose(input, dim0:axis1, dim1:axis2)", "Swaps two axes.",
+             "r = arange(24).reshape(2, 3, 4).swapaxes(0, 2)", runSwapAxes, emitSwap),
         view("movedim|moveaxis(x, source, destination)", "Moves axes to new places; the others keep their order.",
              "r = arange(24).reshape(2, 3, 4).movedim(0, -1)", runMoveDim, emitSwap),
         view(
@@ -298,16 +344,13 @@ std::vector<Function> viewFunctions() {
             "x.mT", "Swaps the last two axes.", "r = arange(24).reshape(2, 3, 4).mT",
             [](Call& call, const Tensor& x) { return permutedBy(call, x, ops::swapping(-2, -1, x.rank())); }, "{x}.mT"),
         view("flip(x, *axes=None)", "Reverses the cells along these axes, or along all.",
-             "r = arange(6).reshape(2, 3).flip(1)", runFlip,
-             when(isOfRank0, "{x}", {"np.flip({x}<, {axes}>)", emitTorchFlip})),
+             "r = arange(6).reshape(2, 3).flip(1)", runFlip, emitFlip),
         view("squeeze(x, *axes=None)", "Drops these axes of extent 1, or all such axes.",
              "r = ones(1, 3, 1).squeeze(0)", runSqueeze, "{x}.squeeze(<{axes}>)"),
         view("unsqueeze|expand_dims(x, axes)", "Adds an axis of extent 1 at this place.", "r = arange(3).unsqueeze(1)",
              runUnsqueeze,
              {"np.expand_dims({x}, {axes})", when([](Site& site) { return site["axes"].number() != nullptr; },
                                                   "{x}.unsqueeze({axes})", "{x}.reshape({*result.shape})")}),
-        view("chunk(x, chunks, axis=0)", "A tuple of views that cut an axis into equal pieces.",
-             "left, r = arange(6).chunk(2)", runChunk, {emitNumPyChunk, "{x}.chunk({chunks}<, dim={axis}>)"}),
         view(
             "broadcast_to|expand(x, *shape)", "Broadcasts axes of extent 1 with stride 0. -1 keeps an extent.",
             "r = broadcast_to(arange(3), (2, 3))", runBroadcastTo,
@@ -321,15 +364,39 @@ std::vector<Function> viewFunctions() {
              "r = arange(7).unfold(0, 3, 2)", runUnfold,
              when(needsWritableView, emitNumPyStrided, {emitNumPyUnfold, "{x}.unfold({axis}, {size}, {step})"}),
              LayoutUse::IfWritten),
-        view("as_strided(x, shape, strides, offset=None)",
+        view("as_strided(x, shape, strides, offset=None); np.lib.stride_tricks.as_strided(x, shape=None, strides=None, "
+             "*, writeable=True)",
              "Any layout over the storage of x, counted in elements. It may leave the storage.",
-             "r = as_strided(arange(6), (4, 3), (1, 1))", runAsStrided,
-             {emitNumPyStrided, "{x}.as_strided({result.shape}, {result.strides}<, {offset}>)"},
-             LayoutUse::WholeStorage),
+             "r = as_strided(arange(6), (4, 3), (1, 1))", runAsStrided, {emitNumPyStrided, emitTorchStrided},
+             LayoutUse::Always),
         view("view(x, *shape=None, dtype=None)",
              "The same cells in another shape, or the same bytes as another dtype. It never copies.",
              "r = arange(6).view(2, 3)", runView, emitView, LayoutUse::Always),
-        Function(FunctionGroup::View, "name_axes|rename|refine_names(x, *names=())",
+        view("Tensor.detach|Tensor.detach_|Tensor.cpu|Tensor.cuda|Tensor.numpy|Tensor.requires_grad_|torch.detach(self,"
+             " requires_grad=True)",
+             "The tensor itself: there is one device, and no autograd.", "r = arange(3).detach().cpu()", runUnchanged,
+             "{x}"),
+        view("x.data", "The tensor itself.", "r = arange(3).data", runUnchanged, "{x}"),
+        Function(View, "np.lib.stride_tricks.sliding_window_view(x, window_shape, axis=None, *, writeable=False)",
+                 "Sliding windows along these axes, or along all.", "r = sliding_window_view(arange(6), 3)",
+                 runSlidingWindows),
+        formula(View, "torch.t(input)", "The transpose of a matrix.", "r = arange(6).reshape(2, 3).t()",
+                "x.T if x.ndim <= 2 else permute(x, 1, 0)"),
+        formula(View, "np.matrix_transpose(x)", "Swaps the last two axes.",
+                "r = matrix_transpose(arange(6).reshape(2, 3))", "x.mT"),
+        formula(View, "np.flipud|torch.flipud(m:x)", "Flips the first axis.", "r = flipud(arange(6).reshape(2, 3))",
+                "flip(x, 0)"),
+        formula(View, "np.fliplr|torch.fliplr(m:x)", "Flips the second axis.", "r = fliplr(arange(6).reshape(2, 3))",
+                "flip(x, 1)"),
+        formula(View, "Tensor.expand_as(self, other)", "Broadcasts x to the shape of the other.",
+                "r = arange(3).expand_as(ones(2, 3))", "broadcast_to(x, b.shape)"),
+        formula(View, "Tensor.view_as(self, other)", "A view with the shape of the other.",
+                "r = arange(6).view_as(ones(2, 3))", "view(x, b.shape)"),
+        formula(View, "np.atleast_1d|torch.atleast_1d(a)", "Gives a tensor of rank 0 an axis.",
+                "r = atleast_1d(tensor(3))", "x if x.ndim else x[None]"),
+        formula(View, "np.atleast_2d|torch.atleast_2d(a)", "Adds axes in front until there are two.",
+                "r = atleast_2d(arange(3))", "x[(None,) * (2 - x.ndim) + (...,)]"),
+        Function(View, "name_axes|rename|refine_names(x, *names=())",
                  R"(Names the axes, as in name_axes(x, "C", "H", "W"). Names follow their axes.)",
                  R"(r = name_axes(zeros(3, 4, 5), "C", "H", "W"))", runNameAxes, layoutEmitter("{x}")),
     };
