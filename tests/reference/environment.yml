@@ -1,5 +1,5 @@
 # What the reference suite and the checks of its Python need. `tests/reference/install` installs it.
-# The known failures depend on the minor versions of NumPy and PyTorch.
+# Strides and dtypes are compared with those of these minor versions.
 channels:
   - conda-forge
 dependencies:
@@ -7,6 +7,7 @@ dependencies:
   - numpy=2.5
   - pytorch-cpu=2.13
   - ml_dtypes=0.5
+  - einops=0.8
   - safetensors=0.8
   - pytest=9
   - ruff=0.16

@@ -10,6 +10,8 @@ LIBRARIES = ["numpy", "torch"]
 
 # The suites run side by side, on small tensors.
 torch.set_num_threads(1)
+# What oneDNN gives for infinities and half floats depends on the CPU.
+torch.backends.mkldnn.enabled = False
 
 
 def execute(script):

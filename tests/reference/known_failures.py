@@ -8,7 +8,7 @@ KNOWN_FAILURES = {
     "The code computes uint64 as int64, which is wrong from 2**63 on.": [
         "test_export[magnitude_of_large_uint64-torch]",
         "test_random_export[0.55-torch]",
-        "test_random_export[0.87-torch]",
+        "test_random_export[0.31-torch]",
         "test_reduction_export[uint64-varied-torch]",
     ],
     "In PyTorch what overflows float8_e4m3fn is not NaN.": [
@@ -17,7 +17,6 @@ KNOWN_FAILURES = {
     ],
     "PyTorch raises an error for an integer divided by a zero that the code does not guard against.": [
         "test_export[division_by_computed_zero-torch]",
-        "test_random_export[0.28-torch]",
         "test_random_export[0.181-torch]",
     ],
 }

@@ -52,9 +52,10 @@ def where(mask, yes, no):
 
 
 EXTREMES = {"maximum": without_zero_ties(np.maximum), "minimum": without_zero_ties(np.minimum)}
-UNARY = {name: getattr(np, name) for name in ["negative", "invert", "abs", "sqrt", "floor", "isnan", "isinf"]}
+UNARY = {name: getattr(np, name) for name in ["negative", "invert", "abs", "floor", "isnan", "isinf"]}
 UNARY["relu"] = lambda x: EXTREMES["maximum"](x, x.dtype.type(0))
-TRANSCENDENTAL = {name: getattr(np, name) for name in ["exp", "log", "sin", "cos", "tanh"]}
+# PyTorch's sqrt is not correctly rounded on every CPU.
+TRANSCENDENTAL = {name: getattr(np, name) for name in ["sqrt", "exp", "log", "sin", "cos", "tanh"]}
 ACTIVATIONS = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "silu": lambda x: x / (1 + np.exp(-x)),
