@@ -19,7 +19,7 @@ constexpr int kRuleIndent = 8;
 
 QString chipText(const Operation& operation) {
     const Function* function = findFunction(operation.name);
-    return qText(function && !function->sign.empty() ? function->sign : operation.name);
+    return function && !function->sign.empty() ? qText(function->sign) : qText(operation.name).section(u'.', -1);
 }
 
 void paintPill(QPainter& painter, const QRectF& area, const QString& text, const QColor& ink) {
@@ -188,7 +188,7 @@ void Card::paint(QPainter& painter, bool hasFocus) const {
     painter.setPen(look.muted);
     for (const auto& [name, area] : groups_) {
         paintRule(painter, area.topLeft(), area.height(), look.tint(look.accent, 0.45));
-        painter.drawText(QRectF(area.topLeft(), QSizeF(area.width(), look.px(19))), Qt::AlignVCenter, name);
+        drawSpans(painter, QRectF(area.topLeft(), QSizeF(area.width(), look.px(19))), {{name}});
     }
     if (differences_) {
         paintRule(painter, differencesAt_, differences_->boundingRect().height(), look.tint(look.write, 0.6));
