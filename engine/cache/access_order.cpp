@@ -102,8 +102,10 @@ void AccessOrder::feed(Index first, Index end, const Sink& sink) const {
     const Index step = stepOf(first);
     Batcher batcher(*this, first, end, sink);
     if (!followsLoop()) {
-        batcher.startAt(step * width());
-        feedSteps(step, batcher);
+        // The kernel of a lookup takes the indices of a block, then its cells, and then writes them.
+        const Index group = run_ ? run_->loopAt(0).blockSize() : 1;
+        batcher.startAt(step / group * group * width());
+        feedSteps(step / group * group, group, batcher);
     } else if (const BandPlanPtr& plan = pass()->plan) {
         const BandCell start = plan->cellAtStep(step);
         for (int leaf = start.leaf; leaf < plan->leafCount() && !batcher.isDone(); ++leaf) {
@@ -121,7 +123,7 @@ void AccessOrder::feed(Index first, Index end, const Sink& sink) const {
     batcher.flush();
 }
 
-void AccessOrder::feedSteps(Index firstStep, Batcher& batcher) const {
+void AccessOrder::feedSteps(Index firstStep, Index group, Batcher& batcher) const {
     const BandPlanPtr& plan = trace_.plan();
     const std::optional<FailedAccess>& failure = trace_.failure();
     const Index wholeSteps = failure ? failure->step : trace_.total();
@@ -140,7 +142,7 @@ void AccessOrder::feedSteps(Index firstStep, Batcher& batcher) const {
         const Index local = trace_.localStepOf(step);
         const Index count =
             step == wholeSteps ? 1 : std::min(trace_.walkAt(0, step).count() - local, wholeSteps - step);
-        if (!walkers.empty()) batcher.walk(walkers, local, count);
+        if (!walkers.empty()) batcher.walk(walkers, local, count, group);
         step += count;
     }
 }

@@ -29,9 +29,9 @@ std::string cellName(const std::string& label, const Coordinate& coordinate) {
     return coordinate.empty() ? label : fmt::format("{}[{}]", label, fmt::join(coordinate, ", "));
 }
 
-/// Shows a tensor that is read: broadcast to the walked shape if the operation goes cell by cell, else in its own.
+/// Shows a tensor that is read, as Steps draws it.
 Question::Given givenOf(const Trace& trace, const Participant& read, bool showsValues = true) {
-    return {read.label, trace.isCellByCell() ? read.tensor : read.own, showsValues};
+    return {read.label, trace.drawn(read), showsValues};
 }
 
 /// Builds each kind of question about one operation.

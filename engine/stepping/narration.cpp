@@ -82,10 +82,9 @@ std::string lookupSentence(const Trace& trace, Index step) {
                                     ownCellName(trace.reads()[lookup.port], counters), lookup.indexAt(counters),
                                     lookup.axis));
     }
-    return fmt::format(
-        "{}, so the step {} {} at address {}. The address follows from the data, not from strides alone.",
-        fmt::join(parts, ", and "), trace.before() ? "writes" : "reads", ownCellName(picked, counters),
-        signedText(picked.port.addressOf(counters)));
+    return fmt::format("{}, so the step {} {} at address {}.", fmt::join(parts, ", and "),
+                       trace.before() ? "writes" : "reads", ownCellName(picked, counters),
+                       signedText(picked.port.addressOf(counters)));
 }
 
 /// Says how far the running sum of a product has got, and how the two operands move to its next term.

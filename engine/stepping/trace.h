@@ -96,6 +96,10 @@ public:
     std::vector<AxisTag> ownAxesOf(const Participant& participant) const;
     /// Whether every tensor has a cell for each step, after broadcasting. Then all can be drawn in the nest's shape.
     bool isCellByCell() const;
+    /// A participant as it is drawn: in the nest's shape if that holds, else in its own.
+    const Tensor& drawn(const Participant& participant) const {
+        return isCellByCell() ? participant.tensor : participant.own;
+    }
 
     /// Derives one step, with the cells that it accesses. 0 <= step < reachable().
     TraceStep at(Index step) const;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "engine/bands/cutting.h"
 #include "engine/ops/assembly.h"

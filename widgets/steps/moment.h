@@ -20,7 +20,7 @@ struct Moment {
 
     const Trace& trace() const { return walk->trace(); }
     const Participant& partOf(int participant) const { return trace().participantAt(participant, step.step); }
-    const Tensor& tensorOf(int participant) const { return partOf(participant).tensor; }
+    const Tensor& tensorOf(int participant) const { return trace().drawn(partOf(participant)); }
     /// The cell that a participant accesses in this step.
     CellRef cellOf(int participant) const;
     /// The extents that the run's loops are planned over: those of the nest, or of this step's band.

@@ -3,7 +3,8 @@
 #include <QMouseEvent>
 #include <QPainter>
 #include <QPainterPath>
-#include <cmath>
+#include <algorithm>
+#include <utility>
 
 #include "engine/stepping/narration.h"
 #include "widgets/common/qt_text.h"
@@ -35,26 +36,6 @@ void paintFrameAround(QPainter& painter, const std::vector<QRectF>& cells, const
         paintUnlessShared(cell.bottomRight(), cell.bottomLeft());
         paintUnlessShared(cell.bottomLeft(), cell.topLeft());
     }
-}
-
-/// Paints a curve between the sides that two cells turn to each other. A halo parts it from the numbers below it.
-void paintLink(QPainter& painter, const QRectF& from, const QRectF& to, bool isAbreast, const QColor& colour) {
-    const QPointF way = isAbreast ? QPointF(1, 0) : QPointF(0, 1);
-    const auto reachOf = [&](const QRectF& cell) { return way * (isAbreast ? cell.width() : cell.height()) / 2; };
-    const double head = theme().px(8);
-    const QPointF start = from.center() + reachOf(from);
-    const QPointF tip = to.center() - reachOf(to);
-    const QPointF end = tip - way * head;
-    const QPointF pull = way * std::max(QPointF::dotProduct(end - start, way) / 2, head);
-    QPainterPath curve(start);
-    curve.cubicTo(start + pull, end - pull, end);
-    const QPointF across = way.transposed() * head * 0.55;
-    QPainterPath point;
-    point.addPolygon(QPolygonF({tip, end + across, end - across, tip}));
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.strokePath(curve, QPen(theme().paper, 4 * theme().scale, Qt::SolidLine, Qt::FlatCap));
-    painter.strokePath(curve, QPen(colour, 1.8 * theme().scale));
-    painter.fillPath(point, colour);
 }
 
 }  // namespace
@@ -132,22 +113,24 @@ std::vector<Index> OperandGrids::addressesOfResults() const {
     return addresses;
 }
 
-std::vector<std::pair<QRectF, QRectF>> OperandGrids::links() const {
-    std::vector<std::pair<QRectF, QRectF>> found;
+std::vector<std::pair<int, int>> OperandGrids::links() const {
+    std::vector<std::pair<int, int>> found;
     for (int lane = 0; lane < std::ssize(shown_); ++lane) {
         const ShownTensor& from = shown_[lane];
         const bool isPiece = !moment_.trace().pieces().empty() && from.participant() == 0;
         if (!from.isActive() || !(isPiece || from.part().isIndex) || moment_.accessOf(from.participant()) == nullptr)
             continue;
         const int last = static_cast<int>(shown_.size()) - 1;
-        found.emplace_back(currentArea(lane), currentArea(isPiece || moment_.trace().before() ? last : last - 1));
+        found.emplace_back(lane, isPiece || moment_.trace().before() ? last : last - 1);
     }
     return found;
 }
 
 std::vector<QLine> OperandGrids::arrows() const {
     std::vector<QLine> lines;
-    for (const auto& [from, to] : links()) lines.emplace_back(onScreen(from).center(), onScreen(to).center());
+    lines.reserve(shown_.size());
+    for (const auto& [from, to] : links())
+        lines.emplace_back(onScreen(currentArea(from)).center(), onScreen(currentArea(to)).center());
     return lines;
 }
 
@@ -240,6 +223,36 @@ void OperandGrids::paintCells(QPainter& painter, int lane) const {
     for (const auto& [area, address] : litCells) lit.paint(painter, area, address);
 }
 
+// It runs from corner to corner along the lines of the grids, so that it strikes through no number, and it bends in
+// the gap before the grid that it leads into.
+void OperandGrids::paintLink(QPainter& painter, int from, int to) const {
+    const Theme& look = theme();
+    const bool isAbreast = layout_.style.isAbreast;
+    const QPointF way = isAbreast ? QPointF(1, 0) : QPointF(0, 1);
+    const auto along = [&](const QPointF& point) { return QPointF::dotProduct(point, way); };
+    const auto movedTo = [&](const QPointF& point, double place) { return point + way * (place - along(point)); };
+    const LaneLayout::Lane& target = layout_.lanes[to];
+    const double head = look.px(8);
+    const QPointF start = isAbreast ? currentArea(from).topRight() : currentArea(from).bottomLeft();
+    const QPointF tip = currentArea(to).topLeft();
+    const QPointF end = tip - way * head;
+    const double gate = std::min(along((target.grid ? target.grid->area() : target.number).topLeft()), along(end));
+    const double bend = std::max(along(start), gate - look.px(22));
+    QPainterPath line(start);
+    line.lineTo(movedTo(start, bend));
+    line.cubicTo(movedTo(start, gate), movedTo(end, bend), movedTo(end, gate));
+    line.lineTo(end);
+    const QPointF across = way.transposed() * head * 0.6;
+    QPainterPath ends;
+    ends.addPolygon(QPolygonF({tip + way * look.px(2), end + across, end - across, tip + way * look.px(2)}));
+    ends.addEllipse(start, head * 0.45, head * 0.45);
+    const std::optional<FailedAccess>& failure = moment_.trace().failure();
+    const QColor colour = failure && failure->step == moment_.step.step ? look.failure : look.accent;
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.strokePath(line, QPen(colour, 2 * look.scale));
+    painter.fillPath(ends, colour);
+}
+
 void OperandGrids::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.scale(layout_.style.zoom, layout_.style.zoom);
@@ -249,10 +262,7 @@ void OperandGrids::paintEvent(QPaintEvent* /*event*/) {
         if (layout_.lanes[lane].hasHeaders) layout_.lanes[lane].grid->paintHeaders(painter, shown_[lane].axes());
         paintCells(painter, lane);
     }
-    for (const auto& [from, to] : links()) {
-        const bool fails = moment_.trace().failure() && moment_.trace().failure()->step == moment_.step.step;
-        paintLink(painter, from, to, layout_.style.isAbreast, fails ? theme().failure : theme().accent);
-    }
+    for (const auto& [from, to] : links()) paintLink(painter, from, to);
 }
 
 std::optional<OperandGrids::Hit> OperandGrids::hitAt(const QPointF& point) const {

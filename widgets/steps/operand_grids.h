@@ -56,12 +56,13 @@ private:
     QRectF areaOf(int lane, const Coordinate& coordinate) const;
     /// Where the step's cell lies. For a bad index it is a sliver beyond the nearest cell.
     QRectF currentArea(int lane) const;
-    /// The cells that arrows lead from and to.
-    std::vector<std::pair<QRectF, QRectF>> links() const;
+    /// The lanes whose cells arrows lead from and to.
+    std::vector<std::pair<int, int>> links() const;
     void paintLabel(QPainter& painter, int lane) const;
     void paintSign(QPainter& painter, int lane) const;
     void paintCells(QPainter& painter, int lane) const;
     void paintBorders(QPainter& painter, int lane) const;
+    void paintLink(QPainter& painter, int from, int to) const;
 
     Moment moment_;
     std::vector<ShownTensor> shown_;

@@ -18,7 +18,7 @@ public:
     /// What its accesses count as. All sources of pieces are participant 0.
     int participant() const { return participant_; }
     const Participant& part() const { return moment_.trace().participantAt(participant_, step_); }
-    const Tensor& tensor() const { return moment_.trace().isCellByCell() ? part().tensor : part().own; }
+    const Tensor& tensor() const { return moment_.trace().drawn(part()); }
     std::vector<AxisTag> axes() const;
     /// Whether it is drawn as a single cell: a plain number, an accumulator, or a tensor with no cells.
     bool isOneCell() const { return !part().touchesMemory() || tensor().count() == 0; }

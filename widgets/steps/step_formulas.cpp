@@ -60,6 +60,8 @@ Spans applied(kernels::Op op, const std::vector<Spans>& terms) {
 }
 
 QString combinerName(const Formula& formula) {
+    if (formula.combiner == kernels::Op::Or) return "any";
+    if (formula.combiner == kernels::Op::And) return "all";
     if (!formula.findsPosition) return qText(nameOf(*formula.combiner));
     return formula.combiner == kernels::Op::Maximum ? "argmax" : "argmin";
 }
@@ -90,7 +92,7 @@ std::pair<Spans, Spans> runningSpans(const Moment& moment, int digits) {
     if (formula.findsPosition && before) {
         const Coordinate extreme = fiber.countersAt(before->toInteger());
         name = cellNameAt(moment, 0, extreme);
-        before = valueAt(moment.tensorOf(0), extreme).value;
+        before = valueAt(moment.partOf(0).tensor, extreme).value;
     }
     return {std::move(name), {{equationText(before, digits)}}};
 }
@@ -177,7 +179,7 @@ std::vector<Spans> termsOf(const Moment& moment) {
         QStringList done = behind.last(std::min<Index>(behind.size(), others));
         QStringList rest = ahead.first(std::min<Index>(ahead.size(), others - done.size()));
         if (done.size() < current) done.prepend("…");
-        if (current + 1 + rest.size() < fiber.length()) rest << "…";
+        if (!rest.empty() && current + 1 + rest.size() < fiber.length()) rest << "…";
         done << QString();
         Spans spans = Spans{{isInfix ? QString() : combinerName(formula) + u'('},
                             {done.join(joint)},

@@ -34,8 +34,7 @@ void StoragePanel::display(const Moment& moment, int participant) {
                                                        [this](Index local) { return storageAddressOf(local); },
                                                        [this](Index address) { return stripAddressOf(address); }});
     } else {
-        const Participant& part = moment.partOf(participant);
-        strip_->setTensor(moment.trace().isCellByCell() ? &part.tensor : &part.own);
+        strip_->setTensor(&moment.tensorOf(participant));
     }
     strip_->follow(place_.address);
     std::vector<StorageStrip::Mark> marks;
@@ -46,18 +45,23 @@ void StoragePanel::display(const Moment& moment, int participant) {
     formula_->setWordings(addressFormulaOf(moment, participant));
 }
 
+bool StoragePanel::isInPlace() const {
+    const Participant& participant = moment_.partOf(participant_);
+    return participant.tensor.plan() || participant.port.bands == participant.tensor.node->plan();
+}
+
 Index StoragePanel::storageAddressOf(Index address) const {
     if (!place_.band) return address;
     const Participant& participant = moment_.partOf(participant_);
     const Index flat = participant.port.bands->flatIndexOf({*place_.band, address});
-    return participant.tensor.plan() ? flat : participant.tensor.layout.addressAt(flat);
+    return isInPlace() ? flat : participant.tensor.layout.addressAt(flat);
 }
 
 std::optional<Index> StoragePanel::stripAddressOf(Index storageAddress) const {
     const Tensor& tensor = moment_.tensorOf(participant_);
     const BandPlanPtr& plan = moment_.partOf(participant_).port.bands;
     Index flat = storageAddress;
-    if (!tensor.plan()) {
+    if (!isInPlace()) {
         const std::vector<Coordinate> found = tensor.layout.coordinatesAt(storageAddress);
         flat = found.empty() ? -1 : flatIndexOf(found.front(), tensor.shape());
     }
@@ -80,7 +84,7 @@ CellStyle StoragePanel::styleAt(Index address) const {
         walk.trace().formula().combiner && !result->isAccumulator && !walk.isWritten(participant_)) {
         // As in the grids, the cells of this step's running result stand out.
         const Fiber fiber = walk.fiberOf(moment_.step.coordinate);
-        const Layout cells = fiber.partOf(moment_.tensorOf(participant_).layout);
+        const Layout cells = fiber.partOf(moment_.partOf(participant_).port.layout);
         const std::vector<Coordinate> found = cells.coordinatesAt(address);
         if (found.empty()) return {{}, theme().muted};
         const bool isDone =
@@ -130,7 +134,7 @@ std::vector<Spans> StoragePanel::titles() const {
     QString remark;
     if (moment_.isFused(participant_)) {
         remark = tr(" (fused: never made)");
-    } else if (place_.band && participant.port.bands != participant.tensor.plan()) {
+    } else if (place_.band && participant.port.bands != participant.tensor.node->plan()) {
         remark = tr(" (aligned)");
     } else if (!owner.empty() && owner != participant.label) {
         remark = tr(" (shared with %1)").arg(qText(owner));

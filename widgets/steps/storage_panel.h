@@ -19,6 +19,8 @@ public:
     QString formula() const { return formula_->text(); }
 
 private:
+    /// Whether the flat indices of the participant's bands are addresses of its storage, and not cells of its layout.
+    bool isInPlace() const;
     /// From an address of the strip to one of the participant's storage.
     Index storageAddressOf(Index address) const;
     std::optional<Index> stripAddressOf(Index storageAddress) const;

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <set>
+#include <tuple>
 
 #include "engine/cache/access_order.h"
 #include "engine/ops/given.h"
@@ -254,11 +254,16 @@ private Q_SLOTS:
             const bool isFold = operation.kind == OperationKind::Reduction || operation.kind == OperationKind::Product;
             for (const bool areWrites : {false, true}) {
                 QVERIFY(bytesIn(written, areWrites) == bytesIn(Walk(operation, false), areWrites));
-                const auto modelled = bytesIn(run, areWrites);
-                const auto walked = bytesIn(Walk(operation, true), areWrites);
-                // A fold writes each result once, and a product packs its operands.
-                QVERIFY(isFold ? std::set(modelled.begin(), modelled.end()) == std::set(walked.begin(), walked.end())
-                               : modelled == walked);
+                auto modelled = bytesIn(run, areWrites);
+                auto walked = bytesIn(Walk(operation, true), areWrites);
+                // A lookup reads a block's indices first. A fold writes each result once, and a product packs.
+                if (isFold || (!areWrites && Trace(operation).reads().front().isIndex)) {
+                    for (auto* bytes : {&modelled, &walked}) {
+                        std::ranges::sort(*bytes);
+                        if (isFold) bytes->erase(std::ranges::unique(*bytes).begin(), bytes->end());
+                    }
+                }
+                QVERIFY(modelled == walked);
             }
         });
     }
