@@ -115,6 +115,28 @@ private Q_SLOTS:
                  "The NaN was first made by divide in line 3. It came from the inf that exp made in line 2.");
     }
 
+    void foldsLookupsAndPiecesLeadToTheirCells() {
+        const std::string x = "x = tensor([[3, 1], [4, 9]])";
+        QCOMPARE(sourcesIn({x, "r = x.sum(axis=0)"}, {1}), "1:1 1:9");
+        QCOMPARE(sourcesIn({x, "r = x.argmin(axis=1)"}, {1}), "1:4");
+        QCOMPARE(sourcesIn({x, "r = x.cumsum(1)"}, {1, 0}), "1:4");
+        QCOMPARE(sourcesIn({x, "y = tensor([[5, 6], [7, 8]])", "r = x @ y"}, {0, 1}), "1:1 1:3 2:6 2:8");
+        QCOMPARE(sourcesIn({x, "i = tensor([1, 0])", "r = x[:, i]"}, {1, 0}), "1:9 2:1");
+        QCOMPARE(sourcesIn({x, "r = roll(x, 1, 0)"}, {0, 0}), "1:4");
+        QCOMPARE(sourcesIn({x, "r = argsort(x)"}, {0, 0}), "1:1");
+        QCOMPARE(sourcesIn(Sheet({x, "r = -x.T"}, {.dialect = Dialect::NumPy}), {0, 1}), "1:4");
+    }
+
+    void theNanOfAMaskedSoftmaxLeadsBackToItsMask() {
+        const Sheet sheet({"s = torch.ones(2, 2)", "m = torch.tensor([[False, True], [True, True]])",
+                           "t = s.masked_fill(m, float('-inf'))", "r = t.softmax(-1) @ s"},
+                          {.dialect = Dialect::Torch});
+        QCOMPARE(birthIn(sheet, {0, 0}), "");
+        QCOMPARE(birthIn(sheet, {1, 1}),
+                 "The NaN was first made by subtract in softmax in line 4. It came from the -inf that masked_fill made "
+                 "in line 3, where the mask m is True at (1, 0).");
+    }
+
     void aLongChainOfNamesUsedTwiceStaysSmall() {
         constexpr int kLinks = 5000;
         std::vector<std::string> lines(kLinks + 1, "x = x + x");

@@ -56,6 +56,14 @@ class BandsViewTest : public QObject {
     };
 
 private Q_SLOTS:
+    void theChunksOfAProductHaveSteps() {
+        Rig rig{"a = ones(200, 40)", "c = a @ a.T"};
+        rig.selection.setStep(40 * 201 + 3);
+        QVERIFY2(rig.part<QWidget>("buffers").accessibleDescription().endsWith("flat 8,043 → c[1, 1]"),
+                 qPrintable(rig.part<QWidget>("buffers").accessibleDescription()));
+        QVERIFY2(rig.runNotes().contains("(200, 200, 40)\n1,600,000 steps"), qPrintable(rig.runNotes()));
+    }
+
     void explainsThePlanAndTheSchedule() {
         Rig rig;
         QVERIFY(rig.label("sentence").contains("that of m"));

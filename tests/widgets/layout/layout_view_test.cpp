@@ -45,6 +45,18 @@ class LayoutViewTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void saysWhereTheLibrariesDiffer() {
+        LayoutRig rig{"x = arange(6).reshape(2, 3)", "y = x.T + 1"};
+        const Operation& operation = *rig.selection.operation();
+        QVERIFY(!operation.differences.empty());
+        QVERIFY(rig.notes().plainText().contains(QString::fromStdString(operation.differences.front())));
+    }
+
+    void aProductThatDoesNotFitIsNoBroadcast() {
+        LayoutRig rig{"c = ones(2, 3) @ ones(4, 5)"};
+        QCOMPARE(rig.reason(), QString::fromStdString(rig.sheet.last().failure->message));
+    }
+
     void aGridThatDoesNotFitScrolls() {
         LayoutRig rig{"x = zeros(3, 40, 100)"};
         CellGrids& grids = rig.grids();

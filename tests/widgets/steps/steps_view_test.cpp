@@ -3,6 +3,7 @@
 #include <QLabel>
 #include <QLineEdit>
 
+#include "tests/support/dice.h"
 #include "tests/support/suite.h"
 #include "tests/widgets/view_rig.h"
 #include "widgets/common/absence_page.h"
@@ -24,12 +25,23 @@ struct StepsRig : testing::ViewRig<StepsView> {
 
     Index position() const { return view->moment().position; }
     QString equation() const { return static_cast<SpanLine&>(child<QWidget>("equation")).text(); }
+    QString terms() const { return static_cast<SpanLine&>(child<QWidget>("terms")).text(); }
     QString sentence() const { return child<QLabel>("sentence").text().simplified(); }
     QString answer() const { return child<QLabel>("answer").text(); }
     OperandGrids& grids() const { return child<OperandGrids>(); }
     StoragePanel& storage() const { return static_cast<StoragePanel&>(child<QWidget>("storage")); }
     std::string shown(int participant, const Coordinate& cell) const {
         return grids().shown()[participant].cellAt(cell).value->text();
+    }
+    /// The cells of a lane that are framed with the step's.
+    std::vector<Coordinate> group(int lane) const {
+        const ShownTensor& tensor = grids().shown()[lane];
+        std::vector<Coordinate> cells = testing::coordinatesOf(tensor.tensor().shape());
+        std::erase_if(cells, [&](const Coordinate& cell) { return !tensor.isInGroup(cell); });
+        return cells;
+    }
+    QLine lineBetween(int from, const Coordinate& start, int to, const Coordinate& end) const {
+        return {grids().cellRect(from, start).center(), grids().cellRect(to, end).center()};
     }
 
     void goTo(const QString& place) {
@@ -96,6 +108,100 @@ private Q_SLOTS:
         rig.press(Qt::Key_End);
         QVERIFY2(rig.sentence().startsWith("After the last step, s is 0.0. The stored result is 1.0,"),
                  qPrintable(rig.sentence()));
+    }
+
+    void aProductFramesARowAndAColumn() {
+        StepsRig rig{"a = tensor([[1, 2, 3], [4, 5, 6]])", "b = tensor([[7, 8], [9, -10], [11, 12]])", "c = a @ b"};
+        rig.goTo("[0, 1, 1]");
+        QCOMPARE(rig.equation(), "c[0,1] = c[0,1] + a[0,1] * b[1,1] = 8 + 2 * -10 = -12");
+        QCOMPARE(rig.terms(), "1·8 + 2·(-10) = -12   then 3·12");
+        QCOMPARE(rig.group(0), (std::vector<Coordinate>{{0, 0}, {0, 1}, {0, 2}}));
+        QCOMPARE(rig.group(1), (std::vector<Coordinate>{{0, 1}, {1, 1}, {2, 1}}));
+        QCOMPARE(rig.shown(2, {0, 0}) + " " + rig.shown(2, {0, 1}) + " " + rig.shown(2, {1, 0}), "58 -12 0");
+        QVERIFY(rig.sentence().startsWith(
+            "Term 2 of 3 in c[0,1]. The next term moves the address in a by +1 and in b by +2"));
+        QTest::mouseDClick(&rig.grids(), Qt::LeftButton, {}, rig.grids().cellRect(0, {1, 2}).center());
+        QCOMPARE(rig.view->moment().step.coordinate, (Coordinate{1, 1, 2}));
+        QCOMPARE(rig.sentence(), "After its last step, c[1,1] is 54.");
+    }
+
+    void aPackedProductSaysHowItRan() {
+        StepsRig rig{"a = tensor([1e8, 1, -1e8]).expand(4, 3)", "c = a @ ones(3, 4)"};
+        rig.press(Qt::Key_End);
+        QVERIFY2(rig.sentence().startsWith("After its last step, c[3,3] is 1.0. The stored result is 0.0,"),
+                 qPrintable(rig.sentence()));
+        rig.press(Qt::Key_E);
+        const QString notes = rig.notes().plainText();
+        for (const char* row : {"depth: axis 2, 3 long", "packed", "The kernels sum in float32"})
+            QVERIFY2(notes.contains(row), qPrintable(notes));
+    }
+
+    void aConvolutionFramesItsWindow() {
+        StepsRig rig{"x = arange(25.0).reshape(1, 1, 5, 5)", "y = F.conv2d(x, ones(1, 1, 2, 2), stride=2, dilation=2)"};
+        rig.goTo("5");
+        QCOMPARE(rig.terms(), "2.0·1.0 + 4.0·1.0 = 6.0   then 12.0·1.0 + 14.0·1.0");
+        QCOMPARE(rig.group(0), (std::vector<Coordinate>{{0, 0, 0, 2}, {0, 0, 0, 4}, {0, 0, 2, 2}, {0, 0, 2, 4}}));
+    }
+
+    void aReductionFramesTheCellsThatFold() {
+        StepsRig rig{"x = tensor([[3, 1, 4], [1, 5, 9], [2, 6, 5]])", "i = x.argmax(axis=1)", "c = x.cumsum(0)",
+                     "s = x.sum(axis=0)"};
+        rig.goTo("[1, 2]");
+        QCOMPARE(rig.equation(), "s[2] = s[2] + x[1,2] = 4 + 9 = 13");
+        QCOMPARE(rig.group(0), (std::vector<Coordinate>{{0, 2}, {1, 2}, {2, 2}}));
+        QVERIFY(rig.sentence().startsWith("Cell 2 of the 3 that fold into s[2]."));
+        rig.selection.choose(rig.sheet.line(3).id);
+        rig.goTo("[2, 1]");
+        QCOMPARE(rig.equation(), "c[2,1] = c[1,1] + x[2,1] = 6 + 6 = 12");
+        rig.selection.choose(rig.sheet.line(2).id);
+        rig.goTo("[0, 2]");
+        QCOMPARE(rig.equation(), "i[0] = argmax(x[0,0], x[0,2]) = argmax(3, 4) = 2");
+    }
+
+    void allRunningResultsInSightArriveFromAJob() {
+        StepsRig rig{"x = ones(2000, 300, dtype=int8)", "s = x.sum(axis=0)"};
+        rig.goTo("[1500, 2]");
+        waitForJobs();
+        QVERIFY2(rig.equation().endsWith("= 1500 + 1 = 1501"), qPrintable(rig.equation()));
+        QCOMPARE(rig.shown(1, {0}) + " " + rig.shown(1, {5}), "1501 1500");
+    }
+
+    void aLookupLeadsFromTheIndexToTheCell() {
+        StepsRig rig{"x = arange(12).reshape(4, 3) * 10", "i = tensor([2, -1, 4])", "r = x[i]"};
+        rig.goTo("4");
+        QCOMPARE(rig.equation(), "r[1,1] = x[i[1],1] = x[3,1] = 100");
+        QCOMPARE(rig.grids().arrows(), std::vector{rig.lineBetween(0, {1}, 1, {3, 1})});
+        QCOMPARE(rig.group(1), (std::vector<Coordinate>{{3, 0}, {3, 1}, {3, 2}}));
+        QCOMPARE(rig.storage().formula(), "address = 0 + 1·0 + 1·1 + 3·3 = 10");
+        rig.press(Qt::Key_End);
+        QCOMPARE(rig.position(), 6);
+        QVERIFY2(rig.sentence().startsWith("Index 4 is outside axis 0"), qPrintable(rig.sentence()));
+        QVERIFY(rig.grids().arrows().front().y2() > rig.grids().cellRect(1, {3, 0}).bottom());
+        QCOMPARE(rig.shown(2, {1, 2}) + " " + rig.shown(2, {2, 0}), "110 0");
+    }
+
+    void aWriteThroughIndicesKeepsTheLaterValue() {
+        StepsRig rig{"x = zeros(3, dtype=int64)", "i = tensor([2, 2])", "x[i] = tensor([7, 8])"};
+        QCOMPARE(rig.shown(2, {2}), "7");
+        rig.press(Qt::Key_Right);
+        QCOMPARE(rig.shown(2, {2}), "8");
+        QCOMPARE(rig.grids().arrows(), std::vector{rig.lineBetween(0, {1}, 2, {2})});
+    }
+
+    void piecesAreCopiedOneAfterTheOther() {
+        StepsRig rig{"a = tensor([[1], [2]])", "b = tensor([[3, 4], [5, 6]])", "r = concatenate([a, b], axis=1)"};
+        rig.press(Qt::Key_B);
+        QCOMPARE(rig.equation(), "r[0,1] = b[0,0] = 3");
+        QCOMPARE(rig.grids().arrows(), std::vector{rig.lineBetween(1, {0, 0}, 2, {0, 1})});
+        QCOMPARE(rig.storage().title(), "Storage of b · gather");
+        QCOMPARE(rig.shown(2, {1, 0}) + " " + rig.shown(2, {1, 1}), "2 0");
+        rig.click(rig.notes(), rig.notes().rowRect("[0:2, 0:1] ← a").center());
+        QCOMPARE(rig.position(), 0);
+    }
+
+    void aSortSaysThatItHasNoSteps() {
+        StepsRig rig{"i = argsort(tensor([3, 1, 2]))"};
+        QVERIFY(static_cast<AbsencePage&>(*rig.view->figure()).text().startsWith("i has no steps"));
     }
 
     void stepsScrubsAndPlays() {
