@@ -208,7 +208,14 @@ LaneLayout LaneLayout::bestOf(const Content& content, const QSize& room) {
     const bool mayGoAbreast =
         content.items.size() > 1 && (!content.hasOneShape || boundsOf(best.lanes).right() < 0.7 * room.width());
     if (LaneLayout abreast = of(content, room, {1, true}); mayGoAbreast && isWhole(abreast)) best = std::move(abreast);
-    if (!content.hasOneShape && !isWhole(best)) return of(content, room, {1, true, true});
+    if (!content.hasOneShape && !isWhole(best)) {
+        // The headers of many pages may be wider than the room.
+        for (const double zoom : {1.0, 0.85, 0.7, 0.55}) {
+            best = of(content, room, {zoom, true, true});
+            if (boundsOf(best.lanes).right() * zoom <= room.width()) break;
+        }
+        return best;
+    }
     for (const double zoom : {1.75, 1.5, 1.25}) {
         LaneLayout larger = of(content, room, {zoom, best.style.isAbreast});
         const bool keepsItsForm = boundsOf(larger.lanes).height() <= boundsOf(best.lanes).height();
