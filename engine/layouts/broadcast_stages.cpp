@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/core/text.h"
+#include "engine/functions/functions.h"
 #include "engine/stepping/narration.h"
 
 namespace stridescope {
@@ -29,6 +30,11 @@ std::string mismatchSentence(const Broadcast& broadcast) {
 
 std::optional<Broadcast> Broadcast::of(const Operation& operation) {
     const bool hasFailed = operation.failure && operation.failure->kind == FailureKind::ShapeMismatch;
+    // These line their operands up in other ways.
+    if (const Function* function = hasFailed && operation.name != "write" ? findFunction(operation.name) : nullptr;
+        function != nullptr && (function->group == FunctionGroup::Product ||
+                                function->group == FunctionGroup::Assemble || function->group == FunctionGroup::Lookup))
+        return std::nullopt;
     const bool isPointwise = operation.kind == OperationKind::Pointwise || operation.kind == OperationKind::Select;
     Broadcast broadcast{.label = operation.result ? operation.label : "result",
                         .hasTarget = operation.name == "write" || operation.name == "broadcast_to"};

@@ -50,17 +50,31 @@ LayoutEditor::LayoutEditor(const Evaluation& evaluation, LineId line, int operat
         subject_.label = line_->names.front();
         isNamed_ = true;
     } else {
-        isNamed_ = !line_->failure && std::ranges::count(line_->names, operation_.label) > 0;
+        // Unpacking names the parts of a result in operations of their own.
+        const auto named = std::ranges::find_if(line_->operations, [&](const Operation& other) {
+            const bool isSame = &other == &operation_ || (!operation_.partOf.empty() && other.result &&
+                                                          other.result->node == subject_.tensor.node &&
+                                                          other.result->layout == subject_.tensor.layout);
+            return isSame && std::ranges::count(line_->names, other.label) > 0;
+        });
+        isNamed_ = !line_->failure && named != line_->operations.end();
         const auto [first, end] = operation_.span;
-        subject_.label = isNamed_ ? operation_.label : line_->text.substr(first, end - first);
+        subject_.label = isNamed_ ? named->label : line_->text.substr(first, end - first);
     }
     // A part of the line must be read before the line binds its names or writes.
     const std::size_t position = *evaluation.positionOf(line);
     if (!isNamed_ && line_->kind != LineKind::Expression && position > 0) after_ = evaluation.lines()[position - 1]->id;
 }
 
+Status LayoutEditor::check() const {
+    if (operation_.partOf.empty() || isNamed_ || (!operation_.failure && operation_.label == subject_.label)) return {};
+    return fail(FailureKind::InvalidArgument, "This tensor exists only inside {}, so no line can change its layout.",
+                operation_.partOf);
+}
+
 bool LayoutEditor::rewrites(bool isOwnKind) const {
-    return isOwnKind && !operation_.failure && isWholeExpression(operation_.operands.front().label);
+    return isOwnKind && operation_.partOf.empty() && !operation_.failure &&
+           isWholeExpression(operation_.operands.front().label);
 }
 
 LineEdit LayoutEditor::edit(bool isOwnKind, const std::string& call, const std::string& name) const {

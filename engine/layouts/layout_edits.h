@@ -19,6 +19,9 @@ public:
     /// A new line binds `freshName`. `subjectOf` the operation must not be null.
     LayoutEditor(const Evaluation& evaluation, LineId line, int operation, std::string freshName);
 
+    /// Fails for an inner result of a function, which no text of the line stands for.
+    Status check() const;
+
     /// Writes a `permute`: axis k of the result is axis `axes[k]` of the subject.
     LineEdit permuted(const Permutation& axes) const;
     /// Writes an `as_strided`, or fails as that would. The layout may reach out of bounds.

@@ -161,7 +161,9 @@ private:
             const Operation& maker = operationAt(shown.site);
             cell.operation = maker.partOf.empty() ? maker.name : fmt::format("{} in {}", maker.name, maker.partOf);
         } else {
-            cell.operation = shown.tensor.isPlainNumber ? "number" : made.node->operands().empty() ? "literal" : "copy";
+            // A number that a function has cast is still only a number.
+            cell.tensor.isPlainNumber |= made.node->operands().empty() && made.node->shape().empty();
+            cell.operation = cell.tensor.isPlainNumber ? "number" : made.node->operands().empty() ? "literal" : "copy";
         }
         if (made.node->operands().empty()) {
             cell.walked = cell.coordinate;

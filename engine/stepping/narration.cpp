@@ -148,7 +148,7 @@ std::string indexableLabel(const std::string& label) {
     int depth = 0;
     const bool hasOperator = std::ranges::any_of(label, [&](char letter) {
         depth += letter == '(' || letter == '[' ? 1 : letter == ')' || letter == ']' ? -1 : 0;
-        return depth == 0 && std::string_view("+-*/%<>=!&|^~").find(letter) != std::string_view::npos;
+        return depth == 0 && std::string_view("+-*/%@<>=!&|^~").find(letter) != std::string_view::npos;
     });
     return hasOperator ? "(" + shown + ")" : shown;
 }

@@ -63,13 +63,16 @@ void Trace::follow(const Operation& operation, const Node& node) {
 }
 
 void Trace::findSources() {
-    std::map<std::tuple<const Node*, DType, Index, Shape, Strides>, int> known;
+    std::map<std::tuple<const Node*, DType, Index, Shape, Strides, std::string>, int> known;
     for (int k = 0; k < std::ssize(reads_); ++k) {
         const Tensor& own = reads_[k].own;
         int& source = reads_[k].source = sourceCount();
         if (!pieces().empty()) {
+            // Each side of a padding has its own copy of the number.
+            const bool isNumber = own.rank() == 0 && own.storageCount() == 1;
             source = known
-                         .try_emplace({own.node.get(), own.dtype, own.layout.offset, own.shape(), own.layout.strides},
+                         .try_emplace({isNumber ? nullptr : own.node.get(), own.dtype, own.layout.offset, own.shape(),
+                                       own.layout.strides, isNumber ? reads_[k].label : ""},
                                       source)
                          .first->second;
         }

@@ -140,8 +140,8 @@ void LayoutView::apply(const Gesture& gesture) {
     const Tensor* tensor = chosen.line() ? subjectOf(*chosen.line(), chosen.operationIndex()) : nullptr;
     if (tensor == nullptr) return;
     const Evaluation& evaluation = *chosen.evaluation();
-    const Result<LineEdit> edit =
-        gesture({evaluation, chosen.lineId(), chosen.operationIndex(), unusedName(evaluation, "v")}, *tensor);
+    const LayoutEditor editor(evaluation, chosen.lineId(), chosen.operationIndex(), unusedName(evaluation, "v"));
+    const Result<LineEdit> edit = editor.check().and_then([&] { return gesture(editor, *tensor); });
     if (!edit) return fields_->showError(qText(edit.error().message));
     if (!edit->isNewLine) return Q_EMIT rewriteRequested(edit->line, qText(edit->text), mergeKey_);
     const LineId before = chosen.lineId();

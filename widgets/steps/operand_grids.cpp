@@ -156,7 +156,8 @@ void OperandGrids::paintLabel(QPainter& painter, int lane) const {
     Spans caption{{tensor.caption(), isChosen ? look.success : look.muted, isChosen}};
     const Spans withShape = caption + Spans{{" ", look.muted}} + tupleSpans(tensor.tensor().shape(), tensor.axes());
     painter.setPen(look.muted);
-    if (!content_.hasOneShape && placed.grid && widthOf(withShape, look.caption) < area.width()) caption = withShape;
+    if (!content_.hasOneShape && tensor.tensor().rank() > 0 && widthOf(withShape, look.caption) < area.width())
+        caption = withShape;
     // In a lane of one line, the caption stands beside the cell.
     drawSpans(painter, area.translated(hasTwoLines ? QPointF(0, line - look.px(2)) : QPointF(placed.number.right(), 0)),
               caption);

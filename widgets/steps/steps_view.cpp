@@ -240,7 +240,8 @@ void StepsView::showNotes() {
     std::vector<NoteSection> sections;
     if (const std::optional<Failure>& failure = selection().line()->failure)
         sections.push_back({qText(nameOf(failure->kind)), {NoteRow::prose(qText(failure->message), theme().failure)}});
-    if (const Operation& operation = walk.operation(); !operation.partOf.empty()) {
+    if (const Operation& operation = walk.operation();
+        !operation.partOf.empty() && operation.partOf != operation.name) {
         sections.push_back(
             {tr("Part of %1").arg(qText(operation.partOf)),
              {NoteRow::prose(

@@ -42,7 +42,8 @@ private Q_SLOTS:
     void aProductReadsEachCellOnceAsRun() {
         Rig rig{"a = ones(8, 8)", "b = ones(8, 8)", "c = a @ b"};
         QCOMPARE(rig.label("sentence"),
-                 "Reading line 0 of a misses. Reading line 0 of b misses. Writing line 0 of c misses.");
+                 "Reading line 0 of a misses. Reading line 0 of b misses. Writing line 0 of c misses and evicts line 0 "
+                 "of a.");
         rig.key(Qt::Key_E);
         rig.key(Qt::Key_End);
         QVERIFY2(rig.notes().plainText().contains("192 accesses"), qPrintable(rig.notes().plainText()));

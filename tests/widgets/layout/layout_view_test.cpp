@@ -52,6 +52,14 @@ private Q_SLOTS:
         QVERIFY(rig.notes().plainText().contains(QString::fromStdString(operation.differences.front())));
     }
 
+    void anInnerResultOfAFunctionIsNotEdited() {
+        LayoutRig rig{"x = ones(2, 3)", "y = softmax(x, 1)"};
+        rig.selection.choose(rig.sheet.last().id, 0);
+        rig.drag(0, {1});
+        QCOMPARE(rig.sheet.worksheet().lines.size(), 2U);
+        QCOMPARE(rig.lineText(2), "y = softmax(x, 1)");
+    }
+
     void aProductThatDoesNotFitIsNoBroadcast() {
         LayoutRig rig{"c = ones(2, 3) @ ones(4, 5)"};
         QCOMPARE(rig.reason(), QString::fromStdString(rig.sheet.last().failure->message));
