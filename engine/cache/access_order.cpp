@@ -44,9 +44,12 @@ Result<AccessOrder> AccessOrder::asRun(const Operation& operation, Index cacheBy
         const Tensor& input = pass.inputs[k];
         if (!input.isInside()) return asWritten(operation, cacheBytes);
         if (input.isPlainNumber) continue;
-        const auto named =
-            std::ranges::find(operation.operands, input.node, [](const Operand& of) { return of.tensor.node; });
-        TRY(order.addStream({named == operation.operands.end() ? "" : named->label, input, 0, false, k + 1},
+        // Two operands may be views of one storage, as in `a @ a.T`.
+        const std::span reads = order.trace_.reads();
+        const auto named = std::ranges::max_element(reads, {}, [&](const Participant& read) {
+            return std::pair(read.tensor.node == input.node, read.tensor.layout == input.layout);
+        });
+        TRY(order.addStream({named->tensor.node == input.node ? named->label : "", input, 0, false, k + 1},
                             pass.needsAligning(input) ? pass.plan : nullptr));
     }
     if (written->touchesMemory()) TRY(order.addStream({written->label, written->tensor, 0, true, 0}, nullptr));

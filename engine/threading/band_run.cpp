@@ -35,6 +35,7 @@ Result<BandRun> BandRun::of(const Operation& operation) {
         run.kind_ = Kind::Partitioned;
         run.plan_ = TRY(planOfPartition(*record));
         run.record_ = std::move(record);
+        run.walk_ = std::make_shared<const Walk>(operation, true);
     } else if (!run.trace_.isCellByCell()) {
         return fail(FailureKind::InvalidPlan, "{} has not run, so it was not partitioned into chunks.",
                     operation.label);
@@ -58,13 +59,13 @@ std::size_t BandRun::operandCount() const {
 }
 
 Index BandRun::positionOf(const Coordinate& coordinate) const {
-    if (kind_ == Kind::Partitioned) return record_->loop.runStepOf(coordinate);
+    if (kind_ == Kind::Partitioned) return walk_->positionOf(coordinate);
     const BandCell cell = plan_->cellOf(flatIndexOf(coordinate, trace_.shape()));
     return plan_->firstStepOf(cell.leaf) + cell.local;
 }
 
 Coordinate BandRun::coordinateAt(Index position) const {
-    if (kind_ == Kind::Partitioned) return record_->loop.coordinateAt(position);
+    if (kind_ == Kind::Partitioned) return walk_->coordinateAt(position);
     return coordinateOf(plan_->flatIndexOf(plan_->cellAtStep(position)), trace_.shape());
 }
 

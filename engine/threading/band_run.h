@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/ops/pass.h"
-#include "engine/stepping/trace.h"
+#include "engine/stepping/walk.h"
 
 namespace stridescope {
 
@@ -64,6 +64,8 @@ private:
     Kind kind_ = Kind::Banded;
     BandPlanPtr plan_;
     std::shared_ptr<const RunRecord> record_;
+    /// The run order, if it was partitioned.
+    WalkPtr walk_;
 };
 
 }  // namespace stridescope

@@ -56,8 +56,11 @@ void PlanCanvas::setScene(BandScenePtr scene) {
                                 Geometry::of(tensor.shape()).rows(), run.aligns(tensor), !scene_->isPartitioned()});
         }
     }
-    columns_.push_back({run.kind() == BandRun::Kind::Proposed ? tr("if it were cut") : label, resultCaptions(run),
-                        run.sharedPlan(), run.plan().geometry().rows(), false, true});
+    // The tiles of a reduction are those of its operand, and not of its result.
+    const QString title = run.kind() == BandRun::Kind::Proposed        ? tr("if it were cut")
+                          : operation.kind == OperationKind::Reduction ? tr("steps of %1").arg(label)
+                                                                       : label;
+    columns_.push_back({title, resultCaptions(run), run.sharedPlan(), run.plan().geometry().rows(), false, true});
     update();
 }
 

@@ -195,7 +195,10 @@ void SetGrid::paintHeldLine(QPainter& painter, const QRectF& area, Cache::Line l
     QRectF name = area;
     if (cells) name.setBottom(cells->area.top());
     painter.setPen(theme().ink);
-    paintFirstFitting(painter, name, {lineName(*picture(), line), lineName(*picture(), line, true)});
+    const QString brief = lineName(*picture(), line, true);
+    paintFirstFitting(painter, name,
+                      {lineName(*picture(), line), brief,
+                       painter.fontMetrics().elidedText(brief, Qt::ElideMiddle, static_cast<int>(name.width()) - 12)});
     if (!cells) return;
     const Index byte = picture()->order->space().placeOf(line * picture()->moment.cache.geometry().lineBytes).byte;
     const QFont font = painter.font();
