@@ -72,6 +72,11 @@ std::vector<AxisTag> ShownTensor::axes() const {
     return moment_.trace().isCellByCell() ? moment_.trace().axes() : moment_.trace().ownAxesOf(part());
 }
 
+bool ShownTensor::isOneCell() const {
+    return !part().touchesMemory() || tensor().count() == 0 ||
+           (part().own.rank() == 0 && !moment_.trace().shape().empty());
+}
+
 QString ShownTensor::caption() const {
     const Trace& trace = moment_.trace();
     const Participant& read = part();

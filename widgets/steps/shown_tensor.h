@@ -20,8 +20,8 @@ public:
     const Participant& part() const { return moment_.trace().participantAt(participant_, step_); }
     const Tensor& tensor() const { return moment_.trace().drawn(part()); }
     std::vector<AxisTag> axes() const;
-    /// Whether it is drawn as a single cell: a plain number, an accumulator, or a tensor with no cells.
-    bool isOneCell() const { return !part().touchesMemory() || tensor().count() == 0; }
+    /// Whether it is drawn as a single cell: a number that every step accesses, or a tensor with no cells.
+    bool isOneCell() const;
     /// "read, broadcast"
     QString caption() const;
 

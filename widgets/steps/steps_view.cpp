@@ -244,9 +244,7 @@ void StepsView::showNotes() {
         !operation.partOf.empty() && operation.partOf != operation.name) {
         sections.push_back(
             {tr("Part of %1").arg(qText(operation.partOf)),
-             {NoteRow::prose(
-                 tr("This %1 is one of the operations that it stands for. Each has a chip on the line's card.")
-                     .arg(qText(operation.name)))}});
+             {NoteRow::prose(tr("The function stands for several operations. Each has a chip on the line's card."))}});
     }
     if (!runRemark_.isEmpty()) sections.push_back({tr("As run"), {NoteRow::prose(runRemark_)}});
     if (walk.trace().formula().combiner) sections.push_back(runningResultNotes(moment_));
