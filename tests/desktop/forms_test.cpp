@@ -73,7 +73,8 @@ private Q_SLOTS:
             if (field == QString("Cells")) fill(driver, "Shape", "2, 3");
             auto* box = driver.find<QComboBox>(field);
             for (int entry = 0; entry < box->count(); ++entry) {
-                if (box->itemText(entry).isEmpty()) continue;
+                // NumPy's reciprocal of integers is refused.
+                if (box->itemText(entry).isEmpty() || box->itemText(entry) == "reciprocal") continue;
                 box->setCurrentIndex(entry);
                 driver.settle();
                 QVERIFY2(outcome(driver).contains(QRegularExpression(R"(^(new|copy|view): \w+ \(2, 3\))")),
