@@ -11,7 +11,7 @@ inline constexpr Index kWorkers = 256;
 inline constexpr Index kLeaves = 65'536;
 /// The items of a tuple or a list. It is more than the longest line can hold, and bounds what `(0,) * n` can grow to.
 inline constexpr Index kItems = Index{1} << 20;
-/// The tensors that one call joins, or cuts a tensor into.
+/// The tensors that one call joins, or that a tensor is unpacked into.
 inline constexpr Index kPieces = 4096;
 inline constexpr Index kLineBytes = Index{1} << 20;
 inline constexpr Index kNesting = 200;

@@ -67,7 +67,8 @@ Result<Argument> CallContext::plain(Argument argument) {
     if (tensor == nullptr || tensor->count() != 1 || isComplex(tensor->dtype)) return argument;
     const HeldTensor held = TRY(hold(*tensor, control));
     const Value number{plainNumberOf(*valueAtFlat(held.tensor, 0).value)};
-    argument.derivation = TRY(keep(Derivation{Derivation::Kind::Cell, number, {TRY(derivationOf(argument))}}));
+    const DerivationPtr source = TRY(derivationOf(argument));
+    argument.derivation = TRY(keep(Derivation{Derivation::Kind::Cell, number, {source}}));
     argument.value = number;
     return argument;
 }
@@ -153,7 +154,8 @@ Status Call::bindKeyword(Argument argument, std::vector<Value>& others) {
     const Signature& signature = *bound_.signature;
     const Parameter* parameter = parameterFor(signature, argument.keyword);
     if (parameter == nullptr && !signature.parameters.empty() && signature.parameters.back().takesKeywords) {
-        others.insert(others.end(), {{argument.keyword}, TRY(context_.plain(argument)).value});
+        others.push_back({argument.keyword});
+        others.push_back(TRY(context_.plain(argument)).value);
         return {};
     }
     if (parameter == nullptr && std::ranges::count(kIdleKeywords, argument.keyword) > 0) return {};

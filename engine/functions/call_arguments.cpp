@@ -46,6 +46,10 @@ Result<Tensor> Call::converted(const Value& given) const {
 
 Result<Tensor> Call::tensor(std::string_view role) {
     if (value(role).isNumPyScalar && rules().typing == Dialect::Torch) TRY(number(role));
+    const auto* list = value(role).as<Sequence>();
+    if (list != nullptr &&
+        std::ranges::any_of(*list->items, [](const Value& item) { return item.as<Tensor>() != nullptr; }))
+        TRY(input(role));
     const Argument& given = argument(role);
     Result<Tensor> result = converted(given.value);
     if (!result) return at(role, Failed(result.error()));

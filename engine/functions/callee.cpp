@@ -35,7 +35,7 @@ Homes homesOf(const CallForm& form) {
     Homes homes = form.isMethod ? Homes() : Homes{"python"};
     for (const Homes* group : order) homes.insert(homes.end(), group->begin(), group->end());
     homes.emplace_back("F");
-    if (!form.isMethod) homes.insert(homes.end(), {"Tensor", "einops", "math"});
+    if (!form.isMethod) homes.insert(homes.end(), {"einops", "math"});
     return homes;
 }
 

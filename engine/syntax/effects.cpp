@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 #include <set>
 #include <utility>
 
@@ -31,19 +30,24 @@ public:
     }
 
 private:
-    /// An expression in brackets, or the whole statement.
-    struct Level {
-        /// The names that operands start with since the last sign of assignment.
-        std::vector<std::size_t> roots;
-        /// The first operand of the call that the brackets belong to.
-        std::optional<std::size_t> first;
-    };
-
     std::string_view wordAt(std::size_t k) const { return k < tokens_.size() ? tokens_[k].text : ""; }
 
-    void add(std::vector<std::string>& names, std::optional<std::size_t> token) {
-        if (token && isValidName(wordAt(*token)) && seen_.emplace(&names, wordAt(*token)).second)
-            names.emplace_back(wordAt(*token));
+    void add(std::vector<std::string>& names, std::size_t token) {
+        if (isValidName(wordAt(token)) && seen_.emplace(&names, wordAt(token)).second)
+            names.emplace_back(wordAt(token));
+    }
+
+    /// The first name from this token on that is neither a module nor a function: the x of `np.flip(x, 0)[1]`.
+    std::size_t operandFrom(std::size_t k) const {
+        constexpr std::size_t kFurthest = 64;
+        const auto isOperand = [&](std::size_t at) {
+            return isValidName(wordAt(at)) && wordAt(at - 1) != "." && wordAt(at + 1) != "(" &&
+                   !(isModule(wordAt(at)) && wordAt(at + 1) == ".");
+        };
+        for (std::size_t at = k; at < k + kFurthest; ++at) {
+            if (isOperand(at)) return at;
+        }
+        return k;
     }
 
     bool startsLine(std::size_t k) const {
@@ -56,29 +60,27 @@ private:
         const std::string_view word = wordAt(k);
         const bool isOutermost = levels_.size() == 1;
         if (isOutermost && (startsLine(k) || word == ";")) levels_.back() = {};
-        Level& level = levels_.back();
+        std::vector<std::size_t>& roots = levels_.back();
         if (isValidName(word) && wordAt(k - 1) != ".") {
             if (wordAt(k - 1) == "as" || wordAt(k - 1) == "del") add(effects_.bound, k);
             // The type after a colon is no target.
             if (isOutermost && wordAt(k - 1) == ":" && wordAt(k + 1) != "[" && wordAt(0) == wordAt(k - 2)) return;
-            level.roots.push_back(k);
-            if (!level.first && !isModule(word)) level.first = k;
+            roots.push_back(k);
         } else if (word == "(" || word == "[" || word == "{") {
             if (word == "(") noteCall(k);
             levels_.emplace_back();
         } else if ((word == ")" || word == "]" || word == "}") && !isOutermost) {
             levels_.pop_back();
         } else if (isOutermost && (word == "for" || (word == ":" && !isValidName(wordAt(0))))) {
-            level.roots.clear();
+            roots.clear();
             isAfterFor_ = word == "for";
         } else if (word == "=" && !isOutermost) {
-            if (wordAt(k - 1) == "out") add(effects_.written, wordAt(k + 1) == "(" ? k + 2 : k + 1);
-            if (wordAt(k - 1) == "inplace" || (wordAt(k - 1) == "copy" && wordAt(k + 1) == "False"))
-                add(effects_.written, level.first);
+            if (wordAt(k - 1) == "out") add(effects_.written, operandFrom(k + 1));
+            if (wordAt(k - 1) == "inplace" && !roots.empty()) add(effects_.written, operandFrom(roots.front()));
         } else if (isOutermost && (isAssignment(word) || (word == "in" && std::exchange(isAfterFor_, false)))) {
-            for (const std::size_t root : std::exchange(level.roots, {})) {
+            for (const std::size_t root : std::exchange(roots, {})) {
                 const bool isWhole = wordAt(root + 1) != "[" && wordAt(root + 1) != "." && wordAt(root + 1) != "(";
-                add(isWhole && (word == "=" || word == "in") ? effects_.bound : effects_.written, root);
+                add(isWhole && (word == "=" || word == "in") ? effects_.bound : effects_.written, operandFrom(root));
             }
         }
     }
@@ -90,7 +92,7 @@ private:
     /// `k` is the opening bracket.
     void noteCall(std::size_t k) {
         const std::string_view name = wordAt(k - 1);
-        const std::vector<std::size_t>& roots = levels_.back().roots;
+        const std::vector<std::size_t>& roots = levels_.back();
         if (roots.empty()) return;
         const bool isInPlace =
             name.ends_with('_') && !name.ends_with("__") && name != "requires_grad_" && name != "bool_";
@@ -98,13 +100,14 @@ private:
         if (isMethod && (isInPlace || std::ranges::count(kWritingMethods, name) > 0)) {
             add(effects_.written, roots.back());
         } else if (isInPlace || std::ranges::count(kWritingFunctions, name) > 0) {
-            add(effects_.written, k + 1);
+            add(effects_.written, operandFrom(k + 1));
         }
     }
 
     std::string_view text_;
     std::vector<Token> tokens_;
-    std::vector<Level> levels_{1};
+    /// For the statement and each open bracket: the names that operands start with, since the last assignment.
+    std::vector<std::vector<std::size_t>> levels_{1};
     bool isAfterFor_ = false;
     Effects effects_;
     std::set<std::pair<const void*, std::string_view>> seen_;

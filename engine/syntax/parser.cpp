@@ -413,7 +413,10 @@ const Expression& rootOf(const Expression& target) {
         const Expression& callee = target.children.front();
         const bool isFunction =
             callee.kind == Kind::Name || (callee.kind == Kind::Attribute && isModule(callee.children.front().text));
-        if (isFunction) return rootOf(target.children[1]);
+        // An equation stands before the operand of `einsum`.
+        if (isFunction)
+            return rootOf(
+                target.children[target.children[1].kind == Kind::String && target.children.size() > 2 ? 2 : 1]);
     }
     const bool hasBase = target.kind == Kind::Attribute || target.kind == Kind::Call || target.kind == Kind::Subscript;
     return hasBase ? rootOf(target.children.front()) : target;
@@ -426,12 +429,16 @@ Statement parseLine(std::string_view line) {
         if (statement.kind == LineKind::Nothing) statement.kind = LineKind::Expression;
         return statement;
     }
+    return parseStatement(line);
+}
+
+Statement parseStatement(std::string_view text) {
     Statement statement;
-    const Status parsed = Parser(line).parse(statement);
+    const Status parsed = Parser(text).parse(statement);
     if (parsed) return statement;
     statement.failure = parsed.error();
     // What it would have bound must not keep an older value.
-    if (std::vector<std::string> bound = effectsOf(line).bound; !bound.empty() && statement.kind != LineKind::Write) {
+    if (std::vector<std::string> bound = effectsOf(text).bound; !bound.empty() && statement.kind != LineKind::Write) {
         statement.kind = LineKind::Binding;
         statement.names = std::move(bound);
     }

@@ -102,6 +102,9 @@ bool isLoadFunction(std::string_view name);
 /// Parses one line. What is wrong with it is in the statement's `failure`.
 Statement parseLine(std::string_view line);
 
+/// The same for text of our own, which may be longer than a line.
+Statement parseStatement(std::string_view text);
+
 /// The statement of a line that fails without being parsed. Only its start is read, for the names that it would bind.
 Statement refusedLine(std::string_view line, Failure failure);
 

@@ -24,8 +24,9 @@ const Function* enclosingFunction(const std::vector<Token>& tokens) {
 void offerFunctions(std::string_view word, bool asMethods, Completions& found) {
     for (const Function& function : functionTable()) {
         if (asMethods ? function.group == FunctionGroup::Build : function.isProperty) continue;
-        const auto named = std::ranges::find_if(function.signatures,
-                                                [&](const Signature& each) { return each.name.starts_with(word); });
+        const auto named = std::ranges::find_if(function.signatures, [&](const Signature& each) {
+            return each.name.starts_with(word) && (asMethods || (each.home != "Tensor" && each.home != "ndarray"));
+        });
         if (named == function.signatures.end()) continue;
         const std::string name(named->name);
         const std::string parameters = function.isProperty ? "" : named->text().substr(named->dottedName().size());

@@ -89,7 +89,11 @@ Result<Argument> Interpreter::evaluateByKind(const Expression& expression) {
 
 Result<Argument> Interpreter::evaluateName(const std::string& name) {
     if (expansion_ != nullptr) {
-        if (const auto found = expansion_->names.find(name); found != expansion_->names.end()) return found->second;
+        if (const auto found = expansion_->names.find(name); found != expansion_->names.end()) {
+            Argument named = found->second;
+            if (named.value.as<Tensor>() != nullptr) named.value = TRY(current(named.value));
+            return named;
+        }
     } else if (const NameBindingPtr binding = lookUp(name)) {
         if (!binding->value) return failureOf(*binding->line);
         if (const auto* symbol = binding->value->as<Symbol>()) return Argument{TRY(valueOfSymbol(symbol->name))};
@@ -216,7 +220,8 @@ Result<Argument> Interpreter::derived(Derivation::Kind kind, Value value, std::s
                                       std::string_view text) {
     Derivation derivation{kind, value, {}, std::string(text)};
     for (const Argument& part : parts) derivation.parts.push_back(TRY(context_.derivationOf(part)));
-    return Argument{.value = std::move(value), .derivation = TRY(context_.keep(std::move(derivation)))};
+    DerivationPtr kept = TRY(context_.keep(std::move(derivation)));
+    return Argument{.value = std::move(value), .derivation = std::move(kept)};
 }
 
 NameBindingPtr Interpreter::lookUp(const std::string& name) {

@@ -1,5 +1,6 @@
 #include "engine/core/text.h"
 #include "engine/core/utf8.h"
+#include "engine/functions/table/subscripts.h"
 #include "engine/functions/table/table.h"
 #include "engine/ops/node.h"
 #include "engine/syntax/effects.h"
@@ -131,7 +132,7 @@ Result<Argument> Interpreter::runFormula(const Call& call, std::string_view form
     while (result && !formula.empty()) {
         text_ = formula.substr(0, formula.find("; "));
         formula.remove_prefix(std::min(text_.size() + 2, formula.size()));
-        Statement statement = parseLine(text_);
+        Statement statement = parseStatement(text_);
         const std::size_t earlier = context_.operations.size();
         result = statement.failure                   ? Failed(*statement.failure)
                  : statement.kind == LineKind::Write ? runWrite(statement)
@@ -167,7 +168,8 @@ Result<Argument> Interpreter::runWrite(Statement& statement) {
     if (left.kind == Expression::Kind::Name && (base == nullptr || target.value.isNumPyScalar ||
                                                 (statement.sign == "@" && target.value.library == Dialect::Torch))) {
         statement.kind = LineKind::Binding;
-        Argument result = TRY(applyOperator(statement.sign, {target, TRY(evaluate(statement.value))}, span));
+        const Argument right = TRY(evaluate(statement.value));
+        Argument result = TRY(applyOperator(statement.sign, {target, right}, span));
         TRY(present(result.value, left.text, span));
         return result;
     }
@@ -181,7 +183,10 @@ Result<Argument> Interpreter::runWrite(Statement& statement) {
                     "{} is not a view of {}, so no name would see the write. Give it a name first.", target.label,
                     statement.names.front());
     }
-    if (!isIndexed) return write(table::writeFunction(), {target, TRY(rightSideOf(statement, target))}, span);
+    if (!isIndexed) {
+        const Argument values = TRY(rightSideOf(statement, target));
+        return write(table::writeFunction(), {target, values}, span);
+    }
 
     const Argument index = TRY(evaluate(left.children.back()));
     const bool flat = isFlat(left.children.front());

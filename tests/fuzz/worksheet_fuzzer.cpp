@@ -99,7 +99,9 @@ void checkWorksheet(const Worksheet& worksheet, RunControl& control) {
         if (line->failure) checkFailure(*line, *evaluation);
         require(line->failure || line->value || line->kind == LineKind::Nothing, "a line has a value or a failure");
         if (control.isCancelled()) continue;
-        if (!line->operations.empty()) checkSteps(line->operations.back());
+        for (const Operation& operation :
+             std::span(line->operations).last(std::min<std::size_t>(line->operations.size(), 4)))
+            checkSteps(operation);
         const LineResultPtr twin = lazy->find(line->id);
         areInStep = areInStep && line->failure.has_value() == twin->failure.has_value();
         if (areInStep && line->tensor() != nullptr) checkValues(*line->tensor(), *twin->tensor(), control);
@@ -121,7 +123,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     using namespace stridescope::fuzzing;
     const std::string_view text = textOf(data, size);
     if (text.find("load") != std::string_view::npos && mayLeaveFolder(text)) return -1;
-    Worksheet worksheet{{}, {.workers = 1, .memoryLimit = kMemoryLimit}, folderWithFiles()};
+    Worksheet worksheet{{},
+                        {.workers = 1, .memoryLimit = kMemoryLimit, .dialect = kDialects[size % kDialects.size()]},
+                        folderWithFiles()};
     for (std::string& line : splitIntoLines(text))
         worksheet.lines.push_back({worksheet.lines.size() + 1, std::move(line)});
 

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <random>
+#include <span>
 
+#include "engine/core/text.h"
 #include "engine/functions/functions.h"
 #include "engine/syntax/tokens.h"
 #include "tests/fuzz/checks.h"
@@ -21,7 +23,8 @@ constexpr std::array kHardNumbers{"64",        "65",     "1000",     "2**16",   
                                   "(2**64-1)", "2**119", "(-2**57)", "(-2**62)", "0.5",       "-0.0",   "1e308",
                                   "1e-320",    "nan",    "inf",      "-inf",     "True",      "None"};
 constexpr std::array kNames{"x", "y", "z"};
-constexpr std::array kSigns{"+", "-", "*", "/", "//", "%", "**", "&", "|", "^", "<<", ">>"};
+constexpr std::array kSigns{"+", "-", "*", "/", "//", "%", "**", "&", "|", "^", "<<", ">>", "@"};
+constexpr std::array kWords{"C", "F", "K", "constant", "reflect", "wrap", "max", "mean", "xy", "trunc"};
 
 class WorksheetMutator {
 public:
@@ -56,27 +59,56 @@ private:
     std::string subscript() {
         const auto bound = [this] { return below(2) == 0 ? number() : ""; };
         const std::size_t choice = below(8);
+        if (below(6) == 0) return below(2) == 0 ? operand() : "[" + listOf(&WorksheetMutator::number) + "]";
         return choice == 0   ? "..."
                : choice == 1 ? "None"
                : choice < 4  ? number()
                              : bound() + ":" + bound() + ":" + bound();
     }
 
-    std::string argumentFor(std::string_view parameter) {
-        const auto isOneOf = [parameter](std::initializer_list<std::string_view> names) {
-            return std::ranges::count(names, parameter) > 0;
+    /// The sides of an equation of `einsum`, or of a pattern of einops.
+    std::string patternOf(std::initializer_list<std::string_view> words) {
+        std::string text;
+        for (int side = 0; side < 2; ++side) {
+            for (std::size_t count = below(6); count > 0; --count) text += words.begin()[below(words.size())];
+            if (side == 0 && below(8) > 0) text += "->";
+        }
+        return quotedText(text);
+    }
+
+    std::string argumentFor(std::string_view role) {
+        const auto isOneOf = [role](std::initializer_list<std::string_view> names) {
+            return std::ranges::count(names, role) > 0;
         };
-        if (parameter == "dtype") return dtype();
-        if (isOneOf({"shape", "strides", "axes", "rows"})) return "(" + listOf(&WorksheetMutator::number) + ")";
-        return isOneOf({"x", "a", "b", "mask", "yes", "no", "data", "value"}) ? operand() : number();
+        if (role == "dtype") return dtype();
+        if (role == "equation") return patternOf({"i", "j", "k", "i", ",", "..."});
+        if (role == "pattern") return patternOf({"a ", "b ", "c ", "(a b) ", "(", ")", "... ", "1 ", "2 "});
+        if (role == "operands") return below(2) == 0 ? operand() : operand() + "," + operand();
+        if (role == "tensors") return "[" + listOf(&WorksheetMutator::operand) + "]";
+        if (isOneOf({"order", "mode", "reduction", "indexing", "rounding_mode"})) return quotedText(oneOf(kWords));
+        if (isOneOf({"shape", "strides", "axes", "rows", "widths", "normalized_shape"}) || below(12) == 0)
+            return "(" + listOf(&WorksheetMutator::number) + ")";
+        return isOneOf({"x", "a", "b", "mask", "yes", "no", "data", "value", "values", "indices", "weight", "bias",
+                        "key", "out", "attn_mask"})
+                   ? operand()
+                   : number();
     }
 
     std::string call() {
-        const Function& function = oneOf(functionTable());
-        std::string text = fmt::format("{}(", function.name);
-        for (const Parameter& parameter : function.parameters) {
-            if (parameter.fallback.empty() || below(parameter.takesRest ? 8 : 2) > 0)
-                text += fmt::format("{}={},", parameter.name, argumentFor(parameter.name));
+        const Signature& signature = oneOf(oneOf(functionTable()).signatures);
+        const bool isMethod = signature.home == "Tensor" || signature.home == "ndarray";
+        std::string text = isMethod ? fmt::format("{}.{}(", oneOf(kNames), signature.name)
+                                    : signature.dottedName() + (below(16) == 0 ? "_(" : "(");
+        bool isByName = false;
+        for (const Parameter& parameter : std::span(signature.parameters).subspan(isMethod ? 1 : 0)) {
+            const bool isGiven = parameter.fallback.empty() || below(parameter.takesRest ? 8 : 2) > 0;
+            isByName |= !isGiven || parameter.isKeywordOnly;
+            if (isGiven)
+                text += fmt::format("{}{}{},",
+                                    parameter.takesKeywords ? "b"
+                                    : isByName              ? parameter.name
+                                                            : "",
+                                    isByName ? "=" : "", argumentFor(parameter.role));
         }
         return text + ")";
     }

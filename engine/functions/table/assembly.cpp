@@ -291,8 +291,8 @@ Result<Value> runRepeatCells(Call& call) {
     SequenceBuilder indices;
     for (Index cell = 0; cell < std::ssize(counts); ++cell)
         TRY(indices.add(std::array{Value{Scalar(cell)}}, counts[cell]));
-    return call.expand(fmt::format("np.take(x, tensor(indices, int64), {})", axis),
-                       {{"indices", TRY(std::move(indices).finish(true))}});
+    TRY(call.set("indices", TRY(std::move(indices).finish(true))));
+    return call.expand(fmt::format("np.take(x, tensor(indices, int64), {})", axis));
 }
 
 Result<Value> runTriangle(Call& call) {

@@ -173,7 +173,8 @@ Result<Value> runAsType(Call& call) {
         if (!isDevice(item))
             TRY(call.set("dtype", item.as<Tensor>() != nullptr ? Value{item.as<Tensor>()->dtype} : item));
     }
-    if (call.callee().signature->home != "Tensor" && (call.isNone("dtype") || isDevice(call.value("dtype"))))
+    if ((call.callee().signature->home != "Tensor" || call.name() == "type") &&
+        (call.isNone("dtype") || isDevice(call.value("dtype"))))
         return call.at("dtype", fail(FailureKind::TypeMismatch, "Expected a dtype such as float32, but got {}.",
                                      call.value("dtype").text()));
     return castTo(call, TRY(call.dtype("dtype")));

@@ -122,11 +122,13 @@ Result<Value> runOneHot(Call& call) {
 
 Result<Value> runCoordinates(Call& call) {
     const Tensor x = TRY(call.dense("x"));
-    const bool isTorch = call.rules().layout == Dialect::Torch;
-    if (!isTorch && call.library() != Dialect::Stridescope) noteFreeStrides(call);
-    return valueOf(ops::nonzeroCoordinates(x, isTorch, call.context().control));
+    // NumPy's `nonzero` gives the columns of a row-major matrix, and its `argwhere` transposes a copy of them.
+    const bool isColumnMajor =
+        call.rules().layout == Dialect::Torch || (call.rules().layout == Dialect::NumPy && !call.isPart());
+    const Tensor result = TRY(ops::nonzeroCoordinates(x, isColumnMajor, call.context().control));
+    noteLibraryOrders(call, result, [](Dialect) { return Permutation{1, 0}; });
+    return Value{result};
 }
-
 Result<Value> runNonZero(Call& call) {
     const int rank = TRY(call.input("x")).rank();
     const bool isTorch = call.reading() == Dialect::Torch;
@@ -136,6 +138,24 @@ Result<Value> runNonZero(Call& call) {
     std::string columns;
     for (int axis = 0; axis < std::max(rank, 1); ++axis) columns += fmt::format("coordinates[:, {}], ", axis);
     return call.expand(fmt::format("coordinates = argwhere({}); ({})", rank == 0 ? "x[None]" : "x", columns));
+}
+
+Result<Value> runUnravelIndex(Call& call) {
+    const Shape shape = TRY(call.integers("shape"));
+    const Index count = TRY(checkedCount(shape));
+    if (!isInteger(TRY(call.input("x")).dtype))
+        return call.at("x", fail(FailureKind::TypeMismatch, "Flat indices are integers."));
+    TRY(call.replace("x", "np.asarray(x, int64)"));
+    if (!TRY(call.evaluate(fmt::format("any((x < 0) | (x >= {})).item()", count))).value.as<Scalar>()->isZero())
+        return call.at("x", fail(FailureKind::FlatIndexOutOfBounds, "An index is outside the {} of the shape {}.",
+                                 countText(count, "cell"), tupleText(shape)));
+    const Strides strides = Layout::rowMajor(shape).strides;
+    std::string coordinates;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis)
+        coordinates += fmt::format("x // {} % {}, ", strides[axis], shape[axis]);
+    noteFreeStrides(call);
+    call.rules().layout = Dialect::Stridescope;
+    return call.expand("(" + coordinates + ")");
 }
 
 Result<Value> runArgSort(Call& call) {
@@ -257,6 +277,9 @@ std::vector<Function> lookupFunctions() {
                  runNonZero),
         formula(Lookup, "np.flatnonzero(a)", "The flat indices of the cells that are not zero.",
                 "r = flatnonzero(eye(2))", "argwhere(x.reshape(-1))[:, 0]"),
+        Function(Lookup, "np.unravel_index|torch.unravel_index(indices:x, shape)",
+                 "The coordinates of flat indices, with a tensor for each axis.",
+                 "row, r = unravel_index(tensor([4, 1]), (2, 3))", runUnravelIndex),
         Function(Lookup,
                  "np.argsort(a, axis=-1, kind=None, *, stable=None); torch.argsort(input, dim=-1, descending=False, *, "
                  "stable=False)",

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "engine/core/text.h"
+#include "engine/functions/table/pointwise_emitters.h"
 #include "engine/functions/table/table.h"
 #include "engine/kernels/op.h"
 #include "engine/ops/access.h"
@@ -12,7 +13,6 @@
 #include "engine/ops/pointwise.h"
 #include "engine/ops/promotion.h"
 #include "engine/ops/reduction.h"
-#include "engine/python/promotion.h"
 #include "engine/traversal/result_order.h"
 
 namespace stridescope::table {
@@ -54,7 +54,8 @@ Status checkAsInLibrary(Call& call, Op op, const Tensor& result, const Tensor& s
     if (!isInteger(result.dtype) || result.count() == 0 ||
         (!divides && (call.library() != Dialect::NumPy || op != Op::Power)))
         return {};
-    const Tensor test = TRY(ops::pointwise(divides ? Op::Equal : Op::Less, {second, TRY(ops::plainNumber(Scalar()))}));
+    const Tensor zero = TRY(ops::plainNumber(Scalar()));
+    const Tensor test = TRY(ops::pointwise(divides ? Op::Equal : Op::Less, {second, zero}));
     if (TRY(call.context().plain({{TRY(ops::reduce(ReductionKind::Any, test))}})).value.as<Scalar>()->isZero())
         return {};
     return fail(FailureKind::InvalidArgument, "{}",
@@ -87,9 +88,9 @@ Result<std::string_view> variantOf(Call& call, Op op) {
     if (call.isGiven("alpha")) return op == Op::Add ? "a + alpha * b" : "a - alpha * b";
     if (!call.isNone("rounding_mode")) {
         if (TRY(call.choice("rounding_mode", {"floor", "trunc"})) == 0) return "a // b";
-        return isFloat(TRY(ops::pointwise(Op::Add, {TRY(call.input("a")), TRY(call.tensor("b"))}, call.rules())).dtype)
-                   ? "trunc(a / b)"
-                   : "(a - fmod(a, b)) // b";
+        const Tensor a = TRY(call.input("a"));
+        const Tensor b = TRY(call.tensor("b"));
+        return isFloat(a.dtype) || isFloat(b.dtype) ? "trunc(a / b)" : "(a - fmod(a, b)) // b";
     }
     if (call.isGiven("approximate") && TRY(call.choice("approximate", {"none", "tanh"})) == 1)
         return "0.5 * x * (1 + tanh(0.7978845608028654 * (x + 0.044715 * x * x * x)))";
@@ -165,47 +166,6 @@ Result<Value> runMaskedFill(Call& call) {
     return x.plan() || x.isPlainNumber ? computedValue(call, result) : Value{result};
 }
 
-/// The dtype that the code computes in: ours, but int64 for the unsigned ones that PyTorch only stores.
-DType workingTypeOf(const Site& site) {
-    const DType dtype = site.result().node->as<recipe::Pointwise>()->operandType;
-    return site.writer.isTorch() && python::isWideUnsigned(dtype) ? DType::Int64 : dtype;
-}
-
-/// Wraps an emitter so that it sees operands that the library computes with in that dtype, and casts the result back.
-/// `prepare` may change the operands first, and returns the position of the first that takes part in the promotion.
-Emitter promoting(Emitter emitter, std::size_t (*prepare)(Site&) = nullptr) {
-    return [emitter = std::move(emitter), prepare](Site& site) -> std::optional<Term> {
-        if (site.operation == nullptr) return std::nullopt;
-        if (site.writer.isTorch() && site.result().node->as<recipe::Pointwise>()->operandType == DType::UInt64)
-            return site.decline("PyTorch does not compute in uint64.");
-        if (std::ranges::all_of(site.operands, [&](const std::string& role) { return site[role].number() != nullptr; }))
-            site.tensorOperand(site.operands.size() - 1);
-        std::vector<Term*> operands;
-        operands.reserve(site.operands.size());
-        for (std::size_t k = 0; k < site.operands.size(); ++k)
-            operands.push_back(site.operand(k).number() != nullptr ? &site.operand(k) : &site.tensorOperand(k));
-        if (prepare != nullptr) operands.erase(operands.begin(), operands.begin() + prepare(site));
-        if (!site.followsLibrary) python::promote(site.writer, operands, workingTypeOf(site));
-        const std::optional<Term> term = emitter.termAt(site);
-        const DType result = site.result().dtype;
-        const bool isWidened = site.writer.isTorch()
-                                   ? python::isWideUnsigned(result)
-                                   : isFloat(result) && workingTypeOf(site) == DType::Float32 && sizeOf(result) == 2;
-        return term && isWidened ? site.writer.cast(*term, result) : term;
-    };
-}
-
-/// Calls the library's function on the operands, by the name that the declaration has for it.
-std::optional<Term> emitByName(Site& site) {
-    const auto named =
-        std::ranges::find(site.call.function->signatures, site.writer.isTorch() ? "torch" : "np", &Signature::home);
-    if (named == site.call.function->signatures.end()) return std::nullopt;
-    std::vector<Term> operands;
-    for (std::size_t k = 0; k < site.operands.size(); ++k)
-        operands.push_back(site.writer.asTensor(site.operand(k), workingTypeOf(site)));
-    return site.writer.call(named->name, python::sequenceTerm(std::move(operands)).loose());
-}
-
 /// The entry of a function whose parameters are the operands of one kernel.
 Function pointwise(Op op, std::string_view declaration, std::string_view help, std::string_view example,
                    Emitter emitter = emitByName) {
@@ -219,11 +179,6 @@ Function pointwise(Op op, std::string_view declaration, std::string_view help, s
             example,
             run,
             promoting(std::move(emitter))};
-}
-
-Term emitOperator(Site& site, std::string_view sign) {
-    return site.operands.size() == 1 ? python::prefixTerm(sign, site.operand(0))
-                                     : python::infixTerm(site.operand(0), sign, site.operand(1));
 }
 
 /// The entry of a pointwise function that Python's operator `sign` stands for.
@@ -265,136 +220,6 @@ Function component(Op op, std::string_view declaration, std::string_view help, s
             example,
             [op](Call& call) { return runComponent(call, op); },
             emitter};
-}
-
-/// PyTorch's `number / x` would multiply the number by a rounded reciprocal.
-Term emitDivide(Site& site, std::string_view sign) {
-    const bool isInexact = site.writer.isTorch() && site["a"].number() != nullptr && site["a"].text != "1";
-    return isInexact ? site.format("torch.div({a}, {b})") : emitOperator(site, sign);
-}
-
-/// Whether a zero may be among the cells. It looks only at a few, so that code for a large tensor comes at once.
-bool mayHoldZero(const Tensor& tensor) {
-    constexpr Index kMaxLookedAt = 4096;
-    for (Index flat = 0; flat < tensor.count(); ++flat) {
-        if (flat == kMaxLookedAt || valueAtFlat(tensor, flat).value.value_or(Scalar()).isZero()) return true;
-    }
-    return false;
-}
-
-/// An integer divided by zero gives 0 here, and an error in PyTorch. So there those cells divide 0 by 1.
-Term emitWholeDivision(Site& site, std::string_view sign) {
-    using python::infixTerm;
-    const DType dtype = workingTypeOf(site);
-    if (!site.writer.isTorch() || !isInteger(dtype) || site.followsLibrary ||
-        !mayHoldZero(site.operation->operands.back().tensor))
-        return emitOperator(site, sign);
-    const Term a = site.writer.asTensor(site["a"], dtype);
-    const Term b = site.writer.asTensor(site["b"], dtype);
-    const Term zero{"0"};
-    return infixTerm(sign == "%" ? a : infixTerm(a, "*", infixTerm(b, "!=", zero)), sign,
-                     infixTerm(b, "+", infixTerm(b, "==", zero)));
-}
-
-/// NumPy squares bools into int8, but takes their other powers in int64.
-Term emitPower(Site& site, std::string_view sign) {
-    const Term power = emitOperator(site, sign);
-    return !site.writer.isTorch() && site["a"].dtype() == DType::Bool ? site.writer.cast(power, site.result().dtype)
-                                                                      : power;
-}
-
-/// Emits `maximum` or `minimum` of the first two operands. PyTorch takes a number only as this `bound` of `clamp`.
-Emitter extremum(std::string_view name, std::string_view bound) {
-    return [name, bound](Site& site) {
-        Writer& writer = site.writer;
-        Term a = site.operand(0);
-        Term b = site.operand(1);
-        if (writer.isTorch() && a.number() != nullptr) std::swap(a, b);
-        if (writer.isTorch() && b.number() != nullptr) {
-            if (workingTypeOf(site) != DType::Bool) return a.method("clamp", fmt::format("{}={}", bound, b.text));
-            b = writer.asTensor(b, DType::Bool);
-        }
-        return writer.call(name, a.text + ", " + b.text);
-    };
-}
-
-Term emitClampWithBothBounds(Site& site) {
-    Writer& writer = site.writer;
-    const DType dtype = workingTypeOf(site);
-    if (!writer.isTorch()) {
-        // ml_dtypes clips in float32.
-        const Term clipped = site.format("np.clip({x}, {min}, {max})");
-        return python::isNarrowFloat(dtype) ? writer.cast(clipped, site.result().dtype) : clipped;
-    }
-    // PyTorch takes two numbers or two tensors.
-    site["x"] = writer.asTensor(site["x"], dtype);
-    Term& number = site[site["min"].number() != nullptr ? "min" : "max"];
-    if ((site["min"].number() == nullptr) != (site["max"].number() == nullptr)) number = writer.asTensor(number, dtype);
-    return site.format("{x}.clamp({min}, {max})");
-}
-
-/// A bound that binds nothing did not become an operand.
-std::optional<Term> emitClamp(Site& site) {
-    if (site.operation == nullptr) return std::nullopt;
-    const std::vector<Operand>& operands = site.operation->operands;
-    if (operands.size() == 3) return promoting(emitClampWithBothBounds).termAt(site);
-    return promoting(site.operands.back() == "min" ? extremum("maximum", "min") : extremum("minimum", "max"))
-        .termAt(site);
-}
-
-/// Emits a function that changes no cell of this dtype, which a library would refuse or widen.
-Term emitUnchanged(Site& site) {
-    return site.writer.copy(site["x"]);
-}
-
-bool isOfBools(Site& site) {
-    return workingTypeOf(site) == DType::Bool;
-}
-
-Term emitNumPyRelu(Site& site) {
-    const DType dtype = workingTypeOf(site);
-    return site.writer.call(
-        "maximum", site["x"].text + (python::isNarrowFloat(dtype) ? ", " + site.writer.dtype(dtype) + "(0)" : ", 0"));
-}
-
-/// Emits a function that NumPy lacks as a helper of the script. Its formula is in `wide`, which is x as float64.
-Emitter helper(const char* name, std::string_view formula) {
-    return [name, formula](Site& site) {
-        Writer& writer = site.writer;
-        writer.module(Library::NumPy);
-        if (formula.find("math.") != std::string_view::npos) writer.require("import math");
-        const std::string defined = writer.define(
-            name, fmt::format("    wide = x.astype(np.float64)\n    return ({}).astype(x.dtype)", formula));
-        return Term{fmt::format("{}({})", defined, writer.asTensor(site["x"], workingTypeOf(site)).text)};
-    };
-}
-
-/// Makes the mask of a select one of bools, where the library needs that.
-std::size_t prepareMask(Site& site) {
-    Term& mask = site["mask"];
-    if (mask.number() != nullptr || site.writer.isTorch() || python::isNarrowFloat(mask.dtype()))
-        mask = site.writer.asTensor(mask, DType::Bool);
-    return 1;
-}
-
-/// Also gives the value the dtype of x, which a plain `where` would not do.
-std::size_t prepareMaskedFill(Site& site) {
-    Term& value = site["value"];
-    const DType own = site["x"].dtype();
-    const DType working = workingTypeOf(site);
-    if (value.number() == nullptr) {
-        value = site.writer.asTensor(value, own);
-    } else if (!isFloat(working) && value.dtype() != (working == DType::Bool ? DType::Bool : DType::Int64)) {
-        value = python::numberTerm(value.number()->as(site.result().dtype));
-    } else if (isFloat8(own)) {
-        value = python::numberTerm(value.number()->as(own).as(working));
-    }
-    return prepareMask(site);
-}
-
-Term emitMaskedFill(Site& site) {
-    const bool hasMethod = site.writer.isTorch() && site["value"].number() != nullptr && site["x"].number() == nullptr;
-    return site.format(hasMethod ? "{x}.masked_fill({mask}, {value})" : "xp.where({mask}, {value}, {x})");
 }
 
 std::vector<Function> binaryFunctions() {

@@ -32,8 +32,9 @@ Result<Value> runReduction(Call& call, ReductionKind kind) {
     const bool tests = kind == ReductionKind::Any || kind == ReductionKind::All;
     if ((kind == ReductionKind::ArgMin || kind == ReductionKind::ArgMax) && !call.isNone("axis"))
         TRY(call.integer("axis"));
-    const Tensor result = TRY(ops::reduce(
-        kind, x, {TRY(reducedAxes(call, x.rank(), tests)), TRY(call.flag("keepdims")), dtype, call.rules()}));
+    const bool keepsAxes = TRY(call.flag("keepdims"));
+    const Tensor result =
+        TRY(ops::reduce(kind, x, {TRY(reducedAxes(call, x.rank(), tests)), keepsAxes, dtype, call.rules()}));
 
     if ((call.name() == "min" || call.name() == "max") && !call.isNone("axis"))
         call.noteReading("Taken as in NumPy, which gives the values. PyTorch would give them with their indices.");

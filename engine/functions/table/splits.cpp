@@ -12,7 +12,7 @@ namespace {
 
 /// Slices an axis between each cut and the next. NumPy gives a list of the views, and PyTorch a tuple.
 Result<Value> slicedAt(Call& call, int axis, const std::vector<Index>& cuts) {
-    TRY(checkLimit("pieces", std::ssize(cuts) - 1, limits::kPieces));
+    TRY(checkLimit("pieces", std::ssize(cuts) - 1, limits::kLeaves));
     std::string pieces;
     for (std::size_t k = 1; k < cuts.size(); ++k)
         pieces += fmt::format("x[{}{}:{}], ", wholeAxes(axis), cuts[k - 1], cuts[k]);
@@ -22,7 +22,7 @@ Result<Value> slicedAt(Call& call, int axis, const std::vector<Index>& cuts) {
 
 /// Cuts an axis into so many pieces, of which the first `longer` have one cell more than `size`.
 Result<Value> slicedEvenly(Call& call, int axis, Index count, Index size, Index longer = 0) {
-    TRY(checkLimit("pieces", count, limits::kPieces));
+    TRY(checkLimit("pieces", count, limits::kLeaves));
     std::vector<Index> cuts{0};
     for (Index piece = 0; piece < count; ++piece)
         cuts.push_back(cuts.back() + std::min(size + (piece < longer ? 1 : 0), kLargestIndex - cuts.back()));
@@ -91,7 +91,7 @@ Result<Value> runSplitAtCuts(Call& call) {
 
 Result<Value> runUnbind(Call& call) {
     const auto [axis, extent] = TRY(cutAxisOf(call));
-    TRY(checkLimit("pieces", extent, limits::kPieces));
+    TRY(checkLimit("pieces", extent, limits::kLeaves));
     std::string pieces;
     for (Index k = 0; k < extent; ++k) pieces += fmt::format("x[{}{}, ...], ", wholeAxes(axis), k);
     return call.expand("(" + pieces + ")");

@@ -39,9 +39,6 @@ const Function& flatIndexFunction();
 const Function& writeFunction();
 const Function& putFunction();
 
-/// Whether an index holds a mask, or a list or a tensor of indices, so that it gives no view.
-bool picksCells(const Value& index);
-
 /// The entry of a function that is a formula and nothing else. Its `x` is a dense tensor there, and its `b` no list.
 Function formula(FunctionGroup group, std::string declaration, std::string_view help, std::string_view example,
                  std::string_view text);

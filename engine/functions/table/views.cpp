@@ -150,8 +150,8 @@ Result<Value> runAsStrided(Call& call, const Tensor& x) {
         call.noteDifference("The strides count elements here and in PyTorch. NumPy's as_strided would count bytes.");
     call.note(countsBytes ? "A view: NumPy's strides count bytes."
                           : "A view: strides and offset count elements from the start of the storage.");
-    return Value{.content = TRY(ops::asStrided(x, std::move(layout))),
-                 .isReadOnly = call.isGiven("writeable") && !TRY(call.flag("writeable"))};
+    const bool isReadOnly = call.isGiven("writeable") && !TRY(call.flag("writeable"));
+    return Value{.content = TRY(ops::asStrided(x, std::move(layout))), .isReadOnly = isReadOnly};
 }
 
 /// What moves a tensor to another device or library, or out of autograd, changes nothing here.
