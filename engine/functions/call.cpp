@@ -40,6 +40,11 @@ OperationKind kindOf(const Operation& operation, const Tensor& result) {
     return std::ranges::any_of(operation.operands, hasItsNode) ? OperationKind::View : result.node->recipe().kind();
 }
 
+/// Whether its operation is called by the function's first name, and not by the one that the line used.
+bool hasOurName(const Callee& callee) {
+    return callee.function->isOwn() && (callee.library == Dialect::Stridescope || callee.signature->home.empty());
+}
+
 Failed misfit(TextSpan span, std::string message) {
     return Failed(Failure{.message = std::move(message), .span = span});
 }
@@ -53,7 +58,7 @@ Status CallContext::keep(Operation operation) {
 }
 
 Result<DerivationPtr> CallContext::keep(Derivation derivation) {
-    TRY(reservation.grow(Index{sizeof derivation} + footprintOf(derivation.value) +
+    TRY(reservation.grow(Index{sizeof derivation - sizeof(Value)} + footprintOf(derivation.value) +
                          std::ssize(derivation.parts) * Index{sizeof(DerivationPtr)}));
     return std::make_shared<const Derivation>(std::move(derivation));
 }
@@ -75,7 +80,7 @@ Result<Argument> CallContext::plain(Argument argument) {
 
 Call::Call(const Callee& callee, TextSpan span, std::string label, CallContext& context, std::string_view partOf)
     : context_(context),
-      operation_{.name = std::string(callee.function->isOwn() ? callee.function->name : callee.signature->name),
+      operation_{.name = std::string(hasOurName(callee) ? callee.function->name : callee.signature->name),
                  .span = span,
                  .label = std::move(label),
                  .partOf = partOf},
@@ -236,7 +241,9 @@ void Call::markOwner(Value& result) const {
         const auto* tensor = item.as<Tensor>();
         if (tensor == nullptr) return;
         if (item.library == Dialect::Stridescope) item.library = library();
-        item.isReadOnly |= source.isReadOnly && source.as<Tensor>()->storageId() == tensor->storageId();
+        // What would be a view of a scalar is a copy in NumPy, so a write to it must not get through.
+        item.isReadOnly |=
+            (source.isReadOnly || source.isNumPyScalar) && source.as<Tensor>()->storageId() == tensor->storageId();
         // NumPy gives a scalar for whatever it computes or reads, but not for what it builds, views or copies.
         const FunctionGroup group = function().group;
         const bool computes = group >= FunctionGroup::Unary && group <= FunctionGroup::Lookup && name() != "where" &&

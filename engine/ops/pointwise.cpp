@@ -124,6 +124,14 @@ Result<Tensor> pointwise(Op op, std::vector<Tensor> operands, Rules rules) {
     }
     Signature signature = TRY(signatureOf(op, commonType(operands, rules.typing), rules.typing));
     const bool isTorch = rules.typing == Dialect::Torch;
+    // NumPy finds the smallest float for each of two integer operands, and not for their common dtype.
+    if (!isTorch && traitsOf(op).typing == kernels::Typing::IntegersAsSmallestFloat &&
+        std::ranges::none_of(operands, &Tensor::isPlainNumber)) {
+        const DType first = TRY(signatureOf(op, promoted(operands.front().dtype, DType::Bool))).operandType;
+        const DType both =
+            promoted(first, TRY(signatureOf(op, promoted(operands.back().dtype, DType::Bool))).operandType);
+        if (isInteger(commonType(operands))) signature = {both, both};
+    }
     // PyTorch scales half floats by a number without rounding that number first.
     if (isTorch && isFloat(signature.operandType) && sizeOf(signature.operandType) == 2 &&
         (op == Op::Multiply || op == Op::Divide) && std::ranges::any_of(operands, &Tensor::isPlainNumber))

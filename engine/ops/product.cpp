@@ -30,6 +30,7 @@ Pass recipe::Product::plan(const Node& node) const {
 
 Result<StoragePtr> recipe::Product::run(Run& run) const {
     const Pass& pass = run.record.pass;
+    run.control.predictNextWork(ops::predictedSeconds(run.node));
     if (!pass.fold->blocks) return Reduction::run(run);
     return run.fill(ops::predictedNsPerStep(pass), [&](std::byte* output) {
         const auto memory = std::make_shared<LoopMemory>(LoopMemory{

@@ -92,7 +92,7 @@ private Q_SLOTS:
         QCOMPARE(labels, (std::vector<std::string>{"x.T", "x.T > 2", "x.mT", "x.mT.clone()", "r"}));
         QCOMPARE(sheet.last().operations[0].permutation, (Permutation{1, 0}));
         QCOMPARE(cellsText(*sheet.last().operations[1].result), "False True False True False True");
-        QVERIFY(Sheet({"zeros(2, 3).transpose(0, 1)"}).last().operations.back().notes.front().find("PyTorch") !=
+        QVERIFY(Sheet({"zeros(2, 3).transpose(0, 1)"}).last().operations.back().differences.front().find("PyTorch") !=
                 std::string::npos);
     }
 

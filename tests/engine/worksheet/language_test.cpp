@@ -164,10 +164,11 @@ private Q_SLOTS:
                 {"zeros(1, dtype=complex64) + 1", "TypeMismatch"},
                 {"zeros(2.0)", "TypeMismatch"},
                 {"x.astype('float33')", "UnsupportedDtype"},
-                {"x @ x", "InvalidArgument"},
-                {"x[x > 0]", "InvalidArgument"},
-                {"x[[0, 1]]", "InvalidArgument"},
-                {"x.sum(axis=0)", "InvalidArgument"},
+                {"x @ x", "ShapeMismatch"},
+                {"x[[0, 2]]", "IndexOutOfBounds"},
+                {"x.sum(axis=2)", "AxisOutOfBounds"},
+                {"x.backward()", "InvalidArgument"},
+                {"assert x.ndim == 3", "AssertionFailed"},
                 {"for i in range(3): x", "InvalidArgument"},
                 {"0 < x < 1", "InvalidArgument"},
                 {"x.flip(axs=0)", "InvalidArgument"},
@@ -191,18 +192,26 @@ private Q_SLOTS:
         std::vector<std::string> lines{"x = arange(6).reshape(2, 3)"};
         std::mt19937 random(1);
         for (const Function& function : functionTable()) {
-            for (int round = 0; round < 60; ++round) {
-                std::string call =
-                    fmt::format("{}({}", function.name, arguments[random() % (round % 2 == 0 ? 4 : arguments.size())]);
-                for (std::size_t more = random() % function.parameters.size(); more > 0; --more)
+            for (int round = 0; round < 20; ++round) {
+                const Signature& signature = function.signatures[random() % function.signatures.size()];
+                const std::string& first = arguments[random() % (round % 2 == 0 ? 4 : arguments.size())];
+                const bool isMethod = signature.home == "Tensor" || signature.home == "ndarray";
+                std::string call = isMethod ? fmt::format("({}).{}(*()", first, signature.name)
+                                            : fmt::format("{}({}", signature.dottedName(), first);
+                for (std::size_t more = random() % std::max<std::size_t>(signature.parameters.size(), 1); more > 0;
+                     --more)
                     call += ", " + arguments[random() % arguments.size()];
                 lines.push_back(call + ")");
+                // A write that fails would fail the lines after it.
+                if (round % 5 == 0) lines.emplace_back("x = arange(6).reshape(2, 3)");
             }
         }
-        const Sheet sheet(lines);
-        for (const LineResultPtr& line : sheet.evaluation().lines()) {
-            QVERIFY2(line->value || (!line->failure->operation.empty() && !line->failure->message.empty()),
-                     line->text.c_str());
+        for (const Dialect dialect : kDialects) {
+            const Sheet sheet(lines, {.dialect = dialect});
+            for (const LineResultPtr& line : sheet.evaluation().lines()) {
+                QVERIFY2(line->value || (!line->failure->operation.empty() && !line->failure->message.empty()),
+                         line->text.c_str());
+            }
         }
     }
 };
