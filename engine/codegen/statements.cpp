@@ -3,6 +3,7 @@
 #include "engine/ops/node.h"
 #include "engine/syntax/tokens.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 
 namespace stridescope::python {

@@ -5,6 +5,7 @@
 #include "engine/ops/given.h"
 #include "engine/values/plain_values.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 

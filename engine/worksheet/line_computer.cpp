@@ -113,7 +113,7 @@ CachedLine LineComputer::computeOnce(const Line& line, const Scope& scope) {
         resultOf(line, std::move(statement), std::move(value), interpreter.failureOrigin(), context.files.size());
     // A line that filled the memory with its operations gives it back to the other lines.
     if (result.failure && result.failure->kind == FailureKind::CapacityExceeded &&
-        context.reservation.bytes() > Reservation::kAllowance / 2) {
+        context.reservation.bytes() > Reservation::kAllowance / 64) {
         context.reservation = {};
         result.mayLackFiles |= !context.files.empty();
         context.files = std::vector<UsedFile>();

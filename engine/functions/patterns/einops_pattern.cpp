@@ -4,6 +4,7 @@
 #include "engine/core/text.h"
 #include "engine/core/utf8.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <utility>

@@ -3,6 +3,7 @@
 #include "engine/core/utf8.h"
 #include "engine/traversal/broadcast.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 
 namespace stridescope {

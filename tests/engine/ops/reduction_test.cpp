@@ -1,5 +1,6 @@
 #include "engine/ops/reduction.h"
 
+#include <fmt/format.h>
 #include <numeric>
 #include <set>
 

@@ -158,4 +158,5 @@ STRIDESCOPE_SUITE(OriginTest);
 
 }  // namespace stridescope::testing
 
+#include <fmt/format.h>
 #include "origin_test.moc"

@@ -88,5 +88,6 @@ STRIDESCOPE_SUITE(TraceTest);
 
 }  // namespace stridescope::testing
 
+#include <fmt/format.h>
 #include "engine/stepping/walk.h"
 #include "trace_test.moc"

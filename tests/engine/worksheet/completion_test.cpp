@@ -24,7 +24,7 @@ private Q_SLOTS:
 
     void aDotOffersWhatFitsBeforeIt() {
         QCOMPARE(offersFor("x = np.ze"), "zeros( zeros_like( ");
-        QCOMPARE(offersFor("x = zebra.ze"), "");
+        QCOMPARE(offersFor("x = zebra.ze"), "zero_( ");
         QCOMPARE(offersFor("x = zebra.sha"), "shape ");
     }
 

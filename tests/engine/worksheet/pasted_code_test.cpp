@@ -189,4 +189,5 @@ STRIDESCOPE_SUITE(PastedCodeTest);
 
 }  // namespace stridescope::testing
 
+#include <fmt/format.h>
 #include "pasted_code_test.moc"
