@@ -72,6 +72,32 @@ bool mayBeReordered(const BoundCall& call, const Operation& maker, const Term& t
                                 [](const Operand& operand) { return operand.tensor.layout.isRowMajor(); });
 }
 
+/// PyTorch only stores the wide unsigned integers and float8. It has no kernels that search or gather them.
+Status checkPicksInTorch(const Operation& operation) {
+    if (operation.kind != OperationKind::Lookup && operation.kind != OperationKind::Search) return {};
+    const DType dtype = operation.operands.back().tensor.dtype;
+    if (!isWideUnsigned(dtype) && !isFloat8(dtype)) return {};
+    return fail(FailureKind::InvalidArgument, "PyTorch does not compute in {}.", nameOf(dtype));
+}
+
+/// Whether an argument has a dtype that the library does not compute in as we do.
+bool takesForeignDtype(const LineResult& line, const BoundCall& call, const Writer& writer) {
+    // Outside its dialect, PyTorch's norms and softmax take integers too.
+    const bool needsFloats =
+        call.library != Dialect::Torch && call.expansion && call.function->group == FunctionGroup::Reduction;
+    const auto isForeign = [&](const Value& item) {
+        if (item.as<Tensor>() == nullptr) return false;
+        const DType dtype = item.as<Tensor>()->dtype;
+        return writer.isTorch() ? isWideUnsigned(dtype) || isFloat8(dtype) || (needsFloats && !isFloat(dtype))
+                                : isNarrowFloat(dtype);
+    };
+    return std::ranges::any_of(call.arguments, [&](const BoundArgument& argument) {
+        const Derivation& given = *argument.derivation;
+        const Value& value = given.kind == Derivation::Kind::Call ? line.calls[given.call].value : given.value;
+        return std::ranges::any_of(value.itemsOrSelf(), isForeign);
+    });
+}
+
 Dialect dialectOf(const Writer& writer) {
     return writer.isTorch() ? Dialect::Torch : Dialect::NumPy;
 }
@@ -101,14 +127,16 @@ bool ExpressionEmitter::isNative(std::size_t position) const {
     if (signature.home == "python" || signature.home == "math") {
         const auto* number = call.value.as<Scalar>();
         const bool isFinite = number == nullptr || (!number->isNan() && !number->isInfinite());
-        return isFinite && signature.name != "range" && !writer_.survey().names.contains(std::string(signature.name));
+        return isFinite && signature.name != "range" && (signature.name != "sum" || !call.expansion) &&
+               !writer_.survey().names.contains(std::string(signature.name));
     }
     const Dialect library = dialectOf(writer_);
     const bool computes = call.expansion || (call.operation && !call.function->isOwn() &&
                                              line_.operations[*call.operation].kind != OperationKind::View);
     // Random values are ours, and a formula's calls are not written as the library would take them.
     if (!computes || call.isPart || call.function->group == FunctionGroup::Build ||
-        libraryOf(signature.home) != library || call.rules.typing != library || writes(position))
+        libraryOf(signature.home) != library || call.rules.typing != library || writes(position) ||
+        takesForeignDtype(line_, call, writer_))
         return false;
     return call.library == library || !call.expansion ||
            std::ranges::none_of(call.value.itemsOrSelf(), [&](const Value& item) {
@@ -197,6 +225,7 @@ Result<Term> ExpressionEmitter::callTerm(std::size_t position) {
     for (std::size_t part = call.firstPart; expands && part < position; ++part) {
         if (isWrite(line_.calls[part])) TRY(callTerm(part));
     }
+    if (call.value.as<None>() != nullptr) return terms_[position] = writer_.literal(call.value);
     Term term = TRY(native ? nativeTerm(call) : expands ? termOf(*call.expansion) : emittedTerm(call));
     const Operation* maker = expands ? nullptr : makerOf(line_, position);
     bool needsVariable = native && call.value.as<Sequence>() != nullptr && uses_[position] > 1;
@@ -228,9 +257,10 @@ Result<Term> ExpressionEmitter::nativeTerm(const BoundCall& call) {
             continue;
         }
         Term term = TRY(termOf(*derivation));
-        const DType dtype = term.tensor() != nullptr ? term.dtype() : DType::Int64;
-        if (writer_.isTorch() && (isWideUnsigned(dtype) || isFloat8(dtype)) && signature.home != "python")
-            return fail(FailureKind::InvalidArgument, "PyTorch does not compute in {}.", nameOf(dtype));
+        // NumPy takes only an array without axes for a number.
+        if (call.function->group == FunctionGroup::Python && call.value.as<Scalar>() != nullptr &&
+            term.tensor() != nullptr && term.tensor()->rank() > 0 && term.tensor()->count() == 1)
+            term = term.method("item");
         // Some functions do not take their first operands by name.
         const bool isByPosition =
             !isKeyword || (parameter - signature.parameters.data() == std::ssize(arguments) && arguments.size() < 2 &&
@@ -260,6 +290,8 @@ Result<Term> ExpressionEmitter::emittedTerm(const BoundCall& call) {
     if (operation != nullptr && !operation->result->isInside())
         return fail(FailureKind::IndexOutOfBounds,
                     "It reaches outside its storage, so Python would read other memory.");
+
+    if (writer_.isTorch() && operation != nullptr) TRY(checkPicksInTorch(*operation));
 
     Site site{writer_,   call,          call.value,
               operation, call.operands, call.rules.typing == dialectOf(writer_) && call.library == call.rules.typing};

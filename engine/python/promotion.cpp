@@ -7,13 +7,17 @@
 namespace stridescope::python {
 namespace {
 
-/// NumPy's rules are ours, but for the dtypes of ml_dtypes.
-void promoteInNumPy(Writer& writer, const std::vector<Term*>& operands, DType dtype) {
-    if (std::ranges::none_of(operands, isNarrowFloat, &Term::dtype)) return;
+/// NumPy's rules are ours, but for the dtypes of ml_dtypes. They are not PyTorch's.
+void promoteInNumPy(Writer& writer, const std::vector<Term*>& operands, DType dtype, Dialect typing) {
+    const bool hasNarrow = std::ranges::any_of(operands, isNarrowFloat, &Term::dtype);
+    if (!hasNarrow && typing != Dialect::Torch) return;
+    const bool hasTensor = std::ranges::any_of(operands, [](const Term* term) { return term->number() == nullptr; });
     for (Term* operand : operands) {
-        *operand = operand->number() == nullptr
-                       ? writer.asTensor(*operand, dtype)
-                       : Term{fmt::format("{}({})", writer.dtype(dtype), operand->text), operand->value};
+        if (operand->number() == nullptr) {
+            *operand = writer.asTensor(*operand, dtype);
+        } else if (hasNarrow || !hasTensor) {
+            *operand = {fmt::format("{}({})", writer.dtype(dtype), operand->text), operand->value};
+        }
     }
 }
 
@@ -51,8 +55,8 @@ void promoteInTorch(Writer& writer, const std::vector<Term*>& operands, DType dt
 
 }  // namespace
 
-void promote(Writer& writer, const std::vector<Term*>& operands, DType dtype) {
-    writer.isTorch() ? promoteInTorch(writer, operands, dtype) : promoteInNumPy(writer, operands, dtype);
+void promote(Writer& writer, const std::vector<Term*>& operands, DType dtype, Dialect typing) {
+    writer.isTorch() ? promoteInTorch(writer, operands, dtype) : promoteInNumPy(writer, operands, dtype, typing);
 }
 
 }  // namespace stridescope::python

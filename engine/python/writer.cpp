@@ -34,6 +34,7 @@ std::string_view Writer::module(Library imported) {
 
 std::string Writer::define(std::string name, std::string_view body) {
     while (survey_.names.contains(name)) name += '_';
+    module(library());
     std::string definition = fmt::format("def {}(x):\n{}", name, body);
     if (std::ranges::count(definitions_, definition) == 0) definitions_.push_back(std::move(definition));
     return name;
@@ -88,7 +89,10 @@ Term Writer::cast(const Term& term, DType to) {
                                                                                       {DType::Float32, "float"},
                                                                                       {DType::Float64, "double"}}};
     const auto* named = std::ranges::find(kTorchMethods, to, &decltype(kTorchMethods)::value_type::first);
-    Term converted = !isTorch()                     ? term.method("astype", dtype(to))
+    // PyTorch would turn what overflows into the largest number, and not into NaN.
+    constexpr std::string_view kToFloat8 = "    return x.float().masked_fill(x.float().abs() > 464, torch.nan).to(torch.float8_e4m3fn)";
+    Term converted = !isTorch() ? term.method("astype", dtype(to))
+    : to == DType::Float8E4M3 ? Term{fmt::format("{}({})", define("to_float8", kToFloat8), term.text), term.value}
                      : named != kTorchMethods.end() ? term.method(named->second)
                                                     : term.method("to", dtype(to));
     if (auto* tensor = std::get_if<Tensor>(&converted.value.content)) tensor->dtype = to;
@@ -134,6 +138,10 @@ Term Writer::spilled(Term term) {
     while (survey_.names.contains(name)) name += '_';
     addToPrelude(fmt::format("{} = {}\n", name, term.text));
     return {.text = std::move(name), .value = std::move(term.value), .isFlippedCopy = term.isFlippedCopy};
+}
+
+Term Writer::reusable(Term term) {
+    return term.text.find_first_of("([ ") == std::string::npos ? std::move(term) : spilled(std::move(term));
 }
 
 std::string Writer::preamble() const {

@@ -64,6 +64,8 @@ public:
 
     /// Binds a term to a variable of its own before the statement, and returns that.
     Term spilled(Term term);
+    /// The same, unless it is a name or a number. For a term that is written more than once.
+    Term reusable(Term term);
 
     void addToPrelude(std::string_view statements) { extras_.prelude += statements; }
     void remark(std::string_view comment) { extras_.remark = comment; }

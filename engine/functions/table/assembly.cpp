@@ -19,9 +19,19 @@ namespace {
 using ops::Placement;
 
 /// NumPy gives the result the order that its pieces agree on. PyTorch keeps `channels_last` if they all have it.
-Permutation orderOfJoined(Dialect dialect, const std::vector<Layout>& pieces) {
-    if (dialect != Dialect::Torch) return orderOfResult(dialect, pieces);
-    return std::ranges::all_of(pieces, looksChannelsLast) ? channelsLastOrder(pieces.front().rank()) : Permutation();
+Permutation orderOfJoined(Dialect dialect, std::vector<Layout> pieces) {
+    if (dialect == Dialect::Torch)
+        return std::ranges::all_of(pieces, looksChannelsLast) ? channelsLastOrder(pieces.front().rank())
+                                                              : Permutation();
+    // It sorts as for a pointwise result, but from the outermost axis in, and a broadcast axis has a say.
+    const Permutation mirror = ops::reversing(pieces.front().rank());
+    for (Layout& piece : pieces) {
+        piece = permuted(piece, mirror);
+        for (Index& stride : piece.strides) stride = kLargestIndex - std::abs(stride);
+    }
+    Permutation order = permuted(mirror, orderOfResult(dialect, pieces));
+    std::ranges::reverse(order);
+    return order;
 }
 
 /// Joins the tensors along an axis, which is a new one for `stack`.
@@ -128,6 +138,10 @@ Result<Sides> sidesOf(Call& call, int rank) {
     return sides;
 }
 
+Permutation orderOfPadded(Dialect dialect, const Tensor& x) {
+    return dialect == Dialect::NumPy ? fortranOrderOf(x) : orderOfJoined(dialect, {x.layout});
+}
+
 /// Pads with cells of x, by looking them up along each axis.
 Result<Value> padFromInside(Call& call, const Tensor& x, const Sides& sides, std::string_view mode) {
     std::string text = "x";
@@ -145,7 +159,12 @@ Result<Value> padFromInside(Call& call, const Tensor& x, const Sides& sides, std
                 : fmt::format("{} % {}", range, extent);
         text = fmt::format("np.take({}, {}, {})", text, indices, axis);
     }
-    return call.expand(text == "x" ? "clone(x)" : text);
+    if (text == "x") text = R"(x.copy("C"))";
+    if (mode == "circular" || std::ranges::is_sorted(orderOfPadded(call.rules().layout, x))) return call.expand(text);
+    return call.expand(
+        call.rules().layout == Dialect::NumPy
+            ? "asfortranarray(" + text + ")"
+            : fmt::format("{}.contiguous(memory_format=torch.channels_last{})", text, x.rank() == 4 ? "" : "_3d"));
 }
 
 Result<Value> runPad(Call& call) {
@@ -190,11 +209,11 @@ Result<Value> runPad(Call& call) {
         box.start[axis] = 0;
         box.extents[axis] = shape[axis];
     }
-    const bool isFortran = call.rules().layout == Dialect::NumPy && x.layout.isColumnMajor() && !x.layout.isRowMajor();
-    return valueOf(ops::assemble(std::move(placements), shape, x.dtype,
-                                 isFortran                               ? ops::reversing(x.rank())
-                                 : call.rules().layout == Dialect::Torch ? orderOfJoined(Dialect::Torch, {x.layout})
-                                                                         : Permutation()));
+    // If nothing is added, PyTorch clones what is left.
+    const bool clones = call.rules().layout == Dialect::Torch && placements.size() == 1;
+    return valueOf(
+        ops::assemble(std::move(placements), shape, x.dtype,
+                      clones ? orderOfCopy(Dialect::Torch, x.layout) : orderOfPadded(call.rules().layout, x)));
 }
 
 Result<Value> runRoll(Call& call) {
@@ -274,7 +293,7 @@ Result<Value> runRepeatCells(Call& call) {
     const bool isFlat = call.isNone("axis") || rank == 0;
     if (isFlat) TRY(call.replace("x", "x.reshape(-1)"));
     Shape shape = TRY(call.input("x")).shape();
-    const int axis = isFlat ? 0 : TRY(call.axis("axis", rank));
+    const int axis = call.isNone("axis") ? 0 : TRY(call.axis("axis", std::max(rank, 1)));
     const std::vector<Index> counts = TRY(call.integers("counts"));
     if ((counts.size() != 1 && std::ssize(counts) != shape[axis]) ||
         std::ranges::any_of(counts, [](Index count) { return count < 0; }))

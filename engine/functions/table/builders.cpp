@@ -28,21 +28,23 @@ Result<Value> tensorOfData(Call& call, bool copies) {
     const std::optional<DType> dtype = TRY(call.dtype("dtype"));
     const Value& data = call.value("data");
     const auto* lists = data.as<Sequence>();
+    if (lists != nullptr && !call.isNone("order") && TRY(call.choice("order", {"F", "C", "A", "K"})) == 0)
+        return call.expand("asfortranarray(tensor(data, dtype))");
     if (Index budget = limits::kPieces; lists != nullptr && holdsTensors(data, budget)) {
         TRY(checkRank(lists->depth));
+        call.rules().layout = Dialect::Stridescope;
         return call.expand(dtype ? "astype(np.stack(data), dtype)" : "np.stack(data)");
     }
     if (data.as<Tensor>() == nullptr) {
-        if (!call.isNone("order") && TRY(call.choice("order", {"F", "C", "A", "K"})) == 0)
-            return call.expand("asfortranarray(tensor(data, dtype))");
         return valueOf(tensorOf(data, dtype, call.workers(), ops::defaultFloatOf(call.rules().typing)));
     }
     const bool isReadOnly = data.isReadOnly;
     const Tensor x = TRY(call.tensor("data"));
     const Permutation order = TRY(askedOrder(call, x.rank(), &x.layout));
-    const bool hasOrder = call.isNone("order") || call.value("order").text() == "\"K\"" ||
-                          (order.empty() ? x.layout.isRowMajor() : x.layout.isColumnMajor());
-    if (!copies && hasOrder && dtype.value_or(x.dtype) == x.dtype) return Value{.content = x, .isReadOnly = isReadOnly};
+    // Unless it casts, NumPy takes any layout for the order "A".
+    if (!copies && (TRY(hasAskedOrder(call, x)) || call.value("order").text() == R"("A")") &&
+        dtype.value_or(x.dtype) == x.dtype)
+        return Value{.content = x, .isReadOnly = isReadOnly};
     const Tensor copy = TRY(ops::cast(x, dtype.value_or(x.dtype), order));
     if (!call.isGiven("order"))
         noteLibraryOrders(call, copy, [&](Dialect library) { return orderOfCopy(library, x.layout); });
@@ -163,8 +165,10 @@ bool isCommonDtype(DType dtype) {
 
 Term emitTensor(Site& site) {
     if (site["data"].tensor() != nullptr) return emitCopy(site);
-    if (site.result().count() == 0) return site.writer.literal(site.value);
     const DType dtype = site.result().dtype;
+    // PyTorch would take no floats for these.
+    if (site.result().count() == 0 || (site.writer.isTorch() && python::isWideUnsigned(dtype)))
+        return site.writer.literal(site.value);
     if (!site.isDefault("dtype") || (dtype != DType::Int64 && dtype != DType::Bool))
         return site.writer.asTensor(site["data"], dtype);
     return site.format(site.writer.isTorch() ? "torch.tensor({data})" : "np.array({data})");

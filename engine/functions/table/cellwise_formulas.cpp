@@ -1,5 +1,6 @@
 #include "engine/core/limits.h"
 #include "engine/functions/table/table.h"
+#include "engine/ops/promotion.h"
 
 namespace stridescope::table {
 
@@ -12,6 +13,7 @@ constexpr std::string_view kIsClose =
 
 Result<Value> runNanToNum(Call& call) {
     if (!isFloat(TRY(call.input("x")).dtype)) return call.expand("clone(x)");
+    TRY(copyFirstAsNumPy(call));
     return call.expand(
         "largest = np.finfo(x.dtype).max; "
         "select(isnan(x), 0 if nan is None else nan, select(x == inf, largest if posinf is None else posinf, "
@@ -25,6 +27,13 @@ Result<Value> runChooseFirst(Call& call) {
         conditions->items->empty() || conditions->items->front().as<Scalar>() != nullptr)
         return fail(FailureKind::TypeMismatch, "It takes a list of masks, and a list of as many choices.");
     TRY(checkLimit("choices", std::ssize(*choices->items), limits::kPieces));
+    // All choices are promoted at once, so a plain default does not widen the last of them.
+    std::optional<DType> dtype;
+    for (const Value& choice : *choices->items) {
+        if (const auto* tensor = choice.as<Tensor>()) dtype = ops::promoted(dtype.value_or(DType::Bool), tensor->dtype);
+    }
+    if (dtype) TRY(call.replace("default", "default + zeros((), common)", {{"common", {*dtype}}}));
+    call.rules().layout = Dialect::Stridescope;
     std::string text;
     for (std::size_t k = choices->items->size(); k-- > 0;)
         text += fmt::format("default = select(condlist[{0}], choicelist[{0}], default); ", k);

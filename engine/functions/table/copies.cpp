@@ -149,9 +149,7 @@ Result<Value> castTo(Call& call, std::optional<DType> asked) {
     const bool mustCopy = call.isGiven("copy") ? TRY(call.flag("copy"))
                                                : isAsType || (call.library() != Dialect::Torch &&
                                                               call.callee().signature->home.empty() && !call.isPart());
-    const Permutation order = TRY(askedOrder(call, x.rank(), &x.layout));
-    const bool isInOrder = (!call.isGiven("order") && !call.isGiven("memory_format")) ||
-                           (order.empty() ? x.layout : permuted(x.layout, order)).isRowMajor();
+    const bool isInOrder = TRY(hasAskedOrder(call, x));
     if (dtype == x.dtype && isInOrder && !mustCopy) {
         call.note("A view: it has this dtype already.");
         return Value{x};

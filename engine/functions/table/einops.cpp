@@ -36,8 +36,11 @@ Result<Value> runEinops(Call& call) {
     }
     if (!plan.newAxes.empty()) {
         // NumPy's backend tiles, where PyTorch's broadcasts.
+        const bool isOnce = std::ranges::all_of(plan.newAxes, [&](Index axis) { return plan.repeated[axis] == 1; });
         text += fmt::format(".unsqueeze({}).expand({}){}", tupleText(plan.newAxes), tupleText(plan.repeated),
-                            call.library() == Dialect::Torch ? "" : R"(.copy("C"))");
+                            call.library() == Dialect::Torch ? ""
+                            : isOnce                         ? ".clone()"
+                                                             : R"(.copy("C"))");
     }
     if (plan.result != plan.repeated) text += fmt::format(".reshape({})", tupleText(plan.result));
     return call.expand(text);

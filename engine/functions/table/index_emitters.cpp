@@ -78,6 +78,51 @@ Term copiedIfRead(Site& site, const Term& indexed) {
     return site.writer.isTorch() && isRead && isSeenLater ? site.writer.copy(indexed) : indexed;
 }
 
+/// How many axes of x an item of an index takes. An ellipsis counts as none.
+Index axesTakenBy(const Site& site, const Value& item) {
+    if (item.as<None>() != nullptr || item.as<Ellipsis>() != nullptr) return 0;
+    const Result<Tensor> given = item.as<Sequence>() != nullptr ? tensorOf(item, std::nullopt, 1)
+                                 : item.as<Tensor>() != nullptr ? *item.as<Tensor>()
+                                                                : Tensor();
+    const bool isMask =
+        given && (given->dtype == DType::Bool || (given->dtype == DType::UInt8 && site.call.library == Dialect::Torch));
+    return isMask ? given->rank() : 1;
+}
+
+/// PyTorch applies the integers of an index first, while to NumPy they are indices too, and count for where the picked
+/// axes go. Rewrites an index for the library whose rule it did not follow, and returns whether it can.
+bool translatePlaces(Site& site, std::vector<Term>& index) {
+    const auto isInteger = [](const Term& item) {
+        return item.number() != nullptr || (item.tensor() != nullptr && item.tensor()->rank() == 0);
+    };
+    const auto isPicked = [&](const Term& item) { return picks(item.value) && !isInteger(item); };
+    const auto isEllipsis = [](const Term& item) { return item.value.as<Ellipsis>() != nullptr; };
+    const auto isSlice = [&](const Term& item) { return !isInteger(item) && !isPicked(item); };
+    if (std::ranges::none_of(index, isSlice) || std::ranges::none_of(index, isPicked)) return true;
+    Index unnamed = site["x"].tensor()->rank();
+    for (const Term& item : index) unnamed -= axesTakenBy(site, item.value);
+
+    if (site.writer.isTorch()) {
+        for (Term& item : index) {
+            if (isInteger(item)) item = item.tensor() != nullptr ? item.then("[None]") : Term{"[" + item.text + "]"};
+        }
+        return unnamed > 0 || std::none_of(index.begin() + 1, index.end() - 1, isEllipsis);
+    }
+    if (unnamed == 0) std::erase_if(index, isEllipsis);
+    if (std::ranges::none_of(index, isInteger)) return true;
+    std::vector<std::string> first;
+    for (const Term& item : index) {
+        if (isInteger(item) || isEllipsis(item)) {
+            first.push_back(item.tensor() != nullptr ? item.method("item").text : item.text);
+        } else {
+            first.insert(first.end(), axesTakenBy(site, item.value), ":");
+        }
+    }
+    site["x"] = site["x"].then(fmt::format("[{}]", fmt::join(first, ", ")));
+    std::erase_if(index, isInteger);
+    return true;
+}
+
 /// Emits an index that picks cells, unless the library would put their axes elsewhere.
 std::optional<Term> emitPicked(Site& site) {
     std::vector<Term> index = subscriptTerms(site);
@@ -86,14 +131,8 @@ std::optional<Term> emitPicked(Site& site) {
             return item.as<SliceValue>() != nullptr && item.as<SliceValue>()->step.value_or(1) < 0;
         }))
         return site.decline("PyTorch has no negative steps.");
-    const bool hasSlices = has([](const Value& item) {
-        return item.as<SliceValue>() != nullptr || item.as<None>() != nullptr || item.as<Ellipsis>() != nullptr;
-    });
-    if (site.writer.isTorch() != (site.call.library == Dialect::Torch) && hasSlices && has([](const Value& item) {
-            return item.as<Scalar>() != nullptr || (item.as<Tensor>() != nullptr && !picks(item));
-        }))
-        return site.decline(
-            "NumPy and PyTorch order the axes differently where an index has integers, slices and lists.");
+    if (site.writer.isTorch() != (site.call.library == Dialect::Torch) && !translatePlaces(site, index))
+        return site.decline("NumPy and PyTorch order the axes differently where an empty ... stands between indices.");
     for (Term& item : index) {
         const bool isByteMask =
             item.tensor() != nullptr && item.dtype() == DType::UInt8 && site.call.library == Dialect::Torch;
@@ -120,6 +159,7 @@ Term storableValues(Site& site) {
     const Tensor& given = *site["values"].tensor();
     // The right side is read whole before the first cell changes, which PyTorch does not see to.
     if (writer.isTorch() && given.storageId() == target.storageId()) values = writer.copy(values);
+    if (writer.isTorch() && target.dtype == DType::Float8E4M3) values = writer.asTensor(values, target.dtype);
     // NumPy would take a single cell for a Python number, and refuse one that does not fit.
     if (!writer.isTorch() && given.rank() == 0 && isInteger(target.dtype))
         values = writer.asTensor(values, target.dtype);

@@ -31,7 +31,7 @@ Result<Value> runTake(Call& call) {
         TRY(call.replace("indices", "tensor(indices, int64)"));
     const int rank = TRY(call.input("x")).rank();
     if (rank == 1 && call.isNone("axis")) return takeAlong(call, 0, true);
-    if (call.isNone("axis")) return call.expand("np.take(x.reshape(-1), indices, 0)");
+    if (call.isNone("axis") || rank == 0) return call.expand("np.take(x.reshape(-1), indices, axis or 0)");
     return takeAlong(call, TRY(call.axis("axis", rank)), true);
 }
 
@@ -53,6 +53,8 @@ Result<Value> runEmbedding(Call& call) {
 
 /// The cells of x that a tensor with as many axes picks along one of them, each in its own row.
 Result<ops::Picking> pickedCells(Call& call, const Tensor& indices, const Tensor& x) {
+    if (x.rank() == 0)
+        return call.at("x", fail(FailureKind::InvalidShape, "{} takes a tensor with axes.", call.name()));
     const int axis = TRY(call.axis("axis", x.rank()));
     if (indices.rank() != x.rank()) {
         return Failed(Failure{.kind = FailureKind::ShapeMismatch,
@@ -84,6 +86,7 @@ Result<Value> runGatherCells(Call& call) {
     if (x.rank() <= 1 && given.rank() <= 1 && x.rank() + given.rank() < 2)
         return call.expand("torch.gather(x.reshape(-1), axis, indices.reshape(-1)).reshape(indices.shape)");
     TRY(call.tensor("indices"));
+    if (call.reading() == Dialect::NumPy && !call.isPart()) noteFreeStrides(call);
     // The values of a sort lie as its indices do.
     return valueOf(ops::lookUp(TRY(pickedCells(call, given, TRY(call.tensor("x")))), call.context().control,
                                call.isPart() ? given.layout.axisOrder() : Permutation()));
@@ -106,7 +109,7 @@ Result<Value> runScatter(Call& call) {
     if (call.name() != "scatter") return call.expand(fmt::format("x[{}] = values; None", index));
     const bool isTensor = call.value("values").as<Tensor>() != nullptr;
     return call.expand(
-        fmt::format("copy = clone(x); copy[{}] = values{}; copy", index, isTensor ? "[" + corner + "]" : ""));
+        fmt::format(R"(copy = x.copy("C"); copy[{}] = values{}; copy)", index, isTensor ? "[" + corner + "]" : ""));
 }
 
 Result<Value> runOneHot(Call& call) {
@@ -149,13 +152,10 @@ Result<Value> runUnravelIndex(Call& call) {
     if (!TRY(call.evaluate(fmt::format("any((x < 0) | (x >= {})).item()", count))).value.as<Scalar>()->isZero())
         return call.at("x", fail(FailureKind::FlatIndexOutOfBounds, "An index is outside the {} of the shape {}.",
                                  countText(count, "cell"), tupleText(shape)));
-    const Strides strides = Layout::rowMajor(shape).strides;
-    std::string coordinates;
-    for (std::size_t axis = 0; axis < shape.size(); ++axis)
-        coordinates += fmt::format("x // {} % {}, ", strides[axis], shape[axis]);
-    noteFreeStrides(call);
-    call.rules().layout = Dialect::Stridescope;
-    return call.expand("(" + coordinates + ")");
+    if (call.rules().layout != Dialect::Torch) call.rules().layout = Dialect::Stridescope;
+    return call.expand(
+        "coordinates = x[..., None] // tensor(steps, int64) % tensor(shape, int64); torch.unbind(coordinates, -1)",
+        {{"steps", Value::tupleOf(Layout::rowMajor(shape).strides)}, {"shape", Value::tupleOf(shape)}});
 }
 
 Result<Value> runArgSort(Call& call) {
@@ -235,6 +235,8 @@ Term emitArgSort(Site& site) {
     if (site.writer.isTorch())
         return site.format(descends ? "torch.argsort({x}, dim={axis}, descending=True, stable=True)"
                                     : "torch.argsort({x}, dim={axis}, stable=True)");
+    // ml_dtypes does not sort NaN to the end.
+    if (python::isNarrowFloat(site.tensorOperand(0).dtype())) site["x"] = site.writer.cast(site["x"], DType::Float32);
     if (!descends) return site.format(R"(np.argsort({x}, {axis}, kind="stable"))");
     return python::infixTerm(
         python::numberTerm(Scalar(site.result().shape()[site["axis"].number()->toInteger()] - 1)), "-",

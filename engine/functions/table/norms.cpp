@@ -1,5 +1,6 @@
 #include "engine/core/text.h"
 #include "engine/functions/table/table.h"
+#include "engine/traversal/result_order.h"
 
 #include <cmath>
 
@@ -15,7 +16,10 @@ Result<Tensor> floatInput(Call& call) {
     if (call.library() == Dialect::Torch || isComplex(x.dtype))
         return call.at("x", fail(FailureKind::InvalidArgument, "{} takes floats, not {}. Cast it first.", call.name(),
                                  nameOf(x.dtype)));
-    TRY(call.replace("x", "astype(x, wide)", {{"wide", {ops::defaultFloatOf(call.rules().typing)}}}));
+    // NumPy's variance has no cast of its own, so it keeps the order of a pointwise result.
+    const bool isPointwise = call.name() == "var" || call.name() == "std";
+    TRY(call.replace("x", isPointwise ? "x * 1.0" : "astype(x, wide)",
+                     {{"wide", {ops::defaultFloatOf(call.rules().typing)}}}));
     return call.input("x");
 }
 
@@ -29,6 +33,8 @@ Result<Value> runVariance(Call& call) {
     keepRowMajorInTorch(call);
     // PyTorch's second argument may be `unbiased`.
     if (const auto* second = call.value("axis").as<Scalar>(); second != nullptr && second->dtype() == DType::Bool) {
+        if (call.reading() != Dialect::Torch)
+            return call.at("axis", fail(FailureKind::TypeMismatch, "Expected an axis, but got a bool."));
         TRY(call.set("unbiased", call.value("axis")));
         TRY(call.set("axis", {}));
     }
@@ -103,7 +109,7 @@ Result<Value> runLayerNorm(Call& call) {
     const Tensor x = TRY(floatInput(call));
     const Shape last = TRY(call.integers("normalized_shape"));
     const bool centres = call.name() == "layer_norm";
-    if (centres) keepRowMajorInTorch(call);
+    if (centres || !looksChannelsLast(x.layout)) keepRowMajorInTorch(call);
     std::vector<int> axes = identityPermutation(x.rank());
     axes.erase(axes.begin(), axes.end() - std::min<Index>(std::ssize(last), x.rank()));
     const auto misfit = [&](std::string_view role, const Shape& shape) {

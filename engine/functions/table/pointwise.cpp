@@ -62,7 +62,38 @@ Status checkAsInLibrary(Call& call, Op op, const Tensor& result, const Tensor& s
                 divides ? "PyTorch does not divide integers by zero." : "NumPy has no negative powers of integers.");
 }
 
+/// The dtype of the operands that are tensors or numbers already.
+DType commonTypeOf(Call& call, std::span<const Parameter> parameters) {
+    std::vector<Tensor> operands;
+    for (const Parameter& parameter : parameters) {
+        const Value& given = call.value(parameter.role);
+        if (!parameter.fallback.empty()) continue;
+        if (const auto* tensor = given.as<Tensor>()) operands.push_back(*tensor);
+        if (const auto* number = given.as<Scalar>())
+            operands.push_back({.dtype = number->dtype(), .isPlainNumber = true});
+    }
+    return ops::commonType(operands, call.rules().typing);
+}
+
+/// PyTorch casts the operands before it chooses the result's order. That shows only if one of them is broadcast.
+Status castFirstAsTorch(Call& call, Op op, std::span<const Parameter> parameters) {
+    for (const Parameter& parameter : parameters) {
+        const auto* given = call.value(parameter.role).as<Tensor>();
+        if (given == nullptr || !parameter.fallback.empty() || !isBroadcast(*given)) continue;
+        const DType common = commonTypeOf(call, parameters);
+        const DType working = op >= Op::LogicalAnd && op <= Op::LogicalXor
+                                  ? common
+                                  : TRY(ops::signatureOf(op, common, Dialect::Torch)).operandType;
+        if (given->dtype != working && op != Op::LogicalNot)
+            TRY(call.replace(parameter.role, fmt::format("astype({}, working)", parameter.role),
+                             {{"working", {working}}}));
+    }
+    return {};
+}
+
 Result<Value> applied(Call& call, Op op, std::span<const Parameter> parameters) {
+    if (call.rules().layout == Dialect::Torch && call.rules().typing == Dialect::Torch)
+        TRY(castFirstAsTorch(call, op, parameters));
     std::vector<Tensor> operands;
     for (const Parameter& parameter : parameters) {
         if (parameter.fallback.empty()) operands.push_back(TRY(call.tensor(parameter.role)));
@@ -85,7 +116,13 @@ Result<std::string_view> variantOf(Call& call, Op op) {
     const auto* x = call.value("x").as<Tensor>();
     const bool isOfFloats =
         x != nullptr ? isFloat(x->dtype) : call.value("x").text().find_first_of(".n") != std::string::npos;
-    if (call.isGiven("alpha")) return op == Op::Add ? "a + alpha * b" : "a - alpha * b";
+    if (call.isGiven("alpha")) {
+        // The factor has no say in the result's dtype.
+        const DType common = commonTypeOf(call, call.function().parameters);
+        if (const auto* b = call.value("b").as<Tensor>(); b != nullptr && b->dtype != common)
+            TRY(call.replace("b", "astype(b, common)", {{"common", {common}}}));
+        return op == Op::Add ? "a + alpha * b" : "a - alpha * b";
+    }
     if (!call.isNone("rounding_mode")) {
         if (TRY(call.choice("rounding_mode", {"floor", "trunc"})) == 0) return "a // b";
         const Tensor a = TRY(call.input("a"));
@@ -101,20 +138,31 @@ Result<std::string_view> variantOf(Call& call, Op op) {
         return "astype(np.round(x / 10.0 ** -decimals) * 10.0 ** -decimals, x.dtype)";
     }
     const bool isTorch = call.rules().typing == Dialect::Torch;
+    // NumPy takes each integer as a float first, so a signed one and an unsigned one do not widen each other.
+    const auto* second = call.value("b").as<Tensor>();
+    if ((op == Op::Atan2 || op == Op::Hypot) && !isTorch && x != nullptr && second != nullptr && isInteger(x->dtype) &&
+        isInteger(second->dtype) && kindOf(x->dtype) != kindOf(second->dtype))
+        return op == Op::Atan2 ? "arctan2(x + zeros((), sqrt(x).dtype), b)" : "hypot(x + zeros((), sqrt(x).dtype), b)";
     if (op == Op::Sign && isTorch && isOfFloats && !call.isPart()) return "select(isnan(x), 0, sign(x))";
     if (op == Op::Reciprocal && !isTorch && !isOfFloats)
         return fail(FailureKind::InvalidArgument, "NumPy's reciprocal of integers is not offered. Write 1 / x.");
     const bool givesFloats = !isTorch && (call.name() == "rint" || call.name() == "fabs" ||
                                           (op == Op::Round && x != nullptr && x->dtype == DType::Bool));
-    if (givesFloats && !isOfFloats) return op == Op::Abs ? "abs(astype(x, sqrt(x).dtype))" : "astype(x, sqrt(x).dtype)";
+    if (givesFloats && !isOfFloats)
+        return op == Op::Abs ? "abs(x + zeros((), sqrt(x).dtype))" : "x + zeros((), sqrt(x).dtype)";
     return "";
 }
 
 /// Of a tensor that is not complex, the real part is the tensor and the imaginary part is zero.
 Result<Value> runComponent(Call& call, Op op) {
     const Tensor x = TRY(call.tensor("x"));
-    if (!isComplex(x.dtype))
-        return op == Op::Real ? call.value("x") : valueOf(ops::full(x.shape(), Scalar::zero(x.dtype), x.workers));
+    if (!isComplex(x.dtype)) {
+        if (op == Op::Real) return call.value("x");
+        const bool isNumPy = call.library() == Dialect::NumPy;
+        return Value{.content = TRY(ops::full(x.shape(), Scalar::zero(x.dtype), x.workers,
+                                              isNumPy ? fortranOrderOf(x) : Permutation())),
+                     .isReadOnly = isNumPy};
+    }
     call.noteDifference("A copy here. Both libraries would give a view.");
     if (call.library() == Dialect::Stridescope || x.plan()) return computedValue(call, ops::pointwise(op, {x}));
     Tensor part = x;
@@ -269,7 +317,7 @@ std::vector<Function> binaryFunctions() {
                      "np.right_shift|np.bitwise_right_shift|torch.bitwise_right_shift(x1, x2, out=None)",
                      "Shifts the bits of integers down, and keeps the sign.", "r = tensor([16, -16]) >> 2"),
         pointwise(Op::Fmod, "np.fmod|torch.fmod(x1, x2, out=None)",
-                  "The remainder, with the sign of the first operand.", "r = fmod(tensor([7, -7]), 3)"),
+                  "The remainder, with the sign of the first operand.", "r = fmod(tensor([7, -7]), 3)", emitFmod),
         pointwise(Op::Atan2, "np.arctan2|np.atan2|torch.atan2|torch.arctan2(x1, x2, out=None)",
                   "The angle of the point (x2, x1).", "r = arctan2(tensor([1.0, -1.0]), 1)"),
         pointwise(Op::Hypot, "np.hypot|torch.hypot(x1, x2, out=None)", "The length of the vector (x1, x2).",
@@ -286,10 +334,11 @@ std::vector<Function> binaryFunctions() {
 std::vector<Function> otherMathFunctions() {
     return {
         pointwise(Op::Ceil, "np.ceil|torch.ceil(x, out=None)", "The smallest whole number that is not below x.",
-                  "r = ceil(tensor([1.5, -1.5]))"),
+                  "r = ceil(tensor([1.5, -1.5]))", when(isOfBools, emitUnchanged, emitByName)),
         pointwise(Op::Trunc, "np.trunc|torch.trunc|np.fix|torch.fix(x, out=None)", "Rounds towards zero.",
-                  "r = trunc(tensor([1.5, -1.5]))"),
-        pointwise(Op::Sign, "np.sign|torch.sign(x, out=None)", "-1, 0 or 1.", "r = sign(tensor([-2.0, 0.0, 3.0]))"),
+                  "r = trunc(tensor([1.5, -1.5]))", when(isOfBools, emitUnchanged, emitByName)),
+        pointwise(Op::Sign, "np.sign|torch.sign(x, out=None)", "-1, 0 or 1.", "r = sign(tensor([-2.0, 0.0, 3.0]))",
+                  emitSign),
         pointwise(Op::Square, "np.square|torch.square(x, out=None)", "x times x.", "r = square(arange(4))"),
         pointwise(Op::Reciprocal, "np.reciprocal|torch.reciprocal(x, out=None)", "1 / x.",
                   "r = reciprocal(tensor([2.0, 4.0]))"),

@@ -52,7 +52,7 @@ Emitter promoting(Emitter emitter, std::size_t (*prepare)(Site&)) {
         for (std::size_t k = 0; k < site.operands.size(); ++k)
             operands.push_back(site.operand(k).number() != nullptr ? &site.operand(k) : &site.tensorOperand(k));
         if (prepare != nullptr) operands.erase(operands.begin(), operands.begin() + prepare(site));
-        if (!site.followsLibrary) python::promote(site.writer, operands, workingTypeOf(site));
+        if (!site.followsLibrary) python::promote(site.writer, operands, workingTypeOf(site), site.call.rules.typing);
         const std::optional<Term> term = emitter.termAt(site);
         const DType result = site.result().dtype;
         const bool isWidened = site.writer.isTorch()
@@ -85,14 +85,36 @@ Term emitDivide(Site& site, std::string_view sign) {
 Term emitWholeDivision(Site& site, std::string_view sign) {
     using python::infixTerm;
     const DType dtype = workingTypeOf(site);
-    if (!site.writer.isTorch() || !isInteger(dtype) || site.followsLibrary ||
-        !mayHoldZero(site.operation->operands.back().tensor))
-        return emitOperator(site, sign);
+    if (!site.writer.isTorch() || site.followsLibrary) return emitOperator(site, sign);
+    if (isFloat(dtype) && sign == "%") {
+        // In PyTorch a zero remainder has the sign of the dividend.
+        site["b"] = site.writer.reusable(site["b"]);
+        return emitOperator(site, sign).method("copysign", site["b"].text);
+    }
+    if (!isInteger(dtype) || !mayHoldZero(site.operation->operands.back().tensor)) return emitOperator(site, sign);
     const Term a = site.writer.asTensor(site["a"], dtype);
-    const Term b = site.writer.asTensor(site["b"], dtype);
+    const Term b = site.writer.reusable(site.writer.asTensor(site["b"], dtype));
     const Term zero{"0"};
     return infixTerm(sign == "%" ? a : infixTerm(a, "*", infixTerm(b, "!=", zero)), sign,
                      infixTerm(b, "+", infixTerm(b, "==", zero)));
+}
+
+std::optional<Term> emitFmod(Site& site) {
+    const DType dtype = workingTypeOf(site);
+    if (!site.writer.isTorch() || site.followsLibrary || !isInteger(dtype) ||
+        !mayHoldZero(site.operation->operands.back().tensor))
+        return emitByName(site);
+    const Term a = site.writer.asTensor(site.operand(0), dtype);
+    const Term b = site.writer.reusable(site.writer.asTensor(site.operand(1), dtype));
+    return a.method("fmod", fmt::format("{0} + ({0} == 0)", b.text));
+}
+
+std::optional<Term> emitSign(Site& site) {
+    const DType dtype = workingTypeOf(site);
+    if (dtype == DType::Bool) return site.writer.copy(site["x"]);
+    if (!site.writer.isTorch() || !isFloat(dtype) || site.followsLibrary) return emitByName(site);
+    const std::string sign = site.writer.define("sign", "    return torch.where(x.isnan(), x, x.sign())");
+    return Term{fmt::format("{}({})", sign, site.writer.asTensor(site["x"], dtype).text)};
 }
 
 Term emitPower(Site& site, std::string_view sign) {

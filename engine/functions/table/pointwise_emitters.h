@@ -19,6 +19,12 @@ Emitter promoting(Emitter emitter, std::size_t (*prepare)(Site&) = nullptr);
 /// Calls the library's function on the operands, by the name that the declaration has for it.
 std::optional<Term> emitByName(Site& site);
 
+/// For PyTorch, an integer divisor of 0 becomes 1.
+std::optional<Term> emitFmod(Site& site);
+
+/// NumPy has no sign of bools, and PyTorch's sign of NaN is 0.
+std::optional<Term> emitSign(Site& site);
+
 Term emitOperator(Site& site, std::string_view sign);
 
 /// PyTorch's `number / x` would multiply the number by a rounded reciprocal.

@@ -98,9 +98,17 @@ Result<Value> contractPair(Call& call, const EinsumEquation& equation) {
     TRY(call.set("equation", {equation.text()}));
     if (call.name() == "einsum" && !call.isPart()) noteFreeStrides(call);
     const bool contracts = letters.size() > shape.size();
-    return valueOf(ops::product(
-        left, right, loops, shape,
-        contracts ? TRY(productType(call, left, right)) : ops::promoted(left.dtype, right.dtype, call.rules().typing)));
+    const DType dtype =
+        contracts ? TRY(productType(call, left, right)) : ops::promoted(left.dtype, right.dtype, call.rules().typing);
+    // PyTorch first sums an axis that only one operand has, which widens integers.
+    const bool sumsFirst = std::any_of(letters.begin() + std::ssize(shape), letters.end(), [&](char letter) {
+        const auto extentIn = [letter](const Tensor& operand, const std::string& term) {
+            return term.find(letter) == std::string::npos ? 1 : operand.shape()[term.find(letter)];
+        };
+        return extentIn(left, equation.inputs[0]) != extentIn(right, equation.inputs[1]);
+    });
+    const bool widens = sumsFirst && call.rules().typing == Dialect::Torch && !isFloat(dtype) && !isComplex(dtype);
+    return valueOf(ops::product(left, right, loops, shape, widens ? DType::Int64 : dtype));
 }
 
 /// Takes the diagonal for each letter that an operand repeats, and returns the formula of that view.
@@ -214,7 +222,13 @@ Result<Value> runDot(Call& call) {
     const int right = TRY(call.input("b")).rank();
     if (call.name() == "dot" && call.reading() == Dialect::Torch && (left != 1 || right != 1))
         return fail(FailureKind::InvalidArgument, "PyTorch's dot takes two vectors. For matrices, use @.");
-    if (left == 0 || right == 0) return call.expand("x * b");
+    if (left == 0 || right == 0) {
+        if (call.reading() == Dialect::NumPy) {
+            call.rules().layout = Dialect::Stridescope;
+            noteFreeStrides(call);
+        }
+        return call.expand("x * b");
+    }
     if (call.name() == "dot" && left <= 2 && right <= 2) return call.expand("x @ b");
     return contractAxes(call, {-1}, {call.name() == "dot" && right > 1 ? -2 : -1});
 }

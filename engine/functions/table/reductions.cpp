@@ -14,16 +14,25 @@ bool accumulates(ReductionKind kind) {
 }
 
 /// Returns `dtype=`. The libraries cast each cell to it first, which shows if it is of another kind.
-Result<std::optional<DType>> accumulatedType(Call& call) {
+Result<std::optional<DType>> accumulatedType(Call& call, ReductionKind kind) {
     const std::optional<DType> dtype = TRY(call.dtype("dtype"));
     const auto* x = call.value("x").as<Tensor>();
+    // A wider `out=` gets the result before it is rounded to the dtype of x.
+    if (const auto* out = call.value("out").as<Tensor>(); accumulates(kind) && !dtype && x != nullptr &&
+                                                          out != nullptr && isFloat(x->dtype) && isFloat(out->dtype) &&
+                                                          sizeOf(out->dtype) > sizeOf(x->dtype)) {
+        TRY(call.set("dtype", {out->dtype}));
+        return out->dtype;
+    }
+    // NumPy casts on the way, so a broadcast axis must not become the innermost, as it does in a copy.
+    const bool spreads = x != nullptr && call.rules().layout == Dialect::NumPy && isBroadcast(*x);
     if (dtype && (x == nullptr || isFloat(x->dtype) != isFloat(*dtype) || *dtype == DType::Bool))
-        TRY(call.replace("x", "np.asarray(x, dtype)"));
+        TRY(call.replace("x", spreads ? "np.asarray(x + zeros((), x.dtype), dtype)" : "np.asarray(x, dtype)"));
     return dtype;
 }
 
 Result<Value> runReduction(Call& call, ReductionKind kind) {
-    const std::optional<DType> dtype = TRY(accumulatedType(call));
+    const std::optional<DType> dtype = TRY(accumulatedType(call, kind));
     const Tensor x = TRY(call.tensor("x"));
     if (kind == ReductionKind::Mean &&
         !isFloat(dtype.value_or(call.rules().typing == Dialect::Torch ? x.dtype : DType::Float64)))
@@ -53,7 +62,7 @@ Result<Value> runReduction(Call& call, ReductionKind kind) {
 }
 
 Result<Value> runScan(Call& call, ReductionKind kind) {
-    const std::optional<DType> dtype = TRY(accumulatedType(call));
+    const std::optional<DType> dtype = TRY(accumulatedType(call, kind));
     const bool isFlat = call.isNone("axis") || TRY(call.input("x")).rank() == 0;
     if (isFlat) {
         if (!call.isNone("axis")) TRY(call.axis("axis", 1));
@@ -140,6 +149,8 @@ Function reducingFormula(std::string declaration, std::string_view help, std::st
     const auto run = [ofFloats, ofOthers](Call& call) -> Result<Value> {
         const Tensor x = TRY(call.input("x"));
         if (call.reading() == Dialect::Torch) call.rules().layout = Dialect::Stridescope;
+        if (call.name() == "count_nonzero" || (isFloat(x.dtype) && call.name() != "nanmax" && call.name() != "nanmin"))
+            TRY(copyFirstAsNumPy(call));
         return call.expand(isFloat(x.dtype) ? ofFloats : ofOthers,
                            {{"axis", tupleOfAxes(TRY(reducedAxes(call, x.rank())))}});
     };

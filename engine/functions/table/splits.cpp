@@ -93,7 +93,9 @@ Result<Value> runUnbind(Call& call) {
     const auto [axis, extent] = TRY(cutAxisOf(call));
     TRY(checkLimit("pieces", extent, limits::kLeaves));
     std::string pieces;
-    for (Index k = 0; k < extent; ++k) pieces += fmt::format("x[{}{}, ...], ", wholeAxes(axis), k);
+    // NumPy reads the cells of a vector.
+    const std::string_view rest = call.library() == Dialect::NumPy ? "" : ", ...";
+    for (Index k = 0; k < extent; ++k) pieces += fmt::format("x[{}{}{}], ", wholeAxes(axis), k, rest);
     return call.expand("(" + pieces + ")");
 }
 

@@ -51,9 +51,28 @@ std::string wholeAxes(int count) {
     return subscripts;
 }
 
+bool isBroadcast(const Tensor& tensor) {
+    for (int axis = 0; axis < tensor.rank() && !tensor.plan(); ++axis) {
+        if (tensor.layout.strides[axis] == 0 && tensor.shape()[axis] > 1) return true;
+    }
+    return false;
+}
+
+Status copyFirstAsNumPy(Call& call) {
+    return call.rules().layout == Dialect::NumPy && isBroadcast(TRY(call.input("x"))) ? call.replace("x", "clone(x)")
+                                                                                      : Status();
+}
+
+Permutation fortranOrderOf(const Tensor& tensor) {
+    return tensor.layout.isColumnMajor() && !tensor.layout.isRowMajor() ? ops::reversing(tensor.rank()) : Permutation();
+}
+
 Result<Permutation> askedOrder(Call& call, int rank, const Layout* model) {
     const auto kept = [&](Dialect dialect) {
-        return model == nullptr || model->rank() != rank ? Permutation() : orderOfCopy(dialect, *model);
+        if (model == nullptr || model->rank() != rank) return Permutation();
+        // NumPy has no clone. It stands for `+x`, which is pointwise.
+        const bool isPointwise = dialect == Dialect::NumPy && call.name() == "clone" && !call.isPart();
+        return isPointwise ? orderOfResult(dialect, {model, 1}) : orderOfCopy(dialect, *model);
     };
     if (!call.isNone("order")) {
         const int order =
@@ -70,6 +89,15 @@ Result<Permutation> askedOrder(Call& call, int rank, const Layout* model) {
         return channelsLastOrder(rank);
     return call.at("memory_format", fail(FailureKind::InvalidArgument, "{} is no memory format of a tensor with {}.",
                                          format, countText(rank, "axis", "axes")));
+}
+
+Result<bool> hasAskedOrder(Call& call, const Tensor& x) {
+    const Permutation order = TRY(askedOrder(call, x.rank(), &x.layout));
+    if (!call.isNone("memory_format"))
+        return call.value("memory_format").text() == "torch.preserve_format" ||
+               looksChannelsLast(x.layout) != order.empty();
+    return call.isNone("order") || call.value("order").text() == R"("K")" ||
+           (order.empty() ? x.layout : permuted(x.layout, order)).isRowMajor();
 }
 
 void noteLibraryOrders(Call& call, const Tensor& result, const std::function<Permutation(Dialect)>& orderIn) {

@@ -59,6 +59,14 @@ std::string wholeAxes(int count);
 /// The order in memory that `order=` or `memory_format=` asks for. Without either, a copy of `model` keeps that order
 /// in a library's dialect.
 Result<Permutation> askedOrder(Call& call, int rank, const Layout* model = nullptr);
+/// Whether x may stay as it is for that order. PyTorch asks only which of its formats the strides look like.
+Result<bool> hasAskedOrder(Call& call, const Tensor& x);
+/// Whether an axis of several cells has the stride 0.
+bool isBroadcast(const Tensor& tensor);
+/// For a function that copies x first in NumPy. The order of the result shows that only if x is broadcast.
+Status copyFirstAsNumPy(Call& call);
+/// Column-major if the tensor is that and not row-major too. Else empty, which is row-major.
+Permutation fortranOrderOf(const Tensor& tensor);
 /// Notes the strides that the libraries would give a row-major result, if they differ. `orderIn` gives their orders.
 void noteLibraryOrders(Call& call, const Tensor& result, const std::function<Permutation(Dialect)>& orderIn);
 /// Notes that a result is row-major here only by convention.

@@ -58,6 +58,7 @@ Result<std::vector<Index>> axesOr(Call& call, const Tensor& x, bool (*takes)(Ind
 
 Result<Value> runFlip(Call& call, const Tensor& x) {
     const Tensor view = TRY(ops::flip(x, TRY(axesOr(call, x, [](Index) { return true; }))));
+    if (call.library() == Dialect::NumPy && x.rank() == 0) return call.expand("x[()]");
     if (call.library() == Dialect::Torch) {
         call.operation().operands.back().tensor = view;
         call.note("A copy, since PyTorch has no negative strides. It reads the flipped axes backwards.");
@@ -222,7 +223,9 @@ Term emitSwap(Site& site) {
 Term emitTorchFlip(Site& site) {
     const Tensor& source = *site["x"].tensor();
     // A flip that moves no cell must not become a copy.
-    if (source.layout == site.result().layout) return emitCopy(site);
+    const bool isCopy = site.operation->kind != OperationKind::View;
+    if (source.layout == (isCopy ? site.operation->operands.back().tensor : site.result()).layout)
+        return emitCopy(site);
     const Permutation all = identityPermutation(source.rank());
     return python::torchFlip(
         site["x"], site.isDefault("axes") ? python::looseIntegers({all.begin(), all.end()}) : site["axes"].loose(),
@@ -280,7 +283,13 @@ bool needsWritableView(Site& site) {
 }
 
 Term emitView(Site& site) {
-    if (site.result().dtype != site["x"].dtype()) return site.format("{x}.view({result.dtype})");
+    if (const Tensor& x = *site["x"].tensor(); site.result().dtype != x.dtype) {
+        if (sizeOf(site.result().dtype) == sizeOf(x.dtype) || !site.writer.isTorch())
+            return site.format("{x}.view({result.dtype})");
+        // PyTorch needs the stride 1 on the last axis, also if its extent is 1.
+        return site.format(x.shape().back() == 1 ? "{x}[..., 0].unsqueeze(-1).view({result.dtype})"
+                                                 : "{x}.view({result.dtype})");
+    }
     const bool hasShape = site["shape"].value.as<Sequence>() != nullptr || site["shape"].number() != nullptr;
     if (!hasShape) return site.format("{x}.reshape({*result.shape})");
     const bool hasView = site.writer.isTorch() && !site["x"].isFlippedCopy;
@@ -329,10 +338,11 @@ std::vector<Function> viewFunctions() {
     return {
         view("permute|permute_dims(x, *axes=())", "Axis k of the result is axis axes[k] of x.",
              "r = arange(24).reshape(2, 3, 4).permute(2, 0, 1)", runPermute, emitPermute),
-        view("transpose(x, *axes=None); np.transpose(a, axes=None); ndarray.transpose(self, *axes=None)",
-             "Two loose integers swap those axes; a tuple permutes; nothing reverses them all.",
-             "r = arange(24).reshape(2, 3, 4).transpose(0, 1)", runTranspose,
-             when([](Site& site) { return site.isDefault("axes"); }, emitReversed, emitSwap)),
+        view(
+            "transpose(x, *axes=None); np.transpose|np.permute_dims(a, axes=None); ndarray.transpose(self, *axes=None)",
+            "Two loose integers swap those axes; a tuple permutes; nothing reverses them all.",
+            "r = arange(24).reshape(2, 3, 4).transpose(0, 1)", runTranspose,
+            when([](Site& site) { return site.isDefault("axes"); }, emitReversed, emitSwap)),
         view("swapaxes|swapdims(x, axis1, axis2); torch.transpose(input, dim0:axis1, dim1:axis2)", "Swaps two axes.",
              "r = arange(24).reshape(2, 3, 4).swapaxes(0, 2)", runSwapAxes, emitSwap),
         view("movedim|moveaxis(x, source, destination)", "Moves axes to new places; the others keep their order.",

@@ -2,6 +2,7 @@
 #include "engine/functions/table/table.h"
 #include "engine/ops/node.h"
 #include "engine/ops/product.h"
+#include "engine/ops/views.h"
 #include "engine/traversal/broadcast.h"
 #include "engine/traversal/result_order.h"
 
@@ -97,12 +98,15 @@ std::string windowsOf(std::string operand, const std::vector<Slide>& slides) {
 /// PyTorch gives the result of an image in `channels_last` that format too.
 Result<Value> expandKeepingChannels(Call& call, const Tensor& x, const std::string& text,
                                     const Call::Names& names = {}) {
-    const bool isLast = x.rank() == 4 && looksChannelsLast(x.layout);
+    // It averages a sequence as an image of one row.
+    const bool isRow = call.name() == "avg_pool1d" && x.rank() == 3;
+    const bool isLast =
+        isRow ? looksChannelsLast(TRY(ops::unsqueeze(x, {2})).layout) : x.rank() == 4 && looksChannelsLast(x.layout);
     if (isLast) call.noteDifference("Row-major here. PyTorch would keep the channels as the innermost axis.");
     const bool keeps = isLast && call.rules().layout == Dialect::Torch;
     call.rules().layout = Dialect::Stridescope;
-    return call.expand(
-        keeps ? fmt::format("result = {}; result.contiguous(memory_format=torch.channels_last)", text) : text, names);
+    const std::string_view reordering = isRow ? "mT.contiguous().mT" : "contiguous(memory_format=torch.channels_last)";
+    return call.expand(keeps ? fmt::format("result = {}; result.{}", text, reordering) : text, names);
 }
 
 Result<Value> convolve(Call& call, const std::vector<Slide>& slides, Index groups) {
@@ -145,6 +149,8 @@ Result<Value> runConvolution(Call& call) {
                                       countText(weight.shape()[0], "output channel"), groups));
     if (const int channel = x.rank() - axes - 1; x.shape()[channel] != saturatedProduct(weight.shape()[1], groups))
         return axesDisagree(x.shape(), channel, weight.shape(), 1);
+
+    if (weight.shape()[1] == 0) return fail(FailureKind::InvalidShape, "A convolution needs an input channel.");
 
     const std::string input = padded("x", slides, "0");
     if (input == "x" && call.isNone("bias")) return convolve(call, slides, groups);
@@ -210,6 +216,8 @@ Result<Value> runImageToColumns(Call& call) {
 
 Result<Value> runPixelShuffle(Call& call) {
     const Tensor x = TRY(call.input("x"));
+    // PyTorch leaves it in its shape.
+    if (call.name() == "pixel_unshuffle" && x.count() == 0) return call.expand("clone(x)");
     const std::string_view pattern = call.name() == "pixel_shuffle" ? "... (c i j) h w -> ... c (h i) (w j)"
                                                                     : "... c (h i) (w j) -> ... (c i j) h w";
     return expandKeepingChannels(call, x,

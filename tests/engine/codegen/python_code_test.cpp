@@ -62,7 +62,7 @@ private Q_SLOTS:
         row("with_workers(x, 2)", "x", "x");
         row("bands(x, depth=1)", "x.copy()  # bands change no value", "x.clone()  # bands change no value");
         row("x.stride()", "(4, 1)", "x.stride()");
-        row("18446744073709551617 - 2**64", "1", "1");
+        row("18446744073709551617 - 2**64", "18446744073709551617 - 2 ** 64", "18446744073709551617 - 2 ** 64");
         row("1 / 0", "float(\"inf\")", "float(\"inf\")");
         row("x[x > 5] = 0", "x[x > 5] = 0", "x[x > 5] = 0");
         row("x[1:] = x[:-1]", "x[1:] = x[:-1]", "x[1:] = x[:-1].clone()");
@@ -71,9 +71,11 @@ private Q_SLOTS:
         row("x.diagonal(axis2=0, axis1=1)", "x.diagonal(0, 1, 0)", "x.diagonal(0, 1, 0)");
         row("x.reshape(*f.shape, -1)", "x.reshape(f.shape[0], -1)", "x.reshape(f.shape[0], -1)");
         row("x.flip(x.min())", "np.flip(x, x.min().item())", "x.flip(x.min().item())");
-        row("x.chunk(3, 1)", "tuple(np.split(x, 2, axis=1))", "x.chunk(3, dim=1)");
-        row("chunk([1, 2, 3], 2)", "tuple(np.split(np.array([1, 2, 3], dtype=np.int64), (2,)))",
-            "torch.tensor([1, 2, 3], dtype=torch.int64).chunk(2)");
+        row("x.chunk(3, 1)", "(x[:, 0:2], x[:, 2:4])", "(x[:, 0:2], x[:, 2:4])");
+        row("f % 2", "f % 2", "(f % 2).copysign(2)");
+        row("np.cumsum(x, 1)", "np.cumsum(x, 1)", "x.cumsum(dim=1)");
+        row("x[[0, 2]]", "x[[0, 2]]", "x[[0, 2]]");
+        row("f.add_(1)", "f += 1", "f += 1");
         row("x.clamp(max=5)", "np.minimum(x, 5)", "x.clamp(max=5)");
         row("f[::-5] = 5", "f[::-5] = 5", "f[3:4] = 5");
         row("f.flat[f > 0] = 5", "f[f > 0] = 5", "f[f > 0] = 5");
@@ -87,23 +89,27 @@ private Q_SLOTS:
         QTEST(statementsFor(lines, Library::PyTorch, true), "torch");
     }
 
-    void aWriteShowsThroughAFlipInPyTorch() {
-        QCOMPARE(statementsFor("x = arange(5)\nf = x[::-1]\nf[0] = 9", Library::PyTorch),
-                 "x_storage = torch.arange(5)\n"
-                 "x = x_storage\n"
-                 "f = x_storage.as_strided((5,), (1,), 0).flip(0)\n"
-                 "x_storage.as_strided((), (), 4)[...] = 9\n"
-                 "f = x_storage.as_strided((5,), (1,), 0).flip(0)  # flip copies, so it is made again");
+    void aWriteThroughAFlipIsLeftOutInPyTorch() {
+        QCOMPARE(statementsFor("x = arange(5)\nx[::-1] = x\ny = x + 1", Library::PyTorch),
+                 "x = torch.arange(5)\n"
+                 "# x[::-1] = x\n"
+                 "#   Left out. PyTorch's flip copies, so a write through it would be lost.\n"
+                 "# y = x + 1\n"
+                 "#   Left out. It needs a write to x, which is left out.");
     }
 
-    void anOutdatedFlipIsMadeAgainOnceBeforeItIsRead() {
-        QCOMPARE(statementsFor("x = arange(5)\nf = x[::-1]\nx[0] = 9\nx[1] = 8\ny = f + f\nz = -f", Library::PyTorch)
-                     .section('\n', 3),
+    void aFlipIsLeftOutOnlyIfALaterWriteOutdatesIt() {
+        QCOMPARE(statementsFor("x = arange(5)\nf = x[::-1]\nx[0] = 9\ng = x[::-1]", Library::PyTorch),
+                 "x = torch.arange(5)\n"
+                 "# f = x[::-1]\n"
+                 "#   Left out. PyTorch's flip copies, so it would not show the write further down.\n"
                  "x[0] = 9\n"
-                 "x[1] = 8\n"
-                 "f = x_storage.as_strided((5,), (1,), 0).flip(0)  # flip copies, so it is made again\n"
-                 "y = f + f\n"
-                 "z = -f");
+                 "g = x.flip(0)");
+    }
+
+    void aDivisorThatIsNeededTwiceIsComputedOnce() {
+        QCOMPARE(statementsFor("f = ones(2)\ny = f % (f + 1)", Library::PyTorch, true),
+                 "_1 = f + 1\ny = (f % _1).copysign(_1)");
     }
 
     void aHelperGivesWayToTheWorksheetsNames() {
