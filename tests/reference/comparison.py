@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import ml_dtypes
 import numpy as np
 
-from dtypes import widen
+from dtypes import FLOATS, widen
 
 
 @dataclass
@@ -38,3 +38,13 @@ def assert_same(got, expected, tolerance=None, label="the result"):
     if len(wrong):
         at = tuple(wrong[0].tolist())
         raise AssertionError(f"{label}: {len(wrong)} cells differ; at {at} is {got[at]!r}, expected {expected[at]!r}")
+
+
+def assert_close(got, expected, label="the result"):
+    """Allows for rounding at the scale of the largest cell: the libraries round at other points of a formula."""
+    tolerance = None
+    if expected.dtype in FLOATS:
+        exact = expected.astype(np.float64)
+        scale = np.abs(exact[np.isfinite(exact)]).max(initial=1)
+        tolerance = Tolerance(exact, 4 * scale * float(ml_dtypes.finfo(expected.dtype).eps))
+    assert_same(got, expected, tolerance, label)

@@ -1,10 +1,13 @@
 """Executes exported code."""
 
 import contextlib
+import re
 import runpy
 
 import numpy as np
 import torch
+
+from comparison import assert_close
 
 LIBRARIES = ["numpy", "torch"]
 
@@ -21,15 +24,25 @@ def execute(script):
         return runpy.run_path(script.name)
 
 
+def declined_lines(script):
+    """Returns the reason for each line that a script leaves out."""
+    return dict(re.findall(r"^# (.*)\n#   Left out\. (.*)", script.read_text(), re.MULTILINE))
+
+
 def as_array(tensor, library):
     """Checks that a result is a tensor of this library, and converts it to a NumPy array of the same dtype."""
     assert isinstance(tensor, torch.Tensor if library == "torch" else np.ndarray | np.generic)
     if library == "numpy":
         return np.asarray(tensor)
-    dtype = np.dtype(name_of(tensor.dtype))
-    return (tensor.double() if tensor.is_floating_point() else tensor).numpy().astype(dtype)
+    dtype = np.dtype(str(tensor.dtype).removeprefix("torch."))
+    return (tensor.double() if tensor.is_floating_point() else tensor).numpy(force=True).astype(dtype)
 
 
-def name_of(dtype):
-    """Returns the worksheet's name for a dtype of either library."""
-    return str(dtype).removeprefix("torch.") if isinstance(dtype, torch.dtype) else np.dtype(dtype).name
+def assert_same_plain(ours, theirs, label="the result"):
+    """Compares a value of the program's JSON with a number, a dtype or None."""
+    if isinstance(theirs, float) and type(ours) in (float, str):
+        assert_close(np.array(float(ours)), np.array(theirs), label)
+    else:
+        text = theirs if isinstance(theirs, int | np.ndarray | torch.Tensor) else str(theirs).removeprefix("torch.")
+        assert type(ours) is type(text), f"{label} is {ours!r}, expected {theirs!r}"
+        assert ours == text, f"{label} is {ours!r}, expected {theirs!r}"

@@ -3,13 +3,8 @@
 import numpy as np
 import pytest
 
-from comparison import Tolerance, assert_same
-from dtypes import FLOATS
-from exported import LIBRARIES, as_array, execute, name_of
-
-# The functions whose last bits may differ between libraries, by docs/export.md, and their absolute slack.
-INEXACT = dict.fromkeys(["exp", "log", "sin", "cos", "tanh", "power", "sqrt"], 0.0)
-INEXACT |= dict.fromkeys(["sigmoid", "silu", "gelu"], 1e-6)
+from comparison import assert_close
+from exported import LIBRARIES, as_array, assert_same_plain, execute
 
 
 @pytest.fixture(autouse=True)
@@ -20,23 +15,18 @@ def example_files(program):
     array.tofile(program.folder / "a.bin")
 
 
-def assert_same_result(program, lines, expression, theirs, library, slack):
+def assert_same_result(program, lines, expression, theirs, library):
     """Compares an expression after the lines with a tensor, tuple, dtype or number of a library."""
     bound = [*lines, f"ours = {expression}"]
     entry = program.describe(bound)["ours"]
     if "shape" in entry and "dtype" in entry:
-        expected = as_array(theirs, library)
-        inexact = slack is not None and expected.dtype in FLOATS
-        tolerance = Tolerance(expected.astype(np.float64), slack) if inexact else None
-        assert_same(program.evaluate(bound, ["ours"])[1]["ours"], expected, tolerance)
+        assert_close(program.evaluate(bound, ["ours"])[1]["ours"], as_array(theirs, library))
     elif isinstance(theirs, tuple | list):
-        assert_same_result(program, lines, f"len({expression})", len(theirs), library, slack)
+        assert_same_result(program, lines, f"len({expression})", len(theirs), library)
         for k, item in enumerate(theirs):
-            assert_same_result(program, lines, f"{expression}[{k}]", item, library, slack)
-    elif isinstance(theirs, bool | int | float):
-        assert entry["value"] == theirs
+            assert_same_result(program, lines, f"{expression}[{k}]", item, library)
     else:
-        assert entry["value"] == name_of(theirs)
+        assert_same_plain(entry["value"], theirs)
 
 
 @pytest.mark.parametrize("library", LIBRARIES)
@@ -44,4 +34,4 @@ def test_example(program, function, library):
     lines = function["example"]
     assert lines, "The function has no example."
     theirs = execute(program.export(lines, library))["r"]
-    assert_same_result(program, lines, "r", theirs, library, INEXACT.get(function["name"]))
+    assert_same_result(program, lines, "r", theirs, library)

@@ -11,7 +11,7 @@ import torch
 from numpy.lib.stride_tricks import sliding_window_view
 
 from comparison import assert_same
-from exported import LIBRARIES, as_array, execute
+from exported import LIBRARIES, as_array, declined_lines, execute
 
 # Each case is its lines, which bind `r`, and a function that computes `r` with NumPy.
 CASES = {}
@@ -106,6 +106,25 @@ def division_by_computed_zero():
     return np.arange(3) // np.False_
 
 
+@case("r = zeros(3)", "r[::-1] = arange(3)")
+def write_through_a_flip():
+    return np.float32([2, 1, 0])
+
+
+@case("x = zeros(3)", "r = x[::-1]", "x[0] = 5")
+def write_behind_a_flip():
+    return np.float32([0, 0, 5])
+
+
+# The line that the code for PyTorch leaves out.
+DECLINED = {
+    "masked_write_to_uint16": 1,
+    "magnitude_of_large_uint64": 0,
+    "write_through_a_flip": 1,
+    "write_behind_a_flip": 1,
+}
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_result(program, name):
     lines, expected = CASES[name]
@@ -117,7 +136,12 @@ def test_result(program, name):
 @pytest.mark.parametrize("name", CASES)
 def test_export(program, name, library):
     lines, expected = CASES[name]
-    assert_same(as_array(execute(program.export(lines, library))["r"], library), expected())
+    script = program.export(lines, library)
+    names = execute(script)
+    if library == "torch" and name in DECLINED:
+        assert list(declined_lines(script)) == [lines[DECLINED[name]]]
+    else:
+        assert_same(as_array(names["r"], library), expected())
 
 
 @pytest.mark.parametrize("library", LIBRARIES)

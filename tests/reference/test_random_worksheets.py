@@ -1,6 +1,7 @@
 """Seeded random worksheets: their results, their traces and their exported code, against NumPy."""
 
 import random
+import re
 import shutil
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 
 from comparison import assert_same
 from dtypes import COMPLEX, FLOAT8, FLOATS
-from exported import LIBRARIES, as_array, execute
+from exported import LIBRARIES, as_array, declined_lines, execute
 from generator.worksheet import RandomWorksheet
 from memory import address_of, offset_of, storage_of, strides_of
 from program import Program
@@ -81,9 +82,18 @@ def test_trace(program, sheet, seed):
 
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_random_export(program, sheet, library):
-    names = execute(program.export(sheet.lines, library))
+    script = program.export(sheet.lines, library)
+    names, declined = execute(script), declined_lines(script)
+    assert library == "torch" or not declined
+    assert all(re.search("flip|negative strides|uint(16|32|64)|float8|It needs", why) for why in declined.values())
+
+    # A line that is left out leaves its name unbound, or its target's storage unwritten.
+    unbound = {line.split()[0] for line in declined if re.match(r"\w+ = ", line)}
+    targets = {re.match(r"\w+", line)[0] for line in declined if not re.match(r"\w+ = ", line)}
+    unwritten = {id(storage_of(sheet.tensors[name].value)) for name in targets}
     for name, tensor in sheet.tensors.items():
-        assert_same(as_array(names[name], library), tensor.value, tensor.tolerance, name)
+        if name not in unbound and id(storage_of(tensor.value)) not in unwritten:
+            assert_same(as_array(names[name], library), tensor.value, tensor.tolerance, name)
 
 
 def test_generator_draws_every_kind_of_line(tmp_path):

@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from comparison import assert_same
 from dtypes import BOOL, FLOATS, REAL
-from exported import LIBRARIES, as_array, execute
+from exported import LIBRARIES, as_array, declined_lines, execute
 from generator.expression import Expression
 from generator.reductions import REDUCTIONS, reduce
 
@@ -71,7 +71,11 @@ def test_reductions(program, dtype, pattern, size):
 @pytest.mark.parametrize(("dtype", "pattern"), INPUTS)
 def test_reduction_export(program, dtype, pattern, library):
     lines, results = make_worksheet(program.folder, make_input(SHAPES["small"], np.dtype(dtype), pattern))
-    names = execute(program.export(lines, library))
+    script = program.export(lines, library)
+    if (dtype, library) == ("uint64", "torch"):
+        assert declined_lines(script) == dict.fromkeys(lines[1:], "PyTorch does not compute in uint64.")
+        return
+    names = execute(script)
     for name, result in results.items():
         assert_same(as_array(names[name], library), result.value, result.tolerance, result.text)
 

@@ -1,0 +1,1 @@
+"""Random calls whose text runs both in Python and as a worksheet."""

@@ -1,0 +1,39 @@
+"""Lines that release 0.1 answered wrongly. They give the library's answer in every dialect."""
+
+import pytest
+
+from calls.cases import Case, run
+from calls.outcome import Outcome
+from program import Program
+
+MATRIX = "n0_x = torch.arange(6).reshape(2, 3)"
+LINES = [
+    (MATRIX, "n0_x.where(n0_x > 2, -1)"),
+    (MATRIX, "n0_x.select(0, 1)"),
+    (MATRIX, "torch.select(n0_x, 1, 2)"),
+    (MATRIX, "torch.equal(n0_x, n0_x)"),
+    ("n0_x = np.arange(6).reshape(2, 3)", "np.size(n0_x)"),
+    ("n0_x = torch.arange(9).float().reshape(1, 1, 3, 3)", "F.unfold(n0_x, 2, 1, 1)"),
+    (
+        "from numpy.lib.stride_tricks import as_strided",
+        "n0_x = np.arange(6)",
+        "as_strided(n0_x, (4, 3), n0_x.strides * 2)",
+    ),
+    ("int(3e9)",),
+    ("float(0.1)",),
+    (MATRIX, "n0_x[:, :int(2.5)]"),
+    (MATRIX, "n0_x[:, :math.floor(2.5)]"),
+    ("np.zeros(2, dtype=np.float64) - [0.1, 0.2]",),
+]
+
+
+@pytest.mark.parametrize("dialect", ["stridescope", "numpy", "torch"])
+@pytest.mark.parametrize("text", LINES, ids=lambda text: text[-1].replace("n0_", ""))
+def test_correction(pytestconfig, tmp_path, text, dialect):
+    lines = ["n0_first = np.arange(1)", *text[:-1], f"n0_r = {text[-1]}"]
+    case = Case(lines, run(lines, "n0_"), has_free_strides=False)
+
+    outcome = Outcome(Program(pytestconfig.option.cli, tmp_path, dialect), {"n0_": case})
+
+    outcome.assert_value("n0_r", case.values["n0_r"])
+    outcome.assert_memory(case)
