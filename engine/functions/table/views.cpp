@@ -18,6 +18,7 @@ Result<Value> permutedBy(Call& call, const Tensor& x, Result<Permutation> axes) 
 }
 
 Result<Value> runPermute(Call& call, const Tensor& x) {
+    if (call.name() == "permute_dims" && !call.isGiven("axes")) return permutedBy(call, x, ops::reversing(x.rank()));
     return permutedBy(call, x, checkedPermutation(TRY(call.integers("axes")), x.rank()));
 }
 
@@ -338,11 +339,10 @@ std::vector<Function> viewFunctions() {
     return {
         view("permute|permute_dims(x, *axes=())", "Axis k of the result is axis axes[k] of x.",
              "r = arange(24).reshape(2, 3, 4).permute(2, 0, 1)", runPermute, emitPermute),
-        view(
-            "transpose(x, *axes=None); np.transpose|np.permute_dims(a, axes=None); ndarray.transpose(self, *axes=None)",
-            "Two loose integers swap those axes; a tuple permutes; nothing reverses them all.",
-            "r = arange(24).reshape(2, 3, 4).transpose(0, 1)", runTranspose,
-            when([](Site& site) { return site.isDefault("axes"); }, emitReversed, emitSwap)),
+        view("transpose(x, *axes=None); np.transpose(a, axes=None); ndarray.transpose(self, *axes=None)",
+             "Two loose integers swap those axes; a tuple permutes; nothing reverses them all.",
+             "r = arange(24).reshape(2, 3, 4).transpose(0, 1)", runTranspose,
+             when([](Site& site) { return site.isDefault("axes"); }, emitReversed, emitSwap)),
         view("swapaxes|swapdims(x, axis1, axis2); torch.transpose(input, dim0:axis1, dim1:axis2)", "Swaps two axes.",
              "r = arange(24).reshape(2, 3, 4).swapaxes(0, 2)", runSwapAxes, emitSwap),
         view("movedim|moveaxis(x, source, destination)", "Moves axes to new places; the others keep their order.",
