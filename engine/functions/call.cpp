@@ -293,6 +293,10 @@ Status Call::assign(std::string_view role, const Argument& given) {
     return {};
 }
 
+void Call::note(std::string sentence) {
+    operation_.notes.push_back(std::move(sentence));
+}
+
 void Call::noteDifference(std::string sentence) {
     if (context_.settings.dialect == Dialect::Stridescope && !isPart())
         operation_.differences.push_back(std::move(sentence));

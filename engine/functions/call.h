@@ -136,7 +136,7 @@ public:
     CallContext& context() { return context_; }
     Operation& operation() { return operation_; }
     const Operation& operation() const { return operation_; }
-    void note(std::string sentence) { operation_.notes.push_back(std::move(sentence)); }
+    void note(std::string sentence);
     /// Says how a library would answer differently. It shows only in the default dialect, and not for a formula's
     /// calls.
     void noteDifference(std::string sentence);
