@@ -79,6 +79,8 @@ Result<Value> runJoin(Call& call) {
         if (__builtin_add_overflow(start[axis], layout.shape[axis], &start[axis]))
             return fail(FailureKind::InvalidShape, "The extents add up to more than 2^63 - 1.");
     }
+    // To PyTorch, a new axis of channels is never the innermost.
+    if (stacks && axis == 1) layouts.front().strides[1] = 0;
     Shape shape = layouts.front().shape;
     shape[axis] = start[axis];
     const Tensor result = TRY(ops::assemble(std::move(placements), shape, TRY(call.dtype("dtype")).value_or(dtype),

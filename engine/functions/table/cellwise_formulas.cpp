@@ -7,9 +7,17 @@ namespace stridescope::table {
 namespace {
 
 /// The cells are close if they are equal, or finite and near enough.
-constexpr std::string_view kIsClose =
-    "close = (x == b) | (isfinite(b) & (abs(x - b * 1.0) <= atol + rtol * abs(b * 1.0))); "
-    "close | (isnan(x) & isnan(b)) if equal_nan else close";
+Result<Value> runIsClose(Call& call) {
+    TRY(call.input("x"));
+    if (call.value("b").as<Sequence>() != nullptr) TRY(call.input("b"));
+    // NumPy casts integers first, which shows in the order of the result if they are broadcast.
+    const auto* b = call.value("b").as<Tensor>();
+    if (b != nullptr && call.rules().layout == Dialect::NumPy && !isFloat(b->dtype) && isBroadcast(*b))
+        TRY(call.replace("b", "astype(b, float64)"));
+    return call.expand(
+        "close = (x == b) | (isfinite(b) & (abs(x - b * 1.0) <= atol + rtol * abs(b * 1.0))); "
+        "close | (isnan(x) & isnan(b)) if equal_nan else close");
+}
 
 Result<Value> runNanToNum(Call& call) {
     if (!isFloat(TRY(call.input("x")).dtype)) return call.expand("clone(x)");
@@ -45,11 +53,11 @@ Result<Value> runChooseFirst(Call& call) {
 std::vector<Function> cellwiseFormulas() {
     using enum FunctionGroup;
     return {
-        formula(Binary,
-                "np.isclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False); torch.isclose(input, other, rtol=1e-05, "
-                "atol=1e-08, equal_nan=False)",
-                "Whether |a - b| is at most atol + rtol * |b|.", "r = isclose(tensor([1.0, 1.1]), tensor([1.0, 1.0]))",
-                kIsClose),
+        Function(Binary,
+                 "np.isclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False); torch.isclose(input, other, rtol=1e-05, "
+                 "atol=1e-08, equal_nan=False)",
+                 "Whether |a - b| is at most atol + rtol * |b|.", "r = isclose(tensor([1.0, 1.1]), tensor([1.0, 1.0]))",
+                 runIsClose),
         formula(Ask,
                 "np.allclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False); torch.allclose(input, other, rtol=1e-05, "
                 "atol=1e-08, equal_nan=False)",

@@ -132,7 +132,10 @@ Result<std::string_view> variantOf(Call& call, Op op) {
     if (call.isGiven("approximate") && TRY(call.choice("approximate", {"none", "tanh"})) == 1)
         return "0.5 * x * (1 + tanh(0.7978845608028654 * (x + 0.044715 * x * x * x)))";
     if (call.isGiven("decimals") && TRY(call.integer("decimals")) != 0) {
-        TRY(call.input("x"));
+        // NumPy keeps no order but the column-major one here.
+        if (fortranOrderOf(TRY(call.input("x"))).empty() && call.rules().layout == Dialect::NumPy &&
+            (isOfFloats || TRY(call.integer("decimals")) < 0))
+            call.rules().layout = Dialect::Stridescope;
         if (TRY(call.integer("decimals")) > 0)
             return isOfFloats ? "np.round(x * 10.0 ** decimals) / 10.0 ** decimals" : "x.clone()";
         return "astype(np.round(x / 10.0 ** -decimals) * 10.0 ** -decimals, x.dtype)";
@@ -174,12 +177,20 @@ Result<Value> runComponent(Call& call, Op op) {
 }
 
 Result<Value> runClamp(Call& call) {
+    // Beside a number, PyTorch takes a bound of rank 0 for a number too.
+    for (const auto& [bound, other] : {std::pair("min", "max"), std::pair("max", "min")}) {
+        const auto* given = call.value(bound).as<Tensor>();
+        if (call.rules().typing == Dialect::Torch && given != nullptr && given->rank() == 0 &&
+            call.value(other).as<Scalar>() != nullptr)
+            TRY(call.number(bound));
+    }
     // As in NumPy, an integer bound beyond the dtype's range on its own side is no bound.
     const auto* x = call.value("x").as<Tensor>();
     const auto binds = [&](std::string_view bound, double side) {
         const auto* number = call.value(bound).as<Scalar>();
-        const bool isBeyond = x != nullptr && number != nullptr && isInteger(number->dtype()) &&
-                              !ops::fitsIn(*number, x->dtype) && number->toDouble() * side > 0;
+        const bool isBeyond = call.rules().typing != Dialect::Torch && x != nullptr && number != nullptr &&
+                              isInteger(number->dtype()) && !ops::fitsIn(*number, x->dtype) &&
+                              number->toDouble() * side > 0;
         return !call.isNone(bound) && !isBeyond;
     };
     const bool hasLowest = binds("min", -1);

@@ -49,7 +49,8 @@ class Outcome:
         """Compares the strides that matter, and which names share a storage."""
         storages = {}
         for name, theirs in case.values.items():
-            if not is_tensor(theirs) or 0 in theirs.shape:
+            # NumPy has one object for each of its two bools.
+            if not is_tensor(theirs) or 0 in theirs.shape or isinstance(theirs, np.bool):
                 continue
             if isinstance(theirs, torch.Tensor):
                 strides, storage = theirs.stride(), theirs.untyped_storage().data_ptr()
