@@ -9,6 +9,8 @@
 #include "engine/traversal/result_order.h"
 #include "engine/values/plain_values.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 

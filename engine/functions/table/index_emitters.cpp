@@ -5,6 +5,8 @@
 #include "engine/traversal/relayout.h"
 #include "engine/values/plain_values.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace stridescope::table {

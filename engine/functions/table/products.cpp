@@ -8,6 +8,8 @@
 #include "engine/traversal/broadcast.h"
 #include "engine/traversal/result_order.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
