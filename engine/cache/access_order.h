@@ -74,7 +74,7 @@ private:
     /// The accesses of one step, if all steps make as many.
     Index width() const { return trace_.pieces().empty() ? std::ssize(streams_) : 2; }
     bool isScan() const { return trace_.written()->tensor.node->recipe().kind() == OperationKind::Scan; }
-    Index accessesBeforeTile(const LoopPlan& loop, Index tile) const;
+    Index accessesBeforeTile(const LoopPlan& loop, Index number) const;
     /// Each participant makes its accesses of `group` steps in a row.
     void feedSteps(Index firstStep, Index group, Batcher& batcher) const;
     void feedLoop(const LoopPlan& loop, std::optional<int> leaf, Index firstTile, Batcher& batcher) const;

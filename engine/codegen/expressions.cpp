@@ -209,6 +209,7 @@ Result<Term> ExpressionEmitter::termOf(const Derivation& derivation) {
         case Kind::Sequence: break;
     }
     std::vector<Term> items;
+    items.reserve(derivation.parts.size());
     for (const DerivationPtr& part : derivation.parts)
         items.push_back(part ? TRY(termOf(*part)) : writer_.literal(value.itemsOrSelf()[items.size()]));
     const bool holdsFlipped = std::ranges::any_of(items, &Term::isFlippedCopy);
@@ -318,7 +319,7 @@ Result<Term> ExpressionEmitter::emittedTerm(const BoundCall& call) {
         }
     }
 
-    const Term source = site["x"].value.as<Tensor>() != nullptr ? site["x"] : site["data"];
+    Term source = site["x"].value.as<Tensor>() != nullptr ? site["x"] : site["data"];
     std::optional<Term> term = call.function->emitter.termAt(site);
     if (!site.refusal.empty()) return fail(FailureKind::InvalidArgument, "{}", site.refusal);
     if (isWrite(call)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
+#include <ranges>
 
 namespace stridescope {
 namespace {
@@ -71,9 +72,9 @@ Layout Layout::columnMajor(Shape shape) {
 Layout Layout::dense(Shape shape, const std::vector<int>& order) {
     Strides strides(shape.size());
     Index stride = 1;
-    for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-        strides[*axis] = stride;
-        stride *= std::max<Index>(shape[*axis], 1);
+    for (const int axis : std::views::reverse(order)) {
+        strides[axis] = stride;
+        stride *= std::max<Index>(shape[axis], 1);
     }
     return {std::move(shape), std::move(strides)};
 }

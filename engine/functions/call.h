@@ -147,7 +147,7 @@ private:
     Status bindPositional(std::span<Argument>& arguments, const Parameter& parameter);
     Status bindKeyword(Argument argument, std::vector<Value>& others);
     Status list(const Parameter& parameter, Argument& argument);
-    Result<Tensor> converted(const Value& value) const;
+    Result<Tensor> converted(const Value& given) const;
     Result<Argument> record(Result<Value> result);
     void markOwner(Value& result) const;
 

@@ -118,6 +118,11 @@ private:
         const std::string from = takeIf("from") ? takeDottedName() + "." : "";
         takeIf("import");
         takeIf("(");
+        // Other bare names belong to the dialect anyway, but these would be Python's.
+        if (takeIf("*") && (from == "numpy." || from == "torch.")) {
+            for (const char* name : {"abs", "max", "min", "round", "sum"})
+                statement.imports.emplace_back(name, canonicalName(from + name));
+        }
         do {
             const std::string dotted = takeDottedName();
             const std::string top = dotted.substr(0, dotted.find('.'));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ranges>
 
 namespace stridescope {
 namespace {
@@ -62,10 +63,10 @@ bool looksChannelsLast(const Layout& layout) {
     if ((layout.rank() != 4 && layout.rank() != 5) || layout.isRowMajor() || layout.strides[1] == 0) return false;
     const Permutation order = channelsLastOrder(layout.rank());
     Index covered = 0;
-    for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-        if (layout.shape[*axis] == 1) continue;
-        if (layout.strides[*axis] < covered) return false;
-        covered = layout.strides[*axis] * layout.shape[*axis];
+    for (const int axis : std::views::reverse(order)) {
+        if (layout.shape[axis] == 1) continue;
+        if (layout.strides[axis] < covered) return false;
+        covered = layout.strides[axis] * layout.shape[axis];
     }
     return true;
 }

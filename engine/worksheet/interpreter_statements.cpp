@@ -47,6 +47,10 @@ Result<Argument> Interpreter::run(Statement& statement) {
 
 void Interpreter::spoil(LineResult& failed) {
     failed.spoiledStorages = targets_;
+    // It would change the dtype of all that PyTorch builds from here on.
+    if (failed.failure->operation.starts_with("set_default_") && failed.failure->operation != "set_default_device" &&
+        failed.failureOrigin == failed.id)
+        failed.spoiledNames.emplace_back("torch");
     for (const std::string& name : effectsOf(text_).written) {
         const NameBindingPtr binding = lookUp(name);
         if (!binding || !binding->value || binding->value->as<Symbol>() != nullptr) continue;

@@ -131,7 +131,8 @@ Result<Sides> sidesOf(Call& call, int rank) {
     } else {
         const std::vector<Value> widths = TRY(perSide(call, "widths", rank));
         for (std::size_t k = 0; k < widths.size(); ++k) {
-            if ((sides[k / 2][k % 2] = TRY(integerOf(widths[k]))) < 0)
+            sides[k / 2][k % 2] = TRY(integerOf(widths[k]));
+            if (sides[k / 2][k % 2] < 0)
                 return call.at("widths", fail(FailureKind::InvalidArgument, "A width cannot be negative."));
         }
     }

@@ -19,8 +19,10 @@ Result<DType> builtType(Call& call, std::optional<DType> usual = std::nullopt) {
 /// Whether a tensor is among the first `budget` items of nested lists.
 bool holdsTensors(const Value& lists, Index& budget) {
     if (lists.as<Sequence>() == nullptr) return lists.as<Tensor>() != nullptr;
-    return std::ranges::any_of(lists.itemsOrSelf(),
-                               [&](const Value& item) { return --budget > 0 && holdsTensors(item, budget); });
+    return std::ranges::any_of(lists.itemsOrSelf(), [&](const Value& item) {
+        --budget;
+        return budget > 0 && holdsTensors(item, budget);
+    });
 }
 
 /// Makes a tensor of `data`. Unless it `copies`, one that is a tensor already may be returned as it is.
@@ -64,6 +66,14 @@ Result<Value> runAsArray(Call& call) {
         std::ranges::any_of(data->layout.strides, [](Index stride) { return stride < 0; }))
         return fail(FailureKind::InvalidArgument, "PyTorch has no negative strides. Copy the array first.");
     return tensorOfData(call, false);
+}
+
+Result<Value> runTypedTensor(Call& call) {
+    const auto* data = call.value("data").as<Sequence>();
+    if (data == nullptr || !data->isList)
+        return call.at(
+            "data", fail(FailureKind::InvalidArgument, "It is offered for lists only. For a shape, use torch.zeros."));
+    return call.expand(call.name() == "LongTensor" ? "tensor(data, int64)" : "tensor(data, float32)");
 }
 
 /// Each library counts by fractions in integers in a way of its own.
@@ -246,10 +256,12 @@ std::vector<Function> builderFunctions() {
                  "linspace(start, stop, num=50, endpoint=True, dtype=None); np.linspace(start, stop, num=50, "
                  "endpoint=True, *, dtype=None)",
                  "num evenly spaced values from start to stop.", "r = linspace(0, 1, 5)", runLinspace, emitLinspace),
-        Function(Build, R"(zeros|empty(*shape=(), dtype=None, order="C"))", "Every cell is 0.", "r = zeros(2, 3)",
-                 filling(0), typed({"np.zeros({shape}<, dtype={dtype}>)", "torch.zeros({*shape}<, dtype={dtype}>)"})),
-        Function(Build, R"(ones(*shape=(), dtype=None, order="C"))", "Every cell is 1, which is also the fill.",
-                 "r = ones(2, 3, dtype=int32)", filling(1),
+        Function(Build,
+                 R"(zeros|empty(*shape=(), dtype=None, order="C"); np.zeros|np.empty(shape, dtype=None, order="C"))",
+                 "Every cell is 0.", "r = zeros(2, 3)", filling(0),
+                 typed({"np.zeros({shape}<, dtype={dtype}>)", "torch.zeros({*shape}<, dtype={dtype}>)"})),
+        Function(Build, R"(ones(*shape=(), dtype=None, order="C"); np.ones(shape, dtype=None, order="C"))",
+                 "Every cell is 1, which is also the fill.", "r = ones(2, 3, dtype=int32)", filling(1),
                  typed({"np.ones({shape}<, dtype={dtype}>)", "torch.ones({*shape}<, dtype={dtype}>)"})),
         Function(Build, R"(full(shape, value, dtype=None, order="C"))",
                  "Every cell is the value, which is also the fill.", "r = full((2, 3), 1.5)", filling({}), emitFull),
@@ -263,6 +275,8 @@ std::vector<Function> builderFunctions() {
                  "np.full_like(a, fill_value, dtype=None, order=None, *, shape=None); torch.full_like(input, "
                  "fill_value, *, dtype=None, memory_format=None)",
                  "The value, with the shape and dtype of x.", "r = full_like(eye(2), 7)", filling({}), typed(emitLike)),
+        Function(Build, "torch.Tensor|torch.FloatTensor|torch.LongTensor(data)",
+                 "A tensor of nested lists, as float32 or as int64.", "r = torch.Tensor([1, 2])", runTypedTensor),
         formula(Build, "Tensor.new_zeros|Tensor.new_empty(self, *size, dtype=None)", "Zeros with the dtype of x.",
                 "r = arange(3).new_zeros(2, 2)", "zeros(shape, dtype or x.dtype)"),
         formula(Build, "Tensor.new_ones(self, *size, dtype=None)", "Ones with the dtype of x.",

@@ -65,7 +65,7 @@ Result<Value> runFlatten(Call& call) {
     if (order == "start_axis" || (!call.isGiven("start_axis") && !call.isGiven("end_axis"))) {
         const bool copies = isRavel ? call.library() != Dialect::Stridescope
                                     : call.library() == Dialect::NumPy && call.reading() == Dialect::NumPy;
-        const Value flat = TRY(reshaped(call, x, {x.count()}, order, copies ? why : ""));
+        Value flat = TRY(reshaped(call, x, {x.count()}, order, copies ? why : ""));
         if (flat.as<Tensor>()->node == x.node && !why.empty() && call.reading() != Dialect::Torch)
             call.noteDifference(isRavel ? "A view here. Both libraries would copy, since the cells are not contiguous."
                                         : "A view here and in PyTorch. NumPy's flatten would copy.");

@@ -30,7 +30,9 @@ Result<Value> runLookup(Call& call) {
     const Tensor x = TRY(call.input("x"));
     const ops::Picking picking = TRY(pickingOf(call, x));
     TRY(call.tensor("x"));
-    call.operation().operands.back().tensor = picking.tensor;
+    Operand& source = call.operation().operands.back();
+    if (picking.tensor.layout != x.layout) source.label += "[sliced]";
+    source.tensor = picking.tensor;
     call.note("A copy: indices in a list, a tensor or a mask have no stride.");
     const bool isTorch = call.rules().layout == Dialect::Torch;
     if (!isTorch) noteFreeStrides(call);

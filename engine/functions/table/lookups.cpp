@@ -198,10 +198,16 @@ Result<Value> runTopK(Call& call) {
     if (const Index extent = x.rank() == 0 ? 1 : x.shape()[axis]; count < 0 || count > extent)
         return call.at("k", fail(FailureKind::InvalidArgument, "It cannot take {} from axis {}, whose extent is {}.",
                                  countText(count, "cell"), axis, extent));
-    call.rules().layout = Dialect::Stridescope;
-    return valuesAndIndices(call.expand(fmt::format(
-        "indices = torch.argsort(x, axis, largest){}; values = torch.gather(x, axis, indices); (values, indices)",
-        x.rank() == 0 ? "" : fmt::format("[{}:k].clone()", wholeAxes(axis)))));
+    if (x.rank() == 0) return valuesAndIndices(call.expand("(clone(x), zeros((), int64))"));
+    // Inside its own formula it finds the indices, and sorts no more than those.
+    if (!call.isPart()) {
+        call.rules().layout = Dialect::Stridescope;
+        return valuesAndIndices(call.expand(
+            "indices = topk(x, k, axis, descending); values = torch.gather(x, axis, indices); (values, indices)"));
+    }
+    TRY(call.set("axis", {Scalar(axis)}));
+    const bool descends = TRY(call.flag("descending"));
+    return valueOf(ops::sortedPositions(TRY(call.tensor("x")), {axis, descends, count}, call.context().control));
 }
 
 Term indicesTerm(Site& site) {
@@ -241,8 +247,13 @@ Term emitArgSort(Site& site) {
     if (python::isNarrowFloat(site.tensorOperand(0).dtype())) site["x"] = site.writer.cast(site["x"], DType::Float32);
     if (!descends) return site.format(R"(np.argsort({x}, {axis}, kind="stable"))");
     return python::infixTerm(
-        python::numberTerm(Scalar(site.result().shape()[site["axis"].number()->toInteger()] - 1)), "-",
+        python::numberTerm(Scalar(site["x"].tensor()->shape()[site["axis"].number()->toInteger()] - 1)), "-",
         site.format(R"(np.flip(np.argsort(np.flip({x}, {axis}), {axis}, kind="stable"), {axis}))"));
+}
+
+Term emitTopK(Site& site) {
+    return emitArgSort(site).then(
+        fmt::format("[{}:{}]", wholeAxes(static_cast<int>(site["axis"].number()->toInteger())), site["k"].text));
 }
 
 }  // namespace
@@ -294,9 +305,9 @@ std::vector<Function> lookupFunctions() {
                  "descending=False, *, stable=False)",
                  "The sorted cells of an axis. PyTorch gives their indices too.", "r = np.sort(tensor([3, 1, 2]))",
                  runSort),
-        Function(Lookup, "torch.topk(input, k, dim=-1, largest=True, sorted=True)",
+        Function(Lookup, "torch.topk(input, k, dim=-1, largest:descending=True, sorted=True)",
                  "The k largest cells along an axis, and their indices.", "r = tensor([3, 1, 2]).topk(2).indices",
-                 runTopK),
+                 runTopK, emitTopK),
     };
 }
 

@@ -11,7 +11,7 @@ namespace {
 /// Returns x as floats. NumPy takes integers as float64, and PyTorch refuses them.
 Result<Tensor> floatInput(Call& call) {
     if (TRY(call.dtype("dtype"))) TRY(call.replace("x", "np.asarray(x, dtype)"));
-    const Tensor x = TRY(call.input("x"));
+    Tensor x = TRY(call.input("x"));
     if (isFloat(x.dtype)) return x;
     if (call.library() == Dialect::Torch || isComplex(x.dtype))
         return call.at("x", fail(FailureKind::InvalidArgument, "{} takes floats, not {}. Cast it first.", call.name(),

@@ -141,11 +141,6 @@ Result<std::string_view> variantOf(Call& call, Op op) {
         return "astype(np.round(x / 10.0 ** -decimals) * 10.0 ** -decimals, x.dtype)";
     }
     const bool isTorch = call.rules().typing == Dialect::Torch;
-    // NumPy takes each integer as a float first, so a signed one and an unsigned one do not widen each other.
-    const auto* second = call.value("b").as<Tensor>();
-    if ((op == Op::Atan2 || op == Op::Hypot) && !isTorch && x != nullptr && second != nullptr && isInteger(x->dtype) &&
-        isInteger(second->dtype) && kindOf(x->dtype) != kindOf(second->dtype))
-        return op == Op::Atan2 ? "arctan2(x + zeros((), sqrt(x).dtype), b)" : "hypot(x + zeros((), sqrt(x).dtype), b)";
     if (op == Op::Sign && isTorch && isOfFloats && !call.isPart()) return "select(isnan(x), 0, sign(x))";
     if (op == Op::Reciprocal && !isTorch && !isOfFloats)
         return fail(FailureKind::InvalidArgument, "NumPy's reciprocal of integers is not offered. Write 1 / x.");

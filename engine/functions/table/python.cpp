@@ -15,7 +15,7 @@ namespace {
 Result<Value> numberFor(Call& call, const Value& given) {
     const bool takesCell =
         call.callee().signature->home == "math" || (call.library() != Dialect::Stridescope && !call.isPart());
-    const Value read = takesCell ? TRY(call.context().plain({given})).value : given;
+    Value read = takesCell ? TRY(call.context().plain({given})).value : given;
     if (read.as<Scalar>() != nullptr) return read;
     return fail(FailureKind::TypeMismatch, "Python's {} takes a number, not {}.", call.name(), given.text());
 }
@@ -55,7 +55,7 @@ Result<Value> runRoundNumber(Call& call) {
     // A tensor of PyTorch's has no `__round__`, and an array of NumPy's none that gives an integer.
     if (call.value("x").as<Tensor>() != nullptr && !call.value("x").isNumPyScalar)
         return fail(FailureKind::TypeMismatch, "Python's round takes a number.");
-    const Value number = TRY(numberFor(call, call.value("x")));
+    Value number = TRY(numberFor(call, call.value("x")));
     if (call.isNone("ndigits")) return wholeNumber(number, [](double x) { return std::nearbyint(x); });
     const Index digits = TRY(call.integer("ndigits"));
     const double given = number.as<Scalar>()->toDouble();
@@ -122,9 +122,10 @@ Result<Value> runRange(Call& call) {
 /// The functions of `math` are our kernels, on float64.
 Result<Value> runMath(Call& call) {
     const Scalar given = TRY(numberFor(call, call.value("x"))).as<Scalar>()->as(DType::Float64);
+    if (!call.isNone("base")) TRY(call.number("base"));
     const std::string_view name = call.name() == "fabs" ? "abs" : call.name();
     const std::string text = call.isNone("base") ? fmt::format("{}(number)", name) : "log(number) / log(base * 1.0)";
-    const Value result = TRY(call.context().plain(TRY(call.evaluate(text, {{"number", {given}}})))).value;
+    Value result = TRY(call.context().plain(TRY(call.evaluate(text, {{"number", {given}}})))).value;
     const Scalar& number = *result.as<Scalar>();
     if (call.library() != Dialect::Stridescope && !given.isNan() &&
         (number.isNan() || (number.isInfinite() && !given.isInfinite())))

@@ -105,9 +105,9 @@ private:
                 return axesDisagree(x_.shape(), ownAxis_ + axis, tensor.shape(), axis);
         }
         TRY(call_.assign("mask", given));
-        const Argument coordinates = TRY(call_.evaluate("argwhere(mask)"));
+        const Argument coordinates = TRY(call_.evaluate("hits = argwhere(mask)"));
         for (Index axis = 0; axis < tensor.rank(); ++axis)
-            TRY(addIndices(fmt::format("{}[:, {}]", coordinates.label, axis),
+            TRY(addIndices(tensor.rank() == 1 ? "hits" : fmt::format("hits[:, {}]", axis),
                            TRY(ops::index(*coordinates.value.as<Tensor>(), {ops::Slice(), axis}))));
         return {};
     }

@@ -98,6 +98,9 @@ private Q_SLOTS:
                                 {"x[None][0, :, [1]].shape", "(1, 2)"},
                                 {"np.zeros(2, 3)", "TypeMismatch"},
                                 {"1 / 0", "InvalidArgument"},
+                                {"sum(x)", "int64 (3,) 3 5 7"},
+                                {"from numpy import *\nsum(x)", "int64 () 15"},
+                                {"math.log(2, x)", "TypeMismatch"},
                                 {"import jax.numpy as np\nnp.sum(x)", "InvalidArgument"}});
         expect(Dialect::Torch, {{"(x / 2).dtype, x.T.clone().stride()", "(float32, (1, 3))"},
                                 {"cell = x[0, 0]\ncell += 7\nx[0]", "int64 (3,) 7 1 2"},
@@ -105,6 +108,7 @@ private Q_SLOTS:
                                 {"(x.numpy() / 2).dtype", "float64"},
                                 {"(x.float() / np.sqrt(4)).dtype", "float32"},
                                 {"x[::-1]", "InvalidArgument"},
+                                {"torch.set_default_dtype(torch.float64)\ntorch.ones(1)", "UnknownName"},
                                 {"x // (x - 1)", "InvalidArgument"},
                                 {"x.mean()", "InvalidArgument"}});
     }
