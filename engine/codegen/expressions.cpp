@@ -59,7 +59,12 @@ const Operation* makerOf(const LineResult& line, std::size_t position) {
 }
 
 /// Whether the library might give a new tensor another order in memory than it has here.
-bool mayBeReordered(const BoundCall& call, const Operation& maker, const Term& term) {
+bool mayBeReordered(const BoundCall& call, const Operation& maker, const Term& term, Dialect library) {
+    // The library's own arithmetic has the strides that its dialect gives it.
+    const FunctionGroup group = call.function->group;
+    const bool isArithmetic = (group >= FunctionGroup::Unary && group <= FunctionGroup::Reduction) ||
+                              call.function->sign == "@" || call.signature->name == "linear";
+    if (isArithmetic && !call.isPart && call.rules.typing == library && call.library == library) return false;
     const Layout& layout = call.value.as<Tensor>()->layout;
     if (layout.rank() < 2 ||
         (call.function->group == FunctionGroup::ViewOrCopy && call.signature->name != "contiguous"))
@@ -235,7 +240,7 @@ Result<Term> ExpressionEmitter::callTerm(std::size_t position) {
         // A new storage gets the layout and the type that later lines rely on.
         const Tensor& result = *call.value.as<Tensor>();
         term.isFlippedCopy = false;
-        if (writer_.survey().showsLayout(result) && mayBeReordered(call, *maker, term))
+        if (writer_.survey().showsLayout(result) && mayBeReordered(call, *maker, term, dialectOf(writer_)))
             term = laidOut(writer_, term, result);
         // NumPy returns a scalar, which cannot be written to.
         if (!writer_.isTorch() && result.rank() == 0 && writer_.survey().isWritten(result) &&

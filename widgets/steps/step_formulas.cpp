@@ -94,7 +94,7 @@ std::pair<Spans, Spans> runningSpans(const Moment& moment, int digits) {
         name = cellNameAt(moment, 0, extreme);
         before = valueAt(moment.partOf(0).tensor, extreme).value;
     }
-    return {std::move(name), {{equationText(before, digits)}}};
+    return {name, {{equationText(before, digits)}}};
 }
 
 /// One term of a running result: a cell, or the product of two. In a sum or a product, a negative one has brackets.
