@@ -346,6 +346,7 @@ Result<Value> runDiag(Call& call) {
 std::optional<Term> emitJoin(Site& site) {
     const DType dtype = site.result().dtype;
     std::vector<Term> pieces;
+    pieces.reserve(site.operands.size());
     for (std::size_t k = 0; k < site.operands.size(); ++k)
         pieces.push_back(site.writer.asTensor(site.operand(k), dtype));
     const std::string_view name = pieces.front().tensor()->rank() < site.result().rank() ? "stack"

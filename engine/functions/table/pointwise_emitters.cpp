@@ -67,6 +67,7 @@ std::optional<Term> emitByName(Site& site) {
         std::ranges::find(site.call.function->signatures, site.writer.isTorch() ? "torch" : "np", &Signature::home);
     if (named == site.call.function->signatures.end()) return std::nullopt;
     std::vector<Term> operands;
+    operands.reserve(site.operands.size());
     for (std::size_t k = 0; k < site.operands.size(); ++k)
         operands.push_back(site.writer.asTensor(site.operand(k), workingTypeOf(site)));
     return site.writer.call(named->name, python::sequenceTerm(std::move(operands)).loose());
