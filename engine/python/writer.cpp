@@ -90,9 +90,11 @@ Term Writer::cast(const Term& term, DType to) {
                                                                                       {DType::Float64, "double"}}};
     const auto* named = std::ranges::find(kTorchMethods, to, &decltype(kTorchMethods)::value_type::first);
     // PyTorch would turn what overflows into the largest number, and not into NaN.
-    constexpr std::string_view kToFloat8 = "    return x.float().masked_fill(x.float().abs() > 464, torch.nan).to(torch.float8_e4m3fn)";
+    constexpr std::string_view kToFloat8 =
+        "    return x.float().masked_fill(x.float().abs() > 464, torch.nan).to(torch.float8_e4m3fn)";
     Term converted = !isTorch() ? term.method("astype", dtype(to))
-    : to == DType::Float8E4M3 ? Term{fmt::format("{}({})", define("to_float8", kToFloat8), term.text), term.value}
+                     : to == DType::Float8E4M3
+                         ? Term{fmt::format("{}({})", define("to_float8", kToFloat8), term.text), term.value}
                      : named != kTorchMethods.end() ? term.method(named->second)
                                                     : term.method("to", dtype(to));
     if (auto* tensor = std::get_if<Tensor>(&converted.value.content)) tensor->dtype = to;
