@@ -25,7 +25,7 @@ private Q_SLOTS:
     void aDotOffersWhatFitsBeforeIt() {
         QCOMPARE(offersFor("x = np.ze"), "zeros( zeros_like( ");
         QCOMPARE(offersFor("x = zebra.ze"), "zero_( ");
-        QCOMPARE(offersFor("x = zebra.sha"), "shape ");
+        QCOMPARE(offersFor("x = zebra.sha"), "shape shares_memory( ");
     }
 
     void stringsNumbersAndCommentsGetNothing() {
