@@ -4,6 +4,7 @@
 
 #include "engine/core/text.h"
 #include "engine/ops/node.h"
+#include "engine/python/writer.h"
 
 namespace stridescope::python {
 

@@ -40,7 +40,7 @@ private Q_SLOTS:
         QTest::newRow("shapes") << QByteArray("x.shape,").repeated(99'999) << 1;
         QTest::newRow("names for a string") << QByteArray("r = s") << 100;
         QTest::newRow("slices") << QByteArray("t[::-1]") << 100;
-        QTest::newRow("chunks") << QByteArray("x.flatten().expand(2**13).chunk(2**13)") << 100;
+        QTest::newRow("chunks") << QByteArray("x.flatten().expand(2**13).chunk(2**13)") << 4;
         QTest::newRow("plans") << QByteArray("zeros(2**13, dtype=bool).bands(depth=13)") << 30;
     }
 

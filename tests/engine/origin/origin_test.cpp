@@ -1,5 +1,6 @@
 #include "engine/origin/origin.h"
 
+#include <fmt/format.h>
 #include "tests/support/dice.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
@@ -158,5 +159,4 @@ STRIDESCOPE_SUITE(OriginTest);
 
 }  // namespace stridescope::testing
 
-#include <fmt/format.h>
 #include "origin_test.moc"

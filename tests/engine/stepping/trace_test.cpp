@@ -1,4 +1,6 @@
 #include "engine/stepping/trace.h"
+#include <fmt/format.h>
+#include "engine/stepping/walk.h"
 #include "tests/support/access_log.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
@@ -88,6 +90,4 @@ STRIDESCOPE_SUITE(TraceTest);
 
 }  // namespace stridescope::testing
 
-#include <fmt/format.h>
-#include "engine/stepping/walk.h"
 #include "trace_test.moc"

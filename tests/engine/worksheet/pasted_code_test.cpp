@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include "engine/syntax/effects.h"
 #include "engine/syntax/line_splitting.h"
 #include "tests/support/sheet.h"
@@ -193,5 +194,4 @@ STRIDESCOPE_SUITE(PastedCodeTest);
 
 }  // namespace stridescope::testing
 
-#include <fmt/format.h>
 #include "pasted_code_test.moc"
