@@ -1,6 +1,7 @@
 #include "engine/origin/origin.h"
 
 #include <fmt/format.h>
+
 #include "tests/support/dice.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"

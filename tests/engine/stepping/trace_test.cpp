@@ -1,5 +1,7 @@
 #include "engine/stepping/trace.h"
+
 #include <fmt/format.h>
+
 #include "engine/stepping/walk.h"
 #include "tests/support/access_log.h"
 #include "tests/support/sheet.h"

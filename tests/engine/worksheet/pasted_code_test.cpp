@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include "engine/syntax/effects.h"
 #include "engine/syntax/line_splitting.h"
 #include "tests/support/sheet.h"
