@@ -93,8 +93,8 @@ std::string productSentence(const Walk& walk, Index step) {
     const Coordinate counters = trace.coordinateAt(step);
     const Fiber fiber = walk.fiberOf(counters);
     const Index term = fiber.positionOf(counters) + 1;
-    const std::string place = fmt::format("Term {} of {} in {}.", groupedText(term), groupedText(fiber.length()),
-                                          ownCellName(*trace.written(), counters));
+    std::string place = fmt::format("Term {} of {} in {}.", groupedText(term), groupedText(fiber.length()),
+                                    ownCellName(*trace.written(), counters));
     if (term == fiber.length()) return place;
     const auto moveOf = [&](const Participant& read) {
         const Index move = read.port.addressOf(fiber.countersAt(term)) - read.port.addressOf(counters);
@@ -154,7 +154,7 @@ std::string indexableLabel(const std::string& label) {
 }
 
 std::string ownCellName(const Participant& participant, const Coordinate& counters) {
-    const std::string label = indexableLabel(participant.label);
+    std::string label = indexableLabel(participant.label);
     if (participant.port.ownShape.empty()) return label;
     return fmt::format("{}[{}]", label, fmt::join(participant.port.ownCoordinate(counters), ","));
 }
