@@ -58,10 +58,9 @@ ExplanationSection cursorSection(const Trace& trace, int participant) {
         fmt::format("Cursor of {}{}", trace.reads()[participant].label, trace.plan() ? ", in band 0" : "")};
     const auto leading = static_cast<int>(trace.shape().size()) - trace.walkAt(participant, 0).rank();
     for (const CursorAxis& axis : trace.cursorAt(participant, 0).axes()) {
-        const std::size_t level = section.lines.size();
-        section.lines.push_back(fmt::format("{}: axis {}, extent {}, stride {}, rewind {}",
-                                            level < 2 ? fmt::format("level {}", level) : "outer", leading + axis.axis,
-                                            axis.extent, axis.stride, axis.rewind));
+        section.lines.push_back(fmt::format("axis {}{}: extent {}, stride {}, rewind {}", leading + axis.axis,
+                                            section.lines.empty() ? ", innermost" : "", axis.extent, axis.stride,
+                                            axis.rewind));
     }
     return section;
 }

@@ -9,7 +9,7 @@
 namespace stridescope {
 namespace {
 
-constexpr std::size_t kLongestLabel = 22;
+constexpr std::size_t kLongestLabel = 32;
 
 std::string cellText(const Cell& cell) {
     return cell.value ? cell.value->text() : "a value that is not computed yet";
@@ -58,8 +58,8 @@ std::string cursorSentence(const Walk& walk, Index step, int participant) {
     if (moving == axes.end())
         return fmt::format("Every axis is on its last cell and rewinds, which leads back to the offset: {}.", sum);
     if (rewound.empty()) {
-        return fmt::format("Axis {} has {} to go, so the cursor adds its stride{}: {}.", nameOfAxis(*moving),
-                           countText(moving->remaining - 1, "cell"),
+        return fmt::format("Axis {} has {} remaining, this one included, so the cursor adds its stride{}: {}.",
+                           nameOfAxis(*moving), countText(moving->remaining, "cell"),
                            moving->stride == 0 ? ", which is 0, and stays" : "", sum);
     }
     if (rewound.size() == 1) {
@@ -155,8 +155,8 @@ std::string indexableLabel(const std::string& label) {
 
 std::string ownCellName(const Participant& participant, const Coordinate& counters) {
     std::string label = indexableLabel(participant.label);
-    if (participant.port.ownShape.empty()) return label;
-    return fmt::format("{}[{}]", label, fmt::join(participant.port.ownCoordinate(counters), ","));
+    const Coordinate cell = participant.cellAt(counters);
+    return cell.empty() ? label : fmt::format("{}[{}]", label, fmt::join(cell, ","));
 }
 
 std::string sliceText(const Piece& piece) {

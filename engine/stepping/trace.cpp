@@ -37,7 +37,8 @@ void Trace::follow(const Operation& operation, const Node& node) {
     nest_ = &nest;
     // A reshape and a column-major copy see their result through another layout than the one that wrote it.
     const bool isAsWritten = node.previous() || result.layout == node.layout();
-    const Tensor own = isAsWritten ? result : result.withLayout(node.layout());
+    const bool isReshaped = !isAsWritten && result.count() == node.count();
+    const Tensor own = isAsWritten || isReshaped ? result : result.withLayout(node.layout());
     std::vector<AxisTag> axes(shape_.size(), {kNewAxis});
     for (std::size_t loop = 0; loop < axes.size(); ++loop) {
         for (std::size_t k = nest.reads.size(); k-- > 0;) {
@@ -54,6 +55,7 @@ void Trace::follow(const Operation& operation, const Node& node) {
             .tensor.axes = axes;
     written_ = {operation.label, result.withLayout(nest.write.layout), nest.write, own};
     written_->tensor.axes = axes;
+    written_->isReshaped = isReshaped;
     written_->isAccumulator = formula_.combiner && !formula_.op && nest.write.ownShape.empty();
     if (written_->isAccumulator) written_->label = "acc";
     for (const Port* port : {&nest.reads.back(), &nest.write}) {
@@ -82,6 +84,7 @@ void Trace::findSources() {
 
 // In a window two loops move one axis, which then looks like the outer of them.
 std::vector<AxisTag> Trace::ownAxesOf(const Participant& participant) const {
+    if (participant.isReshaped) return participant.own.axes;
     const Port& port = participant.port;
     std::vector<AxisTag> tags(port.ownShape.size(), {kNewAxis});
     for (std::size_t loop = port.ownAxes.size(); loop-- > 0;) {

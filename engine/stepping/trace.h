@@ -28,8 +28,14 @@ struct Participant {
     bool isIndex = false;
     /// Of a read: its position among the trace's sources.
     int source = 0;
+    /// Whether `own` has other axes than its port, as the result of a reshape that copies has.
+    bool isReshaped = false;
 
     bool touchesMemory() const { return !tensor.isPlainNumber && !isAccumulator; }
+    /// Returns the coordinate in `own` of the cell that it accesses at these loop counters.
+    Coordinate cellAt(const Coordinate& counters) const {
+        return isReshaped ? own.layout.coordinatesAt(port.addressOf(counters)).front() : port.ownCoordinate(counters);
+    }
 };
 
 struct Access {
@@ -94,11 +100,13 @@ public:
     bool isProduct() const { return formula_.combiner && formula_.op; }
     /// The tags of a participant's own axes: those of the loops that move them.
     std::vector<AxisTag> ownAxesOf(const Participant& participant) const;
-    /// Whether every tensor has a cell for each step, after broadcasting. Then all can be drawn in the nest's shape.
+    /// Whether every tensor has a cell for each step, after broadcasting.
     bool isCellByCell() const;
+    /// Whether every tensor also has the nest's shape, or is broadcast to it.
+    bool hasOneShape() const { return isCellByCell() && !(written_ && written_->isReshaped); }
     /// A participant as it is drawn: in the nest's shape if that holds, else in its own.
     const Tensor& drawn(const Participant& participant) const {
-        return isCellByCell() ? participant.tensor : participant.own;
+        return hasOneShape() ? participant.tensor : participant.own;
     }
 
     /// Derives one step, with the cells that it accesses. 0 <= step < reachable().

@@ -27,8 +27,8 @@ Spans indexChainOf(const BandScene& scene, Index position) {
     const Spans flat{arrow, {QObject::tr("flat %1").arg(qGrouped(flatIndexOf(coordinate, run.trace().shape())))}};
     // Several steps go into one cell of a fold, so that leads only one way.
     const bool isFold = run.unitName() == "step" && !run.trace().written()->isAccumulator;
-    const Spans name = indexSpans(label.size() > kLongestLabel ? QString() : label,
-                                  walked.port.ownCoordinate(coordinate), run.trace().ownAxesOf(walked));
+    const Spans name = indexSpans(label.size() > kLongestLabel ? QString() : label, walked.cellAt(coordinate),
+                                  run.trace().ownAxesOf(walked));
     return isFold ? Spans{{place}} + flat + Spans{{" → ", theme().muted}} + name : Spans{{place}, arrow} + name + flat;
 }
 

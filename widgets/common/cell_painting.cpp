@@ -90,9 +90,9 @@ void paintCell(QPainter& painter, const QRectF& area, const Cell& cell, const Ce
     painter.fillRect(area, style.fill.isValid() && !isOutside ? style.fill : look.paper);
     if (isOutside) {
         paintHatching(painter, area);
-    } else if (cell.value) {
+    } else if (cell.value && !style.isBlank) {
         paintNumber(painter, area, *cell.value, style.ink.isValid() ? style.ink : look.ink, style.isBold);
-    } else {
+    } else if (!style.isBlank) {
         painter.fillRect(QRectF(area.center() - QPointF(1, 1), QSizeF(2, 2)), look.faint);
     }
     strokeFrame(painter, area, QPen(look.grid));

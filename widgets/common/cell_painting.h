@@ -22,6 +22,8 @@ struct CellStyle {
     QColor fill;
     QColor ink;
     bool isBold = false;
+    /// Whether its value is left out, since nothing has written it yet.
+    bool isBlank = false;
 };
 
 /// Paints a cell's background, border and value. One that is out of bounds is hatched, and an unknown value is a dot.

@@ -23,6 +23,13 @@ constexpr int kScrollRoom = 9;
 /// Keeps the distance between any two addresses of the strip within an Index.
 constexpr Index kFurthestAddress = kLargestIndex / 4;
 
+/// The least width of a cell whose values would like `wanted`, which is at scale 1. A float gives up digits, and a bool
+/// all but its first letter.
+double squeezedCellWidth(DType dtype, double wanted) {
+    if (isFloat(dtype) || isComplex(dtype)) return theme().px(28);
+    return theme().px(dtype == DType::Bool ? 22 : std::max(wanted - 8, 22.0));
+}
+
 }  // namespace
 
 StorageStrip::StorageStrip(Selection& selection, QWidget* parent) : CellWidget(selection, tr("Storage"), parent) {
@@ -113,12 +120,17 @@ void StorageStrip::scrollTo(Index first) {
     update();
 }
 
+double StorageStrip::widthForAll(const Tensor& tensor) {
+    const double cell = squeezedCellWidth(tensor.dtype, FacetGrid::cellWidthFor(tensor.storageView()) / theme().scale);
+    return static_cast<double>(tensor.storageCount()) * cell + 2 * theme().px(kStripInset);
+}
+
 Index StorageStrip::countInSight() const {
-    const bool isWide = tensor_ && (isFloat(tensor_->dtype) || isComplex(tensor_->dtype));
     // A storage that nearly fits is squeezed in whole.
-    if (end_ - lowest_ <=
-        static_cast<Index>(row().width() / theme().px(isWide ? 28 : std::max(narrowestCell_ - 7, 22.0))))
+    if (!tensor_ ||
+        end_ - lowest_ <= static_cast<Index>(row().width() / squeezedCellWidth(tensor_->dtype, narrowestCell_)))
         return end_ - lowest_;
+    const bool isWide = isFloat(tensor_->dtype) || isComplex(tensor_->dtype);
     const auto fitting =
         static_cast<Index>(row().width() / theme().px(isWide ? 46 : std::max(narrowestCell_ + 3, 32.0)));
     return std::min(std::max<Index>(fitting, 1), end_ - lowest_);

@@ -50,6 +50,9 @@ public:
     /// Brackets the cache lines of this many bytes below the cells. 0 for none.
     void setCacheLineBytes(Index bytes);
 
+    /// The least width at which a strip shows all of a tensor's storage.
+    static double widthForAll(const Tensor& tensor);
+
     /// Scrolls, if the address is not in sight.
     void follow(Index address);
     Index countInSight() const;

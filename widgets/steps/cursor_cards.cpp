@@ -47,12 +47,17 @@ void CursorCards::display(const Moment& moment) {
     const std::vector<AxisTag>& axes = moment.walk->axes();
     const int leading = static_cast<int>(axes.size()) - moment.trace().walkAt(moment.followed, moment.step.step).rank();
     QStringList lines;
-    for (const CursorAxis& counter : moment.trace().cursorAt(moment.followed, moment.step.step).axes()) {
+    const std::vector<CursorAxis> counters = moment.trace().cursorAt(moment.followed, moment.step.step).axes();
+    for (const CursorAxis& counter : counters) {
         const QString role = moment.trace().isFolded(leading + counter.axis) ? tr("folded")
-                             : cards_.size() < 2                             ? tr("level %1").arg(cards_.size())
-                                                                             : tr("outer");
+                             : counters.size() == 1                          ? QString()
+                             : &counter == &counters.front()                 ? tr("inner")
+                             : &counter == &counters.back()                  ? tr("outer")
+                                                                             : QString();
         cards_.insert(cards_.begin(), {role, leading + counter.axis, axes[leading + counter.axis], counter});
-        lines << tr("%1, axis %2: at %3").arg(role).arg(leading + counter.axis).arg(counter.position());
+        lines << tr("axis %1%2: at %3")
+                     .arg(QString::number(leading + counter.axis), role.isEmpty() ? role : ", " + role,
+                          QString::number(counter.position()));
         for (int row = 0; row < kCardRows; ++row)
             lines.back() += ", " + cardRowName(row) + u' ' + cardRowValue(counter, row);
     }
@@ -73,7 +78,7 @@ void CursorCards::paintCard(QPainter& painter, const QRectF& area, const Card& c
     const QString axis = card.tag.name.empty() ? tr("axis %1").arg(number) : qText(card.tag.name);
     QRectF title(area.left() + 2, inner.top(), area.width() - 4, look.px(18));
     QString wording = card.tag.name.empty() ? number : axis;
-    for (const QString& longer : {axis, QString(card.role + " · " + axis)}) {
+    for (const QString& longer : {axis, card.role.isEmpty() ? axis : QString(axis + " · " + card.role)}) {
         if (widthOf({{longer}}, look.title) * 0.85 < title.width()) wording = longer;
     }
     drawShrunk(painter, title, {wording, colour}, look.title, Qt::AlignHCenter);
@@ -104,7 +109,7 @@ void CursorCards::paintEvent(QPaintEvent* /*event*/) {
     if (cards_.empty()) {
         painter.fillRect(room, look.shade);
         return painter.drawText(room.adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap,
-                                tr("No axis has an extent above 1, so both levels are missing and never move."));
+                                tr("No axis has an extent above 1, so the cursor never moves."));
     }
     double widest = 0;
     for (const Card& card : cards_) {

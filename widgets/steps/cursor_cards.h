@@ -19,7 +19,7 @@ protected:
 
 private:
     struct Card {
-        /// "level 0", "outer"
+        /// "inner", "outer", "folded", or empty.
         QString role;
         /// Of the walked shape.
         int axis = 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <functional>
 #include "widgets/common/theme.h"
 
 namespace stridescope {
@@ -72,14 +73,16 @@ std::vector<double> sharesOf(std::vector<double> demands, double length) {
     return demands;
 }
 
-/// Fits the grids side by side, or one below the other, into a room that they have to themselves.
-Grids gridsIn(const LaneLayout::Content& content, const LaneLayout::Style& style, const QSizeF& room, double least) {
+/// Fits the grids side by side, or one below the other, into a room that they have to themselves. Each gets at least
+/// `leastOf` of the length that they share.
+Grids gridsIn(const LaneLayout::Content& content, const LaneLayout::Style& style, const QSizeF& room,
+              const std::function<double(const LaneLayout::Item&)>& leastOf) {
     const double narrowest = narrowestCellOf(content, style);
     std::vector<double> shares;
     shares.reserve(content.items.size());
     for (const LaneLayout::Item& item : content.items) {
         const double demand = demandOf(item, style, narrowest, style.isAbreast ? room.height() : room.width());
-        shares.push_back(item.isOneCell ? 0 : std::max(demand, least));
+        shares.push_back(item.isOneCell ? 0 : std::max(demand, leastOf(item)));
     }
     shares = sharesOf(std::move(shares), style.isAbreast ? room.width() : room.height());
     Grids grids(shares.size());
@@ -100,19 +103,21 @@ Grids gridsIn(const LaneLayout::Content& content, const LaneLayout::Style& style
     return grids;
 }
 
-Lanes stackedLanes(const LaneLayout::Content& content, const LaneLayout::Style& style, const QSizeF& room) {
+/// Stacks the lanes, with `left` for their labels.
+Lanes lanesStackedAfter(double left, const LaneLayout::Content& content, const LaneLayout::Style& style,
+                        const QSizeF& room) {
     const Theme& look = theme();
     const Index count = std::ssize(content.items);
     const Index gridCount = gridCountOf(content);
     const double header = FacetGrid::headerHeight();
-    const double left = look.px(kLaneLabelWidth);
     const double lowest = look.px(LaneLayout::kLabelHeight);
     const double number = look.px(kNumberLaneHeight);
     const bool isTight = room.height() < content.leastHeight() + count * look.px(kLaneGap);
     const double gap = look.px(isTight ? kLaneGap / 2.0 : kLaneGap);
     const double spare = room.height() - header - insetOf(content) - (count - 1) * gap - (count - gridCount) * number;
     const auto fitted = [&](double height) {
-        return gridsIn(content, style, {room.width() - left - insetOf(content), height}, lowest);
+        return gridsIn(content, style, {room.width() - left - insetOf(content), height},
+                       [&](const LaneLayout::Item&) { return lowest; });
     };
     // Facets of one shape in one row share the headers of the first grid.
     Grids grids = fitted(spare);
@@ -138,21 +143,35 @@ Lanes stackedLanes(const LaneLayout::Content& content, const LaneLayout::Style& 
     return lanes;
 }
 
+/// The labels get as wide as their names, unless that would hide a cell that narrow labels show.
+Lanes stackedLanes(const LaneLayout::Content& content, const LaneLayout::Style& style, const QSizeF& room) {
+    const auto showsAll = [](const Lanes& lanes) { return LaneLayout{.lanes = lanes}.showsAll(); };
+    const double least = theme().px(kLaneLabelWidth);
+    const double longest = std::ranges::max(content.items, {}, &LaneLayout::Item::labelWidth).labelWidth;
+    const double wanted = std::min(longest + theme().px(8), room.width() * 0.4);
+    Lanes narrow = lanesStackedAfter(least, content, style, room);
+    if (wanted <= least) return narrow;
+    Lanes wide = lanesStackedAfter(wanted, content, style, room);
+    return showsAll(wide) || !showsAll(narrow) ? wide : narrow;
+}
+
 Lanes lanesAbreast(const LaneLayout::Content& content, const LaneLayout::Style& style, const QSizeF& room) {
     const Theme& look = theme();
     const Index count = std::ssize(content.items);
     const double gap = look.px(kAbreastGap);
     const double inset = look.px(kLaneInset);
     const double width = room.width() - inset - insetOf(content) - (count - 1) * gap;
-    const double label = std::min<double>(look.px(kLaneLabelWidth - 8), width / count);
+    const auto labelOf = [&](const LaneLayout::Item& item) {
+        return std::min(std::max<double>(look.px(kLaneLabelWidth - 8), item.labelWidth), width / count);
+    };
+    double gridsWidth = width;
+    for (const LaneLayout::Item& item : content.items) gridsWidth -= item.isOneCell ? labelOf(item) : 0;
     // A single facet that is shown whole needs no header.
     const bool hasHeaders = style.isPaged || std::ranges::any_of(content.items, [](const LaneLayout::Item& item) {
                                 return item.shape.size() > 2;
                             });
     const double top = look.px(LaneLayout::kLabelHeight + 5) + (hasHeaders ? FacetGrid::headerHeight() : 0);
-    Grids grids =
-        gridsIn(content, style,
-                {width - (count - gridCountOf(content)) * label, room.height() - top - insetOf(content)}, label);
+    Grids grids = gridsIn(content, style, {gridsWidth, room.height() - top - insetOf(content)}, labelOf);
     const auto anyGrid = std::ranges::find_if(grids, [](const auto& grid) { return grid.has_value(); });
     const double rowHeight = anyGrid == grids.end() ? look.px(kNumberLaneHeight) : (*anyGrid)->cellSize().height();
 
@@ -160,6 +179,7 @@ Lanes lanesAbreast(const LaneLayout::Content& content, const LaneLayout::Style& 
     lanes.reserve(grids.size());
     double left = inset;
     for (std::optional<FacetGrid>& grid : grids) {
+        const double label = labelOf(content.items[lanes.size()]);
         LaneLayout::Lane& lane = lanes.emplace_back();
         lane.label = {left, 0, grid ? std::max(grid->size().width(), label) : label,
                       1.0 * look.px(LaneLayout::kLabelHeight)};

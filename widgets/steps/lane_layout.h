@@ -12,6 +12,8 @@ struct LaneLayout {
         bool isOneCell = false;
         /// Whether a page of it should have several facets.
         bool needsFacets = false;
+        /// What its name takes to be shown whole.
+        double labelWidth = 0;
         Coordinate focus;
     };
 

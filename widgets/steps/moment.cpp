@@ -18,6 +18,10 @@ QColor Moment::colourOf(int participant) const {
     return walk->isWritten(participant) ? theme().write : theme().read;
 }
 
+CellStyle Moment::unwrittenStyle() const {
+    return {.fill = theme().shade, .ink = theme().muted, .isBlank = !trace().before()};
+}
+
 const Access* Moment::accessOf(int participant) const {
     if (access && participant > *access) return nullptr;
     if (walk->isWritten(participant)) return step.write ? &*step.write : nullptr;

@@ -3,6 +3,7 @@
 #include <QColor>
 
 #include "engine/stepping/walk.h"
+#include "widgets/common/cell_painting.h"
 #include "widgets/common/selection.h"
 
 namespace stridescope {
@@ -29,6 +30,8 @@ struct Moment {
     QString labelOf(int participant) const;
     /// Of reads or of writes.
     QColor colourOf(int participant) const;
+    /// Of a cell that is still to be written: blank in a new storage, and with its old value in the target of a write.
+    CellStyle unwrittenStyle() const;
 
     /// Null until it has happened, and for one that a failure prevents.
     const Access* accessOf(int participant) const;

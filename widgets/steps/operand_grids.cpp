@@ -49,10 +49,11 @@ bool OperandGrids::display(const Moment& moment) {
     const bool isOther = moment.walk != moment_.walk || !std::ranges::equal(before, shown_, {}, sourceOf, sourceOf);
     moment_ = moment;
     if (isOther) {
-        content_ = {.hasOneShape = !moment.walk || moment.trace().isCellByCell()};
+        content_ = {.hasOneShape = !moment.walk || moment.trace().hasOneShape()};
         content_.items.reserve(shown_.size());
         for (const ShownTensor& tensor : shown_) {
-            content_.items.push_back({tensor.tensor().shape(), tensor.isOneCell(), tensor.groupSpansFacets()});
+            const double label = widthOf({{qText(tensor.part().label), {}, true}}, theme().mono) + theme().px(10);
+            content_.items.push_back({tensor.tensor().shape(), tensor.isOneCell(), tensor.groupSpansFacets(), label});
             if (!tensor.isOneCell())
                 content_.narrowestCell = std::max(content_.narrowestCell, FacetGrid::cellWidthFor(tensor.tensor()));
         }

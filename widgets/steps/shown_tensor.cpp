@@ -65,11 +65,11 @@ ShownTensor::ShownTensor(Moment moment, int participant, Index step)
 }
 
 Coordinate ShownTensor::cellOf(const Coordinate& counters) const {
-    return moment_.trace().isCellByCell() ? counters : part().port.ownCoordinate(counters);
+    return moment_.trace().hasOneShape() ? counters : part().cellAt(counters);
 }
 
 std::vector<AxisTag> ShownTensor::axes() const {
-    return moment_.trace().isCellByCell() ? moment_.trace().axes() : moment_.trace().ownAxesOf(part());
+    return moment_.trace().hasOneShape() ? moment_.trace().axes() : moment_.trace().ownAxesOf(part());
 }
 
 bool ShownTensor::isOneCell() const {
@@ -116,8 +116,8 @@ Cell ShownTensor::cellAt(const Coordinate& coordinate) const {
 std::optional<Index> ShownTensor::positionOf(const Coordinate& coordinate) const {
     const Walk& walk = *moment_.walk;
     const Trace& trace = walk.trace();
-    if (trace.isCellByCell()) return walk.positionOf(coordinate);
-    if (!part().port.lookups.empty() || (!trace.pieces().empty() && !isWritten()))
+    if (trace.isCellByCell() && !part().isReshaped) return walk.positionOf(coordinate);
+    if (part().isReshaped || !part().port.lookups.empty() || (!trace.pieces().empty() && !isWritten()))
         return walk.firstVisit(participant_, tensor().layout.addressOf(coordinate), step_);
     if (trace.isProduct() && !isWritten()) {
         if (const std::optional<Index> position = positionInFold(coordinate)) return position;
@@ -175,7 +175,7 @@ CellStyle ShownTensor::styleOf(const Coordinate& coordinate) const {
     } else if (const std::optional<Index> position = positionOf(coordinate); position && *position < done) {
         style.fill = look.tint(colour);
     } else if (isWritten()) {
-        style = {look.shade, look.faint};
+        style = moment_.unwrittenStyle();
     }
     if (std::ranges::count(vector_, coordinate) > 0) style.fill = look.tint(colour, 0.34);
     if (!isOneCell() && isRepeated(tensor().layout, coordinate)) style.ink = look.faint;

@@ -7,8 +7,8 @@
 
 namespace stridescope {
 
-/// One tensor of a step, as its grid shows it. If the operation goes cell by cell, it is broadcast to the walked shape;
-/// else it has its own. Coordinates are those of that shape.
+/// One tensor of a step, as its grid shows it. If the trace has one shape, it is broadcast to that; else it has its
+/// own. Coordinates are those of that shape.
 class ShownTensor {
 public:
     /// Lists the tensors that are read, and then the written one. Of many it takes a few, and always the one whose cell

@@ -154,12 +154,10 @@ int StepFigure::storageHeight(StoragePanel& panel, bool hasArcs) const {
 StepFigure::Scatter StepFigure::scatterFor(int width, int spare) const {
     const Trace& trace = moment_.trace();
     if (!trace.written() || trace.written()->isAccumulator) return Scatter::None;
-    const auto fitsInHalf = [&](const ShownTensor& shown) {
-        const Tensor& tensor = shown.tensor();
-        const double cell = std::max<double>(FacetGrid::cellWidthFor(tensor) + theme().px(2), theme().px(28));
-        return static_cast<double>(tensor.storageCount()) * cell <= (width - theme().px(kFigureMargin)) / 2.0;
-    };
-    if (std::ranges::all_of(grids_->shown(), fitsInHalf)) return Scatter::Beside;
+    const double half = (width - theme().px(kFigureMargin)) / 2.0;
+    const auto needOf = [](const ShownTensor& shown) { return StorageStrip::widthForAll(shown.tensor()); };
+    if (std::ranges::all_of(grids_->shown(), [&](const ShownTensor& shown) { return needOf(shown) * 1.3 <= half; }))
+        return Scatter::Beside;
     const auto leftForGrids = [&](bool hasArcs) {
         return spare - theme().px(kLowestRow) - partGap() - storageHeight(*scatter_, hasArcs);
     };
@@ -167,7 +165,10 @@ StepFigure::Scatter StepFigure::scatterFor(int width, int spare) const {
         return height >= grids_->leastHeight() && grids_->layoutIn({width, height}).showsAll();
     };
     if (showsAllIn(leftForGrids(true)) || leftForGrids(true) >= 2 * grids_->leastHeight()) return Scatter::Below;
-    return showsAllIn(leftForGrids(false)) ? Scatter::BelowWithoutArcs : Scatter::Beside;
+    if (showsAllIn(leftForGrids(false))) return Scatter::BelowWithoutArcs;
+    // One storage that is seen whole says more than halves of two.
+    const auto wouldBeCut = [&](const ShownTensor& shown) { return needOf(shown) > half && needOf(shown) <= width; };
+    return std::ranges::any_of(grids_->shown(), wouldBeCut) ? Scatter::None : Scatter::Beside;
 }
 
 void StepFigure::arrange() {

@@ -32,9 +32,9 @@ Spans valueSpans(const Moment& moment, int participant, int digits) {
 /// Names a participant's cell at these counters. With `namesIndices`, an entry that is looked up is its index's cell.
 Spans cellNameAt(const Moment& moment, int participant, const Coordinate& counters, bool namesIndices = false) {
     const Participant& accessed = moment.partOf(participant);
-    if (accessed.port.ownShape.empty()) return {{moment.labelOf(participant)}};
+    const Coordinate own = accessed.cellAt(counters);
+    if (own.empty()) return {{moment.labelOf(participant)}};
     const std::vector<AxisTag> axes = moment.trace().ownAxesOf(accessed);
-    const Coordinate own = accessed.port.ownCoordinate(counters);
     Spans spans{{moment.labelOf(participant) + u'['}};
     for (int axis = 0; axis < std::ssize(own); ++axis) {
         const auto lookup = std::ranges::find(accessed.port.lookups, axis, &Lookup::axis);

@@ -10,19 +10,32 @@
 namespace stridescope {
 namespace {
 
-constexpr qsizetype kLongestLogLabel = 7;
-/// The characters that fit across the Inspector.
+/// The characters that fit across the Inspector, and those of an entry of the log after its name.
 constexpr qsizetype kNoteColumns = 33;
+constexpr qsizetype kLogEntryColumns = 18;
 
-QStringList columnLabels(const Trace& trace, Index step) {
+/// The names of the participants, padded to one width: that of the longest that has at most `room` characters.
+QStringList columnLabels(const Trace& trace, Index step, qsizetype room) {
     QStringList labels;
-    qsizetype widest = 0;
+    qsizetype widest = 1;
     for (int participant = 0; participant < trace.participantCount(); ++participant) {
-        labels << ellipsized(qText(trace.participantAt(participant, step).label), kLongestLogLabel);
-        widest = std::max(widest, labels.back().size());
+        labels << ellipsized(qText(trace.participantAt(participant, step).label), kNoteColumns - 1);
+        if (labels.back().size() <= room) widest = std::max(widest, labels.back().size());
     }
     for (QString& label : labels) label = label.leftJustified(widest);
     return labels;
+}
+
+/// The width of the column of these names.
+qsizetype columnWidthOf(const QStringList& labels, qsizetype room) {
+    const qsizetype width = std::ranges::min(labels, {}, &QString::size).size();
+    return width <= room ? width : 1;
+}
+
+/// Begins a row with a name. One that is wider than its column gets a line to itself.
+QString rowHeading(const QString& prefix, const QString& label, qsizetype width) {
+    if (label.size() <= width) return prefix + label + u' ';
+    return prefix + label + u'\n' + QString(prefix.size() + width + 1, u' ');
 }
 
 /// One tuple for each row, with the entries of an axis below each other.
@@ -167,20 +180,22 @@ NoteSection broadcastNotes(const Walk& walk, Index step) {
         strides.emplace_back();
         for (const Index stride : port.layout.strides) strides.back() << (port.bands ? "·" : QString::number(stride));
     }
-    const QStringList labels = columnLabels(trace, step);
     const std::vector<Spans> left = linedUpTuples(extents, walk.axes());
     const std::vector<Spans> right = linedUpTuples(strides, walk.axes());
-    const QString indent(labels[0].size() + 1, u' ');
+    const qsizetype room = std::max<qsizetype>(kNoteColumns - 1 - textOf(right[0]).size(), 7);
+    const QStringList labels = columnLabels(trace, step, room);
+    const QString indent(columnWidthOf(labels, room) + 1, u' ');
     const qsizetype shapeWidth = std::max<qsizetype>(textOf(left[0]).size(), 5) + 1;
     const bool isSideBySide = !trace.plan() && indent.size() + shapeWidth + textOf(right[0]).size() <= kNoteColumns;
 
-    NoteSection section{!trace.isCellByCell()      ? QObject::tr("Loops over %1").arg(qTuple(trace.shape()))
+    NoteSection section{!trace.hasOneShape()       ? QObject::tr("Loops over %1").arg(qTuple(trace.shape()))
                         : trace.reads().size() > 1 ? QObject::tr("Broadcast")
                                                    : QObject::tr("Layout")};
     const auto addTable = [&](const QString& heading, const std::function<Spans(int)>& entryOf) {
         section.rows.push_back(NoteRow::code({{indent + heading, theme().muted}}));
         for (int row = 0; row < labels.size(); ++row)
-            section.rows.push_back(NoteRow::code(Spans{{labels[row] + u' '}} + entryOf(row)));
+            section.rows.push_back(
+                NoteRow::code(Spans{{rowHeading({}, labels[row], indent.size() - 1)}} + entryOf(row)));
     };
     if (isSideBySide) {
         const Spans padding{{QString(shapeWidth - textOf(left[0]).size(), u' ')}};
@@ -196,6 +211,14 @@ NoteSection broadcastNotes(const Walk& walk, Index step) {
                             .arg(labels[lookup.port].trimmed(), QString::number(lookup.axis),
                                  labels[participant].trimmed(), qText(signedText(lookup.stride))));
         }
+    }
+    if (const std::optional<Participant>& result = trace.written()) {
+        if (result->isReshaped) {
+            section.say(QObject::tr("The loops fill the storage of %1, which then has the shape %2.")
+                            .arg(labels.back().trimmed(), qTuple(result->own.shape())));
+        }
+        if (!trace.before() && result->own.fill.toDouble() != 0)
+            section.say(QObject::tr("A blank cell holds the fill, %1.").arg(qText(result->own.fill.text())));
     }
     if (trace.plan()) {
         section.say(QObject::tr("Walked band by band, through %1. Addresses are local: band:index.")
@@ -232,8 +255,10 @@ NoteSection mappingNotes(const Moment& moment, int participant, const Operation&
         mappingOf(flatIndexOf(own, output.shape()), input.shape(), *permutation.permutation);
     if (!mapping) return {};
 
-    const auto brief = [](const std::string& label, const QString& otherwise) {
-        return std::ssize(label) <= kLongestLogLabel ? qText(label) : otherwise;
+    const qsizetype room =
+        kNoteColumns - std::ssize(std::string_view("coordinate in   ")) - qTuple(output.shape()).size();
+    const auto brief = [room](const std::string& label, const QString& otherwise) {
+        return std::ssize(label) <= std::max<qsizetype>(room, 7) ? qText(label) : otherwise;
     };
     const QString result = brief(moment.trace().participantAt(participant).label, QObject::tr("view"));
     const QString source = brief(permutation.operands.front().label, QObject::tr("source"));
@@ -260,13 +285,15 @@ NoteSection accessLogNotes(const Moment& moment, const std::function<void(Index,
     for (Index position = std::max<Index>(moment.position - steps + 1, 0); position <= moment.position; ++position) {
         const bool isCurrent = position == moment.position;
         const Moment logged = isCurrent ? moment : Moment{moment.walk, position, moment.walk->at(position)};
-        const QStringList labels = columnLabels(trace, logged.step.step);
+        const qsizetype room = kNoteColumns - kLogEntryColumns - (isLong ? 1 : digits + 2);
+        const QStringList labels = columnLabels(trace, logged.step.step, room);
         if (isLong)
             section.rows.push_back(NoteRow::code({{QObject::tr("step %1").arg(qGrouped(position)), theme().muted}}));
         const QString number = isLong ? QString() : QString::number(position).rightJustified(digits) + u' ';
         for (int participant = 0; participant < trace.participantCount(); ++participant) {
             if (logged.accessOf(participant) == nullptr) break;
-            NoteRow& row = section.rows.emplace_back(logRow(logged, participant, number + labels[participant] + u' '));
+            const QString heading = rowHeading(number, labels[participant], columnWidthOf(labels, room));
+            NoteRow& row = section.rows.emplace_back(logRow(logged, participant, heading));
             if (isCurrent && moment.access.value_or(participant) == participant)
                 row.highlight = moment.markOf(participant);
             row.onClick = [goTo, position, participant] { goTo(position, participant); };

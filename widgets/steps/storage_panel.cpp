@@ -94,7 +94,7 @@ CellStyle StoragePanel::styleAt(Index address) const {
     const std::optional<Index> visit = walk.firstVisit(participant_, storageAddressOf(address), moment_.step.step);
     if (!visit) return {{}, theme().faint};
     if (*visit < moment_.doneBy(participant_)) return {theme().tint(moment_.colourOf(participant_))};
-    return moment_.walk->isWritten(participant_) ? CellStyle{theme().shade, theme().faint} : CellStyle();
+    return moment_.walk->isWritten(participant_) ? moment_.unwrittenStyle() : CellStyle();
 }
 
 std::vector<StorageStrip::Arc> StoragePanel::arcs() const {
