@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/sheet.h"
+#include "engine/codegen/loop_c.h"
 #include "engine/codegen/python_code.h"
 #include "engine/core/text.h"
 
@@ -15,7 +16,7 @@ struct CodeFlags {
 
     std::vector<Flag> flags() {
         std::vector<Flag> all = sheet.flags();
-        all.insert(all.end(), {{"--for", &library, "numpy (the default) or torch", "LIBRARY"},
+        all.insert(all.end(), {{"--for", &library, "numpy (the default), torch, or c for one for block", "LIBRARY"},
                                {"--line", &line, "Only this line, counting from 1", "N"},
                                {"--output", &output, "Write a script, and beside it the data that it needs", "PATH"}});
         return all;
@@ -23,7 +24,7 @@ struct CodeFlags {
 
     Result<CodeOptions> optionsFor(const Evaluation& evaluation) const {
         if (library != "numpy" && library != "torch")
-            return fail(FailureKind::InvalidArgument, "--for takes numpy or torch, not '{}'.", library);
+            return fail(FailureKind::InvalidArgument, "--for takes numpy, torch or c, not '{}'.", library);
         CodeOptions options{library == "numpy" ? Library::NumPy : Library::PyTorch};
         if (line) options.line = TRY(positionOfLine(*line, evaluation));
         return options;
@@ -45,10 +46,24 @@ struct CodeFlags {
         return {};
     }
 
+    Result<ExitStatus> writeAsC(const Session& session, const Evaluation& evaluation) const {
+        if (!line) return fail(FailureKind::InvalidArgument, "--for c needs the --line of a for block.");
+        const LineResult& block = *evaluation.lines()[TRY(positionOfLine(*line, evaluation))];
+        if (block.failure) {
+            printFailure(block, evaluation);
+            return ExitStatus::Failed;
+        }
+        const std::string code = TRY(cCodeOf(block));
+        TRY(output.empty() ? print({.statements = code})
+                           : saveCCode(code, output, sheet.guardFor(session, evaluation)));
+        return ExitStatus::Success;
+    }
+
     Result<ExitStatus> run() const {
         AnnouncingControl control;
         const Session session = TRY(sheet.session());
         const EvaluationPtr evaluation = TRY(control.evaluate(session.worksheet, {.materializes = false}));
+        if (library == "c") return writeAsC(session, *evaluation);
         const CodeOptions options = TRY(optionsFor(*evaluation));
         // Files come first, since printing into a closed pipe ends the process.
         if (!output.empty())

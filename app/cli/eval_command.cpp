@@ -123,6 +123,9 @@ void printLinesAsTable(const Evaluation& evaluation) {
             row.push_back(durationText(line->seconds * 1e9));
             row.push_back(firstValuesOf(*tensor));
         }
+        for (const std::string& note :
+             line->loop() != nullptr ? line->operations.back().notes : std::vector<std::string>())
+            rows.push_back({"", "", "note: " + note});
         for (const std::string& difference : differencesOf(*line)) rows.push_back({"", "", "note: " + difference});
     }
     printTable(rows);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/core/text.h"
+#include "engine/ops/loop.h"
 #include "engine/syntax/dialect_hint.h"
 #include "engine/syntax/line_splitting.h"
 #include "engine/syntax/tokens.h"
@@ -120,7 +121,8 @@ Result<Subject> SubjectFlags::subjectIn(EvaluationPtr evaluated) const {
                         : failed ? std::ranges::find_if(operations,
                                                         [](const Operation& operation) {
                                                             return operation.failure &&
-                                                                   (operation.failure->access || !operation.result);
+                                                                   (operation.failure->access || !operation.result ||
+                                                                    operation.kind == OperationKind::Loop);
                                                         })
                                  : std::ranges::find(operations, name, &Operation::label);
     if (chosen != operations.end()) {
@@ -160,8 +162,15 @@ Result<std::size_t> positionOfLine(Index number, const Evaluation& evaluation) {
 Json errorOf(const LineResult& line, const Evaluation& evaluation) {
     Json json = jsonOf(*line.failure);
     json["line"] = *evaluation.positionOf(line.failureOrigin) + 1;
-    if (line.failure->span)
-        json["column"] = columnOf(evaluation.find(line.failureOrigin)->text, line.failure->span->first);
+    const LineResultPtr origin = evaluation.find(line.failureOrigin);
+    if (const std::optional<TextSpan>& span = line.failure->span) {
+        json["column"] = columnOf(origin->text, span->first);
+        if (origin->text.find('\n') != std::string::npos) json["block_line"] = rowOf(origin->text, span->first);
+    }
+    if (const Node* block = origin->loop(); block != nullptr && line.failure->kind == FailureKind::DataRace) {
+        const DataRace& race = *block->as<recipe::Loop>()->race;
+        json["steps"] = {race.firstStep, race.secondStep};
+    }
     return json;
 }
 
@@ -171,10 +180,14 @@ void printFailure(const LineResult& line, const Evaluation& evaluation) {
     printMessage(fmt::format("line {}: {} in {}: {}", *evaluation.positionOf(line.failureOrigin) + 1,
                              nameOf(failure.kind), failure.operation, failure.message));
     constexpr std::size_t kLongestQuoted = 400;
-    const std::string_view text = evaluation.find(line.failureOrigin)->text;
-    if (!failure.span || text.size() > kLongestQuoted) return;
+    if (!failure.span) return;
+    // Of a block, only the line where the culprit starts is quoted.
+    std::string_view text = evaluation.find(line.failureOrigin)->text;
+    const std::size_t start = text.substr(0, failure.span->first).rfind('\n') + 1;
+    text = text.substr(start, text.find('\n', start) - start);
+    if (text.size() > kLongestQuoted) return;
     const auto columnAt = [&](int byte) {
-        const std::string before = printable(text.substr(0, byte));
+        const std::string before = printable(text.substr(0, byte - start));
         return columnOf(before, static_cast<int>(before.size())) - 1;
     };
     const int first = columnAt(failure.span->first);

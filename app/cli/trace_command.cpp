@@ -28,6 +28,11 @@ Json stepJsonOf(const Trace& trace, const TraceStep& step) {
     Json json{{"step", step.step}, {"coordinate", step.coordinate}, {"carries", step.carries}};
     if (step.band) json["band"] = *step.band;
     if (!trace.pieces().empty()) json["operand"] = trace.pieceAt(step.step);
+    if (const recipe::Loop* loop = trace.loop()) {
+        for (const LoopCounter& counter : loop->statement.counters)
+            json["counters"][counter.name] = counter.values.addressOf(step.coordinate);
+    }
+    json["reads"] = Json::array();
     for (const Access& read : step.reads) json["reads"].push_back(accessJsonOf(read));
     json["write"] = step.write && !trace.written()->isAccumulator ? accessJsonOf(*step.write) : Json();
     if (step.write && trace.formula().combiner)
@@ -47,6 +52,19 @@ void addRunningResults(const Walk& walk, std::span<TraceStep> steps, RunControl&
     }
 }
 
+/// Gives the accesses of a `for` block to its target their values, as far as those can be computed.
+void addTargetValues(const Walk& walk, TraceStep& step, RunControl& control) {
+    const auto fill = [&](Access& access, bool isAfter) {
+        if (access.cell.code == AccessCode::Outside) return;
+        if (const Result<Scalar> value = walk.replay()->compute(walk.targetAt(step.step, isAfter), control))
+            access.cell.value = *value;
+    };
+    for (std::size_t k = 0; k < step.reads.size(); ++k) {
+        if (walk.trace().reads()[k].isTarget) fill(step.reads[k], false);
+    }
+    if (step.write) fill(*step.write, true);
+}
+
 /// Derives so many steps. It computes a whole tensor only if they need a cell that cannot be derived on its own.
 std::vector<TraceStep> stepsOf(const Walk& walk, Index first, Index count) {
     const Trace& trace = walk.trace();
@@ -54,7 +72,8 @@ std::vector<TraceStep> stepsOf(const Walk& walk, Index first, Index count) {
     std::map<NodePtr, Result<StoragePtr>> held;
     const auto computeFor = [&](const Access& access, const Participant& participant) {
         const NodePtr& node = participant.tensor.node;
-        if (access.cell.code == AccessCode::Outside || access.cell.value || held.contains(node)) return false;
+        if (access.cell.code == AccessCode::Outside || access.cell.value || participant.isTarget || held.contains(node))
+            return false;
         return held.emplace(node, materialize(node, control)).first->second.has_value();
     };
     std::vector<TraceStep> steps;
@@ -64,8 +83,11 @@ std::vector<TraceStep> stepsOf(const Walk& walk, Index first, Index count) {
         for (std::size_t k = 0; k < step.reads.size(); ++k) {
             if (computeFor(step.reads[k], trace.reads(number)[k])) step = trace.at(number);
         }
-        if (step.write && !trace.formula().combiner && computeFor(*step.write, *trace.written()))
+        if (trace.loop() != nullptr) {
+            addTargetValues(walk, step, control);
+        } else if (step.write && !trace.formula().combiner && computeFor(*step.write, *trace.written())) {
             step = trace.at(number);
+        }
     }
     addRunningResults(walk, steps, control);
     return steps;
@@ -90,12 +112,19 @@ std::string accessTextOf(const Access& access) {
 void printSteps(const Trace& trace, const std::vector<TraceStep>& steps) {
     std::vector<std::vector<std::string>> rows{{"step", "coordinate", "carries"}};
     const bool hasPieces = !trace.pieces().empty();
+    const std::span counters =
+        trace.loop() != nullptr ? trace.loop()->statement.counters : std::span<const LoopCounter>();
+    if (!counters.empty()) rows.front().resize(1);
+    for (const LoopCounter& counter : counters) rows.front().push_back(counter.name);
     for (const Participant& read : trace.reads()) rows.front().push_back(hasPieces ? "read" : "read " + read.label);
     const bool accumulates = trace.written() && trace.written()->isAccumulator;
     if (trace.written()) rows.front().push_back(accumulates ? "running" : "write " + trace.written()->label);
     for (const TraceStep& step : steps) {
         auto& row = rows.emplace_back(
             std::vector{std::to_string(step.step), tupleText(step.coordinate), std::to_string(step.carries)});
+        if (!counters.empty()) row.resize(1);
+        for (const LoopCounter& counter : counters)
+            row.push_back(std::to_string(counter.values.addressOf(step.coordinate)));
         for (const Access& read : step.reads)
             row.push_back((hasPieces ? trace.reads(step.step).front().label + " " : "") + accessTextOf(read));
         if (step.write) row.push_back(accumulates ? cellText(step.write->cell) : accessTextOf(*step.write));
@@ -115,15 +144,14 @@ struct TraceOptions {
     }
 
     /// Checks the lines without computing them. Only computing tells whether a line fails for want of memory, so
-    /// where one may, they are computed after all, unless it is a product that is walked.
+    /// where one may, they are computed after all, unless it is a product or a loop that is walked.
     Result<Subject> checkedSubject() const {
         Worksheet worksheet = TRY(sheet.worksheet());
         EvaluationPtr checked = TRY(AnnouncingControl().evaluate(worksheet, {.materializes = false}));
         printAssumptions(*checked);
         Subject subject = TRY(sheet.subjectIn(std::move(checked)));
-        if ((subject.operation != nullptr && subject.operation->kind == OperationKind::Product) ||
-            !exceedsMemory(subject))
-            return subject;
+        const OperationKind kind = subject.operation != nullptr ? subject.operation->kind : OperationKind::View;
+        if (kind == OperationKind::Product || kind == OperationKind::Loop || !exceedsMemory(subject)) return subject;
         worksheet.lines.resize(*subject.evaluation->positionOf(subject.line->id) + 1);
         return sheet.subjectIn(TRY(AnnouncingControl().evaluate(worksheet)));
     }

@@ -133,7 +133,7 @@ void AccessOrder::feedSteps(Index firstStep, Index group, Batcher& batcher) cons
     for (Index step = firstStep; step < steps() && !batcher.isDone();) {
         const std::optional<int> leaf = plan ? std::optional(plan->cellAtStep(step).leaf) : std::nullopt;
         std::vector<Batcher::Walker> walkers;
-        for (int k = trace_.reads(step).front().source; k < std::ssize(streams_); ++k) {
+        for (int k = trace_.participantAt(0, step).source; k < std::ssize(streams_); ++k) {
             const int source = streams_[k].source;
             if (step == wholeSteps && source >= failure->operand) break;
             const Participant& part = trace_.participantAt(source, step);

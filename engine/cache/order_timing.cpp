@@ -63,6 +63,11 @@ Result<OrderTimes> timeOrders(const Operation& operation, RunControl& control) {
         return OrderTimes{readingNs, readingNs};
     }
     const Node& node = *operation.result->node;
+    if (operation.kind == OperationKind::Loop) {
+        TRY(node.checkAccesses());
+        const double loopNs = TRY(timePass(node, Pass::of(node), control));
+        return OrderTimes{loopNs, loopNs};
+    }
     const Pass& pass = walk.run()->pass();
     const Pass written = pass.keepsWrittenOrder ? pass : Pass::asWritten(node);
     const LoopPlan loop = written.plan ? LoopPlan() : written.loop();

@@ -118,7 +118,7 @@ ExpressionEmitter::ExpressionEmitter(const LineResult& line, Writer& writer)
         ++writers;
     }
     spillsAll_ = writers > 1 || (writers == 1 && (line.kind != LineKind::Write || !writes(line.calls.size() - 1)));
-    if (line.kind != LineKind::Write) countUses(*line.derivation);
+    if (line.kind != LineKind::Write || line.loop() != nullptr) countUses(*line.derivation);
 }
 
 bool ExpressionEmitter::writes(std::size_t position) const {

@@ -1,6 +1,8 @@
 #include "engine/codegen/statements.h"
 #include "engine/codegen/expressions.h"
+#include "engine/codegen/loop_python.h"
 #include "engine/ops/node.h"
+#include "engine/syntax/loop_syntax.h"
 #include "engine/syntax/tokens.h"
 
 #include <fmt/format.h>
@@ -21,6 +23,7 @@ bool isOutdatedLater(const Term& term, std::size_t position, const Survey& surve
 
 /// The statement of a line. It is empty if the line only writes, since writes are in the prelude.
 Result<std::string> codeOf(const LineResult& line, std::size_t position, Writer& writer) {
+    if (line.loop() != nullptr) return loopCodeOf(line, writer);
     ExpressionEmitter expressions(line, writer);
     TRY(expressions.emitWrites());
     if (line.kind == LineKind::Write) return std::string();
@@ -59,6 +62,7 @@ std::string statementsOf(const LineResult& line, std::size_t position, Writer& w
     const Writer::LineExtras extras = writer.takeExtras();
     if (!code) {
         if (line.kind == LineKind::Binding) writer.state().missingNames.insert(line.names.begin(), line.names.end());
+        for (std::string& counter : counterNamesOf(line.text)) writer.state().missingNames.insert(std::move(counter));
         for (const NodePtr& version : line.written) writer.state().missingStorages.insert(version->storageId());
         return commentOf(line.text) + commentOf("  Left out. " + code.error().message);
     }

@@ -4,6 +4,7 @@
 
 #include "engine/functions/functions.h"
 #include "engine/ops/node.h"
+#include "engine/syntax/loop_syntax.h"
 
 namespace stridescope::python {
 namespace {
@@ -29,10 +30,12 @@ Survey surveyOf(const Evaluation& evaluation) {
     for (std::size_t position = 0; position < evaluation.lines().size(); ++position) {
         const LineResult& line = *evaluation.lines()[position];
         survey.names.insert(line.names.begin(), line.names.end());
+        for (std::string& counter : counterNamesOf(line.loop() != nullptr ? line.text : ""))
+            survey.names.insert(std::move(counter));
         if (line.failure) continue;
         for (const NodePtr& version : line.written) survey.written[version->storageId()] = position;
         for (const Operation& operation : line.operations) {
-            if (operation.kind != OperationKind::Write) makers.push_back(&operation);
+            if (!writesInPlace(operation.kind)) makers.push_back(&operation);
         }
     }
     for (const LineResultPtr& line : evaluation.lines()) noteLayoutUses(*line, survey);

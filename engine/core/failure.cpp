@@ -30,6 +30,8 @@ std::string_view nameOf(FailureKind kind) {
         "FileError",
         "UnsupportedDtype",
         "AssertionFailed",
+        "DataRace",
+        "NotRun",
         "Cancelled",
     };
     static_assert(kNames.size() == static_cast<std::size_t>(FailureKind::Cancelled) + 1);

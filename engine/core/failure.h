@@ -34,6 +34,9 @@ enum class FailureKind {
     FileError,
     UnsupportedDtype,
     AssertionFailed,
+    DataRace,
+    /// A loop that would take long, and that nobody has agreed to wait for.
+    NotRun,
     Cancelled,
 };
 

@@ -15,6 +15,9 @@ inline constexpr Index kItems = Index{1} << 20;
 inline constexpr Index kPieces = 4096;
 inline constexpr Index kLineBytes = Index{1} << 20;
 inline constexpr Index kNesting = 200;
+/// The depth of a `for` block, and the cells, numbers and operations of its statement.
+inline constexpr Index kLoops = 16;
+inline constexpr Index kStatementTerms = 1024;
 inline constexpr Index kLines = 100'000;
 inline constexpr Index kSessionBytes = Index{64} << 20;
 

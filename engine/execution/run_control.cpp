@@ -30,15 +30,18 @@ void RunControl::reportTimeLeft(Index done) {
     listener_((now - began_) * static_cast<double>(std::max<Index>(total_ - done, 0)) / static_cast<double>(done));
 }
 
+std::string longDurationText(double seconds, std::string_view beforeUnit) {
+    constexpr std::array<std::pair<const char*, double>, 4> kUnits{
+        {{"years", 365 * 86'400}, {"days", 86'400}, {"hours", 3600}, {"minutes", 60}}};
+    for (const auto& [unit, length] : kUnits) {
+        if (seconds >= 2 * length) return fmt::format("{:.0f} {}{}", seconds / length, beforeUnit, unit);
+    }
+    return fmt::format("{:.0f} {}seconds", seconds, beforeUnit);
+}
+
 std::string timeLeftText(double seconds) {
     constexpr double kShortestTold = 5;
-    constexpr std::array<std::pair<const char*, double>, 5> kUnits{
-        {{"years", 365 * 86'400}, {"days", 86'400}, {"hours", 3600}, {"minutes", 60}, {"seconds", 1}}};
-    for (const auto& [unit, length] : kUnits) {
-        if (seconds >= std::max(2 * length, kShortestTold))
-            return fmt::format("predicted to take {:.0f} more {}", seconds / length, unit);
-    }
-    return {};
+    return seconds >= kShortestTold ? "predicted to take " + longDurationText(seconds, "more ") : "";
 }
 
 }  // namespace stridescope

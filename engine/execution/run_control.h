@@ -55,6 +55,9 @@ private:
     alignas(64) std::atomic<Index> done_ = 0;
 };
 
+/// Formats a time in the largest unit that it has two of: "3 hours".
+std::string longDurationText(double seconds, std::string_view beforeUnit = {});
+
 /// Formats a time left: "predicted to take 3 more hours". Returns nothing for one that is too short to mention.
 std::string timeLeftText(double seconds);
 

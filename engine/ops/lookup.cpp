@@ -10,44 +10,6 @@
 namespace stridescope {
 namespace {
 
-/// A tensor's indices, counted from the start, and the first of them in row-major order that is out of range.
-struct CheckedIndices {
-    BufferPtr buffer;
-    std::optional<Index> firstBad;
-};
-
-Result<CheckedIndices> checkedIndices(const Tensor& indices, Index extent, Index stride, bool wraps,
-                                      RunControl& control) {
-    constexpr Index kTaskCells = 1 << 16;
-    if (!isInteger(indices.dtype))
-        return fail(FailureKind::TypeMismatch, "Indices are integers, not {}. Cast them with long() or astype(int64).",
-                    nameOf(indices.dtype));
-    const HeldTensor held = TRY(hold(indices, control));
-    const Index count = indices.count();
-    auto buffer = TRY(ResultBuffer::allocate(saturatedProduct(count, sizeof(Index))));
-    // An index that is out of range still gets an address, which must not overflow.
-    const Index furthest = std::max(extent, (Index{1} << 52) / std::max<Index>(std::abs(stride), 1));
-    const bool isSigned = kindOf(indices.dtype) == DTypeKind::Signed;
-    std::vector<Index> firstBad(ceilDivide(count, kTaskCells), count);
-    control.beginWork(count);
-    TRY(runTasks(std::ssize(firstBad), indices.workers, control, [&](Index task, int) {
-        const Index first = task * kTaskCells;
-        const Index cells = std::min(kTaskCells, count - first);
-        BlockReader reader = held.reader();
-        const auto* given = static_cast<const Index*>(reader.readAs(DType::Int64, first, cells));
-        Index* const checked = reinterpret_cast<Index*>(buffer->data()) + first;
-        for (Index k = cells; k-- > 0;) {
-            const Index index = given[k] < 0 && given[k] >= -extent && wraps && isSigned ? given[k] + extent : given[k];
-            if (index < 0 || index >= extent) firstBad[task] = first + k;
-            checked[k] = std::clamp(index, -furthest, furthest);
-        }
-        control.advance(cells);
-    }));
-    TRY(held.storage->checkIntact());
-    const Index bad = firstBad.empty() ? count : std::ranges::min(firstBad);
-    return CheckedIndices{std::move(buffer), bad < count ? std::optional(bad) : std::nullopt};
-}
-
 /// Copies the cells of one block. Each thread has its own.
 class BlockGatherer {
 public:
@@ -110,6 +72,38 @@ Status recipe::Gather::addInputs(const Node& node, const Coordinate& cell, Input
     return {};
 }
 
+Result<ops::CheckedIndices> ops::checkedIndices(const Tensor& indices, Index extent, Index stride, bool wraps,
+                                                RunControl& control) {
+    constexpr Index kTaskCells = 1 << 16;
+    if (!isInteger(indices.dtype))
+        return fail(FailureKind::TypeMismatch, "Indices are integers, not {}. Cast them with long() or astype(int64).",
+                    nameOf(indices.dtype));
+    const HeldTensor held = TRY(hold(indices, control));
+    const Index count = indices.count();
+    auto buffer = TRY(ResultBuffer::allocate(saturatedProduct(count, sizeof(Index))));
+    // An index that is out of range still gets an address, which must not overflow.
+    const Index furthest = std::max(extent, (Index{1} << 52) / std::max<Index>(std::abs(stride), 1));
+    const bool isSigned = kindOf(indices.dtype) == DTypeKind::Signed;
+    std::vector<Index> firstBad(ceilDivide(count, kTaskCells), count);
+    control.beginWork(count);
+    TRY(runTasks(std::ssize(firstBad), indices.workers, control, [&](Index task, int) {
+        const Index first = task * kTaskCells;
+        const Index cells = std::min(kTaskCells, count - first);
+        BlockReader reader = held.reader();
+        const auto* given = static_cast<const Index*>(reader.readAs(DType::Int64, first, cells));
+        Index* const checked = reinterpret_cast<Index*>(buffer->data()) + first;
+        for (Index k = cells; k-- > 0;) {
+            const Index index = given[k] < 0 && given[k] >= -extent && wraps && isSigned ? given[k] + extent : given[k];
+            if (index < 0 || index >= extent) firstBad[task] = first + k;
+            checked[k] = std::clamp(index, -furthest, furthest);
+        }
+        control.advance(cells);
+    }));
+    TRY(held.storage->checkIntact());
+    const Index bad = firstBad.empty() ? count : std::ranges::min(firstBad);
+    return CheckedIndices{std::move(buffer), bad < count ? std::optional(bad) : std::nullopt};
+}
+
 Result<Node::Description> ops::describePicking(const Picking& picking, Port& picked, int operand, RunControl& control) {
     const Tensor& tensor = picking.tensor;
     const Shape& extents = picking.extents;
@@ -146,7 +140,7 @@ Result<Node::Description> ops::describePicking(const Picking& picking, Port& pic
     }
     if (failure) {
         failure->access->address = picked.addressOf(coordinateOf(failure->access->step, extents));
-        description.badIndex = std::make_shared<const Failure>(*std::move(failure));
+        description.failure = std::make_shared<const Failure>(*std::move(failure));
     }
     return description;
 }

@@ -48,6 +48,16 @@ struct Picking {
     bool wraps = true;
 };
 
+/// A tensor's indices as int64, counted from the start, and the first of them in row-major order that is out of range.
+struct CheckedIndices {
+    BufferPtr buffer;
+    std::optional<Index> firstBad;
+};
+
+/// Computes the indices into an axis with this extent and stride.
+Result<CheckedIndices> checkedIndices(const Tensor& indices, Index extent, Index stride, bool wraps,
+                                      RunControl& control);
+
 /// Computes and checks the indices, and describes a node that reads each of them. `picked` is the port of the cells
 /// that they name, and it is to be accessed as operand number `operand`.
 Result<Node::Description> describePicking(const Picking& picking, Port& picked, int operand, RunControl& control);

@@ -80,7 +80,7 @@ Index Node::storageCountOf(int port) const {
 }
 
 std::optional<FailedAccess> Node::firstFailedAccess() const {
-    if (description_.badIndex) return description_.badIndex->access;
+    if (description_.failure) return description_.failure->access;
     // What is read through a lookup or in pieces was checked when the node was made.
     if (!nest().pieces.empty()) return std::nullopt;
     const int reads = static_cast<int>(operands().size());
@@ -96,7 +96,7 @@ std::optional<FailedAccess> Node::firstFailedAccess() const {
 }
 
 Status Node::checkAccesses() const {
-    if (description_.badIndex) return Failed(*description_.badIndex);
+    if (description_.failure) return Failed(*description_.failure);
     const std::optional<FailedAccess> access = firstFailedAccess();
     if (!access) return {};
     Failed failed = fail(FailureKind::IndexOutOfBounds,

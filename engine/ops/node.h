@@ -27,8 +27,9 @@ public:
         NodePtr previous;
         /// The order of the axes in a new storage, outermost first. Empty for row-major.
         Permutation order;
-        /// Set if an index of a lookup is out of range. It has the access that fails.
-        std::shared_ptr<const Failure> badIndex;
+        /// Set if it cannot run: an index is outside its axis, and the failure has that access, or two threads would
+        /// race.
+        std::shared_ptr<const Failure> failure;
     };
 
     explicit Node(Description description, StoragePtr values = nullptr);
@@ -67,7 +68,7 @@ public:
 
     /// Finds the first access of the written order that is out of bounds, from the strides alone.
     std::optional<FailedAccess> firstFailedAccess() const;
-    /// IndexOutOfBounds, if there is such an access. The node can then be stepped, but never computed.
+    /// IndexOutOfBounds if there is such an access, or DataRace. The node can then be stepped, but never computed.
     Status checkAccesses() const;
 
     /// The values. Null until it is materialized, and again once it is evicted.

@@ -34,7 +34,14 @@ enum class OperationKind {
     Assembly,
     /// Indices that were found in the operand: those that sort it, or those of its cells that are not zero.
     Search,
+    /// A `for` block: a write whose loops and their order are given by its text.
+    Loop,
 };
+
+/// Whether it makes the next version of a storage that exists already.
+constexpr bool writesInPlace(OperationKind kind) {
+    return kind == OperationKind::Write || kind == OperationKind::Loop;
+}
 
 /// What one step of a nest computes from the cells that it reads.
 struct Formula {
@@ -66,6 +73,8 @@ public:
 
     /// Adds the cell that is read at these loop counters, and returns it.
     virtual Cell add(int read, const Coordinate& counters, std::string_view role) = 0;
+    /// Adds the cell that is written at these loop counters, as the previous version of the storage has it.
+    virtual void addPrevious(const Coordinate& counters) = 0;
     /// Finds the first row-major step of a layout over a read's storage whose cell meets the condition.
     virtual Result<std::optional<Index>> findStep(int read, const Layout& steps, const CellCondition& condition) = 0;
     /// Records that there are more inputs than were added.

@@ -97,13 +97,11 @@ private:
             for (int byte = 0; byte < size; byte += unit) {
                 const std::bitset<16> covered(((1U << unit) - 1) << byte);
                 if ((open & covered).none()) continue;
-                constexpr std::size_t kMaxAliases = 4096;
                 const Index at = (address * size + byte) / unit;
-                const std::vector<Coordinate> hits = node->previous()
-                                                         ? port.countersAt(at, port.lookups.empty() ? kMaxAliases : 1)
-                                                         : std::vector(1, node->coordinateAt(at));
-                if (hits.empty()) continue;
-                makers.push_back({node, std::ranges::max(hits)});
+                const std::optional<Index> step = node->previous() ? port.lastStepAt(at, port.layout.count()) : 0;
+                if (!step) continue;
+                makers.push_back(
+                    {node, node->previous() ? coordinateOf(*step, port.layout.shape) : node->coordinateAt(at)});
                 open &= ~covered;
             }
             if (node->previous()) node = node->previous();
@@ -194,12 +192,21 @@ private:
         Cell add(int read, const Coordinate& counters, std::string_view role) override {
             const std::vector<Operand>& operands = walk_.operationAt(cell_.site).operands;
             const bool isNamed = walk_.makers_.contains(&node_) && read < std::ssize(operands);
-            if (cell_.inputs.empty()) cell_.walked = counters;
+            if (cell_.inputs.empty() && cell_.kind != OperationKind::Loop) cell_.walked = counters;
             const int input = walk_.add({cell_.site, isNamed ? operands[read].label : cell_.label,
                                          node_.operands()[read], node_.nest().reads[read].ownCoordinate(counters)},
                                         cell_.site);
             cell_.inputs.push_back({input, role});
             return walk_.cells_[input].content;
+        }
+
+        void addPrevious(const Coordinate& counters) override {
+            const Operation& operation = walk_.operationAt(cell_.site);
+            Tensor before = *operation.result;
+            before.node = node_.previous();
+            const Coordinate own = node_.nest().write.ownCoordinate(counters);
+            cell_.inputs.push_back(
+                {walk_.add({cell_.site, operation.label, before, own}, cell_.site), "before the loop"});
         }
 
         Result<std::optional<Index>> findStep(int read, const Layout& steps, const CellCondition& condition) override {

@@ -26,7 +26,8 @@ struct OriginCell {
     struct Input {
         /// A position in `Origin::cells`.
         int cell = 0;
-        /// Of a select: "mask", and "chosen branch". Of a lookup or a search: "index". Else empty.
+        /// Of a select: "mask", and "chosen branch". Of a lookup or a search: "index". Of a `for` block also
+        /// "before the loop". Else empty.
         std::string_view role;
     };
 

@@ -135,8 +135,8 @@ ExplanationSection timelineSection(const RunRecord& record) {
 }  // namespace
 
 std::string_view nameOf(OperationKind kind) {
-    static constexpr std::array kNames{"build", "view",    "copy", "pointwise", "select",   "summary",
-                                       "write", "product", "scan", "lookup",    "assembly", "search"};
+    static constexpr std::array kNames{"build",   "view", "copy",   "pointwise", "select", "summary", "write",
+                                       "product", "scan", "lookup", "assembly",  "search", "loop"};
     return kNames[static_cast<std::size_t>(kind)];
 }
 

@@ -33,7 +33,8 @@ std::string sumText(Index address, const std::vector<Index>& moves) {
 std::string failureSentence(const Walk& walk) {
     const FailedAccess& failure = *walk.trace().failure();
     const Participant& culprit = walk.trace().participantAt(failure.operand);
-    if (!culprit.port.lookups.empty()) return walk.operation().result->node->checkAccesses().error().message;
+    if (!culprit.port.lookups.empty() || walk.trace().loop() != nullptr)
+        return walk.operation().result->node->checkAccesses().error().message;
     return fmt::format("Address {} is out of bounds: the storage of {} has {}. {}", signedText(failure.address),
                        indexableLabel(culprit.label), countText(culprit.tensor.storageCount(), "cell"),
                        walk.trace().before()    ? "A failed write changes nothing."
@@ -113,6 +114,28 @@ std::string foldSentence(const Walk& walk, Index step) {
                        groupedText(fiber.length()), ownCellName(*trace.written(), counters));
 }
 
+/// Says which counter of a `for` block moves next, and how far that moves a participant.
+std::string counterSentence(const Trace& trace, Index step, int participant) {
+    if (step + 1 == trace.total()) return "This is the last step of every loop.";
+    const Coordinate counters = trace.coordinateAt(step);
+    const Coordinate next = trace.coordinateAt(step + 1);
+    const std::vector<LoopCounter>& loops = trace.loop()->statement.counters;
+    const auto moving = std::ranges::mismatch(counters, next).in1 - counters.begin();
+    std::vector<std::string> ended;
+    for (auto loop = loops.begin() + moving + 1; loop != loops.end(); ++loop) ended.push_back(loop->name);
+    const Participant& followed = trace.participantAt(participant);
+    const Index move = followed.port.addressOf(next) - followed.port.addressOf(counters);
+    return fmt::format("{}{} goes on to {}, {}.",
+                       ended.empty() ? "The counter "
+                                     : fmt::format("The loop{} over {} {} done, so ", ended.size() > 1 ? "s" : "",
+                                                   fmt::join(ended, " and "), ended.size() > 1 ? "are" : "is"),
+                       loops[moving].name, signedText(loops[moving].values.addressOf(next)),
+                       move == 0 ? fmt::format("and the address in {} stays", indexableLabel(followed.label))
+                                 : fmt::format("which moves the address in {} by {}{} ({} bytes)",
+                                               indexableLabel(followed.label), move > 0 ? "+" : "", signedText(move),
+                                               groupedText(std::abs(move) * sizeOf(followed.port.dtype))));
+}
+
 std::string loopSentence(const Walk& walk, Index position, int participant) {
     const RunPlace place = walk.run()->placeOf(position);
     const Index next = position + 1;
@@ -172,7 +195,7 @@ std::string signedText(Index value) {
 }
 
 std::optional<int> chosenBranch(const Walk& walk, const TraceStep& step) {
-    return walk.trace().formula().chosenRead(step.reads.front().cell.value);
+    return step.reads.empty() ? std::nullopt : walk.trace().formula().chosenRead(step.reads.front().cell.value);
 }
 
 std::vector<Index> cursorMoves(const Cursor& cursor) {
@@ -199,6 +222,9 @@ std::string accessSentence(const Walk& walk, const TraceStep& step, int particip
                            cellText(access.cell));
     if (walk.trace().participantAt(participant).isIndex)
         return fmt::format("Reads the index {} from {} at {}.", cellText(access.cell), label, placeText(access));
+    if (walk.trace().loop() != nullptr)
+        return fmt::format("{} {} {} {} at {}.", isWritten ? "Writes" : "Reads", cellText(access.cell),
+                           isWritten ? "to" : "from", label, placeText(access));
     if (isWritten)
         return fmt::format("Scatter: writes {} to {} at {}.", cellText(access.cell), label, placeText(access));
 
@@ -217,6 +243,7 @@ std::string accessSentence(const Walk& walk, const TraceStep& step, int particip
 std::string moveSentence(const Walk& walk, Index position, int participant) {
     const Trace& trace = walk.trace();
     if (trace.failure() && position == trace.failure()->step) return failureSentence(walk);
+    if (trace.loop() != nullptr) return counterSentence(trace, position, participant);
     if (trace.formula().combiner && walk.operation().kind != OperationKind::Scan) {
         const Coordinate counters = walk.coordinateAt(position);
         const Fiber fiber = walk.fiberOf(counters);
@@ -283,6 +310,10 @@ std::string runSentence(const Walk& walk, const LineResult& line) {
     if (walk.trace().failure())
         return "Nothing ran: it is known beforehand to go out of bounds. These steps are the written order.";
     if (walk.trace().total() == 0) return "Nothing ran: there are no cells.";
+    if (const recipe::Loop* loop = walk.trace().loop()) {
+        return loop->statement.parallelLoop ? "Each thread takes its block of the prange in the written order."
+                                            : "A for block runs in exactly the order in which it is written.";
+    }
     if (!walk.run()) return "Nothing ran: these values were typed or loaded. These steps are the written order.";
 
     const auto& record = walk.run()->record();

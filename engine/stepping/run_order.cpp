@@ -43,7 +43,8 @@ std::shared_ptr<const RunRecord> recordOf(const Operation& operation) {
 
 std::optional<RunOrder> RunOrder::of(const Operation& operation, const Trace& trace) {
     const Node& node = *operation.result->node;
-    if (operation.kind == OperationKind::View || node.isGiven() || trace.total() == 0 || trace.failure())
+    if (operation.kind == OperationKind::View || operation.kind == OperationKind::Loop || node.isGiven() ||
+        trace.total() == 0 || trace.failure())
         return std::nullopt;
     return RunOrder(node, node.record());
 }

@@ -41,7 +41,8 @@ struct RunPlace {
 class RunOrder {
 public:
     /// Takes the order from the record of its run, or else from the plan that a run would follow. Empty if no kernel
-    /// ever runs: for a view, given values, an empty tensor, and a run that leaves its storage.
+    /// ever runs: for a view, given values, an empty tensor, and a run that leaves its storage. Empty also for a `for`
+    /// block, which runs as it is written.
     static std::optional<RunOrder> of(const Operation& operation, const Trace& trace);
 
     const Pass& pass() const { return pass_; }

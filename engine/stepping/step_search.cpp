@@ -102,6 +102,12 @@ Result<Tensor> valuesMet(const Walk& walk, int participant, const StoragePtr& va
         return ops::literal(running, {count}, running.front().dtype(), 1);
     }
     const DType dtype = walk.trace().participantAt(participant).tensor.dtype;
+    if (walk.replay() != nullptr && (walk.isWritten(participant) || walk.trace().participantAt(participant).isTarget)) {
+        std::vector<Scalar> held(count);
+        for (Index k = 0; k < count; ++k)
+            held[k] = TRY(walk.replay()->compute(walk.targetAt(first + k, walk.isWritten(participant)), control));
+        return ops::literal(held, {count}, dtype, 1);
+    }
     auto buffer = TRY(ResultBuffer::allocate(count * sizeOf(dtype)));
     TRY(walk.read(participant, values, first, count, buffer->data()));
     return ops::stored(std::make_shared<Storage>(dtype, count, std::move(buffer)), Layout::rowMajor({count}), 1);
@@ -113,7 +119,10 @@ Result<std::optional<Index>> findValue(const Walk& walk, int participant, CellCo
     if (!walk.trace().pieces().empty()) participant = walk.trace().participantCount() - 1;
     const Tensor& tensor = walk.trace().participantAt(participant).own;
     // What is too large to hold, or leaves its storage, still has cells.
-    const Result<HeldTensor> held = hold(tensor, control);
+    const bool isUnrun = walk.replay() != nullptr && walk.isWritten(participant) && !tensor.node->stored();
+    const Result<HeldTensor> held = isUnrun
+                                        ? fail(FailureKind::NotRun, "The loop has not run, so its result is not known.")
+                                        : hold(tensor, control);
     if (condition.test == StopTest::Minimum || condition.test == StopTest::Maximum) {
         const auto extreme = TRY(findCell(TRY(held), condition, std::nullopt, SearchDirection::Forward, control));
         if (!extreme) return std::nullopt;

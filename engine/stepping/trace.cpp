@@ -8,7 +8,8 @@ namespace stridescope {
 
 Trace::Trace(const Operation& operation) {
     const Tensor& result = *operation.result;
-    if (operation.kind == OperationKind::View || result.node->operands().empty() || result.node->isGiven()) {
+    const bool isBuilt = result.node->isGiven() || (result.node->operands().empty() && !result.node->previous());
+    if (operation.kind == OperationKind::View || isBuilt) {
         shape_ = result.shape();
         plan_ = result.plan();
         reads_.push_back({operation.label, result, Port::broadcast(result.layout, result.dtype, shape_), result});
@@ -35,6 +36,7 @@ void Trace::follow(const Operation& operation, const Node& node) {
     formula_ = node.recipe().formula();
     failure_ = node.firstFailedAccess();
     nest_ = &nest;
+    loop_ = node.as<recipe::Loop>();
     // A reshape and a column-major copy see their result through another layout than the one that wrote it.
     const bool isAsWritten = node.previous() || result.layout == node.layout();
     const bool isReshaped = !isAsWritten && result.count() == node.count();
@@ -47,6 +49,7 @@ void Trace::follow(const Operation& operation, const Node& node) {
         }
         if (const int axis = nest.write.ownAxes[loop]; isAsWritten && axis != Port::kNoAxis)
             axes[loop] = own.axes[axis];
+        if (loop_ != nullptr) axes[loop] = {loop_->statement.counters[loop].id, loop_->statement.counters[loop].name};
     }
     identifyNewAxes(axes);
     reads_.reserve(nest.reads.size());
@@ -58,8 +61,9 @@ void Trace::follow(const Operation& operation, const Node& node) {
     written_->isReshaped = isReshaped;
     written_->isAccumulator = formula_.combiner && !formula_.op && nest.write.ownShape.empty();
     if (written_->isAccumulator) written_->label = "acc";
-    for (const Port* port : {&nest.reads.back(), &nest.write}) {
-        for (const Lookup& lookup : port->lookups) reads_[lookup.port].isIndex = true;
+    for (int k = 0; k < std::ssize(reads_); ++k) {
+        reads_[k].isIndex = nest.readsIndex(k);
+        reads_[k].isTarget = loop_ != nullptr && recipe::Loop::readsTarget(node, k);
     }
     if (node.previous()) before_.emplace(written_->tensor).node = node.previous();
 }
@@ -91,7 +95,13 @@ std::vector<AxisTag> Trace::ownAxesOf(const Participant& participant) const {
         if (port.ownAxes[loop] != Port::kNoAxis) tags[port.ownAxes[loop]] = axes()[loop];
     }
     for (std::size_t axis = 0; axis < tags.size(); ++axis) {
-        if (tags[axis].id == kNewAxis) tags[axis] = participant.own.axes[axis];
+        // In a `for` block, the innermost counter that moves an axis gives it its colour.
+        for (std::size_t loop = 0; loop_ != nullptr && loop < shape_.size(); ++loop) {
+            if (port.subscripts[axis].strides[loop] != 0) tags[axis] = axes()[loop];
+        }
+        if (tags[axis].id != kNewAxis) continue;
+        tags[axis] = participant.own.axes[axis];
+        if (loop_ != nullptr) tags[axis].id = static_cast<int>(shape_.size() + axis);
     }
     return tags;
 }
@@ -105,7 +115,7 @@ int Trace::pieceAt(Index step) const {
 }
 
 bool Trace::isCellByCell() const {
-    return !formula_.combiner && pieces().empty() && !reads_.front().isIndex;
+    return loop_ == nullptr && !formula_.combiner && pieces().empty() && !reads_.front().isIndex;
 }
 
 Coordinate Trace::coordinateAt(Index step) const {
@@ -167,7 +177,8 @@ Access Trace::accessOf(int participant, const TraceStep& step) const {
     Access access = placeOf(participant, step.coordinate);
     if (failure_ && failure_->step == step.step && failure_->operand == participant) {
         access.cell.code = AccessCode::Outside;
-    } else if (!formula_.combiner || &accessed != &*written_) {
+    } else if (const bool isWritten = written_ && &accessed == &*written_;
+               !accessed.isTarget && !(isWritten && (formula_.combiner || loop_ != nullptr))) {
         access.cell = cellAtAddress(accessed.tensor, accessed.port.addressOf(step.coordinate));
     }
     return access;
@@ -180,6 +191,7 @@ TraceStep Trace::at(Index step) const {
         if (result.reads.emplace_back(accessOf(read, result)).cell.code == AccessCode::Outside) return result;
     }
     if (written_) result.write = accessOf(participantCount() - 1, result);
+    if (loop_ != nullptr) return result;
     // Where a target's cells overlap, the storage only knows the last value.
     if (const std::optional<Scalar>& value = result.reads.back().cell.value;
         before_ && value && result.write->cell.code == AccessCode::Inside) {

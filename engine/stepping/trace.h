@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/ops/node.h"
+#include "engine/ops/loop.h"
 #include "engine/traversal/cursor.h"
 #include "engine/values/operation.h"
 
@@ -26,6 +26,8 @@ struct Participant {
     bool isAccumulator = false;
     /// Whether it holds the indices that another participant is accessed by.
     bool isIndex = false;
+    /// Whether it is a `for` block's read of the cell that the step writes.
+    bool isTarget = false;
     /// Of a read: its position among the trace's sources.
     int source = 0;
     /// Whether `own` has other axes than its port, as the result of a reshape that copies has.
@@ -54,7 +56,8 @@ struct TraceStep {
     std::optional<int> band;
     /// One for each of `Trace::reads`, up to and including one that fails.
     std::vector<Access> reads;
-    /// None for a walk that only reads, and after a failed read. A running result comes from `Walk::at`.
+    /// None for a walk that only reads, and after a failed read. A running result, and what the target of a
+    /// `for` block holds, come from `Walk::at`.
     std::optional<Access> write;
 };
 
@@ -67,9 +70,11 @@ public:
 
     /// The extents of the loops, and the tags of the axes that they walk.
     const Shape& shape() const { return shape_; }
-    const std::vector<AxisTag>& axes() const { return reads_.front().tensor.axes; }
+    const std::vector<AxisTag>& axes() const { return (written_ ? *written_ : reads_.front()).tensor.axes; }
     /// What a step computes from its reads.
     const Formula& formula() const { return formula_; }
+    /// Set for a `for` block, whose statement says that instead. Its steps may have no reads.
+    const recipe::Loop* loop() const { return loop_; }
     /// The steps of the whole walk, whether or not it fails on the way.
     Index total() const { return total_; }
     /// The steps that can be reached: up to and including the one that fails.
@@ -133,6 +138,7 @@ private:
 
     /// Null for a walk that only reads. The written tensor keeps it alive.
     const LoopNest* nest_ = nullptr;
+    const recipe::Loop* loop_ = nullptr;
     Shape shape_;
     Index total_ = 0;
     Formula formula_;

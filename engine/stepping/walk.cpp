@@ -23,8 +23,10 @@ Walk::Walk(Operation operation, bool asRun)
         if (port.lookups.empty() || length() == 0) continue;
         std::vector<Index> addresses(length() - (trace_.failure() ? 1 : 0));
         port.addressesFrom(0, addresses);
-        for (const Index address : addresses) lookedUp_.emplace(address, lookedUp_.size());
+        for (Index step = 0; step < std::ssize(addresses); ++step)
+            lookedUp_.emplace(std::pair(participant, addresses[step]), step);
     }
+    if (trace_.loop() != nullptr) replay_ = std::make_shared<LoopReplay>(operation_.result->node);
 }
 
 // The run order numbers the steps of pieces in row-major order.
@@ -45,6 +47,14 @@ TraceStep Walk::at(Index position) const {
         const Fiber fiber = fiberOf(step.coordinate);
         step.write->cell.value = runningResult(fiber, fiber.positionOf(step.coordinate) + 1);
     }
+    const auto replayInto = [&](Access& access, bool isAfter) {
+        if (access.cell.code == AccessCode::Inside)
+            access.cell.value = replay_->atHand({access.address, position + (isAfter ? 1 : 0)});
+    };
+    for (std::size_t read = 0; read < step.reads.size(); ++read) {
+        if (trace_.reads(step.step)[read].isTarget) replayInto(step.reads[read], false);
+    }
+    if (replay_ && step.write) replayInto(*step.write, true);
     return step;
 }
 
@@ -84,7 +94,7 @@ std::vector<Index> Walk::visitsOf(int participant, Index address, Index step) co
         }
     };
     if (!accessed.port.lookups.empty()) {
-        for (auto [visit, end] = lookedUp_.equal_range(address); visit != end; ++visit)
+        for (auto [visit, end] = lookedUp_.equal_range({participant, address}); visit != end; ++visit)
             positions.push_back(visit->second);
     } else if (trace_.pieces().empty() || isWritten(participant)) {
         searchBox(accessed.port.layout, {});
@@ -110,6 +120,8 @@ std::optional<Index> Walk::firstVisit(int participant, Index address, Index step
 
 std::optional<Index> Walk::lastWriteTo(Index address, Index positions) const {
     positions = std::min(positions, length() - (trace_.failure() ? 1 : 0));
+    if (const Port& port = trace_.written()->port; replay_ && port.lookups.empty())
+        return port.lastStepAt(address, positions);
     std::optional<Index> latest;
     for (const Index visit : visitsOf(trace_.participantCount() - 1, address, 0)) {
         if (visit < positions) latest = std::max(latest.value_or(0), visit);
@@ -126,6 +138,11 @@ std::optional<Index> Walk::lastWriteTo(Index address, Index positions) const {
 
 Cell Walk::replayed(Index address, Index positions) const {
     const Tensor& written = trace_.written()->tensor;
+    if (replay_) {
+        if (address < 0 || address >= written.storageCount()) return {AccessCode::Outside};
+        return {AccessCode::Inside,
+                replay_->atHand({address, std::min(positions, length() - (trace_.failure() ? 1 : 0))})};
+    }
     if (!trace_.written()->port.lookups.empty() && lookedUp_.empty() && positions > 0 && length() > 1)
         return positions == trace_.total() ? cellAtAddress(written, address) : Cell();
     const std::optional<Index> latest = lastWriteTo(address, positions);

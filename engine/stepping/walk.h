@@ -3,6 +3,7 @@
 #include <map>
 
 #include "engine/ops/folding.h"
+#include "engine/stepping/loop_replay.h"
 #include "engine/stepping/run_order.h"
 #include "engine/stepping/running_results.h"
 
@@ -52,6 +53,12 @@ public:
     Result<std::vector<Scalar>> runningResults(Index first, Index count, RunControl& control) const {
         return running_->compute(*this, first, count, control);
     }
+    /// What the target of a `for` block holds on the way. Null for any other operation.
+    LoopReplay* replay() const { return replay_.get(); }
+    /// What the cell that a `for` block writes at a position holds before that step, or after it.
+    LoopReplay::Query targetAt(Index position, bool isAfter) const {
+        return {trace_.written()->port.addressOf(coordinateAt(position)), position + (isAfter ? 1 : 0)};
+    }
 
     /// The first position at which a participant touches this address of its storage. In a walk that goes piece by
     /// piece, that is the storage that `step` reads. Empty also for the lookups of a long walk.
@@ -97,8 +104,9 @@ private:
     std::optional<RunOrder> run_;
     /// The folded loops in the order of the walk, outermost first.
     std::vector<int> folded_;
-    /// The addresses that lookups give, with their positions. Empty for a long walk.
-    std::multimap<Index, Index> lookedUp_;
+    /// From a participant and an address that its lookups give, to the positions. Empty for a long walk.
+    std::multimap<std::pair<int, Index>, Index> lookedUp_;
+    std::shared_ptr<LoopReplay> replay_;
     std::shared_ptr<RunningResults> running_ = std::make_shared<RunningResults>();
 };
 

@@ -12,11 +12,6 @@
 namespace stridescope {
 namespace {
 
-int bracketsOpenedBy(const Token& token) {
-    if (token.text == "(" || token.text == "[" || token.text == "{") return 1;
-    return token.text == ")" || token.text == "]" || token.text == "}" ? -1 : 0;
-}
-
 /// One line of a text, and what it does to the statement that it is part of.
 struct PhysicalLine {
     std::string_view text;

@@ -6,6 +6,7 @@
 #include "engine/core/limits.h"
 #include "engine/core/utf8.h"
 #include "engine/syntax/effects.h"
+#include "engine/syntax/loop_syntax.h"
 #include "engine/syntax/parser.h"
 #include "engine/syntax/tokens.h"
 
@@ -49,14 +50,25 @@ std::optional<Scalar> numberOf(std::string_view literal) {
 
 /// Why a word of Python has no place in a worksheet.
 std::string refusalOf(std::string_view word) {
-    if (word == "for" || word == "while")
-        return fmt::format("Loops ('{}') are not offered. Operate on whole tensors instead.", word);
+    if (word == "for") return "Comprehensions ('for') are not offered. Write a block: for i in range(n): x[i] = ...";
+    if (word == "while") return "Loops under 'while' are not offered. Count the steps with for i in range(n).";
     if (word == "if" || word == "else")
         return fmt::format("Blocks under '{}' are not offered. Use where(mask, yes, no), or write: a if test else b.",
                            word);
     if (word == "def" || word == "class" || word == "lambda")
         return fmt::format("Definitions ('{}') are not offered. Paste the lines of the body instead.", word);
     return fmt::format("'{}' is not offered in a worksheet.", word);
+}
+
+std::size_t countLoadCalls(std::string_view text) {
+    if (text.find("load") == std::string_view::npos) return 0;
+    std::size_t calls = 0;
+    for (Token token = tokenAt(text, 0); token.kind != TokenKind::End;) {
+        const Token next = tokenAt(text, token.span.end);
+        if (next.text == "(" && isLoadFunction(token.text)) ++calls;
+        token = next;
+    }
+    return calls;
 }
 
 class Parser {
@@ -68,7 +80,6 @@ public:
     }
 
     Status parse(Statement& statement) {
-        statement.loadCalls = countLoadCalls();
         if (hasNoEffect()) return {};
         if (peek().text == "import" || peek().text == "from") return parseImport(statement);
         statement.asserts = takeIf("assert");
@@ -134,14 +145,6 @@ private:
             }
         } while (takeIf(","));
         return {};
-    }
-
-    std::size_t countLoadCalls() const {
-        std::size_t calls = 0;
-        for (std::size_t k = 1; k < tokens_.size(); ++k) {
-            if (tokens_[k].text == "(" && isLoadFunction(tokens_[k - 1].text)) ++calls;
-        }
-        return calls;
     }
 
     const Token& peek(std::size_t ahead = 0) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
@@ -439,7 +442,8 @@ Statement parseLine(std::string_view line) {
 
 Statement parseStatement(std::string_view text) {
     Statement statement;
-    const Status parsed = Parser(text).parse(statement);
+    const Status parsed = isLoopBlock(text) ? parseLoopBlock(text, statement) : Parser(text).parse(statement);
+    statement.loadCalls = countLoadCalls(text);
     if (parsed) return statement;
     statement.failure = parsed.error();
     // What it would have bound must not keep an older value.

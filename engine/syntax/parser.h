@@ -66,6 +66,19 @@ enum class LineKind {
     Expression,
 };
 
+/// One loop of a `for` block: `for counter in range(bounds):`
+struct LoopHead {
+    std::string counter;
+    /// From `for` to the colon, and of what follows `in`.
+    TextSpan span;
+    TextSpan iterable;
+    /// The one to three arguments of the range.
+    std::vector<Expression> bounds;
+    bool isReversed = false;
+    /// Whether it is a `prange`.
+    bool isParallel = false;
+};
+
 /// One parsed line.
 struct Statement {
     LineKind kind = LineKind::Nothing;
@@ -84,6 +97,8 @@ struct Statement {
     /// "+" for `+=`. Empty for `=`.
     std::string sign;
     Expression value;
+    /// For a `for` block: its loops, outermost first. The rest describes the write inside them.
+    std::vector<LoopHead> loops;
     /// A SyntaxError, a LimitExceeded, or an InvalidArgument for Python that is not offered.
     std::optional<Failure> failure;
     /// How many of its calls read a file, also if it does not parse. Empty if it was refused unread.

@@ -159,7 +159,18 @@ Result<std::string> unquote(const Token& token) {
 }
 
 int columnOf(std::string_view line, int byte) {
-    return 1 + static_cast<int>(std::ranges::count_if(line.substr(0, byte), std::not_fn(utf8::isContinuation)));
+    std::string_view before = line.substr(0, byte);
+    before.remove_prefix(before.rfind('\n') + 1);
+    return 1 + static_cast<int>(std::ranges::count_if(before, std::not_fn(utf8::isContinuation)));
+}
+
+int rowOf(std::string_view block, int byte) {
+    return 1 + static_cast<int>(std::ranges::count(block.substr(0, byte), '\n'));
+}
+
+int bracketsOpenedBy(const Token& token) {
+    if (token.text == "(" || token.text == "[" || token.text == "{") return 1;
+    return token.text == ")" || token.text == "]" || token.text == "}" ? -1 : 0;
 }
 
 bool isValidName(std::string_view name) {

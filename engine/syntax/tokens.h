@@ -32,6 +32,11 @@ Result<std::string> unquote(const Token& token);
 
 /// The column of a byte of the line, in characters and from 1.
 int columnOf(std::string_view line, int byte);
+/// The line of a block that has this byte, from 1.
+int rowOf(std::string_view block, int byte);
+
+/// 1 for an opening bracket, -1 for a closing one, and else 0.
+int bracketsOpenedBy(const Token& token);
 
 /// Whether a line could bind this name.
 bool isValidName(std::string_view name);

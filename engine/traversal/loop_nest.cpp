@@ -7,6 +7,30 @@
 #include "engine/traversal/cursor.h"
 
 namespace stridescope {
+namespace {
+
+/// Finds the last step up to `bound` whose counters are those of `cell` on every loop that has a stride.
+std::optional<Index> lastRepeatUpTo(const Layout& layout, const Coordinate& cell, const Coordinate& bound) {
+    const auto repeats = [&](int loop) { return layout.strides[loop] == 0; };
+    Coordinate counters = bound;
+    int loop = 0;
+    while (loop < layout.rank() && (repeats(loop) || cell[loop] == bound[loop])) ++loop;
+    if (loop < layout.rank() && cell[loop] > bound[loop]) {
+        // The cell is still to come in this turn, so it is that of the turn before.
+        while (loop >= 0 && (!repeats(loop) || bound[loop] == 0)) --loop;
+        if (loop < 0) return std::nullopt;
+        --counters[loop++];
+    }
+    for (; loop < layout.rank(); ++loop) counters[loop] = repeats(loop) ? layout.shape[loop] - 1 : cell[loop];
+    return flatIndexOf(counters, layout.shape);
+}
+
+}  // namespace
+
+Index Lookup::indexAt(const Coordinate& counters) const {
+    const Index position = layout.addressOf(counters);
+    return position >= 0 && position < std::ssize(indices->bytes()) / Index{sizeof(Index)} ? data()[position] : 0;
+}
 
 Port Port::broadcast(const Layout& own, DType dtype, const Shape& extents) {
     Port port{broadcastLayout(own, extents), dtype, own.shape, std::vector<int>(extents.size(), kNoAxis)};
@@ -44,26 +68,42 @@ void Port::addressesFrom(Index first, std::span<Index> addresses) const {
     }
 }
 
-std::vector<Coordinate> Port::countersAt(Index address, std::size_t limit) const {
-    if (lookups.empty()) return layout.coordinatesAt(address, limit);
-    constexpr Index kBatch = 4096;
-    std::vector<Coordinate> found;
-    std::vector<Index> addresses;
-    for (Index end = layout.count(); end > 0 && found.size() < limit; end -= kBatch) {
-        addresses.resize(std::min(end, kBatch));
-        const Index first = end - std::ssize(addresses);
-        addressesFrom(first, addresses);
-        for (Index step = end; step-- > first && found.size() < limit;) {
-            if (addresses[step - first] == address) found.push_back(coordinateOf(step, layout.shape));
-        }
+bool Port::movesWith(int loop) const {
+    return layout.strides[loop] != 0 ||
+           std::ranges::any_of(lookups, [&](const Lookup& lookup) { return lookup.layout.strides[loop] != 0; });
+}
+
+Layout Port::withoutRepeats() const {
+    Layout moving = layout;
+    for (int loop = 0; loop < moving.rank(); ++loop) {
+        if (!movesWith(loop)) moving.shape[loop] = std::min<Index>(moving.shape[loop], 1);
     }
-    return found;
+    return moving;
+}
+
+std::optional<Index> Port::lastStepAt(Index address, Index end) const {
+    constexpr Index kBatch = 4096;
+    std::optional<Index> last;
+    if (lookups.empty() && end > 0) {
+        const Coordinate bound = coordinateOf(end - 1, layout.shape);
+        for (const Coordinate& alias : withoutRepeats().coordinatesAt(address, kBatch))
+            last = std::max(last, lastRepeatUpTo(layout, alias, bound));
+        return last;
+    }
+    for (std::vector<Index> addresses; end > 0 && !last; end -= kBatch) {
+        addresses.resize(std::min(end, kBatch));
+        addressesFrom(end - std::ssize(addresses), addresses);
+        if (const auto found = std::find(addresses.rbegin(), addresses.rend(), address); found != addresses.rend())
+            last = end - 1 - (found - addresses.rbegin());
+    }
+    return last;
 }
 
 Coordinate Port::ownCoordinate(const Coordinate& counters) const {
     Coordinate own = ownStart;
     own.resize(ownShape.size());
-    for (std::size_t loop = 0; loop < ownAxes.size(); ++loop) {
+    for (std::size_t axis = 0; axis < subscripts.size(); ++axis) own[axis] = subscripts[axis].addressOf(counters);
+    for (std::size_t loop = 0; subscripts.empty() && loop < ownAxes.size(); ++loop) {
         if (const int axis = ownAxes[loop]; axis != kNoAxis)
             own[axis] = ownShape[axis] == 1 ? 0 : own[axis] + counters[loop] * (ownSteps.empty() ? 1 : ownSteps[loop]);
     }
@@ -85,6 +125,11 @@ std::optional<Coordinate> Port::countersReaching(const Coordinate& own, Coordina
         reached[axis] += counters[loop] * step;
     }
     return reached == own ? std::optional(std::move(counters)) : std::nullopt;
+}
+
+bool LoopNest::readsIndex(int read) const {
+    const auto usesIt = [&](const Port& port) { return std::ranges::count(port.lookups, read, &Lookup::port) > 0; };
+    return usesIt(write) || (pieces.empty() && std::ranges::any_of(reads, usesIt));
 }
 
 bool Piece::contains(const Coordinate& counters) const {

@@ -34,7 +34,8 @@ struct Lookup {
     int port = kNoPort;
 
     const Index* data() const { return reinterpret_cast<const Index*>(indices->bytes().data()); }
-    Index indexAt(const Coordinate& counters) const { return data()[layout.addressOf(counters)]; }
+    /// It is 0 for a step that fails because it would read its index out of bounds.
+    Index indexAt(const Coordinate& counters) const;
 };
 
 /// How the loops of a nest address one tensor.
@@ -54,6 +55,9 @@ struct Port {
     /// The own coordinate at which all counters are 0. Empty if that is the first cell.
     Coordinate ownStart;
     std::vector<Lookup> lookups;
+    /// Set in a `for` block, where a loop may move several axes: the position on each axis, as a layout over the loops.
+    /// `ownAxes` then has the first axis that each loop moves.
+    std::vector<Layout> subscripts;
 
     /// Lines the tensor's axes up with the innermost loops. Its shape must broadcast to the extents.
     static Port broadcast(const Layout& own, DType dtype, const Shape& extents);
@@ -64,8 +68,13 @@ struct Port {
     Index addressOf(const Coordinate& counters) const;
     /// Computes the addresses of the row-major steps from `first` on.
     void addressesFrom(Index first, std::span<Index> addresses) const;
-    /// Finds up to `limit` steps that access this address. With lookups it goes through all steps, the last first.
-    std::vector<Coordinate> countersAt(Index address, std::size_t limit = 1) const;
+    /// Finds the last of the row-major steps before `end` that accesses this address. With lookups it may go through
+    /// all of them.
+    std::optional<Index> lastStepAt(Index address, Index end) const;
+    /// Whether its address depends on this loop's counter.
+    bool movesWith(int loop) const;
+    /// The layout with each loop that does not move it cut down to its first step.
+    Layout withoutRepeats() const;
 
     /// Returns the tensor's own coordinate of the cell that is accessed at these loop counters.
     Coordinate ownCoordinate(const Coordinate& counters) const;
@@ -99,6 +108,9 @@ struct LoopNest {
     std::vector<int> folded;
     /// If there are any, the steps go through them one after the other, and those of piece k read through port k alone.
     std::vector<Piece> pieces;
+
+    /// Whether this read gives the index of a lookup.
+    bool readsIndex(int read) const;
 };
 
 }  // namespace stridescope

@@ -64,6 +64,7 @@ std::vector<Evaluation::Binding> Evaluation::bindingsBefore(std::size_t position
 
 std::optional<Evaluation::Binding> Evaluation::finalBinding(std::string_view name) const {
     const auto last = std::find_if(lines_.rbegin(), lines_.rend(), [&](const LineResultPtr& line) {
+        if (line->loop() != nullptr) return std::ranges::count(Scope::bindingsOf(line), name, &NameBinding::name) > 0;
         return line->kind == LineKind::Binding && std::ranges::count(line->names, name) > 0;
     });
     if (last == lines_.rend()) return std::nullopt;

@@ -68,6 +68,11 @@ struct LineResult {
 
     /// The value, if that is a tensor.
     const Tensor* tensor() const { return value ? value->as<Tensor>() : nullptr; }
+    /// The node of a `for` block that can be stepped, whether or not it ran. Else null.
+    const Node* loop() const {
+        const bool isBlock = !operations.empty() && operations.back().kind == OperationKind::Loop;
+        return isBlock ? operations.back().result->node.get() : nullptr;
+    }
     /// What the readers of its files had to guess, in whole sentences.
     std::vector<std::string> assumptions() const;
 };

@@ -23,6 +23,9 @@ public:
         bool materializes = true;
         /// Called before a line is computed, with its position and the results of the lines before it.
         std::function<void(std::size_t, const std::vector<LineResultPtr>&)> onLineStarted;
+        /// If set, it is asked before a `for` block that is predicted to take over a minute. On a no, the line fails as
+        /// NotRun, and can still be stepped.
+        std::function<bool(const Line&)> mayRunLong;
         /// Bindings that stand before the first line. Their ids differ from those of the lines.
         std::vector<LineResultPtr> given;
     };

@@ -49,7 +49,8 @@ Interpreter::Interpreter(std::string_view line, const Scope& scope, CallContext&
 
 Result<Argument> Interpreter::evaluate(const Expression& expression) {
     TRY(context_.control.check());
-    Result<Argument> result = evaluateByKind(expression);
+    const auto standIn = standIns_.find(&expression);
+    Result<Argument> result = standIn != standIns_.end() ? standIn->second : evaluateByKind(expression);
     if (result) {
         result->span = placed(expression.span);
         result->label = labelOf(expression.span);

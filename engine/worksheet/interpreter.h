@@ -5,6 +5,7 @@
 #include "engine/worksheet/scope.h"
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 
@@ -28,6 +29,8 @@ public:
     std::optional<LineId> failureOrigin() const { return failureOrigin_; }
 
 private:
+    friend class LoopLowering;
+
     /// The formula of a call, while it is evaluated in the place of the line.
     struct Expansion {
         const Call& call;
@@ -91,6 +94,8 @@ private:
     const Scope& scope_;
     CallContext& context_;
     Expansion* expansion_ = nullptr;
+    /// The values that parts of a loop's statement have, in place of being evaluated.
+    std::map<const Expression*, Argument> standIns_;
     Dependencies dependencies_;
     std::optional<LineId> failureOrigin_;
     /// The storages that it wrote to, or was about to.

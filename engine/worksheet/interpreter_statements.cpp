@@ -8,6 +8,7 @@
 #include "engine/values/footprint.h"
 #include "engine/values/plain_values.h"
 #include "engine/worksheet/interpreter.h"
+#include "engine/worksheet/loop_lowering.h"
 
 #include <algorithm>
 
@@ -26,6 +27,7 @@ bool endsIn(const std::vector<Operation>& operations, const Tensor& tensor) {
 Result<Argument> Interpreter::run(Statement& statement) {
     if (statement.failure) return Failed(*statement.failure);
     if (statement.asserts) return runAssertion(statement);
+    if (!statement.loops.empty()) return LoopLowering(*this, statement).run();
     Argument result = TRY(statement.kind == LineKind::Write ? runWrite(statement) : runBinding(statement));
     if (statement.kind == LineKind::Binding || context_.written.empty()) return result;
     if (statement.kind == LineKind::Expression && context_.operations.back().kind != OperationKind::Write)
@@ -51,7 +53,11 @@ void Interpreter::spoil(LineResult& failed) {
     if (failed.failure->operation.starts_with("set_default_") && failed.failure->operation != "set_default_device" &&
         failed.failureOrigin == failed.id)
         failed.spoiledNames.emplace_back("torch");
-    for (const std::string& name : effectsOf(text_).written) {
+    const Effects effects = effectsOf(text_);
+    // The counters of a block.
+    if (failed.kind == LineKind::Write)
+        failed.spoiledNames.insert(failed.spoiledNames.end(), effects.bound.begin(), effects.bound.end());
+    for (const std::string& name : effects.written) {
         const NameBindingPtr binding = lookUp(name);
         if (!binding || !binding->value || binding->value->as<Symbol>() != nullptr) continue;
         for (const Value& item : binding->value->itemsOrSelf()) {

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <chrono>
 
+#include "engine/core/text.h"
 #include "engine/core/utf8.h"
-#include "engine/ops/node.h"
+#include "engine/ops/loop_runner.h"
 #include "engine/values/footprint.h"
 #include "engine/worksheet/builtin_names.h"
 #include "engine/worksheet/interpreter.h"
@@ -39,12 +40,27 @@ Status materializeLine(const Value& value, CallContext& context) {
     return {};
 }
 
-Result<Argument> valueOfLine(Statement& statement, Interpreter& interpreter, CallContext& context, bool materializes) {
+/// Fails a block that would take long, unless it is wanted all the same.
+Status checkWorthRunning(Operation& block, const Line& line, const Evaluator::Options& options) {
+    constexpr double kLongSeconds = 60;
+    const Node& node = *block.result->node;
+    const double seconds = LoopRunner::predictedSeconds(node);
+    if (seconds <= kLongSeconds || !options.mayRunLong || options.mayRunLong(line)) return {};
+    block.failure = {FailureKind::NotRun,
+                     fmt::format("Its {} are predicted to take {}, so it has not been run. It can be stepped.",
+                                 countText(countOf(node.nest().extents), "step"), longDurationText(seconds)),
+                     block.name};
+    return Failed(*block.failure);
+}
+
+Result<Argument> valueOfLine(const Line& line, Statement& statement, Interpreter& interpreter, CallContext& context,
+                             const Evaluator::Options& options) {
     Argument made = TRY(interpreter.run(statement));
+    if (!statement.loops.empty()) TRY(checkWorthRunning(context.operations.back(), line, options));
     made.derivation = TRY(context.derivationOf(made));
     // The result holds the value, and so does its binding.
     TRY(context.reservation.grow(kBytesPerLine + 2 * footprintOf(made.value)));
-    if (materializes) TRY(materializeLine(made.value, context));
+    if (options.materializes) TRY(materializeLine(made.value, context));
     return made;
 }
 
@@ -108,7 +124,7 @@ CachedLine LineComputer::computeOnce(const Line& line, const Scope& scope) {
 
     CallContext context{worksheet_.settings, worksheet_.folder, control_, openFiles_};
     Interpreter interpreter(line.text, scope, context);
-    Result<Argument> value = valueOfLine(statement, interpreter, context, options_.materializes);
+    Result<Argument> value = valueOfLine(line, statement, interpreter, context, options_);
     LineResult result =
         resultOf(line, std::move(statement), std::move(value), interpreter.failureOrigin(), context.files.size());
     // A line that filled the memory with its operations gives it back to the other lines.

@@ -1,5 +1,5 @@
 #include "engine/worksheet/scope.h"
-#include "engine/ops/node.h"
+#include "engine/ops/loop.h"
 
 #include <algorithm>
 
@@ -28,6 +28,16 @@ std::vector<NameBindingPtr> Scope::bindingsOf(const LineResultPtr& result) {
         const bool unpacks = result->value && result->names.size() > 1;
         bindings.push_back(std::make_shared<NameBinding>(NameBinding{
             result->names[k], result, unpacks ? (*result->value->as<Sequence>()->items)[k] : result->value}));
+    }
+    // As in Python, a block leaves each counter that it reached at its last value.
+    if (const Node* block = result->failure ? nullptr : result->loop()) {
+        Coordinate last = block->nest().extents;
+        for (Index& counter : last) --counter;
+        const std::vector<LoopCounter>& counters = block->as<recipe::Loop>()->statement.counters;
+        for (std::size_t loop = 0; loop < last.size() && last[loop] >= 0; ++loop) {
+            bindings.push_back(std::make_shared<NameBinding>(
+                NameBinding{counters[loop].name, result, Value{Scalar(counters[loop].values.addressOf(last))}}));
+        }
     }
     for (const auto& [name, dotted] : result->imports)
         bindings.push_back(std::make_shared<NameBinding>(NameBinding{name, result, Value{Symbol{dotted}}}));
