@@ -167,7 +167,7 @@ void ExpressionEmitter::countUses(std::size_t position) {
         }
         countUses(*call.expansion);
     } else {
-        for (const auto& [role, derivation] : call.roles) {
+        for (const auto& [role, derivation] : call.roles()) {
             if (!isListOfItems(role)) countUses(*derivation);
         }
     }
@@ -308,12 +308,12 @@ Result<Term> ExpressionEmitter::emittedTerm(const BoundCall& call) {
         }
         return nullptr;
     };
-    for (const auto& [role, derivation] : call.roles) {
+    for (const auto& [role, derivation] : call.roles()) {
         if (isListOfItems(role)) continue;
         Term term = TRY(termOf(*derivation));
         const Parameter* parameter = fallbackOf(role);
         const bool isDefault = parameter != nullptr && term.text == parameter->fallback;
-        site.arguments.push_back({role, std::move(term), isDefault});
+        site.arguments.push_back({std::string(role), std::move(term), isDefault});
     }
     for (const auto* parameters : {&call.signature->parameters, &call.function->parameters}) {
         for (const Parameter& parameter : *parameters) {

@@ -3,6 +3,7 @@
 #include "engine/functions/callee.h"
 #include "engine/values/value.h"
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -51,8 +52,8 @@ struct BoundArgument {
 struct BoundCall : Callee {
     /// In the order in which they were passed. Defaults are not listed.
     std::vector<BoundArgument> arguments;
-    /// What the function took for each role that is not at its default.
-    std::vector<std::pair<std::string, DerivationPtr>> roles;
+    /// The roles for which the function took something else than what was passed.
+    std::vector<std::pair<std::string, DerivationPtr>> replaced;
     /// The role that each operand came from.
     std::vector<std::string> operands;
     Value value;
@@ -64,6 +65,13 @@ struct BoundCall : Callee {
     std::size_t firstPart = 0;
     /// Whether a formula made this call, and not the line.
     bool isPart = false;
+
+    /// What the function took for each role that is not at its default.
+    std::map<std::string_view, DerivationPtr> roles() const {
+        std::map<std::string_view, DerivationPtr> all(replaced.begin(), replaced.end());
+        for (const BoundArgument& argument : arguments) all.emplace(argument.parameter->role, argument.derivation);
+        return all;
+    }
 };
 
 }  // namespace stridescope

@@ -45,6 +45,18 @@ bool hasOurName(const Callee& callee) {
     return callee.function->isOwn() && (callee.library == Dialect::Stridescope || callee.signature->home.empty());
 }
 
+/// It holds nothing but a position, so all lines share those of their first calls.
+Result<DerivationPtr> derivationOfNextCall(CallContext& context) {
+    const auto at = [](std::size_t position) { return Derivation{.kind = Derivation::Kind::Call, .call = position}; };
+    static const auto kShared = [&] {
+        std::array<DerivationPtr, 64> shared;
+        for (std::size_t k = 0; k < shared.size(); ++k) shared[k] = std::make_shared<const Derivation>(at(k));
+        return shared;
+    }();
+    const std::size_t position = context.calls.size();
+    return position < kShared.size() ? kShared[position] : context.keep(at(position));
+}
+
 Failed misfit(TextSpan span, std::string message) {
     return Failed(Failure{.message = std::move(message), .span = span});
 }
@@ -225,11 +237,14 @@ Result<Argument> Call::record(Result<Value> result) {
 
     bound_.value = made.value;
     for (const auto& [role, given] : arguments_) {
-        if (given.derivation) bound_.roles.emplace_back(role, given.derivation);
+        const auto passed = std::ranges::find_if(
+            bound_.arguments, [&name = role](const BoundArgument& each) { return each.parameter->role == name; });
+        if (given.derivation && (passed == bound_.arguments.end() || passed->derivation != given.derivation))
+            bound_.replaced.emplace_back(role, given.derivation);
     }
     TRY(context_.reservation.grow(Index{sizeof bound_} + std::ssize(bound_.arguments) * Index{sizeof(BoundArgument)} +
                                   footprintOf(made.value)));
-    made.derivation = TRY(context_.keep(Derivation{.kind = Derivation::Kind::Call, .call = context_.calls.size()}));
+    made.derivation = TRY(derivationOfNextCall(context_));
     context_.calls.push_back(bound_);
     return made;
 }
@@ -244,11 +259,7 @@ void Call::markOwner(Value& result) const {
         // What would be a view of a scalar is a copy in NumPy, so a write to it must not get through.
         item.isReadOnly |=
             (source.isReadOnly || source.isNumPyScalar) && source.as<Tensor>()->storageId() == tensor->storageId();
-        // NumPy gives a scalar for whatever it computes or reads, but not for what it builds, views or copies.
-        const FunctionGroup group = function().group;
-        const bool computes = group >= FunctionGroup::Unary && group <= FunctionGroup::Lookup && name() != "where" &&
-                              name() != "tensordot";
-        if (computes && tensor->rank() == 0) item.isNumPyScalar = library() == Dialect::NumPy;
+        if (function().givesScalars && tensor->rank() == 0) item.isNumPyScalar = library() == Dialect::NumPy;
     };
     auto* sequence = std::get_if<Sequence>(&result.content);
     if (sequence == nullptr) return mark(result);

@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <span>
 
 namespace stridescope {
 
@@ -43,6 +44,9 @@ struct CallContext {
     Reservation reservation;
     /// Set while the target of a write is worked out. Nothing is then gathered, and a single cell is not copied.
     bool isWriteTarget = false;
+    /// Set if a call is only rehearsed, to find the dtype and the layout that a library would give its result: the
+    /// operations that it really made. Nothing is then sorted, searched or looked up again.
+    std::span<const Operation> rehearsed;
 
     /// Evaluates a formula of a call over these names.
     std::function<Result<Argument>(const Call&, std::string_view formula, FormulaNames)> evaluate;
@@ -132,13 +136,16 @@ public:
     Dialect library() const { return bound_.library; }
     ops::Rules& rules() { return bound_.rules; }
     bool isPart() const { return bound_.isPart; }
+    /// Whether the line itself makes the call, on tensors of this library. It then refuses what the library rejects.
+    bool isStrictly(Dialect dialect) const { return library() == dialect && !isPart(); }
+    bool isRehearsal() const { return !context_.rehearsed.empty(); }
     int workers() const { return context_.settings.effectiveWorkers(); }
     CallContext& context() { return context_; }
     Operation& operation() { return operation_; }
     const Operation& operation() const { return operation_; }
     void note(std::string sentence);
-    /// Says how a library would answer differently. It shows only in the default dialect, and not for a formula's
-    /// calls.
+    /// Says how a library would answer differently, where a rehearsal cannot tell: in the values, or in the meaning. It
+    /// shows only in the default dialect, and not for a formula's calls.
     void noteDifference(std::string sentence);
     /// The same, if nothing in the call says which library is meant.
     void noteReading(std::string sentence);
@@ -149,6 +156,7 @@ private:
     Status list(const Parameter& parameter, Argument& argument);
     Result<Tensor> converted(const Value& given) const;
     Result<Argument> record(Result<Value> result);
+    void noteGathering(std::string_view role);
     void markOwner(Value& result) const;
 
     CallContext& context_;

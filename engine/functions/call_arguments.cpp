@@ -59,6 +59,10 @@ Result<Tensor> Call::tensor(std::string_view role) {
     return result;
 }
 
+void Call::noteGathering(std::string_view role) {
+    note(fmt::format("{} is banded, so it is first gathered into one buffer.", argument(role).label));
+}
+
 Result<Tensor> Call::dense(std::string_view role) {
     Tensor given = TRY(tensor(role));
     given.isPlainNumber = false;
@@ -66,7 +70,7 @@ Result<Tensor> Call::dense(std::string_view role) {
 
     Operand& operand = operation_.operands.back();
     const Operand gathered{fmt::format("gather({})", operand.label), ops::gathered(given)};
-    note(fmt::format("{} is banded, so it is first gathered into one buffer.", operand.label));
+    noteGathering(role);
     TRY(context_.keep(
         {OperationKind::Copy, "gather", argument(role).span, gathered.label, {operand}, gathered.tensor}));
     operand = gathered;
@@ -80,7 +84,7 @@ Result<Tensor> Call::input(std::string_view role) {
     } else if (given.as<Tensor>() == nullptr) {
         return at(role, fail(FailureKind::TypeMismatch, "Expected a tensor, but got {}.", given.kindName()));
     } else if (given.as<Tensor>()->plan()) {
-        note(fmt::format("{} is banded, so it is first gathered into one buffer.", argument(role).label));
+        noteGathering(role);
         TRY(replace(role, fmt::format("gather({})", role)));
     }
     return *value(role).as<Tensor>();

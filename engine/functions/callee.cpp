@@ -9,13 +9,6 @@ namespace {
 
 using Homes = std::vector<std::string_view>;
 
-/// Whether NumPy has the function as a method too. For the others, a method can only be PyTorch's.
-bool isNumPyMethod(std::string_view name) {
-    static constexpr std::array kMethods{"argmax", "argmin", "argsort", "cumprod", "cumsum", "dot",   "nonzero", "prod",
-                                         "repeat", "round",  "sort",    "std",     "take",   "trace", "var"};
-    return std::ranges::count(kMethods, name) > 0;
-}
-
 /// Where to look for the name, in order.
 Homes homesOf(const CallForm& form) {
     if (form.module == "F") return {"F", "torch", ""};
@@ -27,11 +20,14 @@ Homes homesOf(const CallForm& form) {
     const Homes torch = form.isMethod ? Homes{"Tensor", "torch"} : Homes{"torch", "torch.linalg"};
     const Homes own{""};
     const bool isDefault = form.dialect == Dialect::Stridescope;
+    // A method that NumPy has only as a function can only be PyTorch's.
+    const Homes arrays{"", "ndarray"};
+    const Homes functions{"np"};
     const std::array order = (isDefault ? form.suggestsTorch : form.owner == Dialect::Torch)
                                  ? std::array{&torch, &own, &numpy}
-                             : !isDefault                                 ? std::array{&numpy, &own, &torch}
-                             : form.isMethod && !isNumPyMethod(form.name) ? std::array{&own, &torch, &numpy}
-                                                                          : std::array{&own, &numpy, &torch};
+                             : !isDefault    ? std::array{&numpy, &own, &torch}
+                             : form.isMethod ? std::array{&arrays, &torch, &functions}
+                                             : std::array{&own, &numpy, &torch};
     Homes homes = form.isMethod ? Homes() : Homes{"python"};
     for (const Homes* group : order) homes.insert(homes.end(), group->begin(), group->end());
     homes.emplace_back("F");
@@ -66,6 +62,24 @@ std::vector<Callee> calleesOf(const CallForm& form) {
         }
         if (takesFirstHome && !callees.empty()) break;
     }
+    return callees;
+}
+
+std::vector<Callee> calleesInLibrary(CallForm form, Dialect library) {
+    const Dialect other = library == Dialect::NumPy ? Dialect::Torch : Dialect::NumPy;
+    const Dialect named = form.module.empty() && form.suggestsTorch ? Dialect::Torch : libraryOf(form.module);
+    if (named == other) return {};
+    form.dialect = form.owner = library;
+    std::vector<Callee> callees = calleesOf(form);
+    // Our own signatures serve both libraries, unless only the other one declares the name.
+    const auto isOf = [&](Dialect owner) {
+        return std::ranges::any_of(overloadsNamed(form.name), [&](const Overload& overload) {
+            const std::string_view home = overload.signature->home;
+            return libraryOf(home) == owner && (!form.isMethod || home != "np");
+        });
+    };
+    if (named != library && !isOf(library) && isOf(other)) return {};
+    std::erase_if(callees, [&](const Callee& callee) { return libraryOf(callee.signature->home) == other; });
     return callees;
 }
 

@@ -39,6 +39,9 @@ struct CallForm {
 /// Lists what a call may mean, in the order in which to try them. The first whose signature and types fit is taken.
 std::vector<Callee> calleesOf(const CallForm& form);
 
+/// The same for a call of the default dialect, had it been written for a library. Empty if it is the other library's.
+std::vector<Callee> calleesInLibrary(CallForm form, Dialect library);
+
 /// The callee for a function that no name picks, such as an operator. It has the function's first signature.
 Callee calleeOf(const Function& function, Dialect owner);
 

@@ -19,7 +19,9 @@ Function::Function(FunctionGroup section, std::string declaration, std::string_v
       example(exampleLines),
       run(std::move(implementation)),
       emitter(std::move(inPython)),
-      layoutUse(use) {
+      layoutUse(use),
+      hasInPlaceForm(group >= FunctionGroup::Unary && group <= FunctionGroup::Select),
+      givesScalars(group >= FunctionGroup::Unary && group <= FunctionGroup::Lookup) {
     for (const Signature& other : signatures) {
         if (std::string alias = other.dottedName(); alias != name && std::ranges::count(aliases, alias) == 0)
             aliases.push_back(std::move(alias));
@@ -58,9 +60,9 @@ std::span<const Overload> overloadsNamed(std::string_view name) {
 }
 
 const Function* findFunction(std::string_view name) {
-    const std::size_t start = name.rfind('.') + 1;
-    for (const auto& [function, signature] : overloadsNamed(name.substr(start))) {
-        if (start == 0 || signature->dottedName() == name) return function;
+    const auto [module, bare] = splitDotted(name);
+    for (const auto& [function, signature] : overloadsNamed(bare)) {
+        if (module.empty() || signature->dottedName() == name) return function;
     }
     return nullptr;
 }

@@ -60,6 +60,7 @@ struct Function {
     std::string signature() const { return signatures.front().text(); }
     /// Whether it has a signature of ours. In the default dialect it then follows our rules, however it is called.
     bool isOwn() const { return signatures.front().home.empty(); }
+    bool isPointwise() const { return group == FunctionGroup::Unary || group == FunctionGroup::Binary; }
 
     /// The text that the signatures point into.
     std::shared_ptr<const std::string> declared;
@@ -79,6 +80,11 @@ struct Function {
     Run run;
     python::Emitter emitter;
     LayoutUse layoutUse;
+    /// Whether PyTorch has it with an "_" too, which writes the result to the first operand.
+    bool hasInPlaceForm;
+    /// Whether NumPy gives a result of rank 0 as a scalar. It does for most of what it computes or reads, but not for
+    /// what it builds, views or copies.
+    bool givesScalars;
 };
 
 /// Every function, sorted by group.

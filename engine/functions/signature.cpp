@@ -117,6 +117,11 @@ std::string Signature::text() const {
     return text + ")";
 }
 
+std::pair<std::string_view, std::string_view> splitDotted(std::string_view dotted) {
+    const std::size_t start = dotted.rfind('.') + 1;
+    return {dotted.substr(0, start == 0 ? 0 : start - 1), dotted.substr(start)};
+}
+
 Dialect libraryOf(std::string_view home) {
     const std::string_view top = takeUntil(home, ".");
     if (top == "np" || top == "ndarray" || top == "Generator") return Dialect::NumPy;
@@ -135,10 +140,8 @@ std::vector<Signature> signaturesOf(std::string_view declaration) {
             parametersOf(isProperty ? "x" : list.substr(0, list.size() - 1), isOwn,
                          signatures.empty() ? nullptr : &signatures.front().parameters);
         while (!names.empty()) {
-            const std::string_view dotted = takeUntil(names, "|");
-            const std::size_t start = dotted.rfind('.') + 1;
-            signatures.push_back(
-                {dotted.substr(0, start == 0 ? 0 : start - 1), dotted.substr(start), parameters, isProperty});
+            const auto [home, name] = splitDotted(takeUntil(names, "|"));
+            signatures.push_back({home, name, parameters, isProperty});
         }
     }
     return signatures;

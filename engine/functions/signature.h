@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace stridescope {
@@ -41,6 +42,9 @@ struct Signature {
     /// As help shows it: "permute(x, *axes)".
     std::string text() const;
 };
+
+/// Splits "np.linalg.norm" into the module "np.linalg" and the name "norm". A bare name has an empty module.
+std::pair<std::string_view, std::string_view> splitDotted(std::string_view dotted);
 
 /// The library that a module or a class belongs to, if it is one of the two.
 Dialect libraryOf(std::string_view home);

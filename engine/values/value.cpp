@@ -5,6 +5,8 @@
 
 #include "engine/core/text.h"
 #include "engine/core/utf8.h"
+#include "engine/ops/access.h"
+#include "engine/ops/node.h"
 
 namespace stridescope {
 namespace {
@@ -17,7 +19,14 @@ void appendText(std::string& text, const Value& value) {
         for (const Value& item : *sequence->items) {
             if (text.size() > kLongestText) break;
             if (&item != sequence->items->data()) text += ", ";
-            appendText(text, item);
+            const auto* tensor = item.as<Tensor>();
+            // In a tuple, a tensor of rank 0 shows its cell if that is at hand: int64(15).
+            const bool isAtHand = tensor != nullptr && tensor->rank() == 0 && tensor->node->stored();
+            if (const std::optional<Scalar> cell = isAtHand ? valueAtFlat(*tensor, 0).value : std::nullopt) {
+                text += fmt::format("{}({})", nameOf(tensor->dtype), cell->text());
+            } else {
+                appendText(text, item);
+            }
         }
         text += sequence->isList ? "]" : sequence->items->size() == 1 ? ",)" : ")";
     } else if (const auto* number = value.as<Scalar>()) {

@@ -36,9 +36,7 @@ std::optional<Value> builtinConstant(std::string_view name, std::string_view mod
 }
 
 Result<Value> valueOfSymbol(const std::string& dottedName) {
-    const std::size_t start = dottedName.rfind('.') + 1;
-    const std::string name = dottedName.substr(start);
-    const std::string module = dottedName.substr(0, start == 0 ? 0 : start - 1);
+    const auto [module, name] = splitDotted(dottedName);
     if (isModule(dottedName) || dottedName == "Generator") return Value{Symbol{dottedName}};
     if (!isModule(module) && module != "Generator") {
         return fail(FailureKind::InvalidArgument, "{} is not offered. A worksheet has NumPy, PyTorch, einops and math.",

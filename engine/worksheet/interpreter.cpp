@@ -98,7 +98,10 @@ Result<Argument> Interpreter::evaluateName(const std::string& name) {
     } else if (const NameBindingPtr binding = lookUp(name)) {
         if (!binding->value) return failureOf(*binding->line);
         if (const auto* symbol = binding->value->as<Symbol>()) return Argument{TRY(valueOfSymbol(symbol->name))};
-        return derived(Derivation::Kind::Name, TRY(current(*binding->value)), {}, name);
+        Value value = TRY(current(*binding->value));
+        DerivationPtr& shared = nameDerivations_[{binding, context_.written.size()}];
+        if (!shared) shared = TRY(derived(Derivation::Kind::Name, value, {}, name)).derivation;
+        return Argument{.value = std::move(value), .derivation = shared};
     }
     if (std::optional<Value> constant = builtinConstant(name, {})) return Argument{*std::move(constant)};
     if (isModule(name)) return Argument{{Symbol{canonicalName(name)}}};
@@ -215,6 +218,13 @@ Result<Argument> Interpreter::sequenceOf(bool isList, const std::function<Status
     if (std::ranges::count(derivation.parts, nullptr) < std::ssize(derivation.parts))
         sequence.derivation = TRY(context_.keep(std::move(derivation)));
     return sequence;
+}
+
+Result<Argument> Interpreter::sequenceOf(bool isList, std::span<const Argument> items) {
+    return sequenceOf(isList, [&](const Taker& take) -> Status {
+        for (const Argument& item : items) TRY(take(item));
+        return {};
+    });
 }
 
 Result<Argument> Interpreter::derived(Derivation::Kind kind, Value value, std::span<const Argument> parts,

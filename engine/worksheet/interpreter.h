@@ -59,9 +59,18 @@ private:
     Result<Argument> subscript(Argument base, Argument index, bool isFlat, TextSpan span);
     Result<Argument> invoke(const Function& function, std::vector<Argument> arguments, TextSpan span);
     /// Runs the first of the callees that the arguments fit.
-    Result<Argument> invoke(std::vector<Callee> callees, std::vector<Argument> arguments, TextSpan span);
+    Result<Argument> invoke(std::vector<Callee> callees, std::vector<Argument>& arguments, TextSpan span);
+    /// Runs a pointwise function of NumPy's that has `where=` and `out=`.
+    Result<Argument> invokeMasked(const CallForm& form, std::vector<Argument> arguments, TextSpan span);
     Result<Argument> runBound(Call& call, TextSpan span);
     Dialect ownerOf(std::span<const Argument> arguments) const;
+
+    // interpreter_differences.cpp
+    /// Lists what a call may mean: in the worksheet, or in a library. There it is empty if the call is not that
+    /// library's.
+    using CalleesIn = std::function<std::vector<Callee>(std::optional<Dialect> library)>;
+    /// Runs a call. In the default dialect it then rehearses it by each library's rules, and notes what would differ.
+    Result<Argument> invokeAndCompare(const CalleesIn& calleesIn, std::vector<Argument> arguments, TextSpan span);
 
     // interpreter.cpp
     Result<Argument> evaluate(const Expression& expression);
@@ -78,6 +87,7 @@ private:
     /// Goes through a tuple, a list or the first axis of a tensor, as Python would.
     Status forEachItem(const Argument& whole, TextSpan span, const Taker& take);
     Result<Argument> sequenceOf(bool isList, const std::function<Status(const Taker&)>& fill);
+    Result<Argument> sequenceOf(bool isList, std::span<const Argument> items);
     Result<Argument> derived(Derivation::Kind kind, Value value, std::span<const Argument> parts,
                              std::string_view text = {});
 
@@ -97,6 +107,8 @@ private:
     /// The values that parts of a loop's statement have, in place of being evaluated.
     std::map<const Expression*, Argument> standIns_;
     Dependencies dependencies_;
+    /// The uses of a name share their derivation, until the line makes another write.
+    std::map<std::pair<NameBindingPtr, std::size_t>, DerivationPtr> nameDerivations_;
     std::optional<LineId> failureOrigin_;
     /// The storages that it wrote to, or was about to.
     std::vector<StorageId> targets_;

@@ -17,12 +17,17 @@ bool holdsTensor(const Argument& argument) {
     return argument.value.as<Tensor>() != nullptr;
 }
 
-/// Whether PyTorch has the function with an "_" too, which writes the result to the first operand.
+bool holdsAnyTensor(const Argument& argument) {
+    return std::ranges::any_of(argument.value.itemsOrSelf(),
+                               [](const Value& item) { return item.as<Tensor>() != nullptr; });
+}
+
 bool worksInPlace(const Callee& callee) {
-    const FunctionGroup group = callee.function->group;
-    const std::string_view name = callee.signature->name;
-    return (group >= FunctionGroup::Unary && group <= FunctionGroup::Select) || name.starts_with("cum") ||
-           name.starts_with("tri") || name == "scatter";
+    return callee.function->hasInPlaceForm;
+}
+
+auto withKeyword(std::vector<Argument>& arguments, std::string_view keyword) {
+    return std::ranges::find(arguments, keyword, &Argument::keyword);
 }
 
 /// Python raises an error, or leaves the real numbers, where the default dialect gives inf or nan.
@@ -50,6 +55,11 @@ Result<Argument> Interpreter::evaluateCall(const Expression& expression) {
         Argument receiver = TRY(evaluate(callee.children.front()));
         if (const auto* symbol = receiver.value.as<Symbol>()) {
             dotted = symbol->name + "." + dotted;
+        } else if (const auto* shape = receiver.value.as<Sequence>();
+                   shape != nullptr && !shape->isList && dotted == "numel") {
+            // A shape of PyTorch's is a tuple with this one method.
+            dotted = "math.prod";
+            arguments.push_back(std::move(receiver));
         } else if (const Function* own = findFunction(dotted);
                    holdsTensor(receiver) || (isDefault && own != nullptr && own->isOwn())) {
             arguments.push_back(std::move(receiver));
@@ -65,10 +75,9 @@ Result<Argument> Interpreter::evaluateCall(const Expression& expression) {
             return failureOf(*binding->line);
         if (const auto* symbol = binding->value ? binding->value->as<Symbol>() : nullptr) dotted = symbol->name;
     }
-    const std::size_t start = dotted.rfind('.') + 1;
-    const CallForm form{std::string_view(dotted).substr(start),
-                        std::string_view(dotted).substr(0, start == 0 ? 0 : start - 1), !arguments.empty()};
-    if (start > 0 && !isModule(form.module)) TRY(valueOfSymbol(dotted));
+    const auto [module, name] = splitDotted(dotted);
+    if (!module.empty() && !isModule(module)) TRY(valueOfSymbol(dotted));
+    const CallForm form{name, module, module.empty() && !arguments.empty()};
     return call(form, std::move(arguments), expression);
 }
 
@@ -94,13 +103,7 @@ Result<Argument> Interpreter::call(CallForm form, std::vector<Argument> argument
         if (!prints || argument.keyword.empty()) arguments.push_back(std::move(argument));
         return {};
     }));
-    if (prints && arguments.size() == 1) return arguments.front();
-    if (prints) {
-        return sequenceOf(false, [&](const Taker& take) -> Status {
-            for (Argument& shown : arguments) TRY(take(std::move(shown)));
-            return {};
-        });
-    }
+    if (prints) return arguments.size() == 1 ? arguments.front() : sequenceOf(false, arguments);
 
     // `np.float32(v)` is an array of that dtype, or a scalar.
     if (dtype) {
@@ -112,11 +115,41 @@ Result<Argument> Interpreter::call(CallForm form, std::vector<Argument> argument
         isInPlace || (receiver != nullptr && receiver->dtype != DType::Bool && (name == "where" || name == "select"));
     form.dialect = expansion_ != nullptr ? Dialect::Stridescope : context_.settings.dialect;
     form.owner = ownerOf(std::span(arguments).first(form.isMethod ? 1 : arguments.size()));
-    const Argument first = isInPlace && !arguments.empty() ? arguments.front() : Argument();
-    Argument result = TRY(invoke(calleesOf(form), std::move(arguments), expression.span));
+    if (isInPlace) {
+        const Argument result = TRY(invoke(calleesOf(form), arguments, expression.span));
+        return writeBack(arguments.front(), result, expression.span);
+    }
+    if (withKeyword(arguments, "where") != arguments.end() && withKeyword(arguments, "out") != arguments.end() &&
+        form.module == "np" && calleesOf(form).front().function->isPointwise())
+        return invokeMasked(form, std::move(arguments), expression.span);
+
+    // A bare name is no Python, so `zeros(3)` has nothing to differ from.
+    const bool isOursAlone = form.module.empty() && std::ranges::none_of(arguments, holdsAnyTensor);
+    const auto calleesIn = [&](std::optional<Dialect> library) {
+        return !library ? calleesOf(form) : isOursAlone ? std::vector<Callee>() : calleesInLibrary(form, *library);
+    };
+    Argument result = TRY(invokeAndCompare(calleesIn, std::move(arguments), expression.span));
     if (dtype)
         result.value.isNumPyScalar = result.value.library == Dialect::NumPy && result.value.as<Tensor>()->rank() == 0;
-    return isInPlace ? writeBack(first, std::move(result), expression.span) : result;
+    return result;
+}
+
+Result<Argument> Interpreter::invokeMasked(const CallForm& form, std::vector<Argument> arguments, TextSpan span) {
+    const auto take = [&](std::string_view keyword) {
+        const auto found = withKeyword(arguments, keyword);
+        Argument taken = std::move(*found);
+        arguments.erase(found);
+        taken.keyword.clear();
+        return taken;
+    };
+    const Argument mask = take("where");
+    const Argument target = take("out");
+    if (const auto* tensor = mask.value.as<Tensor>(); tensor != nullptr && tensor->dtype != DType::Bool)
+        return underlining(mask.span,
+                           fail(FailureKind::TypeMismatch, "where= takes bools, not {}.", nameOf(tensor->dtype)));
+    const Argument result = TRY(invoke(calleesOf(form), arguments, span));
+    TRY(checkFitsBack(target, result));
+    return writeBack(target, TRY(invoke(*findFunction("masked_fill"), {target, mask, result}, span)), span);
 }
 
 Result<Argument> Interpreter::applyOperator(std::string_view sign, std::vector<Argument> operands, TextSpan span) {
@@ -135,10 +168,16 @@ Result<Argument> Interpreter::applyOperator(std::string_view sign, std::vector<A
         return isLiteral ? Argument{std::move(value)}
                          : derived(Derivation::Kind::Operator, std::move(value), operands, sign);
     }
-    // In PyTorch, `+x` is x itself.
-    if (sign == "+" && operands.size() == 1)
-        return ownerOf(operands) == Dialect::Torch ? operands.front()
-                                                   : invoke(*findFunction("clone"), std::move(operands), span);
+    if (sign == "+" && operands.size() == 1) {
+        // In PyTorch, `+x` is x itself.
+        if (ownerOf(operands) == Dialect::Torch) return operands.front();
+        Argument copy = TRY(invoke(*findFunction("clone"), std::move(operands), span));
+        if (context_.settings.dialect == Dialect::Stridescope && expansion_ == nullptr)
+            context_.operations.back().differences = {
+                "A row-major copy here. NumPy would keep the order of the axes in memory, and PyTorch would give the "
+                "tensor itself."};
+        return copy;
+    }
     const Function& function = *findOperator(sign, operands.size());
     return invoke(function, std::move(operands), span);
 }
@@ -169,10 +208,13 @@ Dialect Interpreter::ownerOf(std::span<const Argument> arguments) const {
 
 Result<Argument> Interpreter::invoke(const Function& function, std::vector<Argument> arguments, TextSpan span) {
     const Dialect owner = ownerOf(std::span(arguments).first(function.sign.empty() ? 1 : arguments.size()));
-    return invoke({calleeOf(function, owner)}, std::move(arguments), span);
+    const auto calleesIn = [&](std::optional<Dialect> library) {
+        return std::vector{calleeOf(function, library.value_or(owner))};
+    };
+    return invokeAndCompare(calleesIn, std::move(arguments), span);
 }
 
-Result<Argument> Interpreter::invoke(std::vector<Callee> callees, std::vector<Argument> arguments, TextSpan span) {
+Result<Argument> Interpreter::invoke(std::vector<Callee> callees, std::vector<Argument>& arguments, TextSpan span) {
     for (Argument& argument : arguments) argument.value = TRY(current(std::move(argument.value)));
     const std::string_view partOf = expansion_ == nullptr       ? ""
                                     : expansion_->call.isPart() ? expansion_->call.operation().partOf

@@ -96,21 +96,15 @@ Result<Argument> Interpreter::unpack(const Statement& statement, Argument packed
         return fail(FailureKind::InvalidArgument, "{} cannot take {}: {}.", countText(names, "name"),
                     countText(std::ssize(items), "value"), packed.value.text());
     }
-    const auto joined = [&](std::span<const Argument> parts, bool isList) {
-        return sequenceOf(isList, [&](const Taker& take) -> Status {
-            for (const Argument& part : parts) TRY(take(part));
-            return {};
-        });
-    };
     if (statement.starred) {
         const std::span rest = std::span(items).subspan(*statement.starred, items.size() + 1 - names);
-        const Argument list = TRY(joined(rest, true));
+        const Argument list = TRY(sequenceOf(true, rest));
         const auto first = items.begin() + *statement.starred;
         items.insert(items.erase(first, first + rest.size()), list);
     }
     for (Index k = 0; k < names; ++k) TRY(present(items[k].value, statement.names[k], span));
     if (names == 1) return items.front();
-    Argument all = TRY(joined(items, false));
+    Argument all = TRY(sequenceOf(false, items));
     // Python unpacks a tuple by itself.
     if (!statement.starred && packed.value.as<Sequence>() != nullptr) all.derivation = std::move(packed.derivation);
     return all;
@@ -217,6 +211,8 @@ Result<Argument> Interpreter::rightSideOf(const Statement& statement, const Argu
     Argument result = TRY(applyOperator(statement.sign, {target, std::move(right)},
                                         {statement.target.span.first, statement.value.span.end}));
     context_.operations.back().label = result.label = label;
+    // The result goes into the target, whatever dtype and strides a library would give it on the way.
+    context_.operations.back().differences.clear();
     TRY(checkFitsBack(target, result));
     return result;
 }

@@ -25,9 +25,9 @@ Value Scope::current(Value value) const {
 std::vector<NameBindingPtr> Scope::bindingsOf(const LineResultPtr& result) {
     std::vector<NameBindingPtr> bindings;
     for (std::size_t k = 0; result->kind == LineKind::Binding && k < result->names.size(); ++k) {
-        const bool unpacks = result->value && result->names.size() > 1;
-        bindings.push_back(std::make_shared<NameBinding>(NameBinding{
-            result->names[k], result, unpacks ? (*result->value->as<Sequence>()->items)[k] : result->value}));
+        const Value* value = result->value ? &*result->value : nullptr;
+        if (value != nullptr && result->names.size() > 1) value = &value->itemsOrSelf()[k];
+        bindings.push_back(std::make_shared<NameBinding>(NameBinding{result->names[k], result, {result, value}}));
     }
     // As in Python, a block leaves each counter that it reached at its last value.
     if (const Node* block = result->failure ? nullptr : result->loop()) {
@@ -40,7 +40,8 @@ std::vector<NameBindingPtr> Scope::bindingsOf(const LineResultPtr& result) {
         }
     }
     for (const auto& [name, dotted] : result->imports)
-        bindings.push_back(std::make_shared<NameBinding>(NameBinding{name, result, Value{Symbol{dotted}}}));
+        bindings.push_back(
+            std::make_shared<NameBinding>(NameBinding{name, result, std::make_shared<Value>(Value{Symbol{dotted}})}));
     for (const std::string& name : result->spoiledNames)
         bindings.push_back(std::make_shared<NameBinding>(NameBinding{name, result}));
     return bindings;

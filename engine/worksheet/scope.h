@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include <map>
 #include "engine/worksheet/evaluation.h"
 
 namespace stridescope {
@@ -11,8 +12,8 @@ namespace stridescope {
 struct NameBinding {
     std::string name;
     LineResultPtr line;
-    /// Empty if the line failed.
-    std::optional<Value> value;
+    /// Null if the line failed.
+    std::shared_ptr<const Value> value;
 };
 
 using NameBindingPtr = std::shared_ptr<const NameBinding>;
@@ -53,10 +54,10 @@ private:
 
 /// What a line took from its scope. Its result holds for as long as the scope still has the same bindings and versions.
 struct Dependencies {
-    std::unordered_map<std::string, NameBindingPtr> names;
-    std::unordered_map<StorageId, Version> versions;
+    std::map<std::string, NameBindingPtr> names;
+    std::map<StorageId, Version> versions;
     /// Whether each of these had been drawn with.
-    std::unordered_map<std::uint64_t, bool> seeds;
+    std::map<std::uint64_t, bool> seeds;
 
     bool holdIn(const Scope& scope) const;
 };

@@ -101,7 +101,7 @@ private Q_SLOTS:
     }
 
     void whatIsJustWithinTheLimitsFits() {
-        QCOMPARE(outcomeOfSheet("x = ones(4)\n" + QByteArray("x = -x\n").repeated(limits::kLines - 1)), "0 ");
+        QCOMPARE(outcomeOfSheet("x = ones(4)\n" + QByteArray("x = x + x\n").repeated(limits::kLines - 1)), "0 ");
         QCOMPARE(outcomeOfSheet("tensor([" + QByteArray("0,").repeated(limits::kLineBytes / 2 - 5) + "])"), "0 ");
         QCOMPARE(outcomeOfSheet("x = ones(2**16, 2).bands(depth=16)\nx + x"), "0 ");
     }

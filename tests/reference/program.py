@@ -13,6 +13,7 @@ class Program:
         self.dialect = dialect
         self.lines_may_fail = lines_may_fail
         self.failures = {}  # the errors of the last evaluation, by line
+        self.noted = []  # its lines that say how a library would answer differently
         self.path = path
         self.folder = folder
 
@@ -32,6 +33,7 @@ class Program:
         """Evaluates the lines, and returns the JSON entry of each name."""
         entries = json.loads(self.run_on(lines, "eval", "--json", *flags))["lines"]
         self.failures = {lines[entry["line"] - 1]: entry["error"] for entry in entries if "error" in entry}
+        self.noted = [lines[entry["line"] - 1] for entry in entries if "differences" in entry]
         return {entry["name"]: entry for entry in entries if entry["name"]}
 
     def evaluate(self, lines, names, workers=2):

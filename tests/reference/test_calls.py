@@ -4,6 +4,7 @@ import functools
 import json
 import re
 
+import numpy as np
 import pytest
 
 from calls.cases import draw_cases, owner_of
@@ -64,8 +65,23 @@ def test_few_refusals(prepared, topic, library):
 
 
 @pytest.mark.parametrize("library", LIBRARIES)
+@pytest.mark.parametrize("topic", TOPICS)
+def test_default_dialect_notes_each_difference(prepared, topic, library):
+    """A case whose dtype, shape, strides or sharing is not the library's has a note."""
+    _, outcome = prepared(topic, library, "stridescope")
+
+    def check(case):
+        # What would be a view of a scalar of NumPy's is a copy there, and only that dialect has such scalars.
+        if not outcome.is_noted(case) and not isinstance(case.values.get(owner_of(case.lines[-1]) + "v"), np.generic):
+            outcome.assert_types(case)
+            outcome.assert_memory(case)
+
+    assert_none(outcome.differences(check))
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
 def test_what_the_library_rejects(prepared, library):
-    """None of it crashes. Some is answered, such as a product of bools, for which PyTorch lacks a kernel."""
+    """None of it crashes. A little is answered, such as a `take` by int32, for which PyTorch lacks a kernel."""
     drawn = refused = 0
     for topic in TOPICS:
         program, outcome = prepared(topic, library, library)
@@ -73,7 +89,7 @@ def test_what_the_library_rejects(prepared, library):
         program.describe([line for lines in rejected for line in lines])
         drawn += len(rejected)
         refused += len(set(map(owner_of, program.failures)))
-    assert refused > 0.75 * drawn
+    assert refused > 0.95 * drawn
 
 
 def test_every_function_has_a_case(prepared, program):

@@ -85,12 +85,8 @@ Result<Value> runJoin(Call& call) {
     if (stacks && axis == 1) layouts.front().strides[1] = 0;
     Shape shape = layouts.front().shape;
     shape[axis] = start[axis];
-    const Tensor result = TRY(ops::assemble(std::move(placements), shape, TRY(call.dtype("dtype")).value_or(dtype),
-                                            orderOfJoined(call.rules().layout, layouts)));
-    noteLibraryOrders(call, result, [&](Dialect library) {
-        return library == call.reading() ? orderOfJoined(library, layouts) : Permutation();
-    });
-    return Value{result};
+    return valueOf(ops::assemble(std::move(placements), shape, TRY(call.dtype("dtype")).value_or(dtype),
+                                 orderOfJoined(call.rules().layout, layouts)));
 }
 
 /// `hstack`, `vstack`, `dstack` and `column_stack`: they give each tensor the axes that it lacks.
@@ -149,12 +145,24 @@ Permutation orderOfPadded(Dialect dialect, const Tensor& x) {
 
 /// Pads with cells of x, by looking them up along each axis.
 Result<Value> padFromInside(Call& call, const Tensor& x, const Sides& sides, std::string_view mode) {
+    const bool isTorch = call.isStrictly(Dialect::Torch);
+    if (const Index padded = std::ssize(call.value("widths").itemsOrSelf()) / 2;
+        isTorch && x.rank() != padded + 1 && x.rank() != padded + 2)
+        return call.at("widths",
+                       fail(FailureKind::InvalidArgument,
+                            R"(In the mode "{}", PyTorch pads all but the first one or two axes, not {} of {}.)", mode,
+                            padded, x.rank()));
     std::string text = "x";
     for (int axis = 0; axis < x.rank(); ++axis) {
         const auto [before, after] = sides[axis];
         const Index extent = x.shape()[axis];
         if (before == 0 && after == 0) continue;
         if (extent == 0) return fail(FailureKind::InvalidShape, "Axis {} has no cells to pad with.", axis);
+        if (const Index most = extent - (mode == "reflect" ? 1 : 0);
+            isTorch && mode != "replicate" && std::max(before, after) > most)
+            return call.at(
+                "widths", fail(FailureKind::InvalidArgument, R"(In the mode "{}", PyTorch pads axis {} by at most {}.)",
+                               mode, axis, most));
         const std::string range = fmt::format("arange({}, {})", -before, extent + after);
         const std::string indices =
             mode == "edge" || mode == "replicate" || extent == 1 ? fmt::format("clamp({}, 0, {})", range, extent - 1)
@@ -409,7 +417,8 @@ std::vector<Function> assemblyFunctions() {
                  "np.tile(A:x, reps:counts); torch.tile(input, dims:counts); Tensor.tile|Tensor.repeat(self, *repeats)",
                  "Repeats the whole tensor along each axis.", "r = tile(arange(3), (2, 2))", runTile),
         Function(Assemble,
-                 "np.repeat(a, repeats:counts, axis=None); torch.repeat_interleave(input, repeats, dim=None, *, "
+                 "np.repeat|ndarray.repeat(a, repeats:counts, axis=None); torch.repeat_interleave(input, repeats, "
+                 "dim=None, *, "
                  "output_size=None)",
                  "Repeats each cell along an axis.", "r = np.repeat(arange(3), 2)", runRepeatCells),
         Function(Select, "np.tril|np.triu(m:x, k=0); torch.tril|torch.triu(input, diagonal:k=0, *, out=None)",

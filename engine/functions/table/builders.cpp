@@ -6,7 +6,6 @@
 #include "engine/ops/copy.h"
 #include "engine/ops/generated.h"
 #include "engine/ops/promotion.h"
-#include "engine/traversal/result_order.h"
 #include "engine/values/plain_values.h"
 
 namespace stridescope::table {
@@ -47,10 +46,7 @@ Result<Value> tensorOfData(Call& call, bool copies) {
     if (!copies && (TRY(hasAskedOrder(call, x)) || call.value("order").text() == R"("A")") &&
         dtype.value_or(x.dtype) == x.dtype)
         return Value{.content = x, .isReadOnly = isReadOnly};
-    const Tensor copy = TRY(ops::cast(x, dtype.value_or(x.dtype), order));
-    if (!call.isGiven("order"))
-        noteLibraryOrders(call, copy, [&](Dialect library) { return orderOfCopy(library, x.layout); });
-    return Value{copy};
+    return valueOf(ops::cast(x, dtype.value_or(x.dtype), order));
 }
 
 Result<Value> runTensor(Call& call) {
@@ -140,11 +136,7 @@ auto filling(std::optional<int> constant) {
         }
         const Scalar value = constant ? Scalar(*constant) : TRY(call.number("value"));
         if (!constant && !usual && !isFloat(value.dtype())) usual = value.dtype();
-        const Tensor result =
-            TRY(ops::full(shape, TRY(ops::adapted(value, TRY(builtType(call, usual)))), call.workers(), order));
-        if (model && shape == model->shape())
-            noteLibraryOrders(call, result, [&](Dialect library) { return orderOfCopy(library, model->layout); });
-        return Value{result};
+        return valueOf(ops::full(shape, TRY(ops::adapted(value, TRY(builtType(call, usual)))), call.workers(), order));
     };
 }
 

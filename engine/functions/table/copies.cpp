@@ -25,16 +25,21 @@ Tensor reversedOperand(Call& call, const Tensor& x) {
     return operand.tensor;
 }
 
-Result<bool> isColumnOrder(Call& call, std::string_view parameter) {
+/// The order "A" is "F" for a tensor that is column-major, and else "C".
+Result<bool> isColumnOrder(Call& call, const Tensor& x, std::string_view parameter) {
     const std::string order = TRY(call.string(parameter));
     if (order == "C" || order == "F") return order == "F";
-    return call.at(parameter,
-                   fail(FailureKind::InvalidArgument, R"(The order is "C" or "F", not {}.)", quotedText(order)));
+    if (order != "A")
+        return call.at(parameter, fail(FailureKind::InvalidArgument, R"(The order is "C", "F" or "A", not {}.)",
+                                       quotedText(order)));
+    const bool byColumns = !fortranOrderOf(x).empty();
+    TRY(call.set(parameter, {std::string(byColumns ? "F" : "C")}));
+    return byColumns;
 }
 
 Result<Value> reshaped(Call& call, const Tensor& x, const Shape& shape, std::string_view order = "order",
                        std::string_view whyCopied = {}) {
-    const bool byColumns = TRY(isColumnOrder(call, order));
+    const bool byColumns = TRY(isColumnOrder(call, x, order));
     const Shape walked = byColumns ? Shape(shape.rbegin(), shape.rend()) : shape;
     Result<Tensor> result = ops::viewAs(byColumns ? reversed(x) : x, walked);
     if (result && whyCopied.empty()) {
@@ -58,18 +63,18 @@ Result<Value> runFlatten(Call& call) {
     const Tensor x = TRY(call.dense("x"));
     // NumPy's flatten("F") has the order where PyTorch has the first axis.
     const std::string_view order = call.value("start_axis").as<std::string>() != nullptr ? "start_axis" : "order";
+    if (call.value(order).text() == R"("K")") {
+        return call.expand(fmt::format("{}(permute(x, axes))", call.name()),
+                           {{"axes", tupleOfAxes(orderOfResult(Dialect::NumPy, {&x.layout, 1}))}});
+    }
     const bool isRavel = call.name() == "ravel";
-    const bool isContiguous = TRY(isColumnOrder(call, order)) ? x.layout.isColumnMajor() : x.layout.isRowMajor();
+    const bool isContiguous = TRY(isColumnOrder(call, x, order)) ? x.layout.isColumnMajor() : x.layout.isRowMajor();
     const std::string_view why =
         isRavel ? isContiguous ? "" : "ravel gives a view only of contiguous cells." : "NumPy's flatten always copies.";
     if (order == "start_axis" || (!call.isGiven("start_axis") && !call.isGiven("end_axis"))) {
         const bool copies = isRavel ? call.library() != Dialect::Stridescope
                                     : call.library() == Dialect::NumPy && call.reading() == Dialect::NumPy;
-        Value flat = TRY(reshaped(call, x, {x.count()}, order, copies ? why : ""));
-        if (flat.as<Tensor>()->node == x.node && !why.empty() && call.reading() != Dialect::Torch)
-            call.noteDifference(isRavel ? "A view here. Both libraries would copy, since the cells are not contiguous."
-                                        : "A view here and in PyTorch. NumPy's flatten would copy.");
-        return flat;
+        return reshaped(call, x, {x.count()}, order, copies ? why : "");
     }
     const Shape own = x.rank() == 0 ? Shape{1} : x.shape();
     const int first = TRY(checkedAxis(TRY(call.integer("start_axis")), std::ssize(own)));
@@ -87,7 +92,6 @@ std::optional<Result<Value>> preparedAsInNumPy(Call& call, char order) {
     const auto* x = call.value("x").as<Tensor>();
     const bool lacksAxis =
         call.name() != "contiguous" && (x != nullptr ? x->rank() == 0 : call.value("x").as<Scalar>() != nullptr);
-    if (lacksAxis) call.noteDifference("It keeps rank 0 here. NumPy would give it one axis.");
     if (call.isNone("dtype") && (!lacksAxis || call.library() != Dialect::NumPy)) return std::nullopt;
     return call.expand(fmt::format(R"(np.array(x, dtype, copy=False, order="{}", ndmin=1))", order));
 }
@@ -95,6 +99,9 @@ std::optional<Result<Value>> preparedAsInNumPy(Call& call, char order) {
 Result<Value> runContiguous(Call& call) {
     if (std::optional<Result<Value>> prepared = preparedAsInNumPy(call, 'C')) return *std::move(prepared);
     const Tensor x = TRY(call.dense("x"));
+    if (call.value("memory_format").text() == "torch.preserve_format" && !x.layout.isRowMajor())
+        return call.at("memory_format",
+                       fail(FailureKind::InvalidArgument, "contiguous cannot preserve the format. Use clone."));
     if (const Permutation order = TRY(askedOrder(call, x.rank())); !order.empty()) {
         if (!permuted(x.layout, order).isRowMajor())
             return Value{copied(call, ops::clone(x, order), "the channels become the innermost axis.")};
@@ -126,13 +133,6 @@ Result<Value> runFortran(Call& call) {
 /// Copies x into a dtype, in the order that the call asks for.
 Result<Value> copyAs(Call& call, const Tensor& x, DType dtype, std::string_view reason) {
     const Tensor copy = TRY(ops::cast(x, dtype, TRY(askedOrder(call, x.rank(), &x.layout))));
-    if (!call.isGiven("order") && !call.isGiven("memory_format")) {
-        noteLibraryOrders(call, copy, [&](Dialect library) {
-            // NumPy's method `copy` is row-major too.
-            return call.name() == "copy" && call.reading() != Dialect::NumPy ? Permutation()
-                                                                             : orderOfCopy(library, x.layout);
-        });
-    }
     return Value{copied(call, copy, reason)};
 }
 
@@ -149,13 +149,10 @@ Result<Value> castTo(Call& call, std::optional<DType> asked) {
     const bool mustCopy = call.isGiven("copy") ? TRY(call.flag("copy"))
                                                : isAsType || (call.library() != Dialect::Torch &&
                                                               call.callee().signature->home.empty() && !call.isPart());
-    const bool isInOrder = TRY(hasAskedOrder(call, x));
-    if (dtype == x.dtype && isInOrder && !mustCopy) {
+    if (TRY(hasAskedOrder(call, x)) && dtype == x.dtype && !mustCopy) {
         call.note("A view: it has this dtype already.");
         return Value{x};
     }
-    if (dtype == x.dtype && !isAsType && !call.isGiven("copy") && isInOrder)
-        call.noteDifference("A copy here. PyTorch would return the tensor itself, as it has this dtype.");
     return copyAs(call, x, dtype, fmt::format("each {} is written as a {}.", nameOf(x.dtype), nameOf(dtype)));
 }
 
@@ -176,6 +173,21 @@ Result<Value> runAsType(Call& call) {
         return call.at("dtype", fail(FailureKind::TypeMismatch, "Expected a dtype such as float32, but got {}.",
                                      call.value("dtype").text()));
     return castTo(call, TRY(call.dtype("dtype")));
+}
+
+Result<Value> runOverwrite(Call& call) {
+    const Tensor x = TRY(call.input("x"));
+    if (const auto* source = call.value("src").as<Tensor>()) {
+        if (call.name().starts_with("fill") && source->rank() > 0)
+            return call.at("src", fail(FailureKind::InvalidArgument, "{} takes one number, not the shape {}.",
+                                       call.name(), tupleText(source->shape())));
+        if (call.name() == "copyto" && !ops::castsInPlace(source->dtype, x.dtype))
+            return call.at("src", fail(FailureKind::InvalidArgument, "copyto does not put {} into {}. Cast it first.",
+                                       nameOf(source->dtype), nameOf(x.dtype)));
+    }
+    Value written = TRY(call.expand("x[...] = src; x"));
+    // What works in place in NumPy returns nothing.
+    return call.reading() == Dialect::NumPy ? Value() : std::move(written);
 }
 
 Result<Value> runBands(Call& call) {
@@ -304,10 +316,10 @@ std::vector<Function> copyFunctions() {
         castFunction(DType::UInt8, "Tensor.byte(self)", "A copy as uint8.", "r = arange(3).byte()"),
         formula(ViewOrCopy, "Tensor.reshape_as(self, other)", "A reshape to the shape of the other.",
                 "r = arange(6).reshape_as(ones(2, 3))", "reshape(x, b.shape)"),
-        formula(Copy, "Tensor.copy_(self, src); np.copyto(dst:x, src)", "Writes the source to x.",
-                "r = zeros(3).copy_(arange(3))", "x[...] = src; x"),
-        formula(Copy, "Tensor.fill_|ndarray.fill(self, value)", "Writes the value to every cell of x.",
-                "r = zeros(3).fill_(7)", "x[...] = value; x"),
+        Function(Copy, "Tensor.copy_(self, src); np.copyto(dst:x, src)", "Writes the source to x.",
+                 "r = zeros(3).copy_(arange(3))", runOverwrite),
+        Function(Copy, "Tensor.fill_|ndarray.fill(self, value:src)", "Writes the value to every cell of x.",
+                 "r = zeros(3).fill_(7)", runOverwrite),
         formula(Copy, "Tensor.zero_(self)", "Writes 0 to every cell of x.", "r = ones(3).zero_()", "x[...] = 0; x"),
         castFunction(DType::Bool, "bool(x)", "A copy as bool.", "r = arange(3).bool()"),
         Function(

@@ -30,6 +30,9 @@ Result<Value> runEinops(Call& call) {
     if (call.name() == "reduce") TRY(call.choice("reduction", {"min", "max", "sum", "mean", "prod", "any", "all"}));
     if (plan.reducedAxes > 0) {
         const std::string reduction = TRY(call.string("reduction"));
+        if (reduction == "mean" && !isFloat(x.dtype) && call.library() != Dialect::Stridescope)
+            return fail(FailureKind::InvalidArgument, "einops has no mean of {}. Cast it to a float first.",
+                        nameOf(x.dtype));
         Permutation last = identityPermutation(static_cast<int>(plan.order.size()));
         last.erase(last.begin(), last.end() - plan.reducedAxes);
         text += fmt::format(".{}({})", reduction, tupleOfAxes(last).text());

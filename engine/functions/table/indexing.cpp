@@ -36,16 +36,15 @@ Result<Value> runLookup(Call& call) {
     call.note("A copy: indices in a list, a tensor or a mask have no stride.");
     const bool isTorch = call.rules().layout == Dialect::Torch;
     if (!isTorch) noteFreeStrides(call);
-    return Value{
-        .content = TRY(ops::lookUp(picking, call.context().control, isTorch ? torchOrderOf(picking) : Permutation())),
-        .isNumPyScalar = picking.extents.empty() && call.library() == Dialect::NumPy};
+    return Value{.content = TRY(lookedUp(call, picking, isTorch ? torchOrderOf(picking) : Permutation())),
+                 .isNumPyScalar = picking.extents.empty() && call.library() == Dialect::NumPy};
 }
 
 /// As in NumPy, naming one cell reads it: a later write does not change the result. In PyTorch it is a view.
 Result<Value> readOrTargeted(Call& call, const Tensor& cell) {
     if (call.context().isWriteTarget || (call.library() == Dialect::Torch && !cell.plan())) return Value{cell};
     call.operation().operands.back() = {call.operation().label, cell};
-    call.note("A copy of one cell, since every axis has an integer index. In PyTorch it would be a view.");
+    call.note("A copy of one cell, since every axis has an integer index.");
     return Value{.content = ops::clone(cell), .isNumPyScalar = call.library() == Dialect::NumPy};
 }
 
@@ -100,6 +99,13 @@ Result<Value> runPut(Call& call) {
             "x[...] = masked_fill(x, index{}, values); x",
             mask->rank() == x.rank() ? "" : fmt::format("[(...,) + (None,) * {}]", x.rank() - mask->rank())));
     }
+    // The right side of `+=` starts where the line does, and PyTorch casts that back.
+    if (call.isStrictly(Dialect::Torch) && values != nullptr && values->count() > 1 && values->dtype != x.dtype &&
+        call.argument("values").span.first != call.operation().span.first)
+        return call.at("values",
+                       fail(FailureKind::TypeMismatch,
+                            "PyTorch writes only {} to picked cells of this tensor, not {}. Cast the values first.",
+                            nameOf(x.dtype), nameOf(values->dtype)));
     const ops::Picking picking = TRY(pickingOf(call, x));
     return valueOf(ops::write(picking, TRY(writtenValues(call)), call.context().control));
 }

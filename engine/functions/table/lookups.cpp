@@ -9,6 +9,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "engine/functions/table/subscripts.h"
+#include "engine/ops/generated.h"
 
 namespace stridescope::table {
 
@@ -25,7 +27,7 @@ Result<Value> takeAlong(Call& call, int axis, bool wraps) {
     }
     picking.indices = {{indices, axis, axis + indices.rank() - 1, axis}};
     TRY(call.set("axis", {Scalar(axis)}));
-    return valueOf(ops::lookUp(picking, call.context().control));
+    return valueOf(lookedUp(call, picking));
 }
 
 Result<Value> runTake(Call& call) {
@@ -90,8 +92,8 @@ Result<Value> runGatherCells(Call& call) {
     TRY(call.tensor("indices"));
     if (call.reading() == Dialect::NumPy && !call.isPart()) noteFreeStrides(call);
     // The values of a sort lie as its indices do.
-    return valueOf(ops::lookUp(TRY(pickedCells(call, given, TRY(call.tensor("x")))), call.context().control,
-                               call.isPart() ? given.layout.axisOrder() : Permutation()));
+    return valueOf(lookedUp(call, TRY(pickedCells(call, given, TRY(call.tensor("x")))),
+                            call.isPart() ? given.layout.axisOrder() : Permutation()));
 }
 
 /// Writes to the cells that a gather would read, through an index with a tensor for every axis.
@@ -130,13 +132,21 @@ Result<Value> runCoordinates(Call& call) {
     // NumPy's `nonzero` gives the columns of a row-major matrix, and its `argwhere` transposes a copy of them.
     const bool isColumnMajor =
         call.rules().layout == Dialect::Torch || (call.rules().layout == Dialect::NumPy && !call.isPart());
-    const Tensor result = TRY(ops::nonzeroCoordinates(x, isColumnMajor, call.context().control));
-    noteLibraryOrders(call, result, [](Dialect) { return Permutation{1, 0}; });
-    return Value{result};
+    if (!call.isRehearsal()) return valueOf(ops::nonzeroCoordinates(x, isColumnMajor, call.context().control));
+    // It takes the number of cells from the real search, and leaves the later searches to those that follow.
+    std::span<const Operation>& real = call.context().rehearsed;
+    const auto search = std::ranges::find(real, OperationKind::Search, &Operation::kind);
+    if (search == real.end()) return fail(FailureKind::InvalidArgument, "There is no search to rehearse.");
+    if (search + 1 != real.end()) real = {search + 1, real.end()};
+    return valueOf(
+        ops::full(search->result->shape(), Scalar(Index{0}), 1, isColumnMajor ? Permutation{1, 0} : Permutation()));
 }
+
 Result<Value> runNonZero(Call& call) {
     const int rank = TRY(call.input("x")).rank();
     const bool isTorch = call.reading() == Dialect::Torch;
+    if (rank == 0 && !isTorch && call.isStrictly(Dialect::NumPy))
+        return call.at("x", fail(FailureKind::InvalidShape, "NumPy's {} takes a tensor with axes.", call.name()));
     if (call.name() == "nonzero")
         call.noteReading("Taken as in NumPy, which gives a tensor for each axis. PyTorch would give one matrix.");
     if (isTorch && call.name() == "nonzero" && !TRY(call.flag("as_tuple"))) return call.expand("argwhere(x)");
@@ -160,6 +170,15 @@ Result<Value> runUnravelIndex(Call& call) {
         {{"steps", Value::tupleOf(Layout::rowMajor(shape).strides)}, {"shape", Value::tupleOf(shape)}});
 }
 
+/// The positions that sort x. A rehearsal gets zeros in their place.
+Result<Value> sorted(Call& call, const ops::Sorting& sorting) {
+    const Tensor x = TRY(call.tensor("x"));
+    if (!call.isRehearsal()) return valueOf(ops::sortedPositions(x, sorting, call.context().control));
+    Shape shape = x.shape();
+    shape[sorting.axis] = sorting.kept.value_or(shape[sorting.axis]);
+    return valueOf(ops::full(shape, Scalar(Index{0}), 1, sorting.order));
+}
+
 Result<Value> runArgSort(Call& call) {
     const Tensor x = TRY(call.input("x"));
     if (!call.isNone("kind")) TRY(call.choice("kind", {"quicksort", "mergesort", "heapsort", "stable"}));
@@ -168,12 +187,8 @@ Result<Value> runArgSort(Call& call) {
     if (x.rank() == 0) return call.expand("zeros((), int64)");
     TRY(call.set("axis", {Scalar(axis)}));
     const bool keepsOrder = call.rules().layout == Dialect::Torch || call.isPart();
-    return valueOf(ops::sortedPositions(TRY(call.tensor("x")),
-                                        {axis,
-                                         TRY(call.flag("descending")),
-                                         {},
-                                         keepsOrder ? orderOfCopy(call.rules().layout, x.layout) : Permutation()},
-                                        call.context().control));
+    const bool descends = TRY(call.flag("descending"));
+    return sorted(call, {axis, descends, {}, keepsOrder ? orderOfCopy(call.rules().layout, x.layout) : Permutation()});
 }
 
 Result<Value> runSort(Call& call) {
@@ -207,7 +222,7 @@ Result<Value> runTopK(Call& call) {
     }
     TRY(call.set("axis", {Scalar(axis)}));
     const bool descends = TRY(call.flag("descending"));
-    return valueOf(ops::sortedPositions(TRY(call.tensor("x")), {axis, descends, count}, call.context().control));
+    return sorted(call, {axis, descends, count});
 }
 
 Term indicesTerm(Site& site) {
@@ -261,7 +276,7 @@ Term emitTopK(Site& site) {
 std::vector<Function> lookupFunctions() {
     using enum FunctionGroup;
     return {
-        Function(Lookup, "np.take(a, indices, axis=None, out=None); torch.take(input, index)",
+        Function(Lookup, "np.take|ndarray.take(a, indices, axis=None, out=None); torch.take(input, index)",
                  "The slices at these indices of an axis, or the cells at these flat indices.",
                  "r = take(arange(10, 15), [3, 0])", runTake, emitTake),
         Function(Lookup, "torch.index_select(input, dim, index:indices)", "The slices at these indices of an axis.",
@@ -274,11 +289,13 @@ std::vector<Function> lookupFunctions() {
                  "torch.gather(input, dim, index:indices)",
                  "For each index, that cell of its own row along the axis.",
                  "r = torch.gather(arange(6).reshape(2, 3), 1, tensor([[2], [0]]))", runGatherCells, emitGatherCells),
-        Function(
-            Lookup,
-            "torch.scatter(input, dim, index:indices, src:values); np.put_along_axis(arr:x, indices, values, axis)",
-            "Writes to the cells that a gather would read: to a copy, or in NumPy to x.",
-            "r = zeros(2, 3).scatter(1, tensor([[2], [0]]), 1)", runScatter),
+        with(
+            &Function::hasInPlaceForm, true,
+            Function(
+                Lookup,
+                "torch.scatter(input, dim, index:indices, src:values); np.put_along_axis(arr:x, indices, values, axis)",
+                "Writes to the cells that a gather would read: to a copy, or in NumPy to x.",
+                "r = zeros(2, 3).scatter(1, tensor([[2], [0]]), 1)", runScatter)),
         formula(Lookup, "torch.masked_select(input, mask)", "The cells where the mask holds, as a vector.",
                 "x = arange(5)\nr = masked_select(x, x > 2)",
                 "both = torch.broadcast_tensors(x[None], mask); both[0][both[1]]"),
@@ -287,16 +304,19 @@ std::vector<Function> lookupFunctions() {
         Function(Lookup, "np.argwhere|torch.argwhere(a)",
                  "The coordinates of the cells that are not zero, one in each row.", "r = argwhere(eye(2))",
                  runCoordinates, "xp.argwhere({x} != 0)"),
-        Function(Lookup, "np.nonzero(a); torch.nonzero(input, *, as_tuple=False); np.where|torch.where(condition:x)",
-                 "The same in PyTorch. NumPy and where give a tensor for each axis.", "rows, r = nonzero(eye(2))",
-                 runNonZero),
+        Function(
+            Lookup,
+            "np.nonzero|ndarray.nonzero(a); torch.nonzero(input, *, as_tuple=False); np.where|torch.where(condition:x)",
+            "The same in PyTorch. NumPy and where give a tensor for each axis.", "rows, r = nonzero(eye(2))",
+            runNonZero),
         formula(Lookup, "np.flatnonzero(a)", "The flat indices of the cells that are not zero.",
                 "r = flatnonzero(eye(2))", "argwhere(x.reshape(-1))[:, 0]"),
         Function(Lookup, "np.unravel_index|torch.unravel_index(indices:x, shape)",
                  "The coordinates of flat indices, with a tensor for each axis.",
                  "row, r = unravel_index(tensor([4, 1]), (2, 3))", runUnravelIndex),
         Function(Lookup,
-                 "np.argsort(a, axis=-1, kind=None, *, stable=None); torch.argsort(input, dim=-1, descending=False, *, "
+                 "np.argsort|ndarray.argsort(a, axis=-1, kind=None, *, stable=None); torch.argsort(input, dim=-1, "
+                 "descending=False, *, "
                  "stable=False)",
                  "The indices that sort an axis. Equal cells keep their order, and NaN counts as the largest.",
                  "r = argsort(tensor([3, 1, 2]))", runArgSort, emitArgSort),

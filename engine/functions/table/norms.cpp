@@ -69,6 +69,9 @@ Result<Value> runNorm(Call& call) {
     const std::vector<int> axes = TRY(reducedAxes(call, x.rank()));
     const bool isNamed = call.value("ord").as<std::string>() != nullptr;
     if (isNamed) TRY(call.choice("ord", {"fro"}));
+    if (isNamed && axes.size() != 2 && call.callee().signature->home != "torch")
+        return call.at("ord",
+                       fail(FailureKind::InvalidArgument, R"(The norm "fro" takes 2 axes, not {}.)", axes.size()));
     const double order = isNamed || call.isNone("ord") ? 2 : TRY(call.number("ord")).toDouble();
     const bool isOfMatrices = call.name() == "norm" && call.callee().signature->home != "torch" && axes.size() > 1 &&
                               !isNamed && !call.isNone("ord");
@@ -141,7 +144,8 @@ std::vector<Function> normFunctions() {
     using enum FunctionGroup;
     const auto spread = [](std::string_view name) {
         return fmt::format(
-            "np.{0}(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, correction=None); torch.{0}(input, "
+            "np.{0}|ndarray.{0}(a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, correction=None); "
+            "torch.{0}(input, "
             "dim=None, unbiased=None, keepdim=False, *, correction=None, out=None)",
             name);
     };

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "engine/core/text.h"
+#include "engine/functions/table/pointwise_checks.h"
 #include "engine/functions/table/pointwise_emitters.h"
 #include "engine/functions/table/table.h"
 #include "engine/kernels/op.h"
@@ -12,8 +13,6 @@
 #include "engine/ops/materialize.h"
 #include "engine/ops/pointwise.h"
 #include "engine/ops/promotion.h"
-#include "engine/ops/reduction.h"
-#include "engine/traversal/result_order.h"
 
 namespace stridescope::table {
 namespace {
@@ -32,9 +31,6 @@ Result<Value> computedValue(Call& call, Result<Tensor> computed) {
                      : number.dtype() == DType::Int8 ? number.as(DType::Int64)
                                                      : number};
     }
-    noteLibraryOrders(call, result, [&](Dialect library) {
-        return ops::orderOfResult(library, result.node->operands(), result.shape());
-    });
     const auto banded =
         std::ranges::find_if(operands, [](const Operand& operand) { return operand.tensor.plan() != nullptr; });
     if (banded != operands.end() && !result.plan()) {
@@ -45,34 +41,6 @@ Result<Value> computedValue(Call& call, Result<Tensor> computed) {
                         odd->label, tupleText(odd->tensor.shape()), tupleText(result.shape()), banded->label));
     }
     return Value{result};
-}
-
-/// Refuses the integer operands for which a library raises an error. It computes the second operand to find out.
-Status checkAsInLibrary(Call& call, Op op, const Tensor& result, const Tensor& second) {
-    const bool divides =
-        call.library() == Dialect::Torch && (op == Op::FloorDivide || op == Op::Remainder || op == Op::Fmod);
-    if (!isInteger(result.dtype) || result.count() == 0 ||
-        (!divides && (call.library() != Dialect::NumPy || op != Op::Power)))
-        return {};
-    const Tensor zero = TRY(ops::plainNumber(Scalar()));
-    const Tensor test = TRY(ops::pointwise(divides ? Op::Equal : Op::Less, {second, zero}));
-    if (TRY(call.context().plain({{TRY(ops::reduce(ReductionKind::Any, test))}})).value.as<Scalar>()->isZero())
-        return {};
-    return fail(FailureKind::InvalidArgument, "{}",
-                divides ? "PyTorch does not divide integers by zero." : "NumPy has no negative powers of integers.");
-}
-
-/// The dtype of the operands that are tensors or numbers already.
-DType commonTypeOf(Call& call, std::span<const Parameter> parameters) {
-    std::vector<Tensor> operands;
-    for (const Parameter& parameter : parameters) {
-        const Value& given = call.value(parameter.role);
-        if (!parameter.fallback.empty()) continue;
-        if (const auto* tensor = given.as<Tensor>()) operands.push_back(*tensor);
-        if (const auto* number = given.as<Scalar>())
-            operands.push_back({.dtype = number->dtype(), .isPlainNumber = true});
-    }
-    return ops::commonType(operands, call.rules().typing);
 }
 
 /// PyTorch casts the operands before it chooses the result's order. That shows only if one of them is broadcast.
@@ -100,14 +68,6 @@ Result<Value> applied(Call& call, Op op, std::span<const Parameter> parameters) 
     }
     const Tensor result = TRY(ops::pointwise(op, operands, call.rules()));
     TRY(checkAsInLibrary(call, op, result, operands.back()));
-    if (call.rules().typing == Dialect::Stridescope && call.reading() != Dialect::NumPy &&
-        !std::ranges::all_of(operands, &Tensor::isPlainNumber)) {
-        const Result<ops::Signature> theirs =
-            ops::signatureOf(op, ops::commonType(operands, Dialect::Torch), Dialect::Torch);
-        if (theirs && theirs->resultType != result.dtype)
-            call.noteDifference(fmt::format("The result is {} here and in NumPy. PyTorch would give {}.",
-                                            nameOf(result.dtype), nameOf(theirs->resultType)));
-    }
     return computedValue(call, result);
 }
 
@@ -161,7 +121,6 @@ Result<Value> runComponent(Call& call, Op op) {
                                               isNumPy ? fortranOrderOf(x) : Permutation())),
                      .isReadOnly = isNumPy};
     }
-    call.noteDifference("A copy here. Both libraries would give a view.");
     if (call.library() == Dialect::Stridescope || x.plan()) return computedValue(call, ops::pointwise(op, {x}));
     Tensor part = x;
     part.fill = Scalar::zero(part.dtype = componentOf(x.dtype));
@@ -190,6 +149,8 @@ Result<Value> runClamp(Call& call) {
     };
     const bool hasLowest = binds("min", -1);
     const bool hasHighest = binds("max", 1);
+    if (!hasLowest && !hasHighest && call.isStrictly(Dialect::Torch))
+        return fail(FailureKind::InvalidArgument, "PyTorch's {} needs a min or a max.", call.name());
     if (!hasLowest && !hasHighest) return call.expand("clone(x)");
     if (hasLowest && hasHighest)
         return applied(call, Op::Clamp, std::array<Parameter, 3>{{{.role = "x"}, {.role = "min"}, {.role = "max"}}});
@@ -224,6 +185,7 @@ Result<Value> runMaskedFill(Call& call) {
 Function pointwise(Op op, std::string_view declaration, std::string_view help, std::string_view example,
                    Emitter emitter = emitByName) {
     const auto run = [op](Call& call) -> Result<Value> {
+        if (call.isStrictly(Dialect::Torch)) TRY(checkOperandsAsTorch(call, op));
         const std::string_view variant = TRY(variantOf(call, op));
         return variant.empty() ? applied(call, op, call.function().parameters) : call.expand(variant);
     };
@@ -371,10 +333,11 @@ std::vector<Function> otherMathFunctions() {
                   "Whether the cell is neither NaN nor infinite.", "r = isfinite(tensor([1.0, nan, inf]))"),
         pointwise(Op::LogicalNot, "np.logical_not|torch.logical_not(x, out=None)", "Whether the cell is zero.",
                   "r = logical_not(arange(3))"),
-        pointwise(Op::Round,
-                  "np.round|np.around(a, decimals=0, out=None); np.rint(x, out=None); torch.round(input, *, "
-                  "decimals=0, out=None)",
-                  "Rounds to the nearest, and a tie to even.", "r = tensor([0.5, 1.5, 2.5]).round()"),
+        pointwise(
+            Op::Round,
+            "np.round|np.around|ndarray.round(a, decimals=0, out=None); np.rint(x, out=None); torch.round(input, *, "
+            "decimals=0, out=None)",
+            "Rounds to the nearest, and a tie to even.", "r = tensor([0.5, 1.5, 2.5]).round()"),
         pointwise(Op::Rsqrt, "torch.rsqrt(input, *, out=None)", "1 / sqrt(x).", "r = rsqrt(tensor([4.0, 16.0]))",
                   {helper("rsqrt", "1 / np.sqrt(wide)"), emitByName}),
         pointwise(Op::Erf, "torch.erf(input, *, out=None)", "The error function.", "r = erf(linspace(-2, 2, 5))",
@@ -420,11 +383,12 @@ std::vector<Function> unaryFunctions() {
             FunctionGroup::Unary,
             "clamp|clip(x, min=None, max=None, out=None); torch.clamp_min(input, min); torch.clamp_max(input, max:max)",
             "Keeps x between the bounds. NaN is passed on.", "r = arange(6).clamp(1, 4)", runClamp, emitClamp),
-        Function(FunctionGroup::Select,
-                 "select|where(mask, yes, no); np.where|torch.where(condition, input:yes, other:no); "
-                 "Tensor.where(self:yes, condition, other:no)",
-                 "yes where the mask is not zero, and no elsewhere.", "x = arange(5)\nr = select(x > 2, x, -1)",
-                 runSelect, promoting("xp.where({mask}, {yes}, {no})", prepareMask)),
+        with(&Function::givesScalars, false,
+             Function(FunctionGroup::Select,
+                      "select|where(mask, yes, no); np.where|torch.where(condition, input:yes, other:no); "
+                      "Tensor.where(self:yes, condition, other:no)",
+                      "yes where the mask is not zero, and no elsewhere.", "x = arange(5)\nr = select(x > 2, x, -1)",
+                      runSelect, promoting("xp.where({mask}, {yes}, {no})", prepareMask))),
         Function(FunctionGroup::Select, "masked_fill(x, mask, value)", "select(mask, value, x), in the dtype of x.",
                  "r = ones(3, 3).masked_fill(eye(3) == 1, -inf)", runMaskedFill,
                  promoting(emitMaskedFill, prepareMaskedFill)),

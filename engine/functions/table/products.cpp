@@ -37,6 +37,8 @@ Result<Value> runMatMul(Call& call) {
                     call.name(), needed > 0 ? std::to_string(needed) : "1 or more", tupleText(left.shape()),
                     tupleText(right.shape()));
     }
+    if (call.library() == Dialect::Torch && left.dtype == DType::Bool)
+        return fail(FailureKind::InvalidArgument, "PyTorch multiplies no matrices of bools. Cast them first.");
     const int leftInner = left.rank() - 1;
     const int rightInner = std::max(right.rank() - 2, 0);
     if (left.shape()[leftInner] != right.shape()[rightInner])
@@ -68,15 +70,10 @@ Result<Value> runMatMul(Call& call) {
     loops.push_back({left.shape()[leftInner], {leftInner}, {rightInner}});
 
     // NumPy keeps the order of the batch axes in memory.
-    const auto orderIn = [&](Dialect dialect) {
-        Permutation order = orderOfResult(dialect == Dialect::NumPy ? dialect : Dialect::Stridescope, batches);
-        while (order.size() < shape.size()) order.push_back(static_cast<int>(order.size()));
-        return order;
-    };
-    const Tensor result =
-        TRY(ops::product(left, right, loops, shape, TRY(productType(call, left, right)), orderIn(call.rules().layout)));
-    if (call.reading() != Dialect::Torch) noteLibraryOrders(call, result, orderIn);
-    return Value{result};
+    const Dialect layout = call.rules().layout;
+    Permutation order = orderOfResult(layout == Dialect::NumPy ? layout : Dialect::Stridescope, batches);
+    while (order.size() < shape.size()) order.push_back(static_cast<int>(order.size()));
+    return valueOf(ops::product(left, right, loops, shape, TRY(productType(call, left, right)), order));
 }
 
 /// The product of two operands in which no letter repeats: the output's loops, then the contracted ones.
@@ -268,11 +265,12 @@ std::vector<Function> productFunctions() {
             "Sums products over the letters that the output lacks.",
             R"(r = einsum("ij,kj->ik", arange(6).reshape(2, 3), ones(2, 3, dtype=int64)))", runEinsum,
             multiplying("xp.einsum({equation}, {item0}, {item1})")),
-        Function(Product, "np.dot(a, b, out=None); np.inner|torch.inner|torch.dot(input, other)",
+        Function(Product, "np.dot|ndarray.dot(a, b, out=None); np.inner|torch.inner|torch.dot(input, other)",
                  "The sum of products along the last axis of a.", "r = dot(arange(3), arange(3))", runDot),
-        Function(Product, "np.tensordot(a, b, axes=2); torch.tensordot(a, b, dims:axes=2)",
-                 "The sum of products along these axes, or along so many.", "r = tensordot(ones(2, 3, 4), ones(3, 4))",
-                 runTensorDot),
+        with(&Function::givesScalars, false,
+             Function(Product, "np.tensordot(a, b, axes=2); torch.tensordot(a, b, dims:axes=2)",
+                      "The sum of products along these axes, or along so many.",
+                      "r = tensordot(ones(2, 3, 4), ones(3, 4))", runTensorDot)),
         formula(Product, "np.outer(a, b, out=None); torch.outer(input, vec2)",
                 "The product of each cell of a with each cell of b.", "r = outer(arange(3), arange(4))",
                 "reshape(x, (x.size, 1)) * reshape(b, (1, np.size(b)))"),

@@ -17,7 +17,10 @@ Result<Value> numberFor(Call& call, const Value& given) {
         call.callee().signature->home == "math" || (call.library() != Dialect::Stridescope && !call.isPart());
     Value read = takesCell ? TRY(call.context().plain({given})).value : given;
     if (read.as<Scalar>() != nullptr) return read;
-    return fail(FailureKind::TypeMismatch, "Python's {} takes a number, not {}.", call.name(), given.text());
+    // After a TypeMismatch our function of that name is tried, but in Python `int(x)` is never a cast.
+    const bool converts = call.name() == "int" || call.name() == "float" || call.name() == "bool";
+    return fail(takesCell && converts ? FailureKind::InvalidArgument : FailureKind::TypeMismatch,
+                "Python's {} takes one number, not {}.", call.name(), given.text());
 }
 
 Result<Value> wholeNumber(const Value& number, double (*rounded)(double)) {

@@ -31,7 +31,39 @@ Result<std::optional<DType>> accumulatedType(Call& call, ReductionKind kind) {
     return dtype;
 }
 
+/// NumPy's `where=` leaves cells out, and its `initial=` is one more cell of each fold.
+Result<Value> runMaskedReduction(Call& call, ReductionKind kind) {
+    using enum ReductionKind;
+    const Tensor x = TRY(call.input("x"));
+    const bool isExtreme = kind == Min || kind == Max;
+    if (isExtreme && call.isNone("initial"))
+        return fail(FailureKind::InvalidArgument, "With where=, {} needs initial= too, for when no cell is left.",
+                    call.name());
+    if (!call.isNone("mask")) {
+        if (const DType given = TRY(call.input("mask")).dtype; given != DType::Bool)
+            return call.at("mask", fail(FailureKind::InvalidArgument, "where= takes bools, not {}.", nameOf(given)));
+        TRY(call.replace("mask", "broadcast_to(mask, x.shape)"));
+        TRY(call.replace(
+            "x", fmt::format("select(mask, x, full((), {}, x.dtype))", isExtreme                        ? "initial"
+                                                                       : kind == Product || kind == All ? "1"
+                                                                                                        : "0")));
+    }
+    if (kind == Mean)
+        return call.expand(
+            "astype(sum(x, axis, keepdims, float64) / sum(mask, axis, keepdims), dtype or (x / 1).dtype)");
+    if (isExtreme && x.count() == 0) return call.expand("full_like(any(x, axis, keepdims), initial, x.dtype)[()]");
+    const std::string folded =
+        fmt::format("np.{}(x, axis, keepdims=keepdims{})", call.name(), accumulates(kind) ? ", dtype=dtype" : "");
+    if (call.isNone("initial")) return call.expand(folded);
+    const std::string_view combiner = kind == Sum       ? "add"
+                                      : kind == Product ? "multiply"
+                                      : kind == Min     ? "minimum"
+                                                        : "maximum";
+    return call.expand(fmt::format("part = {}; {}(part, full((), initial, part.dtype))", folded, combiner));
+}
+
 Result<Value> runReduction(Call& call, ReductionKind kind) {
+    if (!call.isNone("mask") || !call.isNone("initial")) return runMaskedReduction(call, kind);
     const std::optional<DType> dtype = TRY(accumulatedType(call, kind));
     const Tensor x = TRY(call.tensor("x"));
     if (kind == ReductionKind::Mean &&
@@ -42,23 +74,9 @@ Result<Value> runReduction(Call& call, ReductionKind kind) {
     if ((kind == ReductionKind::ArgMin || kind == ReductionKind::ArgMax) && !call.isNone("axis"))
         TRY(call.integer("axis"));
     const bool keepsAxes = TRY(call.flag("keepdims"));
-    const Tensor result =
-        TRY(ops::reduce(kind, x, {TRY(reducedAxes(call, x.rank(), tests)), keepsAxes, dtype, call.rules()}));
-
     if ((call.name() == "min" || call.name() == "max") && !call.isNone("axis"))
         call.noteReading("Taken as in NumPy, which gives the values. PyTorch would give them with their indices.");
-    if (const DType theirs = ops::ruleOf(kind, x.dtype, Dialect::Torch).resultType;
-        !dtype && theirs != result.dtype && call.reading() != Dialect::NumPy)
-        call.noteDifference(fmt::format("The result is {} here and in NumPy. PyTorch would give {}.",
-                                        nameOf(result.dtype), nameOf(theirs)));
-    if (call.reading() != Dialect::Torch) {
-        noteLibraryOrders(call, result, [&](Dialect library) {
-            return ops::reduce(kind, x,
-                               {result.node->nest().folded, result.rank() == x.rank(), dtype, {.layout = library}})
-                ->node->order();
-        });
-    }
-    return Value{result};
+    return valueOf(ops::reduce(kind, x, {TRY(reducedAxes(call, x.rank(), tests)), keepsAxes, dtype, call.rules()}));
 }
 
 Result<Value> runScan(Call& call, ReductionKind kind) {
@@ -80,6 +98,13 @@ Result<Value> runExtremeWithIndices(Call& call) {
     TRY(call.input("x"));
     return valuesAndIndices(call.expand(fmt::format(
         "values = a{0}(x, axis, keepdims); indices = np.arg{0}(x, axis, keepdims=keepdims); (values, indices)", name)));
+}
+
+Result<Value> runTrace(Call& call) {
+    if (const Tensor x = TRY(call.input("x")); x.rank() != 2 && call.reading() == Dialect::Torch)
+        return call.at("x", fail(FailureKind::InvalidShape, "PyTorch's trace takes a matrix, not the shape {}.",
+                                 tupleText(x.shape())));
+    return call.expand("sum(diagonal(x, offset, axis1, axis2), -1, False, dtype)");
 }
 
 /// The operand in a dtype that the library reduces as we do. Floats accumulate in float64.
@@ -136,9 +161,10 @@ Emitter folding(ReductionKind kind, std::string_view method) {
 }
 
 Function reduction(ReductionKind kind, std::string declaration, std::string_view help, std::string_view example) {
-    Function function(FunctionGroup::Reduction, std::move(declaration), help, example, [kind](Call& call) {
-        return call.name().starts_with("cum") ? runScan(call, kind) : runReduction(call, kind);
-    });
+    const bool isScan = declaration.starts_with("np.cum");
+    Function function(FunctionGroup::Reduction, std::move(declaration), help, example,
+                      [kind, isScan](Call& call) { return isScan ? runScan(call, kind) : runReduction(call, kind); });
+    function.hasInPlaceForm = isScan;
     function.emitter = folding(kind, function.signatures.front().name);
     return function;
 }
@@ -163,29 +189,35 @@ std::vector<Function> reductionFunctions() {
     using enum ReductionKind;
     const auto extreme = [](std::string_view name) {
         return fmt::format(
-            "{0}|a{0}(x, axis=None, keepdims=False); np.{0}|np.a{0}(a, axis=None, out=None, keepdims=False); "
+            "{0}|a{0}(x, axis=None, keepdims=False); np.{0}|np.a{0}(a, axis=None, out=None, keepdims=False, "
+            "initial=None, where:mask=None); "
             "torch.a{0}(input, dim=(), keepdim=False, *, out=None); torch.{0}(input)",
             name);
     };
-    const auto total = [](std::string_view name) {
+    const auto total = [](std::string_view name, std::string_view method = {}, std::string_view more = {}) {
         return fmt::format(
-            "np.{0}(a, axis=None, dtype=None, out=None, keepdims=False); torch.{0}(input, dim=None, keepdim=False, *, "
+            "np.{0}{1}(a, axis=None, dtype=None, out=None, keepdims=False{2}); torch.{0}(input, dim=None, "
+            "keepdim=False, *, "
             "dtype=None, out=None)",
-            name);
+            name, method, more);
     };
+    constexpr std::string_view kInitial = ", initial=None, where:mask=None";
     const auto test = [](std::string_view name) {
         return fmt::format(
-            "{0}(x, axis=None, keepdims=False); np.{0}(a, axis=None, out=None, keepdims=False); torch.{0}(input, "
+            "{0}(x, axis=None, keepdims=False); np.{0}(a, axis=None, out=None, keepdims=False, *, where:mask=None); "
+            "torch.{0}(input, "
             "dim=None, keepdim=False, *, out=None)",
             name);
     };
     const auto position = [](std::string_view name) {
         return fmt::format(
-            "np.{0}(a, axis=None, out=None, *, keepdims=False); torch.{0}(input, dim=None, keepdim=False)", name);
+            "np.{0}|ndarray.{0}(a, axis=None, out=None, *, keepdims=False); torch.{0}(input, dim=None, keepdim=False)",
+            name);
     };
     const auto running = [](std::string_view name) {
-        return fmt::format("np.{0}(a, axis=None, dtype=None, out=None); torch.{0}(input, dim, *, dtype=None, out=None)",
-                           name);
+        return fmt::format(
+            "np.{0}|ndarray.{0}(a, axis=None, dtype=None, out=None); torch.{0}(input, dim, *, dtype=None, out=None)",
+            name);
     };
     return {
         reduction(Min, extreme("min"), "The smallest cell along these axes, or of all. NaN is passed on.",
@@ -200,12 +232,13 @@ std::vector<Function> reductionFunctions() {
                   "r = tensor([3, 1, 2]).argmin()"),
         reduction(ArgMax, position("argmax"), "The index of the first largest cell, or of the first NaN.",
                   "r = tensor([[3, 1], [2, 4]]).argmax(axis=1)"),
-        reduction(Sum, "sum(x, axis=None, keepdims=False, dtype=None); " + total("sum"),
+        reduction(Sum, "sum(x, axis=None, keepdims=False, dtype=None); " + total("sum", "", kInitial),
                   "The sum along these axes, or of all cells, accumulated in 64 bits.",
                   "r = arange(6).reshape(2, 3).sum(axis=0)"),
-        reduction(Mean, "mean(x, axis=None, keepdims=False, dtype=None); " + total("mean"),
+        reduction(Mean, "mean(x, axis=None, keepdims=False, dtype=None); " + total("mean", "", ", *, where:mask=None"),
                   "The mean, accumulated in 64 bits.", "r = tensor([1.0, 2.0, 6.0]).mean()"),
-        reduction(Product, total("prod"), "The product, accumulated in 64 bits.", "r = arange(1, 5).prod()"),
+        reduction(Product, total("prod", "|ndarray.prod", kInitial), "The product, accumulated in 64 bits.",
+                  "r = arange(1, 5).prod()"),
         reduction(Any, test("any"), "Whether some cell is not zero.", "r = (arange(4) > 2).any()"),
         reduction(All, test("all"), "Whether no cell is zero.", "r = (arange(4) > 2).all()"),
         reduction(Sum, running("cumsum"), "The running sum along an axis.", "r = arange(6).reshape(2, 3).cumsum(1)"),
@@ -229,10 +262,9 @@ std::vector<Function> reductionFunctions() {
                         "r = nanmin(tensor([1.0, nan, 2.0]))",
                         "select(all(isnan(x), axis, keepdims), nan, amin(select(isnan(x), inf, x), axis, keepdims))",
                         "amin(x, axis, keepdims)"),
-        formula(FunctionGroup::Reduction,
-                "np.trace(a, offset=0, axis1=0, axis2=1, dtype=None, out=None); torch.trace(input)",
-                "The sum of a diagonal.", "r = arange(9).reshape(3, 3).trace()",
-                "sum(diagonal(x, offset, axis1, axis2), -1, False, dtype)"),
+        Function(FunctionGroup::Reduction,
+                 "np.trace|ndarray.trace(a, offset=0, axis1=0, axis2=1, dtype=None, out=None); torch.trace(input)",
+                 "The sum of a diagonal.", "r = arange(9).reshape(3, 3).trace()", runTrace),
     };
 }
 

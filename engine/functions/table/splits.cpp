@@ -32,6 +32,9 @@ Result<Value> slicedEvenly(Call& call, int axis, Index count, Index size, Index 
 /// Returns the axis of x that is cut, and its extent.
 Result<std::pair<int, Index>> cutAxisOf(Call& call) {
     const Tensor x = TRY(call.input("x"));
+    if (call.name() == "vsplit" && x.rank() < 2)
+        return call.at("x", fail(FailureKind::InvalidShape, "vsplit takes 2 axes or more, not the shape {}.",
+                                 tupleText(x.shape())));
     const Index asked = call.name() == "hsplit"   ? (x.rank() > 1 ? 1 : 0)
                         : call.name() == "vsplit" ? 0
                                                   : TRY(call.integer("axis"));

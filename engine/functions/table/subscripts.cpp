@@ -5,6 +5,7 @@
 #include "engine/values/plain_values.h"
 
 #include <algorithm>
+#include "engine/ops/generated.h"
 
 namespace stridescope::table {
 
@@ -173,6 +174,11 @@ Result<std::vector<ops::Subscript>> plainSubscripts(Call& call) {
 
 Result<ops::Picking> pickingOf(Call& call, const Tensor& x) {
     return PickingReader(call, x).read();
+}
+
+Result<Tensor> lookedUp(Call& call, const ops::Picking& picking, const Permutation& order) {
+    return call.isRehearsal() ? ops::full(picking.extents, Scalar::zero(picking.tensor.dtype), 1, order)
+                              : ops::lookUp(picking, call.context().control, order);
 }
 
 }  // namespace stridescope::table

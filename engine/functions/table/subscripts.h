@@ -27,4 +27,7 @@ Result<std::vector<ops::Subscript>> plainSubscripts(Call& call);
 /// Reads an index that picks cells of x, and lists its index tensors as the operands of the call.
 Result<ops::Picking> pickingOf(Call& call, const Tensor& x);
 
+/// Copies the picked cells. A rehearsal gets zeros in their place.
+Result<Tensor> lookedUp(Call& call, const ops::Picking& picking, const Permutation& order = {});
+
 }  // namespace stridescope::table

@@ -12,10 +12,7 @@ Function formula(FunctionGroup group, std::string declaration, std::string_view 
     const auto run = [text](Call& call) -> Result<Value> {
         if (call.isGiven("x")) TRY(call.input("x"));
         if (call.value("b").as<Sequence>() != nullptr) TRY(call.input("b"));
-        const std::size_t writes = call.context().written.size();
-        const Value result = TRY(call.expand(text));
-        // What works in place in NumPy returns nothing.
-        return call.context().written.size() > writes && call.reading() == Dialect::NumPy ? Value() : result;
+        return call.expand(text);
     };
     return {group, std::move(declaration), help, example, run};
 }
@@ -98,28 +95,6 @@ Result<bool> hasAskedOrder(Call& call, const Tensor& x) {
                looksChannelsLast(x.layout) != order.empty();
     return call.isNone("order") || call.value("order").text() == R"("K")" ||
            (order.empty() ? x.layout : permuted(x.layout, order)).isRowMajor();
-}
-
-void noteLibraryOrders(Call& call, const Tensor& result, const std::function<Permutation(Dialect)>& orderIn) {
-    if (call.library() != Dialect::Stridescope || call.isPart() || result.rank() < 2 || result.plan() ||
-        !result.layout.isRowMajor())
-        return;
-    const auto stridesIn = [&](Dialect library) {
-        const Permutation order = orderIn(library);
-        const bool isSame = order.empty() || isSameOrder(result.shape(), order, identityPermutation(result.rank()));
-        return isSame ? std::string() : tupleText(Layout::dense(result.shape(), order).strides);
-    };
-    const std::string numpy = stridesIn(Dialect::NumPy);
-    const std::string torch = stridesIn(Dialect::Torch);
-    const auto note = [&](std::string_view who, const std::string& strides) {
-        if (!strides.empty())
-            call.noteDifference(
-                fmt::format("Row-major here. {} would keep the order of the axes in memory, and give the strides {}.",
-                            who, strides));
-    };
-    if (numpy == torch) return note("NumPy and PyTorch", numpy);
-    note("NumPy", numpy);
-    note("PyTorch", torch);
 }
 
 void noteFreeStrides(Call& call) {

@@ -43,6 +43,12 @@ const Function& putFunction();
 Function formula(FunctionGroup group, std::string declaration, std::string_view help, std::string_view example,
                  std::string_view text);
 
+/// Gives an entry a trait that the others of its group lack, or takes one from it.
+inline Function with(bool Function::* trait, bool holds, Function function) {
+    function.*trait = holds;
+    return function;
+}
+
 /// Expands a formula of `x` as the libraries compute it: in float32 for half floats, and rounded back at the end.
 Result<Value> expandWide(Call& call, std::string_view text, Call::Names names = {});
 
@@ -67,8 +73,6 @@ bool isBroadcast(const Tensor& tensor);
 Status copyFirstAsNumPy(Call& call);
 /// Column-major if the tensor is that and not row-major too. Else empty, which is row-major.
 Permutation fortranOrderOf(const Tensor& tensor);
-/// Notes the strides that the libraries would give a row-major result, if they differ. `orderIn` gives their orders.
-void noteLibraryOrders(Call& call, const Tensor& result, const std::function<Permutation(Dialect)>& orderIn);
 /// Notes that a result is row-major here only by convention.
 void noteFreeStrides(Call& call);
 

@@ -65,7 +65,6 @@ Result<Value> runFlip(Call& call, const Tensor& x) {
         call.note("A copy, since PyTorch has no negative strides. It reads the flipped axes backwards.");
         return Value{ops::clone(view, orderOfCopy(call.rules().layout, x.layout))};
     }
-    if (call.reading() != Dialect::NumPy) call.noteDifference("A view here and in NumPy. PyTorch's flip would copy.");
     call.note("A view: a flipped axis starts at its last cell and has a negative stride.");
     return Value{view};
 }
@@ -160,6 +159,8 @@ Result<Value> runAsStrided(Call& call, const Tensor& x) {
 Result<Value> runUnchanged(Call& call, const Tensor& x) {
     call.note("A view: there is one device here, and no autograd.");
     const bool leavesTorch = call.name() == "numpy" && call.library() != Dialect::Stridescope;
+    if (leavesTorch && python::isNarrowFloat(x.dtype))
+        return fail(FailureKind::InvalidArgument, "NumPy has no {}. Call float() first.", nameOf(x.dtype));
     return Value{.content = x, .library = leavesTorch ? Dialect::NumPy : call.library()};
 }
 

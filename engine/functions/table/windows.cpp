@@ -102,7 +102,6 @@ Result<Value> expandKeepingChannels(Call& call, const Tensor& x, const std::stri
     const bool isRow = call.name() == "avg_pool1d" && x.rank() == 3;
     const bool isLast =
         isRow ? looksChannelsLast(TRY(ops::unsqueeze(x, {2})).layout) : x.rank() == 4 && looksChannelsLast(x.layout);
-    if (isLast) call.noteDifference("Row-major here. PyTorch would keep the channels as the innermost axis.");
     const bool keeps = isLast && call.rules().layout == Dialect::Torch;
     call.rules().layout = Dialect::Stridescope;
     const std::string_view reordering = isRow ? "mT.contiguous().mT" : "contiguous(memory_format=torch.channels_last)";

@@ -111,9 +111,16 @@ private Q_SLOTS:
 
     void hoursOfWorkCanBeCancelled() {
         const std::string endless = "ones(1).expand(2**60)";
+        const auto spread = [](const char* shape) { return fmt::format("ones(1).expand({})", shape); };
         for (const std::string& line :
-             {endless + ".sum()", "zeros(" + endless + ".max().item())",
-              std::string("x.as_strided((16,) * 14, (1,) * 14)[...] = 1"), repeated("len((0,) * 2**17),", 50'000)}) {
+             {endless + ".sum()", endless + " @ " + endless, spread("64, 2**40") + " @ " + spread("2**40, 64"),
+              spread("64, 2**50") + " @ " + spread("2**50"),
+              std::string("ones(1, int32).expand(64, 2**40) @ ones(1, int32).expand(2**40, 64)"),
+              "conv1d(" + spread("1, 2**40, 64") + ", " + spread("8, 2**40, 3") + ")", spread("2**50, 8") + ".sum(0)",
+              spread("8, 2**50") + ".argmax(1)", spread("2**20, 2**30") + ".amax(1)",
+              std::string("zeros(1).expand(2**37).nonzero()"), spread("2**20, 2**16") + ".topk(1)",
+              "zeros(" + endless + ".max().item())", std::string("x.as_strided((16,) * 14, (1,) * 14)[...] = 1"),
+              repeated("len((0,) * 2**17),", 50'000)}) {
             RunControl control;
             std::jthread canceller;
             const auto cancelSoon = [&](std::size_t position, const std::vector<LineResultPtr>&) {
@@ -125,8 +132,33 @@ private Q_SLOTS:
             };
             const Worksheet worksheet{{{1, "x = zeros(999)"}, {2, line}, {3, "y = 1"}}};
             const EvaluationPtr evaluation = *Evaluator().evaluate(worksheet, control, {.onLineStarted = cancelSoon});
-            QCOMPARE(evaluation->lines()[1]->failure->kind, FailureKind::Cancelled);
+            QVERIFY2(evaluation->lines()[1]->failure->kind == FailureKind::Cancelled, line.substr(0, 80).c_str());
             QCOMPARE(evaluation->lines()[2]->names, std::vector<std::string>{"y"});
+        }
+    }
+
+    // These kernels store all that they compute, so they end too soon for a timer. Each pass is cancelled as it begins.
+    void eachPassOfALineStopsOnACancel() {
+        for (const char* line :
+             {"x.cumsum(0)", "x.cumsum(1)", "np.sort(x)", "np.argsort(x.flatten())", "x.nonzero()", "x[i]", "x[:, i]",
+              "x[x > 0.5]", "x[i] = x", "torch.gather(x, 0, i.expand(400, 400))", "cat([x, x], 1)", "np.pad(x, 3)"}) {
+            int passes = 0;
+            for (bool isCancelled = true; isCancelled; ++passes) {
+                Evaluator evaluator;
+                RunControl control;
+                Worksheet worksheet{{{1, "x = rand(400, 400)"}, {2, "i = arange(400)"}}};
+                QVERIFY(evaluator.evaluate(worksheet, control));
+                worksheet.lines.push_back({3, line});
+                control.onTimeLeft([&, left = passes](double) mutable {
+                    if (left-- == 0) control.cancel();
+                });
+                const LineResultPtr result = (*evaluator.evaluate(worksheet, control))->lines().back();
+                isCancelled = control.isCancelled();
+                QVERIFY2(isCancelled == result->failure.has_value(), line);
+                QVERIFY2(!isCancelled || (result->failure->kind == FailureKind::Cancelled && control.progress() == 0),
+                         line);
+            }
+            QVERIFY2(passes > 1, line);
         }
     }
 

@@ -70,6 +70,7 @@ private Q_SLOTS:
         for (const Dialect dialect : kDialects) {
             expect(dialect,
                    {{"*front, last = x[None].shape\nfront, last", "([1, 2], 3)"},
+                    {"x.shape[1:].numel(), x.sum(), x", "(3, int64(15), int64 (2, 3))"},
                     {"top, bottom = x\nbottom", "int64 (3,) 3 4 5"},
                     {"n: int = 7 if x.ndim > 2 else 1 < 2 <= 2\nn", "True"},
                     {"None is None and not () and 3 in x.shape, 0 or 5, x.shape == (2, 3)", "(True, 5, True)"},
@@ -100,6 +101,9 @@ private Q_SLOTS:
                                 {"x[None][0, :, [1]].shape", "(1, 2)"},
                                 {"np.zeros(2, 3)", "TypeMismatch"},
                                 {"1 / 0", "InvalidArgument"},
+                                {"int(x)", "InvalidArgument"},
+                                {"np.max(x, where=x > 1)", "InvalidArgument"},
+                                {"np.divide(6, x, where=x > 1)", "InvalidArgument"},
                                 {"sum(x)", "int64 (3,) 3 5 7"},
                                 {"from numpy import *\nsum(x)", "int64 () 15"},
                                 {"math.log(2, x)", "TypeMismatch"},
@@ -110,6 +114,9 @@ private Q_SLOTS:
                                 {"(x.numpy() / 2).dtype", "float64"},
                                 {"(x.float() / np.sqrt(4)).dtype", "float32"},
                                 {"x[::-1]", "InvalidArgument"},
+                                {"torch.maximum(x, 2)", "TypeMismatch"},
+                                {"torch.sqrt(4.0)", "TypeMismatch"},
+                                {"sqrt(4.0)", "2.0"},
                                 {"torch.set_default_dtype(torch.float64)\ntorch.ones(1)", "UnknownName"},
                                 {"x // (x - 1)", "InvalidArgument"},
                                 {"x.mean()", "InvalidArgument"}});
@@ -150,15 +157,22 @@ private Q_SLOTS:
     void theDefaultDialectSaysWhereALibraryDiffers() {
         for (const auto& [line, words] : Cases{{"x.T + 1", "strides (1, 3)"},
                                                {"x / 2", "PyTorch would give float32"},
-                                               {"x.flip(0)", "PyTorch's flip would copy"},
-                                               {"x.flatten()", "NumPy's flatten would copy"},
+                                               {"x.flip(0)", "A view here. PyTorch would copy."},
+                                               {"x[0, 1]", "A copy here. PyTorch would give a view."},
+                                               {"np.zeros(3)", "NumPy would give float64"},
+                                               {"np.roll(x.T, 1, 0)", "strides (1, 3)"},
+                                               {"np.sort(x.T)", "strides (1, 3)"},
+                                               {"torch.nonzero(x)", "strides (1, 5)"},
+                                               {"sum(x)", "would give int64 (3,)"},
+                                               {"x.flatten()", "NumPy would copy"},
                                                {"x.var()", "n - 1"},
                                                {"x.repeat(2)", "repeats each cell"},
                                                {"x.max(1)", "with their indices"},
                                                {"rand(2)\nrand(3)", "seed 0"}}) {
             QVERIFY2(differencesOf(line).contains(words), line);
         }
-        for (const char* line : {"x + 1", "zeros(2, 3)", "x.float().var(dim=0)", "np.repeat(x, 2)", "x @ x.T"})
+        for (const char* line : {"x + 1", "zeros(2, 3)", "x.float().var(dim=0)", "np.repeat(x, 2)", "x @ x.T",
+                                 "zeros(3)", "x.T.copy()", "np.flip(x)", "np.divide(x, 2)", "t = x.T\nt += 1"})
             QCOMPARE(differencesOf(line), "");
     }
 

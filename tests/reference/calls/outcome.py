@@ -26,6 +26,10 @@ class Outcome:
             self.lines, [name for case in cases.values() for name in case.values]
         )
         self.refusals = {owner_of(line): error["message"] for line, error in reversed(program.failures.items())}
+        self.noted = set(program.noted)
+
+    def is_noted(self, case):
+        return not self.noted.isdisjoint(case.lines)
 
     def differences(self, check, skipped=()):
         """Calls `check` on each case that was not refused, and describes those for which it fails."""
@@ -44,6 +48,14 @@ class Outcome:
             assert_close(self.arrays[name], as_array(theirs, library), name)
         else:
             assert_same_plain(self.entries[name]["value"], theirs, name)
+
+    def assert_types(self, case):
+        """Compares which names are tensors, and their dtypes and shapes."""
+        for name, theirs in case.values.items():
+            entry = self.entries[name]
+            ours = (entry["dtype"], tuple(entry["shape"])) if "shape" in entry else None
+            expected = (str(theirs.dtype).removeprefix("torch."), tuple(theirs.shape)) if is_tensor(theirs) else None
+            assert ours == expected, f"{name} is {ours}, expected {expected}"
 
     def assert_memory(self, case):
         """Compares the strides that matter, and which names share a storage."""
