@@ -46,14 +46,15 @@ Index footprintOf(std::span<const Value> values) {
 
 Index footprintOf(const Operation& operation) {
     Index tensors = operation.result ? heapBytesOf(*operation.result) : 0;
-    for (const Operand& operand : operation.operands) tensors += Index{sizeof operand} + heapBytesOf(operand.tensor);
-    Index bytes = Index{sizeof operation} + std::ssize(operation.label) + tensors;
+    for (const Operand& operand : operation.operands) tensors += heapBytesOf(operand.tensor);
+    const Index operands = std::ssize(operation.operands);
+    Index bytes = Index{sizeof operation} + operands * Index{sizeof(Operand)} + std::ssize(operation.label) + tensors;
     for (const auto* notes : {&operation.notes, &operation.differences}) {
         for (const std::string& note : *notes) bytes += Index{sizeof(std::string)} + std::ssize(note) + kBlockOverhead;
     }
     if (!operation.result || operation.kind == OperationKind::View) return bytes;
     // The node, the ports of its nest and the record of its run each hold about as much as the tensors once more.
-    return bytes + kNodeBytes + 3 * tensors + std::ssize(operation.operands) * Index{sizeof(Port)} +
+    return bytes + kNodeBytes + 3 * tensors + operands * Index{sizeof(Port) + 2 * sizeof(Tensor)} +
            leafBytesOf(operation);
 }
 

@@ -58,8 +58,7 @@ Result<Argument> valueOfLine(const Line& line, Statement& statement, Interpreter
     Argument made = TRY(interpreter.run(statement));
     if (!statement.loops.empty()) TRY(checkWorthRunning(context.operations.back(), line, options));
     made.derivation = TRY(context.derivationOf(made));
-    // The result holds the value, and so does its binding.
-    TRY(context.reservation.grow(kBytesPerLine + 2 * footprintOf(made.value)));
+    TRY(context.reservation.grow(kBytesPerLine + footprintOf(made.value)));
     if (options.materializes) TRY(materializeLine(made.value, context));
     return made;
 }

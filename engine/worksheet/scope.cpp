@@ -24,6 +24,10 @@ Value Scope::current(Value value) const {
 
 std::vector<NameBindingPtr> Scope::bindingsOf(const LineResultPtr& result) {
     std::vector<NameBindingPtr> bindings;
+    const auto bindNew = [&](const std::string& name, Value value) {
+        bindings.push_back(
+            std::make_shared<NameBinding>(NameBinding{name, result, std::make_shared<Value>(std::move(value))}));
+    };
     for (std::size_t k = 0; result->kind == LineKind::Binding && k < result->names.size(); ++k) {
         const Value* value = result->value ? &*result->value : nullptr;
         if (value != nullptr && result->names.size() > 1) value = &value->itemsOrSelf()[k];
@@ -34,14 +38,10 @@ std::vector<NameBindingPtr> Scope::bindingsOf(const LineResultPtr& result) {
         Coordinate last = block->nest().extents;
         for (Index& counter : last) --counter;
         const std::vector<LoopCounter>& counters = block->as<recipe::Loop>()->statement.counters;
-        for (std::size_t loop = 0; loop < last.size() && last[loop] >= 0; ++loop) {
-            bindings.push_back(std::make_shared<NameBinding>(
-                NameBinding{counters[loop].name, result, Value{Scalar(counters[loop].values.addressOf(last))}}));
-        }
+        for (std::size_t loop = 0; loop < last.size() && last[loop] >= 0; ++loop)
+            bindNew(counters[loop].name, {Scalar(counters[loop].values.addressOf(last))});
     }
-    for (const auto& [name, dotted] : result->imports)
-        bindings.push_back(
-            std::make_shared<NameBinding>(NameBinding{name, result, std::make_shared<Value>(Value{Symbol{dotted}})}));
+    for (const auto& [name, dotted] : result->imports) bindNew(name, {Symbol{dotted}});
     for (const std::string& name : result->spoiledNames)
         bindings.push_back(std::make_shared<NameBinding>(NameBinding{name, result}));
     return bindings;

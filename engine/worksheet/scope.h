@@ -1,9 +1,9 @@
 #pragma once
 
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 
-#include <map>
 #include "engine/worksheet/evaluation.h"
 
 namespace stridescope {

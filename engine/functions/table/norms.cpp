@@ -90,10 +90,15 @@ Result<Value> runNorm(Call& call) {
 Result<Value> runLogSumExp(Call& call) {
     if (!isFloat(TRY(call.input("x")).dtype)) TRY(call.replace("x", "astype(x, float32)"));
     keepRowMajorInTorch(call);
-    return expandWide(call,
-                      "largest = amax(x, axis, True); shift = select(isinf(largest), 0, largest); total = sum(exp(x - "
-                      "shift), axis, keepdims); log(total) + reshape(shift, total.shape)",
-                      {{"axis", tupleOfAxes(TRY(reducedAxes(call, TRY(call.input("x")).rank())))}});
+    const Tensor x = TRY(call.input("x"));
+    // No cells have no largest.
+    return expandWide(
+        call,
+        x.count() == 0
+            ? "log(sum(x, axis, keepdims))"
+            : "largest = amax(x, axis, True); shift = select(isinf(largest), 0, largest); total = sum(exp(x - "
+              "shift), axis, keepdims); log(total) + reshape(shift, total.shape)",
+        {{"axis", tupleOfAxes(TRY(reducedAxes(call, x.rank())))}});
 }
 
 Result<Value> runSoftmax(Call& call) {

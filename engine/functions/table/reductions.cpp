@@ -189,22 +189,25 @@ std::vector<Function> reductionFunctions() {
     using enum ReductionKind;
     const auto extreme = [](std::string_view name) {
         return fmt::format(
-            "{0}|a{0}(x, axis=None, keepdims=False); np.{0}|np.a{0}(a, axis=None, out=None, keepdims=False, "
+            "{0}|a{0}(x, axis=None, keepdims=False); np.{0}|np.a{0}|ndarray.{0}(a, axis=None, out=None, "
+            "keepdims=False, "
             "initial=None, where:mask=None); "
             "torch.a{0}(input, dim=(), keepdim=False, *, out=None); torch.{0}(input)",
             name);
     };
-    const auto total = [](std::string_view name, std::string_view method = {}, std::string_view more = {}) {
+    // NumPy has those that take `where=` as methods too.
+    const auto total = [](std::string_view name, std::string_view masking = {}) {
         return fmt::format(
             "np.{0}{1}(a, axis=None, dtype=None, out=None, keepdims=False{2}); torch.{0}(input, dim=None, "
             "keepdim=False, *, "
             "dtype=None, out=None)",
-            name, method, more);
+            name, masking.empty() ? "" : fmt::format("|ndarray.{}", name), masking);
     };
     constexpr std::string_view kInitial = ", initial=None, where:mask=None";
     const auto test = [](std::string_view name) {
         return fmt::format(
-            "{0}(x, axis=None, keepdims=False); np.{0}(a, axis=None, out=None, keepdims=False, *, where:mask=None); "
+            "{0}(x, axis=None, keepdims=False); np.{0}|ndarray.{0}(a, axis=None, out=None, keepdims=False, *, "
+            "where:mask=None); "
             "torch.{0}(input, "
             "dim=None, keepdim=False, *, out=None)",
             name);
@@ -232,13 +235,12 @@ std::vector<Function> reductionFunctions() {
                   "r = tensor([3, 1, 2]).argmin()"),
         reduction(ArgMax, position("argmax"), "The index of the first largest cell, or of the first NaN.",
                   "r = tensor([[3, 1], [2, 4]]).argmax(axis=1)"),
-        reduction(Sum, "sum(x, axis=None, keepdims=False, dtype=None); " + total("sum", "", kInitial),
+        reduction(Sum, "sum(x, axis=None, keepdims=False, dtype=None); " + total("sum", kInitial),
                   "The sum along these axes, or of all cells, accumulated in 64 bits.",
                   "r = arange(6).reshape(2, 3).sum(axis=0)"),
-        reduction(Mean, "mean(x, axis=None, keepdims=False, dtype=None); " + total("mean", "", ", *, where:mask=None"),
+        reduction(Mean, "mean(x, axis=None, keepdims=False, dtype=None); " + total("mean", ", *, where:mask=None"),
                   "The mean, accumulated in 64 bits.", "r = tensor([1.0, 2.0, 6.0]).mean()"),
-        reduction(Product, total("prod", "|ndarray.prod", kInitial), "The product, accumulated in 64 bits.",
-                  "r = arange(1, 5).prod()"),
+        reduction(Product, total("prod", kInitial), "The product, accumulated in 64 bits.", "r = arange(1, 5).prod()"),
         reduction(Any, test("any"), "Whether some cell is not zero.", "r = (arange(4) > 2).any()"),
         reduction(All, test("all"), "Whether no cell is zero.", "r = (arange(4) > 2).all()"),
         reduction(Sum, running("cumsum"), "The running sum along an axis.", "r = arange(6).reshape(2, 3).cumsum(1)"),

@@ -100,11 +100,14 @@ Result<Value> expandKeepingChannels(Call& call, const Tensor& x, const std::stri
                                     const Call::Names& names = {}) {
     // It averages a sequence as an image of one row.
     const bool isRow = call.name() == "avg_pool1d" && x.rank() == 3;
-    const bool isLast =
-        isRow ? looksChannelsLast(TRY(ops::unsqueeze(x, {2})).layout) : x.rank() == 4 && looksChannelsLast(x.layout);
+    const bool isVolume = call.name().ends_with("3d");
+    const bool isLast = isRow ? looksChannelsLast(TRY(ops::unsqueeze(x, {2})).layout)
+                              : x.rank() == (isVolume ? 5 : 4) && looksChannelsLast(x.layout);
     const bool keeps = isLast && call.rules().layout == Dialect::Torch;
     call.rules().layout = Dialect::Stridescope;
-    const std::string_view reordering = isRow ? "mT.contiguous().mT" : "contiguous(memory_format=torch.channels_last)";
+    const std::string_view reordering = isRow      ? "mT.contiguous().mT"
+                                        : isVolume ? "contiguous(memory_format=torch.channels_last_3d)"
+                                                   : "contiguous(memory_format=torch.channels_last)";
     return call.expand(keeps ? fmt::format("result = {}; result.{}", text, reordering) : text, names);
 }
 
@@ -173,6 +176,8 @@ Result<Value> runPooling(Call& call) {
     std::vector<Slide> whole = asked;
     std::vector<Slide> beyond = asked;
     Shape counted;
+    std::vector<Index> cells;
+    Index window = 1;
     const bool countsPadding = TRY(call.flag("count_include_pad"));
     for (std::size_t k = 0; k < axes; ++k) {
         const Index extent = x.shape()[x.shape().size() - axes + k];
@@ -181,10 +186,11 @@ Result<Value> runPooling(Call& call) {
         whole[k].after = std::max(
             (asked[k].positions - 1) * asked[k].stride + asked[k].reach() - extent - asked[k].before, asked[k].after);
         beyond[k] = countsPadding ? Slide{.after = whole[k].after - asked[k].after} : whole[k];
+        cells.push_back(static_cast<Index>(k) - std::ssize(asked));
+        window = saturatedProduct(window, asked[k].size);
         counted.push_back(extent + (countsPadding ? 2 * asked[k].before : 0));
     }
-    const Call::Names names{{"cells", Value::tupleOf(axes == 1 ? Shape{-1} : Shape{-2, -1})},
-                            {"counted", Value::tupleOf(counted)}};
+    const Call::Names names{{"cells", Value::tupleOf(cells)}, {"counted", Value::tupleOf(counted)}};
     if (call.name().starts_with("max"))
         return expandKeepingChannels(
             call, x,
@@ -193,9 +199,8 @@ Result<Value> runPooling(Call& call) {
 
     const std::string ones = padded("ones(counted, x.dtype)", beyond, "0");
     const std::string divisor = !call.isNone("divisor_override") ? "divisor_override"
-                                : ones.starts_with("ones")
-                                    ? std::to_string(asked.front().size * (axes == 1 ? 1 : asked.back().size))
-                                    : windowsOf(ones, whole) + ".sum(cells)";
+                                : ones.starts_with("ones")       ? std::to_string(window)
+                                                                 : windowsOf(ones, whole) + ".sum(cells)";
     return expandKeepingChannels(
         call, x,
         fmt::format(R"(torch.div({}.sum(cells), {}{}))", windowsOf(padded("x", whole, "0"), whole), divisor,
@@ -291,11 +296,12 @@ std::vector<Function> windowFunctions() {
                  "r = conv2d(arange(16.0).reshape(1, 1, 4, 4), ones(1, 1, 3, 3))", runConvolution,
                  {emitNumPyConvolution, python::emitValues}),
         Function(Reduction,
-                 "F.max_pool2d|F.max_pool1d(input, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False, "
+                 "F.max_pool2d|F.max_pool1d|F.max_pool3d(input, kernel_size, stride=None, padding=0, dilation=1, "
+                 "ceil_mode=False, "
                  "return_indices=False)",
                  "The largest cell of each window.", "r = max_pool2d(arange(16.0).reshape(1, 4, 4), 2)", runPooling),
         Function(Reduction,
-                 "F.avg_pool2d|F.avg_pool1d(input, kernel_size, stride=None, padding=0, ceil_mode=False, "
+                 "F.avg_pool2d|F.avg_pool1d|F.avg_pool3d(input, kernel_size, stride=None, padding=0, ceil_mode=False, "
                  "count_include_pad=True, divisor_override=None)",
                  "The mean of each window.", "r = avg_pool2d(arange(16.0).reshape(1, 4, 4), 2)", runPooling),
         Function(Assemble, "F.unfold(input, kernel_size, dilation=1, padding=0, stride=1)",
