@@ -30,7 +30,16 @@ Result<Value> takeAlong(Call& call, int axis, bool wraps) {
     return valueOf(lookedUp(call, picking));
 }
 
+Status checkLongIndices(Call& call) {
+    const auto* indices = call.value("indices").as<Tensor>();
+    if (indices == nullptr || indices->dtype == DType::Int64 || !call.isStrictly(Dialect::Torch)) return {};
+    return call.at("indices", fail(FailureKind::InvalidArgument,
+                                   "PyTorch's {} takes int64 indices, not {}. Cast them with long().", call.name(),
+                                   nameOf(indices->dtype)));
+}
+
 Result<Value> runTake(Call& call) {
+    TRY(checkLongIndices(call));
     if (call.value("indices").as<Sequence>() != nullptr && call.value("indices").itemsOrSelf().empty())
         TRY(call.replace("indices", "tensor(indices, int64)"));
     const int rank = TRY(call.input("x")).rank();
@@ -83,6 +92,7 @@ Result<ops::Picking> pickedCells(Call& call, const Tensor& indices, const Tensor
 }
 
 Result<Value> runGatherCells(Call& call) {
+    if (call.name() != "gather") TRY(checkLongIndices(call));
     const Tensor x = TRY(call.input("x"));
     const Tensor given = TRY(call.input("indices"));
     if (call.isNone("axis")) return call.expand("np.take(x.reshape(-1), indices.reshape(-1), 0)");

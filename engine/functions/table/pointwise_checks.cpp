@@ -47,7 +47,8 @@ Status checkOperandsAsTorch(Call& call, Op op) {
                                                 "PyTorch's {} takes a tensor, not {}. Put it in torch.tensor(...).",
                                                 call.name(), given.kindName()));
         if ((tensor != nullptr ? tensor->dtype : number->dtype()) == DType::Bool &&
-            (op == Op::Subtract || op == Op::Abs || op == Op::Relu))
+            (op == Op::Subtract || op == Op::Abs || op == Op::Relu || op == Op::Floor || op == Op::Ceil ||
+             op == Op::Trunc || op == Op::Round))
             return call.at(parameter.role, fail(FailureKind::InvalidArgument,
                                                 "PyTorch's {} takes no bools. Cast them first.", call.name()));
     }

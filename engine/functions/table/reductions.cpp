@@ -71,8 +71,15 @@ Result<Value> runReduction(Call& call, ReductionKind kind) {
         return fail(FailureKind::InvalidArgument, "There is no mean in {} here. Cast it to a float first.",
                     nameOf(dtype.value_or(x.dtype)));
     const bool tests = kind == ReductionKind::Any || kind == ReductionKind::All;
-    if ((kind == ReductionKind::ArgMin || kind == ReductionKind::ArgMax) && !call.isNone("axis"))
-        TRY(call.integer("axis"));
+    const bool findsPosition = kind == ReductionKind::ArgMin || kind == ReductionKind::ArgMax;
+    if (findsPosition && !call.isNone("axis")) TRY(call.integer("axis"));
+    if (findsPosition && x.dtype == DType::Bool && call.isStrictly(Dialect::Torch))
+        return fail(FailureKind::InvalidArgument, "PyTorch's {} takes no bools. Cast them first.", call.name());
+    if (const auto* out = call.value("out").as<Tensor>(); out != nullptr && out->dtype != x.dtype &&
+                                                          (kind == ReductionKind::Min || kind == ReductionKind::Max) &&
+                                                          call.isStrictly(Dialect::Torch))
+        return call.at("out", fail(FailureKind::InvalidArgument, "PyTorch's {} needs an out= of {}, not {}.",
+                                   call.name(), nameOf(x.dtype), nameOf(out->dtype)));
     const bool keepsAxes = TRY(call.flag("keepdims"));
     if ((call.name() == "min" || call.name() == "max") && !call.isNone("axis"))
         call.noteReading("Taken as in NumPy, which gives the values. PyTorch would give them with their indices.");

@@ -100,10 +100,11 @@ Result<Value> expandKeepingChannels(Call& call, const Tensor& x, const std::stri
                                     const Call::Names& names = {}) {
     // It averages a sequence as an image of one row.
     const bool isRow = call.name() == "avg_pool1d" && x.rank() == 3;
+    // Of volumes, only the largest cells keep the format.
     const bool isVolume = call.name().ends_with("3d");
     const bool isLast = isRow ? looksChannelsLast(TRY(ops::unsqueeze(x, {2})).layout)
                               : x.rank() == (isVolume ? 5 : 4) && looksChannelsLast(x.layout);
-    const bool keeps = isLast && call.rules().layout == Dialect::Torch;
+    const bool keeps = isLast && call.name() != "avg_pool3d" && call.rules().layout == Dialect::Torch;
     call.rules().layout = Dialect::Stridescope;
     const std::string_view reordering = isRow      ? "mT.contiguous().mT"
                                         : isVolume ? "contiguous(memory_format=torch.channels_last_3d)"
