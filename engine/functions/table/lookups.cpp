@@ -1,5 +1,7 @@
 #include "engine/core/text.h"
+#include "engine/functions/table/subscripts.h"
 #include "engine/functions/table/table.h"
+#include "engine/ops/generated.h"
 #include "engine/ops/lookup.h"
 #include "engine/ops/search.h"
 #include "engine/ops/write.h"
@@ -9,8 +11,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include "engine/functions/table/subscripts.h"
-#include "engine/ops/generated.h"
 
 namespace stridescope::table {
 

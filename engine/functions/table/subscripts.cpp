@@ -1,11 +1,11 @@
 #include "engine/functions/table/subscripts.h"
 #include "engine/core/limits.h"
 #include "engine/core/text.h"
+#include "engine/ops/generated.h"
 #include "engine/traversal/broadcast.h"
 #include "engine/values/plain_values.h"
 
 #include <algorithm>
-#include "engine/ops/generated.h"
 
 namespace stridescope::table {
 
