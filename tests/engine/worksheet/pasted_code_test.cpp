@@ -133,7 +133,7 @@ private Q_SLOTS:
 
     void aFailedWriteFailsOnlyTheLinesThatReadItsTarget() {
         for (const char* write : {"v[9] = 1", "v += 0.5", "v.uniform_()", "np.put(v, 0, 1)", "np.add(x, x, v)",
-                                  "np.cbrt(v, out=v)", "for i in range(2):\n    v[i] = 0"}) {
+                                  "np.cbrt(v, out=v)", "for i in range(2):\n    v[i + 2] = 0"}) {
             const std::string text =
                 fmt::format("x = arange(6).reshape(2, 3)\nv = x[0]\ny = x + 1\n{}\nx.sum()\ny.sum()", write);
             const Sheet exact = pasted(Dialect::NumPy, text);
