@@ -206,6 +206,10 @@ private:
             next_ = start;
             return false;
         }
+        while (!unpacks && isValidName(peek().text) && peek(1).text == "=") {
+            names.emplace_back(take().text);
+            statement.isChained = takeIf("=");
+        }
         statement.names = std::move(names);
         statement.unpacks = unpacks;
         statement.starred = starred;

@@ -86,6 +86,8 @@ struct Statement {
     std::vector<std::string> names;
     /// Whether it unpacks a tuple, as in `a, b = ...`.
     bool unpacks = false;
+    /// Whether each name gets the whole value, as in `a = b = 0`.
+    bool isChained = false;
     /// The position of the name that takes the items that are left over, as in `*batch, d = ...`.
     std::optional<std::size_t> starred;
     /// Whether it is an `assert`. Its message is the `target`.

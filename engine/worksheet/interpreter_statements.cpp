@@ -75,7 +75,13 @@ Result<Argument> Interpreter::runBinding(Statement& statement) {
     if (!evaluated && statement.names.size() == 1 && !operations.empty() && operations.back().span == span)
         operations.back().label = statement.names.front();
     Argument result = TRY(std::move(evaluated));
-    if (statement.unpacks) return unpack(statement, std::move(result));
+    if (statement.isChained) {
+        result = TRY(sequenceOf(false, [&](const Taker& take) -> Status {
+            for (std::size_t name = 0; name < statement.names.size(); ++name) TRY(take(result));
+            return {};
+        }));
+    }
+    if (statement.unpacks || statement.isChained) return unpack(statement, std::move(result));
 
     const bool onlyWrites =
         statement.names.empty() && !operations.empty() && operations.back().kind == OperationKind::Write;
