@@ -33,7 +33,8 @@ const Tensor* subjectOf(const LineResult& line, int operation) {
     const Operation& chosen = line.operations[operation];
     if (&chosen == &line.operations.back() && line.tensor() != nullptr) return line.tensor();
     if (chosen.result && !chosen.failure) return &*chosen.result;
-    const bool hasOperand = !chosen.operands.empty() && isWholeExpression(chosen.operands.front().label);
+    const bool hasOperand = chosen.kind != OperationKind::Loop && !chosen.operands.empty() &&
+                            isWholeExpression(chosen.operands.front().label);
     return hasOperand ? &chosen.operands.front().tensor : nullptr;
 }
 

@@ -91,8 +91,7 @@ private:
 
     /// The tensor that is asked about: the result, or for a write the whole tensor that it changed.
     Operand shown() const {
-        if (operation_.kind == OperationKind::Write && line_.tensor() != nullptr)
-            return {line_.names.front(), *line_.tensor()};
+        if (writesInPlace(operation_.kind) && line_.tensor() != nullptr) return {line_.names.front(), *line_.tensor()};
         return {operation_.label, *operation_.result};
     }
 
@@ -158,7 +157,7 @@ private:
         question.givens = {{label, tensor, false}};
         question.storage = tensor;
         // After a write, the new value would stand out.
-        if (operation_.kind == OperationKind::Write) question.storage->node = tensor.node->previous();
+        if (writesInPlace(operation_.kind)) question.storage->node = tensor.node->previous();
         return withAnswer(question, std::to_string(tensor.layout.addressOf(cell)),
                           fmt::format("Its address is {}.", addressSum(tensor.layout, cell)));
     }
@@ -168,7 +167,7 @@ private:
         question.choices = {"A view", "A copy", std::string(kItFails)};
         question.takesText = false;
         if (operation_.failure) return failed(question);
-        if (operation_.kind == OperationKind::Build || operation_.kind == OperationKind::Write)
+        if (operation_.kind == OperationKind::Build || writesInPlace(operation_.kind))
             return fail(FailureKind::InvalidArgument, "Ask this of an operation that makes one tensor from another.");
         const bool isView = operation_.kind == OperationKind::View;
         const std::string& answer = question.choices[isView ? 0 : 1];
@@ -210,7 +209,7 @@ private:
 
         Question question = withOperands(fmt::format("What does {} hold?", cellName(label, cell)));
         if (operation_.kind == OperationKind::View || operation_.kind == OperationKind::Copy ||
-            operation_.kind == OperationKind::Write)
+            writesInPlace(operation_.kind))
             question.givens = asFirstMade();
         question.value = found.value;
         if (tensor.dtype == DType::Bool) {
@@ -227,8 +226,7 @@ private:
     std::vector<Question::Given> asFirstMade() const {
         if (operation_.operands.empty()) return {};
         const StorageId storage =
-            (operation_.kind == OperationKind::Write ? *operation_.result : operation_.operands.front().tensor)
-                .storageId();
+            (writesInPlace(operation_.kind) ? *operation_.result : operation_.operands.front().tensor).storageId();
         for (const LineResultPtr& earlier : std::span(evaluation_.lines()).first(subject_.line)) {
             if (earlier->kind == LineKind::Binding && earlier->tensor() != nullptr &&
                 earlier->tensor()->storageId() == storage)

@@ -235,6 +235,11 @@ std::optional<int> LoopBlock::insideOf(int loop) const {
     return isTile ? std::optional(static_cast<int>(inside - loops_.begin())) : std::nullopt;
 }
 
+bool LoopBlock::hasTiles() const {
+    return std::ranges::any_of(identityPermutation(static_cast<int>(loops_.size())),
+                               [&](int loop) { return insideOf(loop).has_value(); });
+}
+
 std::vector<Index> LoopBlock::tileSizes() const {
     Index ofTiles = 0;
     Index ofAll = 0;
@@ -251,11 +256,9 @@ std::vector<Index> LoopBlock::tileSizes() const {
 
 Result<LoopBlock> LoopBlock::withTileSize(Index size) const {
     LoopBlock block = *this;
-    bool hasTiles = false;
     for (int loop = 0; loop < std::ssize(loops_); ++loop) {
         const std::optional<int> found = insideOf(loop);
         if (!found || insideOf(*found)) continue;
-        hasTiles = true;
         Loop& tiles = block.loops_[loop];
         Loop& inside = block.loops_[*found];
         const Index length = tiles.iterations * inside.iterations;
@@ -273,7 +276,7 @@ Result<LoopBlock> LoopBlock::withTileSize(Index size) const {
         inside.iterations = size;
         inside.stop = shiftedText(tiles.counter, tiles.stepValue);
     }
-    for (int loop = 0; !hasTiles && loop < std::ssize(loops_); ++loop) block = TRY(block.tiled(2 * loop, size));
+    for (int loop = 0; !hasTiles() && loop < std::ssize(loops_); ++loop) block = TRY(block.tiled(2 * loop, size));
     return block;
 }
 

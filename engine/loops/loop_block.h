@@ -49,6 +49,7 @@ public:
     Result<LoopBlock> split(int loop, Index size) const;
     /// Splits a loop, and moves the new one out past the loops that walk within tiles or are not tiled.
     Result<LoopBlock> tiled(int loop, Index size) const;
+    bool hasTiles() const;
     /// The sizes that `withTileSize` takes, in ascending order.
     std::vector<Index> tileSizes() const;
     /// Gives all its tiles this size. A block without tiles has all its loops tiled.

@@ -65,15 +65,19 @@ public:
         const Port& port = writes ? nest.write : nest.reads[operand];
         const Coordinate counters = coordinateOf(step, extents_);
         const Coordinate cell = port.ownCoordinate(counters);
-        const bool wouldWrap = cell[axis] < 0 && cell[axis] >= -port.ownShape[axis];
-        Failure failure =
-            fail(FailureKind::IndexOutOfBounds,
-                 "Step {} ({}) {} {}[{}]. Index {} is outside axis {}, whose extent is {}.{}", groupedText(step),
-                 countersText(statement_, counters), writes ? "writes" : "reads",
-                 writes ? target.label : reads_[operand].label, fmt::join(cell, ", "), cell[axis], axis,
-                 port.ownShape[axis], wouldWrap ? " Python would wrap round to the end, and C would not." : "")
-                .value();
-        failure.access = {step, operand, port.addressOf(counters)};
+        const Index address = port.addressOf(counters);
+        const ops::LoopAccess& access = writes ? target : reads_[operand];
+        const std::string remark = cell[axis] < 0 && cell[axis] >= -port.ownShape[axis]
+                                       ? " Python would wrap round to the end, and C would not."
+                                   : address >= 0 && address < access.tensor.storageCount()
+                                       ? fmt::format(" C would not notice, and take the cell at address {}.", address)
+                                       : "";
+        Failure failure = fail(FailureKind::IndexOutOfBounds,
+                               "Step {} ({}) {} {}[{}]. Index {} is outside axis {}, whose extent is {}.{}",
+                               groupedText(step), countersText(statement_, counters), writes ? "writes" : "reads",
+                               access.label, fmt::join(cell, ", "), cell[axis], axis, port.ownShape[axis], remark)
+                              .value();
+        failure.access = {step, operand, address};
         return failure;
     }
 

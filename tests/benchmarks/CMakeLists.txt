@@ -10,6 +10,11 @@ set_source_files_properties(engine/eigen_peer.cpp PROPERTIES
     COMPILE_OPTIONS "-mavx2;-mfma;-O3"
     SKIP_UNITY_BUILD_INCLUSION ON)
 
+# Vectors would change the order of its loops.
+set_source_files_properties(engine/loops_benchmark.cpp PROPERTIES
+    COMPILE_OPTIONS -fno-tree-vectorize
+    SKIP_UNITY_BUILD_INCLUSION ON)
+
 if(STRIDESCOPE_DESKTOP)
     add_executable(window_benchmark window/window_benchmark.cpp window/start_up.cpp)
     target_link_libraries(window_benchmark PRIVATE stridescope_desktop benchmark::benchmark)
