@@ -6,6 +6,7 @@
 #include <QProgressDialog>
 
 #include "app/desktop/frame/dialogs.h"
+#include "engine/codegen/loop_c.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/export/step_range_form.h"
 
@@ -34,6 +35,42 @@ void Exporter::addCopyActions(QMenu& menu) {
     menu.addAction(tr("Copy the view as a picture"), this, &Exporter::copyView);
 }
 
+void Exporter::addLoopActions(QMenu& menu) {
+    const auto copyAsPython = [this] {
+        const bool isTorch = workspace_.document().worksheet().settings.dialect == Dialect::Torch;
+        copyCode(isTorch ? Library::PyTorch : Library::NumPy, false);
+    };
+    const auto exportWalk = [this] {
+        const QString& view = workspace_.tabs().current()->key();
+        if (view != "cache" && view != "bands") workspace_.tabs().showView("steps");
+        exportSteps();
+    };
+    menu.addSeparator();
+    const QList<QAction*> actions{menu.addAction(tr("Copy as P&ython"), this, copyAsPython),
+                                  menu.addAction(tr("Copy as &C"), this, [this] { exportLoopAsC(true); }),
+                                  menu.addAction(tr("&Export as C…"), this, [this] { exportLoopAsC(false); }),
+                                  menu.addAction(tr("Export the walk as a &GIF…"), this, exportWalk)};
+    const auto enable = [this, actions] {
+        const LineResultPtr& line = workspace_.selection().line();
+        for (QAction* action : actions) action->setEnabled(line && line->loop() != nullptr);
+    };
+    connect(&workspace_.selection(), &Selection::operationChanged, this, enable);
+    enable();
+}
+
+void Exporter::exportLoopAsC(bool toClipboard) {
+    const Result<std::string> code = cCodeOf(*workspace_.selection().line());
+    if (!code) return report(Failed(code.error()), {});
+    if (toClipboard) {
+        QApplication::clipboard()->setText(qText(*code));
+        return report({}, tr("Copied as C"));
+    }
+    const QString path = askWhereToSave(window_, tr("Export the loop"), suggestedPath("c"), {tr("C (*.c)")});
+    if (!path.isEmpty())
+        report(saveCCode(*code, pathOf(path), workspace_.outputGuard()),
+               tr("Exported %1").arg(QFileInfo(path).fileName()));
+}
+
 Result<View*> Exporter::shownView() const {
     if (lessons_.openQuestion() != nullptr)
         return fail(FailureKind::InvalidArgument, "The view is hidden until the lesson's question is answered.");
@@ -54,7 +91,8 @@ Status Exporter::writeFigure(const QString& path, const ExportProgress& progress
 
 QString Exporter::suggestedPath(const QString& extension) const {
     const Document& document = workspace_.document();
-    const QString stem = extension != "py"         ? workspace_.tabs().current()->key()
+    const QString stem = extension == "c"          ? "loops"
+                         : extension != "py"       ? workspace_.tabs().current()->key()
                          : document.path().empty() ? "worksheet"
                                                    : qPath(document.path().stem());
     const std::filesystem::path folder = folder_.isEmpty() ? document.worksheet().folder : pathOf(folder_);

@@ -6,13 +6,15 @@
 
 namespace stridescope {
 
-/// Exports the current view as a figure or an animation, and the worksheet as Python code.
+/// Exports the current view as a figure or an animation, the worksheet as Python, and a `for` block as C.
 class Exporter : public QObject {
 public:
     Exporter(Workspace& workspace, const LessonPlayer& lessons) : workspace_(workspace), lessons_(lessons) {}
 
     void addFileActions(QMenu& menu);
     void addCopyActions(QMenu& menu);
+    /// Adds the exports of the chosen `for` block.
+    void addLoopActions(QMenu& menu);
 
     /// Writes what the middle of the window shows as .png, .svg or .pdf. The caller guards the path.
     Status writeFigure(const QString& path, const ExportProgress& progress = {});
@@ -32,6 +34,7 @@ private:
     void copyView();
     void exportSteps();
     void exportScript(Library library);
+    void exportLoopAsC(bool toClipboard);
     void copyCode(Library library, bool isWhole, const QString& dataFile = {});
 
     Workspace& workspace_;

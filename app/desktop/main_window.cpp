@@ -34,7 +34,7 @@ MainWindow::MainWindow(Appearance appearance)
     constexpr QSize kRoomForDecoration(8, 40);
     resize(QSize(1440, 900).boundedTo(screen()->availableSize() - kRoomForDecoration));
 
-    addMenus({workspace_, frame_, dataFiles_, sessions_, lessons_, exporter_});
+    addMenus({workspace_, frame_, loops_, dataFiles_, sessions_, lessons_, exporter_});
     connect(&JobFailures::instance(), &JobFailures::failed, &frame_, [this](const QString& message) {
         frame_.troubleBar().present(
             tr("%1 Some of what is shown is incomplete. Your lines are not affected.").arg(message));

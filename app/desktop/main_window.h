@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/desktop/exporter.h"
+#include "app/desktop/loops/loop_editor.h"
 
 namespace stridescope {
 
@@ -28,6 +29,7 @@ protected:
 private:
     Workspace workspace_{*this};
     Frame frame_;
+    LoopEditor loops_{workspace_};
     DataFiles dataFiles_{workspace_, frame_};
     Sessions sessions_{workspace_, frame_, dataFiles_};
     LessonPlayer lessons_{workspace_, frame_, sessions_};

@@ -72,7 +72,10 @@ void fillEditMenu(QMenu& menu, const WindowParts& parts) {
     });
 }
 
-void fillTensorMenu(QMenu& menu, Workspace& workspace, QToolBar& toolBar) {
+/// Their buttons take turns in the tool bar.
+void fillTensorAndLoopMenus(QMenu& menu, QMenu& loopMenu, const WindowParts& parts) {
+    Workspace& workspace = parts.workspace;
+    QToolBar& toolBar = parts.frame.toolBar();
     for (const FormEntry& entry : formEntries()) {
         QAction* action =
             menu.addAction(entry.title + u'…', entry.shortcut, &workspace,
@@ -80,6 +83,8 @@ void fillTensorMenu(QMenu& menu, Workspace& workspace, QToolBar& toolBar) {
         action->setIconText(entry.title);
         toolBar.addAction(action);
     }
+    parts.loops.addActions(loopMenu, toolBar);
+    parts.exporter.addLoopActions(loopMenu);
     toolBar.addAction(tr("Compare"), &workspace, [&workspace] { workspace.tabs().showView("compare"); });
 
     menu.addSeparator();
@@ -163,7 +168,8 @@ void addMenus(const WindowParts& parts) {
     QMenuBar& bar = *parts.frame.window().menuBar();
     fillFileMenu(*bar.addMenu(tr("&File")), parts);
     fillEditMenu(*bar.addMenu(tr("&Edit")), parts);
-    fillTensorMenu(*bar.addMenu(tr("&Tensor")), parts.workspace, parts.frame.toolBar());
+    QMenu* tensor = bar.addMenu(tr("&Tensor"));
+    fillTensorAndLoopMenus(*tensor, *bar.addMenu(tr("L&oops")), parts);
     fillViewMenu(*bar.addMenu(tr("&View")), parts.workspace.tabs(), parts.frame);
     QMenu* currentView = bar.addMenu(QString());
     followCurrentView(*currentView, parts.workspace);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/desktop/exporter.h"
+#include "app/desktop/loops/loop_editor.h"
 
 namespace stridescope {
 
@@ -8,6 +9,7 @@ namespace stridescope {
 struct WindowParts {
     Workspace& workspace;
     Frame& frame;
+    LoopEditor& loops;
     DataFiles& dataFiles;
     Sessions& sessions;
     LessonPlayer& lessons;

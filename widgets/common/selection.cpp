@@ -61,6 +61,7 @@ const Operation* Selection::operation() const {
 const Tensor* Selection::tensor() const {
     if (!line_) return nullptr;
     if (!inner_ && line_->tensor()) return line_->tensor();
+    if (unchangedTarget_) return &*unchangedTarget_;
     return operation() && operation()->result ? &*operation()->result : nullptr;
 }
 
@@ -82,6 +83,9 @@ void Selection::resolve() {
     if (line_ && inner_ && (*inner_ < 0 || *inner_ + 1 >= std::ssize(line_->operations))) inner_.reset();
     trace_.reset();
     if (operation() && operation()->result) trace_.emplace(*operation());
+    unchangedTarget_.reset();
+    if (trace_ && trace_->loop() != nullptr && line_->failure)
+        unchangedTarget_.emplace(*operation()->result).node = operation()->result->node->previous();
     // While a line has a typing mistake it has no steps, and the step waits for the correction.
     if (trace_) clampStep();
 }

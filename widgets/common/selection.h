@@ -47,7 +47,8 @@ public:
     /// The chosen operation, or null. Its `result` may be empty.
     const Operation* operation() const;
     /// The tensor to show: the operation's result, but for a write line the whole tensor afterwards. May be null. Its
-    /// values may not be stored yet: `valueAt` works anyway, and `valuesArrived` follows.
+    /// values may not be stored yet: `valueAt` works anyway, and `valuesArrived` follows. For a `for` block that failed
+    /// or was not run, it is the target as it stays.
     const Tensor* tensor() const;
     /// The steps of the operation in written order. Null if it has no result.
     const Trace* trace() const { return trace_ ? &*trace_ : nullptr; }
@@ -89,6 +90,7 @@ private:
     LineResultPtr line_;
     std::optional<int> inner_;
     std::optional<Trace> trace_;
+    std::optional<Tensor> unchangedTarget_;
     Index step_ = 0;
     std::optional<int> access_;
     WalkOrder order_ = WalkOrder::AsWritten;

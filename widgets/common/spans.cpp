@@ -104,10 +104,18 @@ void wrapLayout(QTextLayout& layout, double width, double hangingIndent) {
     layout.setCacheEnabled(true);
     layout.beginLayout();
     QPointF position;
+    const QString text = layout.text();
+    double indent = 0;
     for (QTextLine line = layout.createLine(); line.isValid(); line = layout.createLine()) {
+        const bool startsRow = line.textStart() == 0 || text[line.textStart() - 1] == QChar::LineSeparator;
+        position.setX(startsRow ? 0 : std::min(indent + hangingIndent, width / 2));
         line.setLineWidth(width - position.x());
         line.setPosition(position);
-        position = {hangingIndent, position.y() + std::ceil(line.height()) + theme().px(2)};
+        position.ry() += std::ceil(line.height()) + theme().px(2);
+        if (!startsRow || hangingIndent == 0) continue;
+        int first = line.textStart();
+        while (first < text.size() && text[first] == u' ') ++first;
+        indent = line.cursorToX(first);
     }
     layout.endLayout();
 }

@@ -40,7 +40,8 @@ double widthOf(const Spans& spans, const QFont& font);
 /// Draws one line, centred vertically, in the painter's font. What does not fit ends in an ellipsis.
 void drawSpans(QPainter& painter, const QRectF& area, const Spans& spans, Qt::Alignment alignment = Qt::AlignLeft);
 
-/// Wraps the text to a width, and indents all lines but the first. The result's `boundingRect` gives the height.
+/// Wraps the text to a width, and indents the lines into which a row runs on. The result's `boundingRect` gives the
+/// height.
 std::unique_ptr<QTextLayout> wrapSpans(const Spans& spans, const QFont& font, double width, double hangingIndent = 0);
 
 /// Breaks a layout that has its text, font and formats into lines.

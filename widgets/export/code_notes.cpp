@@ -7,7 +7,7 @@ namespace stridescope {
 namespace {
 
 NoteSection codeSection(Library library, const PythonCode& code) {
-    constexpr qsizetype kMaxRows = 6;
+    constexpr qsizetype kMaxRows = 8;
     constexpr qsizetype kLongestRow = 240;
     NoteSection section{QObject::tr("In %1").arg(qText(nameOf(library)))};
     const QStringList rows = qText(code.statements).split(u'\n', Qt::SkipEmptyParts);

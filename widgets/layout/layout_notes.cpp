@@ -81,6 +81,7 @@ Spans verdictOf(const Operation& operation) {
     switch (operation.kind) {
         case OperationKind::View: return verdict(QObject::tr("view"), look.success, QObject::tr("%1 moved").arg(bytes));
         case OperationKind::Copy: return verdict(QObject::tr("copy"), look.axis(1), QObject::tr("%1 moved").arg(bytes));
+        case OperationKind::Loop:
         case OperationKind::Write:
             return verdict(QObject::tr("write"), look.axis(3), QObject::tr("%1 written").arg(bytes));
         default: return verdict(QObject::tr("new"), look.accent, QObject::tr("a storage of %1").arg(bytes));
@@ -95,6 +96,7 @@ QString reasonOf(const Operation& operation) {
     switch (operation.kind) {
         case OperationKind::View: return QObject::tr("A view: it lies over a storage that is there already.");
         case OperationKind::Copy: return QObject::tr("A copy: its cells are put into a storage of its own.");
+        case OperationKind::Loop:
         case OperationKind::Write:
             return QObject::tr("A write changes cells in place. Every view of the storage sees it.");
         case OperationKind::Build: return QObject::tr("It is built or loaded into a storage of its own.");

@@ -203,10 +203,10 @@ void LayoutView::showCells(const Tensor& tensor) {
     const bool isCopy = operation.kind == OperationKind::Copy && !operation.failure;
     const bool hasSource = !operation.failure && !operation.operands.empty() && operation.name != "name" &&
                            operation.name != "name_axes" && (isCopy || operation.kind == OperationKind::View);
-    const bool isWhole = operation.kind == OperationKind::Write && &tensor == selection().line()->tensor();
-    const Operand subject{operation.failure ? operation.operands.front().label
-                          : isWhole         ? selection().line()->names.front()
-                                            : operation.label,
+    const bool isWhole = writesInPlace(operation.kind) && &tensor == selection().line()->tensor();
+    const Operand subject{operation.failure && operation.kind != OperationKind::Loop ? operation.operands.front().label
+                          : isWhole                                                  ? selection().line()->names.front()
+                                                                                     : operation.label,
                           tensor};
     const Operand* source = hasSource ? &operation.operands.front() : nullptr;
 

@@ -49,12 +49,17 @@ void CursorCards::display(const Moment& moment) {
     QStringList lines;
     const std::vector<CursorAxis> counters = moment.trace().cursorAt(moment.followed, moment.step.step).axes();
     for (const CursorAxis& counter : counters) {
-        const QString role = moment.trace().isFolded(leading + counter.axis) ? tr("folded")
-                             : counters.size() == 1                          ? QString()
-                             : &counter == &counters.front()                 ? tr("inner")
-                             : &counter == &counters.back()                  ? tr("outer")
-                                                                             : QString();
-        cards_.insert(cards_.begin(), {role, leading + counter.axis, axes[leading + counter.axis], counter});
+        const QString role = moment.trace().formula().combiner && moment.trace().isFolded(leading + counter.axis)
+                                 ? tr("folded")
+                             : counters.size() == 1          ? QString()
+                             : &counter == &counters.front() ? tr("inner")
+                             : &counter == &counters.back()  ? tr("outer")
+                                                             : QString();
+        const recipe::Loop* loop = moment.trace().loop();
+        const Index value = loop != nullptr
+                                ? loop->statement.counters[counter.axis].values.addressOf(moment.step.coordinate)
+                                : counter.position();
+        cards_.insert(cards_.begin(), {role, leading + counter.axis, axes[leading + counter.axis], counter, value});
         lines << tr("axis %1%2: at %3")
                      .arg(QString::number(leading + counter.axis), role.isEmpty() ? role : ", " + role,
                           QString::number(counter.position()));
@@ -86,7 +91,7 @@ void CursorCards::paintCard(QPainter& painter, const QRectF& area, const Card& c
     const QRectF digit(QPointF(inner.left(), title.bottom()), cardRowRect(inner, 0).topRight());
     QFont large = look.monoLarge;
     large.setPixelSize(std::clamp(static_cast<int>(digit.height() * 0.75), look.px(12), look.px(64)));
-    drawShrunk(painter, digit, {qGrouped(card.counter.position()), colour, true}, large, Qt::AlignHCenter);
+    drawShrunk(painter, digit, {qText(signedText(card.value)), colour, true}, large, Qt::AlignHCenter);
 
     for (int row = 0; row < kCardRows; ++row) {
         QRectF line = cardRowRect(inner, row);

@@ -25,6 +25,8 @@ private:
         int axis = 0;
         AxisTag tag;
         CursorAxis counter;
+        /// The position on the axis, or the value of a `for` block's counter.
+        Index value = 0;
     };
 
     /// `isNamed`: whether the card has room to say what its numbers are.

@@ -49,4 +49,12 @@ bool Moment::isFused(int participant) const {
     return walk->run() && std::ranges::count(walk->run()->pass().fused, tensorOf(participant).node.get()) > 0;
 }
 
+int mostInformativeRead(const Trace& trace) {
+    const auto interestOf = [&](const Participant& read) {
+        const bool isData = !read.tensor.isPlainNumber && !read.isIndex && !read.isTarget;
+        return std::pair(isData, trace.loop() != nullptr ? std::abs(read.port.layout.strides.back()) : 0);
+    };
+    return static_cast<int>(std::ranges::max_element(trace.reads(), {}, interestOf) - trace.reads().begin());
+}
+
 }  // namespace stridescope

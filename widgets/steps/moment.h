@@ -47,4 +47,8 @@ struct Moment {
     bool isPassedOver(int participant) const;
 };
 
+/// Chooses the read to show: the first that is more than a number or an index. Of a `for` block, it is the one that the
+/// innermost loop moves furthest.
+int mostInformativeRead(const Trace& trace);
+
 }  // namespace stridescope

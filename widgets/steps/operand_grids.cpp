@@ -84,11 +84,18 @@ QRectF OperandGrids::areaOf(int lane, const Coordinate& coordinate) const {
     return placed.grid ? placed.grid->rectOf(coordinate).value_or(QRectF()) : placed.number;
 }
 
-QRectF OperandGrids::currentArea(int lane) const {
-    const Coordinate& current = shown_[lane].current();
-    const Coordinate nearest = shown_[lane].focus();
+int OperandGrids::laneOf(int participant) const {
+    const auto lane = std::ranges::find_if(shown_, [&](const ShownTensor& tensor) {
+        return tensor.isActive() && std::ranges::count(tensor.accessors(), participant) > 0;
+    });
+    return lane != shown_.end() ? static_cast<int>(lane - shown_.begin()) : -1;
+}
+
+QRectF OperandGrids::currentArea(int lane, int participant) const {
+    const Coordinate current = shown_[lane].currentOf(participant);
+    const Coordinate nearest = shown_[lane].nearestTo(current);
     const QRectF area = areaOf(lane, nearest);
-    if (current == nearest || !layout_.lanes[lane].grid) return area;
+    if (current == nearest || !layout_.lanes[lane].grid || area.isEmpty()) return area;
     const auto axis = std::ranges::mismatch(current, nearest).in1 - current.begin();
     const bool isPastEnd = current[axis] > nearest[axis];
     const double sliver = theme().px(LaneLayout::kOverrun);
@@ -114,15 +121,20 @@ std::vector<Index> OperandGrids::addressesOfResults() const {
     return addresses;
 }
 
-std::vector<std::pair<int, int>> OperandGrids::links() const {
-    std::vector<std::pair<int, int>> found;
-    for (int lane = 0; lane < std::ssize(shown_); ++lane) {
-        const ShownTensor& from = shown_[lane];
-        const bool isPiece = !moment_.trace().pieces().empty() && from.participant() == 0;
-        if (!from.isActive() || !(isPiece || from.part().isIndex) || moment_.accessOf(from.participant()) == nullptr)
-            continue;
-        const int last = static_cast<int>(shown_.size()) - 1;
-        found.emplace_back(lane, isPiece || moment_.trace().before() ? last : last - 1);
+std::vector<OperandGrids::Link> OperandGrids::links() const {
+    std::vector<Link> found;
+    const auto add = [&](int from, int to) {
+        Link link{laneOf(from), laneOf(to)};
+        if (link.fromLane < 0 || link.toLane <= link.fromLane || moment_.accessOf(from) == nullptr) return;
+        link.from = currentArea(link.fromLane, from);
+        link.to = currentArea(link.toLane, to);
+        const auto isSame = [&](const Link& other) { return other.from == link.from && other.to == link.to; };
+        if (!link.from.isEmpty() && !link.to.isEmpty() && std::ranges::none_of(found, isSame)) found.push_back(link);
+    };
+    if (!moment_.walk) return found;
+    if (!moment_.trace().pieces().empty()) add(0, 1);
+    for (int picked = 0; picked < moment_.trace().participantCount(); ++picked) {
+        for (const Lookup& lookup : moment_.partOf(picked).port.lookups) add(lookup.port, picked);
     }
     return found;
 }
@@ -130,8 +142,7 @@ std::vector<std::pair<int, int>> OperandGrids::links() const {
 std::vector<QLine> OperandGrids::arrows() const {
     std::vector<QLine> lines;
     lines.reserve(shown_.size());
-    for (const auto& [from, to] : links())
-        lines.emplace_back(onScreen(currentArea(from)).center(), onScreen(currentArea(to)).center());
+    for (const Link& link : links()) lines.emplace_back(onScreen(link.from).center(), onScreen(link.to).center());
     return lines;
 }
 
@@ -144,7 +155,7 @@ void OperandGrids::paintLabel(QPainter& painter, int lane) const {
     const double line = look.px(LaneLayout::kLabelHeight) / 2.0;
     const bool hasTwoLines = placed.grid || layout_.style.isAbreast;
     if (hasTwoLines) area = {area.left(), area.center().y() - line, area.width(), 2 * line};
-    if (participant == moment_.followed && tensor.isActive() && shown_.size() > 1) {
+    if (lane == laneOf(moment_.followed) && shown_.size() > 1) {
         painter.fillRect(area, look.tint(moment_.colourOf(participant), 0.12));
         painter.fillRect(QRectF(area.topLeft(), QSizeF(look.px(3), area.height())), moment_.colourOf(participant));
     }
@@ -184,6 +195,7 @@ void OperandGrids::paintBorders(QPainter& painter, int lane) const {
     const ShownTensor& tensor = shown_[lane];
     const Trace& trace = walk.trace();
     const bool isReduced = trace.formula().combiner && !trace.isProduct();
+    if (trace.loop() != nullptr) return;
     if (!content_.hasOneShape && lane != (isReduced ? 0 : std::ssize(shown_) - 1)) return;
     const Landmark unit = walk.run() ? Landmark::Tile : Landmark::Band;
     if (walk.segmentAt(unit, 0).count == trace.total() || !tensor.part().port.lookups.empty()) return;
@@ -214,29 +226,32 @@ void OperandGrids::paintCells(QPainter& painter, int lane) const {
     if (layout_.lanes[lane].grid) paintBorders(painter, lane);
     paintFrameAround(painter, group, moment_.colourOf(participant));
 
-    const QRectF current = currentArea(lane);
-    if (tensor.isActive() && moment_.accessOf(participant) != nullptr && !moment_.isPassedOver(participant)) {
-        paintOutline(painter, current, moment_.markOf(participant));
-        if (moment_.markOf(participant) == theme().failure) paintOutOfBounds(painter, current);
-    } else if (tensor.isActive()) {
-        painter.setPen(QPen(moment_.markOf(participant), theme().px(2), Qt::DashLine));
-        painter.drawRect(current);
+    for (const int accessor : tensor.accessors()) {
+        const QRectF current = currentArea(lane, accessor);
+        if (!tensor.isActive() || current.isEmpty()) continue;
+        if (moment_.accessOf(accessor) != nullptr && !moment_.isPassedOver(accessor)) {
+            paintOutline(painter, current, moment_.markOf(accessor));
+            if (moment_.markOf(accessor) == theme().failure) paintOutOfBounds(painter, current);
+        } else {
+            painter.setPen(QPen(moment_.markOf(accessor), theme().px(2), Qt::DashLine));
+            painter.drawRect(current);
+        }
     }
     for (const auto& [area, address] : litCells) lit.paint(painter, area, address);
 }
 
 // It runs from corner to corner along the lines of the grids, so that it strikes through no number, and it bends in
 // the gap before the grid that it leads into.
-void OperandGrids::paintLink(QPainter& painter, int from, int to) const {
+void OperandGrids::paintLink(QPainter& painter, const Link& link) const {
     const Theme& look = theme();
     const bool isAbreast = layout_.style.isAbreast;
     const QPointF way = isAbreast ? QPointF(1, 0) : QPointF(0, 1);
     const auto along = [&](const QPointF& point) { return QPointF::dotProduct(point, way); };
     const auto movedTo = [&](const QPointF& point, double place) { return point + way * (place - along(point)); };
-    const LaneLayout::Lane& target = layout_.lanes[to];
+    const LaneLayout::Lane& target = layout_.lanes[link.toLane];
     const double head = look.px(8);
-    const QPointF start = isAbreast ? currentArea(from).topRight() : currentArea(from).bottomLeft();
-    const QPointF tip = currentArea(to).topLeft();
+    const QPointF start = isAbreast ? link.from.topRight() : link.from.bottomLeft();
+    const QPointF tip = link.to.topLeft();
     const QPointF end = tip - way * head;
     const double gate = std::min(along((target.grid ? target.grid->area() : target.number).topLeft()), along(end));
     const double bend = std::max(along(start), gate - look.px(22));
@@ -264,7 +279,7 @@ void OperandGrids::paintEvent(QPaintEvent* /*event*/) {
         if (layout_.lanes[lane].hasHeaders) layout_.lanes[lane].grid->paintHeaders(painter, shown_[lane].axes());
         paintCells(painter, lane);
     }
-    for (const auto& [from, to] : links()) paintLink(painter, from, to);
+    for (const Link& link : links()) paintLink(painter, link);
 }
 
 std::optional<OperandGrids::Hit> OperandGrids::hitAt(const QPointF& point) const {

@@ -50,19 +50,28 @@ private:
         std::optional<Coordinate> coordinate;
     };
 
+    struct Link {
+        int fromLane = 0;
+        int toLane = 0;
+        QRectF from;
+        QRectF to;
+    };
+
     QRect onScreen(const QRectF& area) const;
     std::optional<Hit> hitAt(const QPointF& point) const;
     void forEachCell(int lane, const std::function<void(const Coordinate&, const QRectF&)>& visit) const;
     QRectF areaOf(int lane, const Coordinate& coordinate) const;
-    /// Where the step's cell lies. For a bad index it is a sliver beyond the nearest cell.
-    QRectF currentArea(int lane) const;
-    /// The lanes whose cells arrows lead from and to.
-    std::vector<std::pair<int, int>> links() const;
+    /// The lane that has this participant's cells, or -1.
+    int laneOf(int participant) const;
+    /// Where the cell lies that a participant of a lane accesses. For a bad index it is a sliver beyond the nearest
+    /// cell.
+    QRectF currentArea(int lane, int participant) const;
+    std::vector<Link> links() const;
     void paintLabel(QPainter& painter, int lane) const;
     void paintSign(QPainter& painter, int lane) const;
     void paintCells(QPainter& painter, int lane) const;
     void paintBorders(QPainter& painter, int lane) const;
-    void paintLink(QPainter& painter, int from, int to) const;
+    void paintLink(QPainter& painter, const Link& link) const;
 
     Moment moment_;
     std::vector<ShownTensor> shown_;

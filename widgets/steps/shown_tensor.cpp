@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "engine/stepping/narration.h"
 #include "widgets/common/qt_text.h"
@@ -17,6 +18,14 @@ bool isRepeated(const Layout& layout, const Coordinate& coordinate) {
         if (layout.strides[axis] == 0 && coordinate[axis] > 0) return true;
     }
     return false;
+}
+
+/// Whether the innermost loop of a `for` block moves the port over this cell, in the turn that has these counters.
+bool isInInnerTurn(const Port& port, Coordinate counters, const Coordinate& cell) {
+    const int axis = port.ownAxes.back();
+    if (axis == Port::kNoAxis || !port.lookups.empty()) return false;
+    counters.back() += (cell[axis] - port.subscripts[axis].addressOf(counters)) / port.subscripts[axis].strides.back();
+    return counters.back() >= 0 && counters.back() < port.layout.shape.back() && port.ownCoordinate(counters) == cell;
 }
 
 /// The step to show a source of pieces at: the current one if that reads it, else the first that does.
@@ -35,6 +44,7 @@ std::optional<Index> stepReading(const Moment& moment, int source) {
 std::vector<ShownTensor> ShownTensor::allOf(const Moment& moment) {
     if (!moment.walk) return {};
     const Trace& trace = moment.trace();
+    if (trace.loop() != nullptr) return allOfLoop(moment);
     const int sources = trace.sourceCount();
     const int count = std::min(sources, kMaxShownSources);
     const int first = std::min(moment.partOf(0).source / count * count, sources - count);
@@ -49,6 +59,39 @@ std::vector<ShownTensor> ShownTensor::allOf(const Moment& moment) {
     }
     if (trace.written()) shown.push_back({moment, trace.participantCount() - 1, moment.step.step});
     return shown;
+}
+
+// A tensor is drawn once, however many of its cells a step accesses.
+std::vector<ShownTensor> ShownTensor::allOfLoop(const Moment& moment) {
+    const int written = moment.trace().participantCount() - 1;
+    std::vector<ShownTensor> shown{{moment, written, moment.step.step}};
+    for (int read = 0; read < written; ++read) {
+        const Participant& accessed = moment.partOf(read);
+        const auto same = std::ranges::find_if(shown, [&](const ShownTensor& other) {
+            const Tensor& drawn = other.tensor();
+            return drawn.storageId() == accessed.own.storageId() && drawn.dtype == accessed.own.dtype &&
+                   drawn.layout == accessed.own.layout;
+        });
+        if (same != shown.end()) {
+            same->accessors_.insert(std::ranges::upper_bound(same->accessors_, read), read);
+        } else if (!accessed.isTarget) {
+            shown.insert(shown.end() - 1, {moment, read, moment.step.step});
+        }
+    }
+    // Of many, the one that is followed stays.
+    for (auto lane = shown.end() - 1; std::ssize(shown) > kMaxShownSources + 1;) {
+        if (std::ranges::count((--lane)->accessors_, moment.followed) == 0) lane = shown.erase(lane);
+    }
+    // The page follows the access that is shown.
+    for (ShownTensor& tensor : shown) {
+        if (std::ranges::count(tensor.accessors_, moment.followed) > 0)
+            tensor.current_ = tensor.currentOf(moment.followed);
+    }
+    return shown;
+}
+
+Coordinate ShownTensor::currentOf(int accessor) const {
+    return accessors_.size() == 1 ? current_ : moment_.partOf(accessor).cellAt(moment_.step.coordinate);
 }
 
 ShownTensor::ShownTensor(Moment moment, int participant, Index step)
@@ -82,6 +125,7 @@ QString ShownTensor::caption() const {
     const Participant& read = part();
     if (isWritten()) {
         if (read.isAccumulator) return QObject::tr("running result");
+        if (accessors_.size() > 1) return QObject::tr("read and written");
         return trace.isProduct()          ? QObject::tr("running sums")
                : trace.formula().combiner ? QObject::tr("running results")
                                           : QObject::tr("written");
@@ -92,6 +136,7 @@ QString ShownTensor::caption() const {
         return moment_.isFused(participant_) ? QObject::tr("%1, fused").arg(role) : role;
     }
     if (read.isIndex) return QObject::tr("indices");
+    if (accessors_.size() > 1) return QObject::tr("read %1 times").arg(accessors_.size());
     if (read.tensor.isPlainNumber) return QObject::tr("plain number");
     if (tensor().count() == 0) return QObject::tr("empty");
     if (moment_.isFused(participant_)) return QObject::tr("fused, not stored");
@@ -100,8 +145,7 @@ QString ShownTensor::caption() const {
     return tensor().layout.broadcastAxis() ? QObject::tr("read, broadcast") : QObject::tr("read");
 }
 
-Coordinate ShownTensor::focus() const {
-    Coordinate inside = current_;
+Coordinate ShownTensor::nearestTo(Coordinate inside) const {
     for (std::size_t axis = 0; axis < inside.size(); ++axis)
         inside[axis] = std::max<Index>(std::min(inside[axis], tensor().shape()[axis] - 1), 0);
     return inside;
@@ -116,6 +160,14 @@ Cell ShownTensor::cellAt(const Coordinate& coordinate) const {
 std::optional<Index> ShownTensor::positionOf(const Coordinate& coordinate) const {
     const Walk& walk = *moment_.walk;
     const Trace& trace = walk.trace();
+    if (trace.loop() != nullptr) {
+        std::optional<Index> first;
+        for (const int accessor : accessors_) {
+            const std::optional<Index> visit = walk.firstVisit(accessor, tensor().layout.addressOf(coordinate));
+            if (visit && (!first || visit < first)) first = visit;
+        }
+        return first;
+    }
     if (trace.isCellByCell() && !part().isReshaped) return walk.positionOf(coordinate);
     if (part().isReshaped || !part().port.lookups.empty() || (!trace.pieces().empty() && !isWritten()))
         return walk.firstVisit(participant_, tensor().layout.addressOf(coordinate), step_);
@@ -138,6 +190,11 @@ std::optional<Index> ShownTensor::positionInFold(const Coordinate& coordinate) c
 }
 
 bool ShownTensor::isInGroup(const Coordinate& coordinate) const {
+    if (moment_.trace().loop() != nullptr) {
+        return std::ranges::any_of(accessors_, [&](int accessor) {
+            return isInInnerTurn(moment_.partOf(accessor).port, moment_.step.coordinate, coordinate);
+        });
+    }
     const std::vector<Lookup>& lookups = part().port.lookups;
     if (lookups.empty()) return positionInFold(coordinate).has_value();
     // The cells that the step's indices pick are those of the loops that no index moves on.
@@ -157,7 +214,19 @@ bool ShownTensor::groupSpansFacets() const {
            std::ranges::any_of(port.lookups, isFacetAxis, &Lookup::axis);
 }
 
+CellStyle ShownTensor::styleInLoop(const Coordinate& coordinate) const {
+    const Theme& look = theme();
+    for (const int accessor : accessors_ | std::views::reverse) {
+        if (moment_.accessOf(accessor) != nullptr && coordinate == currentOf(accessor))
+            return {look.tint(moment_.markOf(accessor), 0.5), look.ink, true};
+    }
+    if (const std::optional<Index> first = positionOf(coordinate); first && *first < moment_.position)
+        return {look.tint(moment_.colourOf(participant_))};
+    return isWritten() ? moment_.unwrittenStyle() : CellStyle();
+}
+
 CellStyle ShownTensor::styleOf(const Coordinate& coordinate) const {
+    if (moment_.trace().loop() != nullptr) return styleInLoop(coordinate);
     const Theme& look = theme();
     const QColor colour = moment_.colourOf(participant_);
     if (isActive() && coordinate == current_ && moment_.accessOf(participant_) != nullptr) {

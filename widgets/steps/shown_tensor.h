@@ -17,6 +17,8 @@ public:
 
     /// What its accesses count as. All sources of pieces are participant 0.
     int participant() const { return participant_; }
+    /// The participants that access it, in their order. Only a `for` block may have more than one.
+    const std::vector<int>& accessors() const { return accessors_; }
     const Participant& part() const { return moment_.trace().participantAt(participant_, step_); }
     const Tensor& tensor() const { return moment_.trace().drawn(part()); }
     std::vector<AxisTag> axes() const;
@@ -29,8 +31,11 @@ public:
     bool isActive() const { return step_ == moment_.step.step; }
     /// The cell of this step. A bad index leads outside the shape.
     const Coordinate& current() const { return current_; }
-    /// The cell to keep in sight, which is inside the shape.
-    Coordinate focus() const;
+    /// The same for one of its accessors.
+    Coordinate currentOf(int accessor) const;
+    /// The nearest cell that is inside the shape, and that to keep in sight.
+    Coordinate nearestTo(Coordinate inside) const;
+    Coordinate focus() const { return nearestTo(current_); }
 
     /// What a cell shows now: the written tensor is replayed up to the moment.
     Cell cellAt(const Coordinate& coordinate) const;
@@ -39,6 +44,7 @@ public:
     /// one that is nearest to this step.
     std::optional<Index> positionOf(const Coordinate& coordinate) const;
     /// Whether the cell belongs with this step's: it goes into the same running result, or the same indices pick it.
+    /// In a `for` block, it is whether this turn of the innermost loop accesses it.
     bool isInGroup(const Coordinate& coordinate) const;
     /// Whether that group reaches beyond the last two axes.
     bool groupSpansFacets() const;
@@ -46,6 +52,8 @@ public:
 private:
     ShownTensor(Moment moment, int participant, Index step);
 
+    static std::vector<ShownTensor> allOfLoop(const Moment& moment);
+    CellStyle styleInLoop(const Coordinate& coordinate) const;
     bool isWritten() const { return moment_.walk->isWritten(participant_); }
     Coordinate cellOf(const Coordinate& counters) const;
     /// The position at which the cell goes into this step's running result.
@@ -53,6 +61,7 @@ private:
 
     Moment moment_;
     int participant_;
+    std::vector<int> accessors_{participant_};
     /// A step that accesses it.
     Index step_;
     Coordinate current_;

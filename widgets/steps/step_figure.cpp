@@ -77,6 +77,7 @@ void StepFigure::display(const Moment& moment, const QString& remark) {
     if (termsHeight() > 0) terms_->setWordings(termsOf(moment));
     loop_->setVisible(walk.run().has_value());
     cursor_->setVisible(!walk.run());
+    corner_->setVisible(walk.trace().loop() == nullptr);
     if (walk.run()) loop_->display(moment);
     if (!walk.run()) cursor_->display(moment);
     const QString label = moment.labelOf(moment.followed);
@@ -106,7 +107,7 @@ void StepFigure::display(const Moment& moment, const QString& remark) {
 void StepFigure::displayScatter() {
     if (!moment_.walk || scatter_->isHidden()) return scatter_->display({}, 0);
     const int written = moment_.trace().participantCount() - 1;
-    if (moment_.followed == written) storage_->display(moment_, moment_.partOf(0).isIndex ? written - 1 : 0);
+    if (moment_.followed == written) storage_->display(moment_, mostInformativeRead(moment_.trace()));
     scatter_->display(moment_, written);
 }
 
@@ -153,7 +154,7 @@ int StepFigure::storageHeight(StoragePanel& panel, bool hasArcs) const {
 
 StepFigure::Scatter StepFigure::scatterFor(int width, int spare) const {
     const Trace& trace = moment_.trace();
-    if (!trace.written() || trace.written()->isAccumulator) return Scatter::None;
+    if (!trace.written() || trace.written()->isAccumulator || grids_->shown().size() == 1) return Scatter::None;
     const double half = (width - theme().px(kFigureMargin)) / 2.0;
     const auto needOf = [](const ShownTensor& shown) { return StorageStrip::widthForAll(shown.tensor()); };
     if (std::ranges::all_of(grids_->shown(), [&](const ShownTensor& shown) { return needOf(shown) * 1.3 <= half; }))
@@ -204,7 +205,7 @@ void StepFigure::arrange() {
     };
     const QRect heading = take(look.px(kEquationHeight));
     corner_->setGeometry(heading.adjusted(heading.width() - corner_->sizeHint().width(), 0, 0, 0));
-    equation_->setGeometry(heading.adjusted(0, 0, -corner_->width() - look.px(8), 0));
+    equation_->setGeometry(heading.adjusted(0, 0, corner_->isHidden() ? 0 : -corner_->width() - look.px(8), 0));
     grids_->place(take(lanes.height()), gridsRoom, lanes.style);
     terms_->setGeometry(room.left(), top - gap, room.width(), termsHeight());
     top += termsHeight();

@@ -66,8 +66,26 @@ QString combinerName(const Formula& formula) {
     return formula.combiner == kernels::Op::Maximum ? "argmax" : "argmin";
 }
 
+/// Writes the right side of a `for` block as it was typed, with the counters' values and a term for each cell.
+Spans statementWith(const Moment& moment, const LoopStatement& statement,
+                    const std::function<Spans(int read)>& termOf) {
+    Spans spans;
+    for (const auto& [text, read, loop] : statement.text) {
+        Spans part = read ? termOf(*read) : Spans{{qText(text)}};
+        if (const LoopCounter* counter = loop ? &statement.counters[*loop] : nullptr)
+            part = {{QString::number(counter->values.addressOf(moment.step.coordinate)), theme().axis(counter->id)}};
+        const QString before = textOf(spans).trimmed();
+        const bool followsOperator = !before.isEmpty() && !before.endsWith(u'(') && !before.endsWith(u',');
+        spans = (read || loop) && followsOperator && textOf(part).startsWith(u'-')
+                    ? spans + Spans{{"("}} + part + Spans{{")"}}
+                    : spans + part;
+    }
+    return spans;
+}
+
 /// Writes the step's formula with one term for each read. `running` is the result so far, or empty at its first step.
 Spans formulaWith(const Moment& moment, const std::function<Spans(int read)>& termOf, const Spans& running) {
+    if (const recipe::Loop* loop = moment.trace().loop()) return statementWith(moment, loop->statement, termOf);
     const Formula& formula = moment.trace().formula();
     std::vector<Spans> terms;
     terms.reserve(moment.trace().reads().size());
@@ -141,13 +159,14 @@ std::vector<Spans> equationOf(const Moment& moment) {
             values.push_back(result);
         }
         const Spans worked = chained(values);
-        if (moment.partOf(0).isIndex) {
+        const bool isLookup = moment.partOf(0).isIndex && moment.trace().loop() == nullptr;
+        if (isLookup) {
             const int picked = moment.trace().before() ? written : written - 1;
             const Spans through = cellNameAt(moment, picked, moment.step.coordinate, true);
             fuller.push_back(picked == written ? chained({through, target, names, worked})
                                                : chained({target, through, names, worked}));
         }
-        (moment.partOf(0).isIndex ? shorter : fuller)
+        (isLookup ? shorter : fuller)
             .push_back(textOf(names) == textOf(worked) ? chained({target, worked}) : chained({target, names, worked}));
         shorter.push_back(chained({target, worked}));
     }
@@ -195,10 +214,13 @@ std::vector<Spans> termsOf(const Moment& moment) {
 
 std::vector<Spans> addressFormulaOf(const Moment& moment, int participant) {
     const Trace& trace = moment.trace();
-    const Layout layout = trace.walkAt(participant, moment.step.step);
-    const Index local = trace.localStepOf(moment.step.step);
-    const Coordinate counters = coordinateOf(local, layout.shape);
-    const std::vector<AxisTag>& axes = moment.walk->axes();
+    // A `for` block has subscripts, so its formula is that of the tensor.
+    const Participant& accessed = moment.partOf(participant);
+    const bool isOwn = trace.loop() != nullptr;
+    const Layout layout = isOwn ? accessed.own.layout : trace.walkAt(participant, moment.step.step);
+    const Coordinate counters = isOwn ? accessed.cellAt(moment.step.coordinate)
+                                      : coordinateOf(trace.localStepOf(moment.step.step), layout.shape);
+    const std::vector<AxisTag> axes = isOwn ? trace.ownAxesOf(accessed) : moment.walk->axes();
 
     Spans all{{qText(signedText(layout.offset))}};
     Spans moving = all;
@@ -210,7 +232,7 @@ std::vector<Spans> addressFormulaOf(const Moment& moment, int participant) {
         if (counters[axis] != 0 && layout.strides[axis] != 0) moving = moving + term;
     }
     Index address = layout.addressOf(counters);
-    for (const Lookup& lookup : moment.partOf(participant).port.lookups) {
+    for (const Lookup& lookup : isOwn ? std::span<const Lookup>() : accessed.port.lookups) {
         const Index index = lookup.indexAt(counters);
         const Spans term{{" + "}, {factorText(index) + u'·' + factorText(lookup.stride), theme().accent, true}};
         all = all + term;

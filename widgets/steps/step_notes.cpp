@@ -193,11 +193,19 @@ NoteSection broadcastNotes(const Walk& walk, Index step) {
                                                    : QObject::tr("Layout")};
     const auto addTable = [&](const QString& heading, const std::function<Spans(int)>& entryOf) {
         section.rows.push_back(NoteRow::code({{indent + heading, theme().muted}}));
-        for (int row = 0; row < labels.size(); ++row)
-            section.rows.push_back(
-                NoteRow::code(Spans{{rowHeading({}, labels[row], indent.size() - 1)}} + entryOf(row)));
+        for (int row = 0; row < labels.size(); ++row) {
+            const Spans spans = Spans{{rowHeading({}, labels[row], indent.size() - 1)}} + entryOf(row);
+            // The accesses of a block to one tensor often move alike.
+            const auto isSame = [&](const NoteRow& other) { return textOf(other.spans) == textOf(spans); };
+            if (trace.loop() == nullptr || std::ranges::none_of(section.rows, isSame))
+                section.rows.push_back(NoteRow::code(spans));
+        }
     };
-    if (isSideBySide) {
+    if (trace.loop() != nullptr) {
+        QStringList counters;
+        for (const AxisTag& loop : trace.axes()) counters << qText(loop.name);
+        addTable(QObject::tr("strides of %1").arg(counters.join(", ")), [&](int row) { return right[row]; });
+    } else if (isSideBySide) {
         const Spans padding{{QString(shapeWidth - textOf(left[0]).size(), u' ')}};
         addTable(QObject::tr("shape").leftJustified(shapeWidth) + QObject::tr("strides"),
                  [&](int row) { return left[row] + padding + right[row]; });

@@ -1,5 +1,6 @@
 #include "widgets/steps/steps_view.h"
 
+#include <QElapsedTimer>
 #include <QMenu>
 #include <QScrollArea>
 #include <QToolButton>
@@ -15,17 +16,14 @@
 namespace stridescope {
 namespace {
 
-/// Chooses the participant to follow: the one that fails, else the target of a write line, else the first that is more
-/// than a number or an index.
+/// Chooses the participant to follow: the one that fails, else the target of a write line, else a read.
 int mostInformativeParticipant(const Walk& walk) {
     const Trace& trace = walk.trace();
     if (trace.failure()) return trace.failure()->operand;
-    if (trace.before()) return trace.participantCount() - 1;
-    int participant = 0;
-    while (trace.pieces().empty() && participant + 1 < trace.participantCount() &&
-           (trace.participantAt(participant).tensor.isPlainNumber || trace.participantAt(participant).isIndex))
-        ++participant;
-    return participant;
+    const int read = mostInformativeRead(trace);
+    const bool isData =
+        read < std::ssize(trace.reads()) && !trace.reads()[read].tensor.isPlainNumber && !trace.reads()[read].isTarget;
+    return isData && (!trace.before() || trace.loop() != nullptr) ? read : trace.participantCount() - 1;
 }
 
 }  // namespace
@@ -152,6 +150,7 @@ void StepsView::refresh(Changes changes) {
 
 void StepsView::catchUpRunningResults() {
     const Walk& walk = *moment_.walk;
+    if (walk.replay() != nullptr) return catchUpTarget();
     if (!walk.trace().formula().combiner) return runningJob_.cancel();
     const Index done = std::min(moment_.position + 1, walk.length() - (walk.trace().failure() ? 1 : 0));
     std::vector<Index> wanted;
@@ -168,9 +167,36 @@ void StepsView::catchUpRunningResults() {
                       [this](const Status& /*status*/) { showMoment(); });
 }
 
+void StepsView::catchUpTarget() {
+    const Walk& walk = *moment_.walk;
+    const Index whole = walk.length() - (walk.trace().failure() ? 1 : 0);
+    const Index done = std::min(moment_.doneBy(walk.trace().participantCount() - 1), whole);
+    std::vector<LoopReplay::Query> lacking;
+    for (Index position = std::max<Index>(moment_.position - kLoggedAccesses, 0);
+         position < std::min(moment_.position + 1, whole); ++position)
+        lacking.insert(lacking.end(), {walk.targetAt(position, false), walk.targetAt(position, true)});
+    for (const Index address : figure_->addressesOfResults()) lacking.push_back({address, done});
+    std::erase_if(lacking, [&](const LoopReplay::Query& query) { return walk.replay()->atHand(query).has_value(); });
+    if (lacking.empty()) return runningJob_.cancel();
+    // The cells come in one by one, so that a long wait for one does not hold back the others.
+    runningJob_.startReporting<bool>(
+        [walk = moment_.walk, queries = std::move(lacking)](RunControl& control, const auto& report) {
+            QElapsedTimer sinceReport;
+            sinceReport.start();
+            for (const LoopReplay::Query& query : queries) {
+                if (!walk->replay()->compute(query, control)) break;
+                if (sinceReport.elapsed() < 200) continue;
+                sinceReport.restart();
+                report(true);
+            }
+            report(true);
+        },
+        [this](bool /*hasMore*/) { showMoment(); });
+}
+
 void StepsView::rebuildWalk() {
     const Trace* trace = selection().trace();
-    const bool isAsRun = selection().order() == WalkOrder::AsRun;
+    const bool isAsRun = selection().order() == WalkOrder::AsRun && (trace == nullptr || trace->loop() == nullptr);
     moment_ = {};
     runningJob_.cancel();
     permutations_.clear();
@@ -204,6 +230,11 @@ void StepsView::showAbsence() {
     if (trace != nullptr && operation->kind == OperationKind::Search) {
         absence_->say(tr("%1 has no steps").arg(qText(indexableLabel(operation->label))), qText(kSearchSentence));
         absence_->offer(tr("Follow a cell back in Values"), [this] { Q_EMIT viewRequested("values"); });
+    } else if (trace != nullptr && trace->loop() != nullptr) {
+        const auto empty = std::ranges::find(trace->shape(), 0) - trace->shape().begin();
+        absence_->say(
+            tr("This block has no steps"),
+            tr("The range of %1 is empty, so the statement never runs.").arg(qText(trace->axes()[empty].name)));
     } else if (trace != nullptr) {
         const Shape& shape = trace->shape();
         absence_->say(tr("%1 has no steps").arg(qText(indexableLabel(operation->label))),
@@ -239,7 +270,16 @@ void StepsView::showNotes() {
     const Walk& walk = *moment_.walk;
     std::vector<NoteSection> sections;
     if (const std::optional<Failure>& failure = selection().line()->failure)
-        sections.push_back({qText(nameOf(failure->kind)), {NoteRow::prose(qText(failure->message), theme().failure)}});
+        sections.push_back({qText(nameOf(failure->kind)),
+                            {NoteRow::prose(qText(failure->message),
+                                            failure->kind == FailureKind::NotRun ? theme().ink : theme().failure)}});
+    if (const recipe::Loop* loop = walk.trace().loop(); loop != nullptr && loop->race) {
+        for (const Index step : {loop->race->firstStep, loop->race->secondStep}) {
+            NoteRow& row = sections.back().rows.emplace_back(
+                NoteRow::prose(tr("Go to step %1").arg(qGrouped(step)), theme().accent));
+            row.onClick = [this, step] { goTo(step); };
+        }
+    }
     if (const Operation& operation = walk.operation();
         !operation.partOf.empty() && operation.partOf != operation.name) {
         sections.push_back(

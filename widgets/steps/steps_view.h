@@ -48,6 +48,8 @@ private:
     void showNotes();
     /// Computes in the background those running results in sight that lie too far from any that is known.
     void catchUpRunningResults();
+    /// The same for the cells of a `for` block's target.
+    void catchUpTarget();
 
     void goTo(Index position, std::optional<int> access = std::nullopt);
     void follow(int participant);

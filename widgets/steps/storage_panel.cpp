@@ -74,8 +74,8 @@ Cell StoragePanel::cellAt(Index address) const {
     const Walk& walk = *moment_.walk;
     const Tensor& tensor = moment_.tensorOf(participant_);
     address = storageAddressOf(address);
-    if (!walk.isWritten(participant_)) return cellAtAddress(tensor, address);
-    return walk.replayed(address, moment_.doneBy(participant_));
+    if (!walk.isWritten(participant_) && !moment_.partOf(participant_).isTarget) return cellAtAddress(tensor, address);
+    return walk.replayed(address, moment_.doneBy(walk.trace().participantCount() - 1));
 }
 
 CellStyle StoragePanel::styleAt(Index address) const {
@@ -139,7 +139,10 @@ std::vector<Spans> StoragePanel::titles() const {
     } else if (!owner.empty() && owner != participant.label) {
         remark = tr(" (shared with %1)").arg(qText(owner));
     }
-    const QString verb = moment_.walk->isWritten(participant_) ? tr(" · scatter") : tr(" · gather");
+    const bool writes = moment_.walk->isWritten(participant_);
+    const QString verb = moment_.trace().loop() != nullptr ? (writes ? tr(" · write") : tr(" · read"))
+                         : writes                          ? tr(" · scatter")
+                                                           : tr(" · gather");
     return {{{name + remark + verb, theme().muted}}, {{name + verb, theme().muted}}, {{label + verb, theme().muted}}};
 }
 

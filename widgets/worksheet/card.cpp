@@ -1,9 +1,11 @@
 #include "widgets/worksheet/card.h"
 
 #include <QPainter>
+#include <QRegularExpression>
 #include <utility>
 
 #include "engine/functions/functions.h"
+#include "engine/syntax/loop_syntax.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/spans.h"
 #include "widgets/common/theme.h"
@@ -13,7 +15,8 @@ namespace stridescope {
 namespace {
 
 constexpr int kCardPadding = 9;
-constexpr std::size_t kMaxBytesShown = 360;
+constexpr std::size_t kMaxBytesOfLine = 360;
+constexpr std::size_t kMaxBytesOfBlock = 1800;
 constexpr int kMaxChips = 40;
 constexpr int kRuleIndent = 8;
 
@@ -26,6 +29,20 @@ void paintPill(QPainter& painter, const QRectF& area, const QString& text, const
     painter.drawRoundedRect(area, area.height() / 2, area.height() / 2);
     painter.setPen(ink);
     painter.drawText(area, Qt::AlignCenter, text);
+}
+
+/// Draws each level of a block's indentation about one character wide, however many spaces it has, so that a deep nest
+/// fits.
+QList<QTextLayout::FormatRange> narrowIndents(const QString& text) {
+    static const QRegularExpression kIndent("(?<=\\x{2028}) +");
+    QList<QTextLayout::FormatRange> ranges;
+    QTextCharFormat format;
+    for (const QRegularExpressionMatch& indent : kIndent.globalMatch(text)) {
+        if (ranges.empty())
+            format.setFontLetterSpacing(std::min(125.0 / static_cast<double>(indent.capturedLength()), 100.0));
+        ranges.push_back({static_cast<int>(indent.capturedStart()), static_cast<int>(indent.capturedLength()), format});
+    }
+    return ranges;
 }
 
 /// Draws the rule that stands to the left of an indented block.
@@ -83,16 +100,19 @@ void Card::layOutCode(const Line& line, const LineResult* result, const Operatio
     if (result && result->failure && result->failureOrigin == line.id) wrong = result->failure->span;
 
     // Of a long line it shows the part that matters.
+    const bool isBlock = isLoopBlock(line.text);
+    const std::size_t most = isBlock ? kMaxBytesOfBlock : kMaxBytesOfLine;
     const std::size_t focus = inner ? inner->span.first : wrong ? wrong->first : 0;
-    const int first = static_cast<int>(focus > kMaxBytesShown * 3 / 4 ? focus - kMaxBytesShown / 2 : 0);
+    const int first = static_cast<int>(focus > most * 3 / 4 ? focus - most / 2 : 0);
     const std::string_view whole = line.text;
-    const std::string shown = (first > 0 ? "…" : "") + std::string(whole.substr(first, kMaxBytesShown)) +
-                              (first + kMaxBytesShown < whole.size() ? "…" : "");
+    const std::string shown =
+        (first > 0 ? "…" : "") + std::string(whole.substr(first, most)) + (first + most < whole.size() ? "…" : "");
     const int shift = first > 0 ? static_cast<int>(std::strlen("…")) - first : 0;
     codeOffset_ = first > 0 ? static_cast<int>(qText(whole.substr(0, first)).size()) - 1 : 0;
 
-    QList<QTextLayout::FormatRange> formats = syntaxFormats(shown);
-    QString text = qText(shown).replace(u'\n', QChar::LineSeparator);
+    QList<QTextLayout::FormatRange> formats = syntaxFormats(shown, counterNamesOf(isBlock ? shown : ""));
+    QString text = qText(shown).replace(u'\n', QChar::LineSeparator).replace(u'\t', u' ');
+    if (isBlock) formats += narrowIndents(text);
     if (inner) {
         QTextCharFormat format;
         format.setBackground(look.tint(look.accent, 0.3));

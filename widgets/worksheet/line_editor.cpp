@@ -6,8 +6,11 @@
 #include <QPainter>
 #include <QPlainTextEdit>
 #include <QSyntaxHighlighter>
+#include <QTextBlock>
 
 #include "engine/syntax/line_splitting.h"
+#include "engine/syntax/loop_syntax.h"
+#include "engine/syntax/tokens.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/spans.h"
 #include "widgets/common/theme.h"
@@ -21,20 +24,48 @@ constexpr int kEditorInset = 8;
 constexpr int kMaxOffersInSight = 6;
 constexpr std::size_t kMaxOffers = 200;
 constexpr int kMaxEditorRows = 8;
+constexpr int kMaxRowsOfBlock = 20;
+constexpr int kIndentWidth = 4;
 /// A longer text is edited without colours or completions.
 constexpr int kLongestAssisted = 4000;
 
 class LineHighlighter : public QSyntaxHighlighter {
 public:
-    using QSyntaxHighlighter::QSyntaxHighlighter;
+    explicit LineHighlighter(QPlainTextEdit* field) : QSyntaxHighlighter(field->document()) {
+        connect(field, &QPlainTextEdit::textChanged, this, [this, field] {
+            const std::string text = field->toPlainText().left(kLongestAssisted).toStdString();
+            std::vector<std::string> counters = counterNamesOf(isLoopBlock(text) ? text : "");
+            if (counters == counters_) return;
+            counters_ = std::move(counters);
+            const QSignalBlocker unchanged(field);
+            rehighlight();
+        });
+    }
 
 protected:
     void highlightBlock(const QString& text) override {
-        for (const QTextLayout::FormatRange& range : syntaxFormats(text.left(kLongestAssisted).toStdString())) {
+        for (const QTextLayout::FormatRange& range :
+             syntaxFormats(text.left(kLongestAssisted).toStdString(), counters_)) {
             setFormat(range.start, range.length, range.format);
         }
     }
+
+private:
+    std::vector<std::string> counters_;
 };
+
+/// Whether the code so far ends in the colon of a loop's head, so that a statement has yet to come.
+bool awaitsStatement(const QString& text) {
+    const std::string code = text.toStdString();
+    std::vector<Token> tokens = tokenize(isLoopBlock(code) ? std::string_view(code) : "");
+    std::erase_if(tokens,
+                  [](const Token& token) { return token.kind == TokenKind::Comment || token.kind == TokenKind::End; });
+    return !tokens.empty() && tokens.back().text == ":";
+}
+
+int indentOf(const QString& row) {
+    return static_cast<int>(std::ranges::find_if(row, [](QChar letter) { return letter != u' '; }) - row.begin());
+}
 
 }  // namespace
 
@@ -75,7 +106,7 @@ LineEditor::LineEditor(const QString& accessibleName, NameSource names, QWidget*
     offers_->hide();
     help_->setWordWrap(true);
     help_->hide();
-    auto* highlighter = new LineHighlighter(field_->document());
+    auto* highlighter = new LineHighlighter(field_);
     followTheme(this, [highlighter] { highlighter->rehighlight(); });
 
     connect(field_, &QPlainTextEdit::textChanged, this, [this] { offer(false); });
@@ -170,13 +201,41 @@ bool LineEditor::handleCompletionKey(const QKeyEvent& key) {
     }
 }
 
+bool LineEditor::isOnHead() const {
+    const QTextCursor cursor = field_->textCursor();
+    return awaitsStatement(cursor.block().text().left(cursor.positionInBlock()));
+}
+
+void LineEditor::startRow() {
+    const int indent = indentOf(field_->textCursor().block().text()) + (isOnHead() ? kIndentWidth : 0);
+    field_->insertPlainText(u'\n' + QString(indent, u' '));
+    closeOffers();
+}
+
+// In the first row, Tab moves the focus as everywhere.
+bool LineEditor::handleIndentKey(const QKeyEvent& key) {
+    QTextCursor cursor = field_->textCursor();
+    const int indent = indentOf(cursor.block().text());
+    const bool isInIndent =
+        !cursor.hasSelection() && cursor.positionInBlock() > 0 && cursor.positionInBlock() <= indent;
+    const bool goesOut = key.key() == Qt::Key_Backtab || (key.key() == Qt::Key_Backspace && isInIndent);
+    if (cursor.blockNumber() == 0 || (key.key() != Qt::Key_Tab && !goesOut)) return false;
+    const int level = goesOut ? std::max(indent - 1, 0) / kIndentWidth : indent / kIndentWidth + 1;
+    cursor.movePosition(QTextCursor::StartOfBlock);
+    cursor.movePosition(QTextCursor::Right, QTextCursor::KeepAnchor, indent);
+    cursor.insertText(QString(level * kIndentWidth, u' '));
+    closeOffers();
+    return true;
+}
+
 bool LineEditor::handleKey(const QKeyEvent& key) {
     if (offers_->count() > 0 && handleCompletionKey(key)) return true;
+    if (isLoopBlock(field_->toPlainText().left(kLongestAssisted).toStdString()) && handleIndentKey(key)) return true;
     if (key.key() == Qt::Key_Space && key.modifiers() == Qt::ControlModifier) {
         offer(true);
     } else if (key.key() == Qt::Key_Return || key.key() == Qt::Key_Enter) {
-        if (key.modifiers().testFlag(Qt::ShiftModifier)) return false;
-        Q_EMIT entered();
+        const bool goesOn = key.modifiers().testFlag(Qt::ShiftModifier) || (awaitsStatement(text()) && isOnHead());
+        goesOn ? startRow() : Q_EMIT entered();
     } else if (key.key() == Qt::Key_Escape) {
         Q_EMIT escaped();
     } else if (key.key() == Qt::Key_Up && !field_->textCursor().movePosition(QTextCursor::Up)) {
@@ -205,10 +264,11 @@ bool LineEditor::eventFilter(QObject* /*watched*/, QEvent* event) {
 
 std::array<int, 3> LineEditor::partHeights(int width) const {
     const int inner = width - 2 * theme().px(kEditorInset);
-    const int rows =
-        wrapSpans({{field_->toPlainText().left(kLongestAssisted) + u'x'}}, lineFont(), inner - 4)->lineCount();
+    QString text = field_->toPlainText().left(kLongestAssisted) + u'x';
+    const int most = text.contains(u'\n') ? kMaxRowsOfBlock : kMaxEditorRows;
+    const int rows = wrapSpans({{text.replace(u'\n', QChar::LineSeparator)}}, lineFont(), inner - 4)->lineCount();
     const int gap = theme().px(5);
-    return {std::min(rows, kMaxEditorRows) * qCeil(QFontMetricsF(lineFont()).lineSpacing()) + 4,
+    return {std::min(rows, most) * qCeil(QFontMetricsF(lineFont()).lineSpacing()) + 4,
             offers_->isHidden() ? 0 : std::min(offers_->count(), kMaxOffersInSight) * offers_->sizeHintForRow(0) + gap,
             help_->isHidden() ? 0 : help_->heightForWidth(inner) + gap};
 }

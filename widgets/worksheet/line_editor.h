@@ -12,6 +12,7 @@ namespace stridescope {
 
 /// The field in which a line is typed: in colour, wrapped, with completions and the current function's help below it.
 /// Tab takes a completion. Enter takes one only after the arrow keys chose it, and otherwise ends the line.
+/// In a `for` block, Enter starts an indented row until there is a statement, and Tab and Backspace go by levels.
 class LineEditor : public QFrame {
     Q_OBJECT
 
@@ -51,6 +52,10 @@ private:
     bool leavesToWindow(const QKeyEvent& key) const;
     bool handleKey(const QKeyEvent& key);
     bool handleCompletionKey(const QKeyEvent& key);
+    bool handleIndentKey(const QKeyEvent& key);
+    /// Whether the cursor stands after the colon of a loop.
+    bool isOnHead() const;
+    void startRow();
     void offer(bool isAskedFor);
     void closeOffers();
     void take(int row);

@@ -2,6 +2,8 @@
 
 #include <QObject>
 
+#include "engine/core/text.h"
+#include "engine/ops/pass.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
@@ -13,6 +15,8 @@ LineSummary failureSummary(const LineResult& line, const Evaluation& evaluation)
     if (failure.kind == FailureKind::Cancelled) {
         return {QObject::tr("cancelled"), theme().faint, QObject::tr("F5 computes it.")};
     }
+    if (failure.kind == FailureKind::NotRun && line.failureOrigin == line.id)
+        return {QObject::tr("not run"), theme().faint, qText(failure.message) + QObject::tr(" Ctrl+R runs it.")};
     LineSummary summary{QObject::tr("failed"), theme().failure, qText(failure.message), true};
     const std::optional<std::size_t> origin = evaluation.positionOf(line.failureOrigin);
     if (origin && line.failureOrigin != line.id) {
@@ -22,7 +26,19 @@ LineSummary failureSummary(const LineResult& line, const Evaluation& evaluation)
     return summary;
 }
 
+LineSummary loopSummary(const LineResult& line, const Node& block) {
+    QStringList parts{qCount(countOf(block.nest().extents), "step"),
+                      QObject::tr("writes %1").arg(qText(line.names.front()))};
+    if (const std::shared_ptr<const RunRecord> record = block.record())
+        parts << qText(durationText(static_cast<double>(record->timeline.totalNs)));
+    for (QString& part : parts) part.replace(u' ', QChar::Nbsp);
+    QString detail = parts.join(" · ");
+    for (const std::string& note : line.operations.back().notes) detail += QChar::LineSeparator + qText(note);
+    return {QObject::tr("loop"), theme().write, detail};
+}
+
 LineSummary tensorSummary(const LineResult& line, const Tensor& tensor, const Evaluation& evaluation) {
+    if (const Node* block = line.loop()) return loopSummary(line, *block);
     const Theme& look = theme();
     const auto maker = std::ranges::find_if(line.operations, [&](const Operation& operation) {
         return operation.kind != OperationKind::View && operation.result &&

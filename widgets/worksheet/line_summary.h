@@ -10,7 +10,7 @@ namespace stridescope {
 
 /// What a card says of a line's result.
 struct LineSummary {
-    /// "new", "view", "copy", "bands", "write", "failed", or empty.
+    /// "new", "view", "copy", "bands", "write", "loop", "not run", "failed", or empty.
     QString badge;
     QColor badgeColour;
     /// "int64 (4, 2, 3) · shares x", or the whole message of a failure.

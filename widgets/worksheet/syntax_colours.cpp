@@ -24,18 +24,26 @@ QColor colourOfToken(const Token& token, const Token& next) {
 
 }  // namespace
 
-QList<QTextLayout::FormatRange> syntaxFormats(std::string_view line) {
+QList<QTextLayout::FormatRange> syntaxFormats(std::string_view line, const std::vector<std::string>& counters) {
     QList<QTextLayout::FormatRange> formats;
     const std::vector<Token> tokens = tokenize(line);
     int byte = 0;
     int position = 0;
     for (std::size_t k = 0; k + 1 < tokens.size(); ++k) {
-        const QColor colour = colourOfToken(tokens[k], tokens[k + 1]);
+        const auto counter = std::ranges::find(counters, tokens[k].text);
+        const bool isCounter = counter != counters.end() && (k == 0 || tokens[k - 1].text != ".");
+        // In a block, colour is kept for the counters.
+        const bool isPlain =
+            !counters.empty() && tokens[k].kind != TokenKind::Comment && tokens[k].kind != TokenKind::Invalid;
+        const QColor colour = isCounter ? theme().axis(static_cast<int>(counter - counters.begin()))
+                              : isPlain ? QColor()
+                                        : colourOfToken(tokens[k], tokens[k + 1]);
         if (!colour.isValid()) continue;
         position += static_cast<int>(qText(line.substr(byte, tokens[k].span.first - byte)).size());
         byte = tokens[k].span.first;
         QTextCharFormat format;
         format.setForeground(colour);
+        if (isCounter) format.setFontWeight(QFont::Bold);
         formats.push_back({position, static_cast<int>(qText(tokens[k].text).size()), format});
     }
     return formats;

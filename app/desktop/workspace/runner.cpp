@@ -71,11 +71,12 @@ void Runner::run() {
     progress_ = std::make_shared<Progress>();
     if (!ticker_.isActive()) ticker_.start();
     evaluating_.start(
-        [evaluator = evaluator_, worksheet = document_.worksheet(), forgotten = forgotten_, progress = progress_,
-         secondsLeft = secondsLeft_](RunControl& control) -> Result<FinishedRun> {
+        [evaluator = evaluator_, worksheet = document_.worksheet(), forgotten = forgotten_, allowed = allowedLong_,
+         progress = progress_, secondsLeft = secondsLeft_](RunControl& control) -> Result<FinishedRun> {
             followTimeLeft(control, secondsLeft);
             for (const LineId line : forgotten) evaluator->forget(line);
             Evaluator::Options options;
+            options.mayRunLong = [&allowed](const Line& line) { return std::ranges::count(allowed, line) > 0; };
             options.onLineStarted = [&progress](std::size_t, const std::vector<LineResultPtr>& before) {
                 const std::scoped_lock lock(progress->mutex);
                 progress->done.insert(progress->done.end(), before.begin() + std::ssize(progress->done), before.end());
@@ -106,6 +107,7 @@ void Runner::reload() {
 }
 
 void Runner::cancel() {
+    allowedLong_.clear();
     evaluating_.interrupt();
     materializing_.cancel();
 }

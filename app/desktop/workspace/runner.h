@@ -25,6 +25,8 @@ public:
     void run();
     /// Computes this line again, although nothing changed.
     void rerun(LineId line);
+    /// Lets a `for` block run although it is predicted to take long, for as long as it has this text.
+    void allowLongRun(const Line& line) { allowedLong_.push_back(line); }
     /// Reads every file again, since a write through a memory map may leave its stamp as it was, and then runs.
     void reload();
     /// Stops the run. Finished lines keep their results, and the others fail as Cancelled.
@@ -73,6 +75,7 @@ private:
     std::shared_ptr<Progress> progress_;
     std::shared_ptr<std::atomic<double>> secondsLeft_ = std::make_shared<std::atomic<double>>();
     std::vector<LineId> forgotten_;
+    std::vector<Line> allowedLong_;
     /// A new line is chosen when it has a result, so that the views don't flash empty in between.
     LineId toChoose_ = 0;
     std::vector<std::function<void()>> waiting_;

@@ -100,6 +100,12 @@ void ViewTabs::showView(const QString& key) {
     if (view(key)) tabs_->setCurrentIndex(static_cast<int>(std::ranges::find(views_, view(key)) - views_.begin()));
 }
 
+void ViewTabs::addBar(QWidget* bar) {
+    bar->setObjectName("bar");
+    bar->setAttribute(Qt::WA_StyledBackground);
+    static_cast<QVBoxLayout*>(layout())->insertWidget(1, bar);
+}
+
 bool ViewTabs::isCovered() const {
     const bool isAwaited = selection_.lineId() != 0 && !selection_.line();
     return isAwaited || (current()->needsTensor() && !selection_.tensor());

@@ -27,6 +27,8 @@ public:
     View* current() const;
     CompareView& compareView() const;
     void showView(const QString& key);
+    /// Puts a bar between the tabs and the views.
+    void addBar(QWidget* bar);
     /// Whether the current view is covered by the reason why it has nothing to show.
     bool isCovered() const;
 

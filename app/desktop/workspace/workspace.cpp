@@ -21,12 +21,12 @@ Workspace::Workspace(QWidget& window) : window_(window) {
         &worksheet_, &WorksheetPanel::replaceRequested, this,
         [this](std::size_t position, std::size_t count, const QString& text) { replaceLines(position, count, text); });
     connect(&worksheet_, &WorksheetPanel::moveRequested, &document_, &Document::move);
-    connect(&worksheet_, &WorksheetPanel::rerunRequested, &runner_, &Runner::rerun);
+    connect(&worksheet_, &WorksheetPanel::rerunRequested, this, &Workspace::rerun);
     for (const View* view : tabs_.views()) {
         connect(view, &View::lineRequested, this, &Workspace::addLines);
         connect(view, &View::rewriteRequested, this, &Workspace::rewriteLine);
         connect(view, &View::settingsRequested, &document_, &Document::setSettings);
-        connect(view, &View::rerunRequested, &runner_, &Runner::rerun);
+        connect(view, &View::rerunRequested, this, &Workspace::rerun);
     }
 }
 
@@ -70,6 +70,15 @@ void Workspace::addLines(const QString& text, LineId after) {
 
 void Workspace::rewriteLine(LineId line, const QString& text, int mergeKey) {
     if (const auto position = positionIn(document_.lines(), line)) replaceLines(*position, 1, text, mergeKey);
+}
+
+void Workspace::rerun(LineId line) {
+    const LineResultPtr result = selection_.evaluation()->find(line);
+    if (result && result->loop() != nullptr && result->failure && result->failure->kind == FailureKind::NotRun) {
+        if (!askWhich(window_, tr("Run this loop?"), qText(result->failure->message), {tr("Run it")})) return;
+        runner_.allowLongRun({line, result->text});
+    }
+    runner_.rerun(line);
 }
 
 FormContext Workspace::formContext() {

@@ -39,6 +39,8 @@ public:
     /// Adds lines after the line `after`, or at the end for 0.
     void addLines(const QString& text, LineId after = 0);
     void rewriteLine(LineId line, const QString& text, int mergeKey = 0);
+    /// Computes a line again. For a block that was not run because it would take long, it asks first.
+    void rerun(LineId line);
     FormContext formContext();
     /// Shows a form, and appends its line if it is accepted. The form deletes itself.
     void openForm(LineForm* form);
