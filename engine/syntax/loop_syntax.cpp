@@ -113,12 +113,13 @@ bool isLoopBlock(std::string_view text) {
 
 Failed notOfferedInLoop(std::string_view block, TextSpan span, std::string_view construct, std::string_view advice) {
     return Failed(Failure{FailureKind::InvalidArgument,
-                          fmt::format("Line {} of the block: {} is not offered in a loop.{}{}",
+                          fmt::format("Line {} of the block: {} is not offered.{}{}",
                                       rowOf(block, span.first), construct, advice.empty() ? "" : " ", advice),
                           "for", span});
 }
 
 Status parseLoopBlock(std::string_view text, Statement& statement) {
+    statement.kind = LineKind::Expression;
     const std::vector<Clause> clauses = clausesOf(text);
     std::vector<LoopHead> loops;
     auto clause = clauses.begin();

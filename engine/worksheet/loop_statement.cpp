@@ -175,6 +175,10 @@ Result<std::optional<StepValue>> LoopLowering::pythonCallValue(const Expression&
     if (arguments.size() > 1 || arguments.front().tensor() == nullptr) return std::nullopt;
     const StepValue& given = arguments.front();
     if (isBare && name == "abs" && given.isPython) return TRY(pythonOperation(kernels::Op::Abs, {given}));
+    if (isBare && name == "round" && isFloat(given.tensor()->dtype)) {
+        const StepValue exact = TRY(asPythonNumber(given, DType::Float64));
+        return TRY(TRY(pythonOperation(kernels::Op::Round, {exact})).as(DType::Int64));
+    }
     if (isBare && (name == "float" || name == "int"))
         return TRY(asPythonNumber(given, name == "int" ? DType::Int64 : DType::Float64));
     if (callee.kind == Expression::Kind::Attribute && name == "item")
