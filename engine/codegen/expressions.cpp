@@ -132,7 +132,7 @@ bool ExpressionEmitter::isNative(std::size_t position) const {
     if (signature.home == "python" || signature.home == "math") {
         const auto* number = call.value.as<Scalar>();
         const bool isFinite = number == nullptr || (!number->isNan() && !number->isInfinite());
-        return isFinite && signature.name != "range" && (signature.name != "sum" || !call.expansion) &&
+        return isFinite && !signature.name.ends_with("range") && (signature.name != "sum" || !call.expansion) &&
                !writer_.survey().names.contains(std::string(signature.name));
     }
     const Dialect library = dialectOf(writer_);
@@ -234,7 +234,8 @@ Result<Term> ExpressionEmitter::callTerm(std::size_t position) {
     if (call.value.as<None>() != nullptr) return terms_[position] = writer_.literal(call.value);
     Term term = TRY(native ? nativeTerm(call) : expands ? termOf(*call.expansion) : emittedTerm(call));
     const Operation* maker = expands ? nullptr : makerOf(line_, position);
-    bool needsVariable = native && call.value.as<Sequence>() != nullptr && uses_[position] > 1;
+    bool needsVariable = uses_[position] > 1 && (native ? call.value.as<Sequence>() != nullptr
+                                                        : expands && makerOf(line_, position) != nullptr);
     if (maker != nullptr && !isWrite(call) &&
         (native || call.operation == static_cast<std::size_t>(maker - line_.operations.data()))) {
         // A new storage gets the layout and the type that later lines rely on.

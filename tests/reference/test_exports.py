@@ -54,6 +54,11 @@ def flip_of_transposed_result():
     return np.flip(written_product(), 0)
 
 
+@case("a = r = tril(ones(2, 2))", "a[0, 1] = 5")
+def two_names_for_the_result_of_a_formula():
+    return np.float32([[1, 5], [1, 1]])
+
+
 @case("r = arange(3).astype(float8_e5m2).unfold(0, 2, 1).float()")
 def unfold_of_float8():
     return np.float32([[0, 1], [1, 2]])

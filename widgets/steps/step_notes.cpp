@@ -13,13 +13,15 @@ namespace {
 /// The characters that fit across the Inspector, and those of an entry of the log after its name.
 constexpr qsizetype kNoteColumns = 33;
 constexpr qsizetype kLogEntryColumns = 18;
+/// A name on a line of its own, after the number of a step, still fits the Inspector of the smallest window.
+constexpr qsizetype kLongestNoteName = 24;
 
 /// The names of the participants, padded to one width: that of the longest that has at most `room` characters.
 QStringList columnLabels(const Trace& trace, Index step, qsizetype room) {
     QStringList labels;
     qsizetype widest = 1;
     for (int participant = 0; participant < trace.participantCount(); ++participant) {
-        labels << ellipsized(qText(trace.participantAt(participant, step).label), kNoteColumns - 1);
+        labels << ellipsized(qText(trace.participantAt(participant, step).label), kLongestNoteName);
         if (labels.back().size() <= room) widest = std::max(widest, labels.back().size());
     }
     for (QString& label : labels) label = label.leftJustified(widest);

@@ -21,6 +21,8 @@ constexpr int kMaxChips = 40;
 constexpr int kRuleIndent = 8;
 
 QString chipText(const Operation& operation) {
+    // Unpacking gives each part its name.
+    if (operation.name == "name") return ellipsized(qText(operation.label), 12);
     const Function* function = findFunction(operation.name);
     return function && !function->sign.empty() ? qText(function->sign) : qText(operation.name).section(u'.', -1);
 }

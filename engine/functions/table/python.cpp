@@ -163,7 +163,8 @@ std::vector<Function> pythonFunctions() {
         Function(Python, "python.tuple|python.list|torch.Size(iterable:x)", "The items, as a tuple or a list.",
                  "r = list(zeros(2, 3).shape)",
                  [](Call& call) { return call.expand(call.name() == "list" ? "[*x]" : "(*x,)"); }),
-        Function(Python, "python.range(start, stop=None, step=1)", "A list of evenly stepped integers.",
+        Function(Python, "python.range|python.prange(start, stop=None, step=1)",
+                 "A list of evenly stepped integers. In a for block, a prange is shared among the workers.",
                  "r = range(1, 7, 2)", runRange),
         Function(Python,
                  "math.sqrt|math.exp|math.log2|math.log10|math.sin|math.cos|math.tan|math.tanh|math.erf|math.fabs|math."
