@@ -1,11 +1,24 @@
 #include "app/cli/sheet.h"
-#include "engine/cache/cache_run.h"
+#include "engine/cache/miss_cause.h"
 #include "engine/core/text.h"
 
 namespace stridescope::cli {
 namespace {
 
-Json cacheJsonOf(const AccessOrder& order, const CacheRun& run) {
+void addKinds(Json& json, const MissKinds& kinds) {
+    json["compulsory"] = kinds.compulsory;
+    json["capacity"] = kinds.capacity;
+    json["conflict"] = kinds.conflict;
+    if (kinds.unclassified > 0) json["unclassified"] = kinds.unclassified;
+}
+
+std::string kindsText(const MissKinds& kinds) {
+    return fmt::format("{} compulsory, {} capacity, {} conflict{}", groupedText(kinds.compulsory),
+                       groupedText(kinds.capacity), groupedText(kinds.conflict),
+                       kinds.unclassified > 0 ? fmt::format(", {} unclassified", groupedText(kinds.unclassified)) : "");
+}
+
+Json cacheJsonOf(const AccessOrder& order, const CacheGeometry& geometry, const CacheRun& run) {
     const CacheCounts& counts = run.counts();
     Json json{{"accesses", counts.accesses},
               {"misses", counts.misses},
@@ -16,11 +29,25 @@ Json cacheJsonOf(const AccessOrder& order, const CacheRun& run) {
         const AccessOrder::Stream& stream = order.streams()[k];
         json["streams"].push_back(
             {{"name", stream.label}, {"write", stream.isWrite}, {"misses", run.missesByStream[k]}});
+        if (!order.isAsWritten() || order.steps() == 0) continue;
+        Json& moved = json["streams"].back()["bytes_per_step"] = Json::array();
+        for (const std::optional<Index>& bytes : order.bytesMoved(static_cast<int>(k)))
+            moved.push_back(bytes ? Json(*bytes) : Json());
     }
+    addKinds(json, run.analysis.total());
+    json["tensors"] = Json::array();
+    for (std::size_t k = 0; k < order.tensors().size(); ++k) {
+        json["tensors"].push_back({{"name", order.tensors()[k].label}, {"misses", run.analysis.byTensor[k].total()}});
+        addKinds(json["tensors"].back(), run.analysis.byTensor[k]);
+    }
+    json["loops"] = Json::array();
+    for (int loop = 0; loop < std::ssize(order.trace().shape()); ++loop)
+        json["loops"].push_back(loopNameOf(order.trace(), loop));
+    json["cause"] = missCauseOf(order, geometry, run).text();
     return json;
 }
 
-void printCacheRun(const AccessOrder& order, const CacheRun& run) {
+void printCacheRun(const AccessOrder& order, const CacheGeometry& geometry, const CacheRun& run) {
     const CacheCounts& counts = run.counts();
     fmt::print("{}: {}, {} ({:.2f}%), {}\n", countText(counts.accesses, "access", "accesses"),
                countText(counts.hits(), "hit"), countText(counts.misses, "miss", "misses"), 100 * counts.missRate(),
@@ -30,6 +57,10 @@ void printCacheRun(const AccessOrder& order, const CacheRun& run) {
         fmt::print("  {} {}: {}\n", stream.isWrite ? "writing" : "reading", printable(stream.label),
                    countText(run.missesByStream[k], "miss", "misses"));
     }
+    fmt::print("By kind: {}\n", kindsText(run.analysis.total()));
+    for (std::size_t k = 0; k < order.tensors().size(); ++k)
+        fmt::print("  {}: {}\n", printable(order.tensors()[k].label), kindsText(run.analysis.byTensor[k]));
+    fmt::print("{}\n", printable(missCauseOf(order, geometry, run).text()));
 }
 
 struct CacheOptions {
@@ -54,12 +85,12 @@ struct CacheOptions {
                                                   : AccessOrder::asWritten(*subject.operation, geometry.bytes));
         accesses.nameStreams(*subject.evaluation);
         AnnouncingControl control;
-        const CacheRun run = TRY(runCache(accesses, geometry, control));
+        const CacheRun run = TRY(runCache(accesses, geometry, control, {.analyses = true}));
         if (sheet.json) {
-            printJson(cacheJsonOf(accesses, run));
+            printJson(cacheJsonOf(accesses, geometry, run));
         } else {
             fmt::print("The {} order, in a cache of {}\n", order, geometry.text());
-            printCacheRun(accesses, run);
+            printCacheRun(accesses, geometry, run);
         }
         return subject.finish(sheet.json);
     }

@@ -3,9 +3,63 @@
 #include <algorithm>
 #include <ranges>
 
+#include <map>
+#include <tuple>
 #include "engine/cache/tile_replay.h"
 
 namespace stridescope {
+namespace {
+
+/// A participant as the user knows it. The kernels may take it in another shape.
+const Tensor& asPassed(const Operation& operation, const Trace& trace, int participant) {
+    const Tensor& own = trace.participantAt(participant).own;
+    if (!trace.written()) return own;
+    const Tensor& passed =
+        participant == std::ssize(trace.reads()) ? *operation.result : operation.operands[participant].tensor;
+    return passed.node && passed.storageId() == own.storageId() && passed.dtype == own.dtype ? passed : own;
+}
+
+Tensor withoutRepeats(const Tensor& tensor) {
+    Layout layout = tensor.layout;
+    for (int axis = 0; axis < layout.rank(); ++axis) {
+        if (layout.strides[axis] == 0) layout.shape[axis] = std::min<Index>(layout.shape[axis], 1);
+    }
+    return tensor.withLayout(std::move(layout));
+}
+
+}  // namespace
+
+void AccessOrder::groupStreams() {
+    std::map<std::tuple<int, DType, Index, Shape, Strides>, int> known;
+    tensors_.clear();
+    for (int k = 0; k < std::ssize(streams_); ++k) {
+        Stream& stream = streams_[k];
+        const Layout& layout = stream.own.layout;
+        stream.owner = known
+                           .try_emplace({stream.region, stream.own.dtype, layout.offset, layout.shape, layout.strides},
+                                        static_cast<int>(tensors_.size()))
+                           .first->second;
+        if (stream.owner == std::ssize(tensors_)) tensors_.push_back({stream.label, stream.own, stream.region});
+        tensors_[stream.owner].streams.push_back(k);
+    }
+}
+
+std::vector<std::optional<Index>> AccessOrder::bytesMoved(int stream, Index step) const {
+    const Stream& moved = streams_[stream];
+    const bool isPiece = !trace_.pieces().empty() && !moved.isWrite;
+    const Participant& part = isPiece ? trace_.sourceAt(stream) : trace_.participantAt(moved.source);
+    const Strides strides = trace_.plan() ? trace_.walkAt(moved.source, step).strides : part.port.layout.strides;
+    std::vector<std::optional<Index>> bytes(trace_.shape().size() - strides.size());
+    const Index size = sizeOf(moved.tensor.dtype);
+    for (const Index stride : strides) {
+        const std::size_t loop = bytes.size();
+        const bool isLookedUp = std::ranges::any_of(
+            part.port.lookups, [&](const Lookup& lookup) { return lookup.layout.strides[loop] != 0; });
+        const Index limit = kLargestIndex / size;
+        bytes.push_back(isLookedUp ? std::nullopt : std::optional(std::clamp(stride, -limit, limit) * size));
+    }
+    return bytes;
+}
 
 Status AccessOrder::addStream(Stream stream, const BandPlanPtr& alignedTo) {
     stream.region = TRY(space_.add(stream.tensor, alignedTo));
@@ -16,15 +70,19 @@ Status AccessOrder::addStream(Stream stream, const BandPlanPtr& alignedTo) {
 Result<AccessOrder> AccessOrder::asWritten(const Operation& operation, Index cacheBytes) {
     AccessOrder order(operation, cacheBytes);
     const Trace& trace = order.trace_;
-    for (int k = 0; !trace.pieces().empty() && k < trace.sourceCount(); ++k)
-        TRY(order.addStream({trace.sourceAt(k).label, trace.sourceAt(k).own}, nullptr));
+    for (int k = 0; !trace.pieces().empty() && k < trace.sourceCount(); ++k) {
+        const Participant& source = trace.sourceAt(k);
+        TRY(order.addStream({source.label, source.own, 0, false, 0, source.own}, nullptr));
+    }
     for (int k = trace.pieces().empty() ? 0 : 1; k < trace.participantCount(); ++k) {
         const Participant& part = trace.participantAt(k);
         if (!part.touchesMemory()) continue;
         const bool isWrite = k == std::ssize(trace.reads());
         const bool isAligned = !isWrite && part.port.bands && !part.tensor.liesOn(part.port.bands);
-        TRY(order.addStream({part.label, part.tensor, 0, isWrite, k}, isAligned ? part.port.bands : nullptr));
+        TRY(order.addStream({part.label, part.tensor, 0, isWrite, k, asPassed(operation, trace, k)},
+                            isAligned ? part.port.bands : nullptr));
     }
+    order.groupStreams();
     return order;
 }
 
@@ -49,18 +107,30 @@ Result<AccessOrder> AccessOrder::asRun(const Operation& operation, Index cacheBy
         const auto named = std::ranges::max_element(reads, {}, [&](const Participant& read) {
             return std::pair(read.tensor.node == input.node, read.tensor.layout == input.layout);
         });
-        TRY(order.addStream({named->tensor.node == input.node ? named->label : "", input, 0, false, k + 1},
+        const bool isNamed = named->tensor.node == input.node;
+        const Tensor own = isNamed ? asPassed(operation, order.trace_, static_cast<int>(named - reads.begin()))
+                                   : withoutRepeats(input);
+        TRY(order.addStream({isNamed ? named->label : "", input, 0, false, k + 1, own},
                             pass.needsAligning(input) ? pass.plan : nullptr));
     }
-    if (written->touchesMemory()) TRY(order.addStream({written->label, written->tensor, 0, true, 0}, nullptr));
+    if (written->touchesMemory())
+        TRY(order.addStream({written->label, written->tensor, 0, true, 0, *operation.result}, nullptr));
+    order.groupStreams();
     return order;
 }
 
 void AccessOrder::nameStreams(const Evaluation& evaluation) {
     for (Stream& stream : streams_) {
-        if (stream.label.empty()) stream.label = evaluation.ownerOf(stream.tensor.storageId());
+        if (!stream.label.empty()) continue;
+        stream.label = evaluation.ownerOf(stream.tensor.storageId());
+        const std::optional<Evaluation::Binding> binding = evaluation.finalBinding(stream.label);
+        const Tensor* named = binding && binding->value ? binding->value->as<Tensor>() : nullptr;
+        if (named != nullptr && named->storageId() == stream.own.storageId() && named->dtype == stream.own.dtype &&
+            named->count() >= stream.own.count())
+            stream.own = *named;
         if (stream.label.empty()) stream.label = fmt::format("input {}", stream.source - 1);
     }
+    groupStreams();
 }
 
 Index AccessOrder::accessesBefore(Index step) const {

@@ -30,6 +30,17 @@ public:
         bool isWrite = false;
         /// A participant of the trace, or an operand of the loop. Pieces have a stream for each source, in their order.
         int source = 0;
+        /// The tensor in its own shape, and the position of that in `tensors`.
+        Tensor own;
+        int owner = 0;
+    };
+
+    /// A tensor in its own shape. One that is read and written, or read twice, has several streams.
+    struct AccessedTensor {
+        std::string label;
+        Tensor tensor;
+        int region = 0;
+        std::vector<int> streams;
     };
 
     /// Gets the accesses in order, a batch at a time, and returns whether it wants more.
@@ -46,6 +57,13 @@ public:
 
     const AddressSpace& space() const { return space_; }
     const std::vector<Stream>& streams() const { return streams_; }
+    const std::vector<AccessedTensor>& tensors() const { return tensors_; }
+    const Trace& trace() const { return trace_; }
+    /// Whether its accesses come step by step, as the loops are written.
+    bool isAsWritten() const { return !run_; }
+    /// The bytes by which one step of each loop moves a stream of the written order, in the band of `step`. An entry
+    /// is empty where indices or bands decide that.
+    std::vector<std::optional<Index>> bytesMoved(int stream, Index step = 0) const;
     /// Null if it follows the trace.
     const Pass* pass() const { return run_ ? &run_->pass() : nullptr; }
 
@@ -69,6 +87,7 @@ private:
     AccessOrder(const Operation& operation, Index cacheBytes) : trace_(operation), space_(cacheBytes) {}
 
     Status addStream(Stream stream, const BandPlanPtr& alignedTo);
+    void groupStreams();
     /// Whether the accesses come tile by tile from the run's loop, and not from the trace.
     bool followsLoop() const { return run_ && (pass()->hasStridedInputs || !trace_.pieces().empty()); }
     /// The accesses of one step, if all steps make as many.
@@ -83,6 +102,7 @@ private:
     std::optional<RunOrder> run_;
     AddressSpace space_;
     std::vector<Stream> streams_;
+    std::vector<AccessedTensor> tensors_;
 };
 
 }  // namespace stridescope

@@ -53,6 +53,10 @@ Result<CacheGeometry> CacheGeometry::parse(std::string_view text) {
     return geometry;
 }
 
+CacheGeometry CacheGeometry::defaultFor(Index steps) {
+    return steps <= 1 << 10 ? kToyCache : steps <= 1 << 17 ? kSmallCache : CacheGeometry();
+}
+
 std::optional<CacheGeometry> CacheGeometry::ofThisCpu() {
     const auto [bytes, lineBytes, ways] = platform::firstLevelDataCache();
     const CacheGeometry geometry{bytes, lineBytes, ways};
@@ -80,7 +84,8 @@ Result<Index> parseAmount(std::string_view text) {
     return saturatedProduct(number, known->second);
 }
 
-Cache::Cache(const CacheGeometry& geometry)
+template <typename WayNumber>
+LruCache<WayNumber>::LruCache(const CacheGeometry& geometry)
     : geometry_(geometry),
       lineShift_(std::countr_zero(static_cast<std::uint64_t>(geometry.lineBytes))),
       bucketBits_(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(8 * geometry.ways - 1)))),
@@ -98,11 +103,13 @@ Cache::Cache(const CacheGeometry& geometry)
     }
 }
 
-Index Cache::footprint() const {
+template <typename WayNumber>
+Index LruCache<WayNumber>::footprint() const {
     return static_cast<Index>(ways_.size() * sizeof(Way) + (buckets_.size() + newest_.size()) * sizeof(WayNumber));
 }
 
-std::vector<Cache::Line> Cache::linesOf(std::size_t set) const {
+template <typename WayNumber>
+auto LruCache<WayNumber>::linesOf(std::size_t set) const -> std::vector<Line> {
     const Way* const ways = &ways_[set * waysPerSet_];
     std::vector<Line> lines;
     lines.reserve(waysPerSet_);
@@ -110,5 +117,8 @@ std::vector<Cache::Line> Cache::linesOf(std::size_t set) const {
         lines.push_back(ways[way].line);
     return lines;
 }
+
+template class LruCache<std::uint16_t>;
+template class LruCache<std::uint32_t>;
 
 }  // namespace stridescope

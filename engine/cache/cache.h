@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include <cstdint>
+#include <limits>
 #include "engine/core/failure.h"
 
 namespace stridescope {
@@ -29,6 +31,8 @@ struct CacheGeometry {
 
     /// Parses and checks "32768,64,8".
     static Result<CacheGeometry> parse(std::string_view text);
+    /// The cache that applies until one is chosen: the shorter the walk, the smaller, so that it still fills up.
+    static CacheGeometry defaultFor(Index steps);
     /// The first-level data cache of this CPU, if the system reports it.
     static std::optional<CacheGeometry> ofThisCpu();
 
@@ -38,12 +42,17 @@ struct CacheGeometry {
     bool operator==(const CacheGeometry&) const = default;
 };
 
+inline constexpr CacheGeometry kToyCache{128, 32, 2};
+inline constexpr CacheGeometry kSmallCache{1024, 32, 4};
+
 /// Parses a whole number, perhaps with the unit B, K, KiB, M or MiB after it.
 Result<Index> parseAmount(std::string_view text);
 
 /// A set-associative cache that evicts the least recently used line of a set. Reads and writes are alike to it.
 /// An access costs the same whatever the ways: each set finds a line by its hash, and keeps its ways in a ring by age.
-class Cache {
+/// `WayNumber` holds the position of a way within its set.
+template <typename WayNumber>
+class LruCache {
 public:
     /// A byte's address divided by the line's size.
     using Line = std::uint64_t;
@@ -54,8 +63,8 @@ public:
         Line evicted = kEmpty;
     };
 
-    /// Makes an empty cache. The geometry must have passed its check.
-    explicit Cache(const CacheGeometry& geometry);
+    /// Makes an empty cache. The geometry must have passed its check, but for the limit on its ways.
+    explicit LruCache(const CacheGeometry& geometry);
 
     const CacheGeometry& geometry() const { return geometry_; }
     Line lineOf(std::uint64_t byte) const { return byte >> lineShift_; }
@@ -92,9 +101,7 @@ public:
     }
 
 private:
-    /// The position of a way within its set.
-    using WayNumber = std::uint16_t;
-    static constexpr WayNumber kNoWay = 0xffff;
+    static constexpr WayNumber kNoWay = std::numeric_limits<WayNumber>::max();
     static_assert(CacheGeometry::kMaxWays < kNoWay);
 
     /// The ring closes: the way that is newer than the newest is the oldest.
@@ -137,5 +144,12 @@ private:
     std::vector<WayNumber> buckets_;
     std::vector<WayNumber> newest_;
 };
+
+extern template class LruCache<std::uint16_t>;
+extern template class LruCache<std::uint32_t>;
+
+using Cache = LruCache<std::uint16_t>;
+/// One set of it can hold all the lines of any cache.
+using WideCache = LruCache<std::uint32_t>;
 
 }  // namespace stridescope

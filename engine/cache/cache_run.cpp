@@ -11,12 +11,16 @@ constexpr Index kRememberedAccesses = 4096;
 /// What a moment may replay, beyond filling the cache a few times over.
 constexpr Index kLongestReplay = Index{1} << 21;
 
-void touchAll(Cache& cache, std::span<const MemoryAccess> accesses, CacheCounts& counts, std::span<Index> byStream) {
+/// Sets a flag in `missed` for each access.
+void touchAll(Cache& cache, std::span<const MemoryAccess> accesses, CacheCounts& counts, std::span<Index> byStream,
+              std::vector<std::uint8_t>& missed) {
+    missed.assign(accesses.size(), 0);
     Index misses = 0;
     Index evictions = 0;
     for (const MemoryAccess& access : accesses) {
         const Cache::Outcome outcome = cache.touch(cache.lineOf(access.address));
         if (outcome.isHit) continue;
+        missed[&access - accesses.data()] = 1;
         ++misses;
         ++byStream[access.stream];
         evictions += outcome.evicted != Cache::kEmpty ? 1 : 0;
@@ -24,7 +28,8 @@ void touchAll(Cache& cache, std::span<const MemoryAccess> accesses, CacheCounts&
     counts = {counts.accesses + std::ssize(accesses), counts.misses + misses, counts.evictions + evictions};
 }
 
-void remember(CacheMoment& moment, const MemoryAccess& access, bool isOfStep) {
+/// Returns whether the access missed.
+bool remember(CacheMoment& moment, const MemoryAccess& access, bool isOfStep) {
     const Cache::Outcome outcome = moment.cache.touch(moment.cache.lineOf(access.address));
     ++moment.counts.accesses;
     moment.counts.misses += outcome.isHit ? 0 : 1;
@@ -35,6 +40,17 @@ void remember(CacheMoment& moment, const MemoryAccess& access, bool isOfStep) {
     moment.wasHit[access.address] = outcome.isHit;
     moment.latest[access.stream] = access.address;
     if (isOfStep) moment.events.push_back({access, outcome});
+    return !outcome.isHit;
+}
+
+void findTensorHits(CacheMoment& moment, const AccessOrder& order, const CellTallies& tallies) {
+    moment.tensors.reserve(order.tensors().size());
+    for (int tensor = 0; tensor < std::ssize(order.tensors()); ++tensor)
+        moment.tensors.push_back(tallies.hitsOf(order, tensor, moment.cache));
+    for (const auto& [access, outcome] : moment.events) {
+        if (std::optional<Coordinate> cell = cellOfAccess(order, access, moment.step))
+            moment.tensors[order.streams()[access.stream].owner].marks.push_back({*std::move(cell), outcome.isHit});
+    }
 }
 
 void findResidency(CacheMoment& moment, const AddressSpace& space) {
@@ -61,7 +77,11 @@ Result<CacheRun> runCache(const AccessOrder& order, const CacheGeometry& geometr
     const Index steps = std::min(order.steps(), options.maxSteps);
     const Index stepsPerPoint = std::max<Index>(ceilDivide(steps, kCurvePoints), 1);
     Cache cache(geometry);
-    const Index snapshots = options.snapshotBytes / cache.footprint();
+    CellTallies tallies(order);
+    std::optional<MissClassifier> classifier;
+    if (options.analyses) classifier.emplace(order, geometry);
+    std::vector<std::uint8_t> missed;
+    const Index snapshots = options.snapshotBytes / (cache.footprint() + tallies.footprint());
     const Index pointsPerSnapshot = std::max(ceilDivide(kCurvePoints, std::max<Index>(snapshots, 1)),
                                              ceilDivide(kRememberedAccesses, stepsPerPoint));
     CacheRun run{.curve = {{}}, .missesByStream = std::vector<Index>(order.streams().size())};
@@ -72,8 +92,10 @@ Result<CacheRun> runCache(const AccessOrder& order, const CacheGeometry& geometr
         control.advance(nextPoint() - run.steps());
         run.curve.push_back({nextPoint(), counts});
         if (snapshots > 0 && (std::ssize(run.curve) - 1) % pointsPerSnapshot == 0)
-            run.snapshots.push_back({run.curve.back(), std::make_shared<Cache>(cache)});
+            run.snapshots.push_back(
+                {run.curve.back(), std::make_shared<Cache>(cache), std::make_shared<CellTallies>(tallies)});
         if (!options.onProgress || Clock::now() - reported < std::chrono::milliseconds(150)) return;
+        if (classifier) run.analysis = classifier->analysis();
         options.onProgress(run);
         reported = Clock::now();
     };
@@ -81,7 +103,9 @@ Result<CacheRun> runCache(const AccessOrder& order, const CacheGeometry& geometr
         while (!batch.empty()) {
             const Index untilPoint = order.accessesBefore(nextPoint()) - counts.accesses;
             const Index taken = std::min(untilPoint, std::ssize(batch));
-            touchAll(cache, batch.first(taken), counts, run.missesByStream);
+            touchAll(cache, batch.first(taken), counts, run.missesByStream, missed);
+            if (classifier) classifier->add(batch.first(taken), missed);
+            if (snapshots > 0) tallies.add(order, batch.first(taken), missed);
             batch = batch.subspan(taken);
             if (taken == untilPoint) addPoint();
         }
@@ -90,6 +114,7 @@ Result<CacheRun> runCache(const AccessOrder& order, const CacheGeometry& geometr
     TRY(control.check());
     // A step that fails at once makes no access.
     while (run.steps() < steps) addPoint();
+    if (classifier) run.analysis = classifier->analysis();
     return run;
 }
 
@@ -114,16 +139,21 @@ Result<CacheMoment> cacheMomentAt(const AccessOrder& order, const CacheGeometry&
     } else if (start) {
         moment.counts = start->point.counts;
     }
+    CellTallies tallies = start && isExact ? *start->tallies : CellTallies(order);
     std::vector<Index> byStream(order.streams().size());
+    std::vector<std::uint8_t> missed;
     order.feed(first, end, [&](std::span<const MemoryAccess> batch) {
         const Index forgotten = std::clamp<Index>(rememberedFirst - first, 0, std::ssize(batch));
-        touchAll(moment.cache, batch.first(forgotten), moment.counts, byStream);
+        touchAll(moment.cache, batch.first(forgotten), moment.counts, byStream, missed);
         first += forgotten;
-        for (const MemoryAccess& access : batch.subspan(forgotten)) remember(moment, access, first++ >= ownFirst);
+        for (const MemoryAccess& access : batch.subspan(forgotten))
+            missed.push_back(remember(moment, access, first++ >= ownFirst) ? 1 : 0);
+        tallies.add(order, batch, missed);
         return !control.isCancelled();
     });
     TRY(control.check());
     findResidency(moment, order.space());
+    findTensorHits(moment, order, tallies);
     return moment;
 }
 

@@ -6,6 +6,8 @@
 
 #include "engine/cache/access_order.h"
 #include "engine/cache/cache.h"
+#include "engine/cache/cell_tallies.h"
+#include "engine/cache/miss_kinds.h"
 
 /// Feeding an order of accesses to a cache.
 namespace stridescope {
@@ -31,14 +33,17 @@ struct CacheRun {
     struct Snapshot {
         Point point;
         std::shared_ptr<const Cache> cache;
+        std::shared_ptr<const CellTallies> tallies;
     };
 
     /// Up to about a thousand points, evenly spaced from step 0 to the end.
     std::vector<Point> curve;
-    /// Some of those points, with the cache as it then stood.
+    /// Some of those points, with the cache and the cells' counts as they then stood.
     std::vector<Snapshot> snapshots;
     /// One for each of the order's streams.
     std::vector<Index> missesByStream;
+    /// Empty unless it was asked for.
+    MissAnalysis analysis;
 
     Index steps() const { return curve.back().steps; }
     const CacheCounts& counts() const { return curve.back().counts; }
@@ -48,6 +53,8 @@ struct CacheRunOptions {
     Index maxSteps = kLargestIndex;
     /// The memory that snapshots may take.
     Index snapshotBytes = 0;
+    /// Whether to sort the misses into kinds, which takes a second cache.
+    bool analyses = false;
     /// Gets the run so far, a few times a second.
     std::function<void(const CacheRun&)> onProgress;
 };
@@ -81,6 +88,8 @@ struct CacheMoment {
     std::vector<std::optional<std::uint64_t>> latest;
     /// For each region, cut into equal parts: whether any line of the part is in the cache.
     std::vector<std::bitset<kParts>> residency;
+    /// One for each of the order's tensors, since step `since`.
+    std::vector<TensorHits> tensors;
 };
 
 /// Simulates up to one step, from the nearest snapshot of `run`, which may be null. With `accesses`, it makes only so

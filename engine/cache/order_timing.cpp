@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <chrono>
 
+#include "engine/kernels/scatter.h"
 #include "engine/ops/materialize.h"
 #include "engine/ops/run.h"
 #include "engine/stepping/walk.h"
+#include "engine/storage/memory.h"
 
 namespace stridescope {
 namespace {
@@ -50,6 +52,30 @@ Result<double> timePass(const Node& node, const Pass& pass, RunControl& control)
     });
 }
 
+/// Copies an assembly's pieces one after the other, with the kernels that its run uses.
+Result<double> timePieces(const Node& node, const Pass& pass, RunControl& control) {
+    constexpr Index kBlockCells = 2048;
+    const std::vector<StoragePtr> inputs = TRY(materializeInputs(node, pass, control));
+    const LoopNest& nest = node.nest();
+    return bestOfRoundsNs([&]() -> Result<double> {
+        const auto output = TRY(ResultBuffer::allocate(node.bytes()));
+        const auto began = std::chrono::steady_clock::now();
+        for (std::size_t k = 0; k < nest.pieces.size(); ++k) {
+            if (countOf(nest.pieces[k].extents) == 0) continue;
+            const Layout target = nest.pieces[k].partOf(nest.write.layout).merged();
+            BlockReader reader(*inputs[k], node.operands()[k].dtype,
+                               nest.pieces[k].partOf(nest.reads[k].layout).merged());
+            for (Index first = 0, end = target.count(); first < end; first += kBlockCells) {
+                TRY(control.check());
+                const Index count = std::min(kBlockCells, end - first);
+                scatterSteps(reader.readAs(node.dtype(), first, count), sizeOf(node.dtype()), output->data(), target,
+                             first, count);
+            }
+        }
+        return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - began).count();
+    });
+}
+
 }  // namespace
 
 Result<OrderTimes> timeOrders(const Operation& operation, RunControl& control) {
@@ -69,10 +95,13 @@ Result<OrderTimes> timeOrders(const Operation& operation, RunControl& control) {
         return OrderTimes{loopNs, loopNs};
     }
     const Pass& pass = walk.run()->pass();
+    if (!walk.trace().pieces().empty()) {
+        const double writtenNs = TRY(timePieces(node, pass, control));
+        return OrderTimes{writtenNs, TRY(timePass(node, pass, control))};
+    }
     const Pass written = pass.keepsWrittenOrder ? pass : Pass::asWritten(node);
     const LoopPlan loop = written.plan ? LoopPlan() : written.loop();
-    if (!walk.trace().pieces().empty() || !std::ranges::is_sorted(loop.sourceOrder()) ||
-        (loop.isTiled() && loop.tileColumns() < loop.columnCount()))
+    if (!std::ranges::is_sorted(loop.sourceOrder()) || (loop.isTiled() && loop.tileColumns() < loop.columnCount()))
         return fail(FailureKind::InvalidArgument,
                     "No kernel takes these steps in the written order, so it cannot be timed.");
     const double runNs = TRY(timePass(node, pass, control));

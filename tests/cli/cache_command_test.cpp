@@ -19,6 +19,10 @@ private Q_SLOTS:
         const QJsonObject written = cache({"--name", "c", "--cache", "1024,64,2", "--json"}).json();
         QCOMPARE(written["accesses"].toInt(), 8192);
         QCOMPARE(written["streams"][0]["misses"].toInt(), 4096);
+        QCOMPARE(written["compulsory"].toInt(), 512);
+        QCOMPARE(written["tensors"][0]["capacity"].toInt(), 4096 - 256);
+        QCOMPARE(written["streams"][0]["bytes_per_step"][1].toInt(), 256);
+        QVERIFY(written["cause"].toString().contains("moves x.T by 256 bytes"));
         const QJsonObject run = cache({"--name", "c", "--order", "run", "--json"}).json();
         QCOMPARE(run["misses"].toInt(), 512);
         QVERIFY(cache({"--name", "x"}).output.contains("4,096 accesses: 3,840 hits, 256 misses"));

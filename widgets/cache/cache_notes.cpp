@@ -9,6 +9,10 @@ namespace {
 /// The most accesses that are listed. A fused pass may have hundreds.
 constexpr std::size_t kMaxListedAccesses = 4;
 
+std::size_t listedTensors(const AccessOrder& order) {
+    return std::min<std::size_t>(order.tensors().size(), 8);
+}
+
 QString shortLabelOf(const AccessOrder::Stream& stream) {
     constexpr int kLongest = 14;
     return ellipsized(qText(stream.label), kLongest);
@@ -60,20 +64,102 @@ NoteSection countNotes(const CacheMoment& moment) {
     return section;
 }
 
+/// A column of a table, with its heading first.
+using NoteColumn = Spans;
+
+/// Adds a table. Columns that do not fit beside the others go into further tables below.
+void addTable(NoteSection& section, const NoteColumn& names, const std::vector<NoteColumn>& columns) {
+    constexpr qsizetype kCharacters = 31;
+    const auto longest = [](const NoteColumn& column) {
+        return std::ranges::max(column, {}, [](const Span& cell) { return cell.text.size(); }).text.size();
+    };
+    qsizetype used = kCharacters;
+    for (const NoteColumn& column : columns) {
+        const qsizetype width = longest(column) + 2;
+        if (used + width > kCharacters) {
+            used = longest(names);
+            for (Span name : names) {
+                name.text = name.text.leftJustified(used);
+                section.rows.push_back(NoteRow::code(Spans{name}));
+            }
+        }
+        used += width;
+        for (std::size_t row = 0; row < column.size(); ++row) {
+            Span& cell = section.rows[section.rows.size() - column.size() + row].spans.emplace_back(column[row]);
+            cell.text = cell.text.rightJustified(width);
+        }
+    }
+}
+
+Span headingOf(const AccessOrder::AccessedTensor& accessed) {
+    constexpr int kLongest = 10;
+    return {ellipsized(qText(accessed.label), kLongest), theme().muted};
+}
+
+Span loopSpan(const Trace& trace, int loop) {
+    return {qText(loopNameOf(trace, loop)), theme().axis(trace.axes()[loop].id), true};
+}
+
+NoteSection strideNotes(const CacheRunner& runner, Index step) {
+    const AccessOrder& order = runner.order(WalkOrder::AsWritten);
+    const MissCause* cause = runner.cause(WalkOrder::AsWritten);
+    const Trace& trace = order.trace();
+    if (trace.shape().empty()) return {};
+    NoteColumn names(1);
+    for (int loop = 0; loop < std::ssize(trace.shape()); ++loop) names.push_back(loopSpan(trace, loop));
+    std::vector<NoteColumn> columns;
+    for (const AccessOrder::AccessedTensor& accessed : std::span(order.tensors()).first(listedTensors(order))) {
+        // Streams of one tensor that move alike share a column.
+        std::vector<std::vector<std::optional<Index>>> listed;
+        for (const int stream : accessed.streams) {
+            const auto moved = order.bytesMoved(stream, step);
+            if (std::ranges::count(listed, moved) > 0) continue;
+            listed.push_back(moved);
+            const bool isBlamed = cause != nullptr && cause->loop &&
+                                  std::ranges::count(accessed.streams, cause->stream) > 0 &&
+                                  order.bytesMoved(cause->stream, step) == moved;
+            NoteColumn& column = columns.emplace_back(1, headingOf(accessed));
+            for (int loop = 0; loop < std::ssize(moved); ++loop) {
+                column.push_back({moved[loop] ? qGrouped(*moved[loop]) : QObject::tr("varies"),
+                                  {},
+                                  isBlamed && cause->loop == loop});
+            }
+        }
+    }
+    NoteSection section{QObject::tr("Bytes moved by one step of")};
+    addTable(section, names, columns);
+    return section;
+}
+
 NoteSection totalNotes(const CacheRunner& runner, WalkOrder which) {
     const CacheRun* run = runner.run(which);
     const AccessOrder& order = runner.order(which);
-    if (run == nullptr || (which == WalkOrder::AsRun && order.pass() == nullptr)) return {};
-    NoteSection section{which == WalkOrder::AsRun ? QObject::tr("Misses as run") : QObject::tr("Misses as written")};
+    if (run == nullptr) return {};
+    NoteSection section{!runner.hasRunOrder() ? QObject::tr("Misses in the whole run")
+                                              : QObject::tr("Misses %1").arg(runner.nameOf(which))};
     if (run->steps() < order.steps())
-        section.say(QObject::tr("In the first %1 steps").arg(qGrouped(run->steps())), theme().muted);
-    for (std::size_t k = 0; k < std::min(order.streams().size(), 2 * kMaxListedAccesses); ++k) {
-        const AccessOrder::Stream& stream = order.streams()[k];
-        const double share = static_cast<double>(run->missesByStream[k]) / std::max<Index>(run->steps(), 1);
-        section.say((stream.isWrite ? QObject::tr("writing %1: %2") : QObject::tr("reading %1: %2"))
-                        .arg(shortLabelOf(stream), qGrouped(run->missesByStream[k])) +
-                    (order.isUniform() ? QStringLiteral(" (%1)").arg(percentText(share)) : QString()));
+        section.title = QObject::tr("Misses in the first %1").arg(qCount(run->steps(), "step"));
+    NoteColumn names{{}, {QObject::tr("compulsory")}, {QObject::tr("capacity")}, {QObject::tr("conflict")}};
+    const bool hasUnclassified = run->analysis.total().unclassified > 0;
+    if (hasUnclassified) names.push_back({QObject::tr("unknown")});
+    names.push_back({QObject::tr("all"), {}, true});
+    std::vector<NoteColumn> columns;
+    for (std::size_t k = 0; k < listedTensors(order); ++k) {
+        const MissKinds& kinds = run->analysis.byTensor[k];
+        NoteColumn& column = columns.emplace_back(1, headingOf(order.tensors()[k]));
+        for (const Index count : {kinds.compulsory, kinds.capacity, kinds.conflict})
+            column.push_back({qGrouped(count)});
+        if (hasUnclassified) column.push_back({qGrouped(kinds.unclassified)});
+        column.push_back({qGrouped(kinds.total()), {}, true});
     }
+    addTable(section, names, columns);
+    if (const Index more = std::ssize(order.tensors()) - std::ssize(columns); more > 0)
+        section.say(QObject::tr("and %1").arg(qCount(more, "more tensor")), theme().muted);
+    section.say(
+        QObject::tr("%1 of %2 miss.")
+            .arg(percentText(run->counts().missRate()), qText(countText(run->counts().accesses, "access", "accesses"))),
+        theme().muted);
+    if (runner.times() && !*runner.times()) section.say(qText(runner.times()->error().message), theme().muted);
     return section;
 }
 
@@ -123,10 +209,6 @@ NoteSection runOrderNotes(const AccessOrder& order) {
 QColor regionColour(const AccessOrder& order, int region) {
     const std::array reads{theme().read, theme().axis(0), theme().axis(5), theme().axis(6)};
     return firstStreamOf(order, region).isWrite ? theme().write : reads[region % reads.size()];
-}
-
-QColor orderColour(WalkOrder order) {
-    return theme().axis(order == WalkOrder::AsRun ? 0 : 1);
 }
 
 Span outcomeSign(bool isHit) {
@@ -185,12 +267,21 @@ QString stepSentenceOf(const CachePicture& picture) {
     return sentences.join(' ');
 }
 
-std::vector<NoteSection> cacheNotesOf(const CacheRunner& runner, const CachePicture& picture) {
+Spans causeSpansOf(const MissCause& cause, const Trace& trace) {
+    Spans spans;
+    spans.reserve(cause.phrases.size());
+    for (const auto& [text, loop] : cause.phrases) spans.push_back(loop ? loopSpan(trace, *loop) : Span{qText(text)});
+    return spans;
+}
+
+std::vector<NoteSection> cacheNotesOf(const CacheRunner& runner, WalkOrder which, const CachePicture& picture) {
+    // A picture of the operation before may still be on screen.
+    const Index step = std::min(picture.moment.step, runner.order(which).steps() - 1);
     return {{QObject::tr("Cache"), {NoteRow::prose(qText(picture.moment.cache.geometry().text()))}},
-            stepNotes(picture),
+            strideNotes(runner, step),
+            totalNotes(runner, which),
             countNotes(picture.moment),
-            totalNotes(runner, WalkOrder::AsWritten),
-            totalNotes(runner, WalkOrder::AsRun),
+            stepNotes(picture),
             runOrderNotes(runner.order(WalkOrder::AsRun))};
 }
 

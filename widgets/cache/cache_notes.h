@@ -8,7 +8,6 @@ namespace stridescope {
 
 /// The colour of a region of memory, which depends on whether its first stream reads or writes.
 QColor regionColour(const AccessOrder& order, int region);
-QColor orderColour(WalkOrder order);
 
 /// ● for a hit and ✕ for a miss, so that no meaning rests on colour alone.
 Span outcomeSign(bool isHit);
@@ -24,6 +23,9 @@ std::vector<std::uint64_t> addressesOf(const AccessOrder& order, const std::opti
 /// Says which accesses of the step hit, missed or evicted a line.
 QString stepSentenceOf(const CachePicture& picture);
 
-std::vector<NoteSection> cacheNotesOf(const CacheRunner& runner, const CachePicture& picture);
+/// The sentence on why an order misses, with each loop in its colour.
+Spans causeSpansOf(const MissCause& cause, const Trace& trace);
+
+std::vector<NoteSection> cacheNotesOf(const CacheRunner& runner, WalkOrder which, const CachePicture& picture);
 
 }  // namespace stridescope

@@ -3,7 +3,7 @@
 namespace stridescope {
 namespace {
 
-constexpr Index kSnapshotBytes = Index{32} << 20;
+constexpr Index kSnapshotBytes = Index{64} << 20;
 
 bool isSameOperation(const Operation& left, const Operation& right) {
     return left.kind == right.kind && left.label == right.label && left.result->node == right.result->node &&
@@ -37,6 +37,10 @@ void CacheRunner::clear() {
     request_ = {};
 }
 
+QString CacheRunner::nameOf(WalkOrder which) const {
+    return which == WalkOrder::AsRun ? tr("as run") : tr("as written");
+}
+
 bool CacheRunner::isComplete() const {
     return std::ranges::all_of(sides_,
                                [](const Side& side) { return side.run && side.run->steps() == side.order->steps(); });
@@ -48,14 +52,16 @@ void CacheRunner::simulate(Index maxSteps) {
         const bool areAlike = sides.back().order->pass() == nullptr;
         control.beginWork(saturatedProduct(std::min(sides.front().order->steps(), maxSteps), areAlike ? 1 : 2));
         for (const WalkOrder which : {WalkOrder::AsWritten, WalkOrder::AsRun}) {
+            const AccessOrder& walked = *sides[static_cast<std::size_t>(which)].order;
             const auto publish = [&](const CacheRun& run, bool isEnd) {
                 const auto shared = std::make_shared<const CacheRun>(run);
-                report(Report{which, shared, isEnd && which == WalkOrder::AsRun});
-                if (areAlike) report(Report{WalkOrder::AsRun, shared, isEnd});
+                const auto why = std::make_shared<const MissCause>(missCauseOf(walked, geometry, run));
+                report(Report{which, shared, why, isEnd && which == WalkOrder::AsRun});
+                if (areAlike) report(Report{WalkOrder::AsRun, shared, why, isEnd});
             };
             const Result<CacheRun> run =
-                runCache(*sides[static_cast<std::size_t>(which)].order, geometry, control,
-                         {maxSteps, kSnapshotBytes, [&](const CacheRun& soFar) { publish(soFar, false); }});
+                runCache(walked, geometry, control,
+                         {maxSteps, kSnapshotBytes, true, [&](const CacheRun& soFar) { publish(soFar, false); }});
             if (run) publish(*run, true);
             if (!run || areAlike) return;
         }
@@ -66,6 +72,7 @@ void CacheRunner::simulate(Index maxSteps) {
 
 void CacheRunner::receive(const Report& report) {
     sides_[static_cast<std::size_t>(report.which)].run = report.run;
+    sides_[static_cast<std::size_t>(report.which)].cause = report.cause;
     if (report.isLast) {
         isSimulating_ = false;
         // A moment that had to be warmed up may be exact now.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engine/cache/cache_run.h"
+#include "engine/cache/miss_cause.h"
 #include "engine/cache/order_timing.h"
 #include "widgets/common/job.h"
 #include "widgets/common/selection.h"
@@ -33,6 +34,14 @@ public:
     bool isEmpty() const { return !operation_; }
 
     const AccessOrder& order(WalkOrder which) const { return *sideOf(which).order; }
+    const std::shared_ptr<const AccessOrder>& sharedOrder(WalkOrder which) const { return sideOf(which).order; }
+    const CacheGeometry& geometry() const { return geometry_; }
+    /// Whether the kernels have an order of their own. If not, both orders are the written one.
+    bool hasRunOrder() const { return !order(WalkOrder::AsRun).isAsWritten(); }
+    /// What the chart calls an order.
+    QString nameOf(WalkOrder which) const;
+    /// Why an order misses, as far as it is simulated. Null before its first report.
+    const MissCause* cause(WalkOrder which) const { return sideOf(which).cause.get(); }
     /// The simulation of one order so far. Null before its first report.
     const CacheRun* run(WalkOrder which) const { return sideOf(which).run.get(); }
     bool isComplete() const;
@@ -58,10 +67,12 @@ private:
     struct Side {
         std::shared_ptr<const AccessOrder> order;
         std::shared_ptr<const CacheRun> run;
+        std::shared_ptr<const MissCause> cause;
     };
     struct Report {
         WalkOrder which = WalkOrder::AsWritten;
         std::shared_ptr<const CacheRun> run;
+        std::shared_ptr<const MissCause> cause;
         bool isLast = false;
     };
     struct Request {

@@ -1,7 +1,8 @@
 #include "widgets/cache/cache_strips.h"
 
 #include <QPainter>
-#include <numeric>
+#include <algorithm>
+#include <cstdlib>
 
 #include "widgets/cache/cache_notes.h"
 #include "widgets/common/cell_painting.h"
@@ -16,14 +17,14 @@ constexpr int kMaxStrips = 4;
 constexpr int kStripLegendRoom = 22;
 constexpr int kStripNameRoom = 76;
 /// Under each row for the names of its lines, and under each strip for the map.
-constexpr int kLineNameRoom = 17;
+constexpr int kLineNameRoom = 16;
 constexpr int kMapRoom = 11;
-constexpr int kLowestMemoryCell = 17;
+constexpr int kLowestMemoryCell = 15;
 constexpr int kTallestMemoryCell = 42;
 constexpr int kNarrowestMemoryCell = 13;
-constexpr int kPreferredMemoryCell = 42;
+constexpr int kReadableMemoryCell = 22;
 constexpr int kWidestMemoryCell = 80;
-constexpr Index kMaxWrappedRows = 6;
+constexpr Index kMaxWrappedRows = 12;
 
 }  // namespace
 
@@ -45,7 +46,6 @@ void CacheStrips::setPicture(CachePicturePtr next) {
     const bool isOther = !next || !picture() || next->order != picture()->order;
     CachePanel::setPicture(std::move(next));
     if (isOther) updateGeometry();
-    limitHeight();
 }
 
 int CacheStrips::stripCount() const {
@@ -66,28 +66,28 @@ double CacheStrips::rowWidth() const {
     return width() - theme().px(kStripNameRoom) - 2;
 }
 
-std::vector<Index> CacheStrips::wantedRows() const {
-    std::vector<Index> wanted(stripCount(), 1);
-    for (int strip = 0; picture() && strip < stripCount(); ++strip) {
-        const AccessOrder::Stream& stream = picture()->order->streams()[streamOf(strip)];
-        const Index size = sizeOf(stream.tensor.dtype);
-        const Index perLine = std::max<Index>(picture()->moment.cache.geometry().lineBytes / size, 1);
-        const Index lines = ceilDivide(picture()->order->space().regions()[stream.region].bytesOf(0) / size, perLine);
-        const auto rowsAt = [&](int cellWidth) {
-            return ceilDivide(lines,
-                              std::max<Index>(static_cast<Index>(rowWidth() / theme().px(cellWidth)) / perLine, 1));
-        };
-        if (rowsAt(kNarrowestMemoryCell) <= kMaxWrappedRows)
-            wanted[strip] = std::clamp<Index>(rowsAt(kPreferredMemoryCell), 1, kMaxWrappedRows);
-    }
-    return wanted;
+std::pair<AddressSpace::Place, Index> CacheStrips::bufferOf(int stream) const {
+    const AccessOrder& order = *picture()->order;
+    const AddressSpace::Region& region = order.space().regions()[order.streams()[stream].region];
+    const AddressSpace::Place place =
+        order.space().placeOf(picture()->moment.latest[stream].value_or(region.bases.front()));
+    return {place, region.bytesOf(place.leaf) / sizeOf(order.streams()[stream].tensor.dtype)};
 }
 
-void CacheStrips::limitHeight() {
-    const std::vector<Index> wanted = wantedRows();
-    const Index rows = std::reduce(wanted.begin(), wanted.end());
-    setMaximumHeight(
-        theme().px(kStripLegendRoom + stripCount() * kMapRoom + rows * (kTallestMemoryCell + kLineNameRoom)));
+CacheStrips::Wrap CacheStrips::wrapOf(int stream) const {
+    const Layout& own = picture()->order->streams()[stream].own.layout;
+    const Index all = bufferOf(stream).second;
+    const Index fitting = std::max<Index>(static_cast<Index>(rowWidth() / theme().px(kNarrowestMemoryCell)), 1);
+    // A row of the storage is as long as the shortest stride above 1.
+    Index row = all;
+    for (int axis = 0; axis < own.rank(); ++axis) {
+        if (const Index stride = std::abs(own.strides[axis]); stride > 1 && own.shape[axis] > 1)
+            row = std::min(row, stride);
+    }
+    const bool isReadable = static_cast<double>(all) <= rowWidth() / theme().px(kReadableMemoryCell);
+    if (!isReadable && own.rank() > 1 && row < all && row <= fitting && ceilDivide(all, row) <= kMaxWrappedRows)
+        return {ceilDivide(all, row), row, true};
+    return {1, std::clamp<Index>(all, 1, fitting)};
 }
 
 QSize CacheStrips::minimumSizeHint() const {
@@ -95,22 +95,20 @@ QSize CacheStrips::minimumSizeHint() const {
             theme().px(kStripLegendRoom + stripCount() * (kMapRoom + kLineNameRoom + kLowestMemoryCell))};
 }
 
-CacheStrips::Strip CacheStrips::stripOf(int stream, Index rows, double top, double pitch) const {
+CacheStrips::Strip CacheStrips::stripOf(int stream, const Wrap& wrap, double cellWidth, double top,
+                                        double pitch) const {
     const AccessOrder& order = *picture()->order;
     const AddressSpace::Region& region = order.space().regions()[order.streams()[stream].region];
-    AddressSpace::Place place = order.space().placeOf(picture()->moment.latest[stream].value_or(region.bases.front()));
+    auto [place, all] = bufferOf(stream);
     const Index size = sizeOf(order.streams()[stream].tensor.dtype);
-    const Index all = region.bytesOf(place.leaf) / size;
     const Index perLine = std::max<Index>(picture()->moment.cache.geometry().lineBytes / size, 1);
-    const Index fitting = std::max<Index>(static_cast<Index>(rowWidth() / theme().px(kNarrowestMemoryCell)), 1);
-    // Rows and pages of whole lines, so that the strip keeps still while the cursor stays on one.
-    const Index unit = fitting >= perLine ? perLine : 1;
-    const Index perRow =
-        std::clamp<Index>(std::min(ceilDivide(ceilDivide(all, unit), rows) * unit, all), 1, fitting / unit * unit);
+    // Pages of whole rows or lines, so that the strip keeps still while the cursor stays on one.
+    const Index unit = wrap.isByTensorRows || all <= wrap.cells ? wrap.cells : wrap.cells >= perLine ? perLine : 1;
+    const Index perRow = wrap.cells / unit * unit;
+    const Index rows = wrap.rows;
     const Index page = perRow * rows;
     const Index lastPage = std::max<Index>(ceilDivide(all, unit) * unit - page, 0);
     const Index first = all <= page ? 0 : std::min(place.byte / size / page * page, lastPage);
-    const double cellWidth = std::min<double>(rowWidth() / perRow, theme().px(kWidestMemoryCell));
 
     Strip strip{stream};
     for (Index row = 0; row < rows && (row == 0 || first + row * perRow < all); ++row) {
@@ -126,18 +124,21 @@ CacheStrips::Strip CacheStrips::stripOf(int stream, Index rows, double top, doub
 std::vector<CacheStrips::Strip> CacheStrips::strips() const {
     const double room = height() - theme().px(kStripLegendRoom + stripCount() * kMapRoom);
     const Index affordable =
-        std::max<Index>(static_cast<Index>(room / theme().px(kLineNameRoom + kLowestMemoryCell + 3)), stripCount());
-    std::vector<Index> rows = wantedRows();
-    while (std::reduce(rows.begin(), rows.end()) > affordable) --*std::ranges::max_element(rows);
-    // Whole lines may fill fewer rows than they were given.
-    for (int strip = 0; strip < stripCount(); ++strip)
-        rows[strip] = std::ssize(stripOf(streamOf(strip), rows[strip], 0, 0).rows);
-    const double pitch = std::floor(room / std::max<Index>(std::reduce(rows.begin(), rows.end()), 1));
+        std::max<Index>(static_cast<Index>(room / theme().px(kLineNameRoom + kLowestMemoryCell)), stripCount());
+    std::vector<Wrap> wraps(stripCount());
+    Index rows = 0;
+    for (int strip = 0; strip < stripCount(); ++strip) rows += (wraps[strip] = wrapOf(streamOf(strip))).rows;
+    for (; rows > affordable; --rows) --std::ranges::max_element(wraps, {}, &Wrap::rows)->rows;
+    const double cellWidth = std::clamp<double>(
+        std::floor(rowWidth() / std::ranges::max(wraps, {}, &Wrap::cells).cells), 1, theme().px(kWidestMemoryCell));
+    const double pitch =
+        std::min<double>(std::floor(room / std::max<Index>(rows, 1)), theme().px(kTallestMemoryCell + kLineNameRoom));
     std::vector<Strip> made;
+    made.reserve(wraps.size());
     double top = theme().px(kStripLegendRoom);
     for (int strip = 0; strip < stripCount(); ++strip) {
-        made.push_back(stripOf(streamOf(strip), rows[strip], top, pitch));
-        top += rows[strip] * pitch + theme().px(kMapRoom);
+        made.push_back(stripOf(streamOf(strip), wraps[strip], cellWidth, top, pitch));
+        top += wraps[strip].rows * pitch + theme().px(kMapRoom);
     }
     return made;
 }
@@ -151,6 +152,7 @@ std::optional<QRectF> CacheStrips::cellRect(int strip, std::uint64_t address) co
 }
 
 std::optional<std::uint64_t> CacheStrips::addressAt(const QPointF& point) const {
+    if (picture()->order->streams().empty()) return std::nullopt;
     for (const Strip& strip : strips()) {
         for (const Row& row : strip.rows) {
             if (row.cells == 0 || !row.area.contains(point)) continue;
@@ -162,7 +164,7 @@ std::optional<std::uint64_t> CacheStrips::addressAt(const QPointF& point) const 
 }
 
 void CacheStrips::paintEvent(QPaintEvent* /*event*/) {
-    if (!picture()) return;
+    if (!picture() || picture()->order->streams().empty()) return;
     QPainter painter(this);
     paintHeading(painter);
     for (const Strip& strip : strips()) {

@@ -5,8 +5,8 @@
 namespace stridescope {
 
 /// Draws a strip of memory around the latest access of each stream. A cell shows whether it last hit or missed, and a
-/// cache line whether it is cached or evicted. A map below shows what is cached of the whole storage. A small storage
-/// wraps into several rows.
+/// cache line whether it is cached or evicted. A map below shows what is cached of the whole storage. A small matrix
+/// wraps where its rows end. All strips have cells of one width.
 class CacheStrips : public CachePanel {
 public:
     explicit CacheStrips(Selection& selection);
@@ -20,7 +20,6 @@ public:
 
 protected:
     void paintEvent(QPaintEvent* event) override;
-    void resizeEvent(QResizeEvent* /*event*/) override { limitHeight(); }
     std::optional<std::uint64_t> addressAt(const QPointF& point) const override;
 
 private:
@@ -43,15 +42,22 @@ private:
         std::vector<Row> rows;
     };
 
+    /// The rows that a strip would like, and the cells in each. One row of a longer buffer shows a part of it.
+    struct Wrap {
+        Index rows = 1;
+        Index cells = 1;
+        bool isByTensorRows = false;
+    };
+
     /// Lays out the strips: the first few streams, and the last.
     std::vector<Strip> strips() const;
-    Strip stripOf(int stream, Index rows, double top, double pitch) const;
+    Strip stripOf(int stream, const Wrap& wrap, double cellWidth, double top, double pitch) const;
     int stripCount() const;
     int streamOf(int strip) const;
-    /// For each strip, the rows in which all its cells would be easy to read. 1 if it is too long for that.
-    std::vector<Index> wantedRows() const;
+    /// Where the latest access of a stream lies, and the cells of the buffer there.
+    std::pair<AddressSpace::Place, Index> bufferOf(int stream) const;
+    Wrap wrapOf(int stream) const;
     double rowWidth() const;
-    void limitHeight();
 
     void paintHeading(QPainter& painter) const;
     void paintName(QPainter& painter, const Strip& strip) const;

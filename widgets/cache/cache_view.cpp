@@ -2,6 +2,8 @@
 
 #include <QToolButton>
 
+#include <QActionGroup>
+#include <QLabel>
 #include "engine/stepping/narration.h"
 #include "widgets/cache/cache_notes.h"
 #include "widgets/common/absence_page.h"
@@ -11,6 +13,12 @@
 #include "widgets/common/theme.h"
 
 namespace stridescope {
+namespace {
+
+/// What a session calls the panels.
+const QStringList kPanelKeys{"tensors", "memory", "sets"};
+
+}  // namespace
 
 CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache")) {
     notes_->hide();
@@ -23,7 +31,14 @@ CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache"
     connect(&progressTimer_, &QTimer::timeout, this, [this] { progress_->setValue(qRound(100 * runner_.progress())); });
     connect(&runner_, &CacheRunner::changed, this, &CacheView::showResults);
     connect(&runner_, &CacheRunner::pictureReady, this, &CacheView::showPicture);
-    connect(form_, &GeometryForm::edited, this, &CacheView::showOperation);
+    connect(form_, &GeometryForm::edited, this, [this] {
+        this->selection().setCacheLineBytes(form_->cacheGeometry().lineBytes);
+        showOperation();
+    });
+    connect(chart_, &MissChart::unpinRequested, this, [this](int pin) {
+        pins_.remove(pin);
+        showResults();
+    });
     connect(transport_, &TransportBar::moved, this, &CacheView::goTo);
     connect(chart_, &MissChart::positionChosen, this, &CacheView::goTo);
     // Also while hidden: what it found would be a step of another operation.
@@ -33,9 +48,24 @@ CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache"
 void CacheView::addCommands() {
     addActions(transport_->actions());
     transport_->addButton(addCommand(tr("Next miss"), Qt::Key_M, [this] { goToNextMiss(); }));
-    for (QAction* order : addOrderCommands()) form_->addButton(makeButton(order));
+    auto* group = new QActionGroup(this);
+    for (const Qt::Key shortcut : {Qt::Key_1, Qt::Key_2, Qt::Key_3}) {
+        const auto panel = static_cast<int>(panelChoices_.size());
+        panelChoices_ << group->addAction(
+            addCommand(panels_[panel]->accessibleName(), shortcut, [this, panel] { showPanel(panel); }));
+        panelChoices_.back()->setCheckable(true);
+        form_->addButton(makeButton(panelChoices_.back()));
+    }
+    orders_ = addOrderCommands();
+    pin_ = addCommand(tr("Pin this curve"), Qt::Key_K, [this] { pinCurve(); });
+    pin_->setToolTip(tr("Keeps this curve in the chart while you try something else"));
+    clear_ = addCommand(tr("Clear the other curves"), Qt::Key_X, [this] {
+        pins_.clear();
+        showResults();
+    });
+    clear_->setIconText(tr("Clear"));
     simulateAll_ = addCommand(tr("Simulate all"), Qt::Key_A, [this] { runner_.simulate(kLargestIndex); });
-    time_ = addCommand(tr("Time both"), Qt::Key_T, [this] { runner_.time(); });
+    time_ = addCommand(tr("Time it"), Qt::Key_T, [this] { runner_.time(); });
     copy_ = addCommand(tr("Copy it"), Qt::Key_C, [this] { requestCopy(); });
     copy_->setToolTip(tr("Adds a line that copies this view, which the engine does in an order of its own"));
     stop_ = addCommand(tr("Stop"), Qt::Key_S, [this] { runner_.stop(); });
@@ -44,28 +74,28 @@ void CacheView::addCommands() {
 QWidget* CacheView::makeFigure() {
     markAsControl(form_);
     sentence_->setObjectName("sentence");
-    setsAndChart_ = makeRow({{sets_, 9}, {makeColumn({{chart_, 1}, makeWorkRow()}, 0), 11}});
-
     auto* figure = new QWidget;
-    figure->setLayout(
-        withMargins(makeColumn({form_, sentence_, {strips_, 5}, {setsAndChart_, 6}}), {16, 10, 16, 6}, 5));
-    followTheme(figure, [this] {
-        setsAndChart_->setSpacing(theme().px(18));
-        // Two lines whatever it says, so that nothing jumps from step to step.
-        sentence_->setFixedHeight(2 * QFontMetrics(theme().text).lineSpacing() + 2);
-    });
+    figure->setLayout(withMargins(
+        makeColumn({form_, sentence_, {panels_[0], 8}, {panels_[1], 12}, {panels_[2], 7}, makeChartRow(), {chart_, 5}}),
+        {16, 8, 16, 2}, 4));
+    showPanel(0);
     return figure;
 }
 
-QLayout* CacheView::makeWorkRow() {
+QWidget* CacheView::makeChartRow() {
     progress_->setAccessibleName(tr("Progress of the simulation"));
     progress_->setTextVisible(false);
     markAsControl(progress_);
-    QLayout* row = makeRow({{progress_, 1}, BoxPart::space(0)}, 6);
-    for (QAction* action : {stop_, simulateAll_, copy_, time_}) {
+    followTheme(progress_, [this] { progress_->setFixedSize(theme().px(60), theme().px(10)); });
+    auto* row = new FoldingRow;
+    row->addLeading(makeLabel(tr("Misses by step"), TextRole::Title));
+    for (QAction* order : orders_) row->addLeading(orderButtons_.emplace_back(makeButton(order)));
+    row->addLeading(progress_);
+    for (QAction* action : {stop_, simulateAll_, time_, copy_, clear_, pin_}) {
         QToolButton* button = makeButton(action);
-        row->addWidget(button);
-        if (action != time_) connect(action, &QAction::enabledChanged, button, &QWidget::setVisible);
+        row->addTrailing(button);
+        if (action == time_) timeButton_ = button;
+        if (action != time_ && action != pin_) connect(action, &QAction::enabledChanged, button, &QWidget::setVisible);
     }
     return row;
 }
@@ -75,14 +105,19 @@ QWidget* CacheView::figure() {
 }
 
 QJsonObject CacheView::state() const {
-    const std::optional<CacheGeometry> chosen = form_->chosen();
-    if (!chosen) return {};
-    return {{"cache", QStringLiteral("%1,%2,%3").arg(chosen->bytes).arg(chosen->lineBytes).arg(chosen->ways)}};
+    QJsonObject kept;
+    if (const std::optional<CacheGeometry> chosen = form_->chosen())
+        kept["cache"] = QStringLiteral("%1,%2,%3").arg(chosen->bytes).arg(chosen->lineBytes).arg(chosen->ways);
+    if (panel_ != 0) kept["show"] = kPanelKeys[panel_];
+    return kept;
 }
 
 void CacheView::restoreState(const QJsonObject& state) {
     const Result<CacheGeometry> geometry = CacheGeometry::parse(state["cache"].toString().toStdString());
     form_->setChosen(geometry ? std::optional(*geometry) : std::nullopt);
+    selection().setCacheLineBytes(geometry ? std::optional(geometry->lineBytes) : std::nullopt);
+    showPanel(std::max(static_cast<int>(kPanelKeys.indexOf(state["show"].toString())), 0));
+    pins_.clear();
     note(OperationChanged);
 }
 
@@ -106,7 +141,7 @@ void CacheView::showOperation() {
     transport_->setVisible(status.has_value());
     copy_->setEnabled(status && selection().operation()->kind == OperationKind::View);
     if (status) {
-        walk_.emplace(*selection().operation(), isAsRun && runner_.order(WalkOrder::AsRun).pass() != nullptr);
+        walk_.emplace(*selection().operation(), isAsRun && runner_.hasRunOrder());
         showStep();
     } else {
         runner_.clear();
@@ -145,29 +180,56 @@ void CacheView::showResults() {
     progress_->setVisible(runner_.isSimulating() && isLong);
     if (!runner_.isSimulating()) progressTimer_.stop();
     if (runner_.isSimulating() && !progressTimer_.isActive()) progressTimer_.start();
+    const bool hasCurve = !runner_.isEmpty() && runner_.run(selection().order()) != nullptr;
+    pin_->setEnabled(hasCurve && !pins_.isPinned(runner_, selection().order()));
+    clear_->setEnabled(!pins_.isEmpty());
     if (runner_.isEmpty()) return;
-    chart_->display(runner_);
-    if (picture_) notes_->setSections(cacheNotesOf(runner_, *picture_));
+    timeButton_->setVisible(isIdle && !runner_.times());
+    for (QWidget* button : orderButtons_) button->setVisible(runner_.hasRunOrder());
+    chart_->display(pins_.curvesWith(runner_, selection().order()));
+    showWords();
 }
 
 void CacheView::showPicture(const CachePicturePtr& picture) {
     picture_ = picture;
-    strips_->setPicture(picture);
-    sets_->setPicture(picture);
-    arrangeSetsAndChart();
-    sentence_->setText(picture ? stepSentenceOf(*picture) : QString());
-    notes_->setSections(picture ? cacheNotesOf(runner_, *picture) : std::vector<NoteSection>());
+    for (CachePanel* panel : panels_) panel->setPicture(picture);
+    fitHitMaps();
+    showWords();
 }
 
-// Stacks the sets above the chart if there is room. Beside it, a small cache's few ways would get too tall.
-void CacheView::arrangeSetsAndChart() {
-    if (!picture_) return;
-    constexpr int kFormAndSentence = 95;
-    constexpr int kLowestChart = 260;
-    const int spare = pages_->height() - strips_->maximumHeight() - theme().px(kFormAndSentence + kLowestChart);
-    const bool isStacked = sets_->preferredHeight() <= spare;
-    setsAndChart_->setDirection(isStacked ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
-    sets_->setMaximumHeight(isStacked ? sets_->preferredHeight() : QWIDGETSIZE_MAX);
+void CacheView::showWords() {
+    const WalkOrder which = selection().order();
+    if (!picture_ || runner_.isEmpty()) {
+        sentence_->setSpans({});
+        return notes_->setSections({});
+    }
+    const MissCause* cause = runner_.cause(which);
+    sentence_->setSpans(panel_ != 0        ? Spans{{stepSentenceOf(*picture_)}}
+                        : cause != nullptr ? causeSpansOf(*cause, runner_.order(which).trace())
+                                           : Spans());
+    notes_->setSections(cacheNotesOf(runner_, which, *picture_));
+}
+
+void CacheView::showPanel(int panel) {
+    panel_ = panel;
+    panelChoices_[panel]->setChecked(true);
+    for (CachePanel* other : panels_) other->hide();
+    panels_[panel]->show();
+    if (isVisible()) fitHitMaps();
+    showWords();
+}
+
+// The chart gets the height that the tensors cannot use.
+void CacheView::fitHitMaps() {
+    constexpr int kControlsAndSentence = 125;
+    hitMaps_->fitInto((pages_->height() - theme().px(kControlsAndSentence)) * 3 / 5);
+}
+
+void CacheView::pinCurve() {
+    const WalkOrder which = selection().order();
+    const QString line = ellipsized(qText(selection().line()->text).simplified(), 28);
+    pins_.pin(runner_, which, runner_.hasRunOrder() && which == WalkOrder::AsRun ? tr("%1, as run").arg(line) : line);
+    showResults();
 }
 
 void CacheView::goTo(Index position) {

@@ -1,23 +1,22 @@
 #pragma once
 
-#include <QLabel>
 #include <QProgressBar>
 #include <QStackedWidget>
 #include <QTimer>
 
+#include <array>
 #include "engine/stepping/walk.h"
 #include "widgets/cache/cache_runner.h"
 #include "widgets/cache/cache_strips.h"
 #include "widgets/cache/geometry_form.h"
+#include "widgets/cache/hit_maps.h"
 #include "widgets/cache/miss_chart.h"
+#include "widgets/cache/sentence_box.h"
 #include "widgets/cache/set_grid.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/notes.h"
 #include "widgets/common/transport_bar.h"
 #include "widgets/common/view.h"
-
-class QBoxLayout;
-class QLayout;
 
 namespace stridescope {
 
@@ -37,18 +36,21 @@ public:
 
 protected:
     void refresh(Changes changes) override;
-    void resizeEvent(QResizeEvent* /*event*/) override { arrangeSetsAndChart(); }
+    void resizeEvent(QResizeEvent* /*event*/) override { fitHitMaps(); }
 
 private:
     void addCommands();
     QWidget* makeFigure();
-    QLayout* makeWorkRow();
+    QWidget* makeChartRow();
 
     void showOperation();
     void showStep();
     void showResults();
     void showPicture(const CachePicturePtr& picture);
-    void arrangeSetsAndChart();
+    void showWords();
+    void showPanel(int panel);
+    void fitHitMaps();
+    void pinCurve();
 
     Index position() const { return walk_->positionOfStep(selection().step()); }
     void goTo(Index position);
@@ -62,18 +64,28 @@ private:
     Job search_;
     QTimer progressTimer_;
 
+    PinnedCurves pins_;
+
+    QList<QAction*> orders_;
+    QList<QAction*> panelChoices_;
+    QAction* pin_ = nullptr;
+    QAction* clear_ = nullptr;
     QAction* simulateAll_ = nullptr;
     QAction* stop_ = nullptr;
     QAction* time_ = nullptr;
     QAction* copy_ = nullptr;
 
+    std::vector<QWidget*> orderButtons_;
+    QWidget* timeButton_ = nullptr;
+
     QStackedWidget* pages_ = new QStackedWidget;
     AbsencePage* absence_ = nullptr;
     GeometryForm* form_ = new GeometryForm;
-    QLabel* sentence_ = makeParagraph({});
-    CacheStrips* strips_ = new CacheStrips(selection());
-    QBoxLayout* setsAndChart_ = nullptr;
-    SetGrid* sets_ = new SetGrid(selection());
+    SentenceBox* sentence_ = new SentenceBox;
+    HitMaps* hitMaps_ = new HitMaps(selection());
+    /// Tensors, Memory and Sets, of which one is shown.
+    std::array<CachePanel*, 3> panels_{hitMaps_, new CacheStrips(selection()), new SetGrid(selection())};
+    int panel_ = 0;
     MissChart* chart_ = new MissChart;
     QProgressBar* progress_ = new QProgressBar;
     TransportBar* transport_ = new TransportBar;

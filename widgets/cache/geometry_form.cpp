@@ -9,8 +9,6 @@
 namespace stridescope {
 namespace {
 
-constexpr CacheGeometry kToyCache{128, 32, 2};
-
 QString amountText(Index bytes) {
     if (bytes % (1 << 20) == 0) return QString::number(bytes >> 20) + " MiB";
     return bytes % 1024 == 0 ? QString::number(bytes >> 10) + " KiB" : QString::number(bytes) + " B";
@@ -26,6 +24,7 @@ GeometryForm::GeometryForm(QWidget* parent) : QWidget(parent) {
     offer(tr("Toy"), kToyCache);
     offer(tr("Direct-mapped"), {128, 32, 1});
     offer(tr("One set"), {128, 32, 4});
+    offer(tr("Small"), kSmallCache);
     offer(tr("Typical L1"), {});
     if (const auto own = CacheGeometry::ofThisCpu()) offer(tr("This CPU's L1"), *own);
     offer(tr("Typical L2"), {1 << 20, 64, 16});
@@ -51,7 +50,8 @@ GeometryForm::GeometryForm(QWidget* parent) : QWidget(parent) {
         Q_EMIT edited();
     });
     followTheme(this, [this] {
-        for (QLineEdit* field : fields_) field->setFixedWidth(theme().px(field == fields_[0] ? 76 : 56));
+        for (QLineEdit* field : fields_)
+            field->setFixedWidth(theme().px(field == fields_[0] ? 64 : field == fields_[1] ? 52 : 38));
     });
     display(geometry_);
 }
@@ -66,8 +66,7 @@ void GeometryForm::setChosen(const std::optional<CacheGeometry>& geometry) {
 }
 
 void GeometryForm::pickDefaultFor(Index steps) {
-    constexpr Index kLongestShortWalk = 1024;
-    const CacheGeometry byDefault = steps <= kLongestShortWalk ? kToyCache : CacheGeometry();
+    const CacheGeometry byDefault = CacheGeometry::defaultFor(steps);
     if (!isChosen_ && byDefault != geometry_) display(byDefault);
 }
 

@@ -25,7 +25,7 @@ public:
     std::optional<CacheGeometry> chosen() const { return isChosen_ ? std::optional(geometry_) : std::nullopt; }
     /// Sets the user's choice, without emitting `edited`.
     void setChosen(const std::optional<CacheGeometry>& geometry);
-    /// Picks the default geometry: the toy cache for a few steps, and a typical L1 for many. A choice overrides it.
+    /// Picks the default geometry for a walk. A choice overrides it.
     void pickDefaultFor(Index steps);
 
     /// Adds a button at the right end of the row of fields.

@@ -1,113 +1,188 @@
 #include "widgets/cache/miss_chart.h"
 
-#include <QGridLayout>
-#include <QLabel>
+#include <algorithm>
+#include <cmath>
 
-#include "widgets/cache/cache_notes.h"
-#include "widgets/common/boxes.h"
-#include "widgets/common/controls.h"
-#include "widgets/common/plot.h"
-#include "widgets/common/qt_text.h"
+#include "widgets/common/spans.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
 namespace {
 
-constexpr std::array kBothOrders{WalkOrder::AsWritten, WalkOrder::AsRun};
-
-QPen penOfOrder(WalkOrder order) {
-    return {orderColour(order), 2.2 * theme().scale, order == WalkOrder::AsRun ? Qt::DashLine : Qt::SolidLine,
-            Qt::FlatCap};
-}
-
-QString timeTextOf(const CacheRunner& runner, WalkOrder order) {
-    if (runner.isTiming()) return QObject::tr("timing…");
-    if (!runner.times()) return QObject::tr("not timed yet");
-    const Result<OrderTimes>& times = *runner.times();
-    if (!times) return QObject::tr("cannot be timed");
-    return QObject::tr("%1 measured")
-        .arg(qText(durationText(order == WalkOrder::AsRun ? times->runNs : times->writtenNs)));
-}
+/// Between the plot and its labels, for the lines that lead to them.
+constexpr int kLeaderRoom = 14;
+constexpr int kColumnHeadingRoom = 15;
 
 }  // namespace
 
-MissChart::MissChart(QWidget* parent)
-    : QWidget(parent), plot_(new Plot(tr("Misses by step"))), marker_(new QCPItemStraightLine(plot_)) {
-    auto* grid = new QGridLayout(this);
-    grid->setContentsMargins({});
-    grid->setVerticalSpacing(2);
-    for (int k = 0; k < std::ssize(cards_); ++k) {
-        Card& card = cards_[k] = {makeLabel(), makeLabel(), makeLabel(), plot_->addGraph()};
-        const QString key = k == 0 ? "written" : "run";
-        card.misses->setObjectName(key + "Misses");
-        card.time->setObjectName(key + "Time");
-        QLabel* title = makeLabel(k == 0 ? tr("As written") : tr("As run"), TextRole::Title);
-        grid->addLayout(makeRow({title, {card.swatch, 1}}, 8), 0, k);
-        grid->addWidget(card.misses, 1, k);
-        grid->addWidget(card.time, 2, k);
-        grid->setColumnStretch(k, 1);
-    }
-    grid->addWidget(plot_, 3, 0, 1, 2);
-    grid->setRowStretch(3, 1);
-    plot_->setObjectName("missPlot");
-    plot_->xAxis->setLabel(tr("steps"));
-    plot_->xAxis->setLabelPadding(0);
-    plot_->yAxis->setLabel(tr("misses"));
-    for (QCPAxis* axis : {plot_->xAxis, plot_->yAxis}) {
-        Plot::useWholeTicks(axis);
+/// A layer of the plot, so that exports have the labels too.
+class MissChart::Labels : public QCPLayerable {
+public:
+    explicit Labels(MissChart* chart) : QCPLayerable(chart, "legend"), chart_(chart) {}
+
+protected:
+    void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(true); }
+    void draw(QCPPainter* painter) override { chart_->paintLabels(*painter); }
+
+private:
+    MissChart* chart_;
+};
+
+MissChart::MissChart() : Plot(tr("Misses by step")), marker_(new QCPItemStraightLine(this)) {
+    new Labels(this);
+    setObjectName("missPlot");
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+    axisRect()->setAutoMargins(QCP::msLeft | QCP::msBottom);
+    axisRect()->setMinimumMargins({});
+    for (QCPAxis* axis : {xAxis, yAxis}) {
+        useWholeTicks(axis);
         axis->ticker()->setTickCount(3);
+        axis->setPadding(1);
     }
     marker_->setLayer("overlay");
-    const auto choose = [this](QMouseEvent* event) {
-        const double steps = std::clamp(plot_->xAxis->pixelToCoord(event->position().x()), 1.0, 9e18);
-        if (event->buttons().testFlag(Qt::LeftButton)) Q_EMIT positionChosen(std::llround(steps) - 1);
-    };
-    connect(plot_, &QCustomPlot::mousePress, this, choose);
-    connect(plot_, &QCustomPlot::mouseMove, this, choose);
-    followTheme(this, [this] { applyColours(); });
+    followTheme(this, [this] {
+        marker_->setPen(QPen(theme().muted, 1.2));
+        setMinimumHeight(theme().px(84));
+        display(curves_);
+    });
 }
 
-void MissChart::applyColours() {
-    for (std::size_t k = 0; k < cards_.size(); ++k) {
-        cards_[k].curve->setPen(penOfOrder(kBothOrders[k]));
-        QPixmap swatch(QSize(theme().px(32), theme().px(8)) * 2);
-        swatch.setDevicePixelRatio(2);
-        swatch.fill(Qt::transparent);
-        QPainter painter(&swatch);
-        painter.setPen(penOfOrder(kBothOrders[k]));
-        painter.drawLine(0, theme().px(4), theme().px(32), theme().px(4));
-        painter.end();
-        cards_[k].swatch->setPixmap(swatch);
-    }
-    marker_->setPen(QPen(theme().ink, 1.2));
-    plot_->setMinimumHeight(theme().px(110));
-}
-
-void MissChart::display(const CacheRunner& runner) {
+void MissChart::display(std::vector<MissCurve> curves) {
+    curves_ = std::move(curves);
+    clearGraphs();
     Index steps = 1;
     Index misses = 1;
-    for (std::size_t k = 0; k < cards_.size(); ++k) {
-        const Card& card = cards_[k];
-        const CacheRun* run = runner.run(kBothOrders[k]);
-        card.time->setText(timeTextOf(runner, kBothOrders[k]));
-        card.time->setToolTip(runner.times() && !*runner.times()
-                                  ? plainToolTip(qText(runner.times()->error().message))
-                                  : tr("On one thread of this machine, with its own caches"));
-        card.curve->data()->clear();
-        card.misses->setText(runner.isSimulating() ? tr("simulating…") : tr("not simulated"));
-        if (run == nullptr) continue;
-        for (const auto& [step, counts] : run->curve)
-            card.curve->addData(static_cast<double>(step), static_cast<double>(counts.misses));
-        const bool isWhole = run->steps() == runner.order(kBothOrders[k]).steps();
-        card.misses->setText((isWhole ? tr("%1 · %2") : tr("%2 miss so far"))
-                                 .replace("%1", qText(countText(run->counts().misses, "miss", "misses")))
-                                 .replace("%2", percentText(run->counts().missRate())));
-        steps = std::max(steps, run->steps());
-        misses = std::max(misses, run->counts().misses);
+    QStringList described;
+    // The current curve comes first, and is drawn last.
+    for (auto curve = curves_.rbegin(); curve != curves_.rend(); ++curve) {
+        QCPGraph* line = addGraph();
+        line->setPen(curve->pen());
+        for (const auto& [step, counts] : curve->points)
+            line->addData(static_cast<double>(step), static_cast<double>(counts.misses));
+        steps = std::max(steps, curve->points.back().steps);
+        misses = std::max(misses, curve->misses());
+        described.prepend(tr("%1: %2 misses, %3").arg(curve->label, curve->missesText(), curve->time));
     }
-    plot_->xAxis->setRange(0, static_cast<double>(steps) * 1.03);
-    plot_->yAxis->setRange(0, static_cast<double>(misses) * 1.08);
-    plot_->replotSoon();
+    setAccessibleDescription(described.join(u'\n'));
+    xAxis->setRange(0, static_cast<double>(steps) * 1.002);
+    yAxis->setRange(0, static_cast<double>(misses) * 1.08);
+    measureColumns();
+    replotSoon();
+}
+
+const QFont& MissChart::labelFont() const {
+    const bool isRoomy = height() >= theme().px(30 + 19.0 * std::ssize(curves_)) && width() >= theme().px(520);
+    return isRoomy ? theme().text : theme().caption;
+}
+
+void MissChart::measureColumns() {
+    const Theme& look = theme();
+    const auto widen = [&](int& column, const QString& text, const QFont& font, bool isBold) {
+        column = std::max(column, qCeil(widthOf({{text, {}, isBold}}, font)) + look.px(10));
+    };
+    columns_ = {};
+    widen(columns_.misses, tr("simulated"), look.caption, false);
+    widen(columns_.time, tr("measured"), look.caption, false);
+    for (const MissCurve& curve : curves_) {
+        const bool isCurrent = curve.role == MissCurve::Role::Current;
+        widen(columns_.name, curve.label, labelFont(), isCurrent);
+        widen(columns_.misses, curve.missesText(), labelFont(), isCurrent);
+        widen(columns_.time, curve.time, labelFont(), isCurrent);
+        if (curve.pin) columns_.cross = look.px(20);
+    }
+    const int others = look.px(kLeaderRoom) + columns_.misses + columns_.time + columns_.cross + 1;
+    columns_.name = std::min(columns_.name, std::max(width() * 3 / 5 - others, look.px(40)));
+    axisRect()->setMargins({0, look.px(kColumnHeadingRoom - 5), others + columns_.name, 0});
+}
+
+std::vector<MissChart::Label> MissChart::labels() const {
+    const double pitch = QFontMetricsF(labelFont()).height();
+    const double top = theme().px(kColumnHeadingRoom);
+    const double bottom = viewport().height();
+    std::vector<Label> placed;
+    placed.reserve(curves_.size());
+    for (const MissCurve& curve : curves_) {
+        placed.push_back({&curve,
+                          {xAxis->coordToPixel(static_cast<double>(curve.points.back().steps)),
+                           yAxis->coordToPixel(static_cast<double>(curve.misses()))}});
+    }
+    std::ranges::stable_sort(placed, std::greater(), [](const Label& label) { return label.curve->misses(); });
+    while (placed.size() > 2 && static_cast<double>(placed.size()) * pitch > bottom - top) {
+        // The one that is nearest to the label above it goes.
+        const auto worth = [](const Label& label) {
+            const bool isWanted = label.curve->role == MissCurve::Role::Current || label.curve->pin;
+            return std::pair(isWanted, label.end.y() - (&label)[-1].end.y());
+        };
+        placed.erase(std::ranges::min_element(placed.begin() + 1, placed.end() - 1, {}, worth));
+    }
+    const double left = axisRect()->right() + theme().px(kLeaderRoom);
+    double edge = top;
+    for (Label& label : placed) {
+        label.row = {left, std::max(label.end.y() - pitch / 2, edge), viewport().width() - left, pitch};
+        edge = label.row.bottom();
+    }
+    edge = bottom;
+    for (auto label = placed.rbegin(); label != placed.rend(); ++label) {
+        label->row.moveBottom(std::min(label->row.bottom(), edge));
+        edge = label->row.top();
+    }
+    return placed;
+}
+
+void MissChart::paintLabels(QPainter& painter) const {
+    const Theme& look = theme();
+    const auto paintFigures = [&](const QRectF& row, const Span& misses, const Span& time) {
+        const QRectF cell(row.left() + columns_.name, row.top(), columns_.misses, row.height());
+        drawSpans(painter, cell, {misses}, Qt::AlignRight);
+        drawSpans(painter, {cell.topRight(), QSizeF(columns_.time, row.height())}, {time}, Qt::AlignRight);
+    };
+    const std::vector<Label> placed = labels();
+    if (placed.empty()) return;
+    painter.setFont(look.caption);
+    painter.setPen(look.muted);
+    paintFigures(
+        {placed.front().row.left(), placed.front().row.top() - look.px(kColumnHeadingRoom), 0, 1.0 * look.px(14)},
+        {tr("simulated")}, {tr("measured")});
+    painter.setFont(labelFont());
+    for (const auto& [curve, end, row] : placed) {
+        const bool isCurrent = curve->role == MissCurve::Role::Current;
+        const QColor colour = curve->pen().color();
+        painter.setPen(QPen(colour, 1, Qt::DotLine));
+        const QPointF knee(axisRect()->right() + 1, end.y());
+        painter.drawPolyline(QPolygonF({end, knee, {row.left() - look.px(3), row.center().y()}}));
+        painter.setPen(look.ink);
+        drawSpans(painter, {row.topLeft(), QSizeF(columns_.name - look.px(8), row.height())},
+                  {{curve->label, colour, isCurrent}});
+        paintFigures(row, {curve->missesText(), {}, isCurrent}, {curve->time, {}, isCurrent});
+        if (curve->pin) drawSpans(painter, row.adjusted(0, 0, -look.px(2), 0), {{"✕", look.muted}}, Qt::AlignRight);
+    }
+}
+
+QRect MissChart::crossOf(int pin) const {
+    for (const Label& label : labels()) {
+        if (label.curve->pin == pin) return label.row.adjusted(label.row.width() - columns_.cross, 0, 0, 0).toRect();
+    }
+    return {};
+}
+
+void MissChart::mousePressEvent(QMouseEvent* event) {
+    for (const MissCurve& curve : curves_) {
+        if (!curve.pin || !crossOf(*curve.pin).contains(event->pos())) continue;
+        Q_EMIT unpinRequested(*curve.pin);
+        return;
+    }
+    mouseMoveEvent(event);
+}
+
+void MissChart::mouseMoveEvent(QMouseEvent* event) {
+    const bool isOnLabels = event->position().x() > axisRect()->right() + theme().px(kLeaderRoom);
+    if (isOnLabels || !event->buttons().testFlag(Qt::LeftButton)) return;
+    Q_EMIT positionChosen(std::llround(std::clamp(xAxis->pixelToCoord(event->position().x()), 1.0, 9e18)) - 1);
+}
+
+void MissChart::resizeEvent(QResizeEvent* event) {
+    measureColumns();
+    Plot::resizeEvent(event);
 }
 
 void MissChart::markPosition(Index position) {

@@ -13,7 +13,7 @@ namespace {
 /// Above and below the ways.
 constexpr int kSetHeadingRoom = 42;
 constexpr int kSetFooterRoom = 18;
-constexpr int kPreferredWayHeight = 100;
+constexpr int kTallestWay = 100;
 
 }  // namespace
 
@@ -34,17 +34,14 @@ SetGrid::SetGrid(Selection& selection) : CachePanel(selection, "sets", tr("Sets"
 }
 
 QSize SetGrid::minimumSizeHint() const {
-    return {theme().px(180), theme().px(130)};
-}
-
-int SetGrid::preferredHeight() const {
-    return theme().px(kSetHeadingRoom + kSetFooterRoom + kPreferredWayHeight * picture()->moment.cache.geometry().ways);
+    return {theme().px(180), theme().px(106)};
 }
 
 SetGrid::Page SetGrid::page() const {
     const CacheMoment& moment = picture()->moment;
     const CacheGeometry& geometry = moment.cache.geometry();
     Page made{.area = QRectF(rect()).adjusted(1, theme().px(kSetHeadingRoom), 0, -theme().px(kSetFooterRoom))};
+    made.area.setHeight(std::min<double>(made.area.height(), theme().px(kTallestWay * geometry.ways)));
     made.sets = std::min<Index>(geometry.sets(), std::bit_floor(static_cast<unsigned>(std::max(width() / 4, 1))));
     made.ways = std::clamp<Index>(static_cast<Index>(made.area.height() / 4), 1, geometry.ways);
     if (!moment.events.empty()) {

@@ -16,9 +16,6 @@ public:
     /// The rectangle of the address's cell within that way, or of the way if its cells are too small to draw.
     std::optional<QRectF> placeOf(std::uint64_t address) const;
 
-    /// The height at which each way has room for its name and its cells. There must be a picture.
-    int preferredHeight() const;
-
     QSize minimumSizeHint() const override;
 
 protected:

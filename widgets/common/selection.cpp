@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
+
+#include "engine/cache/cache.h"
 
 namespace stridescope {
 
@@ -104,6 +107,14 @@ void Selection::setStep(Index step, std::optional<int> access) {
 
 void Selection::setOrder(WalkOrder order) {
     if (std::exchange(order_, order) != order) Q_EMIT orderChanged();
+}
+
+Index Selection::cacheLineBytes() const {
+    return cacheLineBytes_.value_or(CacheGeometry::defaultFor(trace_ ? trace_->total() : 0).lineBytes);
+}
+
+void Selection::setCacheLineBytes(std::optional<Index> bytes) {
+    if (std::exchange(cacheLineBytes_, bytes) != bytes) Q_EMIT cacheLineChanged();
 }
 
 void Selection::hover(const std::optional<CellRef>& cell) {

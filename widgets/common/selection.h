@@ -65,6 +65,11 @@ public:
     WalkOrder order() const { return order_; }
     void setOrder(WalkOrder order);
 
+    /// The line size of the Cache tab's model, by which every view counts cache lines.
+    Index cacheLineBytes() const;
+    /// Takes the size that the user chose. Without one, that of the default cache for the trace applies.
+    void setCacheLineBytes(std::optional<Index> bytes);
+
     const std::optional<CellRef>& hovered() const { return hovered_; }
     const std::optional<CellRef>& picked() const { return picked_; }
     void hover(const std::optional<CellRef>& cell);
@@ -78,6 +83,7 @@ Q_SIGNALS:
     void valuesArrived();
     void stepChanged();
     void orderChanged();
+    void cacheLineChanged();
     void hoverChanged();
     void pickChanged();
 
@@ -94,6 +100,7 @@ private:
     Index step_ = 0;
     std::optional<int> access_;
     WalkOrder order_ = WalkOrder::AsWritten;
+    std::optional<Index> cacheLineBytes_;
     std::optional<CellRef> hovered_;
     std::optional<CellRef> picked_;
 };

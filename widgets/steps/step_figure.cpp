@@ -33,6 +33,7 @@ constexpr int kWidestCursorCard = 230;
 
 StepFigure::StepFigure(Selection& selection, QWidget* corner, QWidget* parent)
     : QWidget(parent),
+      selection_(selection),
       equation_(new SpanLine(&Theme::monoLarge, Qt::AlignLeft, this)),
       corner_(corner),
       grids_(new OperandGrids(selection, this)),
@@ -45,6 +46,7 @@ StepFigure::StepFigure(Selection& selection, QWidget* corner, QWidget* parent)
       plotTitle_(new SpanLine(&Theme::title, Qt::AlignLeft, this)),
       plot_(new AddressPlot(selection, this)),
       sentence_(makeLabel({}, TextRole::Plain, this)) {
+    connect(&selection, &Selection::cacheLineChanged, this, &StepFigure::arrange);
     corner_->setParent(this);
     markAsControl(corner_);
     equation_->setObjectName("equation");
@@ -146,7 +148,7 @@ int StepFigure::partGap() const {
 
 int StepFigure::storageHeight(StoragePanel& panel, bool hasArcs) const {
     const bool hasBrackets = &panel == storage_ && height() >= theme().px(kRoomyFigure);
-    panel.strip().setCacheLineBytes(hasBrackets ? kCacheLineBytes : 0);
+    panel.strip().setCacheLineBytes(hasBrackets ? selection_.cacheLineBytes() : 0);
     panel.strip().setRoomForArcs(hasArcs);
     panel.layout()->invalidate();
     return panel.sizeHint().height();

@@ -53,6 +53,7 @@ private:
     int termsHeight() const;
     int partGap() const;
 
+    const Selection& selection_;
     Moment moment_;
     bool hasRemark_ = false;
     SpanLine* equation_;

@@ -1,8 +1,10 @@
 #include <list>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "engine/cache/cache_run.h"
+#include "engine/cache/miss_cause.h"
 #include "engine/cache/order_timing.h"
 #include "engine/ops/materialize.h"
 #include "engine/ops/run.h"
@@ -32,6 +34,12 @@ class CacheModelTest : public QObject {
             if (std::ssize(set) <= geometry.ways) return;
             set.pop_front();
             ++counts.evictions;
+        }
+
+        bool misses(std::uint64_t address) {
+            const Index before = counts.misses;
+            touch(address);
+            return counts.misses > before;
         }
     };
 
@@ -86,7 +94,103 @@ class CacheModelTest : public QObject {
             ->counts();
     }
 
+    static std::string causeOf(const Sheet& sheet, const CacheGeometry& geometry) {
+        RunControl control;
+        const AccessOrder order = *AccessOrder::asWritten(sheet.last().operations.back(), geometry.bytes);
+        return missCauseOf(order, geometry, *runCache(order, geometry, control, {.analyses = true})).text();
+    }
+
 private Q_SLOTS:
+    void kindsAndCellsMatchTwoNaiveCaches() {
+        Dice dice(4);
+        RunControl control;
+        std::vector<std::string> lines = unfusedLines();
+        lines.insert(lines.end(),
+                     {"r = x[0, 0] @ x[0, 0].T", "r = cat([x, x[:1]])", "r = x[:, [2, 0, 2]]", "r = x.sum(2)",
+                      "r = as_strided(y, (5, 4), (2, 3), 0) + 1", "r = y.expand(3, 20) + 1"});
+        for (const std::string& line : lines) {
+            const Sheet sheet = sheetEndingIn(line);
+            CacheGeometry geometry{0, Index{8} << dice.between(0, 3), dice.between(1, 4)};
+            geometry.bytes = geometry.lineBytes * geometry.ways * dice.between(1, 8);
+            const AccessOrder order = *(dice.oneIn(3) ? AccessOrder::asRun : AccessOrder::asWritten)(
+                sheet.last().operations.back(), geometry.bytes);
+            NaiveCache naive{geometry};
+            NaiveCache full{{geometry.bytes, geometry.lineBytes, geometry.lines()}};
+            std::set<std::uint64_t> seen;
+            std::vector<MissKinds> kinds(order.tensors().size());
+            std::map<std::pair<int, std::uint64_t>, std::pair<Index, Index>> cells;
+            for (const MemoryAccess& access : accessesOf(order)) {
+                const int owner = order.streams()[access.stream].owner;
+                const bool misses = naive.misses(access.address);
+                const bool fullMisses = full.misses(access.address);
+                const bool isNew = seen.insert(access.address / geometry.lineBytes).second;
+                if (misses)
+                    ++(isNew ? kinds[owner].compulsory : fullMisses ? kinds[owner].capacity : kinds[owner].conflict);
+                ++cells[{owner, access.address}].first;
+                cells[{owner, access.address}].second += misses ? 1 : 0;
+            }
+            const CacheRun run = *runCache(order, geometry, control, {.snapshotBytes = 1 << 20, .analyses = true});
+            QVERIFY2(run.analysis.byTensor == kinds, line.c_str());
+
+            const CacheMoment moment = *cacheMomentAt(order, geometry, &run, order.steps() - 1, std::nullopt, control);
+            for (int k = 0; k < std::ssize(order.tensors()); ++k) {
+                const Tensor& tensor = order.tensors()[k].tensor;
+                for (Index flat = 0; flat < tensor.count(); ++flat) {
+                    const std::uint64_t address = *order.space().addressOf(
+                        order.tensors()[k].region, tensor.layout.addressAt(flat) * sizeOf(tensor.dtype));
+                    const TensorHits::Square& square = moment.tensors[k].squares[flat];
+                    QVERIFY2(std::pair(square.accesses, square.misses) == (cells[{k, address}]), line.c_str());
+                    const std::uint64_t held = address / geometry.lineBytes;
+                    QCOMPARE(square.line == held, std::ranges::count(naive.sets[held % geometry.sets()], held) > 0);
+                }
+            }
+        }
+    }
+
+    void aLargeTensorIsCountedInBlocksAlsoFromASnapshot() {
+        const Sheet sheet{"x = zeros(256, 256)", "t = x[::-1].T"};
+        RunControl control;
+        const AccessOrder order = *AccessOrder::asWritten(sheet.last().operations.back(), kSmallCache.bytes);
+        const CacheRun run = *runCache(order, kSmallCache, control, {.snapshotBytes = 1 << 24});
+        const TensorHits hits =
+            cacheMomentAt(order, kSmallCache, &run, 101 * 256 - 1, std::nullopt, control)->tensors[0];
+        QCOMPARE(hits.block, (Shape{2, 2}));
+        QCOMPARE(hits.marks.at(0).cell, (Coordinate{100, 255}));
+        for (Index square = 0; square < 128 * 128; ++square) {
+            const Index row = square / 128;
+            QCOMPARE(hits.squares[square].misses, row < 50 ? 4 : row == 50 ? 2 : 0);
+            // The last four lines of the one set that this column falls into.
+            QCOMPARE(hits.squares[square].line != Cache::kEmpty && row >= 48,
+                     row >= 48 && row < 52 && square % 128 >= 126);
+        }
+    }
+
+    void theSentenceNamesTheLoopAndTheKind() {
+        QCOMPARE(
+            causeOf(Sheet{"x = zeros(8, 64)"}, kSmallCache),
+            "Every miss is compulsory: the inner loop over axis 1 moves x by 4 bytes, and no cache line is fetched "
+            "twice, so no order has fewer misses.");
+        QCOMPARE(causeOf(Sheet{"x = zeros(8, 64)", "t = x.T"}, kSmallCache),
+                 "The inner loop over axis 1 moves t by 256 bytes, so each of its steps needs another cache line, and "
+                 "those crowd into 1 of the 8 sets (448 conflict misses).");
+        QCOMPARE(causeOf(Sheet{"x = zeros(64, 8)", "t = x.T"}, kSmallCache),
+                 "The inner loop over axis 1 moves t by 32 bytes, so each of its steps needs another cache line, and "
+                 "those are evicted before axis 0 returns to them (448 capacity misses).");
+        QCOMPARE(causeOf(Sheet{"t = zeros(512).expand(3, 512)"}, kSmallCache),
+                 "The loop over axis 0 returns to the same cache lines of t, but the cache is too small to keep them "
+                 "(128 capacity misses).");
+        QCOMPARE(causeOf(Sheet{"x = zeros(64)", "y = x + 1"}, {128, 32, 1}),
+                 "The inner loop over axis 0 returns to the same cache lines of x, but other lines of their sets have "
+                 "evicted them (56 conflict misses).");
+    }
+
+    void piecesAreTimedInBothOrders() {
+        RunControl control;
+        const Result<OrderTimes> times =
+            timeOrders(sheetEndingIn("r = cat([x, x[..., :0], x[..., ::-1]], 3)").last().operations.back(), control);
+        QVERIFY(times && times->writtenNs > 0 && times->runNs > 0);
+    }
+
     void theWrittenOrderIsTheTrace() {
         for (const std::string& line : unfusedLines()) {
             const Sheet sheet = sheetEndingIn(line);

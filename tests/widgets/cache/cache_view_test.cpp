@@ -36,12 +36,104 @@ class CacheViewTest : public QObject {
             settle();
         }
         QString label(const QString& name) const { return child<QLabel>(name).text(); }
+        QString sentence() const { return child<QWidget>("sentence").accessibleDescription(); }
+        MissChart& chart() const { return child<MissChart>(); }
+        const MissCurve& curve(int position) const { return chart().curves().at(position); }
+        HitMaps& maps() const { return static_cast<HitMaps&>(child<QWidget>("hitMaps")); }
+        CacheStrips& strips() const { return static_cast<CacheStrips&>(child<QWidget>("strips")); }
+        /// The colour of a cell, beside its sign.
+        QColor colourAt(int tensor, const Coordinate& cell) const {
+            const QRect square = *maps().cellRect(tensor, cell);
+            return maps().grab().toImage().pixelColor(square.left() + square.width() / 5, square.center().y());
+        }
     };
 
 private Q_SLOTS:
+    void theTensorsShowTheirHitsAndMisses() {
+        Rig rig{"x = arange(64).reshape(8, 8)", "top = x[:3]"};
+        rig.selection.setStep(9);
+        rig.settle();
+        const QColor missed = rig.colourAt(0, {0, 4});
+        const QColor hit = rig.colourAt(0, {0, 2});
+        const QColor untouched = rig.colourAt(0, {2, 6});
+        QVERIFY(missed.lightness() + 40 < hit.lightness() && hit.lightness() + 15 < untouched.lightness());
+        QCOMPARE(rig.colourAt(0, {0, 0}), missed);
+        QCOMPARE(rig.colourAt(0, {0, 7}), hit);
+        QCOMPARE(rig.colourAt(0, {1, 3}), untouched);
+        rig.click(rig.maps(), rig.maps().cellRect(0, {2, 5})->center());
+        QCOMPARE(rig.selection.picked()->addressIn(rig.sheet.tensor("x")), 21);
+    }
+
+    void theInspectorHasTheStridesAndTheKindsOfMisses() {
+        Rig rig{"a = ones(32, 32)", "b = ones(32, 32)", "c = a @ b"};
+        QVERIFY2(rig.sentence().startsWith("The inner loop over axis 2 moves b by 128 bytes"),
+                 qPrintable(rig.sentence()));
+        const QString notes = rig.notes().plainText().simplified();
+        QVERIFY2(notes.contains("a b c axis 0 128 0 128 axis 1 0 4 4 axis 2 4 128 0"), qPrintable(notes));
+        QVERIFY2(notes.contains("all 1,216 32,768 128"), qPrintable(notes));
+    }
+
+    void everyShapeFitsWholeAndEverySquareIsFoundAgain() {
+        const QSize room(200, 150);
+        for (const Shape& shape : std::vector<Shape>{{},
+                                                     {5},
+                                                     {1000},
+                                                     {1'000'000'000'000},
+                                                     {8, 8},
+                                                     {1'000'000, 1'000'000},
+                                                     {100'000, 3},
+                                                     {7, 4, 5},
+                                                     {2, 3, 2, 4, 5},
+                                                     Shape(40, 2)}) {
+            Shape block(shape.size(), 1);
+            while (countOf(blockCounts(block, shape)) > CellTallies::kMaxSquares) coarsen(block, shape);
+            const SquareGrid grid(shape, block, room, 40);
+            QVERIFY(QRect({}, room).contains(grid.area()) && grid.side() >= 2);
+            for (Index square = 0; square < grid.count(); square += 7) {
+                QCOMPARE(grid.squareAt(grid.rectOf(square).center()), square);
+                QCOMPARE(grid.squareOf(grid.firstCellOf(square)), square);
+            }
+        }
+        const SquareGrid matrix({512, 512}, {1, 1}, room, 40);
+        QCOMPARE(matrix.area().width(), matrix.area().height());
+    }
+
+    void aPinnedCurveOutlivesItsLine() {
+        Rig rig;
+        rig.clickButton("Pin this curve");
+        QCOMPARE(rig.chart().curves().size(), 1U);
+        Q_EMIT rig.view->rewriteRequested(rig.sheet.last().id, "t = x[:]");
+        rig.settle();
+        QCOMPARE(rig.curve(0).misses(), 6);
+        QCOMPARE(rig.curve(1).label, "t = x.T");
+        QCOMPARE(rig.curve(1).misses(), 24);
+        rig.enter("cacheSize", "1 KiB");
+        QCOMPARE(rig.curve(1).label, "t = x.T in 128,32,2");
+        rig.click(rig.chart(), rig.chart().crossOf(*rig.curve(1).pin).center());
+        QCOMPARE(rig.chart().curves().size(), 1U);
+    }
+
+    void equalLinesAreEquallyWide() {
+        Rig rig{"x = rand(2, 3, 2, 4, 5)", "y = rand(4, 5)", "z = x + y"};
+        rig.key(Qt::Key_2);
+        for (const int strip : {1, 2})
+            QCOMPARE(rig.strips().cellRect(strip, strip == 1 ? 1024 : 1152)->width(),
+                     rig.strips().cellRect(0, 0)->width());
+    }
+
+    void theOtherViewsCountLinesOfTheSameSize() {
+        Rig rig;
+        QCOMPARE(rig.selection.cacheLineBytes(), 32);
+        rig.enter("cacheLine", "16");
+        QCOMPARE(rig.selection.cacheLineBytes(), 16);
+        rig.view->restoreState({});
+        QCOMPARE(rig.selection.cacheLineBytes(), 32);
+    }
+
     void aProductReadsEachCellOnceAsRun() {
         Rig rig{"a = ones(8, 8)", "b = ones(8, 8)", "c = a @ b"};
-        QCOMPARE(rig.label("sentence"),
+        rig.clickButton("Memory");
+        QCOMPARE(rig.sentence(),
                  "Reading line 0 of a misses. Reading line 0 of b misses. Writing line 0 of c misses and evicts line 0 "
                  "of a.");
         rig.key(Qt::Key_E);
@@ -52,17 +144,18 @@ private Q_SLOTS:
 
     void theCursorFeedsTheCache() {
         Rig rig;
-        QCOMPARE(rig.label("sentence"), "Reading line 0 of t misses.");
+        rig.key(Qt::Key_2);
+        QCOMPARE(rig.sentence(), "Reading line 0 of t misses.");
         for (int steps = 0; steps < 4; ++steps) rig.key(Qt::Key_Right);
         QCOMPARE(rig.selection.step(), 4);
-        QCOMPARE(rig.label("sentence"), "Reading line 4 of t misses and evicts line 0 of t.");
+        QCOMPARE(rig.sentence(), "Reading line 4 of t misses and evicts line 0 of t.");
         QVERIFY(rig.notes().plainText().contains("5 misses (100%)\n1 eviction"));
-        QCOMPARE(rig.label("writtenMisses"), "24 misses · 100%");
+        QCOMPARE(rig.curve(0).missesText(), "24");
 
         rig.selection.choose(rig.sheet.line(1).id, 1);
         rig.settle();
         rig.key(Qt::Key_Right);
-        QVERIFY(rig.label("sentence").endsWith("hits."));
+        QVERIFY(rig.sentence().endsWith("hits."));
         rig.key(Qt::Key_M);
         QCOMPARE(rig.selection.step(), 4);
     }
@@ -71,10 +164,12 @@ private Q_SLOTS:
         Rig rig;
         rig.key(Qt::Key_Right);
         const Tensor x = rig.sheet.tensor("x");
-        auto& strips = static_cast<CacheStrips&>(rig.child<QWidget>("strips"));
+        auto& strips = rig.strips();
         auto& sets = static_cast<SetGrid&>(rig.child<QWidget>("sets"));
+        rig.key(Qt::Key_2);
         rig.hover(strips, strips.cellRect(0, 9 * 8)->center().toPoint());
         QCOMPARE(rig.selection.hovered()->addressIn(x), 9);
+        rig.key(Qt::Key_3);
         QVERIFY(!sets.wayRect(9 * 8));
         rig.click(sets, sets.wayRect(5 * 8)->topLeft().toPoint() + QPoint(3, 3));
         QCOMPARE(rig.selection.picked()->addressIn(x), 4);
@@ -84,11 +179,13 @@ private Q_SLOTS:
 
     void aSmallStorageIsShownWholeAndALongOneByFullPages() {
         Rig rig{"x = arange(64).reshape(8, 8)", "t = x.T"};
+        rig.key(Qt::Key_2);
         rig.key(Qt::Key_End);
-        const auto& strips = static_cast<CacheStrips&>(rig.child<QWidget>("strips"));
+        const auto& strips = rig.strips();
         for (int cell = 0; cell < 64; ++cell)
             QVERIFY(QRectF(strips.rect()).contains(strips.cellRect(0, cell * 8).value_or(QRectF())));
-        QVERIFY(strips.cellRect(0, 63 * 8)->top() > strips.cellRect(0, 0)->bottom());
+        QCOMPARE(strips.cellRect(0, 7 * 8)->top(), strips.cellRect(0, 0)->top());
+        QCOMPARE(strips.cellRect(0, 8 * 8)->left(), strips.cellRect(0, 0)->left());
 
         Q_EMIT rig.view->lineRequested("long = arange(1001)");
         rig.settle();
@@ -98,6 +195,7 @@ private Q_SLOTS:
 
     void theWaysOfASmallCacheStayLowInATallWindow() {
         Rig rig;
+        rig.key(Qt::Key_3);
         rig.window.resize(1600, 1000);
         const auto& sets = static_cast<SetGrid&>(rig.child<QWidget>("sets"));
         QTRY_VERIFY(sets.width() > 1200);
@@ -117,12 +215,12 @@ private Q_SLOTS:
         rig.enter("cacheLine", "32");
         rig.enter("cacheSize", "1 KiB");
         QVERIFY(!rig.child<QLabel>("cacheProblem").isVisible());
-        QCOMPARE(rig.label("writtenMisses"), "6 misses · 25%");
+        QCOMPARE(rig.curve(0).missesText(), "6");
 
         Rig other;
         other.view->restoreState(rig.view->state());
         other.settle();
-        QCOMPARE(other.label("writtenMisses"), "6 misses · 25%");
+        QCOMPARE(other.curve(0).missesText(), "6");
     }
 
     void aPresetSetsAllThreeFields() {
@@ -135,18 +233,16 @@ private Q_SLOTS:
 
     void bothOrdersAreSimulatedAndTimed() {
         Rig rig{"x = zeros(1040, 272)", "c = x.T.contiguous()"};
-        QCOMPARE(rig.label("writtenMisses"), "300,560 misses · 53.1%");
-        QVERIFY(rig.label("writtenTime").endsWith("measured") && rig.label("runTime").endsWith("measured"));
-        const auto& plot = rig.child<QCustomPlot>("missPlot");
-        QVERIFY(plot.graph(1)->data()->constEnd()[-1].value < 150'000);
+        QCOMPARE(rig.curve(0).missesText(), "300,560");
+        QVERIFY(rig.curve(0).time.endsWith('s') && rig.curve(1).time.endsWith('s'));
+        QVERIFY(rig.curve(1).misses() < 150'000);
 
         rig.clickButton("As run");
         QCOMPARE(rig.selection.order(), WalkOrder::AsRun);
         rig.key(Qt::Key_End);
-        const QString misses = rig.label("runMisses").section(" ·", 0, 0);
-        QVERIFY(rig.notes().plainText().contains("✕ " + misses));
+        QVERIFY(rig.notes().plainText().contains("✕ " + rig.curve(1).missesText()));
         rig.clickButton("As written");
-        rig.click(rig.child<QCustomPlot>("missPlot"), plot.axisRect()->center());
+        rig.click(rig.chart(), rig.chart().axisRect()->center());
         QVERIFY(std::abs(rig.selection.step() - 1040 * 272 / 2) < 1040 * 272 / 10);
     }
 
@@ -163,7 +259,7 @@ private Q_SLOTS:
         rig.clickButton("Copy it");
         rig.settle();
         QCOMPARE(rig.lineText(3), "copied = clone(t)");
-        QVERIFY(rig.label("runMisses") != rig.label("writtenMisses"));
+        QVERIFY(rig.curve(0).misses() != rig.curve(1).misses());
     }
 
     void aLabelStaysAsItWasTyped() {
@@ -173,7 +269,7 @@ private Q_SLOTS:
 
     void anEmptyTensorSaysSo() {
         Rig rig{"zeros(0, 3) + 1"};
-        QVERIFY(!rig.child<QWidget>("sets").isVisible());
+        QVERIFY(!rig.maps().isVisible());
         rig.key(Qt::Key_M);
         QCOMPARE(rig.selection.step(), 0);
     }
