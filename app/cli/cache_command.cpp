@@ -1,6 +1,8 @@
 #include "app/cli/sheet.h"
 #include "engine/cache/miss_cause.h"
+#include "engine/cache/sweep.h"
 #include "engine/core/text.h"
+#include "engine/ops/loop_runner.h"
 
 namespace stridescope::cli {
 namespace {
@@ -63,23 +65,78 @@ void printCacheRun(const AccessOrder& order, const CacheGeometry& geometry, cons
     fmt::print("{}\n", printable(missCauseOf(order, geometry, run).text()));
 }
 
+Json trialJsonOf(const Trial& trial) {
+    Json json{{"name", trial.variant.label}, {"text", trial.variant.text}};
+    if (trial.variant.tileSize) json["tile"] = *trial.variant.tileSize;
+    if (!trial.refusal.empty()) {
+        json["refused"] = trial.refusal;
+        return json;
+    }
+    json["accesses"] = trial.curve.back().counts.accesses;
+    json["misses"] = trial.curve.back().counts.misses;
+    json["seconds"] = trial.ns ? Json(*trial.ns * 1e-9) : Json();
+    json["interpreted"] = trial.isInterpreted;
+    return json;
+}
+
+Status printSweep(const Subject& subject, Sweep::Over over, const TrialOptions& options, bool asJson) {
+    const Sweep sweep = TRY(Sweep::of(*subject.line, over));
+    const std::size_t position = *subject.evaluation->positionOf(subject.line->id);
+    std::size_t width = 0;
+    for (const Sweep::Variant& variant : sweep.variants) width = std::max(width, variant.label.size());
+    if (!asJson) {
+        fmt::print("In a cache of {}\n{:{}}  {:>16}  {:>13}\n", options.geometry.text(), "", width, "simulated misses",
+                   "measured time");
+    }
+    Json json{{"variants", Json::array()}};
+    AnnouncingControl control;
+    for (const Sweep::Variant& variant : sweep.variants) {
+        const Trial trial = TRY(tryVariant(*subject.evaluation, position, variant, options, control));
+        json["variants"].push_back(trialJsonOf(trial));
+        if (asJson) continue;
+        fmt::print("{:{}}  {}\n", printable(variant.label), width,
+                   trial.refusal.empty() ? fmt::format("{:>16}  {:>13}", groupedText(trial.curve.back().counts.misses),
+                                                       trial.ns ? durationText(*trial.ns) : "not timed")
+                                         : "left out. " + printable(trial.refusal));
+    }
+    if (!sweep.note.empty()) json["note"] = sweep.note;
+    if (asJson) printJson(json);
+    if (!asJson && !sweep.note.empty()) fmt::print("{}\n", sweep.note);
+    if (!asJson && isInterpreted(subject.line->operations.back())) fmt::print("{}\n", kInterpretedNote);
+    return {};
+}
+
 struct CacheOptions {
     SubjectFlags sheet;
     std::string cache = "32768,64,8";
     std::string order = "written";
+    bool allOrders = false;
+    bool tileSweep = false;
 
     std::vector<Flag> flags() {
         return sheet.flags(
             {{"--cache", &cache, "The cache's size, line size and ways (default 32768,64,8)", "BYTES,LINE,WAYS"},
-             {"--order", &order, "The order of the accesses (default written)", "written|run"}});
+             {"--order", &order, "The order of the accesses (default written)", "written|run"},
+             {"--all-orders", &allOrders, "Simulate and time each order of a for block's loops"},
+             {"--tile-sweep", &tileSweep, "Simulate and time a for block with each tile size"}});
     }
 
     Result<ExitStatus> run() const {
         const CacheGeometry geometry = TRY(CacheGeometry::parse(cache));
         if (order != "written" && order != "run")
             return fail(FailureKind::InvalidArgument, "The order '{}' is neither 'written' nor 'run'.", order);
-        const Subject subject = TRY(sheet.subject());
+        if (allOrders && tileSweep)
+            return fail(FailureKind::InvalidArgument, "Give either --all-orders or --tile-sweep, and not both.");
+        const Worksheet worksheet = TRY(sheet.worksheet());
+        const EvaluationPtr evaluation = TRY(AnnouncingControl().evaluate(worksheet));
+        printAssumptions(*evaluation);
+        const Subject subject = TRY(sheet.subjectIn(evaluation));
         if (subject.operation == nullptr) return subject.finish(sheet.json);
+        if (allOrders || tileSweep) {
+            TRY(printSweep(subject, allOrders ? Sweep::Over::Orders : Sweep::Over::TileSizes,
+                           {geometry, worksheet.folder}, sheet.json));
+            return subject.finish(sheet.json);
+        }
 
         AccessOrder accesses = TRY(order == "run" ? AccessOrder::asRun(*subject.operation, geometry.bytes)
                                                   : AccessOrder::asWritten(*subject.operation, geometry.bytes));

@@ -28,6 +28,25 @@ private Q_SLOTS:
         QVERIFY(cache({"--name", "x"}).output.contains("4,096 accesses: 3,840 hits, 256 misses"));
     }
 
+    // The misses are those of a list for each set, in Python.
+    void sweepsOrdersAndTileSizes() {
+        const auto sweep = [](const QString& flag) {
+            return CommandLine()
+                .run({"cache", "-e", "a = ones(32, 32)", "-e", "t = zeros(32, 32)", "-e",
+                      "for i in range(32):\n for j in range(32):\n  t[i, j] = a[j, i]", "--line", "3", "--cache",
+                      "1024,32,4", "--json", flag})
+                .json();
+        };
+        const QJsonObject orders = sweep("--all-orders");
+        QCOMPARE(orders["variants"][1]["name"].toString(), "j i");
+        QCOMPARE(orders["variants"][1]["misses"].toInt(), 1152);
+        QVERIFY(orders["variants"][1]["seconds"].toDouble() > 0);
+        const QJsonObject tiles = sweep("--tile-sweep");
+        QCOMPARE(tiles["variants"][3]["tile"].toInt(), 8);
+        QCOMPARE(tiles["variants"][3]["misses"].toInt(), 468);
+        QCOMPARE(cache({"--name", "c", "--all-orders"}).status, 2);
+    }
+
     void refusesWhatIsImpossible() {
         const CommandLine::Outcome geometry = cache({"--name", "c", "--cache", "1000,64,2"});
         QCOMPARE(geometry.status, 2);

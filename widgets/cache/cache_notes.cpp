@@ -1,5 +1,7 @@
 #include "widgets/cache/cache_notes.h"
 
+#include "engine/ops/loop_runner.h"
+#include "widgets/cache/miss_curves.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
@@ -159,6 +161,7 @@ NoteSection totalNotes(const CacheRunner& runner, WalkOrder which) {
         QObject::tr("%1 of %2 miss.")
             .arg(percentText(run->counts().missRate()), qText(countText(run->counts().accesses, "access", "accesses"))),
         theme().muted);
+    if (isInterpreted(runner.operation())) section.say(qText(kInterpretedNote), theme().muted);
     if (runner.times() && !*runner.times()) section.say(qText(runner.times()->error().message), theme().muted);
     return section;
 }
@@ -166,6 +169,10 @@ NoteSection totalNotes(const CacheRunner& runner, WalkOrder which) {
 NoteSection runOrderNotes(const AccessOrder& order) {
     NoteSection section{QObject::tr("The run order")};
     const Pass* pass = order.pass();
+    if (order.trace().loop() != nullptr) {
+        section.say(QObject::tr("A for block runs exactly as it is written. It is simulated and timed on one thread."));
+        return section;
+    }
     if (pass == nullptr) {
         section.say(
             QObject::tr("No kernel walks this, so both orders are the same. A copy of it, or arithmetic on it, has a "
@@ -272,6 +279,32 @@ Spans causeSpansOf(const MissCause& cause, const Trace& trace) {
     spans.reserve(cause.phrases.size());
     for (const auto& [text, loop] : cause.phrases) spans.push_back(loop ? loopSpan(trace, *loop) : Span{qText(text)});
     return spans;
+}
+
+NoteSection sweepNotesOf(const SweepRunner& sweep) {
+    NoteSection section{sweep.over() == Sweep::Over::Orders ? QObject::tr("Orders tried")
+                                                            : QObject::tr("Tile sizes tried")};
+    NoteColumn names(1);
+    std::vector<NoteColumn> columns{{{QObject::tr("misses"), theme().muted}}, {{QObject::tr("time"), theme().muted}}};
+    QStringList refused;
+    QString reason;
+    for (const Trial& trial : sweep.trials()) {
+        if (!trial.refusal.empty()) {
+            refused << qText(trial.variant.label);
+            if (reason.isEmpty()) reason = qText(trial.refusal);
+            continue;
+        }
+        const bool isCurrent = sweep.isCurrent(trial);
+        names.push_back({qText(trial.variant.label), {}, isCurrent});
+        columns.front().push_back({curveOfTrial(trial).missesText(), {}, isCurrent});
+        columns.back().push_back({trial.ns ? qText(durationText(*trial.ns)) : "–", {}, isCurrent});
+    }
+    if (names.size() > 1) addTable(section, names, columns);
+    if (!refused.isEmpty()) section.say(QObject::tr("Left out: %1. %2").arg(refused.join(", "), reason), theme().muted);
+    for (const std::string& remark : {sweep.note(), sweep.problem()}) {
+        if (!remark.empty()) section.say(qText(remark), theme().muted);
+    }
+    return section;
 }
 
 std::vector<NoteSection> cacheNotesOf(const CacheRunner& runner, WalkOrder which, const CachePicture& picture) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "widgets/cache/cache_runner.h"
+#include "widgets/cache/sweep_runner.h"
 #include "widgets/common/notes.h"
 
 /// The names, colours and Inspector text of the Cache tab.
@@ -25,6 +26,9 @@ QString stepSentenceOf(const CachePicture& picture);
 
 /// The sentence on why an order misses, with each loop in its colour.
 Spans causeSpansOf(const MissCause& cause, const Trace& trace);
+
+/// Lists every variant that a sweep tried, and says which it left out.
+NoteSection sweepNotesOf(const SweepRunner& sweep);
 
 std::vector<NoteSection> cacheNotesOf(const CacheRunner& runner, WalkOrder which, const CachePicture& picture);
 

@@ -1,4 +1,7 @@
 #include "widgets/cache/cache_runner.h"
+#include "engine/cache/sweep.h"
+#include "engine/ops/loop_runner.h"
+#include "widgets/common/qt_text.h"
 
 namespace stridescope {
 namespace {
@@ -8,6 +11,13 @@ constexpr Index kSnapshotBytes = Index{64} << 20;
 bool isSameOperation(const Operation& left, const Operation& right) {
     return left.kind == right.kind && left.label == right.label && left.result->node == right.result->node &&
            left.result->dtype == right.result->dtype && left.result->layout == right.result->layout;
+}
+
+bool isQuickToTime(const Operation& operation, Index steps) {
+    constexpr double kQuickSeconds = 1;
+    return steps <= CacheRunner::kMaxAutomaticSteps ||
+           (operation.kind == OperationKind::Loop &&
+            LoopRunner::predictedSeconds(*operation.result->node) <= kQuickSeconds);
 }
 
 }  // namespace
@@ -38,6 +48,7 @@ void CacheRunner::clear() {
 }
 
 QString CacheRunner::nameOf(WalkOrder which) const {
+    if (operation_->kind == OperationKind::Loop) return qText(blockNameOf(order(which).trace()));
     return which == WalkOrder::AsRun ? tr("as run") : tr("as written");
 }
 
@@ -78,7 +89,7 @@ void CacheRunner::receive(const Report& report) {
         // A moment that had to be warmed up may be exact now.
         requestPicture(request_.which, request_.position, request_.accesses);
         // Not before now, so that the simulation does not disturb the timing.
-        if (!times_ && !isTiming_ && order(report.which).steps() <= kMaxAutomaticSteps) time();
+        if (!times_ && !isTiming_ && isQuickToTime(*operation_, order(report.which).steps())) time();
     }
     Q_EMIT changed();
 }

@@ -38,6 +38,7 @@ public:
     const CacheGeometry& geometry() const { return geometry_; }
     /// Whether the kernels have an order of their own. If not, both orders are the written one.
     bool hasRunOrder() const { return !order(WalkOrder::AsRun).isAsWritten(); }
+    const Operation& operation() const { return *operation_; }
     /// What the chart calls an order.
     QString nameOf(WalkOrder which) const;
     /// Why an order misses, as far as it is simulated. Null before its first report.

@@ -3,7 +3,7 @@
 #include <QToolButton>
 
 #include <QActionGroup>
-#include <QLabel>
+#include <algorithm>
 #include "engine/stepping/narration.h"
 #include "widgets/cache/cache_notes.h"
 #include "widgets/common/absence_page.h"
@@ -18,6 +18,15 @@ namespace {
 /// What a session calls the panels.
 const QStringList kPanelKeys{"tensors", "memory", "sets"};
 
+QString sweepRemarkOf(const SweepRunner& sweep) {
+    const Index refused =
+        std::ranges::count_if(sweep.trials(), [](const Trial& trial) { return !trial.refusal.empty(); });
+    QStringList remarks{qText(sweep.problem()), qText(sweep.note())};
+    if (refused > 0)
+        remarks << QObject::tr("Left out: %1 that could change the result.").arg(qCount(refused, "variant"));
+    return remarks.join(u' ').trimmed();
+}
+
 }  // namespace
 
 CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache")) {
@@ -28,7 +37,12 @@ CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache"
     setLayout(makeColumn({{pages_, 1}, transport_}, 0));
 
     progressTimer_.setInterval(100);
-    connect(&progressTimer_, &QTimer::timeout, this, [this] { progress_->setValue(qRound(100 * runner_.progress())); });
+    connect(&progressTimer_, &QTimer::timeout, this, [this] {
+        progress_->setValue(qRound(100 * (runner_.isSimulating() ? runner_.progress() : sweep_.progress())));
+    });
+    connect(&sweep_, &SweepRunner::changed, this, &CacheView::showResults);
+    connect(chart_, &MissChart::blockChosen, this,
+            [this](const QString& text) { Q_EMIT rewriteRequested(this->selection().lineId(), text); });
     connect(&runner_, &CacheRunner::changed, this, &CacheView::showResults);
     connect(&runner_, &CacheRunner::pictureReady, this, &CacheView::showPicture);
     connect(form_, &GeometryForm::edited, this, [this] {
@@ -61,23 +75,38 @@ void CacheView::addCommands() {
     pin_->setToolTip(tr("Keeps this curve in the chart while you try something else"));
     clear_ = addCommand(tr("Clear the other curves"), Qt::Key_X, [this] {
         pins_.clear();
+        sweep_.clear();
         showResults();
     });
     clear_->setIconText(tr("Clear"));
+    const auto addSweep = [this](const QString& text, Qt::Key shortcut, Sweep::Over over) {
+        return addCommand(text, shortcut, [this, over] { sweep_.request(selection(), over, form_->cacheGeometry()); });
+    };
+    sweeps_ = {addSweep(tr("Try all orders"), Qt::Key_O, Sweep::Over::Orders),
+               addSweep(tr("Try tile sizes"), Qt::Key_Z, Sweep::Over::TileSizes)};
     simulateAll_ = addCommand(tr("Simulate all"), Qt::Key_A, [this] { runner_.simulate(kLargestIndex); });
     time_ = addCommand(tr("Time it"), Qt::Key_T, [this] { runner_.time(); });
     copy_ = addCommand(tr("Copy it"), Qt::Key_C, [this] { requestCopy(); });
     copy_->setToolTip(tr("Adds a line that copies this view, which the engine does in an order of its own"));
-    stop_ = addCommand(tr("Stop"), Qt::Key_S, [this] { runner_.stop(); });
+    stop_ = addCommand(tr("Stop"), Qt::Key_S, [this] {
+        sweep_.stop();
+        runner_.stop();
+    });
 }
 
 QWidget* CacheView::makeFigure() {
     markAsControl(form_);
     sentence_->setObjectName("sentence");
     auto* figure = new QWidget;
-    figure->setLayout(withMargins(
-        makeColumn({form_, sentence_, {panels_[0], 8}, {panels_[1], 12}, {panels_[2], 7}, makeChartRow(), {chart_, 5}}),
-        {16, 8, 16, 2}, 4));
+    figure->setLayout(withMargins(makeColumn({form_,
+                                              sentence_,
+                                              {panels_[0], 8},
+                                              {panels_[1], 12},
+                                              {panels_[2], 7},
+                                              makeChartRow(),
+                                              sweepRemark_,
+                                              {chart_, 5}}),
+                                  {16, 8, 16, 2}, 4));
     showPanel(0);
     return figure;
 }
@@ -91,7 +120,7 @@ QWidget* CacheView::makeChartRow() {
     row->addLeading(makeLabel(tr("Misses by step"), TextRole::Title));
     for (QAction* order : orders_) row->addLeading(orderButtons_.emplace_back(makeButton(order)));
     row->addLeading(progress_);
-    for (QAction* action : {stop_, simulateAll_, time_, copy_, clear_, pin_}) {
+    for (QAction* action : {stop_, simulateAll_, time_, copy_, clear_, pin_, sweeps_.front(), sweeps_.back()}) {
         QToolButton* button = makeButton(action);
         row->addTrailing(button);
         if (action == time_) timeButton_ = button;
@@ -118,6 +147,7 @@ void CacheView::restoreState(const QJsonObject& state) {
     selection().setCacheLineBytes(geometry ? std::optional(geometry->lineBytes) : std::nullopt);
     showPanel(std::max(static_cast<int>(kPanelKeys.indexOf(state["show"].toString())), 0));
     pins_.clear();
+    sweep_.clear();
     note(OperationChanged);
 }
 
@@ -137,6 +167,8 @@ void CacheView::showOperation() {
         form_->pickDefaultFor(trace->total());
         status = runner_.start(*selection().operation(), *selection().evaluation(), form_->cacheGeometry());
     }
+    sweep_.follow(selection(), form_->cacheGeometry());
+    for (QAction* sweep : sweeps_) sweep->setEnabled(status && trace->loop() != nullptr);
     pages_->setCurrentIndex(status ? 0 : 1);
     transport_->setVisible(status.has_value());
     copy_->setEnabled(status && selection().operation()->kind == OperationKind::View);
@@ -170,23 +202,30 @@ void CacheView::showStep() {
 }
 
 void CacheView::showResults() {
-    const bool isWorking = runner_.isSimulating() || runner_.isTiming();
+    if (!runner_.isSimulating() && !runner_.isTiming()) sweep_.resume();
+    const bool isWorking = runner_.isSimulating() || runner_.isTiming() || sweep_.isRunning();
     const bool isIdle = !runner_.isEmpty() && !isWorking;
     // A short run is over before a bar could be read.
     const bool isLong = !runner_.isEmpty() && runner_.order(WalkOrder::AsWritten).steps() > 1 << 20;
-    stop_->setEnabled(isWorking && isLong);
+    const bool showsProgress = (runner_.isSimulating() && isLong) || sweep_.isRunning();
+    stop_->setEnabled((isWorking && isLong) || sweep_.isRunning());
     simulateAll_->setEnabled(isIdle && !runner_.isComplete());
     time_->setEnabled(isIdle);
-    progress_->setVisible(runner_.isSimulating() && isLong);
-    if (!runner_.isSimulating()) progressTimer_.stop();
-    if (runner_.isSimulating() && !progressTimer_.isActive()) progressTimer_.start();
+    progress_->setVisible(showsProgress);
+    if (!showsProgress) progressTimer_.stop();
+    if (showsProgress && !progressTimer_.isActive()) progressTimer_.start();
+    sweepRemark_->setText(sweepRemarkOf(sweep_));
+    sweepRemark_->setVisible(!sweepRemark_->text().isEmpty());
     const bool hasCurve = !runner_.isEmpty() && runner_.run(selection().order()) != nullptr;
     pin_->setEnabled(hasCurve && !pins_.isPinned(runner_, selection().order()));
-    clear_->setEnabled(!pins_.isEmpty());
+    clear_->setEnabled(!pins_.isEmpty() || !sweep_.isEmpty());
     if (runner_.isEmpty()) return;
     timeButton_->setVisible(isIdle && !runner_.times());
     for (QWidget* button : orderButtons_) button->setVisible(runner_.hasRunOrder());
-    chart_->display(pins_.curvesWith(runner_, selection().order()));
+    std::vector<MissCurve> curves = pins_.curvesWith(runner_, selection().order());
+    addTrials(curves, sweep_);
+    chart_->display(std::move(curves));
+    fitHitMaps();
     showWords();
 }
 
@@ -207,7 +246,9 @@ void CacheView::showWords() {
     sentence_->setSpans(panel_ != 0        ? Spans{{stepSentenceOf(*picture_)}}
                         : cause != nullptr ? causeSpansOf(*cause, runner_.order(which).trace())
                                            : Spans());
-    notes_->setSections(cacheNotesOf(runner_, which, *picture_));
+    std::vector<NoteSection> sections = cacheNotesOf(runner_, which, *picture_);
+    sections.insert(sections.begin() + 3, sweepNotesOf(sweep_));
+    notes_->setSections(std::move(sections));
 }
 
 void CacheView::showPanel(int panel) {
@@ -222,12 +263,16 @@ void CacheView::showPanel(int panel) {
 // The chart gets the height that the tensors cannot use.
 void CacheView::fitHitMaps() {
     constexpr int kControlsAndSentence = 125;
-    hitMaps_->fitInto((pages_->height() - theme().px(kControlsAndSentence)) * 3 / 5);
+    const int room = pages_->height() - theme().px(kControlsAndSentence);
+    const int forLabels = theme().px(18 + 14.0 * std::min<Index>(std::ssize(chart_->curves()), 8));
+    hitMaps_->fitInto(std::min(room * 3 / 5, room - forLabels));
 }
 
 void CacheView::pinCurve() {
     const WalkOrder which = selection().order();
-    const QString line = ellipsized(qText(selection().line()->text).simplified(), 28);
+    const QString line = runner_.operation().kind == OperationKind::Loop
+                             ? runner_.nameOf(which)
+                             : ellipsized(qText(selection().line()->text).simplified(), 28);
     pins_.pin(runner_, which, runner_.hasRunOrder() && which == WalkOrder::AsRun ? tr("%1, as run").arg(line) : line);
     showResults();
 }

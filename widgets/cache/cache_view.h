@@ -4,6 +4,7 @@
 #include <QStackedWidget>
 #include <QTimer>
 
+#include <QLabel>
 #include <array>
 #include "engine/stepping/walk.h"
 #include "widgets/cache/cache_runner.h"
@@ -65,9 +66,11 @@ private:
     QTimer progressTimer_;
 
     PinnedCurves pins_;
+    SweepRunner sweep_;
 
     QList<QAction*> orders_;
     QList<QAction*> panelChoices_;
+    QList<QAction*> sweeps_;
     QAction* pin_ = nullptr;
     QAction* clear_ = nullptr;
     QAction* simulateAll_ = nullptr;
@@ -77,6 +80,7 @@ private:
 
     std::vector<QWidget*> orderButtons_;
     QWidget* timeButton_ = nullptr;
+    QLabel* sweepRemark_ = makeParagraph(tr("What the sweep left out"), TextRole::Caption);
 
     QStackedWidget* pages_ = new QStackedWidget;
     AbsencePage* absence_ = nullptr;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "widgets/common/controls.h"
 #include "widgets/common/spans.h"
 #include "widgets/common/theme.h"
 
@@ -158,23 +159,39 @@ void MissChart::paintLabels(QPainter& painter) const {
     }
 }
 
-QRect MissChart::crossOf(int pin) const {
-    for (const Label& label : labels()) {
-        if (label.curve->pin == pin) return label.row.adjusted(label.row.width() - columns_.cross, 0, 0, 0).toRect();
+QRect MissChart::labelRect(int curve) const {
+    const std::vector<Label> placed = labels();
+    const auto label = std::ranges::find(placed, &curves_[curve], &Label::curve);
+    return label == placed.end() ? QRect() : label->row.toRect();
+}
+
+std::pair<const MissCurve*, bool> MissChart::labelAt(const QPointF& point) const {
+    for (const auto& [curve, end, row] : labels()) {
+        if (row.contains(point)) return {curve, curve->pin && point.x() >= row.right() - columns_.cross};
     }
     return {};
 }
 
 void MissChart::mousePressEvent(QMouseEvent* event) {
-    for (const MissCurve& curve : curves_) {
-        if (!curve.pin || !crossOf(*curve.pin).contains(event->pos())) continue;
-        Q_EMIT unpinRequested(*curve.pin);
-        return;
+    const auto [curve, isOnCross] = labelAt(event->position());
+    if (curve == nullptr || event->button() != Qt::LeftButton) return mouseMoveEvent(event);
+    // A copy, since the receivers replace the curves.
+    const MissCurve chosen = *curve;
+    if (isOnCross) {
+        Q_EMIT unpinRequested(*chosen.pin);
+    } else if (!chosen.block.isEmpty() && chosen.role != MissCurve::Role::Current) {
+        Q_EMIT blockChosen(chosen.block);
     }
-    mouseMoveEvent(event);
 }
 
 void MissChart::mouseMoveEvent(QMouseEvent* event) {
+    const auto [curve, isOnCross] = labelAt(event->position());
+    const bool isVariant = curve != nullptr && !curve->block.isEmpty() && curve->role != MissCurve::Role::Current;
+    setCursor(isOnCross || isVariant ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    setToolTip(isOnCross          ? tr("Removes this curve")
+               : isVariant        ? tr("Rewrites the block like this")
+               : curve != nullptr ? plainToolTip(curve->label)
+                                  : QString());
     const bool isOnLabels = event->position().x() > axisRect()->right() + theme().px(kLeaderRoom);
     if (isOnLabels || !event->buttons().testFlag(Qt::LeftButton)) return;
     Q_EMIT positionChosen(std::llround(std::clamp(xAxis->pixelToCoord(event->position().x()), 1.0, 9e18)) - 1);

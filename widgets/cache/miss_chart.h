@@ -15,13 +15,15 @@ public:
     void display(std::vector<MissCurve> curves);
     const std::vector<MissCurve>& curves() const { return curves_; }
     void markPosition(Index position);
-    /// Where a click removes a pinned curve. Empty if its label is not shown.
-    QRect crossOf(int pin) const;
+    /// Where the label of one of the curves is, with the ✕ of a pinned one at its right end. Empty if it is left out.
+    QRect labelRect(int curve) const;
 
 Q_SIGNALS:
     /// Emitted when the user clicks or drags in the plot.
     void positionChosen(stridescope::Index position);
     void unpinRequested(int pin);
+    /// Emitted when the user clicks the label of a variant that a sweep tried.
+    void blockChosen(const QString& text);
 
 protected:
     void mousePressEvent(QMouseEvent* event) override;
@@ -48,6 +50,8 @@ private:
     const QFont& labelFont() const;
     /// Places the labels beside the ends of their curves, and apart. Of too many it leaves out some in the middle.
     std::vector<Label> labels() const;
+    /// Returns the curve whose label is under a point, or null, and whether the point is on its ✕.
+    std::pair<const MissCurve*, bool> labelAt(const QPointF& point) const;
     void paintLabels(QPainter& painter) const;
 
     std::vector<MissCurve> curves_;

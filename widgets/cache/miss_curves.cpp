@@ -8,11 +8,15 @@
 namespace stridescope {
 namespace {
 
+QString measuredText(double ns, bool wasInterpreted) {
+    return qText(durationText(ns)) + (wasInterpreted ? QObject::tr(", interpreted") : QString());
+}
+
 QString timeTextOf(const CacheRunner& runner, WalkOrder order) {
     if (runner.isTiming()) return QObject::tr("timing…");
     if (!runner.times() || !*runner.times()) return QObject::tr("not timed");
     const OrderTimes& times = **runner.times();
-    return qText(durationText(order == WalkOrder::AsRun ? times.runNs : times.writtenNs));
+    return measuredText(order == WalkOrder::AsRun ? times.runNs : times.writtenNs, isInterpreted(runner.operation()));
 }
 
 /// Where both orders are the same, the written one stands for them.
@@ -32,6 +36,35 @@ QPen MissCurve::pen() const {
     if (role == Role::OtherOrder) return {look.accent, 2 * look.scale, Qt::DashLine, Qt::FlatCap};
     // The first three colours are those of the loops.
     return {look.axis(3 + hue % 5), 1.7 * look.scale, Qt::SolidLine, Qt::FlatCap};
+}
+
+MissCurve curveOfTrial(const Trial& trial) {
+    return {.label = qText(trial.variant.label),
+            .points = trial.curve,
+            .isWhole = trial.isWhole,
+            .time = trial.ns ? measuredText(*trial.ns, trial.isInterpreted) : QObject::tr("not timed"),
+            .block = qText(trial.variant.text)};
+}
+
+void addTrials(std::vector<MissCurve>& curves, const SweepRunner& sweep) {
+    int hue = 0;
+    for (const Trial& trial : sweep.trials()) {
+        if (!trial.refusal.empty()) continue;
+        MissCurve tried = curveOfTrial(trial);
+        const auto same = std::ranges::find_if(curves, [&](const MissCurve& curve) {
+            return curve.role == MissCurve::Role::Current
+                       ? sweep.isCurrent(trial)
+                       : curve.label == tried.label && curve.misses() == tried.misses();
+        });
+        if (same == curves.end() || same->role == MissCurve::Role::Kept) tried.hue = hue++;
+        if (same == curves.end()) {
+            curves.push_back(std::move(tried));
+            continue;
+        }
+        tried.role = same->role;
+        tried.pin = same->pin;
+        *same = std::move(tried);
+    }
 }
 
 void PinnedCurves::pin(const CacheRunner& runner, WalkOrder which, const QString& label) {

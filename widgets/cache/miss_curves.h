@@ -4,6 +4,7 @@
 #include <QString>
 
 #include "widgets/cache/cache_runner.h"
+#include "widgets/cache/sweep_runner.h"
 
 namespace stridescope {
 
@@ -23,12 +24,19 @@ struct MissCurve {
     std::optional<int> pin;
     /// Picks the colour of one that is kept.
     int hue = 0;
+    /// Of a variant that a sweep tried: its text.
+    QString block;
 
     Index misses() const { return points.back().counts.misses; }
     /// "34,112", or "≥ 34,112" if the simulation has not ended.
     QString missesText() const;
     QPen pen() const;
 };
+
+/// The curve of a trial that was not refused.
+MissCurve curveOfTrial(const Trial& trial);
+/// Adds the curves of a sweep. One that is there already, as the current or a pinned one, is not added twice.
+void addTrials(std::vector<MissCurve>& curves, const SweepRunner& sweep);
 
 /// The curves that the user pinned. They hold figures only, and so outlive the lines that they came from.
 class PinnedCurves {

@@ -109,8 +109,49 @@ private Q_SLOTS:
         QCOMPARE(rig.curve(1).misses(), 24);
         rig.enter("cacheSize", "1 KiB");
         QCOMPARE(rig.curve(1).label, "t = x.T in 128,32,2");
-        rig.click(rig.chart(), rig.chart().crossOf(*rig.curve(1).pin).center());
+        rig.click(rig.chart(), rig.chart().labelRect(1).topRight() + QPoint(-5, 5));
         QCOMPARE(rig.chart().curves().size(), 1U);
+    }
+
+    // The misses are those of a list for each set, in Python.
+    void allOrdersStandSideBySide() {
+        Rig rig{"a = ones(32, 32)", "b = ones(32, 32)", "c = zeros(32, 32)",
+                "for i in range(32):\n for j in range(32):\n  for k in range(32):\n   c[i, j] += a[i, k] * b[k, j]"};
+        QVERIFY(rig.sentence().startsWith("The inner loop k moves b by 128 bytes"));
+        QVERIFY(rig.notes().plainText().simplified().contains("c a b i 128 128 0 j 4 0 4 k 0 4 128"));
+        rig.clickButton("Try all orders");
+        rig.settle();
+        QCOMPARE(rig.chart().curves().size(), 6U);
+        for (const auto& [position, label, misses] :
+             {std::tuple(0, "i j k", 34'112), {1, "i k j", 4'352}, {3, "j k i", 66'560}}) {
+            QCOMPARE(rig.curve(position).label, label);
+            QCOMPARE(rig.curve(position).misses(), misses);
+            QVERIFY(rig.curve(position).time.endsWith('s'));
+        }
+        rig.click(rig.chart(), rig.chart().labelRect(1).center());
+        rig.settle();
+        QVERIFY(rig.lineText(4).startsWith("for i in range(32):\n for k in"));
+        QCOMPARE(rig.curve(0).label, "i k j");
+        QCOMPARE(rig.chart().curves().size(), 6U);
+
+        rig.key(Qt::Key_Z);
+        QCOMPARE(rig.curve(4).label, "tile 16");
+        rig.enter("cacheWays", "2");
+        QCOMPARE(rig.chart().curves().size(), 1U);
+    }
+
+    void aSweepSaysWhatItLeavesOutAndCanBeStopped() {
+        Rig rig{"t = zeros(9)", "for i in range(5):\n for j in range(5):\n  t[i + j] = i"};
+        rig.key(Qt::Key_O);
+        QCOMPARE(rig.chart().curves().size(), 1U);
+        QVERIFY2(rig.notes().plainText().contains("Left out: j i."), qPrintable(rig.notes().plainText()));
+        rig.key(Qt::Key_Z);
+        QVERIFY(rig.notes().plainText().contains("No tile size suits"));
+        for (QAction* action : rig.view->actions()) {
+            if (action->text() == "Try all orders" || action->text() == "Stop") action->trigger();
+        }
+        rig.settle();
+        QVERIFY(rig.notes().plainText().contains("Stopped after 0 of 2."));
     }
 
     void equalLinesAreEquallyWide() {
