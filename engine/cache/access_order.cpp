@@ -42,6 +42,12 @@ void AccessOrder::groupStreams() {
         if (stream.owner == std::ssize(tensors_)) tensors_.push_back({stream.label, stream.own, stream.region});
         tensors_[stream.owner].streams.push_back(k);
     }
+    if (streams_.empty() || !streams_.back().isWrite) return;
+    const auto target = tensors_.begin() + streams_.back().owner;
+    std::rotate(target, target + 1, tensors_.end());
+    for (int tensor = 0; tensor < std::ssize(tensors_); ++tensor) {
+        for (const int stream : tensors_[tensor].streams) streams_[stream].owner = tensor;
+    }
 }
 
 std::vector<std::optional<Index>> AccessOrder::bytesMoved(int stream, Index step) const {

@@ -57,6 +57,7 @@ public:
 
     const AddressSpace& space() const { return space_; }
     const std::vector<Stream>& streams() const { return streams_; }
+    /// In the order of their first streams, but the written one is last.
     const std::vector<AccessedTensor>& tensors() const { return tensors_; }
     const Trace& trace() const { return trace_; }
     /// Whether its accesses come step by step, as the loops are written.

@@ -1,5 +1,9 @@
 #include "widgets/cache/cache_notes.h"
 
+#include <algorithm>
+#include <array>
+#include <numeric>
+
 #include "engine/ops/loop_runner.h"
 #include "widgets/cache/miss_curves.h"
 #include "widgets/common/qt_text.h"
@@ -215,7 +219,8 @@ NoteSection runOrderNotes(const AccessOrder& order) {
 
 QColor regionColour(const AccessOrder& order, int region) {
     const std::array reads{theme().read, theme().axis(0), theme().axis(5), theme().axis(6)};
-    return firstStreamOf(order, region).isWrite ? theme().write : reads[region % reads.size()];
+    const AccessOrder::Stream& last = order.streams().back();
+    return last.isWrite && last.region == region ? theme().write : reads[region % reads.size()];
 }
 
 Span outcomeSign(bool isHit) {
@@ -236,6 +241,18 @@ QString lineName(const CachePicture& picture, Cache::Line line, bool isShort) {
 
 QString percentText(double share) {
     return QString::number(100 * share, 'g', 3) + '%';
+}
+
+std::vector<int> tensorsInSight(const CachePicture& picture, int most) {
+    const std::vector<CacheMoment::Event>& events = picture.moment.events;
+    const int last = static_cast<int>(picture.order->tensors().size()) - 1;
+    const int others = std::min(last, most - 1);
+    const bool followsStep = !events.empty() && !picture.order->isUniform();
+    const int current = followsStep ? picture.order->streams()[events.front().access.stream].owner : 0;
+    std::vector<int> chosen(others + 1);
+    std::iota(chosen.begin(), chosen.end(), others > 0 ? std::min(current / others * others, last - others) : 0);
+    if (!chosen.empty()) chosen.back() = last;
+    return chosen;
 }
 
 CellRef cellAt(const AccessOrder& order, std::uint64_t address) {
@@ -279,6 +296,22 @@ Spans causeSpansOf(const MissCause& cause, const Trace& trace) {
     spans.reserve(cause.phrases.size());
     for (const auto& [text, loop] : cause.phrases) spans.push_back(loop ? loopSpan(trace, *loop) : Span{qText(text)});
     return spans;
+}
+
+QString sweepRemarkOf(const SweepRunner& sweep, const AccessOrder& order) {
+    const auto isRefused = [](const Trial& trial) { return !trial.refusal.empty(); };
+    const Index refused = std::ranges::count_if(sweep.trials(), isRefused);
+    QStringList remarks{qText(sweep.problem()), qText(sweep.note())};
+    if (refused > 0)
+        remarks << QObject::tr("Left out: %1 that could change the result.").arg(qCount(refused, "variant"));
+    static const Index kOwnCacheBytes = CacheGeometry::ofThisCpu().value_or(CacheGeometry{0}).bytes;
+    double bytes = 0;
+    for (const AddressSpace::Region& region : order.space().regions()) bytes += static_cast<double>(region.bytesOf(0));
+    if (!sweep.trials().empty() && bytes <= static_cast<double>(kOwnCacheBytes))
+        remarks << QObject::tr(
+            "These tensors fit in this CPU's own L1 cache, so the times do not follow the model's misses.");
+    remarks.removeAll(QString());
+    return remarks.join(u' ');
 }
 
 NoteSection sweepNotesOf(const SweepRunner& sweep) {

@@ -7,7 +7,7 @@
 /// The names, colours and Inspector text of the Cache tab.
 namespace stridescope {
 
-/// The colour of a region of memory, which depends on whether its first stream reads or writes.
+/// The colour of a region of memory, which depends on whether it is written.
 QColor regionColour(const AccessOrder& order, int region);
 
 /// ● for a hit and ✕ for a miss, so that no meaning rests on colour alone.
@@ -16,6 +16,9 @@ Span outcomeSign(bool isHit);
 /// Names a cache line: "line 3 of x", or "x 3" if short. Lines count from the start of their buffer.
 QString lineName(const CachePicture& picture, Cache::Line line, bool isShort = false);
 QString percentText(double share);
+
+/// The positions of the tensors to draw. Of too many it takes those around the step's first access, and the last.
+std::vector<int> tensorsInSight(const CachePicture& picture, int most);
 
 CellRef cellAt(const AccessOrder& order, std::uint64_t address);
 /// The model's addresses of a cell: in its own storage, and in any aligned copy.
@@ -27,6 +30,8 @@ QString stepSentenceOf(const CachePicture& picture);
 /// The sentence on why an order misses, with each loop in its colour.
 Spans causeSpansOf(const MissCause& cause, const Trace& trace);
 
+/// Says what a sweep left out, and if its times cannot show what its misses do. Else empty.
+QString sweepRemarkOf(const SweepRunner& sweep, const AccessOrder& order);
 /// Lists every variant that a sweep tried, and says which it left out.
 NoteSection sweepNotesOf(const SweepRunner& sweep);
 

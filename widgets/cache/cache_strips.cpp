@@ -49,17 +49,11 @@ void CacheStrips::setPicture(CachePicturePtr next) {
 }
 
 int CacheStrips::stripCount() const {
-    return picture() ? std::min(static_cast<int>(picture()->order->streams().size()), kMaxStrips) : 1;
+    return picture() ? std::min(static_cast<int>(picture()->order->tensors().size()), kMaxStrips) : 1;
 }
 
 int CacheStrips::streamOf(int strip) const {
-    const int last = static_cast<int>(picture()->order->streams().size()) - 1;
-    if (strip + 1 == stripCount()) return last;
-    // Of many pieces, those around the one that the step reads.
-    const std::vector<CacheMoment::Event>& events = picture()->moment.events;
-    const int reads = stripCount() - 1;
-    const int current = events.empty() || picture()->order->isUniform() ? 0 : events.front().access.stream;
-    return std::min(current / reads * reads, last - reads) + strip;
+    return picture()->order->tensors()[tensorsInSight(*picture(), kMaxStrips)[strip]].streams.back();
 }
 
 double CacheStrips::rowWidth() const {
@@ -266,8 +260,9 @@ void CacheStrips::paintCells(QPainter& painter, const Row& row, int stream) cons
         painter.setPen(sign.colour);
         painter.drawText(area, Qt::AlignCenter | Qt::TextDontClip, sign.text);
     }
+    const std::vector<AccessOrder::Stream>& streams = picture()->order->streams();
     for (const auto& [access, outcome] : moment.events) {
-        if (const auto area = row.rectAt(access.address); area && access.stream == stream)
+        if (const auto area = row.rectAt(access.address); area && streams[access.stream].owner == streams[stream].owner)
             paintOutline(painter, *area, look.ink);
     }
 }

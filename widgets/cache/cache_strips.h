@@ -4,7 +4,7 @@
 
 namespace stridescope {
 
-/// Draws a strip of memory around the latest access of each stream. A cell shows whether it last hit or missed, and a
+/// Draws a strip of memory around the latest access to each tensor. A cell shows whether it last hit or missed, and a
 /// cache line whether it is cached or evicted. A map below shows what is cached of the whole storage. A small matrix
 /// wraps where its rows end. All strips have cells of one width.
 class CacheStrips : public CachePanel {
@@ -49,10 +49,10 @@ private:
         bool isByTensorRows = false;
     };
 
-    /// Lays out the strips: the first few streams, and the last.
     std::vector<Strip> strips() const;
     Strip stripOf(int stream, const Wrap& wrap, double cellWidth, double top, double pitch) const;
     int stripCount() const;
+    /// The last stream of a strip's tensor.
     int streamOf(int strip) const;
     /// Where the latest access of a stream lies, and the cells of the buffer there.
     std::pair<AddressSpace::Place, Index> bufferOf(int stream) const;

@@ -18,15 +18,6 @@ namespace {
 /// What a session calls the panels.
 const QStringList kPanelKeys{"tensors", "memory", "sets"};
 
-QString sweepRemarkOf(const SweepRunner& sweep) {
-    const Index refused =
-        std::ranges::count_if(sweep.trials(), [](const Trial& trial) { return !trial.refusal.empty(); });
-    QStringList remarks{qText(sweep.problem()), qText(sweep.note())};
-    if (refused > 0)
-        remarks << QObject::tr("Left out: %1 that could change the result.").arg(qCount(refused, "variant"));
-    return remarks.join(u' ').trimmed();
-}
-
 }  // namespace
 
 CacheView::CacheView(Selection& selection) : View(selection, "cache", tr("Cache")) {
@@ -214,7 +205,7 @@ void CacheView::showResults() {
     progress_->setVisible(showsProgress);
     if (!showsProgress) progressTimer_.stop();
     if (showsProgress && !progressTimer_.isActive()) progressTimer_.start();
-    sweepRemark_->setText(sweepRemarkOf(sweep_));
+    sweepRemark_->setText(runner_.isEmpty() ? QString() : sweepRemarkOf(sweep_, runner_.order(WalkOrder::AsWritten)));
     sweepRemark_->setVisible(!sweepRemark_->text().isEmpty());
     const bool hasCurve = !runner_.isEmpty() && runner_.run(selection().order()) != nullptr;
     pin_->setEnabled(hasCurve && !pins_.isPinned(runner_, selection().order()));
@@ -263,7 +254,7 @@ void CacheView::showPanel(int panel) {
 // The chart gets the height that the tensors cannot use.
 void CacheView::fitHitMaps() {
     constexpr int kControlsAndSentence = 125;
-    const int room = pages_->height() - theme().px(kControlsAndSentence);
+    const int room = pages_->height() - theme().px(kControlsAndSentence + (sweepRemark_->isHidden() ? 0 : 18));
     const int forLabels = theme().px(18 + 14.0 * std::min<Index>(std::ssize(chart_->curves()), 8));
     hitMaps_->fitInto(std::min(room * 3 / 5, room - forLabels));
 }

@@ -80,7 +80,7 @@ private:
 
     std::vector<QWidget*> orderButtons_;
     QWidget* timeButton_ = nullptr;
-    QLabel* sweepRemark_ = makeParagraph(tr("What the sweep left out"), TextRole::Caption);
+    QLabel* sweepRemark_ = makeParagraph(tr("Remarks on the sweep"), TextRole::Caption);
 
     QStackedWidget* pages_ = new QStackedWidget;
     AbsencePage* absence_ = nullptr;

@@ -137,21 +137,6 @@ QSize HitMaps::minimumSizeHint() const {
     return {theme().px(300), theme().px(kMapHeadingRoom + 48 + kMapCaptionRoom + kMapLegendRoom)};
 }
 
-std::vector<int> HitMaps::chosenTensors() const {
-    const AccessOrder& order = *picture()->order;
-    const std::vector<CacheMoment::Event>& events = picture()->moment.events;
-    const int last = static_cast<int>(order.tensors().size()) - 1;
-    const int others = std::min(last, kMaxHitMaps - 1);
-    const int current = events.empty() ? 0 : order.streams()[events.front().access.stream].owner;
-    const int first = others > 0 ? std::min(current / others * others, last - others) : 0;
-    std::vector<int> chosen;
-    for (int place = 0; place <= others; ++place) {
-        const int tensor = place == others ? last : first + place;
-        if (order.tensors()[tensor].tensor.count() > 0) chosen.push_back(tensor);
-    }
-    return chosen;
-}
-
 // Tensors of about one size get squares of one size.
 std::vector<SquareGrid> HitMaps::gridsIn(const std::vector<int>& tensors, const QSize& room) const {
     const auto gridOf = [&](int tensor, int largest) {
@@ -170,7 +155,8 @@ std::vector<SquareGrid> HitMaps::gridsIn(const std::vector<int>& tensors, const 
 }
 
 std::vector<HitMaps::Shown> HitMaps::layOut(const QSize& whole) const {
-    const std::vector<int> tensors = picture() ? chosenTensors() : std::vector<int>();
+    std::vector<int> tensors = picture() ? tensorsInSight(*picture(), kMaxHitMaps) : std::vector<int>();
+    std::erase_if(tensors, [this](int tensor) { return picture()->moment.tensors[tensor].squares.empty(); });
     const auto count = static_cast<int>(tensors.size());
     const auto slotFor = [&](int across) {
         const int spacing = theme().px(kMapSpacing);

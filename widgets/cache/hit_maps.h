@@ -36,8 +36,6 @@ private:
         int width = 0;
     };
 
-    /// The positions of the tensors to draw. Of many it takes those around the step's first access, and the last.
-    std::vector<int> chosenTensors() const;
     std::vector<SquareGrid> gridsIn(const std::vector<int>& tensors, const QSize& room) const;
     /// Lays the tensors out in a picture of this size, without their hits.
     std::vector<Shown> layOut(const QSize& whole) const;

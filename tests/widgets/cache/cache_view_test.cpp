@@ -118,7 +118,7 @@ private Q_SLOTS:
         Rig rig{"a = ones(32, 32)", "b = ones(32, 32)", "c = zeros(32, 32)",
                 "for i in range(32):\n for j in range(32):\n  for k in range(32):\n   c[i, j] += a[i, k] * b[k, j]"};
         QVERIFY(rig.sentence().startsWith("The inner loop k moves b by 128 bytes"));
-        QVERIFY(rig.notes().plainText().simplified().contains("c a b i 128 128 0 j 4 0 4 k 0 4 128"));
+        QVERIFY(rig.notes().plainText().simplified().contains("a b c i 128 0 128 j 0 4 4 k 4 128 0"));
         rig.clickButton("Try all orders");
         rig.settle();
         QCOMPARE(rig.chart().curves().size(), 6U);
