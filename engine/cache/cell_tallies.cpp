@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
-#include <limits>
 #include <ranges>
 
 namespace stridescope {
@@ -22,11 +21,6 @@ void advanceCorner(Coordinate& corner, const Shape& block, const Shape& shape) {
         }
         corner[axis] = 0;
     }
-}
-
-Index storageByteAt(const AddressSpace& space, int region, std::uint64_t address) {
-    const AddressSpace::Region& in = space.regions()[region];
-    return in.plan ? space.storageByteOf(space.placeOf(address)) : static_cast<Index>(address - in.bases.front());
 }
 
 }  // namespace
@@ -80,7 +74,12 @@ class CellTallies::Map {
 public:
     static constexpr Index kNoTally = -1;
 
-    Map(const Tensor& tensor, Index maxSquares, Index first) : block_(tensor.rank(), 1), first_(first) {
+    Map(const Tensor& tensor, const AddressSpace::Region& region, Index maxSquares, Index first)
+        : block_(tensor.rank(), 1),
+          first_(first),
+          base_(region.bases.front()),
+          sizeShift_(log2Of(sizeOf(tensor.dtype))),
+          isBanded_(region.plan != nullptr) {
         const Layout& layout = tensor.layout;
         if (layout.count() == 0) return;
         while (countOf(blockCounts(block_, layout.shape)) > maxSquares) coarsen(block_, layout.shape);
@@ -109,6 +108,12 @@ public:
     const Shape& block() const { return block_; }
     Index first() const { return first_; }
     Index count() const { return count_; }
+
+    Index tallyOfAccess(const AddressSpace& space, std::uint64_t address) const {
+        const Index byte =
+            isBanded_ ? space.storageByteOf(space.placeOf(address)) : static_cast<Index>(address - base_);
+        return tallyAt(byte >> sizeShift_);
+    }
 
     Index tallyAt(Index address) const {
         Index rest = address - lowest_;
@@ -147,6 +152,9 @@ private:
     Index lowest_ = 0;
     Index first_;
     Index count_ = 0;
+    std::uint64_t base_;
+    int sizeShift_;
+    bool isBanded_;
 };
 
 CellTallies::CellTallies(const AccessOrder& order) {
@@ -155,20 +163,24 @@ CellTallies::CellTallies(const AccessOrder& order) {
     maps.reserve(order.tensors().size());
     Index count = 0;
     for (const AccessOrder::AccessedTensor& accessed : order.tensors())
-        count += maps.emplace_back(accessed.tensor, each, count).count();
+        count += maps.emplace_back(accessed.tensor, order.space().regions()[accessed.region], each, count).count();
     maps_ = std::make_shared<const std::vector<Map>>(std::move(maps));
     tallies_.resize(count);
 }
 
 void CellTallies::add(const AccessOrder& order, std::span<const MemoryAccess> accesses,
                       std::span<const std::uint8_t> missed) {
-    for (std::size_t k = 0; k < accesses.size(); ++k) {
-        const AccessOrder::Stream& stream = order.streams()[accesses[k].stream];
-        const Index byte = storageByteAt(order.space(), stream.region, accesses[k].address);
-        const Index found = (*maps_)[stream.owner].tallyAt(byte >> log2Of(sizeOf(stream.own.dtype)));
-        if (found == Map::kNoTally || tallies_[found].accesses == std::numeric_limits<std::uint32_t>::max()) continue;
-        ++tallies_[found].accesses;
-        tallies_[found].misses += missed[k];
+    const AddressSpace& space = order.space();
+    const AccessOrder::Stream* const streams = order.streams().data();
+    const Map* const maps = maps_->data();
+    Tally* const tallies = tallies_.data();
+    const std::uint8_t* flag = missed.data();
+    for (const MemoryAccess& access : accesses) {
+        const std::uint32_t misses = *flag++;
+        const Index found = maps[streams[access.stream].owner].tallyOfAccess(space, access.address);
+        if (found == Map::kNoTally || tallies[found].accesses == UINT32_MAX) continue;
+        ++tallies[found].accesses;
+        tallies[found].misses += misses;
     }
 }
 
@@ -214,7 +226,7 @@ TensorHits CellTallies::hitsOf(const AccessOrder& order, int tensor, const Cache
 std::optional<Coordinate> cellOfAccess(const AccessOrder& order, const MemoryAccess& access, Index step) {
     const AccessOrder::Stream& stream = order.streams()[access.stream];
     const Layout& own = stream.own.layout;
-    const Index address = storageByteAt(order.space(), stream.region, access.address) / sizeOf(stream.own.dtype);
+    const Index address = order.space().storageByteOf(order.space().placeOf(access.address)) / sizeOf(stream.own.dtype);
     // Where cells share an address, only the counters tell which is meant.
     if (order.isAsWritten()) {
         const Trace& trace = order.trace();

@@ -106,7 +106,7 @@ private:
             break;
         }
         say(isEvery ? "no cache line is fetched twice" : "few cache lines are fetched twice");
-        if (isEvery && isWhole_) say(", so no order has fewer misses");
+        if (isEvery && isWhole_ && !order_.trace().failure()) say(", so no order has fewer misses");
     }
 
     void sayRefetched() {

@@ -37,17 +37,21 @@ MissClassifier::MissClassifier(const AccessOrder& order, const CacheGeometry& ge
 
 void MissClassifier::add(std::span<const MemoryAccess> accesses, std::span<const std::uint8_t> missed) {
     constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-    for (std::size_t k = 0; k < accesses.size(); ++k, ++accesses_) {
-        const Cache::Line line = accesses[k].address >> lineShift_;
-        const bool wouldHit = fullyAssociative_ && fullyAssociative_->touch(line).isHit;
-        Followed& slot = followed_[line * kGoldenRatio >> (64 - kFollowedLineBits)];
-        if (missed[k] != 0) {
-            MissKinds& kinds = analysis_.byTensor[order_.streams()[accesses[k].stream].owner];
+    WideCache* const second = fullyAssociative_ ? &*fullyAssociative_ : nullptr;
+    Followed* const followed = followed_.data();
+    const std::uint8_t* flag = missed.data();
+    for (const MemoryAccess& access : accesses) {
+        const Cache::Line line = access.address >> lineShift_;
+        const bool wouldHit = second != nullptr && second->touch(line).isHit;
+        Followed& slot = followed[line * kGoldenRatio >> (64 - kFollowedLineBits)];
+        if (*flag++ != 0) {
+            MissKinds& kinds = analysis_.byTensor[order_.streams()[access.stream].owner];
             kinds.conflict += wouldHit ? 1 : 0;
             if (!wouldHit) countFullMiss(line, kinds);
-            if (slot.line == line) sample({accesses_, slot.lastAccess, accesses[k].stream});
+            if (slot.line == line) sample({accesses_, slot.lastAccess, access.stream});
         }
         if (slot.line == line || slot.line == Cache::kEmpty) slot = {line, accesses_};
+        ++accesses_;
     }
 }
 

@@ -26,7 +26,7 @@ class CacheRunner : public QObject {
 
 public:
     /// Beyond this many steps, simulating further and timing wait for the user's request.
-    static constexpr Index kMaxAutomaticSteps = Index{1} << 25;
+    static constexpr Index kMaxAutomaticSteps = Index{1} << 24;
 
     /// Starts on an operation. For the same operation it keeps the times, and for the same geometry everything.
     Status start(const Operation& operation, const Evaluation& evaluation, const CacheGeometry& geometry);
