@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "widgets/common/controls.h"
 #include "widgets/common/spans.h"
@@ -55,14 +56,14 @@ void MissChart::display(std::vector<MissCurve> curves) {
     Index misses = 1;
     QStringList described;
     // The current curve comes first, and is drawn last.
-    for (auto curve = curves_.rbegin(); curve != curves_.rend(); ++curve) {
+    for (const MissCurve& curve : curves_ | std::views::reverse) {
         QCPGraph* line = addGraph();
-        line->setPen(curve->pen());
-        for (const auto& [step, counts] : curve->points)
+        line->setPen(curve.pen());
+        for (const auto& [step, counts] : curve.points)
             line->addData(static_cast<double>(step), static_cast<double>(counts.misses));
-        steps = std::max(steps, curve->points.back().steps);
-        misses = std::max(misses, curve->misses());
-        described.prepend(tr("%1: %2 misses, %3").arg(curve->label, curve->missesText(), curve->time));
+        steps = std::max(steps, curve.points.back().steps);
+        misses = std::max(misses, curve.misses());
+        described.prepend(tr("%1: %2 misses, %3").arg(curve.label, curve.missesText(), curve.time));
     }
     setAccessibleDescription(described.join(u'\n'));
     xAxis->setRange(0, static_cast<double>(steps) * 1.002);
@@ -123,9 +124,9 @@ std::vector<MissChart::Label> MissChart::labels() const {
         edge = label.row.bottom();
     }
     edge = bottom;
-    for (auto label = placed.rbegin(); label != placed.rend(); ++label) {
-        label->row.moveBottom(std::min(label->row.bottom(), edge));
-        edge = label->row.top();
+    for (Label& label : placed | std::views::reverse) {
+        label.row.moveBottom(std::min(label.row.bottom(), edge));
+        edge = label.row.top();
     }
     return placed;
 }

@@ -150,7 +150,7 @@ void PageText::addCode(const QStringList& lines) {
         QTextBlockFormat format;
         format.setBackground(k + 1 == lines.size() ? theme().tint(theme().accent) : theme().shade);
         newBlock(format, k == 0 ? kParagraphGap : 0)
-            .insertText(lines[k].simplified(), proseFormat(zoom_ * kPixels, true));
+            .insertText(lines[k].trimmed().replace(u'\n', QChar::LineSeparator), proseFormat(zoom_ * kPixels, true));
     }
 }
 
