@@ -137,6 +137,11 @@ private:
         if (const std::string_view sign = findFunction(nameOf(op))->sign; !sign.empty())
             return operands.size() == 1 ? python::prefixTerm(sign, operands[0])
                                         : python::infixTerm(operands[0], sign, operands[1]);
+        // PyTorch's functions of two operands take no plain numbers.
+        for (python::Term& operand : operands) {
+            if (dialect_ == Dialect::Torch && operands.size() == 2 && operand.number() != nullptr)
+                operand = {fmt::format("torch.tensor({})", operand.text)};
+        }
         const bool isOurs = (op >= Sigmoid && op <= Gelu) || op == Rsqrt || op == Erf;
         const std::string_view name = op == Select ? "where" : op == Clamp ? "clip" : nameOf(op);
         return {fmt::format("{}({})", isOurs ? std::string(name) : qualified(name),

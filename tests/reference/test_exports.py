@@ -54,7 +54,7 @@ def flip_of_transposed_result():
     return np.flip(written_product(), 0)
 
 
-@case("a = r = tril(ones(2, 2))", "a[0, 1] = 5")
+@case("a = b = tril(ones(2, 2))", "a[0, 1] = 5", "r = b")
 def two_names_for_the_result_of_a_formula():
     return np.float32([[1, 5], [1, 1]])
 

@@ -52,7 +52,14 @@ protected:
         QStringList arguments;
         for (std::size_t k = 0; k < operandCount(); ++k) {
             const QString text = operands_[k]->currentText().trimmed();
-            arguments << (text.isEmpty() ? qText(function().parameters[k].fallback) : text);
+            // PyTorch's functions of two operands take no plain numbers.
+            bool isNumber = false;
+            text.toDouble(&isNumber);
+            const bool needsTensor =
+                isNumber && dialect() == Dialect::Torch && function().group == FunctionGroup::Binary;
+            arguments << (text.isEmpty() ? qText(function().parameters[k].fallback)
+                          : needsTensor  ? "tensor(" + text + u')'
+                                         : text);
         }
         return name + u'(' + arguments.join(", ") + u')';
     }

@@ -94,6 +94,7 @@ private Q_SLOTS:
                                  "r = (a[:, :4] - b[0]) * 2.5 / (1 + a[:, 5:6])",
                                  "r = where(a > 3, a, -1)",
                                  "r = exp(a * 0.5)",
+                                 "r = clip(a, 2, None)",
                                  "r = a.sum()",
                                  "r = (a * a).sum(0)",
                                  "r = amax(b - 99, 1, True)",
