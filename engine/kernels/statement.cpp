@@ -38,8 +38,8 @@ const T* rowOf(const Stream& stream, Index row) {
     return reinterpret_cast<const T*>(stream.cells) + stream.start + row * stream.rowStride;
 }
 
-/// Runs `target = step(first, others...)`. Where the first leaf is the target and the inner loop does not move it, it
-/// stays in a register, as a C compiler would keep it.
+/// Runs `target = step(first, others...)`. As a C compiler would, it keeps in a register a target that the inner loop
+/// does not move, or else one operand that it does not move.
 template <typename T, typename Step, std::size_t... kOthers>
 void sweep(std::span<const Stream> leaves, const Box& box, const Step& step, std::index_sequence<kOthers...>) {
     const Index columns = box.columns;
@@ -50,16 +50,25 @@ void sweep(std::span<const Stream> leaves, const Box& box, const Step& step, std
         T* const target = reinterpret_cast<T*>(box.target) + box.write.start + row * box.write.rowStride;
         const T* const first = rowOf<T>(leaves[0], row);
         [[maybe_unused]] const std::array<const T*, sizeof...(kOthers)> others{rowOf<T>(leaves[kOthers + 1], row)...};
-        if (first != target || firstStride != stride) {
+        const auto updateBeside = [&]([[maybe_unused]] auto held, [[maybe_unused]] T value) {
+#pragma GCC unroll 4
+            for (Index k = 0; k < columns; ++k) {
+                target[k * stride] =
+                    step(target[k * stride], (kOthers == held ? value : others[kOthers][k * strides[kOthers]])...);
+            }
+            return true;
+        };
+        if (first != target || firstStride != stride || ((others[kOthers] == target) || ...)) {
             for (Index k = 0; k < columns; ++k)
                 target[k * stride] = step(first[k * firstStride], others[kOthers][k * strides[kOthers]]...);
-        } else if (stride != 0) {
-            for (Index k = 0; k < columns; ++k)
-                target[k * stride] = step(target[k * stride], others[kOthers][k * strides[kOthers]]...);
-        } else {
+        } else if (stride == 0) {
             T running = *target;
             for (Index k = 0; k < columns; ++k) running = step(running, others[kOthers][k * strides[kOthers]]...);
             *target = running;
+        } else if (!((strides[kOthers] == 0 &&
+                      updateBeside(std::integral_constant<std::size_t, kOthers>(), *others[kOthers])) ||
+                     ...)) {
+            updateBeside(std::integral_constant<std::size_t, sizeof...(kOthers)>(), T());
         }
     }
 }

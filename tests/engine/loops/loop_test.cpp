@@ -52,6 +52,7 @@ private Q_SLOTS:
             {"for j in range(4):\n    t[j] += j / 2 + 0.5", "int64 (4,) 0 1 1 2"},
             {"for j in range(4):\n    t[j] = int(math.sqrt(a[2, j])) + a[1, j].item() // 20", "int64 (4,) 10 11 13 13"},
             {"for j in range(4):\n    t[j] = round(j / 2) * 2**40 + 1", "int64 (4,) 1 1 1099511627777 2199023255553"},
+            {"t += 1\nfor j in range(4):\n    t[1] += t[1] * a[0, j]", "int64 (4,) 1 7161 1 1"},
             {"s = zeros(())\nfor i in range(3):\n    s += a[i, i] * a.max()", "float32 () 16500.0"},
             {"b = bands(a, depth=1)\nfor j in range(4):\n    t[j] = b[2, j]", "int64 (4,) 80 90 100 110"},
             {"v = t[::-2]\nfor j in range(2):\n    v[j] = j + 1\nt", "int64 (4,) 0 2 0 1"},
