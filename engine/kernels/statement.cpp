@@ -35,7 +35,7 @@ T applied(T left, T right) {
 
 template <typename T>
 const T* rowOf(const Stream& stream, Index row) {
-    return reinterpret_cast<const T*>(stream.cells) + stream.start + row * stream.rowStride;
+    return reinterpret_cast<const T*>(stream.cells) + stream.startOf(row);
 }
 
 /// Runs `target = step(first, others...)`. As a C compiler would, it keeps in a register a target that the inner loop
@@ -47,7 +47,7 @@ void sweep(std::span<const Stream> leaves, const Box& box, const Step& step, std
     const Index firstStride = leaves[0].stride;
     [[maybe_unused]] const std::array<Index, sizeof...(kOthers)> strides{leaves[kOthers + 1].stride...};
     for (Index row = 0; row < box.rows; ++row) {
-        T* const target = reinterpret_cast<T*>(box.target) + box.write.start + row * box.write.rowStride;
+        T* const target = reinterpret_cast<T*>(box.target) + box.write.startOf(row);
         const T* const first = rowOf<T>(leaves[0], row);
         [[maybe_unused]] const std::array<const T*, sizeof...(kOthers)> others{rowOf<T>(leaves[kOthers + 1], row)...};
         const auto updateBeside = [&]([[maybe_unused]] auto held, [[maybe_unused]] T value) {
@@ -105,7 +105,7 @@ void stencil(std::span<const Stream> leaves, const Box& box) {
     std::array<const T*, kMaxStencilCells> cells{};
     const std::size_t last = leaves.size() - 1;
     for (Index row = 0; row < box.rows; ++row) {
-        T* const target = reinterpret_cast<T*>(box.target) + box.write.start + row * box.write.rowStride;
+        T* const target = reinterpret_cast<T*>(box.target) + box.write.startOf(row);
         for (std::size_t leaf = 0; leaf <= last; ++leaf) cells[leaf] = rowOf<T>(leaves[leaf], row);
         for (Index k = 0; k < box.columns; ++k) {
             T sum = cells[0][k * leaves[0].stride];
@@ -229,7 +229,7 @@ void StatementKernel::interpret(const Box& box) {
         for (Index column = 0; column < box.columns; ++column, ++step) {
             const auto addressIn = [&](const Stream& stream) {
                 return stream.addresses != nullptr ? stream.addresses[step]
-                                                   : stream.start + row * stream.rowStride + column * stream.stride;
+                                                   : stream.startOf(row) + column * stream.stride;
             };
             for (std::size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
                 addresses[leaf] = addressIn(streams_[leaf]);

@@ -33,11 +33,13 @@ public:
     struct Stream {
         const std::byte* cells = nullptr;
         Index start = 0;
-        /// How far the next column and the next row move the address.
+        /// How far the next column moves the address, and how far each row begins from `start`. Null if none does.
         Index stride = 0;
-        Index rowStride = 0;
+        const Index* rowOffsets = nullptr;
         /// If set, the address of each step of the box, in place of the strides.
         const Index* addresses = nullptr;
+
+        Index startOf(Index row) const { return start + (rowOffsets != nullptr ? rowOffsets[row] : 0); }
     };
 
     /// Consecutive steps: `rows` turns of the innermost loop, each of `columns` steps.

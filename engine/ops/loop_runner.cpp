@@ -18,16 +18,14 @@ Result<std::shared_ptr<ResultBuffer>> copyOfStorage(const Storage& storage, DTyp
 
 }  // namespace
 
-/// What one thread runs steps with.
+/// What one thread runs steps with. It hands the kernel many turns of the innermost loop at a time, from a table of
+/// where they begin, so that small tiles cost no more than compiled loops would.
 class LoopRunner::Worker {
 public:
     explicit Worker(const LoopRunner& runner)
         : nest_(runner.node_->nest()), kernel_(kernelOf(*runner.node_)), lookedUp_(nest_.reads.size() + 1) {
+        planRows();
         const std::vector<LoopCounter>& counters = runner.node_->as<recipe::Loop>()->statement.counters;
-        for (int loop = 0; loop < std::ssize(nest_.extents); ++loop) {
-            if (nest_.extents[loop] > 1) loops_.push_back(loop);
-        }
-        while (loops_.size() < 2) loops_.insert(loops_.begin(), -1);
         box_.target = runner.target_->data();
         box_.reads.resize(nest_.reads.size());
         box_.counters.resize(counters.size());
@@ -45,32 +43,52 @@ public:
         constexpr Index kStepsPerReport = Index{1} << 18;
         constexpr Index kMaxInterpretedSteps = 4096;
         const Index maxSteps = kernel_.isCompiled() ? kStepsPerReport : kMaxInterpretedSteps;
-        const Index width = extentOf(loops_.back());
-        const Index height = extentOf(loops_.end()[-2]);
-        Coordinate counters = step < end ? coordinateOf(step, nest_.extents) : Coordinate();
+        const Index width = nest_.extents[inner_];
         while (step < end && !control.isCancelled()) {
             const Index steps = std::min(end - step, maxSteps);
-            box_.columns = std::min(steps, width - entryOf(counters, loops_.back()));
+            const Index turn = step / width;
+            const Index row = turn % period_;
+            box_.columns = std::min(steps, width - step % width);
             box_.rows =
-                box_.columns < width ? 1 : std::min(steps / width, height - entryOf(counters, loops_.end()[-2]));
-            for (const auto& [stream, layout] : followed_) stream->start = layout->addressOf(counters);
+                box_.columns < width ? 1 : std::min({steps / width, countOf(rows_) - row, span_ - turn % span_});
+            const Coordinate counters = coordinateOf(step, nest_.extents);
+            for (const auto& [stream, layout, offsets] : followed_) {
+                stream->start = layout->addressOf(counters) - offsets[row];
+                stream->rowOffsets = &offsets[row];
+            }
             if (!kernel_.isCompiled()) lookUp(step);
             kernel_.run(box_);
             const Index done = box_.rows * box_.columns;
-            advance(counters, done);
             step += done;
             if ((unreported_ += done) >= maxSteps) control.advance(std::exchange(unreported_, 0));
         }
     }
 
 private:
-    static Index entryOf(const std::vector<Index>& entries, int loop) { return loop < 0 ? 0 : entries[loop]; }
-    Index extentOf(int loop) const { return loop < 0 ? 1 : nest_.extents[loop]; }
+    struct Followed {
+        StatementKernel::Stream* stream = nullptr;
+        const Layout* layout = nullptr;
+        std::vector<Index> rowOffsets;
+    };
+
+    /// The table covers some loops around the innermost in full, and the first iterations of the next.
+    void planRows() {
+        constexpr Index kMaxRows = 512;
+        const Shape& extents = nest_.extents;
+        for (inner_ = static_cast<int>(extents.size()) - 1; inner_ > 0 && extents[inner_] == 1;) --inner_;
+        rows_.assign(extents.size(), 1);
+        for (int loop = inner_ - 1; loop >= 0 && span_ == countOf(rows_); --loop) {
+            period_ = span_;
+            rows_[loop] = std::min(extents[loop], kMaxRows / period_);
+            span_ *= extents[loop];
+        }
+    }
 
     void follow(StatementKernel::Stream& stream, const Layout& layout) {
-        stream.stride = entryOf(layout.strides, loops_.back());
-        stream.rowStride = entryOf(layout.strides, loops_.end()[-2]);
-        followed_.emplace_back(&stream, &layout);
+        stream.stride = layout.strides[inner_];
+        std::vector<Index> offsets(countOf(rows_));
+        Port{{rows_, layout.strides}}.addressesFrom(0, offsets);
+        followed_.push_back({&stream, &layout, std::move(offsets)});
     }
 
     void lookUp(Index step) {
@@ -83,20 +101,17 @@ private:
         }
     }
 
-    void advance(Coordinate& counters, Index steps) const {
-        for (auto loop = loops_.rbegin(); loop != loops_.rend() && *loop >= 0 && steps > 0; ++loop) {
-            const Index sum = counters[*loop] + steps;
-            steps = sum < nest_.extents[*loop] ? 0 : sum / nest_.extents[*loop];
-            counters[*loop] = sum - steps * nest_.extents[*loop];
-        }
-    }
-
     const LoopNest& nest_;
     StatementKernel kernel_;
-    /// The loops of more than one iteration. The last two are the rows and the columns of a box; -1 stands for none.
-    std::vector<int> loops_;
+    /// The innermost loop of more than one iteration.
+    int inner_ = 0;
+    /// The iterations of each loop that the table covers. In turns of the innermost loop, it repeats after `period_`
+    /// until the outermost of its loops ends after `span_`.
+    Shape rows_;
+    Index period_ = 1;
+    Index span_ = 1;
     StatementKernel::Box box_;
-    std::vector<std::pair<StatementKernel::Stream*, const Layout*>> followed_;
+    std::vector<Followed> followed_;
     std::vector<std::vector<Index>> lookedUp_;
     Index unreported_ = 0;
 };
@@ -127,6 +142,7 @@ Result<LoopRunner> LoopRunner::over(const Node& node, std::span<const StoragePtr
 }
 
 Result<Timeline> LoopRunner::runAll(int workers, RunControl& control) {
+    if (countOf(node_->nest().extents) == 0) return Timeline{.tasks = {{}}};
     const LoopPartition partition(*node_, workers);
     std::vector<std::unique_ptr<Worker>> blocks(partition.blocks());
     const Index together = partition.waitsAfterEachRound() ? 1 : partition.rounds();
@@ -137,7 +153,7 @@ Result<Timeline> LoopRunner::runAll(int workers, RunControl& control) {
         const Timeline part = TRY(runTasks(partition.blocks(), workers, control, [&](Index block, int) {
             if (!blocks[block]) blocks[block] = std::make_unique<Worker>(*this);
             const Index steps = partition.stepsPerRound(block);
-            for (Index round = first; round < first + together && steps > 0 && !control.isCancelled(); ++round) {
+            for (Index round = first; round < first + together && !control.isCancelled(); ++round) {
                 const Index step = partition.stepAt(block, round * steps);
                 blocks[block]->run(step, step + steps, control);
             }

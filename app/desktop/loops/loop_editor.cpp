@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <QLabel>
 #include <QToolBar>
 #include <QToolButton>
 
@@ -11,6 +10,7 @@
 #include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/common/span_line.h"
 #include "widgets/loops/loop_chips.h"
 
 namespace stridescope {
@@ -49,8 +49,11 @@ void LoopEditor::makeBar() {
     QToolButton* parallel = makeButton(parallel_);
     QToolButton* run = makeButton(run_);
     for (QAction* action : {tile_, parallel_, run_}) action->setIconText(action->text().remove(u'&'));
-    QLabel* hint = makeLabel(tr("Drag to reorder the loops."), TextRole::Caption);
-    hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* hint = new SpanLine(&Theme::caption, Qt::AlignLeft);
+    followTheme(hint, [hint] {
+        hint->setWordings(
+            {{{tr("Drag to reorder the loops."), theme().muted}}, {{tr("Drag to reorder."), theme().muted}}, {}});
+    });
     bar_->setAccessibleName(tr("Loop bar"));
     bar_->setLayout(withMargins(makeRow({chips_, tile, parallel, run, {hint, 1}}), {14, 5, 14, 5}, 6));
     workspace_.tabs().addBar(bar_);

@@ -117,6 +117,20 @@ private Q_SLOTS:
         QCOMPARE(testing::cellsText(sheet.tensor("t")), "0 0 0 0");
     }
 
+    // The kernel gets its rows from a table that covers only a part of such loops.
+    void longAndShortLoopsInEachOrderTakeEveryStep() {
+        for (const auto& [outer, middle, inner] :
+             {std::array{3, 700, 2}, {700, 3, 2}, {5, 200, 1}, {2, 3, 5000}, {600, 7, 3}}) {
+            for (const char* statement : {"u[i, j, k] += x[i, j, k]", "u[i, j, k] += x[i, j, k] + 0 * k"}) {
+                const std::string text = fmt::format(
+                    "x = arange({0} * {1} * {2}).reshape({0}, {1}, {2})\nu = zeros_like(x)\nfor i in range({0}):\n"
+                    " for j in prange({1}):\n  for k in range({2}):\n   {3}\n(u == x).all()",
+                    outer, middle, inner, statement);
+                QVERIFY2(sheetEndingIn(text).outcome() == "bool () True", text.c_str());
+            }
+        }
+    }
+
     void sixteenLoopsRunAndSeventeenAreRefused() {
         const auto nested = [](int depth) {
             std::string text;
@@ -259,4 +273,5 @@ STRIDESCOPE_SUITE(LoopTest);
 
 }  // namespace stridescope
 
+#include <array>
 #include "loop_test.moc"
