@@ -1,19 +1,30 @@
 #include "engine/threading/band_run.h"
 
+#include <algorithm>
 #include "engine/bands/cutting.h"
 #include "engine/ops/product.h"
+#include "engine/ops/run.h"
 #include "engine/stepping/run_order.h"
 #include "engine/threading/timeline.h"
 
 namespace stridescope {
 namespace {
 
-Result<BandPlanPtr> planOfPartition(const RunRecord& record) {
-    const auto cellsBefore = [&](Index chunk) { return record.loop.cellsBefore(record.partition.firstTileOf(chunk)); };
-    std::vector<Index> cells(record.partition.chunks);
+Result<BandPlanPtr> planOfPartition(const LoopPlan& loop, const Partition& partition) {
+    const auto cellsBefore = [&](Index chunk) { return loop.cellsBefore(partition.firstTileOf(chunk)); };
+    std::vector<Index> cells(partition.chunks);
     for (Index chunk = 0; chunk < std::ssize(cells); ++chunk)
         cells[chunk] = cellsBefore(chunk + 1) - cellsBefore(chunk);
-    return cutByRows({record.loop.count()}, cells);
+    return cutByRows({loop.count()}, cells);
+}
+
+/// The bytes that a pass moves for one cell, and its kernels counted in additions.
+ElementCost costOfPass(const Pass& pass) {
+    ElementCost cost{pass.fold ? 0.0 : sizeOf(pass.dtype),
+                     std::max(pass.program.nsPerCell() / traitsOf(kernels::Op::Add).nsPerCell, 1.0)};
+    for (const Tensor& input : pass.inputs)
+        cost.bytes += input.isPlainNumber || input.layout.broadcastAxis() ? 0 : sizeOf(input.dtype);
+    return cost;
 }
 
 }  // namespace
@@ -33,7 +44,7 @@ Result<BandRun> BandRun::of(const Operation& operation) {
         if (record && record->schedule) run.record_ = record;
     } else if (auto record = recordOf(operation); record && record->loop.count() == run.trace_.total()) {
         run.kind_ = Kind::Partitioned;
-        run.plan_ = TRY(planOfPartition(*record));
+        run.plan_ = TRY(planOfPartition(record->loop, record->partition));
         run.record_ = std::move(record);
         run.walk_ = std::make_shared<const Walk>(operation, true);
     } else if (!run.trace_.isCellByCell()) {
@@ -88,14 +99,38 @@ Schedule BandRun::scheduleFor(int workers, const SchedulePolicy& policy) const {
     return Schedule::of(*plan_, ElementCost::forOperands(operandCount()), workers, policy);
 }
 
-Timeline BandRun::predicted(int workers, const SchedulePolicy& policy, double magnified) const {
+double BandRun::positionNs(const Prices& prices) const {
+    if (trace_.isProduct()) return ops::predictedNsPerStep(record_->pass);
+    return (record_ ? costOfPass(record_->pass) : ElementCost::forOperands(operandCount())).nsAt(prices);
+}
+
+Timeline BandRun::predictedFor(const BandPlan& plan, int workers, const SchedulePolicy& policy,
+                               const Prices& prices) const {
     Schedule schedule = scheduleFor(workers, policy);
     // A dense run skips the five tests: it was partitioned only as far as threads pay.
-    const bool forks = kind_ == Kind::Partitioned ? workers > 1 && schedule.leaves > 1 : schedule.isParallel();
-    if (trace_.isProduct()) schedule.rowNs = ops::predictedNsPerStep(record_->pass);
-    schedule.rowNs *= magnified;
-    schedule.policy.prices.wakeUpNs *= magnified;
-    return predictTimeline(*plan_, schedule, forks);
+    const bool forks = kind_ == Kind::Partitioned ? workers > 1 && plan.leafCount() > 1 : schedule.isParallel();
+    schedule.rowNs = positionNs(prices) * static_cast<double>(plan.geometry().rowElements());
+    schedule.policy.prices = prices;
+    return predictTimeline(plan, schedule, forks);
+}
+
+Timeline BandRun::predicted(int workers, const SchedulePolicy& policy, const Prices& prices) const {
+    return predictedFor(*plan_, workers, policy, prices);
+}
+
+double BandRun::predictedSpeedUp(int workers, const SchedulePolicy& policy, const Prices& prices) const {
+    BandPlanPtr plan = plan_;
+    // The chunks of a reduction follow from its layout alone.
+    if (kind_ == Kind::Partitioned && workers != this->workers() && operation_.kind != OperationKind::Reduction &&
+        !record_->pass.keepsWrittenOrder) {
+        const Partition partition =
+            Partition::of(record_->loop, positionNs({}), workers * Run::kChunksPerWorker, record_->partition.grain);
+        plan = planOfPartition(record_->loop, partition).value_or(plan_);
+    }
+    const auto timeOn = [&](int count) {
+        return static_cast<double>(std::max<Index>(predictedFor(*plan, count, policy, prices).totalNs, 1));
+    };
+    return timeOn(1) / timeOn(workers);
 }
 
 }  // namespace stridescope

@@ -52,12 +52,19 @@ public:
     bool aligns(const Tensor& operand) const;
 
     Schedule scheduleFor(int workers, const SchedulePolicy& policy) const;
-    /// Predicts the timeline on so many workers from the prices. Its times are multiplied by `magnified`, so that those
-    /// of a few cells are not rounded to whole nanoseconds.
-    Timeline predicted(int workers, const SchedulePolicy& policy, double magnified = 1) const;
+    /// Predicts the timeline on so many workers. The policy decides whether it forks, and `prices` how long things
+    /// take.
+    Timeline predicted(int workers, const SchedulePolicy& policy, const Prices& prices) const;
+    /// Predicts the time on one worker over that on so many, if each has a core. Unlike `predicted`, it partitions a
+    /// dense run anew for them.
+    double predictedSpeedUp(int workers, const SchedulePolicy& policy, const Prices& prices) const;
 
 private:
     explicit BandRun(const Operation& operation) : operation_(operation), trace_(operation) {}
+
+    /// The predicted time for one position.
+    double positionNs(const Prices& prices) const;
+    Timeline predictedFor(const BandPlan& plan, int workers, const SchedulePolicy& policy, const Prices& prices) const;
 
     Operation operation_;
     Trace trace_;

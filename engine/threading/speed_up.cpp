@@ -1,60 +1,40 @@
 #include "engine/threading/speed_up.h"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <chrono>
 #include <thread>
 
-#include "engine/bands/cutting.h"
-#include "engine/ops/copy.h"
+#include "engine/core/limits.h"
 #include "engine/ops/generated.h"
 #include "engine/ops/materialize.h"
-#include "engine/ops/pass.h"
 #include "engine/ops/pointwise.h"
+#include "engine/ops/run.h"
 
 namespace stridescope {
 namespace {
 
-constexpr int kTrialRounds = 7;
-constexpr Index kSmallestTrialCells = 4096;
+constexpr int kTimedRounds = 5;
+/// No further round of a speed-up begins once the runs have taken this long.
+constexpr double kLongestMeasuringNs = 3e9;
 
-double elementNsOf(const SpeedUpTrial& trial, const Prices& prices) {
-    return ElementCost::forOperands(trial.operands).nsAt(prices);
+/// The time for each cell of a float32 addition on one thread, with `extra` more fused into its pass.
+Result<double> additionNs(const Tensor& left, const Tensor& right, int extra, RunControl& control) {
+    Tensor sum = left;
+    for (int k = 0; k <= extra; ++k) sum = TRY(ops::pointwise(kernels::Op::Add, {sum, right}));
+    TRY(materialize(sum.node, control));
+    return static_cast<double>(sum.node->record()->timeline.totalNs) / static_cast<double>(sum.count());
 }
 
-/// The share of all the work that the waves take.
-double waveShareOf(const SpeedUpTrial& trial) {
-    return static_cast<double>(ceilDivide(trial.leaves, trial.workers)) / static_cast<double>(trial.leaves);
+Result<HeldTensor> heldOnes(Index cells, RunControl& control) {
+    return hold(TRY(ops::full({cells}, Scalar(1.0).as(DType::Float32), 1)), control);
 }
 
-/// Float32 operands in bands of one row each, kept in memory.
-Result<std::vector<HeldTensor>> trialOperands(std::size_t count, Index leaves, Index cells, RunControl& control) {
-    const Shape shape{leaves, ceilDivide(cells, leaves)};
-    const BandPlanPtr plan = TRY(cutByRows(shape, std::vector<Index>(leaves, 1)));
-    std::vector<HeldTensor> operands;
-    while (operands.size() < count) {
-        const Tensor dense = TRY(ops::rand(shape, operands.size(), DType::Float32, 1));
-        operands.push_back(TRY(hold(ops::onPlan(dense, plan), control)));
-    }
-    return operands;
-}
-
-Result<Tensor> trialOperation(const std::vector<HeldTensor>& held, int workers) {
-    std::vector<Tensor> operands;
-    for (const HeldTensor& operand : held) operands.emplace_back(operand.tensor).workers = workers;
-    if (operands.size() == 3) return ops::select(operands[0], operands[1], operands[2]);
-    return ops::pointwise(operands.size() == 1 ? kernels::Op::Negate : kernels::Op::Add, operands);
-}
-
-/// The best time of an operation over several rounds. It is made anew each round, and forked if it has workers.
-Result<double> bestTrialNs(const std::function<Result<Tensor>()>& make, RunControl& control) {
-    const SchedulePolicy forking{{.grainNs = 0, .wakeUpNs = 0}};
-    Index best = kLargestIndex;
-    for (int round = 0; round < kTrialRounds; ++round) {
-        const Tensor result = TRY(make());
-        TRY(materialize(result.node, control, forking));
-        best = std::min(best, result.node->record()->timeline.totalNs);
-    }
-    return static_cast<double>(std::max<Index>(best, 1));
+template <typename Times>
+double medianOf(Times times) {
+    std::ranges::sort(times);
+    return static_cast<double>(times[times.size() / 2]);
 }
 
 /// The median time until a sleeping thread starts on a task.
@@ -71,57 +51,59 @@ Result<double> measureWakeUpNs(RunControl& control) {
         }));
         delay = std::max(timeline.tasks[0].startNs, timeline.tasks[1].startNs);
     }
-    std::ranges::sort(delays);
-    return static_cast<double>(delays[delays.size() / 2]);
+    return medianOf(delays);
 }
 
 }  // namespace
 
-SpeedUpTrial SpeedUpTrial::nearest(std::size_t operands, Index leaves, int workers) {
-    workers = std::max(workers, 2);
-    return {std::clamp<std::size_t>(operands, 1, 3), std::clamp<Index>(leaves, 2, 5 * workers), workers};
+std::vector<int> workerCountsFor(int cores, int wanted) {
+    const int last = std::min<int>(std::max({2 * cores, wanted, 4}), limits::kWorkers);
+    std::vector<int> counts{cores, wanted, last};
+    for (int workers = 1; workers < last; workers += workers < 8 ? 1 : workers / 4) counts.push_back(workers);
+    std::ranges::sort(counts);
+    counts.erase(std::ranges::unique(counts).begin(), counts.end());
+    return counts;
 }
 
-double SpeedUpTrial::predictedSpeedUp(double cells, const Prices& prices) const {
-    const double totalNs = cells * elementNsOf(*this, prices);
-    return totalNs > 0 ? 1 / (waveShareOf(*this) + 2 * prices.wakeUpNs / totalNs) : 0;
-}
-
-double SpeedUpTrial::smallestParallelCells(const Prices& prices) const {
-    const double elementNs = elementNsOf(*this, prices);
-    if (elementNs == 0) return std::numeric_limits<double>::infinity();
-    return std::max(prices.grainNs, 2 * prices.wakeUpNs / (1 - waveShareOf(*this))) / elementNs;
-}
-
-Status measureSpeedUp(const SpeedUpTrial& trial, Index maxCells, RunControl& control,
-                      const std::function<void(const SpeedUpSample&)>& report) {
-    for (Index cells = kSmallestTrialCells; cells <= maxCells; cells *= 2) {
-        const std::vector<HeldTensor> operands = TRY(trialOperands(trial.operands, trial.leaves, cells, control));
-        const auto timeOn = [&](int workers) {
-            return bestTrialNs([&] { return trialOperation(operands, workers); }, control);
-        };
-        // The first rounds at a new size pay for fresh pages, so one thread is timed again after the others.
-        const double firstNs = TRY(timeOn(1));
-        const double forkedNs = TRY(timeOn(trial.workers));
-        const double aloneNs = std::min(firstNs, TRY(timeOn(1)));
-        report({operands.front().tensor.count(), aloneNs, forkedNs});
+// The counts take turns, so that a busy moment of the machine spoils one run of each and not all runs of one.
+Status measureSpeedUp(const BandRun& run, const std::vector<int>& counts, const SchedulePolicy& policy,
+                      RunControl& control, const std::function<void(const std::vector<SpeedUpSample>&)>& report) {
+    const Node& node = *run.operation().result->node;
+    const Pass& pass = run.record()->pass;
+    const std::vector<StoragePtr> inputs = TRY(materializeInputs(node, pass, control));
+    std::vector<SpeedUpSample> samples;
+    double spentNs = 0;
+    for (int round = 0; round < kTimedRounds && spentNs < kLongestMeasuringNs; ++round) {
+        for (std::size_t k = 0; k < counts.size(); ++k) {
+            RunRecord record{pass};
+            Run again{node, record, inputs, counts[k], control, policy};
+            TRY(node.recipe().run(again));
+            const auto ns = static_cast<double>(std::max<Index>(record.timeline.totalNs, 1));
+            if (round == 0) samples.push_back({counts[k], ns, record.timeline.workers > 1});
+            samples[k].ns = std::min(samples[k].ns, ns);
+            spentNs += ns;
+            report(samples);
+        }
     }
     return {};
 }
 
+// Each round has another size, so that its first result cannot reuse pages: a line's first run pays for fresh ones too.
 // More additions fused into one pass move no more bytes, so the difference is the price of the operations alone.
 Result<Prices> measurePrices(RunControl& control) {
-    constexpr Index kCells = Index{1} << 21;
-    constexpr int kExtraAdditions = 16;
-    const std::vector<HeldTensor> operands = TRY(trialOperands(2, 1, kCells, control));
-    const auto additions = [&](int extra) -> Result<Tensor> {
-        Tensor sum = TRY(trialOperation(operands, 1));
-        for (int k = 0; k < extra; ++k) sum = TRY(ops::pointwise(kernels::Op::Add, {sum, operands.back().tensor}));
-        return sum;
-    };
-    const double oneNs = TRY(bestTrialNs([&] { return additions(0); }, control)) / kCells;
-    const double manyNs = TRY(bestTrialNs([&] { return additions(kExtraAdditions); }, control)) / kCells;
-    const double perOperation = std::clamp((manyNs - oneNs) / kExtraAdditions, 0.0, oneNs);
+    constexpr int kExtraAdditions = 8;
+    std::array<double, kTimedRounds> fresh{};
+    std::array<double, kTimedRounds> extra{};
+    for (int round = 0; round < kTimedRounds; ++round) {
+        const Index cells = (Index{1} << 20) + round * (Index{1} << 15);
+        const HeldTensor left = TRY(heldOnes(cells, control));
+        const HeldTensor right = TRY(heldOnes(cells, control));
+        fresh[round] = TRY(additionNs(left.tensor, right.tensor, 0, control));
+        const double warmNs = TRY(additionNs(left.tensor, right.tensor, 0, control));
+        extra[round] = TRY(additionNs(left.tensor, right.tensor, kExtraAdditions, control)) - warmNs;
+    }
+    const double oneNs = medianOf(fresh);
+    const double perOperation = std::clamp(medianOf(extra) / kExtraAdditions, 0.0, oneNs);
     const double wakeUpNs = TRY(measureWakeUpNs(control));
     return Prices{.nsPerByte = (oneNs - perOperation) / ElementCost::forOperands(2).bytes,
                   .nsPerOperation = perOperation,

@@ -1,45 +1,33 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
-#include "engine/bands/schedule.h"
 #include "engine/execution/run_control.h"
+#include "engine/threading/band_run.h"
 
-/// Measures and predicts the speed-up from threads on this machine.
+/// Measures what threads gain on this machine.
 namespace stridescope {
 
-/// The benchmark: a float32 operation on one image, cut into equal bands.
-struct SpeedUpTrial {
-    /// 1 negates, 2 adds, 3 selects.
-    std::size_t operands = 2;
-    Index leaves = 2;
-    int workers = 2;
-
-    /// The nearest trial that can run in parallel: 2 or more workers, and from 2 bands to 5 for each worker.
-    static SpeedUpTrial nearest(std::size_t operands, Index leaves, int workers);
-
-    /// The time on one thread over the time when forked, whether or not the schedule would fork.
-    double predictedSpeedUp(double cells, const Prices& prices) const;
-    /// The size from which all five tests hold. Infinite if they never do.
-    double smallestParallelCells(const Prices& prices) const;
-
-    bool operator==(const SpeedUpTrial&) const = default;
-};
+/// Lists the worker counts at which to measure: from 1 to twice the cores, or to `wanted` if that is more. Past 8 it
+/// skips some, but never these two.
+std::vector<int> workerCountsFor(int cores, int wanted);
 
 struct SpeedUpSample {
-    Index cells = 0;
-    /// Each is the best of several runs.
-    double aloneNs = 0;
-    double forkedNs = 0;
-
-    double speedUp() const { return aloneNs / forkedNs; }
+    int workers = 1;
+    /// The best of the runs so far.
+    double ns = 0;
+    /// Whether the run was allowed more than one thread. Else it differs from that on one worker only by chance.
+    bool forks = false;
 };
 
-/// Runs the trial at sizes that double up to `maxCells`, and reports each as it is known.
-Status measureSpeedUp(const SpeedUpTrial& trial, Index maxCells, RunControl& control,
-                      const std::function<void(const SpeedUpSample&)>& report);
+/// Runs the operation's own pass again at each count, and throws the values away. It goes through the counts up to five
+/// times, and reports all that it knows after each run. The operation must have a record.
+Status measureSpeedUp(const BandRun& run, const std::vector<int>& counts, const SchedulePolicy& policy,
+                      RunControl& control, const std::function<void(const std::vector<SpeedUpSample>&)>& report);
 
-/// Times the real kernels and the waking of a thread. The grain keeps its default ratio to the wake-up.
+/// Times the real kernels, writing to fresh memory, and the waking of a thread. The grain keeps its default ratio to
+/// the wake-up.
 Result<Prices> measurePrices(RunControl& control);
 
 }  // namespace stridescope

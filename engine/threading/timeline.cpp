@@ -89,6 +89,45 @@ Timeline predictTimeline(const BandPlan& plan, const Schedule& schedule, bool fo
     return timeline;
 }
 
+double Progress::momentOf(const BandPlan& plan, const Timeline& timeline, Index position) {
+    const auto [leaf, local] = plan.cellAtStep(position);
+    const TaskTiming& timing = timeline.tasks[leaf];
+    const double share = (static_cast<double>(local) + 0.5) / static_cast<double>(plan.elementsOf(leaf));
+    return static_cast<double>(timing.startNs) + share * static_cast<double>(timing.endNs - timing.startNs);
+}
+
+Index Progress::doneOf(int task) const {
+    const auto start = static_cast<double>(timeline.tasks[task].startNs);
+    const auto end = static_cast<double>(timeline.tasks[task].endNs);
+    const Index cells = plan.elementsOf(task);
+    if (nowNs >= end) return cells;
+    if (nowNs <= start) return 0;
+    return std::min(static_cast<Index>((nowNs - start) / (end - start) * static_cast<double>(cells)), cells - 1);
+}
+
+std::vector<Index> Progress::running() const {
+    std::vector<Index> positions;
+    for (int task = 0; task < plan.leafCount(); ++task) {
+        const TaskTiming& timing = timeline.tasks[task];
+        if (nowNs >= static_cast<double>(timing.startNs) && nowNs < static_cast<double>(timing.endNs))
+            positions.push_back(plan.firstStepOf(task) + doneOf(task));
+    }
+    return positions;
+}
+
+Index Progress::positionOn(int thread) const {
+    const std::vector<Index> positions = running();
+    const auto own = std::ranges::find(
+        positions, thread, [&](Index position) { return timeline.tasks[plan.cellAtStep(position).leaf].thread; });
+    if (!positions.empty()) return own != positions.end() ? *own : positions.front();
+    const auto endIfDone = [&](const TaskTiming& timing) {
+        return static_cast<double>(timing.endNs) <= nowNs ? timing.endNs : -1;
+    };
+    const auto latest = std::ranges::max_element(timeline.tasks, {}, endIfDone);
+    const auto task = static_cast<int>(latest - timeline.tasks.begin());
+    return endIfDone(*latest) < 0 ? 0 : plan.firstStepOf(task) + plan.elementsOf(task) - 1;
+}
+
 Balance Balance::of(const Timeline& timeline) {
     std::vector<double> busy(timeline.workers);
     std::vector<bool> isUsed(timeline.workers);

@@ -11,6 +11,24 @@ namespace stridescope {
 /// after the other, unless the policy says `acrossImages`.
 Timeline predictTimeline(const BandPlan& plan, const Schedule& schedule, bool forks);
 
+/// How far all tasks of a timeline have got at one moment, if each goes through its leaf of the plan at an even pace.
+/// A *position* counts the plan's cells leaf by leaf.
+struct Progress {
+    const BandPlan& plan;
+    const Timeline& timeline;
+    double nowNs = 0;
+
+    /// The middle of the time that a position takes.
+    static double momentOf(const BandPlan& plan, const Timeline& timeline, Index position);
+
+    /// How many cells of a task are done.
+    Index doneOf(int task) const;
+    /// The position at which each running task is.
+    std::vector<Index> running() const;
+    /// The position at which a thread is. If it is idle, that of another; if all are, the last that was done.
+    Index positionOn(int thread) const;
+};
+
 /// How well a timeline used its threads.
 struct Balance {
     /// Busy and idle time, summed over the threads. Together they are workers × the whole run.

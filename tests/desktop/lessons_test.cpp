@@ -68,7 +68,7 @@ private Q_SLOTS:
         lesson("7. Select and NaN", {"nan", "NaN", "0", "!False", "nan"});
         lesson("8. A run that leaves its storage", {"@11", "10", "!It never does", "3"});
         lesson("9. Caches and tiling", {"16", "64", "8", "16"});
-        lesson("10. Bands and threads", {"6", "!On one thread", "!On one thread", "4"});
+        lesson("10. Bands and threads", {"6", "!On one thread", "!In parallel", "4"});
     }
 
     void eachLessonPlaysThrough() {

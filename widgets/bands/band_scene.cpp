@@ -1,4 +1,5 @@
 #include "widgets/bands/band_scene.h"
+#include <algorithm>
 
 namespace stridescope {
 
@@ -7,7 +8,53 @@ Index BandScene::position() const {
     return run_.positionOf(trace.coordinateAt(std::clamp<Index>(selection_.step(), 0, trace.total() - 1)));
 }
 
+void BandScene::predict(int workers, const Prices& prices, const QString& basis) {
+    predictedWorkers_ = workers;
+    prices_ = prices;
+    basis_ = basis;
+    predicted_ = run_.predicted(workers, settings().schedule, prices);
+    clock_.reset();
+}
+
+double BandScene::durationNs() const {
+    return static_cast<double>(std::max({predicted_.totalNs, progressAt(0).timeline.totalNs, Index{1}}));
+}
+
+bool BandScene::isClockSet() const {
+    return clock_ && clock_->second == selection_.step();
+}
+
+Index BandScene::tick() const {
+    if (isClockSet()) return clock_->first;
+    // Only setting the clock reaches its ends, so that Home and End always have somewhere to go.
+    const auto last = static_cast<double>(lastTick());
+    const double tick = progress().nowNs / durationNs() * last;
+    return tick >= last - 1 ? lastTick() - 1 : std::max<Index>(static_cast<Index>(tick), position() > 0 ? 1 : 0);
+}
+
+Progress BandScene::progress() const {
+    return progressAt(isClockSet() ? timeOf(clock_->first)
+                                   : Progress::momentOf(plan(), progressAt(0).timeline, position()));
+}
+
+std::vector<Index> BandScene::positionsNow() const {
+    std::vector<Index> positions = progress().running();
+    std::erase_if(positions, [&, own = leaf()](Index other) { return plan().cellAtStep(other).leaf == own; });
+    positions.push_back(position());
+    return positions;
+}
+
+void BandScene::setTick(Index tick) {
+    const Progress then = progressAt(timeOf(tick));
+    const Index reached = tick == 0            ? 0
+                          : tick == lastTick() ? run_.trace().total() - 1
+                                               : then.positionOn(then.timeline.tasks[leaf()].thread);
+    clock_ = {tick, run_.trace().stepOf(run_.coordinateAt(reached))};
+    selection_.setStep(clock_->second);
+}
+
 void BandScene::goTo(Index position) const {
+    clock_.reset();
     const Trace& trace = run_.trace();
     selection_.setStep(trace.stepOf(run_.coordinateAt(std::clamp<Index>(position, 0, trace.total() - 1))));
 }

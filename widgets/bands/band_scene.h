@@ -1,12 +1,14 @@
 #pragma once
 
 #include "engine/threading/band_run.h"
+#include "engine/threading/timeline.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/selection.h"
 
 namespace stridescope {
 
-/// The state that all parts of the Bands tab share: the chosen operation's run, and the Selection as positions in it.
+/// The state that all parts of the Bands tab share: the chosen operation's run and its prediction, the Selection as
+/// positions in it, and the clock.
 class BandScene {
 public:
     BandScene(Selection& selection, BandRun run) : selection_(selection), run_(std::move(run)) {}
@@ -37,6 +39,26 @@ public:
         return CellRef::atAddress(run_.walked().tensor, run_.walked().port.addressOf(run_.coordinateAt(position)));
     }
 
+    /// Makes the prediction, which all below needs. `basis` names the prices: "at your prices".
+    void predict(int workers, const Prices& prices, const QString& basis);
+    const Timeline& predicted() const { return predicted_; }
+    int predictedWorkers() const { return predictedWorkers_; }
+    const Prices& prices() const { return prices_; }
+    const QString& basis() const { return basis_; }
+
+    /// The clock goes from tick 0 to the last, through the longer of the two timelines. It stands at the moment of the
+    /// step until it is set, and again once the step moves by itself.
+    static constexpr Index kFewestTicks = 240;
+    Index lastTick() const { return std::max(run_.trace().total() - 1, kFewestTicks); }
+    double durationNs() const;
+    Index tick() const;
+    /// All threads at the clock's time: as they were measured, or else as predicted.
+    Progress progress() const;
+    /// The step's position, and that of every other task that is running.
+    std::vector<Index> positionsNow() const;
+    /// Sets the clock, and moves the step to where its thread is then.
+    void setTick(Index tick);
+
     /// Moves the step to a position, which is clamped.
     void goTo(Index position) const;
     /// Moves the step there, and picks the cell.
@@ -45,9 +67,20 @@ public:
 
 private:
     std::optional<Index> positionOf(const std::optional<CellRef>& cell) const;
+    bool isClockSet() const;
+    Progress progressAt(double ns) const { return {plan(), run_.record() ? run_.record()->timeline : predicted_, ns}; }
+    double timeOf(Index tick) const {
+        return static_cast<double>(tick) / static_cast<double>(lastTick()) * durationNs();
+    }
 
     Selection& selection_;
     BandRun run_;
+    Timeline predicted_;
+    int predictedWorkers_ = 1;
+    Prices prices_;
+    QString basis_;
+    /// The tick that the clock was set to, and the step that it led to.
+    mutable std::optional<std::pair<Index, Index>> clock_;
 };
 
 using BandScenePtr = std::shared_ptr<const BandScene>;

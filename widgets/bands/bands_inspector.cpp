@@ -14,10 +14,19 @@ NoteSection geometryNotes(const BandScene& scene) {
         return {
             QObject::tr("Loops"),
             {NoteRow::code(tupleSpans(trace.shape(), trace.axes())), NoteRow::prose(qCount(trace.total(), "step"))}};
-    const auto [images, channels, height, width] = Geometry::of(trace.shape());
-    return {QObject::tr("Geometry"),
-            {NoteRow::prose(qCount(images, "image") + " × " + qCount(channels, "channel")),
-             NoteRow::prose(QObject::tr("%1 × %2 wide").arg(qCount(height, "row"), qGrouped(width)))}};
+    if (scene.isPartitioned()) {
+        const Tensor& result = trace.drawn(scene.run().walked());
+        return {
+            QObject::tr("Shape"),
+            {NoteRow::code(tupleSpans(result.shape(), result.axes)), NoteRow::prose(qCount(trace.total(), "cell"))}};
+    }
+    const auto [images, channels, height, width] = scene.plan().geometry();
+    NoteSection section{QObject::tr("Geometry")};
+    section.say(qCount(images, "image") + " × " + qCount(channels, "channel"));
+    section.say(QObject::tr("%1 × %2 wide").arg(qCount(height, "row"), qGrouped(width)));
+    if (images > 1)
+        section.say(QObject::tr("Rows are numbered through all images: %1 in all.").arg(qGrouped(images * height)));
+    return section;
 }
 
 NoteSection scheduleNotes(const Schedule& schedule, const QString& title) {
@@ -63,7 +72,8 @@ NoteSection balanceNotes(const BandScene& scene, const Timeline& timeline, const
 }
 
 /// The geometry, the five tests or the partition, and the balance of both timelines.
-std::vector<NoteSection> runNotesOf(const BandScene& scene, int predictedWorkers) {
+std::vector<NoteSection> runNotesOf(const BandScene& scene) {
+    const int predictedWorkers = scene.predictedWorkers();
     const BandRun& run = scene.run();
     const RunRecord* record = run.record();
     std::vector<NoteSection> sections{geometryNotes(scene)};
@@ -86,8 +96,15 @@ std::vector<NoteSection> runNotesOf(const BandScene& scene, int predictedWorkers
             theme().muted);
     }
     if (record != nullptr) sections.push_back(balanceNotes(scene, record->timeline, QObject::tr("Balance, measured")));
-    const Timeline predicted = run.predicted(predictedWorkers, scene.settings().schedule);
-    sections.push_back(balanceNotes(scene, predicted, QObject::tr("Balance, predicted")));
+    sections.push_back(balanceNotes(scene, scene.predicted(), QObject::tr("Balance, predicted")));
+    if (const Prices& prices = scene.prices(); prices != scene.settings().schedule.prices) {
+        sections.back().say(
+            QObject::tr("It takes this machine's prices: %1 ns a byte, %2 ns an operation and %3 a wake-up. "
+                        "Those below decide the schedule.")
+                .arg(QString::number(prices.nsPerByte, 'g', 2), QString::number(prices.nsPerOperation, 'g', 2),
+                     qText(durationText(prices.wakeUpNs))),
+            theme().muted);
+    }
     return sections;
 }
 
@@ -134,8 +151,8 @@ void BandsInspector::setScene(BandScenePtr scene) {
         part->setVisible(scene_ != nullptr);
 }
 
-void BandsInspector::showRun(int predictedWorkers) {
-    runNotes_->setSections(runNotesOf(*scene_, predictedWorkers));
+void BandsInspector::showRun() {
+    runNotes_->setSections(runNotesOf(*scene_));
 }
 
 void BandsInspector::showFocus() {

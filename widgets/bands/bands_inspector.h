@@ -14,7 +14,7 @@ public:
     PriceForm& prices() const { return *prices_; }
     /// Null leaves only the prices. The `show` methods need a scene.
     void setScene(BandScenePtr scene);
-    void showRun(int predictedWorkers);
+    void showRun();
     void showStep() { indexForm_->followStep(); }
     void showFocus();
 

@@ -18,6 +18,15 @@
 namespace stridescope {
 namespace {
 
+/// At this many of the clock's fewest ticks a second, a run plays for 12 seconds.
+constexpr double kClockSpeed = 20;
+
+/// The prices of this machine, which are measured once for the process. Empty until then.
+std::optional<Prices>& machinePrices() {
+    static std::optional<Prices> prices;
+    return prices;
+}
+
 /// The tensor that "Cut into bands" applies to: the chosen one, else the nearest name above it, else an example.
 std::string tensorToCut(const Selection& selection, bool isChosenFit) {
     if (isChosenFit &&
@@ -64,8 +73,11 @@ BandsView::BandsView(Selection& selection) : View(selection, "bands", tr("Bands"
 
     transport_->setStepper([this](Index ticks) { return stepBy(ticks); });
     connect(transport_, &TransportBar::moved, this, [this](Index position) {
-        if (scene_) scene_->goTo(position);
+        if (!scene_) return;
+        if (align_->isChecked()) return scene_->goTo(position);
+        setClock(position);
     });
+    transport_->setSpeed(kClockSpeed);
     connect(&editor_, &PlanEditor::targetChanged, this, &BandsView::showTarget);
     connect(&editor_, &PlanEditor::rewritten, this, [this](LineId line, const QString& text, bool continues) {
         if (!continues) dragKey_ = newMergeKey();
@@ -88,6 +100,7 @@ void BandsView::addCommands() {
     align_->setCheckable(true);
     connect(align_, &QAction::toggled, this, [this](bool isWatching) {
         plans_->setShowsAlignment(isWatching);
+        if (!isWatching) transport_->setSpeed(kClockSpeed);
         if (scene_ && isVisible() && align_->isEnabled()) showStep();
     });
 
@@ -170,7 +183,7 @@ QWidget* BandsView::makeRunHeader() {
     acrossImages_->setToolTip(tr("Lets bands of different images run side by side"));
     connect(workers_, &QSpinBox::valueChanged, this,
             [this](int workers) { requestSettings([workers](Settings& settings) { settings.workers = workers; }); });
-    connect(predictFor_, &QSpinBox::valueChanged, this, &BandsView::showPrediction);
+    connect(predictFor_, &QSpinBox::valueChanged, this, [this] { note(ValuesArrived); });
     connect(acrossImages_, &QCheckBox::clicked, this, [this](bool isOn) {
         requestSettings([isOn](Settings& settings) { settings.schedule.acrossImages = isOn; });
     });
@@ -218,7 +231,6 @@ void BandsView::refresh(Changes changes) {
 
 void BandsView::showOperation() {
     Result<BandRun> run = selection().trace() ? BandRun::of(*selection().operation()) : Failed(Failure());
-    const Index totalBefore = scene_ ? scene_->run().trace().total() : 0;
     scene_ = run ? std::make_shared<BandScene>(selection(), std::move(*run)) : nullptr;
     offeredLine_ = qText(fmt::format("{} = bands({}, depth={})", unusedName(*selection().evaluation(), "banded"),
                                      tensorToCut(selection(), scene_ != nullptr), BandRun::kProposedDepth));
@@ -245,11 +257,6 @@ void BandsView::showOperation() {
     alignButton_->setVisible(aligns);
     cutButton_->setVisible(shown.kind() != BandRun::Kind::Banded);
     rerun_->setEnabled(shown.record() != nullptr && shown.operation().kind != OperationKind::View);
-    if (shown.trace().total() != totalBefore) {
-        constexpr double kSecondsToPlay = 20;
-        const Index ticks = shown.trace().total() / tickCells();
-        transport_->setSpeed(static_cast<double>(ticks) / kSecondsToPlay);
-    }
     showPrediction();
 }
 
@@ -262,24 +269,34 @@ void BandsView::showAbsence(const QString& reason) {
     absence_->offer(tr("Add %1").arg(offeredLine_), [this] { cut_->trigger(); });
     align_->setEnabled(false);
     rerun_->setEnabled(false);
-    timeline_->setScene(nullptr, 1);
+    timeline_->setScene(nullptr);
+    speedUp_->setScene(nullptr);
 }
 
-int BandsView::predictedWorkers() const {
-    return predictFor_->value() > 0 ? predictFor_->value() : scene_->run().workers();
-}
-
+// The default prices are fixed, so that a worksheet is scheduled alike everywhere. They would predict this machine
+// badly.
 void BandsView::showPrediction() {
     if (!scene_) return;
-    const BandRun& run = scene_->run();
-    const SchedulePolicy& policy = scene_->settings().schedule;
-    timeline_->setScene(scene_, predictedWorkers());
+    const Prices& set = scene_->settings().schedule.prices;
+    const bool isDefault = set == Prices();
+    const Prices prices = isDefault ? machinePrices().value_or(set) : set;
+    if (isDefault && !machinePrices() && !pricing_.isRunning()) {
+        pricing_.start([](RunControl& control) { return measurePrices(control); },
+                       [this](const Result<Prices>& measured) {
+                           machinePrices() = measured.value_or(Prices());
+                           note(ValuesArrived);
+                       });
+    }
+    scene_->predict(predictFor_->value() > 0 ? predictFor_->value() : scene_->run().workers(), prices,
+                    !isDefault      ? tr("at your prices")
+                    : prices == set ? tr("at the default prices")
+                                    : tr("at this machine's prices"));
+    timeline_->setScene(scene_);
     // The plans keep still under a drag that changes the threads.
     if (!editor_.isDragging()) shareHeight();
-    inspector_->showRun(predictedWorkers());
-    const Index leaves = run.plan().leafCount() / (policy.acrossImages ? 1 : run.plan().geometry().images);
-    speedUp_->setTrial(SpeedUpTrial::nearest(run.operandCount(), leaves, predictedWorkers()), policy.prices,
-                       run.trace().total());
+    inspector_->showRun();
+    // Two measurements at once would spoil each other.
+    speedUp_->setScene(isDefault && !machinePrices() ? nullptr : scene_);
 }
 
 void BandsView::shareHeight() {
@@ -306,9 +323,11 @@ void BandsView::showStep() {
     sentence_->setText(align_->isChecked() ? qText(explainAlignment(scene_->run(), scene_->row())) : explanation_);
     plans_->followStep();
     inspector_->showStep();
-    const QString place = scene_->taskName(scene_->leaf());
-    const QString moment = scene_->run().record() ? tr(" · %1").arg(qText(durationText(timeline_->momentNs()))) : "";
-    transport_->display(scene_->position(), scene_->run().trace().total() - 1, place + moment);
+    if (align_->isChecked())
+        return transport_->display(scene_->position(), scene_->run().trace().total() - 1,
+                                   tr("row %1").arg(qGrouped(scene_->row())));
+    const QString label = scene_->run().record() != nullptr ? tr("t = %1") : tr("predicted t = %1");
+    transport_->display(scene_->tick(), scene_->lastTick(), label.arg(qText(durationText(scene_->progress().nowNs))));
 }
 
 void BandsView::showFocus() {
@@ -332,15 +351,29 @@ void BandsView::watchAlignment(bool isWatching) {
     transport_->setPlaying(true);
 }
 
+// The clock may move while the step stays.
+void BandsView::setClock(Index tick) {
+    scene_->setTick(tick);
+    note(StepChanged);
+}
+
 Index BandsView::tickCells() const {
     if (!scene_->isPartitioned()) return scene_->plan().geometry().width;
     const LoopPlan& loop = scene_->run().record()->loop;
     return loop.tileCount() > 1 ? loop.tileColumns() * loop.depth() : 1;
 }
 
-// A tick is a row of one channel; while the alignment is watched, a row of all channels.
+// Playing moves the clock, and a key moves the step by a row of one channel. While the alignment is watched, both go by
+// a row of all channels.
 bool BandsView::stepBy(Index ticks) {
     if (!scene_) return false;
+    if (transport_->isPlaying() && !align_->isChecked()) {
+        const Index from = scene_->tick();
+        const Index stride = scene_->lastTick() / BandScene::kFewestTicks;
+        const Index distance = std::clamp(ticks, -BandScene::kFewestTicks, BandScene::kFewestTicks) * stride;
+        setClock(from + std::clamp(distance, -from, scene_->lastTick() - from));
+        return scene_->tick() != from;
+    }
     const BandRun& run = scene_->run();
     const Index before = scene_->position();
     const auto moved = [ticks](Index from, Index last) { return from + std::clamp(ticks, -from, last - from); };

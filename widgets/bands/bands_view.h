@@ -10,6 +10,7 @@
 #include "widgets/bands/plan_canvas.h"
 #include "widgets/bands/plan_editor.h"
 #include "widgets/common/controls.h"
+#include "widgets/common/job.h"
 #include "widgets/common/transport_bar.h"
 #include "widgets/common/view.h"
 
@@ -53,14 +54,15 @@ private:
     void showStep();
     void showFocus();
 
-    int predictedWorkers() const;
     void requestSettings(const std::function<void(Settings&)>& change);
     void watchAlignment(bool isWatching);
+    void setClock(Index tick);
     Index tickCells() const;
     bool stepBy(Index ticks);
     void goToBand(int distance);
 
-    BandScenePtr scene_;
+    std::shared_ptr<BandScene> scene_;
+    Job pricing_;
     PlanEditor editor_;
     int dragKey_ = 0;
     /// The line that "Cut into bands" adds.

@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "widgets/bands/plan_painting.h"
 #include "widgets/common/fitting_text.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/spans.h"
@@ -133,7 +134,10 @@ void BufferStrip::paintLeaf(QPainter& painter, int leaf, const QRectF& area) con
     const BandPlan& plan = scene_->plan();
     const Index count = plan.elementsOf(leaf);
     const Index channels = plan.geometry().channels;
-    painter.fillRect(area, look.tint(look.band(leaf), leaf == scene_->leaf() ? 0.5 : 0.3));
+    const double done = static_cast<double>(scene_->progress().doneOf(leaf)) / static_cast<double>(count);
+    painter.fillRect(area, look.tint(look.band(leaf), kWaitingTint));
+    painter.fillRect(QRectF(area.topLeft(), QSizeF(area.width() * done, area.height())),
+                     look.tint(look.band(leaf), kDoneTint));
     const auto forEachPart = [&](Index parts, double narrowest, const auto& paint) {
         const double partWidth = area.width() / parts;
         for (Index part = 0; partWidth >= narrowest && part < parts; ++part)
@@ -178,6 +182,7 @@ void BufferStrip::paintMarks(QPainter& painter) const {
             return painter.drawRect(QRectF(x - cellWidth / 2, area.top(), cellWidth, area.height()));
         painter.drawLine(QLineF(x, area.top() - look.px(3), x, area.bottom() + look.px(3)));
     };
+    for (const Index position : scene_->positionsNow()) mark(position, QPen(look.ink, look.scale));
     mark(scene_->position(), QPen(look.ink, 2.5 * look.scale, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
     mark(scene_->picked(), QPen(look.accent, 1.5 * look.scale));
     mark(scene_->hovered(), QPen(look.accent, 1.5 * look.scale, Qt::DashLine));

@@ -23,7 +23,7 @@ QStringList resultCaptions(const BandRun& run) {
         return {QObject::tr("%1 of %2").arg(tasks, channels), tasks};
     }
     const LoopPlan& loop = run.record()->loop;
-    if (!loop.isTiled()) return {QObject::tr("%1s, in %2").arg(qText(run.unitName()), tasks), tasks};
+    if (!loop.isTiled()) return {QObject::tr("%1 in %2").arg(qCount(loop.count(), run.unitName()), tasks), tasks};
     return {QObject::tr("tiles of %1 × %2 cells, in %3")
                 .arg(qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()), tasks),
             tasks};
@@ -53,7 +53,8 @@ void PlanCanvas::setScene(BandScenePtr scene) {
             constexpr std::size_t kMaxOperands = 4;
             if (tensor.isPlainNumber || tensor.count() == 0 || columns_.size() == kMaxOperands) continue;
             columns_.push_back({qText(name), operandCaptions(tensor.plan()), tensor.plan(),
-                                Geometry::of(tensor.shape()).rows(), run.aligns(tensor), !scene_->isPartitioned()});
+                                Geometry::of(tensor.shape()).rows(), run.aligns(tensor), !scene_->isPartitioned(),
+                                tensor.shape()});
         }
     }
     // The tiles of a reduction are those of its operand, and not of its result.
@@ -158,7 +159,12 @@ void PlanCanvas::paintOperand(QPainter& painter, int column) const {
         paintLeaves(painter, *operand.plan, scale,
                     {.currentLeaf = isEdited ? std::optional(operand.plan->leafOfRow(scene_->row())) : std::nullopt});
     } else {
-        paintDenseRows(painter, scale);
+        // Rows mean nothing to a run that has no bands.
+        const QString rows = rowRangeText({0, scale.rows});
+        paintDense(painter, scale.area,
+                   operand.followsRun ? QStringList{tr("rows %1").arg(rows), rows}
+                                      : QStringList{qTuple(operand.shape), qTuple(operand.shape).remove(u' '),
+                                                    qCount(countOf(operand.shape), "cell")});
     }
     if (operand.followsRun) paintRowMarks(painter, scale);
     if (!showsAlignment_ || !operand.isAligned) return;
@@ -175,18 +181,20 @@ void PlanCanvas::paintOperand(QPainter& painter, int column) const {
 
 void PlanCanvas::paintResult(QPainter& painter) const {
     const RowScale scale = scaleOf(resultColumn());
-    if (showsTiles()) return paintTiles(painter, *scene_->run().record(), scale.area, scene_->inFocus());
+    const Progress progress = scene_->progress();
+    if (showsTiles()) return paintTiles(painter, *scene_->run().record(), scale.area, progress, scene_->inFocus());
     const BandPlan& plan = scene_->plan();
     paintTree(painter, plan, scale.in(frame().tree), scene_->leaf(), scene_->settings().schedule.acrossImages);
     paintLeaves(painter, plan, scale,
                 {.sheets = static_cast<int>(std::min<Index>(plan.geometry().channels, 3)) - 1,
                  .currentLeaf = scene_->leaf(),
+                 .progress = showsAlignment_ ? nullptr : &progress,
                  .taskName = scene_->run().taskName(),
                  .rowName = scene_->rowName()});
     paintRowMarks(painter, scale);
 }
 
-// The step's row is a pair of wedges, so that it never strikes through a label.
+// A running row is a pair of wedges, so that it never strikes through a label.
 void PlanCanvas::paintRowMarks(QPainter& painter, const RowScale& scale) const {
     const Theme& look = theme();
     const auto middleOf = [&](Index position) {
@@ -199,14 +207,16 @@ void PlanCanvas::paintRowMarks(QPainter& painter, const RowScale& scale) const {
         painter.setPen(QPen(look.accent, 1.5, style));
         if (y) painter.drawLine(QLineF(scale.area.left(), *y, scale.area.right(), *y));
     }
-    const std::optional<double> y = middleOf(scene_->position());
-    if (!y) return;
     const double size = look.px(4);
     painter.setPen(Qt::NoPen);
     painter.setBrush(look.ink);
-    for (const auto& [x, reach] :
-         {std::pair(scale.area.left(), 1.5 * size), std::pair(scale.area.right(), -1.5 * size)})
-        painter.drawPolygon(QPolygonF({{x, *y - size}, {x + reach, *y}, {x, *y + size}}));
+    for (const Index position : showsAlignment_ ? std::vector{scene_->position()} : scene_->positionsNow()) {
+        const std::optional<double> y = middleOf(position);
+        if (!y) continue;
+        for (const auto& [x, reach] :
+             {std::pair(scale.area.left(), 1.5 * size), std::pair(scale.area.right(), -1.5 * size)})
+            painter.drawPolygon(QPolygonF({{x, *y - size}, {x + reach, *y}, {x, *y + size}}));
+    }
 }
 
 void PlanCanvas::paintLabels(QPainter& painter, int column) const {

@@ -6,8 +6,8 @@
 
 namespace stridescope {
 
-/// Draws the operands' plans and the result's tree and bands, and marks the step's row in each. A click goes to a row,
-/// a drag moves a border, a double click splits a band or removes a border, and the mouse wheel zooms.
+/// Draws the operands' plans and the result's tree and bands, and marks the row of each running thread. A click goes to
+/// a row, a drag moves a border, a double click splits a band or removes a border, and the mouse wheel zooms.
 class PlanCanvas : public CellWidget {
 public:
     PlanCanvas(Selection& selection, PlanEditor& editor);
@@ -44,6 +44,8 @@ private:
         bool isAligned = false;
         /// Whether its rows are those of the run.
         bool followsRun = false;
+        /// Of a dense operand.
+        Shape shape;
     };
 
     /// Where everything lies, at the present size.

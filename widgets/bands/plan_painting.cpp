@@ -2,15 +2,13 @@
 
 #include <QPainterPath>
 
+#include <cmath>
 #include "widgets/common/fitting_text.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
 namespace {
-
-constexpr double kLeafTint = 0.3;
-constexpr double kCurrentLeafTint = 0.5;
 
 Index clampedIndex(double value, Index last) {
     return value >= static_cast<double>(last) ? last : static_cast<Index>(std::max(value, 0.0));
@@ -65,7 +63,18 @@ void paintLeaf(QPainter& painter, const RowScale& scale, const ShownBranch& leaf
     QRectF filled = area;
     if (leafLook.filledTo) filled.setBottom(std::clamp(scale.yOf(*leafLook.filledTo + 1), area.top(), area.bottom()));
     painter.fillRect(area, look.paper);
-    painter.fillRect(filled, look.tint(colour, isCurrent ? kCurrentLeafTint : kLeafTint));
+    painter.fillRect(filled, look.tint(colour, leafLook.filledTo ? kDoneTint : kWaitingTint));
+    if (const Progress* progress = leafLook.progress) {
+        // A band goes channel by channel, so the rows above the running one are a channel ahead.
+        const Geometry& geometry = progress->plan.geometry();
+        const Index rows = progress->doneOf(leaf.firstLeaf) / geometry.width;
+        const auto paintDone = [&](const Band& band, Index channels) {
+            const double share = static_cast<double>(channels) / static_cast<double>(geometry.channels);
+            painter.fillRect(scale.rectOf(band), look.tint(colour, std::lerp(kWaitingTint, kDoneTint, share)));
+        };
+        paintDone(leaf.band, rows / leaf.band.rows);
+        paintDone({leaf.band.first, rows % leaf.band.rows}, rows / leaf.band.rows + 1);
+    }
     const double weight = isCurrent ? 2 : 1;
     painter.setPen(QPen(colour, weight, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
     painter.setBrush(Qt::NoBrush);
@@ -73,12 +82,20 @@ void paintLeaf(QPainter& painter, const RowScale& scale, const ShownBranch& leaf
     painter.setPen(look.ink);
     const QString range = rowRangeText(leaf.band);
     const QString name = qText(leafLook.taskName) + u' ' + qGrouped(leaf.firstLeaf);
-    const QString prefix = name + " · " + qText(leafLook.rowName) + (leaf.band.rows == 1 ? " " : "s ");
+    const auto withUnit = [&](const Band& band) {
+        return qText(leafLook.rowName) + (band.rows == 1 ? " " : "s ") + rowRangeText(band);
+    };
     // Every label is judged by the longest possible one, so that all bands of a plan are labelled alike.
-    const bool isRoomy = area.width() > painter.fontMetrics().horizontalAdvance(name + " · " + qText(leafLook.rowName) +
-                                                                                "s " + rowRangeText({scale.rows, 2})) +
-                                            look.px(20);
-    paintFirstFitting(painter, area, {isRoomy ? prefix + range : range, name});
+    const auto hasRoomFor = [&](const QString& prefix) {
+        const Band longest = scale.rows > 1 ? Band{scale.rows - 2, 2} : leaf.band;
+        return area.width() > painter.fontMetrics().horizontalAdvance(prefix + withUnit(longest)) + look.px(14);
+    };
+    // A bare range would be read as rows.
+    const QString label = hasRoomFor(name + " · ")    ? name + " · " + withUnit(leaf.band)
+                          : hasRoomFor({})            ? withUnit(leaf.band)
+                          : leafLook.rowName == "row" ? range
+                                                      : name;
+    paintFirstFitting(painter, area, {label, name});
 }
 
 void paintImageBorders(QPainter& painter, const Geometry& geometry, const RowScale& scale) {
@@ -198,11 +215,11 @@ void paintLeaves(QPainter& painter, const BandPlan& plan, const RowScale& scale,
     paintImageBorders(painter, plan.geometry(), scale);
 }
 
-void paintDenseRows(QPainter& painter, const RowScale& scale) {
-    painter.fillRect(scale.area, theme().tint(theme().muted, 0.18));
+void paintDense(QPainter& painter, const QRectF& area, const QStringList& labels) {
+    painter.fillRect(area, theme().tint(theme().muted, 0.18));
     painter.setFont(theme().monoCaption);
     painter.setPen(theme().ink);
-    paintFirstFitting(painter, scale.area, {rowRangeText({0, scale.rows})});
+    paintFirstFitting(painter, area, labels);
 }
 
 void paintTree(QPainter& painter, const BandPlan& plan, const RowScale& scale, int currentLeaf, bool acrossImages) {
@@ -242,16 +259,24 @@ void paintTree(QPainter& painter, const BandPlan& plan, const RowScale& scale, i
     });
 }
 
-void paintTiles(QPainter& painter, const RunRecord& record, const QRectF& area, Index position) {
+void paintTiles(QPainter& painter, const RunRecord& record, const QRectF& area, const Progress& progress,
+                Index position) {
     const Theme& look = theme();
     const LoopPlan& loop = record.loop;
     const auto rectOf = [&](Index tile) { return rectOfTile(loop, area, loop.tileAt(tile)); };
     // All edges are upright, and smoothing them would cost more than the rest of a step.
     painter.setRenderHint(QPainter::Antialiasing, false);
     for (Index chunk = 0; chunk < record.partition.chunks; ++chunk) {
-        painter.fillPath(
-            shapeOfTiles(loop, area, record.partition.firstTileOf(chunk), record.partition.firstTileOf(chunk + 1)),
-            look.tint(look.band(chunk), kLeafTint));
+        const auto task = static_cast<int>(chunk);
+        const Index first = record.partition.firstTileOf(chunk);
+        const Index end = record.partition.firstTileOf(chunk + 1);
+        const Index done = progress.doneOf(task);
+        const Index reached =
+            done == progress.plan.elementsOf(task) ? end : loop.tileOf(progress.plan.firstStepOf(task) + done);
+        if (reached > first)
+            painter.fillPath(shapeOfTiles(loop, area, first, reached), look.tint(look.band(chunk), kDoneTint));
+        if (reached < end)
+            painter.fillPath(shapeOfTiles(loop, area, reached, end), look.tint(look.band(chunk), kWaitingTint));
     }
     painter.setFont(look.monoCaption);
     painter.setBrush(Qt::NoBrush);
@@ -264,6 +289,8 @@ void paintTiles(QPainter& painter, const RunRecord& record, const QRectF& area, 
         paintFirstFitting(painter, rectOf(tile), {QObject::tr("chunk %1").arg(chunk), QString::number(chunk)});
     }
     painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(look.ink, 1.5));
+    for (const Index running : progress.running()) painter.drawRect(rectOf(loop.tileOf(running)));
     painter.setPen(QPen(look.accent, 2));
     painter.drawRect(rectOf(loop.tileOf(position)));
 }

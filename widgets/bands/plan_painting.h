@@ -3,9 +3,14 @@
 #include <QPainter>
 
 #include "engine/ops/pass.h"
+#include "engine/threading/timeline.h"
 
 /// Paints the parts of a PlanCanvas. Rows run downwards, and the cost follows the pixels, not the rows.
 namespace stridescope {
+
+/// How strongly a task is tinted before its cells are done, and after.
+inline constexpr double kWaitingTint = 0.24;
+inline constexpr double kDoneTint = 0.58;
 
 /// The visible part of the rows, as fractions of all rows.
 struct RowWindow {
@@ -53,20 +58,25 @@ struct LeafLook {
     std::optional<int> currentLeaf;
     /// If set, the rows after this one are drawn empty.
     std::optional<Index> filledTo;
+    /// If set, what is done is drawn darker.
+    const Progress* progress = nullptr;
     /// What the labels call a leaf and its rows.
     std::string_view taskName = "band";
     std::string_view rowName = "row";
 };
 
 void paintLeaves(QPainter& painter, const BandPlan& plan, const RowScale& scale, const LeafLook& look = {});
-void paintDenseRows(QPainter& painter, const RowScale& scale);
+/// Draws a tensor that has no bands, with the first of these labels that fits.
+void paintDense(QPainter& painter, const QRectF& area, const QStringList& labels);
 
 /// Draws a plan's tree, from its root at the left to its leaves at the right. Forks that span images are dotted, unless
 /// `acrossImages` lets their halves run side by side.
 void paintTree(QPainter& painter, const BandPlan& plan, const RowScale& scale, int currentLeaf, bool acrossImages);
 
-/// Draws the tiles of a dense run where they lie in its rows and columns, coloured by chunk.
-void paintTiles(QPainter& painter, const RunRecord& record, const QRectF& area, Index position);
+/// Draws the tiles of a dense run where they lie in its rows and columns, coloured by chunk and darker once
+/// they are done. It frames those that are running, and the one that has `position`.
+void paintTiles(QPainter& painter, const RunRecord& record, const QRectF& area, const Progress& progress,
+                Index position);
 /// The first position of the tile at a point of that picture.
 Index positionOfTileAt(const LoopPlan& loop, const QRectF& area, const QPointF& point);
 

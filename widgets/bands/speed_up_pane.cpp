@@ -1,6 +1,9 @@
 #include "widgets/bands/speed_up_pane.h"
 
+#include <algorithm>
+
 #include "widgets/common/boxes.h"
+#include "widgets/common/figure_controls.h"
 #include "widgets/common/plot.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -8,30 +11,30 @@
 namespace stridescope {
 namespace {
 
-constexpr Index kMaxMeasuredCells = Index{1} << 23;
+/// If one run at each count may take longer than this, measuring waits to be asked for.
+constexpr double kLongestUnaskedNs = 5e9;
 
-class CellCountTicker : public QCPAxisTickerLog {
-protected:
-    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
-        return tick < 1e10 ? qGrouped(std::llround(tick)) : QString::number(tick);
-    }
-};
-
-void addCurve(Plot& plot, const QString& name, const QPen& pen, const QVector<QCPGraphData>& points) {
+QCPGraph* addCurve(Plot& plot, const QString& name, const QPen& pen, const QVector<QCPGraphData>& points) {
     QCPGraph* graph = plot.addGraph();
     graph->setName(name);
     graph->setPen(pen);
     graph->data()->set(points, true);
-    if (name.isEmpty()) graph->removeFromLegend();
+    return graph;
+}
+
+QString speedUpText(double ratio) {
+    return QString::number(ratio, 'f', 1);
 }
 
 }  // namespace
 
-SpeedUpPane::SpeedUpPane(QWidget* parent) : QWidget(parent), plot_(new Plot(tr("Speed-up against size"))) {
+SpeedUpPane::SpeedUpPane(QWidget* parent) : QWidget(parent), plot_(new Plot(tr("Speed-up against workers"))) {
     measure_->setObjectName("measureSpeedUp");
-    plot_->xAxis->setScaleType(QCPAxis::stLogarithmic);
-    plot_->xAxis->setTicker(QSharedPointer<CellCountTicker>::create());
-    plot_->xAxis->setLabel(tr("cells"));
+    markAsControl(measure_);
+    summary_->setObjectName("speedUpSummary");
+    Plot::useWholeTicks(plot_->xAxis);
+    plot_->xAxis->ticker()->setTickCount(8);
+    plot_->xAxis->setLabel(tr("workers"));
     plot_->xAxis->setLabelPadding(0);
     plot_->yAxis->setLabel(tr("speed-up"));
     plot_->legend->setVisible(true);
@@ -39,33 +42,66 @@ SpeedUpPane::SpeedUpPane(QWidget* parent) : QWidget(parent), plot_(new Plot(tr("
     plot_->legend->setRowSpacing(-4);
 
     summary_->setAlignment(Qt::AlignTop);
-    setLayout(makeRow({{plot_, 7}, {makeColumn({{summary_, 1}, measure_}), 3}}));
+    summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    setLayout(makeRow({{plot_, 13}, {makeColumn({{summary_, 1}, measure_}), 7}}));
     connect(measure_, &QPushButton::clicked, this, &SpeedUpPane::toggleMeasuring);
-    followTheme(this, [this] { redraw(); });
 }
 
-void SpeedUpPane::setTrial(const SpeedUpTrial& trial, const Prices& prices, Index cells) {
-    if (std::exchange(trial_, trial) != trial) {
-        job_.cancel();
-        isMeasuring_ = false;
+void SpeedUpPane::setScene(BandScenePtr scene) {
+    std::vector<int> counts;
+    if (scene) counts = workerCountsFor(defaultWorkers(), std::max(scene->run().workers(), scene->predictedWorkers()));
+    if (!scene || !scene_ || scene->run().record() != scene_->run().record() || counts != counts_ ||
+        scene->settings().schedule != policy_) {
+        measuring_.cancel();
+        wasStarted_ = isMeasuring_ = false;
         samples_.clear();
+        problem_.clear();
     }
-    prices_ = prices;
-    cells_ = cells;
+    scene_ = std::move(scene);
+    counts_ = std::move(counts);
+    predicting_.cancel();
+    predicted_.clear();
+    if (scene_) policy_ = scene_->settings().schedule;
+    if (isVisible()) catchUp();
+}
+
+void SpeedUpPane::showEvent(QShowEvent* /*event*/) {
+    catchUp();
+}
+
+void SpeedUpPane::catchUp() {
+    if (!scene_) return;
+    predicting_.start(
+        [run = scene_->run(), counts = counts_, policy = policy_, prices = scene_->prices()](RunControl& /*control*/) {
+            std::vector<double> ratios;
+            ratios.reserve(counts.size());
+            for (const int workers : counts) ratios.push_back(run.predictedSpeedUp(workers, policy, prices));
+            return ratios;
+        },
+        [this](std::vector<double> ratios) {
+            predicted_ = std::move(ratios);
+            redraw();
+        });
+    const RunRecord* record = scene_->run().record();
+    if (!wasStarted_ && record != nullptr &&
+        Balance::of(record->timeline).busyNs * static_cast<double>(counts_.size()) < kLongestUnaskedNs)
+        return toggleMeasuring();
     redraw();
 }
 
 void SpeedUpPane::toggleMeasuring() {
-    job_.cancel();
+    measuring_.cancel();
     problem_.clear();
+    wasStarted_ = true;
     isMeasuring_ = !isMeasuring_;
     if (isMeasuring_) {
         samples_.clear();
-        job_.startReporting<Report>(
-            [trial = trial_](RunControl& control, const auto& report) {
-                const Status status = measureSpeedUp(trial, kMaxMeasuredCells, control,
-                                                     [&](const SpeedUpSample& sample) { report(Report(sample)); });
-                report(status ? Report(std::nullopt) : Failed(status.error()));
+        measuring_.startReporting<Report>(
+            [run = scene_->run(), counts = counts_, policy = policy_](RunControl& control, const auto& report) {
+                const Status status =
+                    measureSpeedUp(run, counts, policy, control,
+                                   [&](const std::vector<SpeedUpSample>& known) { report(Report(known)); });
+                report(status ? Report() : Failed(status.error()));
             },
             [this](const Report& report) { receive(report); });
     }
@@ -73,60 +109,93 @@ void SpeedUpPane::toggleMeasuring() {
 }
 
 void SpeedUpPane::receive(const Report& report) {
-    isMeasuring_ = report && report->has_value();
-    if (isMeasuring_) samples_.push_back(**report);
+    isMeasuring_ = report && !report->empty();
+    if (isMeasuring_) samples_ = *report;
     if (!report) problem_ = qText(report.error().message);
     redraw();
 }
 
 QString SpeedUpPane::summary() const {
-    const std::array names{tr("negation"), tr("addition"), tr("select")};
-    QString text = tr("A float32 %1 in %2 equal bands, on %3 workers against one. ")
-                       .arg(names[trial_.operands - 1], qGrouped(trial_.leaves), qGrouped(trial_.workers));
-    const double forksFrom = trial_.smallestParallelCells(prices_);
-    text += forksFrom < 1e18
-                ? tr("The schedule forks from %1 cells on.").arg(qGrouped(std::llround(std::ceil(forksFrom))))
-                : tr("At these prices it never forks.");
-    if (!problem_.isEmpty()) return text + ' ' + problem_;
-    if (samples_.empty() || isMeasuring_) return text;
-    const auto lastLoss = std::find_if(samples_.rbegin(), samples_.rend(),
-                                       [](const SpeedUpSample& sample) { return sample.speedUp() <= 1; });
-    if (lastLoss == samples_.rbegin()) return text + tr(" Measured, threads did not pay at the largest size.");
-    return text + tr(" Measured, threads pay from %1 on.").arg(qGrouped(lastLoss.base()->cells));
+    QStringList sentences;
+    if (!problem_.isEmpty()) {
+        sentences << problem_;
+    } else if (scene_->run().record() == nullptr) {
+        sentences << tr("Nothing ran, so there is nothing to measure.");
+    } else if (samples_.size() > 1) {
+        const SpeedUpSample best = std::ranges::min(samples_, {}, &SpeedUpSample::ns);
+        const double gain = samples_.front().ns / best.ns;
+        const QString ending =
+            std::ranges::none_of(samples_, &SpeedUpSample::forks) ? tr(". It stays on one thread at every count.")
+            : gain < 1.05                                         ? tr(", and more are no faster.")
+                                                                  : tr(", and at best %1 on %2: %3 times as fast.")
+                                .arg(qText(durationText(best.ns)), qGrouped(best.workers), speedUpText(gain));
+        sentences << tr("Measured: %1 on 1 worker").arg(qText(durationText(samples_.front().ns))) + ending;
+    } else if (!isMeasuring_) {
+        sentences << tr("Measuring runs this operation again at each count of workers.");
+    }
+    const auto asked = std::ranges::find(counts_, scene_->predictedWorkers()) - counts_.begin();
+    if (asked < std::ssize(predicted_) && counts_[asked] > 1) {
+        sentences << tr("Predicted for %1, if each has a core: %2 times.")
+                         .arg(qGrouped(counts_[asked]), speedUpText(predicted_[asked]));
+    }
+    return sentences.join("\n\n");
+}
+
+void SpeedUpPane::markCores() {
+    const Theme& look = theme();
+    const int cores = defaultWorkers();
+    const auto place = [&](QCPItemPosition* position, double workers, double height) {
+        position->setTypeY(QCPItemPosition::ptAxisRectRatio);
+        position->setCoords(workers, height);
+    };
+    auto* beyond = new QCPItemRect(plot_);
+    beyond->setLayer("grid");
+    place(beyond->topLeft, cores, 0);
+    place(beyond->bottomRight, plot_->xAxis->range().upper, 1);
+    beyond->setPen(Qt::NoPen);
+    beyond->setBrush(look.shade);
+    auto* border = new QCPItemLine(plot_);
+    place(border->start, cores, 0);
+    place(border->end, cores, 1);
+    border->setPen(QPen(look.muted, look.scale));
+    auto* label = new QCPItemText(plot_);
+    place(label->position, cores, 1);
+    label->setPositionAlignment(Qt::AlignLeft | Qt::AlignBottom);
+    label->setPadding({look.px(6), 0, 0, look.px(3)});
+    label->setFont(look.caption);
+    label->setColor(look.muted);
+    label->setText(tr("past the machine's %1").arg(qCount(cores, "core")));
 }
 
 void SpeedUpPane::redraw() {
     const Theme& look = theme();
-    const auto cells = static_cast<double>(cells_);
-    const QCPRange sizes(std::min(1e3, cells / 2), std::max(3e7, cells * 2));
-    QVector<QCPGraphData> predicted;
-    constexpr int kPoints = 120;
-    for (int point = 0; point <= kPoints; ++point) {
-        const double size = sizes.lower * std::pow(sizes.upper / sizes.lower, 1.0 * point / kPoints);
-        predicted.append({size, trial_.predictedSpeedUp(size, prices_)});
-    }
-    QVector<QCPGraphData> measured;
-    double highest = std::max(predicted.back().value, 1.0);
-    for (const SpeedUpSample& sample : samples_) {
-        measured.append({static_cast<double>(sample.cells), sample.speedUp()});
-        highest = std::max(highest, sample.speedUp());
-    }
-
+    const double last = counts_.back();
+    double highest = std::min<double>(last, defaultWorkers());
+    const auto pointsOf = [&](std::size_t count, const auto& ratioAt) {
+        QVector<QCPGraphData> points;
+        for (std::size_t k = 0; k < count; ++k) {
+            points.append({static_cast<double>(counts_[k]), ratioAt(k)});
+            highest = std::max(highest, points.back().value);
+        }
+        return points;
+    };
     plot_->clearGraphs();
-    addCurve(*plot_, {}, QPen(look.faint), {{sizes.lower, 1}, {sizes.upper, 1}});
-    addCurve(*plot_, tr("predicted"), QPen(look.accent, 2 * look.scale, Qt::DashLine), predicted);
-    if (!measured.isEmpty()) {
-        addCurve(*plot_, tr("measured"), QPen(look.axis(1), 2 * look.scale), measured);
-        plot_->graph()->setScatterStyle({QCPScatterStyle::ssDisc, 6 * look.scale});
+    plot_->clearItems();
+    addCurve(*plot_, tr("ideal"), QPen(look.muted, 1.2 * look.scale, Qt::DotLine), {{1, 1}, {last, last}});
+    addCurve(*plot_, tr("predicted"), QPen(look.accent, 2 * look.scale, Qt::DashLine),
+             pointsOf(predicted_.size(), [&](std::size_t k) { return predicted_[k]; }));
+    if (!samples_.empty()) {
+        addCurve(*plot_, tr("measured"), QPen(look.axis(1), 2.2 * look.scale),
+                 pointsOf(samples_.size(), [&](std::size_t k) { return samples_.front().ns / samples_[k].ns; }))
+            ->setScatterStyle({QCPScatterStyle::ssDisc, 7 * look.scale});
     }
-    addCurve(*plot_, tr("this size"), QPen(look.ink, 1.5), {{cells, trial_.predictedSpeedUp(cells, prices_)}});
-    plot_->graph()->setLineStyle(QCPGraph::lsNone);
-    plot_->graph()->setScatterStyle({QCPScatterStyle::ssDiamond, 11 * look.scale});
-    plot_->xAxis->setRange(sizes);
-    plot_->yAxis->setRange(0, highest * 1.12);
+    plot_->xAxis->setRange(1 - (last - 1) * 0.03, last + (last - 1) * 0.03);
+    plot_->yAxis->setRange(0, highest * 1.35);
+    markCores();
     plot_->replotSoon();
     summary_->setText(summary());
-    measure_->setText(isMeasuring_ ? tr("Stop measuring") : tr("Measure"));
+    measure_->setEnabled(scene_->run().record() != nullptr);
+    measure_->setText(isMeasuring_ ? tr("Stop measuring") : samples_.empty() ? tr("Measure") : tr("Measure again"));
 }
 
 }  // namespace stridescope

@@ -5,6 +5,7 @@
 #include <QWidget>
 
 #include "engine/threading/speed_up.h"
+#include "widgets/bands/band_scene.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/job.h"
 
@@ -12,35 +13,44 @@ namespace stridescope {
 
 class Plot;
 
-/// Plots speed-up against size: a curve predicted from the prices and, on request, points measured in the background.
+/// Plots the chosen operation's speed-up against the workers: ideal, predicted, and measured in the background. A quick
+/// operation is measured as soon as the pane is seen, and a slow one on request.
 class SpeedUpPane : public QWidget {
 public:
     explicit SpeedUpPane(QWidget* parent = nullptr);
 
-    /// Shows a trial, and marks the size `cells`. Measurements are kept while the trial is the same.
-    void setTrial(const SpeedUpTrial& trial, const Prices& prices, Index cells);
-    /// Starts to measure, or stops if it is measuring.
-    void toggleMeasuring();
+    /// Measurements are kept while the run, the policy and the worker counts are the same.
+    void setScene(BandScenePtr scene);
     const std::vector<SpeedUpSample>& samples() const { return samples_; }
 
-private:
-    /// One sample, or none at the end of the measurement.
-    using Report = Result<std::optional<SpeedUpSample>>;
+protected:
+    void showEvent(QShowEvent* event) override;
 
+private:
+    /// The samples so far, or none at the end of the measurement.
+    using Report = Result<std::vector<SpeedUpSample>>;
+
+    void catchUp();
+    void toggleMeasuring();
     void receive(const Report& report);
     void redraw();
+    void markCores();
     QString summary() const;
 
-    SpeedUpTrial trial_;
-    Prices prices_;
-    Index cells_ = 1;
+    BandScenePtr scene_;
+    SchedulePolicy policy_;
+    std::vector<int> counts_;
+    /// The speed-up at each of the counts.
+    std::vector<double> predicted_;
     std::vector<SpeedUpSample> samples_;
+    bool wasStarted_ = false;
     bool isMeasuring_ = false;
     QString problem_;
-    Job job_{Job::Priority::Background};
+    Job predicting_;
+    Job measuring_{Job::Priority::Background};
 
     Plot* plot_;
-    QLabel* summary_ = makeParagraph({}, TextRole::Caption);
+    QLabel* summary_ = makeParagraph({});
     QPushButton* measure_ = new QPushButton;
 };
 

@@ -38,19 +38,11 @@ void TimelineLanes::add(Block added) {
         std::ranges::sort(lane, {}, [&](int task) { return timeline.tasks[task].endNs; });
 }
 
-double TimelineLanes::momentOf(std::size_t block, Index position) const {
-    const auto [leaf, local] = scene_->plan().cellAtStep(position);
-    const TaskTiming& timing = blocks_[block].timeline.tasks[leaf];
-    const double share = (local + 0.5) / scene_->plan().elementsOf(leaf);
-    return blocks_[block].onAxis(timing.startNs + share * (timing.endNs - timing.startNs));
-}
-
 QRectF TimelineLanes::barRect(std::size_t block, int task) const {
     const TaskTiming& timing = blocks_[block].timeline.tasks[task];
     const QRectF lane = laneRect(block, blocks_[block].laneOf(timing.thread));
-    const double left = std::max(xOf(blocks_[block], timing.startNs), lane.left());
-    return {left, lane.top(), std::max(std::min(xOf(blocks_[block], timing.endNs), lane.right()) - left, 1.0),
-            lane.height()};
+    const double left = std::max(xOf(timing.startNs), lane.left());
+    return {left, lane.top(), std::max(std::min(xOf(timing.endNs), lane.right()) - left, 1.0), lane.height()};
 }
 
 std::optional<TimelineLanes::Hit> TimelineLanes::hitAt(const QPointF& point) const {
@@ -61,8 +53,8 @@ std::optional<TimelineLanes::Hit> TimelineLanes::hitAt(const QPointF& point) con
             const auto task = firstEndingAfter(block, number, point.x());
             if (task == block.lanes[number].end() || barRect(k, *task).left() > point.x()) return std::nullopt;
             const TaskTiming& timing = block.timeline.tasks[*task];
-            const double left = xOf(block, timing.startNs);
-            const double share = (point.x() - left) / std::max(xOf(block, timing.endNs) - left, 1.0);
+            const double left = xOf(timing.startNs);
+            const double share = (point.x() - left) / std::max(xOf(timing.endNs) - left, 1.0);
             const auto local = static_cast<Index>(std::clamp(share, 0.0, 0.999999) * scene_->plan().elementsOf(*task));
             return Hit{&block, *task, scene_->plan().firstStepOf(*task) + local};
         }
@@ -78,8 +70,15 @@ void TimelineLanes::drawMoments(QPainter& painter) const {
         painter.setPen(QPen(theme().band(scene_->leaf()), 2, blocks_[block].isMeasured ? Qt::SolidLine : Qt::DashLine));
         if (bar.width() >= 5 && bar.height() >= 5) painter.drawRoundedRect(bar.adjusted(0.5, 0, -0.5, 0), 3, 3);
     }
-    drawMoment(painter, scene_->position(), QPen(theme().ink, 1.5));
-    if (const auto hovered = scene_->hovered()) drawMoment(painter, *hovered, QPen(theme().accent, 1.5, Qt::DashLine));
+    painter.setPen(QPen(theme().accent, 1.5, Qt::DashLine));
+    const std::optional<Index> hovered = scene_->hovered();
+    for (std::size_t block = 0; hovered && block < blocks_.size(); ++block) {
+        const double x =
+            mParentPlot->xAxis->coordToPixel(Progress::momentOf(scene_->plan(), blocks_[block].timeline, *hovered));
+        const QRectF area = blockRect(block);
+        if (x >= area.left() && x <= area.right()) painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
+    }
+    drawClock(painter);
 }
 
 void TimelineLanes::draw(QCPPainter* painter) {
@@ -90,13 +89,13 @@ void TimelineLanes::draw(QCPPainter* painter) {
     }
 }
 
-double TimelineLanes::xOf(const Block& block, Index time) const {
-    return mParentPlot->xAxis->coordToPixel(block.onAxis(static_cast<double>(time)));
+double TimelineLanes::xOf(Index time) const {
+    return mParentPlot->xAxis->coordToPixel(static_cast<double>(time));
 }
 
 std::vector<int>::const_iterator TimelineLanes::firstEndingAfter(const Block& block, int number, double x) const {
     return std::ranges::upper_bound(block.lanes[number], x, {},
-                                    [&](int task) { return xOf(block, block.timeline.tasks[task].endNs); });
+                                    [&](int task) { return xOf(block.timeline.tasks[task].endNs); });
 }
 
 QRectF TimelineLanes::blockRect(std::size_t block) const {
@@ -124,8 +123,9 @@ void TimelineLanes::drawHeading(QPainter& painter, std::size_t k) const {
     const Block& block = blocks_[k];
     const QRectF area = blockRect(k);
     const QRectF line(0, area.top() - theme().px(20), area.right(), theme().px(18));
-    QString summary =
-        QObject::tr("%1 on %2").arg(block.timeText(block.timeline.totalNs), qCount(block.timeline.workers, "thread"));
+    QString summary = QObject::tr("%1 on %2")
+                          .arg(qText(durationText(static_cast<double>(block.timeline.totalNs))),
+                               qCount(block.timeline.workers, "thread"));
     if (block.timeline.workers > 1) {
         summary += QObject::tr(" · idle %1% · imbalance %2%")
                        .arg(100 - qRound(100 * block.balance.busyShare()))
@@ -136,9 +136,16 @@ void TimelineLanes::drawHeading(QPainter& painter, std::size_t k) const {
     painter.drawText(line, Qt::AlignVCenter, block.isMeasured ? QObject::tr("Measured") : QObject::tr("Predicted"));
     painter.setPen(theme().muted);
     painter.setFont(theme().caption);
-    const QString magnified = QObject::tr(" · drawn %1 times as long").arg(qGrouped(std::llround(block.magnification)));
-    drawSpans(painter, line.adjusted(area.left(), 0, theme().px(18), 0),
-              {{summary}, {block.magnification > 1 ? magnified : QString(), theme().ink, true}});
+    // A prediction that is far off says so, since its bars or the measured ones are then too short to compare.
+    const auto totalOf = [](const Block& of) { return static_cast<double>(std::max<Index>(of.timeline.totalNs, 1)); };
+    const double ratio = totalOf(block) / totalOf(blocks_.front());
+    const QString miss = ratio >= 3       ? QObject::tr(" · %1 times too long").arg(qGrouped(std::llround(ratio)))
+                         : ratio * 3 <= 1 ? QObject::tr(" · %1 times too short").arg(qGrouped(std::llround(1 / ratio)))
+                                          : QString();
+    const QRectF room = line.adjusted(area.left(), 0, theme().px(18), 0);
+    const Spans brief{{summary}, {miss, theme().ink, true}};
+    const Spans full = brief + Spans{{block.isMeasured ? QString() : " · " + scene_->basis()}};
+    drawSpans(painter, room, widthOf(full, theme().caption) < room.width() ? full : brief);
 }
 
 void TimelineLanes::drawLane(QPainter& painter, std::size_t k, int number) const {
@@ -184,13 +191,25 @@ void TimelineLanes::drawBar(QPainter& painter, const QRectF& bar, int task, bool
     drawLaneLabel(painter, bar, {name + " · " + size, name, qGrouped(task)});
 }
 
-void TimelineLanes::drawMoment(QPainter& painter, Index position, const QPen& pen) const {
-    painter.setPen(pen);
-    for (std::size_t block = 0; block < blocks_.size(); ++block) {
-        const double x = mParentPlot->xAxis->coordToPixel(momentOf(block, position));
-        const QRectF area = blockRect(block);
-        if (x >= area.left() && x <= area.right()) painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
-    }
+// The line leaves out the headings, and ends in the time.
+void TimelineLanes::drawClock(QPainter& painter) const {
+    const Theme& look = theme();
+    const double nowNs = scene_->progress().nowNs;
+    const double x = mParentPlot->xAxis->coordToPixel(nowNs);
+    const QRectF all = mParentPlot->axisRect()->rect();
+    if (x < all.left() - 1 || x > all.right()) return;
+    painter.setPen(QPen(look.ink, 1.5 * look.scale));
+    for (std::size_t block = 0; block < blocks_.size(); ++block)
+        painter.drawLine(QLineF(x, blockRect(block).top(), x, blockRect(block).bottom() + look.px(4)));
+    const QString time = qText(durationText(nowNs));
+    QRectF label(0, all.bottom() + look.px(3), widthOf({{time}}, look.caption) + look.px(14), look.px(18));
+    label.moveLeft(std::min(x - label.width() / 2, mParentPlot->width() - label.width()));
+    painter.fillRect(label.adjusted(-look.px(6), 0, look.px(6), 0), look.paper);
+    painter.setBrush(look.ink);
+    painter.drawRoundedRect(label, look.px(4), look.px(4));
+    painter.setFont(look.caption);
+    painter.setPen(look.paper);
+    painter.drawText(label, Qt::AlignCenter, time);
 }
 
 }  // namespace stridescope

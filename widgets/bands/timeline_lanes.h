@@ -15,9 +15,6 @@ public:
     struct Block {
         bool isMeasured = false;
         Timeline timeline;
-        /// The timeline's unit of time, and the factor by which its bars are drawn longer than the axis says.
-        double unitNs = 1;
-        double magnification = 1;
         Balance balance;
         /// Each lane's tasks in order of time, and its thread. If several threads have no task, they share the last
         /// lane, which has no entry in `threads`.
@@ -28,9 +25,6 @@ public:
         int laneOf(int thread) const {
             return static_cast<int>(std::ranges::lower_bound(threads, thread) - threads.begin());
         }
-
-        double onAxis(double time) const { return time * unitNs * magnification; }
-        QString timeText(Index time) const { return qText(durationText(static_cast<double>(time) * unitNs)); }
     };
     struct Hit {
         const Block* block = nullptr;
@@ -42,9 +36,9 @@ public:
 
     void reset(BandScenePtr scene);
     void add(Block added);
-    double momentOf(std::size_t block, Index position) const;
     QRectF barRect(std::size_t block, int task) const;
     std::optional<Hit> hitAt(const QPointF& point) const;
+    /// Draws the clock across both timelines, and marks the step's task and the hovered cell.
     void drawMoments(QPainter& painter) const;
 
 protected:
@@ -52,7 +46,7 @@ protected:
     void draw(QCPPainter* painter) override;
 
 private:
-    double xOf(const Block& block, Index time) const;
+    double xOf(Index time) const;
     std::vector<int>::const_iterator firstEndingAfter(const Block& block, int number, double x) const;
     /// The area of a block's lanes, below its heading. Past a few threads it stops growing, and the lanes get thinner.
     QRectF blockRect(std::size_t block) const;
@@ -60,7 +54,7 @@ private:
     void drawHeading(QPainter& painter, std::size_t k) const;
     void drawLane(QPainter& painter, std::size_t k, int number) const;
     void drawBar(QPainter& painter, const QRectF& bar, int task, bool isMeasured) const;
-    void drawMoment(QPainter& painter, Index position, const QPen& pen) const;
+    void drawClock(QPainter& painter) const;
 
     BandScenePtr scene_;
     std::vector<Block> blocks_;

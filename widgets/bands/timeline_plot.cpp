@@ -19,14 +19,6 @@ protected:
     }
 };
 
-/// The largest of 1, 10, 20, 50, 100, ... by which a prediction can be magnified and stay within the measured run.
-double magnificationFor(double predictedNs, double measuredNs) {
-    if (predictedNs <= 0 || measuredNs < 10 * predictedNs) return 1;
-    const double ratio = measuredNs / predictedNs;
-    const double decade = std::pow(10, std::floor(std::log10(ratio)));
-    return decade * (ratio >= 5 * decade ? 5 : ratio >= 2 * decade ? 2 : 1);
-}
-
 /// Draws the markers on a layer of their own, so that a step redraws no bar.
 class TimelineMoments : public QCPLayerable {
 public:
@@ -60,19 +52,15 @@ TimelinePlot::TimelinePlot(QWidget* parent) : Plot(tr("Timeline"), parent), lane
             [this](const QCPRange& range) { xAxis->setRange(range.bounded(0, longestNs_)); });
 }
 
-void TimelinePlot::setScene(BandScenePtr scene, int predictedWorkers) {
+void TimelinePlot::setScene(BandScenePtr scene) {
     scene_ = std::move(scene);
     lanes_->reset(scene_);
     if (!scene_) return;
-    constexpr double kUnitsPerNs = 1000;
-    const Timeline predicted = scene_->run().predicted(predictedWorkers, scene_->settings().schedule, kUnitsPerNs);
-    const double predictedNs = static_cast<double>(predicted.totalNs) / kUnitsPerNs;
     const RunRecord* record = scene_->run().record();
-    const double measuredNs = record ? static_cast<double>(record->timeline.totalNs) : 0;
     if (record) lanes_->add({true, record->timeline});
-    lanes_->add({false, predicted, 1 / kUnitsPerNs, magnificationFor(predictedNs, measuredNs)});
-    threadCount_ = predicted.workers + (record ? record->timeline.workers : 0);
-    longestNs_ = std::max({predictedNs, measuredNs, 1 / kUnitsPerNs}) * 1.02;
+    lanes_->add({false, scene_->predicted()});
+    threadCount_ = scene_->predicted().workers + (record ? record->timeline.workers : 0);
+    longestNs_ = scene_->durationNs() * 1.02;
     xAxis->setRange(0, longestNs_);
     replotSoon();
 }
@@ -81,12 +69,8 @@ void TimelinePlot::followFocus() {
     layer("overlay")->replot();
 }
 
-double TimelinePlot::momentNs() const {
-    return lanes_->momentOf(0, scene_->position());
-}
-
-QPointF TimelinePlot::pointOf(int task) const {
-    return lanes_->barRect(0, task).center();
+QPointF TimelinePlot::pointOf(int task, std::size_t block) const {
+    return lanes_->barRect(block, task).center();
 }
 
 QSize TimelinePlot::minimumSizeHint() const {
@@ -100,10 +84,10 @@ void TimelinePlot::mouseMoveEvent(QMouseEvent* event) {
     scene_->hover(hit ? std::optional(hit->position) : std::nullopt);
     if (!hit) return setToolTip({});
     const auto [thread, startNs, endNs] = hit->block->timeline.tasks[hit->task];
-    setToolTip((scene_->isPartitioned() ? tr("Chunk ") : tr("Band ")) +
-               tr("%1 on thread %2: %3, from %4 on (%5)")
-                   .arg(qGrouped(hit->task), qGrouped(thread), hit->block->timeText(endNs - startNs),
-                        hit->block->timeText(startNs), hit->block->isMeasured ? tr("measured") : tr("predicted")));
+    const auto timeText = [](Index ns) { return qText(durationText(static_cast<double>(ns))); };
+    setToolTip(tr("%1: %2 on thread %3 takes %4, from %5 on")
+                   .arg(hit->block->isMeasured ? tr("Measured") : tr("Predicted"), scene_->taskName(hit->task),
+                        qGrouped(thread), timeText(endNs - startNs), timeText(startNs)));
 }
 
 void TimelinePlot::mouseReleaseEvent(QMouseEvent* event) {

@@ -7,24 +7,21 @@ namespace stridescope {
 
 class TimelineLanes;
 
-/// Plots the measured timeline above the predicted one, with a line at the moment of the step. A click on a bar goes to
-/// that moment of its band or chunk; the mouse wheel zooms, and a drag then pans.
+/// Plots the measured timeline above the predicted one, on one axis and with the clock across both. A click on a bar
+/// goes to that moment of its band or chunk; the mouse wheel zooms, and a drag then pans.
 class TimelinePlot : public Plot {
 public:
     explicit TimelinePlot(QWidget* parent = nullptr);
 
-    /// Shows a scene. A prediction that is too short to read beside the measured run is magnified, and labelled so.
-    void setScene(BandScenePtr scene, int predictedWorkers);
+    void setScene(BandScenePtr scene);
 
-    /// Redraws the markers of the step and the hover.
+    /// Redraws the clock, and the markers of the step and the hover.
     void followFocus();
     /// The threads of both timelines together.
     int threadCount() const { return threadCount_; }
 
-    /// When the step's cell was computed, assuming that its task ran at an even pace. Measured, if the run was.
-    double momentNs() const;
-    /// The centre of a task's bar in the upper timeline.
-    QPointF pointOf(int task) const;
+    /// The centre of a task's bar in the upper timeline, or for 1 in the lower.
+    QPointF pointOf(int task, std::size_t block = 0) const;
 
     QSize minimumSizeHint() const override;
 

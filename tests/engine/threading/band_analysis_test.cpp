@@ -126,28 +126,49 @@ private Q_SLOTS:
             QCOMPARE(parseRows(text, {8, 2}).error().kind, FailureKind::InvalidPlan);
     }
 
-    void theTrialForksWhereTheScheduleDoes() {
-        for (const Prices& prices : {Prices(), Prices{.grainNs = 0}}) {
-            const SpeedUpTrial trial{2, 4, 3};
-            const auto width = static_cast<Index>(trial.smallestParallelCells(prices) / 4);
-            const auto scheduleOf = [&](Index columns) {
-                return Schedule::of(**cutByDepth({4, columns}, 2), ElementCost::forOperands(2), 3, {prices});
-            };
-            QVERIFY(!scheduleOf(width).isParallel() && scheduleOf(width + 1).isParallel());
-            QCOMPARE(trial.predictedSpeedUp(4.0 * width, prices),
-                     scheduleOf(width).totalNs / scheduleOf(width).parallelNs());
-        }
+    void allThreadsAdvanceWithTheClock() {
+        const BandPlanPtr plan = *cutByRows({400}, {100, 100, 200});
+        const Timeline timeline{2, {{0, 10, 60}, {0, 70, 120}, {1, 20, 100}}, 130};
+        const auto at = [&](double ns) { return Progress{*plan, timeline, ns}; };
+        QCOMPARE(at(35).running(), (std::vector<Index>{50, 237}));
+        QCOMPARE(at(35).positionOn(1), 237);
+        QCOMPARE(at(60).positionOn(0), 300);
+        QCOMPARE((std::array{at(80).doneOf(0), at(80).doneOf(1), at(80).doneOf(2)}),
+                 (std::array<Index, 3>{100, 20, 150}));
+        QCOMPARE(at(5).positionOn(0), 0);
+        QCOMPARE(at(125).positionOn(1), 199);
+        QCOMPARE(at(Progress::momentOf(*plan, timeline, 321)).positionOn(1), 321);
+    }
+
+    void thePredictedSpeedUpIsTheLinesOwn() {
+        const Prices freeWakeUps{.wakeUpNs = 0};
+        const BandRun uneven = runOf(Sheet{"x = bands(zeros(1200, 1000), rows=[600, 200, 200, 200])", "r = -x"});
+        QVERIFY(std::abs(uneven.predictedSpeedUp(4, {}, freeWakeUps) - 2) < 1e-3);
+        QVERIFY(std::abs(uneven.predictedSpeedUp(4, {}, {}) - 492.0 / (246 + 40)) < 0.01);
+        const BandRun dense = runOf(Sheet{"x = with_workers(zeros(2000, 1000), 1)", "r = -x"});
+        QCOMPARE(dense.plan().leafCount(), 1);
+        QVERIFY(dense.predictedSpeedUp(2, {}, freeWakeUps) > 1.7);
+    }
+
+    void theWorkerCountsPassTheCores() {
+        QCOMPARE(workerCountsFor(2, 2), (std::vector{1, 2, 3, 4}));
+        QCOMPARE(workerCountsFor(9, 11), (std::vector{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 15, 18}));
+        QCOMPARE(workerCountsFor(200, 1).back(), 256);
     }
 
     void measurementsFinishOrStop() {
         RunControl control;
-        std::vector<Index> sizes;
-        for (const std::size_t operands : {1, 2, 3}) {
-            QVERIFY(measureSpeedUp({operands, 2, 2}, 8192, control, [&](const SpeedUpSample& sample) {
-                if (sample.speedUp() > 0) sizes.push_back(sample.cells);
+        for (const std::string line : {"r = bands(x, depth=1) + x", "r = exp(x.T * 2)", "r = x @ x.T", "r = x.sum(0)",
+                                       "x[1] = 2", "r = x[tensor([1, 0])]", "r = x.cumsum(1)", "r = cat([x, x])"}) {
+            const BandRun run = runOf(Sheet{"x = ones(40, 20)", line});
+            std::vector<int> measured;
+            QVERIFY(measureSpeedUp(run, {1, 2, 3}, {}, control, [&](const std::vector<SpeedUpSample>& samples) {
+                measured.clear();
+                for (const SpeedUpSample& sample : samples) measured.push_back(sample.ns > 0 ? sample.workers : 0);
             }));
+            QCOMPARE(measured, (std::vector{1, 2, 3}));
+            QCOMPARE(run.operation().result->node->record().get(), run.record());
         }
-        QCOMPARE(sizes, (std::vector<Index>{4096, 8192, 4096, 8192, 4096, 8192}));
         const Prices prices = *measurePrices(control);
         QVERIFY(Settings{.schedule = {prices}}.check());
         QVERIFY(prices.nsPerByte + prices.nsPerOperation > 0 && prices.wakeUpNs > 0);

@@ -189,16 +189,67 @@ private Q_SLOTS:
         QVERIFY(rig.settings().schedule.prices == Prices());
     }
 
-    void speedUpIsMeasuredOnRequest() {
-        Rig rig;
-        rig.press(Qt::Key_U);
-        const auto& pane = rig.part<SpeedUpPane>();
-        QVERIFY(pane.isVisible() && pane.samples().empty() && !anyJobPending());
-        rig.clickButton("Measure");
-        QTRY_VERIFY_WITH_TIMEOUT(!pane.samples().empty(), 60'000);
-        if (rig.part<QPushButton>("measureSpeedUp").text() != "Measure") rig.clickButton("Stop measuring");
+    void playingIsAClockForAllThreads() {
+        // A view ran nothing, so its clock follows the prediction, whose threads surely run side by side.
+        Rig rig{"x = zeros(4000, 500)", "r = x[:]"};
         QVERIFY(waitForJobs());
-        QCOMPARE(pane.samples().front().cells, 4096);
+        auto& clock = rig.part<Scrubber>();
+        const auto& buffers = rig.part<BufferStrip>();
+        const auto isDone = [&](Index position) {
+            const QPoint point = buffers.pointOf(position).toPoint() - QPoint(0, 11);
+            return rig.part<BufferStrip>().grab().toImage().pixelColor(point) ==
+                   theme().tint(theme().band(position / 500'000), kDoneTint);
+        };
+        clock.moveTo(clock.last() / 2);
+        QVERIFY(isDone(100'000) && isDone(1'100'000) && !isDone(900'000) && !isDone(1'900'000));
+
+        rig.press(Qt::Key_Home);
+        std::vector<Index> ticks;
+        connect(&rig.selection, &Selection::stepChanged, &clock, [&] { ticks.push_back(clock.position()); });
+        for (int faster = 0; faster < 2; ++faster) rig.press(Qt::Key_Plus);
+        rig.press(Qt::Key_Space);
+        QTRY_VERIFY_WITH_TIMEOUT(!rig.part<TransportBar>().isPlaying(), 60'000);
+        QVERIFY(!ticks.empty() && std::ranges::is_sorted(ticks));
+        QCOMPARE(clock.position(), clock.last());
+    }
+
+    void bothTimelinesHaveOneAxis() {
+        Rig rig;
+        rig.apply({.workers = 1, .schedule = {{.nsPerByte = 1e-7, .nsPerOperation = 0}}});
+        auto& timeline = rig.part<TimelinePlot>();
+        timeline.replot();
+        QVERIFY(timeline.pointOf(1).x() > timeline.axisRect()->left() + 20);
+        QVERIFY(timeline.pointOf(1, 1).x() < timeline.axisRect()->left() + 2);
+    }
+
+    void defaultPricesGiveWayToTheMachinesInPredictions() {
+        Rig rig;
+        QVERIFY(waitForJobs());
+        QVERIFY(rig.runNotes().contains("It takes this machine's prices"));
+        QVERIFY(rig.settings().schedule.prices == Prices());
+        rig.enter("priceOfGrain", "1");
+        QVERIFY(!rig.runNotes().contains("this machine's prices"));
+    }
+
+    void rowsAndCellsAreNotConfused() {
+        const Rig dense{"x = zeros(2, 3, 2, 4, 5)", "r = x + 1"};
+        QVERIFY2(dense.runNotes().startsWith("Shape\n(2, 3, 2, 4, 5)\n240 cells"), qPrintable(dense.runNotes()));
+        const Rig banded{"x = zeros(2, 3, 2, 4, 5)", "r = bands(x, depth=1) + x"};
+        QVERIFY(banded.runNotes().contains("4 rows × 5 wide\nRows are numbered through all images: 24 in all."));
+    }
+
+    void theSpeedUpIsThatOfTheLine() {
+        Rig rig{"x = bands(zeros(1200, 1000), rows=[600, 200, 200, 200])", "r = -x"};
+        rig.apply({.workers = 4, .schedule = {{.wakeUpNs = 0}}});
+        const auto& pane = rig.part<SpeedUpPane>();
+        QVERIFY(waitForJobs() && pane.samples().empty());
+        rig.press(Qt::Key_U);
+        QVERIFY(waitForJobs());
+        if (pane.samples().empty()) rig.click(rig.part<QPushButton>("measureSpeedUp"));
+        QVERIFY(waitForJobs());
+        QCOMPARE(pane.samples().size(), workerCountsFor(defaultWorkers(), 4).size());
+        QVERIFY2(rig.label("speedUpSummary").endsWith("Predicted for 4, if each has a core: 2.0 times."),
+                 qPrintable(rig.label("speedUpSummary")));
 
         Rig other;
         other.view->restoreState(rig.view->state());
@@ -240,3 +291,4 @@ private Q_SLOTS:
 
 STRIDESCOPE_SUITE(BandsViewTest);
 #include "bands_view_test.moc"
+#include "widgets/common/theme.h"
