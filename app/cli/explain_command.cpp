@@ -3,6 +3,7 @@
 #include "app/cli/sheet.h"
 #include "engine/stepping/explanation.h"
 #include "engine/stepping/run_order.h"
+#include "engine/threading/band_explanation.h"
 
 namespace stridescope::cli {
 namespace {
@@ -38,7 +39,36 @@ Json tasksJsonOf(const RunRecord& record) {
     return tasks;
 }
 
-Json explanationJsonOf(const Operation& operation) {
+Json blocksJsonOf(const BandRun& run) {
+    Json blocks = Json::array();
+    for (const auto& [thread, start, end] : run.record()->timeline.tasks) {
+        const auto block = static_cast<Index>(blocks.size());
+        blocks.push_back({{"first", run.blocks().stepAt(block, 0)},
+                          {"cells", run.blocks().stepsOf(block)},
+                          {"thread", thread},
+                          {"start_ns", start},
+                          {"end_ns", end}});
+    }
+    return blocks;
+}
+
+/// Adds what a `for` block's threads do, in figures and in words.
+Status addThreadsOfLoop(Json& json, const Operation& operation) {
+    const Result<BandRun> run = BandRun::of(operation);
+    if (!run) return {};
+    Json lines = Json::array({explainPlan(*run)});
+    if (run->record() != nullptr) json["partition"] = blocksJsonOf(*run);
+    if (!run->loop().race) {
+        RunControl control;
+        const Index shared = std::ssize(TRY(sharedCacheLines(*operation.result->node, run->workers(), control)));
+        json["shared_cache_lines"] = shared;
+        if (run->blocks().blocks() > 1) lines.push_back(explainSharing(shared));
+    }
+    json["sections"].push_back({{"title", "Threads"}, {"lines", lines}});
+    return {};
+}
+
+Result<Json> explanationJsonOf(const Operation& operation) {
     Json json{{"operation", operation.name},
               {"kind", nameOf(operation.kind)},
               {"notes", operation.notes},
@@ -46,7 +76,15 @@ Json explanationJsonOf(const Operation& operation) {
               {"part_of", operation.partOf.empty() ? Json() : Json(operation.partOf)}};
     for (const auto& [title, lines] : explanationOf(operation))
         json["sections"].push_back({{"title", title}, {"lines", lines}});
-    json.update({{"run", nullptr}, {"schedule", nullptr}, {"leaves", nullptr}, {"partition", nullptr}});
+    json.update({{"run", nullptr},
+                 {"schedule", nullptr},
+                 {"leaves", nullptr},
+                 {"partition", nullptr},
+                 {"shared_cache_lines", nullptr}});
+    if (operation.kind == OperationKind::Loop) {
+        TRY(addThreadsOfLoop(json, operation));
+        return json;
+    }
     const std::shared_ptr<const RunRecord> record = recordOf(operation);
     if (!record) return json;
     if (const std::optional<Schedule>& schedule = record->schedule) {
@@ -66,12 +104,14 @@ struct ExplainOptions {
 
     Result<ExitStatus> run() const {
         const Subject subject = TRY(sheet.subject());
-        if (subject.operation != nullptr && sheet.json) {
-            printJson(explanationJsonOf(*subject.operation));
-        } else if (subject.operation != nullptr) {
-            for (const auto& [title, lines] : explanationOf(*subject.operation)) {
-                fmt::print("{}\n", printable(title));
-                for (const std::string& line : lines) fmt::print("  {}\n", printable(line));
+        if (subject.operation == nullptr) return subject.finish(sheet.json);
+        const Json explanation = TRY(explanationJsonOf(*subject.operation));
+        if (sheet.json) {
+            printJson(explanation);
+        } else {
+            for (const Json& section : explanation["sections"]) {
+                fmt::print("{}\n", printable(section["title"].get<std::string>()));
+                for (const Json& line : section["lines"]) fmt::print("  {}\n", printable(line.get<std::string>()));
             }
         }
         return subject.finish(sheet.json);

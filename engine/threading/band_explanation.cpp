@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "engine/core/text.h"
+#include "engine/stepping/narration.h"
+#include "engine/threading/timeline.h"
 
 namespace stridescope {
 namespace {
@@ -92,6 +94,47 @@ std::string explainProposal(const Operation& operation) {
                        BandRun::kProposedDepth);
 }
 
+std::string explainSerialLoop(const BandRun& run) {
+    const LoopNest& nest = run.operation().result->node->nest();
+    const std::string_view fact = "There is no prange, so one thread takes every step.";
+    if (!recipe::Loop::writesByFibers(nest))
+        return fmt::format("{} To share a loop whose iterations write different cells, change its range to prange.",
+                           fact);
+    for (int loop = 0; loop < std::ssize(nest.extents); ++loop) {
+        if (nest.extents[loop] == 1 || !nest.write.movesWith(loop)) continue;
+        return fmt::format(
+            "{} Each {} writes cells of its own: change that loop's range to prange, and the threads share it.", fact,
+            run.loop().statement.counters[loop].name);
+    }
+    return fmt::format(
+        "{} All steps write one cell, so a prange would be a data race. Give each thread a cell of its own.", fact);
+}
+
+std::string explainLoop(const BandRun& run) {
+    const LoopStatement& statement = run.loop().statement;
+    if (!statement.parallelLoop) return explainSerialLoop(run);
+    const std::string& name = statement.counters[*statement.parallelLoop].name;
+    if (const std::optional<DataRace>& race = run.loop().race) {
+        const Participant& target = *run.trace().written();
+        return fmt::format(
+            "Data race: two iterations of the prange over {} write {}. On two threads one write could undo "
+            "the other, so the loops are not run.",
+            name, ownCellName(target, run.trace().coordinateAt(race->firstStep)));
+    }
+    const LoopPartition& partition = run.blocks();
+    if (partition.blocks() == 1) {
+        return fmt::format("The prange over {} is one block, since {}.", name,
+                           run.workers() == 1 ? "there is one worker" : "it has one iteration");
+    }
+    const RunRecord* record = run.record();
+    const bool doublesUp = record != nullptr &&
+                           record->timeline.workers - Balance::of(record->timeline).unusedThreads < partition.blocks();
+    return fmt::format("The prange over {} is cut into {}, one for each thread.{}{}", name,
+                       countText(partition.blocks(), "block"),
+                       doublesUp ? " In this run a thread came late, and another took its block." : "",
+                       partition.waitsAfterEachRound() ? " They wait for each other each time that it ends." : "");
+}
+
 std::string placeOfRow(const BandPlan& plan, Index row) {
     const int leaf = plan.leafOfRow(row);
     return fmt::format("row {} of band {}", groupedText(row - plan.leaves()[leaf].first), groupedText(leaf));
@@ -99,7 +142,16 @@ std::string placeOfRow(const BandPlan& plan, Index row) {
 
 }  // namespace
 
+std::string explainSharing(Index sharedLines) {
+    if (sharedLines == 0) return "No cache line is written by two of them.";
+    return fmt::format(
+        "False sharing: {} {} written by more than one. A core must take such a line from the other "
+        "before it writes.",
+        countText(sharedLines, "cache line"), sharedLines == 1 ? "is" : "are");
+}
+
 std::string explainPlan(const BandRun& run) {
+    if (run.kind() == BandRun::Kind::Loop) return explainLoop(run);
     if (run.kind() == BandRun::Kind::Banded) return explainBanded(run);
     return run.kind() == BandRun::Kind::Partitioned ? explainPartition(run) : explainProposal(run.operation());
 }

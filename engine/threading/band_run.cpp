@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "engine/bands/cutting.h"
+#include "engine/ops/loop_runner.h"
 #include "engine/ops/product.h"
 #include "engine/ops/run.h"
 #include "engine/stepping/run_order.h"
@@ -18,6 +19,12 @@ Result<BandPlanPtr> planOfPartition(const LoopPlan& loop, const Partition& parti
     return cutByRows({loop.count()}, cells);
 }
 
+Result<BandPlanPtr> planOfBlocks(const LoopPartition& partition, Index total) {
+    std::vector<Index> steps(partition.blocks());
+    for (Index block = 0; block < std::ssize(steps); ++block) steps[block] = partition.stepsOf(block);
+    return cutByRows({total}, steps);
+}
+
 /// The bytes that a pass moves for one cell, and its kernels counted in additions.
 ElementCost costOfPass(const Pass& pass) {
     ElementCost cost{pass.fold ? 0.0 : sizeOf(pass.dtype),
@@ -31,13 +38,20 @@ ElementCost costOfPass(const Pass& pass) {
 
 Result<BandRun> BandRun::of(const Operation& operation) {
     BandRun run(operation);
+    if (run.trace_.total() == 0 && operation.kind == OperationKind::Loop)
+        return fail(FailureKind::InvalidPlan, "A loop has no iterations, so there is nothing for a thread to do.");
     if (run.trace_.total() == 0)
         return fail(FailureKind::InvalidPlan, "{} is empty, and an empty tensor has no bands.", operation.label);
     if (run.trace_.failure()) {
         return fail(FailureKind::IndexOutOfBounds, "{} goes out of bounds at step {}, so it cannot run.",
                     operation.label, run.trace_.failure()->step);
     }
-    if (run.trace_.plan()) {
+    if (operation.kind == OperationKind::Loop) {
+        run.kind_ = Kind::Loop;
+        run.blocks_.emplace(*operation.result->node, operation.result->node->workers());
+        run.plan_ = TRY(planOfBlocks(*run.blocks_, run.trace_.total()));
+        run.record_ = recordOf(operation);
+    } else if (run.trace_.plan()) {
         run.plan_ = run.trace_.plan();
         // A view of a banded tensor shows the run that made it, unless that was a write.
         const std::shared_ptr<const RunRecord> record = operation.result->node->record();
@@ -62,7 +76,7 @@ const Participant& BandRun::walked() const {
 }
 
 int BandRun::workers() const {
-    return record_ ? operation_.result->node->workers() : operation_.result->workers;
+    return record_ || blocks_ ? operation_.result->node->workers() : operation_.result->workers;
 }
 
 std::size_t BandRun::operandCount() const {
@@ -71,12 +85,20 @@ std::size_t BandRun::operandCount() const {
 
 Index BandRun::positionOf(const Coordinate& coordinate) const {
     if (kind_ == Kind::Partitioned) return walk_->positionOf(coordinate);
+    if (blocks_) {
+        const Index step = trace_.stepOf(coordinate);
+        return plan_->firstStepOf(static_cast<int>(blocks_->blockOf(step))) + blocks_->doneBefore(step);
+    }
     const BandCell cell = plan_->cellOf(flatIndexOf(coordinate, trace_.shape()));
     return plan_->firstStepOf(cell.leaf) + cell.local;
 }
 
 Coordinate BandRun::coordinateAt(Index position) const {
     if (kind_ == Kind::Partitioned) return walk_->coordinateAt(position);
+    if (blocks_) {
+        const auto [block, done] = plan_->cellAtStep(position);
+        return trace_.coordinateAt(blocks_->stepAt(block, done));
+    }
     return coordinateOf(plan_->flatIndexOf(plan_->cellAtStep(position)), trace_.shape());
 }
 
@@ -100,6 +122,11 @@ Schedule BandRun::scheduleFor(int workers, const SchedulePolicy& policy) const {
 }
 
 double BandRun::positionNs(const Prices& prices) const {
+    if (blocks_) {
+        const auto threads = static_cast<double>(std::min<Index>(blocks_->blocks(), defaultWorkers()));
+        return LoopRunner::predictedSeconds(*operation_.result->node) * 1e9 * threads /
+               static_cast<double>(trace_.total());
+    }
     if (trace_.isProduct()) return ops::predictedNsPerStep(record_->pass);
     return (record_ ? costOfPass(record_->pass) : ElementCost::forOperands(operandCount())).nsAt(prices);
 }
@@ -107,8 +134,9 @@ double BandRun::positionNs(const Prices& prices) const {
 Timeline BandRun::predictedFor(const BandPlan& plan, int workers, const SchedulePolicy& policy,
                                const Prices& prices) const {
     Schedule schedule = scheduleFor(workers, policy);
-    // A dense run skips the five tests: it was partitioned only as far as threads pay.
-    const bool forks = kind_ == Kind::Partitioned ? workers > 1 && plan.leafCount() > 1 : schedule.isParallel();
+    // A dense run skips the five tests: it was partitioned only as far as threads pay. A `prange` always forks.
+    const bool forks =
+        kind_ == Kind::Partitioned || blocks_ ? workers > 1 && plan.leafCount() > 1 : schedule.isParallel();
     schedule.rowNs = positionNs(prices) * static_cast<double>(plan.geometry().rowElements());
     schedule.policy.prices = prices;
     return predictTimeline(plan, schedule, forks);
@@ -120,6 +148,7 @@ Timeline BandRun::predicted(int workers, const SchedulePolicy& policy, const Pri
 
 double BandRun::predictedSpeedUp(int workers, const SchedulePolicy& policy, const Prices& prices) const {
     BandPlanPtr plan = plan_;
+    if (blocks_) plan = planOfBlocks({*operation_.result->node, workers}, trace_.total()).value_or(plan_);
     // The chunks of a reduction follow from its layout alone.
     if (kind_ == Kind::Partitioned && workers != this->workers() && operation_.kind != OperationKind::Reduction &&
         !record_->pass.keepsWrittenOrder) {

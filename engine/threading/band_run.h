@@ -1,12 +1,13 @@
 #pragma once
 
+#include "engine/ops/loop_threads.h"
 #include "engine/ops/pass.h"
 #include "engine/stepping/walk.h"
 
 namespace stridescope {
 
-/// How one operation was divided among threads: into bands, or for a dense run into chunks. A *position* numbers its
-/// cells band by band, or chunk by chunk.
+/// How one operation was divided among threads: into bands, for a dense run into chunks, or for a `prange` into blocks.
+/// A *position* numbers its steps task by task.
 class BandRun {
 public:
     enum class Kind {
@@ -16,6 +17,10 @@ public:
         Partitioned,
         /// Nothing ran, so `plan()` is what `bands(x, depth=kProposedDepth)` would give.
         Proposed,
+        /// The blocks of a `for` block's `prange`, or one if it has none. `plan()` has a leaf for each, and a row for
+        /// each
+        /// step that it takes.
+        Loop,
     };
     static constexpr int kProposedDepth = 2;
 
@@ -23,11 +28,11 @@ public:
     static Result<BandRun> of(const Operation& operation);
 
     Kind kind() const { return kind_; }
-    /// What a thread takes at a time: a "band", or a "chunk" of a dense run.
-    std::string_view taskName() const { return kind_ == Kind::Partitioned ? "chunk" : "band"; }
+    /// What a thread takes at a time: a "band", a "chunk" of a dense run, or a "block" of a loop.
+    std::string_view taskName() const { return kind_ == Kind::Partitioned ? "chunk" : blocks_ ? "block" : "band"; }
     /// What a position counts: a "cell", or a "step" where several go into one cell.
     std::string_view unitName() const {
-        return trace_.formula().combiner && operation_.kind != OperationKind::Scan ? "step" : "cell";
+        return blocks_ || (trace_.formula().combiner && operation_.kind != OperationKind::Scan) ? "step" : "cell";
     }
     const Operation& operation() const { return operation_; }
     const Trace& trace() const { return trace_; }
@@ -35,6 +40,9 @@ public:
     const BandPlanPtr& sharedPlan() const { return plan_; }
     /// The measured run. Null if the operation has not run on its own.
     const RunRecord* record() const { return record_.get(); }
+    /// Of a `for` block: its recipe, and how its steps are cut.
+    const recipe::Loop& loop() const { return *trace_.loop(); }
+    const LoopPartition& blocks() const { return *blocks_; }
     /// The tensor that the positions walk: the one that is written, else the one that is read.
     const Participant& walked() const;
     int workers() const;
@@ -73,6 +81,7 @@ private:
     std::shared_ptr<const RunRecord> record_;
     /// The run order, if it was partitioned.
     WalkPtr walk_;
+    std::optional<LoopPartition> blocks_;
 };
 
 }  // namespace stridescope

@@ -198,6 +198,20 @@ private Q_SLOTS:
         QVERIFY(cli_.run(sheet).output.contains("2 bands is at most 10"));
     }
 
+    void explainCountsSharedCacheLines() {
+        const auto explained = [&](const QString& subscript) {
+            const QString block = "for t in prange(2):\n    for i in range(512):\n        x[" + subscript + "] = 1";
+            return cli_
+                .run({"explain", "-e", "x = zeros(1024)", "-e", block, "--line", "2", "--workers", "2", "--json"})
+                .json();
+        };
+        QCOMPARE(explained("512 * t + i").value("shared_cache_lines"), 0);
+        const QJsonObject interleaved = explained("2 * i + t");
+        QCOMPARE(interleaved["shared_cache_lines"], 64);
+        QCOMPARE(interleaved["partition"][1]["first"], 512);
+        QVERIFY(explained("i").value("shared_cache_lines").isNull());
+    }
+
     void aSavedSessionMovesWithItsFolder() {
         cli_.write("old/keep", "");
         QCOMPARE(cli_.run({"eval", "-e", "a = arange(3) * 7", "-e", "bad = (", "--save", "a=old/a.npz", "--save",

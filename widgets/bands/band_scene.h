@@ -18,11 +18,12 @@ public:
     const Settings& settings() const { return selection_.evaluation()->settings(); }
     const Evaluation& evaluation() const { return *selection_.evaluation(); }
     bool isPartitioned() const { return run_.kind() == BandRun::Kind::Partitioned; }
+    bool isLoop() const { return run_.kind() == BandRun::Kind::Loop; }
     /// "band", or "chunk" for a dense run; and with a number, "chunk 3".
     QString taskName() const { return qText(run_.taskName()); }
     QString taskName(Index task) const { return taskName() + u' ' + qGrouped(task); }
     /// What a row of `plan()` is: a "row", or a "cell" or "step" of a dense run.
-    std::string_view rowName() const { return isPartitioned() ? run_.unitName() : "row"; }
+    std::string_view rowName() const { return isPartitioned() || isLoop() ? run_.unitName() : "row"; }
 
     /// The position of the Selection's step.
     Index position() const;

@@ -10,7 +10,7 @@ namespace {
 
 NoteSection geometryNotes(const BandScene& scene) {
     const Trace& trace = scene.run().trace();
-    if (!trace.isCellByCell())
+    if (!trace.isCellByCell() || scene.isLoop())
         return {
             QObject::tr("Loops"),
             {NoteRow::code(tupleSpans(trace.shape(), trace.axes())), NoteRow::prose(qCount(trace.total(), "step"))}};
@@ -58,6 +58,18 @@ NoteSection partitionNotes(const BandScene& scene) {
                         theme().muted)}};
 }
 
+NoteSection blockNotes(const BandScene& scene) {
+    const LoopPartition& partition = scene.run().blocks();
+    NoteSection section{qCount(partition.blocks(), "block")};
+    const Index most = partition.stepsOf(0);
+    const Index fewest = partition.stepsOf(partition.blocks() - 1);
+    section.say(most == fewest ? QObject::tr("%1 each").arg(qCount(most, "step"))
+                               : QObject::tr("%1 or %2 each").arg(qGrouped(most), qCount(fewest, "step")));
+    if (partition.rounds() > 1)
+        section.say(QObject::tr("The loops around the prange enter it %1 times.").arg(qGrouped(partition.rounds())));
+    return section;
+}
+
 NoteSection balanceNotes(const BandScene& scene, const Timeline& timeline, const QString& title) {
     const Balance balance = Balance::of(timeline);
     NoteSection section{title};
@@ -79,12 +91,14 @@ std::vector<NoteSection> runNotesOf(const BandScene& scene) {
     std::vector<NoteSection> sections{geometryNotes(scene)};
     if (scene.isPartitioned()) {
         sections.push_back(partitionNotes(scene));
+    } else if (scene.isLoop()) {
+        sections.push_back(blockNotes(scene));
     } else if (record != nullptr) {
         sections.push_back(scheduleNotes(*record->schedule, record->schedule->isParallel()
                                                                 ? QObject::tr("Runs in parallel, because")
                                                                 : QObject::tr("Runs on one thread, because")));
     }
-    if (!scene.isPartitioned() && (record == nullptr || predictedWorkers != run.workers())) {
+    if (!scene.isPartitioned() && !scene.isLoop() && (record == nullptr || predictedWorkers != run.workers())) {
         const Schedule schedule = run.scheduleFor(predictedWorkers, scene.settings().schedule);
         const QString title =
             schedule.isParallel() ? QObject::tr("%1 would share it") : QObject::tr("%1 would not share it");
@@ -97,7 +111,7 @@ std::vector<NoteSection> runNotesOf(const BandScene& scene) {
     }
     if (record != nullptr) sections.push_back(balanceNotes(scene, record->timeline, QObject::tr("Balance, measured")));
     sections.push_back(balanceNotes(scene, scene.predicted(), QObject::tr("Balance, predicted")));
-    if (const Prices& prices = scene.prices(); prices != scene.settings().schedule.prices) {
+    if (const Prices& prices = scene.prices(); !scene.isLoop() && prices != scene.settings().schedule.prices) {
         sections.back().say(
             QObject::tr("It takes this machine's prices: %1 ns a byte, %2 ns an operation and %3 a wake-up. "
                         "Those below decide the schedule.")
@@ -110,7 +124,7 @@ std::vector<NoteSection> runNotesOf(const BandScene& scene) {
 
 /// How the local index of one cell becomes its flat index, with the real numbers.
 NoteSection indexNotesOf(const BandScene& scene, Index position) {
-    if (scene.isPartitioned()) return {};
+    if (scene.isPartitioned() || scene.isLoop()) return {};
     const BandPlan& plan = scene.plan();
     const auto [images, channels, height, width] = plan.geometry();
     const BandCell cell = plan.cellAtStep(position);
@@ -148,7 +162,8 @@ void BandsInspector::setScene(BandScenePtr scene) {
     scene_ = std::move(scene);
     indexForm_->setScene(scene_);
     for (QWidget* part : std::initializer_list<QWidget*>{runNotes_, indexNotes_, indexForm_})
-        part->setVisible(scene_ != nullptr);
+        part->setVisible(scene_ && (part == runNotes_ || !scene_->isLoop()));
+    prices_->setVisible(!scene_ || !scene_->isLoop());
 }
 
 void BandsInspector::showRun() {

@@ -87,6 +87,7 @@ BandsView::BandsView(Selection& selection) : View(selection, "bands", tr("Bands"
 
 void BandsView::addCommands() {
     addActions(transport_->actions());
+    addActions(loop_->actions());
     next_ = addCommand(tr("Next band"), Qt::Key_B, [this] { goToBand(1); });
     transport_->addButton(next_);
     previous_ = addCommand(tr("Previous band"), QKeySequence("Shift+B"), [this] { goToBand(-1); });
@@ -143,6 +144,7 @@ QWidget* BandsView::makeFigure() {
     QLayout* column = makeColumn({makePlansHeader(),
                                   problem,
                                   {plans_, 26},
+                                  {loop_, 52},
                                   sentence_,
                                   BoxPart::space(),
                                   buffers_,
@@ -158,7 +160,7 @@ QWidget* BandsView::makeFigure() {
     return figure;
 }
 
-QLayout* BandsView::makePlansHeader() {
+QWidget* BandsView::makePlansHeader() {
     rows_->setObjectName("rows");
     rows_->setAccessibleName(tr("Rows of each band of an image"));
     rows_->setToolTip(tr("Type the rows, or drag a border. A double click splits a band or removes a border."));
@@ -171,8 +173,9 @@ QLayout* BandsView::makePlansHeader() {
     editBar_->setLayout(makeRow({rowsLabel_, {rows_, 1}, makeButton(split_), makeButton(merge_)}));
     alignButton_ = makeButton(align_);
     cutButton_ = makeButton(cut_);
-    return makeRow(
-        {makeLabel(tr("Plans"), TextRole::Title), BoxPart::space(), {editBar_, 6}, alignButton_, cutButton_});
+    plansHeader_->setLayout(
+        makeRow({makeLabel(tr("Plans"), TextRole::Title), BoxPart::space(), {editBar_, 6}, alignButton_, cutButton_}));
+    return plansHeader_;
 }
 
 QWidget* BandsView::makeRunHeader() {
@@ -234,9 +237,17 @@ void BandsView::showOperation() {
     scene_ = run ? std::make_shared<BandScene>(selection(), std::move(*run)) : nullptr;
     offeredLine_ = qText(fmt::format("{} = bands({}, depth={})", unusedName(*selection().evaluation(), "banded"),
                                      tensorToCut(selection(), scene_ != nullptr), BandRun::kProposedDepth));
-    editor_.setScene(scene_);
-    plans_->setScene(scene_);
-    buffers_->setScene(scene_);
+    const bool isLoop = scene_ && scene_->isLoop();
+    const BandScenePtr planned = isLoop ? nullptr : scene_;
+    editor_.setScene(planned);
+    plans_->setScene(planned);
+    buffers_->setScene(planned);
+    loop_->setScene(isLoop ? scene_ : nullptr);
+    loop_->setVisible(isLoop);
+    for (QWidget* part : std::initializer_list<QWidget*>{plansHeader_, plans_, sentence_, buffers_})
+        part->setVisible(!isLoop);
+    acrossImages_->setEnabled(!isLoop);
+    cut_->setEnabled(selection().operation() == nullptr || selection().operation()->kind != OperationKind::Loop);
     inspector_->setScene(scene_);
     pages_->setCurrentIndex(scene_ ? 0 : 1);
     transport_->setVisible(scene_ != nullptr);
@@ -266,7 +277,7 @@ void BandsView::showAbsence(const QString& reason) {
     } else {
         absence_->explainLine();
     }
-    absence_->offer(tr("Add %1").arg(offeredLine_), [this] { cut_->trigger(); });
+    if (cut_->isEnabled()) absence_->offer(tr("Add %1").arg(offeredLine_), [this] { cut_->trigger(); });
     align_->setEnabled(false);
     rerun_->setEnabled(false);
     timeline_->setScene(nullptr);
@@ -288,9 +299,10 @@ void BandsView::showPrediction() {
                        });
     }
     scene_->predict(predictFor_->value() > 0 ? predictFor_->value() : scene_->run().workers(), prices,
-                    !isDefault      ? tr("at your prices")
-                    : prices == set ? tr("at the default prices")
-                                    : tr("at this machine's prices"));
+                    scene_->isLoop() ? tr("from a guess for each step")
+                    : !isDefault     ? tr("at your prices")
+                    : prices == set  ? tr("at the default prices")
+                                     : tr("at this machine's prices"));
     timeline_->setScene(scene_);
     // The plans keep still under a drag that changes the threads.
     if (!editor_.isDragging()) shareHeight();
@@ -321,7 +333,7 @@ void BandsView::showTarget() {
 
 void BandsView::showStep() {
     sentence_->setText(align_->isChecked() ? qText(explainAlignment(scene_->run(), scene_->row())) : explanation_);
-    plans_->followStep();
+    if (!scene_->isLoop()) plans_->followStep();
     inspector_->showStep();
     if (align_->isChecked())
         return transport_->display(scene_->position(), scene_->run().trace().total() - 1,
@@ -332,7 +344,8 @@ void BandsView::showStep() {
 
 void BandsView::showFocus() {
     plans_->update();
-    buffers_->followStep();
+    if (!scene_->isLoop()) buffers_->followStep();
+    loop_->showFocus();
     inspector_->showFocus();
     if (timeline_->isVisible()) timeline_->followFocus();
 }

@@ -7,6 +7,7 @@
 
 #include "widgets/bands/bands_inspector.h"
 #include "widgets/bands/buffer_strip.h"
+#include "widgets/bands/loop_pane.h"
 #include "widgets/bands/plan_canvas.h"
 #include "widgets/bands/plan_editor.h"
 #include "widgets/common/controls.h"
@@ -23,7 +24,8 @@ class AbsencePage;
 class SpeedUpPane;
 class TimelinePlot;
 
-/// The Bands tab: how the chosen operation was cut into bands, or partitioned into chunks, and shared among threads.
+/// The Bands tab: how the chosen operation was cut into bands, chunks or the blocks of a `prange`, and shared among
+/// threads.
 class BandsView : public View {
     Q_OBJECT
 
@@ -43,7 +45,7 @@ private:
     void addCommands();
     void addEditCommands();
     QWidget* makeFigure();
-    QLayout* makePlansHeader();
+    QWidget* makePlansHeader();
     QWidget* makeRunHeader();
 
     void showOperation();
@@ -84,6 +86,8 @@ private:
     QStackedWidget* pages_ = new QStackedWidget;
     QWidget* figure_ = nullptr;
     AbsencePage* absence_ = nullptr;
+    QWidget* plansHeader_ = new QWidget;
+    LoopPane* loop_ = new LoopPane(selection());
     QWidget* cutButton_ = nullptr;
     QWidget* alignButton_ = nullptr;
     QWidget* editBar_ = new QWidget;

@@ -11,6 +11,8 @@ namespace stridescope {
 /// How strongly a task is tinted before its cells are done, and after.
 inline constexpr double kWaitingTint = 0.24;
 inline constexpr double kDoneTint = 0.58;
+/// A cell that a loop writes many times is half way to this from its first write to its last.
+inline constexpr double kWrittenTint = 0.72;
 
 /// The visible part of the rows, as fractions of all rows.
 struct RowWindow {

@@ -204,7 +204,14 @@ void TimelineLanes::drawClock(QPainter& painter) const {
     const QString time = qText(durationText(nowNs));
     QRectF label(0, all.bottom() + look.px(3), widthOf({{time}}, look.caption) + look.px(14), look.px(18));
     label.moveLeft(std::min(x - label.width() / 2, mParentPlot->width() - label.width()));
-    painter.fillRect(label.adjusted(-look.px(6), 0, look.px(6), 0), look.paper);
+    // A label of the axis that it would cut is covered whole.
+    const QCPAxis& axis = *mParentPlot->xAxis;
+    for (qsizetype tick = 0; tick < axis.tickVectorLabels().size(); ++tick) {
+        QRectF covered(0, label.top() + 1, widthOf({{axis.tickVectorLabels()[tick]}}, look.caption) + look.px(8),
+                       label.height() + look.px(3));
+        covered.moveLeft(axis.coordToPixel(axis.tickVector()[tick]) - covered.width() / 2);
+        if (covered.intersects(label)) painter.fillRect(covered, look.paper);
+    }
     painter.setBrush(look.ink);
     painter.drawRoundedRect(label, look.px(4), look.px(4));
     painter.setFont(look.caption);

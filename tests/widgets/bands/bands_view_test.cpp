@@ -269,6 +269,44 @@ private Q_SLOTS:
         QCOMPARE(record.loop.runStepOf(cell), record.loop.cellsBefore(record.partition.firstTileOf(1)));
     }
 
+    void aPrangeShowsItsWritersAsTheClockRuns() {
+        Rig rig{"x = zeros(4, 16)", "for i in prange(4):\n    for j in range(16):\n        x[i, j] = 1"};
+        QVERIFY(waitForJobs());
+        QVERIFY2(rig.label("loopSentence").endsWith("No cache line is written by two of them."),
+                 qPrintable(rig.label("loopSentence")));
+        auto& writers = rig.part<WriterCanvas>();
+        const auto colourOf = [&](const Coordinate& cell) {
+            return writers.grab().toImage().pixelColor(writers.pointOf(cell).toPoint() - QPoint(9, 9));
+        };
+        QCOMPARE(colourOf({1, 5}), theme().tint(theme().band(0), kWaitingTint));
+        rig.press(Qt::Key_End);
+        QCOMPARE(colourOf({1, 5}), theme().tint(theme().band(0), kWrittenTint));
+        QCOMPARE(colourOf({2, 5}), theme().tint(theme().band(1), kWrittenTint));
+        rig.click(writers, writers.pointOf({2, 5}).toPoint());
+        QCOMPARE(rig.selection.step(), 37);
+        QVERIFY(rig.runNotes().contains("2 blocks\n32 steps each"));
+        rig.press(Qt::Key_U);
+        QVERIFY(waitForJobs() && rig.part<SpeedUpPane>().samples().size() >= 4);
+    }
+
+    void falseSharingIsCountedAndFound() {
+        Rig rig{"x = zeros(200)", "for i in prange(200):\n    x[i] = 1"};
+        QVERIFY(waitForJobs());
+        QVERIFY(rig.label("loopSentence").contains("False sharing: 1 cache line is written by more than one."));
+        rig.clickButton("Next shared line");
+        QCOMPARE(rig.selection.step(), 96);
+        QVERIFY(rig.part<CacheLineStrip>().accessibleDescription().contains("cache line 6 · shared"));
+    }
+
+    void aRaceLeadsToItsTwoSteps() {
+        Rig rig{"x = zeros(5)", "for k in prange(4):\n    for j in range(5):\n        x[j] += 1"};
+        QVERIFY(rig.label("loopSentence").startsWith("Data race: two iterations of the prange over k write x[0]."));
+        rig.clickButton("Step 5: k=1, j=0");
+        QCOMPARE(rig.selection.step(), 5);
+        rig.press(Qt::Key_1);
+        QCOMPARE(rig.selection.step(), 0);
+    }
+
     void whatHasNoBandsOffersToCut() {
         for (const std::string line : {"y = x.T", "y = x.view(5)", "y = x.shape", "y = x[:0]", "y = x.sum()"}) {
             Rig rig{"x = zeros(8, 4)", line};
