@@ -6,7 +6,6 @@
 
 #include "engine/core/text.h"
 #include "engine/stepping/narration.h"
-#include "engine/threading/timeline.h"
 
 namespace stridescope {
 namespace {
@@ -126,12 +125,9 @@ std::string explainLoop(const BandRun& run) {
         return fmt::format("The prange over {} is one block, since {}.", name,
                            run.workers() == 1 ? "there is one worker" : "it has one iteration");
     }
-    const RunRecord* record = run.record();
-    const bool doublesUp = record != nullptr &&
-                           record->timeline.workers - Balance::of(record->timeline).unusedThreads < partition.blocks();
     return fmt::format("The prange over {} is cut into {}, one for each thread.{}{}", name,
                        countText(partition.blocks(), "block"),
-                       doublesUp ? " In this run a thread came late, and another took its block." : "",
+                       run.missedThreads() ? " One came too late for this run." : "",
                        partition.waitsAfterEachRound() ? " They wait for each other each time that it ends." : "");
 }
 
@@ -143,9 +139,9 @@ std::string placeOfRow(const BandPlan& plan, Index row) {
 }  // namespace
 
 std::string explainSharing(Index sharedLines) {
-    if (sharedLines == 0) return "No cache line is written by two of them.";
+    if (sharedLines == 0) return "No cache line is written by two blocks.";
     return fmt::format(
-        "False sharing: {} {} written by more than one. A core must take such a line from the other "
+        "False sharing: {} {} written by more than one block. A core must take such a line from another "
         "before it writes.",
         countText(sharedLines, "cache line"), sharedLines == 1 ? "is" : "are");
 }

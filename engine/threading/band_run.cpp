@@ -83,6 +83,11 @@ std::size_t BandRun::operandCount() const {
     return kind_ == Kind::Proposed ? 1 : trace_.reads().size();
 }
 
+bool BandRun::missedThreads() const {
+    return blocks_ && record_ &&
+           record_->timeline.workers - Balance::of(record_->timeline).unusedThreads < blocks_->blocks();
+}
+
 Index BandRun::positionOf(const Coordinate& coordinate) const {
     if (kind_ == Kind::Partitioned) return walk_->positionOf(coordinate);
     if (blocks_) {
@@ -122,6 +127,7 @@ Schedule BandRun::scheduleFor(int workers, const SchedulePolicy& policy) const {
 }
 
 double BandRun::positionNs(const Prices& prices) const {
+    if (blocks_ && record_) return Balance::of(record_->timeline).busyNs / static_cast<double>(trace_.total());
     if (blocks_) {
         const auto threads = static_cast<double>(std::min<Index>(blocks_->blocks(), defaultWorkers()));
         return LoopRunner::predictedSeconds(*operation_.result->node) * 1e9 * threads /
@@ -139,6 +145,8 @@ Timeline BandRun::predictedFor(const BandPlan& plan, int workers, const Schedule
         kind_ == Kind::Partitioned || blocks_ ? workers > 1 && plan.leafCount() > 1 : schedule.isParallel();
     schedule.rowNs = positionNs(prices) * static_cast<double>(plan.geometry().rowElements());
     schedule.policy.prices = prices;
+    // Loops with a race never run, and their timeline only shows which steps would meet.
+    if (blocks_ && loop().race) schedule.policy.prices.wakeUpNs = 0;
     return predictTimeline(plan, schedule, forks);
 }
 

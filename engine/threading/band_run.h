@@ -47,6 +47,8 @@ public:
     const Participant& walked() const;
     int workers() const;
     std::size_t operandCount() const;
+    /// Whether one thread took several blocks of a `prange`, as happens if they are done before the others wake.
+    bool missedThreads() const;
 
     /// Convert between coordinates and positions.
     Index positionOf(const Coordinate& coordinate) const;

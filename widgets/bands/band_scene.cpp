@@ -1,5 +1,6 @@
 #include "widgets/bands/band_scene.h"
 #include <algorithm>
+#include <cmath>
 
 namespace stridescope {
 
@@ -16,8 +17,21 @@ void BandScene::predict(int workers, const Prices& prices, const QString& basis)
     clock_.reset();
 }
 
-double BandScene::durationNs() const {
-    return static_cast<double>(std::max({predicted_.totalNs, progressAt(0).timeline.totalNs, Index{1}}));
+void BandScene::setPlaysPrediction(bool playsPrediction) {
+    playsPrediction_ = playsPrediction;
+    clock_.reset();
+}
+
+std::pair<double, double> BandScene::clockRange() const {
+    const std::vector<TaskTiming>& tasks = progressAt(0).timeline.tasks;
+    const Index start = std::ranges::min(tasks, {}, &TaskTiming::startNs).startNs;
+    const Index end = std::ranges::max(tasks, {}, &TaskTiming::endNs).endNs;
+    return {static_cast<double>(start), static_cast<double>(std::max(end, start + 1))};
+}
+
+double BandScene::timeOf(Index tick) const {
+    const auto [start, end] = clockRange();
+    return std::lerp(start, end, static_cast<double>(tick) / static_cast<double>(lastTick()));
 }
 
 bool BandScene::isClockSet() const {
@@ -28,7 +42,8 @@ Index BandScene::tick() const {
     if (isClockSet()) return clock_->first;
     // Only setting the clock reaches its ends, so that Home and End always have somewhere to go.
     const auto last = static_cast<double>(lastTick());
-    const double tick = progress().nowNs / durationNs() * last;
+    const auto [start, end] = clockRange();
+    const double tick = end > start ? (progress().nowNs - start) / (end - start) * last : 0;
     return tick >= last - 1 ? lastTick() - 1 : std::max<Index>(static_cast<Index>(tick), position() > 0 ? 1 : 0);
 }
 

@@ -47,13 +47,15 @@ public:
     const Prices& prices() const { return prices_; }
     const QString& basis() const { return basis_; }
 
-    /// The clock goes from tick 0 to the last, through the longer of the two timelines. It stands at the moment of the
-    /// step until it is set, and again once the step moves by itself.
+    /// The clock follows the measured run, unless there is none or it is told to follow the prediction.
+    void setPlaysPrediction(bool playsPrediction);
+    bool playsPrediction() const { return playsPrediction_ || run_.record() == nullptr; }
+    /// Its ticks go from the first task's start to the last one's end. It stands at the moment of the step until it is
+    /// set, and again once the step moves by itself.
     static constexpr Index kFewestTicks = 240;
     Index lastTick() const { return std::max(run_.trace().total() - 1, kFewestTicks); }
-    double durationNs() const;
     Index tick() const;
-    /// All threads at the clock's time: as they were measured, or else as predicted.
+    /// All threads at the clock's time.
     Progress progress() const;
     /// The step's position, and that of every other task that is running.
     std::vector<Index> positionsNow() const;
@@ -69,10 +71,12 @@ public:
 private:
     std::optional<Index> positionOf(const std::optional<CellRef>& cell) const;
     bool isClockSet() const;
-    Progress progressAt(double ns) const { return {plan(), run_.record() ? run_.record()->timeline : predicted_, ns}; }
-    double timeOf(Index tick) const {
-        return static_cast<double>(tick) / static_cast<double>(lastTick()) * durationNs();
+    Progress progressAt(double ns) const {
+        return {plan(), playsPrediction() ? predicted_ : run_.record()->timeline, ns};
     }
+    /// The times of the first and the last tick.
+    std::pair<double, double> clockRange() const;
+    double timeOf(Index tick) const;
 
     Selection& selection_;
     BandRun run_;
@@ -80,6 +84,7 @@ private:
     int predictedWorkers_ = 1;
     Prices prices_;
     QString basis_;
+    bool playsPrediction_ = false;
     /// The tick that the clock was set to, and the step that it led to.
     mutable std::optional<std::pair<Index, Index>> clock_;
 };

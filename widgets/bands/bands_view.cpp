@@ -105,6 +105,12 @@ void BandsView::addCommands() {
         if (scene_ && isVisible() && align_->isEnabled()) showStep();
     });
 
+    playPrediction_ = addCommand(tr("Play the prediction"), Qt::Key_P, [this] {
+        if (scene_) scene_->setPlaysPrediction(playPrediction_->isChecked());
+        note(StepChanged);
+    });
+    playPrediction_->setCheckable(true);
+
     auto* charts = new QActionGroup(this);
     showTimeline_ = charts->addAction(addCommand(tr("Timeline"), Qt::Key_T, [this] { timeline_->replotSoon(); }));
     showSpeedUp_ = charts->addAction(addCommand(tr("Speed-up"), Qt::Key_U, [] {}));
@@ -234,7 +240,11 @@ void BandsView::refresh(Changes changes) {
 
 void BandsView::showOperation() {
     Result<BandRun> run = selection().trace() ? BandRun::of(*selection().operation()) : Failed(Failure());
+    // A run in which the threads did not meet would not show what a prange is.
+    if (run && (!scene_ || run->record() != scene_->run().record())) playPrediction_->setChecked(run->missedThreads());
+    playPrediction_->setEnabled(run && run->record() != nullptr);
     scene_ = run ? std::make_shared<BandScene>(selection(), std::move(*run)) : nullptr;
+    if (scene_) scene_->setPlaysPrediction(playPrediction_->isChecked());
     offeredLine_ = qText(fmt::format("{} = bands({}, depth={})", unusedName(*selection().evaluation(), "banded"),
                                      tensorToCut(selection(), scene_ != nullptr), BandRun::kProposedDepth));
     const bool isLoop = scene_ && scene_->isLoop();
@@ -299,7 +309,7 @@ void BandsView::showPrediction() {
                        });
     }
     scene_->predict(predictFor_->value() > 0 ? predictFor_->value() : scene_->run().workers(), prices,
-                    scene_->isLoop() ? tr("from a guess for each step")
+                    scene_->isLoop() ? (scene_->run().record() ? tr("at the measured pace") : tr("at a guessed pace"))
                     : !isDefault     ? tr("at your prices")
                     : prices == set  ? tr("at the default prices")
                                      : tr("at this machine's prices"));
@@ -338,7 +348,7 @@ void BandsView::showStep() {
     if (align_->isChecked())
         return transport_->display(scene_->position(), scene_->run().trace().total() - 1,
                                    tr("row %1").arg(qGrouped(scene_->row())));
-    const QString label = scene_->run().record() != nullptr ? tr("t = %1") : tr("predicted t = %1");
+    const QString label = scene_->playsPrediction() ? tr("predicted t = %1") : tr("t = %1");
     transport_->display(scene_->tick(), scene_->lastTick(), label.arg(qText(durationText(scene_->progress().nowNs))));
 }
 

@@ -76,6 +76,7 @@ private:
     QAction* align_ = nullptr;
     QAction* cut_ = nullptr;
     QAction* rerun_ = nullptr;
+    QAction* playPrediction_ = nullptr;
     QAction* split_ = nullptr;
     QAction* merge_ = nullptr;
     QAction* showTimeline_ = nullptr;

@@ -53,7 +53,7 @@ LoopPane::LoopPane(Selection& selection) : selection_(selection) {
                           makeRow({{sentence_, 1}, nextSharedButton_}),
                           lines_,
                           race_},
-                         4));
+                         7));
     setScene(nullptr);
 }
 

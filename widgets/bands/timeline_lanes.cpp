@@ -201,7 +201,8 @@ void TimelineLanes::drawClock(QPainter& painter) const {
     painter.setPen(QPen(look.ink, 1.5 * look.scale));
     for (std::size_t block = 0; block < blocks_.size(); ++block)
         painter.drawLine(QLineF(x, blockRect(block).top(), x, blockRect(block).bottom() + look.px(4)));
-    const QString time = qText(durationText(nowNs));
+    const QString time =
+        (scene_->playsPrediction() ? QObject::tr("predicted ") : QString()) + qText(durationText(nowNs));
     QRectF label(0, all.bottom() + look.px(3), widthOf({{time}}, look.caption) + look.px(14), look.px(18));
     label.moveLeft(std::min(x - label.width() / 2, mParentPlot->width() - label.width()));
     // A label of the axis that it would cut is covered whole.

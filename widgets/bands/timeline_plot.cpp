@@ -60,7 +60,9 @@ void TimelinePlot::setScene(BandScenePtr scene) {
     if (record) lanes_->add({true, record->timeline});
     lanes_->add({false, scene_->predicted()});
     threadCount_ = scene_->predicted().workers + (record ? record->timeline.workers : 0);
-    longestNs_ = scene_->durationNs() * 1.02;
+    longestNs_ =
+        static_cast<double>(std::max({scene_->predicted().totalNs, record ? record->timeline.totalNs : 0, Index{1}})) *
+        1.02;
     xAxis->setRange(0, longestNs_);
     replotSoon();
 }

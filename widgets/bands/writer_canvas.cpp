@@ -4,6 +4,8 @@
 #include <QPainter>
 #include <algorithm>
 
+#include <array>
+#include <map>
 #include "widgets/bands/plan_painting.h"
 #include "widgets/common/cell_painting.h"
 #include "widgets/common/fitting_text.h"
@@ -155,8 +157,8 @@ void WriterCanvas::paintBins(QPainter& painter) const {
 
 void WriterCanvas::paintBorders(QPainter& painter) const {
     const Theme& look = theme();
-    const bool showsCells =
-        map_->hasABinForEachCell() && binRect(0, 0).width() >= look.px(4) && binRect(0, 0).height() >= look.px(4);
+    const double side = std::min(area_.width() / map_->columns, area_.height() / map_->rows);
+    const bool showsCells = map_->hasABinForEachCell() && side >= look.px(6);
     QList<QLineF> cells;
     QList<QLineF> blocks;
     QList<QLineF> shared;
@@ -199,8 +201,25 @@ void WriterCanvas::paintBorders(QPainter& painter) const {
         painter.drawLine(QLineF(area_.topLeft(), area_.bottomLeft()).translated(k * facet.width(), 0));
     for (int k = 1; facet.height() >= look.px(16) && k < sheet_.rows() / sheet_.facetRows(); ++k)
         painter.drawLine(QLineF(area_.topLeft(), area_.topRight()).translated(0, k * facet.height()));
-    painter.setPen(QPen(look.failure, look.px(binRect(0, 0).height() < look.px(14) && showsCells ? 1 : 2)));
-    painter.drawLines(shared);
+    // What follows the last cell is no part of the tensor.
+    const CellSheet::Place last = sheet_.placeOf(coordinateOf(target().own.count() - 1, target().own.shape()));
+    const double right = area_.width() * static_cast<double>(last.column + 1) / static_cast<double>(sheet_.columns());
+    const double height = sheet_.wraps() ? area_.height() / static_cast<double>(sheet_.rows()) : facet.height();
+    painter.fillRect(QRectF(area_.bottomLeft() + QPointF(right + 1, 1 - height), area_.bottomRight() + QPointF(1, 1)),
+                     look.paper);
+
+    // Frames that are smaller than their pen would be a scribble.
+    if (showsCells || shared.size() < 4 * (map_->rows + map_->columns)) {
+        painter.setPen(QPen(look.failure, look.px(showsCells && side < look.px(14) ? 1 : 2)));
+        return painter.drawLines(shared);
+    }
+    QColor wash = look.failure;
+    wash.setAlphaF(0.55F);
+    for (int row = 0; row < map_->rows; ++row) {
+        for (int column = 0; column < map_->columns; ++column) {
+            if (map_->at(row, column).sharedLine != WriterMap::kNoLine) painter.fillRect(binRect(row, column), wash);
+        }
+    }
 }
 
 // Each bin has its block's number, or else each block has it once, in the middle of what it writes.
@@ -212,8 +231,11 @@ void WriterCanvas::paintNumbers(QPainter& painter) const {
     font.setBold(!numbersEach);
     painter.setFont(font);
     painter.setPen(look.ink);
-    std::vector<QRect> boxes(scene_->plan().leafCount());
-    std::vector<int> counts(boxes.size());
+    // By block and, if there are few, by facet: the box of its bins, and their count.
+    constexpr Index kMaxNumberedFacets = 16;
+    const Index across = sheet_.columns() / sheet_.facetColumns();
+    const Index down = sheet_.rows() / sheet_.facetRows();
+    std::map<std::pair<int, Index>, std::pair<QRect, int>> regions;
     for (int row = 0; row < map_->rows; ++row) {
         for (int column = 0; column < map_->columns; ++column) {
             const WriterMap::Bin& bin = map_->at(row, column);
@@ -222,16 +244,21 @@ void WriterCanvas::paintNumbers(QPainter& painter) const {
                 painter.drawText(binRect(row, column), Qt::AlignCenter | Qt::TextDontClip,
                                  bin.hasSeveral ? QStringLiteral("+") : QString::number(bin.block));
             } else if (!bin.hasSeveral) {
-                boxes[bin.block] |= QRect(column, row, 1, 1);
-                ++counts[bin.block];
+                const Index facet = across * down > kMaxNumberedFacets
+                                        ? 0
+                                        : (2 * row + 1) * down / (Index{2} * map_->rows) * across +
+                                              (2 * column + 1) * across / (Index{2} * map_->columns);
+                auto& [box, count] = regions[{bin.block, facet}];
+                box |= QRect(column, row, 1, 1);
+                ++count;
             }
         }
     }
-    for (int block = 0; block < std::ssize(boxes); ++block) {
-        const QRect& box = boxes[block];
-        if (3 * counts[block] <= 2 * box.width() * box.height()) continue;
+    for (const auto& [key, region] : regions) {
+        const auto& [box, count] = region;
+        if (3 * count <= 2 * box.width() * box.height()) continue;
         paintFirstFitting(painter, binRect(box.top(), box.left()) | binRect(box.bottom(), box.right()),
-                          {scene_->taskName(block), QString::number(block)});
+                          {scene_->taskName(key.first), QString::number(key.first)});
     }
 }
 
@@ -282,7 +309,7 @@ void WriterCanvas::paintMarks(QPainter& painter) const {
     }
     if (const std::optional<DataRace>& race = run.loop().race) {
         const QRectF cell = markRect(target().cellAt(run.trace().coordinateAt(race->firstStep)));
-        const double radius = std::min(cell.width(), cell.height()) / 2 + look.px(7);
+        const double radius = std::max<double>(std::min(cell.width(), cell.height()) / 2 - look.px(3), look.px(9));
         painter.setRenderHint(QPainter::Antialiasing);
         painter.setPen(QPen(look.failure, look.px(3)));
         painter.drawEllipse(cell.center(), radius, radius);
@@ -308,7 +335,7 @@ void WriterCanvas::paintLegend(QPainter& painter) const {
     const int listed = blocks <= room ? blocks : std::max(room - 1, 1);
     for (int block = 0; block < listed; ++block) {
         const QString thread =
-            run.record() ? tr(" on thread %1").arg(run.record()->timeline.tasks[block].thread) : QString();
+            scene_->playsPrediction() ? QString() : tr(" on thread %1").arg(run.record()->timeline.tasks[block].thread);
         addRow({{iterationsOf(run, block)}, {thread, look.muted}});
         painter.fillRect(swatch, look.tint(look.band(block), kDoneTint));
         painter.drawText(swatch, Qt::AlignCenter, QString::number(block));

@@ -272,7 +272,7 @@ private Q_SLOTS:
     void aPrangeShowsItsWritersAsTheClockRuns() {
         Rig rig{"x = zeros(4, 16)", "for i in prange(4):\n    for j in range(16):\n        x[i, j] = 1"};
         QVERIFY(waitForJobs());
-        QVERIFY2(rig.label("loopSentence").endsWith("No cache line is written by two of them."),
+        QVERIFY2(rig.label("loopSentence").endsWith("No cache line is written by two blocks."),
                  qPrintable(rig.label("loopSentence")));
         auto& writers = rig.part<WriterCanvas>();
         const auto colourOf = [&](const Coordinate& cell) {
@@ -292,10 +292,46 @@ private Q_SLOTS:
     void falseSharingIsCountedAndFound() {
         Rig rig{"x = zeros(200)", "for i in prange(200):\n    x[i] = 1"};
         QVERIFY(waitForJobs());
-        QVERIFY(rig.label("loopSentence").contains("False sharing: 1 cache line is written by more than one."));
+        QVERIFY(rig.label("loopSentence").contains("False sharing: 1 cache line is written by more than one block."));
         rig.clickButton("Next shared line");
         QCOMPARE(rig.selection.step(), 96);
         QVERIFY(rig.part<CacheLineStrip>().accessibleDescription().contains("cache line 6 · shared"));
+    }
+
+    void thePredictionPlaysAllBlocksAtOnce() {
+        Rig rig{"x = zeros(2, 16)", "for i in prange(2):\n    for j in range(16):\n        x[i, j] = 1"};
+        QVERIFY(waitForJobs());
+        const std::vector<TaskTiming>& tasks = rig.selection.operation()->result->node->record()->timeline.tasks;
+        if (tasks[0].thread != tasks[1].thread) rig.press(Qt::Key_P);
+        auto& clock = rig.part<Scrubber>();
+        clock.moveTo(clock.last() / 2);
+        auto& writers = rig.part<WriterCanvas>();
+        const QImage picture = writers.grab().toImage();
+        for (const Index row : {0, 1}) {
+            const auto colourOf = [&](Index column) {
+                return picture.pixelColor(writers.pointOf({row, column}).toPoint() - QPoint(9, 9));
+            };
+            QCOMPARE(colourOf(3), theme().tint(theme().band(row), kWrittenTint));
+            QCOMPARE(colourOf(12), theme().tint(theme().band(row), kWaitingTint));
+        }
+    }
+
+    void everyKindOfLoopIsDrawn() {
+        for (const char* block :
+             {"for i in range(3):\n s[()] += i", "for i in prange(9):\n x[0, 0, n[i]] += 1",
+              "for i in prange(4):\n x[1, i, i] = 1", "for i in prange(0):\n x[0, 0, i] = 1",
+              "for i in prange(10):\n x[0, 0, i] = 1", "for i in range(3):\n for j in prange(4):\n  n[i + j] += 1"}) {
+            Rig rig{"s = zeros(())", "x = zeros(3, 4, 9)", "n = arange(9)", block};
+            QVERIFY(waitForJobs());
+            for (const Qt::Key key :
+                 {Qt::Key_End, Qt::Key_L, Qt::Key_Left, Qt::Key_B, Qt::Key_P, Qt::Key_S, Qt::Key_Z, Qt::Key_C}) {
+                rig.press(key);
+                rig.view->grab();
+            }
+            const Trace& trace = *rig.selection.trace();
+            QVERIFY2(trace.loop() != nullptr, block);
+            QCOMPARE(rig.part<WriterCanvas>().isVisible(), trace.total() > 0 && !trace.failure());
+        }
     }
 
     void aRaceLeadsToItsTwoSteps() {
