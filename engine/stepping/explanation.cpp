@@ -116,14 +116,14 @@ ExplanationSection scheduleSection(const Schedule& schedule) {
     return section;
 }
 
-ExplanationSection timelineSection(const RunRecord& record) {
+ExplanationSection timelineSection(const RunRecord& record, std::string_view taskName) {
     const Timeline& timeline = record.timeline;
     const Index count = std::ssize(timeline.tasks);
-    ExplanationSection section{fmt::format("Measured: {} in {}", countText(count, record.pass.taskName()),
+    ExplanationSection section{fmt::format("Measured: {} in {}", countText(count, taskName),
                                            durationText(static_cast<double>(timeline.totalNs)))};
     for (Index task = 0; task < std::min(count, kMaxListedTasks); ++task) {
         const auto [thread, start, end] = timeline.tasks[task];
-        section.lines.push_back(fmt::format("{} {}: thread {}, {} to {}", record.pass.taskName(), task, thread,
+        section.lines.push_back(fmt::format("{} {}: thread {}, {} to {}", taskName, task, thread,
                                             durationText(static_cast<double>(start)),
                                             durationText(static_cast<double>(end))));
     }
@@ -154,7 +154,8 @@ std::vector<ExplanationSection> explanationOf(const Operation& operation) {
         sections.push_back(runOrderSection(run->pass(), run->loopAt(0), record != nullptr));
     if (trace.plan()) sections.push_back(planSection(operation, *trace.plan()));
     if (record && record->schedule) sections.push_back(scheduleSection(*record->schedule));
-    if (record) sections.push_back(timelineSection(*record));
+    if (record)
+        sections.push_back(timelineSection(*record, trace.loop() != nullptr ? "block" : record->pass.taskName()));
     return sections;
 }
 

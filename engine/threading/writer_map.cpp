@@ -11,7 +11,7 @@ namespace stridescope {
 namespace {
 
 constexpr Index kLongestUnwrapped = 32;
-constexpr Index kWritesPerBin = 16;
+constexpr Index kWritesPerBin = 32;
 constexpr Index kFewestWrites = 1 << 16;
 /// So many shared lines are marked even if the sample has missed them.
 constexpr std::size_t kSurelyMarkedLines = 1024;

@@ -60,6 +60,7 @@ NoteSection partitionNotes(const BandScene& scene) {
 
 NoteSection blockNotes(const BandScene& scene) {
     const LoopPartition& partition = scene.run().blocks();
+    if (partition.blocks() == 1) return {};
     NoteSection section{qCount(partition.blocks(), "block")};
     const Index most = partition.stepsOf(0);
     const Index fewest = partition.stepsOf(partition.blocks() - 1);

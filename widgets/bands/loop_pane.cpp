@@ -84,7 +84,7 @@ void LoopPane::setScene(BandScenePtr scene) {
     const BandRun& run = scene_->run();
     const Participant& target = *run.trace().written();
     const Spans name{{qText(indexableLabel(target.label)) + u' ' + qTuple(target.own.shape()), theme().muted}};
-    title_->setWordings({Spans{{tr("Who writes "), theme().muted}} + name, name});
+    title_->setWordings({Spans{{tr("Which block writes "), theme().muted}} + name, name});
     for (std::size_t k = 0; hasRace && k < raceSteps_.size(); ++k) {
         const Index step = stepsOfRace(run)[k];
         raceSteps_[k]->setIconText(

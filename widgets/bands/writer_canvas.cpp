@@ -170,7 +170,8 @@ void WriterCanvas::paintBorders(QPainter& painter) const {
         const bool leavesShared = (one.sharedLine == WriterMap::kNoLine) != (other.sharedLine == WriterMap::kNoLine);
         if (leavesShared || (showsCells && one.sharedLine != other.sharedLine)) {
             shared << edge();
-        } else if (one.block != other.block && std::min(one.block, other.block) >= 0) {
+        } else if (one.block != other.block && !(one.hasSeveral && other.hasSeveral) &&
+                   std::min(one.block, other.block) >= 0) {
             blocks << edge();
         } else if (showsCells && std::max(one.block, other.block) >= 0) {
             cells << edge();
