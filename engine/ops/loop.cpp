@@ -253,8 +253,8 @@ Status recipe::Loop::addInputs(const Node& node, const Coordinate& cell, InputCo
 }
 
 Result<Tensor> ops::loop(LoopStatement statement, const std::vector<LoopAccess>& reads, const LoopAccess& target,
-                         int workers, RunControl& control) {
-    Node::Description description{.workers = workers, .previous = target.tensor.node};
+                         RunControl& control) {
+    Node::Description description{.workers = target.tensor.workers, .previous = target.tensor.node};
     LoopNest& nest = description.nest;
     nest.extents = statement.counters.front().values.shape;
     TRY(checkedCount(nest.extents));
@@ -262,6 +262,7 @@ Result<Tensor> ops::loop(LoopStatement statement, const std::vector<LoopAccess>&
     for (const LoopAccess& read : reads) {
         nest.reads.push_back(TRY(ports.portOf(read, static_cast<int>(nest.reads.size()))));
         description.operands.push_back(read.tensor);
+        description.workers = std::max(description.workers, read.tensor.workers);
     }
     nest.write = TRY(ports.portOf(target, static_cast<int>(reads.size())));
     for (int read = 0; read < std::ssize(reads); ++read) {

@@ -109,7 +109,7 @@ struct LoopAccess {
 /// Returns the target over the version of its storage that the block makes. If a subscript leaves its axis, or two
 /// threads would race, the result can be stepped and `checkAccesses` names the cause.
 Result<Tensor> loop(LoopStatement statement, const std::vector<LoopAccess>& reads, const LoopAccess& target,
-                    int workers, RunControl& control);
+                    RunControl& control);
 
 }  // namespace ops
 }  // namespace stridescope

@@ -255,8 +255,7 @@ std::vector<LoopStatement::Fragment> LoopLowering::fragments() const {
 }
 
 Result<Argument> LoopLowering::finish(const WrittenCell& target, const ops::LoopAccess& written) {
-    const Tensor result =
-        TRY(ops::loop(std::move(statement_), reads_, written, context_.settings.effectiveWorkers(), context_.control));
+    const Tensor result = TRY(ops::loop(std::move(statement_), reads_, written, context_.control));
     Operation operation{.kind = OperationKind::Loop,
                         .name = "for",
                         .span = {block_.loops.front().span.first, block_.value.span.end},

@@ -230,6 +230,8 @@ private Q_SLOTS:
             QCOMPARE(steps, 42);
         }
         QCOMPARE(sheet.last().loop()->record()->timeline.tasks.size(), 3U);
+        const testing::Sheet wider = sheetEndingIn("u = t.with_workers(4)\nfor i in prange(4):\n u[i] = 1");
+        QCOMPARE(wider.last().loop()->record()->timeline.tasks.size(), 4U);
     }
 
     void commonStatementsAreCompiledAndOthersSaySo() {
