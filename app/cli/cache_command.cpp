@@ -80,7 +80,7 @@ Json trialJsonOf(const Trial& trial) {
 }
 
 Status printSweep(const Subject& subject, Sweep::Over over, const TrialOptions& options, bool asJson) {
-    const Sweep sweep = TRY(Sweep::of(*subject.line, over));
+    const Sweep sweep = TRY(Sweep::of(*subject.evaluation, *subject.line, over));
     const std::size_t position = *subject.evaluation->positionOf(subject.line->id);
     std::size_t width = 0;
     for (const Sweep::Variant& variant : sweep.variants) width = std::max(width, variant.label.size());

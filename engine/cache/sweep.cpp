@@ -50,8 +50,8 @@ Result<Sweep> sweepOfTileSizes(const LoopBlock& block) {
 
 }  // namespace
 
-Result<Sweep> Sweep::of(const LineResult& line, Over over) {
-    const std::optional<LoopBlock> block = LoopBlock::of(line);
+Result<Sweep> Sweep::of(const Evaluation& evaluation, const LineResult& line, Over over) {
+    const std::optional<LoopBlock> block = LoopBlock::of(line, namesBoundIn(evaluation));
     if (!block) return fail(FailureKind::InvalidArgument, "Only a for block has orders and tile sizes to try.");
     if (!line.loop()->checkAccesses())
         return fail(FailureKind::InvalidArgument, "The block fails, so its variants cannot be compared.");

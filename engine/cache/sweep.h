@@ -29,7 +29,7 @@ struct Sweep {
     std::string note;
 
     /// It fails if the line is no block that can run, or has no other variant.
-    static Result<Sweep> of(const LineResult& line, Over over);
+    static Result<Sweep> of(const Evaluation& evaluation, const LineResult& line, Over over);
 };
 
 /// How one variant did.

@@ -48,12 +48,12 @@ public:
             const auto [start, stop, step] = statement_.rangeOf(loop);
             const std::string& name = statement_.counters[loop].name;
             if (statement_.parallelLoop == loop) loops += margin + "#pragma omp parallel for schedule(static)\n";
-            loops += fmt::format("{0}for (int64_t {1} = {2}; {1} {3} {4}; {5})\n", margin, name, start,
-                                 step.starts_with('-') ? '>' : '<', stop,
-                                 step == "1"             ? "++" + name
-                                 : step == "-1"          ? "--" + name
-                                 : step.starts_with('-') ? name + " -= " + step.substr(1)
-                                                         : name + " += " + step);
+            const bool descends = step.starts_with('-');
+            const char sign = descends ? '-' : '+';
+            const std::string size = step.substr(descends ? 1 : 0);
+            loops += fmt::format(
+                "{0}for (int64_t {1} = {2}; {1} {3} {4}; {5})\n", margin, name, start, descends ? '>' : '<', stop,
+                size == "1" ? fmt::format("{0}{0}{1}", sign, name) : fmt::format("{} {}= {}", name, sign, size));
             margin += "    ";
         }
         // `t = t + (a * b)` is `t += a * b`.
@@ -107,8 +107,8 @@ private:
         std::string address = statement_.textOf(std::move(addresses));
         for (const Lookup& lookup : port.lookups) {
             const std::string index = TRY(cellOf(lookup.port));
-            address = (address == "0" ? "" : address + " + ") +
-                      (lookup.stride == 1 ? index : fmt::format("{} * (int64_t){}", lookup.stride, index));
+            const std::string term = lookup.stride == 1 ? index : fmt::format("{} * (int64_t){}", lookup.stride, index);
+            address = address == "0" ? term : fmt::format("{} + {}", address, term);
         }
         return fmt::format("{}[{}]", pointer, address);
     }
@@ -146,6 +146,11 @@ private:
             if (operand.dtype == DType::UInt64 && type == DType::Int64)
                 return fail(FailureKind::InvalidArgument, "C does not compare uint64 with a signed integer exactly.");
             operands[k] = TRY(typed(operand, expression.op == kernels::Op::Select && k == 0 ? DType::Bool : type));
+            // A whole number is an int, unless the operand beside it is wider.
+            const bool isBesideCell =
+                expression.operands.size() == 2 && expression.operands[1 - k].kind != StepExpression::Kind::Number;
+            if (operand.kind == StepExpression::Kind::Number && isInteger(type) && sizeOf(type) == 8 && !isBesideCell)
+                operands[k] = fmt::format("({}){}", TRY(cTypeOf(type)), operands[k]);
         }
         const std::string text = fmt::format(fmt::runtime(pattern), operands[0], operands[1], operands[2],
                                              fmt::arg("f", type == DType::Float32 ? "f" : ""));
@@ -178,7 +183,7 @@ private:
         if (op == Invert) return type == DType::Bool ? "(!{0})" : "(~{0})";
         if (op == Abs) return "({0} < 0 ? -{0} : {0})";
         const auto helper = [&](kernels::Op defined, std::string_view body) -> Result<std::string> {
-            const std::string name = fmt::format("{}_{}", nameOf(defined), nameOf(type));
+            std::string name = fmt::format("{}_{}", nameOf(defined), nameOf(type));
             helpers_.insert(
                 fmt::format("static {0} {1}({0} a, {0} b) {{ return {2}; }}\n\n", TRY(cTypeOf(type)), name, body));
             return name;

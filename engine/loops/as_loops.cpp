@@ -9,6 +9,7 @@
 #include "engine/core/text.h"
 #include "engine/functions/functions.h"
 #include "engine/kernels/folds.h"
+#include "engine/loops/loop_block.h"
 #include "engine/ops/node.h"
 #include "engine/ops/promotion.h"
 #include "engine/python/term.h"
@@ -23,12 +24,9 @@ using SubscriptTexts = std::vector<std::string>;
 class LoopWriter {
 public:
     LoopWriter(const Evaluation& evaluation, std::size_t position)
-        : line_(*evaluation.lines()[position]), dialect_(evaluation.settings().dialect) {
-        // A counter stays bound after its block, so it must not take a name that a line uses for something else.
-        for (const LineResultPtr& line : evaluation.lines()) {
-            if (line->kind == LineKind::Binding) taken_.insert(line->names.begin(), line->names.end());
-            for (const auto& [name, dotted] : line->imports) taken_.insert(name);
-        }
+        : line_(*evaluation.lines()[position]),
+          dialect_(evaluation.settings().dialect),
+          taken_(namesBoundIn(evaluation)) {
         for (const Token& token : tokenize(line_.text)) taken_.emplace(token.text);
     }
 
@@ -47,15 +45,22 @@ public:
 
         const std::string bound = line_.names.empty() ? freshName("result") : line_.names.front();
         const bool isRead = std::ranges::count(tokenize(line_.text), bound, &Token::text) > 1;
-        const Tensor& result = *operation.result;
+        Tensor result = *operation.result;
+        // A running sum in a narrow float would soon stop growing.
+        const bool isWidened =
+            formula.combiner == kernels::Op::Add && isFloat(result.dtype) && sizeOf(result.dtype) < 4;
+        const std::string narrowing =
+            fmt::format(".{}({})", dialect_ == Dialect::Torch ? "to" : "astype", qualified(nameOf(result.dtype)));
+        if (isWidened) result.dtype = DType::Float32;
         const bool isSeenAsWritten = result.layout == node.layout();
         if (!isSeenAsWritten && !(result.layout.isRowMajor() && node.layout().isRowMajor()))
             return refusal("its result is seen through another layout than the one that writes it");
-        const std::string name = isRead ? freshName(bound + "_new") : bound;
+        const std::string name = isWidened ? freshName(bound + "_sum") : isRead ? freshName(bound + "_new") : bound;
         const std::string target =
             indexed(isSeenAsWritten ? name : fmt::format("{}.reshape({})", name, python::looseIntegers(node.shape())),
                     subscriptsOf(nest.write));
         std::vector<python::Term> reads;
+        reads.reserve(nest.reads.size());
         for (int read = 0; read < std::ssize(nest.reads); ++read)
             reads.push_back(TRY(cellOf(operation, read, subscriptsOf(nest.reads[read]))));
         const python::Term value = formula.op ? applied(*formula.op, reads) : reads.front();
@@ -64,7 +69,7 @@ public:
                                ? fmt::format("{} {}= {}", target, folded.sign, value.text)
                                : fmt::format("{} = {}", target, folded.text));
         LinesAsLoops made{{name + " = " + storageFor(result, formula), std::move(block)}, 1};
-        if (isRead) made.lines.push_back(bound + " = " + name);
+        if (name != bound) made.lines.push_back(fmt::format("{} = {}{}", bound, name, isWidened ? narrowing : ""));
         return made;
     }
 
@@ -105,9 +110,9 @@ private:
             const bool isUnsigned = kindOf(result.dtype) == DTypeKind::Unsigned;
             fill = std::to_string(start.toDouble() > 0 ? (Index{1} << bits) - 1 : isUnsigned ? 0 : -(Index{1} << bits));
         }
-        const std::string storage = fmt::format("{}({}{}, dtype={})", qualified(start.isZero() ? "zeros" : "full"),
-                                                tupleText(permuted(result.shape(), order)),
-                                                start.isZero() ? "" : ", " + fill, qualified(nameOf(result.dtype)));
+        std::string storage = fmt::format("{}({}{}, dtype={})", qualified(start.isZero() ? "zeros" : "full"),
+                                          tupleText(permuted(result.shape(), order)), start.isZero() ? "" : ", " + fill,
+                                          qualified(nameOf(result.dtype)));
         if (std::ranges::is_sorted(order)) return storage;
         std::vector<Index> inverse(order.size());
         for (std::size_t k = 0; k < order.size(); ++k) inverse[order[k]] = static_cast<Index>(k);

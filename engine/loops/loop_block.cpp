@@ -63,28 +63,40 @@ bool commutes(const Node& node) {
         return uncast(&one)->kind == StepExpression::Kind::Read && readsCellOf(one, node) && !readsCellOf(other, node);
     };
     const StepExpression& left = operands.end()[-2];
+    // Python's max keeps its first argument against a NaN, so that must be the running one.
+    if (isExtreme && isFloat(value.dtype)) return isRunning(operands.back(), left);
     return isRunning(left, operands.back()) || (isSymmetric && isRunning(operands.back(), left));
 }
 
-/// The counters of the loops in whose order the steps of one cell come.
-std::vector<std::string> repeatingCountersOf(const Node& node) {
+/// The counters and the lengths of the loops in whose order the steps of one cell come. A loop over tiles that stands
+/// right before the loop within them changes no order, so the two count as one.
+std::vector<std::pair<std::string, Index>> repeatingLoopsOf(const Node& node) {
     const LoopNest& nest = node.nest();
-    std::vector<std::string> names;
+    std::vector<std::pair<std::string, Index>> loops;
+    int outer = -1;
     for (int loop = 0; loop < std::ssize(nest.extents); ++loop) {
-        if (recipe::Loop::writesByFibers(nest) ? std::ranges::count(nest.folded, loop) > 0 : nest.extents[loop] > 1)
-            names.push_back(node.as<recipe::Loop>()->statement.counters[loop].name);
+        Index length = nest.extents[loop];
+        if (recipe::Loop::writesByFibers(nest) ? std::ranges::count(nest.folded, loop) == 0 : length < 2) continue;
+        const LoopCounter& counter = node.as<recipe::Loop>()->statement.counters[loop];
+        if (outer >= 0 && counter.values.strides[outer] == counter.values.strides[loop] * length) {
+            length *= loops.back().second;
+            loops.pop_back();
+        }
+        loops.emplace_back(counter.name, length);
+        outer = loop;
     }
-    return names;
+    return loops;
 }
 
 }  // namespace
 
-std::optional<LoopBlock> LoopBlock::of(const LineResult& line) {
+std::optional<LoopBlock> LoopBlock::of(const LineResult& line, std::set<std::string> taken) {
     if (line.loop() == nullptr) return std::nullopt;
     const std::string& text = line.text;
     const Statement parsed = parseLine(text);
     const auto textOf = [&](TextSpan span) { return text.substr(span.first, span.end - span.first); };
     LoopBlock block;
+    block.taken_ = std::move(taken);
     Token next;
     for (const LoopHead& head : parsed.loops) {
         const auto boundAt = [&](std::size_t k) {
@@ -204,7 +216,8 @@ Result<LoopBlock> LoopBlock::split(int loop, Index size) const {
     TRY(checkLimit("nested loops", std::ssize(loops_) + 1, limits::kLoops));
     const std::string code = text();
     Loop tiles = whole;
-    for (int number = 0; hasName(code, tiles.counter); ++number) tiles.counter = whole.counter + std::to_string(number);
+    for (int number = 0; hasName(code, tiles.counter) || taken_.contains(tiles.counter); ++number)
+        tiles.counter = whole.counter + std::to_string(number);
     tiles.iterations /= size;
     tiles.step = std::to_string(tiles.stepValue *= size);
     tiles.comments.clear();
@@ -286,6 +299,15 @@ LoopBlock LoopBlock::withParallel(std::optional<int> loop) const {
     return block;
 }
 
+std::set<std::string> namesBoundIn(const Evaluation& evaluation) {
+    std::set<std::string> names;
+    for (const LineResultPtr& line : evaluation.lines()) {
+        if (line->kind == LineKind::Binding) names.insert(line->names.begin(), line->names.end());
+        for (const auto& [name, dotted] : line->imports) names.insert(name);
+    }
+    return names;
+}
+
 Result<LineResultPtr> variantOfLine(const Evaluation& evaluation, std::size_t position, const std::string& text,
                                     const std::filesystem::path& folder, RunControl& control) {
     const std::vector<LineResultPtr>& lines = evaluation.lines();
@@ -302,14 +324,7 @@ std::string alterationBy(const LineResult& variant, const LineResult& original) 
     const Node& node = *original.loop();
     if (recipe::Loop::accumulates(node) ? commutes(node) : recipe::Loop::writesByFibers(node.nest())) return {};
 
-    // A split leaves the order as it is, so a new counter goes with the one that it stands right before.
-    const std::vector<std::string> before = repeatingCountersOf(node);
-    std::vector<std::string> after = repeatingCountersOf(*variant.loop());
-    for (std::size_t k = after.size(); k-- > 1;) {
-        if (std::ranges::count(before, after[k - 1]) == 0 && after[k - 1].starts_with(after[k]))
-            after.erase(after.begin() + k - 1);
-    }
-    if (after == before) return {};
+    if (repeatingLoopsOf(*variant.loop()) == repeatingLoopsOf(node)) return {};
     return fmt::format(
         "The steps that write one cell of {} would come in another order, and {}. So the result may change.",
         original.operations.back().label,

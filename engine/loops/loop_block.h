@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,8 +28,8 @@ public:
         std::vector<std::string> comments;
     };
 
-    /// Empty unless the line is a block that can be stepped.
-    static std::optional<LoopBlock> of(const LineResult& line);
+    /// Empty unless the line is a block that can be stepped. New counters avoid the `taken` names.
+    static std::optional<LoopBlock> of(const LineResult& line, std::set<std::string> taken = {});
 
     /// Outermost first.
     const std::vector<Loop>& loops() const { return loops_; }
@@ -68,7 +69,11 @@ private:
     /// The lines of the statement, without their indent.
     std::vector<std::string> statement_;
     std::string indent_ = "    ";
+    std::set<std::string> taken_;
 };
+
+/// The names that a new counter must not take, since it stays bound after its block.
+std::set<std::string> namesBoundIn(const Evaluation& evaluation);
 
 /// Checks another text in the place of the line at this position, and computes nothing in bulk. The result has the
 /// operation, which can be stepped, simulated or materialized, unless it failed before that.

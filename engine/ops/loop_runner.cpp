@@ -60,7 +60,8 @@ public:
             kernel_.run(box_);
             const Index done = box_.rows * box_.columns;
             step += done;
-            if ((unreported_ += done) >= maxSteps) control.advance(std::exchange(unreported_, 0));
+            unreported_ += done;
+            if (unreported_ >= maxSteps) control.advance(std::exchange(unreported_, 0));
         }
     }
 

@@ -17,6 +17,9 @@ inline constexpr std::string_view kInterpretedNote =
 /// Runs the steps of a `for` block on a copy of its target's storage. The steps must stay in bounds.
 class LoopRunner {
 public:
+    /// The window computes nothing unasked that is predicted to take longer.
+    static constexpr double kLongSeconds = 60;
+
     /// `inputs` has the values of the node's operands, and then those of the target's storage to start from.
     static Result<LoopRunner> over(const Node& node, std::span<const StoragePtr> inputs);
 

@@ -25,6 +25,19 @@ std::optional<Scalar> LoopReplay::atHand(const Query& query) {
     return follow(query, hasFibers_ ? kFiberStepsAtHand : kScannedStepsAtHand, control).value_or(std::nullopt);
 }
 
+double LoopReplay::predictedSeconds(const Query& query) const {
+    constexpr double kNsToGatherCell = 1;
+    const LoopNest& nest = node_->nest();
+    Index steps = query.steps;
+    if (hasFibers_) {
+        const std::optional<Index> last = nest.write.lastStepAt(query.address, query.steps);
+        if (!last || !recipe::Loop::accumulates(*node_)) return 0;
+        const Coordinate counters = coordinateOf(*last, nest.extents);
+        steps = Fiber(nest.extents, nest.folded, counters).positionOf(counters) + 1;
+    }
+    return (LoopRunner::kernelOf(*node_).nsPerStep() + kNsToGatherCell) * 1e-9 * static_cast<double>(steps);
+}
+
 Result<Scalar> LoopReplay::compute(const Query& query, RunControl& control) {
     if (const std::optional<Scalar> known = atHand(query)) return *known;
     // An operand that is too large to hold still has cells.
@@ -107,6 +120,7 @@ Result<Scalar> LoopReplay::runFiber(const Fiber& fiber, Index first, Index end, 
     StatementKernel::Box box{.target = target.data()};
     std::vector<Scratch> cells(nest.reads.size());
     std::vector<std::vector<Index>> counters(kernel.isCompiled() ? 0 : statement.counters.size());
+    control.beginWork(end - first);
     for (; first < end; first += box.columns) {
         TRY(control.check());
         box.columns = std::min(kBatch, end - first);
@@ -132,6 +146,7 @@ Result<Scalar> LoopReplay::runFiber(const Fiber& fiber, Index first, Index end, 
             box.counters[loop].addresses = counters[loop].data();
         }
         kernel.run(box);
+        control.advance(box.columns);
     }
     return Scalar(cell.dtype(), target.data());
 }

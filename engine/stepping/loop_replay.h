@@ -25,6 +25,8 @@ public:
 
     /// Empty unless it takes only a few steps.
     std::optional<Scalar> atHand(const Query& query);
+    /// Predicts how long `compute` takes if nothing is known yet.
+    double predictedSeconds(const Query& query) const;
     /// Computes it however long that takes. Afterwards the cell is at hand for a few steps before and after.
     Result<Scalar> compute(const Query& query, RunControl& control);
 

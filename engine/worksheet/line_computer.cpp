@@ -42,10 +42,9 @@ Status materializeLine(const Value& value, CallContext& context) {
 
 /// Fails a block that would take long, unless it is wanted all the same.
 Status checkWorthRunning(Operation& block, const Line& line, const Evaluator::Options& options) {
-    constexpr double kLongSeconds = 60;
     const Node& node = *block.result->node;
     const double seconds = LoopRunner::predictedSeconds(node);
-    if (seconds <= kLongSeconds || !options.mayRunLong || options.mayRunLong(line)) return {};
+    if (seconds <= LoopRunner::kLongSeconds || !options.mayRunLong || options.mayRunLong(line)) return {};
     block.failure = {FailureKind::NotRun,
                      fmt::format("Its {} are predicted to take {}, so it has not been run. It can be stepped.",
                                  countText(countOf(node.nest().extents), "step"), longDurationText(seconds)),

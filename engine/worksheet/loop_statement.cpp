@@ -13,10 +13,27 @@ std::optional<kernels::Op> findKernel(const Test& test) {
     return found != kernels::kOps.end() ? std::optional(found->op) : std::nullopt;
 }
 
+Failed changingType() {
+    return fail(FailureKind::InvalidArgument,
+                "The type of what Python's max or min returns would change from step to step, and the result with it. "
+                "Use maximum or minimum.");
+}
+
+/// An operand that is a cell at some steps and a plain number at others must be promoted alike at both.
+Status checkTypeIsSteady(std::vector<StepValue> values, Dialect typing) {
+    if (std::ranges::none_of(values, &StepValue::mayBePython)) return {};
+    const DType asCells = commonTypeOf(values, typing);
+    for (StepValue& value : values) value.isPython |= value.mayBePython;
+    if (std::ranges::none_of(values, &StepValue::isCell) || commonTypeOf(values, typing) != asCells)
+        return changingType();
+    return {};
+}
+
 /// Gives the stand-ins of Python's numbers the dtype that a plain number would take beside these cells. An integer
 /// keeps its own where the operation does not compute in that of the cells.
 Status adaptToCells(std::span<StepValue> values, Dialect typing, bool keepsIntegers) {
     if (std::ranges::none_of(values, &StepValue::isCell)) return {};
+    TRY(checkTypeIsSteady({values.begin(), values.end()}, typing));
     const DType common = commonTypeOf(values, typing);
     for (StepValue& value : values) {
         if (value.isPython && value.tensor() != nullptr && !(keepsIntegers && isInteger(common)))
@@ -32,16 +49,13 @@ Result<StepValue> pythonExtreme(bool isMaximum, StepValue first, StepValue secon
         return pythonOperation(isMaximum ? Op::Maximum : Op::Minimum, {first, second});
     StepValue cell = first.isCell() ? first : second;
     const DType dtype = TRY(cell.operand()).dtype;
+    cell.mayBePython = first.isPython || second.isPython || first.mayBePython || second.mayBePython;
     for (StepValue* value : {&first, &second}) {
         const bool isWhole = value->isPython && !isFloat(TRY(value->operand()).dtype);
         const auto* number = value->argument.value.as<Scalar>();
         const bool isExact = number != nullptr ? number->as(dtype).toDouble() == number->toDouble()
                                                : TRY(value->operand()).dtype == dtype || (isWhole && isInteger(dtype));
-        if (!isExact) {
-            return fail(FailureKind::InvalidArgument,
-                        "Python's max and min of two types are not offered in a loop, since the result's type would "
-                        "change from step to step. Use maximum or minimum.");
-        }
+        if (!isExact) return changingType();
         *value = TRY(value->as(dtype));
     }
     const Tensor secondWins =
@@ -53,6 +67,7 @@ Result<StepValue> pythonExtreme(bool isMaximum, StepValue first, StepValue secon
 Result<StepValue> asPythonNumber(const StepValue& value, DType dtype) {
     StepValue number = TRY(value.as(dtype));
     number.isPython = true;
+    number.mayBePython = false;
     number.argument.value = {*number.tensor()};
     return number;
 }
@@ -111,8 +126,15 @@ Result<StepValue> LoopLowering::operatorValue(std::string_view sign, std::vector
     if (!op) return notOffered(span, fmt::format("'{}'", sign));
     if (std::ranges::none_of(operands, &StepValue::isCell)) return pythonOperation(*op, std::move(operands));
 
-    // PyTorch scales half floats by a number without rounding that number first.
     const Dialect typing = typingOf(operands);
+    // PyTorch divides a number by a tensor as the tensor's reciprocal times the number.
+    if (typing == Dialect::Torch && sign == "/" && operands.front().isPython) {
+        StepValue& divisor = operands.back();
+        divisor.argument.value.content =
+            TRY(ops::pointwise(kernels::Op::Reciprocal, {TRY(divisor.operand())}, {typing}));
+        return operatorValue("*", {divisor, operands.front()}, span);
+    }
+    // It scales half floats by a number without rounding that number first.
     const DType common = commonTypeOf(operands, typing);
     const bool widens = typing == Dialect::Torch && isFloat(common) && sizeOf(common) == 2 &&
                         (sign == "*" || sign == "/") && std::ranges::any_of(operands, &StepValue::isPython);

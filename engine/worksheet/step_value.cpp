@@ -167,6 +167,8 @@ Result<StepValue> pythonOperation(kernels::Op op, std::vector<StepValue> operand
         return fail(FailureKind::InvalidArgument, "{} may be negative, and the result is then no integer.",
                     right.argument.label);
 
+    if (isWhole && (op == Power || op == ShiftLeft) && !std::ranges::all_of(operands, hasKnownRange))
+        return fail(FailureKind::LimitExceeded, "This may need more than 64 bits. Compute it in floats.");
     StepValue result{{{computed}}, true};
     if (!std::ranges::all_of(operands, hasKnownRange)) return result;
     std::tie(result.lowest, result.highest) = rangeOfResult(op, operands.front(), right, isWhole);

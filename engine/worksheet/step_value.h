@@ -19,6 +19,9 @@ struct StepValue {
     double lowest = -std::numeric_limits<double>::infinity();
     double highest = std::numeric_limits<double>::infinity();
 
+    /// Whether it is Python's `max` or `min` of a cell and a plain number, and so at some steps that number.
+    bool mayBePython = false;
+
     /// Makes the stand-in for a read or a counter.
     static StepValue standingFor(StepExpression leaf, Dialect library);
     /// Wraps a value that is the same at every step.

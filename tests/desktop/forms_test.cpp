@@ -73,8 +73,9 @@ private Q_SLOTS:
             if (field == QString("Cells")) fill(driver, "Shape", "2, 3");
             auto* box = driver.find<QComboBox>(field);
             for (int entry = 0; entry < box->count(); ++entry) {
-                // NumPy's reciprocal of integers is refused.
-                if (box->itemText(entry).isEmpty() || box->itemText(entry) == "reciprocal") continue;
+                // NumPy's reciprocal of integers is refused, and PyTorch has no hypot of integers.
+                const QString choice = box->itemText(entry);
+                if (choice.isEmpty() || choice == "reciprocal" || (choice == "hypot" && dialect == "PyTorch")) continue;
                 box->setCurrentIndex(entry);
                 driver.settle();
                 QVERIFY2(outcome(driver).contains(QRegularExpression(R"(^(new|copy|view): \w+ \(2, 3\))")),

@@ -120,6 +120,10 @@ private Q_SLOTS:
         driver.settle();
         QCOMPARE(*static_cast<StepsView*>(driver.tabs().current())->moment().step.write->cell.value,
                  Scalar(100'000.0F));
+        // It would never settle if the last value were computed.
+        driver.selection().setStep(kLargestIndex);
+        driver.settle();
+        QVERIFY(!static_cast<StepsView*>(driver.tabs().current())->moment().step.write->cell.value);
         driver.clickButton("Run the loop");
         QVERIFY(driver.messages().back().contains("predicted to take"));
         QCOMPARE(driver.summary(2).badge, "not run");

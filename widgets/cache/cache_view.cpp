@@ -76,7 +76,12 @@ void CacheView::addCommands() {
     sweeps_ = {addSweep(tr("Try all orders"), Qt::Key_O, Sweep::Over::Orders),
                addSweep(tr("Try tile sizes"), Qt::Key_Z, Sweep::Over::TileSizes)};
     simulateAll_ = addCommand(tr("Simulate all"), Qt::Key_A, [this] { runner_.simulate(kLargestIndex); });
-    time_ = addCommand(tr("Time it"), Qt::Key_T, [this] { runner_.time(); });
+    time_ = addCommand(tr("Time it"), Qt::Key_T, [this] {
+        // The worksheet asks before it runs a long block.
+        const LineResultPtr& line = this->selection().line();
+        const bool isUnrun = line && line->failure && line->failure->kind == FailureKind::NotRun;
+        isUnrun ? Q_EMIT rerunRequested(line->id) : runner_.time();
+    });
     copy_ = addCommand(tr("Copy it"), Qt::Key_C, [this] { requestCopy(); });
     copy_->setToolTip(tr("Adds a line that copies this view, which the engine does in an order of its own"));
     stop_ = addCommand(tr("Stop"), Qt::Key_S, [this] {

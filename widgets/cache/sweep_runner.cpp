@@ -27,7 +27,7 @@ void SweepRunner::request(const Selection& selection, Sweep::Over over, const Ca
     geometry_ = geometry;
     over_ = over;
     currentText_ = blockTextOf(selection.line());
-    Result<Sweep> planned = Sweep::of(*selection.line(), over);
+    Result<Sweep> planned = Sweep::of(*evaluation_, *selection.line(), over);
     if (evaluation_->isWaiting(position_))
         planned = fail(FailureKind::InvalidArgument, "The block is still being computed.");
     isWaiting_ = planned.has_value();

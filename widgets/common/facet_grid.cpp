@@ -176,12 +176,14 @@ Spans FacetGrid::headerOf(const Facet& facet, const std::vector<AxisTag>& axes) 
 }
 
 void FacetGrid::paintHeaders(QPainter& painter, const std::vector<AxisTag>& axes) const {
-    if (shape_.size() < 2 && showsAll()) return;
+    const bool wraps = shape_.size() == 1 && rows_.extent > 1;
+    if (shape_.size() < 2 && showsAll() && !wraps) return;
     painter.setFont(theme().monoCaption);
     painter.setPen(theme().muted);
     for (Index place = 0; place < facets_.count; ++place) {
         const Facet facet = facetAt(place);
-        const Spans header = headerOf(facet, axes);
+        Spans header = showsAll() && wraps ? Spans() : headerOf(facet, axes);
+        if (wraps) header.push_back({(header.empty() ? "" : " ") + QObject::tr("wraps at %1").arg(columns_.count)});
         const QRectF above(facet.area.left(), facet.area.top() - headerHeight(),
                            std::max(facet.area.width(), widthOf(header, painter.font())), headerHeight());
         drawSpans(painter, above, header, Qt::AlignHCenter);

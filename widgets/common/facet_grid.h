@@ -58,7 +58,7 @@ public:
     /// Returns where a cell lies, or nothing if it is on another page.
     std::optional<QRectF> rectOf(const Coordinate& coordinate) const;
 
-    /// Paints above each facet the slice that it shows: "[1, :, 8:16]".
+    /// Paints above each facet the slice that it shows: "[1, :, 8:16]". Of one axis it says where it wraps.
     void paintHeaders(QPainter& painter, const std::vector<AxisTag>& axes) const;
 
 private:

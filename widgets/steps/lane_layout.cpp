@@ -166,9 +166,9 @@ Lanes lanesAbreast(const LaneLayout::Content& content, const LaneLayout::Style& 
     };
     double gridsWidth = width;
     for (const LaneLayout::Item& item : content.items) gridsWidth -= item.isOneCell ? labelOf(item) : 0;
-    // A single facet that is shown whole needs no header.
+    // A single matrix that is shown whole needs no header, but a vector may wrap.
     const bool hasHeaders = style.isPaged || std::ranges::any_of(content.items, [](const LaneLayout::Item& item) {
-                                return item.shape.size() > 2;
+                                return item.shape.size() != 2 && !item.isOneCell;
                             });
     const double top = look.px(LaneLayout::kLabelHeight + 5) + (hasHeaders ? FacetGrid::headerHeight() : 0);
     Grids grids = gridsIn(content, style, {gridsWidth, room.height() - top - insetOf(content)}, labelOf);

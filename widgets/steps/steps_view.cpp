@@ -3,8 +3,10 @@
 #include <QElapsedTimer>
 #include <QMenu>
 #include <QScrollArea>
+#include <QTimer>
 #include <QToolButton>
 
+#include "engine/ops/loop_runner.h"
 #include "engine/stepping/narration.h"
 #include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
@@ -148,6 +150,13 @@ void StepsView::refresh(Changes changes) {
     catchUpRunningResults();
 }
 
+void StepsView::hideEvent(QHideEvent* /*event*/) {
+    if (!runningJob_.isRunning()) return;
+    runningJob_.cancel();
+    // Later, since a hidden widget may still count as visible here.
+    QTimer::singleShot(0, this, [this] { note(StepChanged); });
+}
+
 void StepsView::catchUpRunningResults() {
     const Walk& walk = *moment_.walk;
     if (walk.replay() != nullptr) return catchUpTarget();
@@ -177,6 +186,12 @@ void StepsView::catchUpTarget() {
         lacking.insert(lacking.end(), {walk.targetAt(position, false), walk.targetAt(position, true)});
     for (const Index address : figure_->addressesOfResults()) lacking.push_back({address, done});
     std::erase_if(lacking, [&](const LoopReplay::Query& query) { return walk.replay()->atHand(query).has_value(); });
+    // Like the block itself, no value is computed unasked if that takes over a minute.
+    const auto tooLong = std::ranges::stable_partition(lacking, [&](const LoopReplay::Query& query) {
+        return walk.replay()->predictedSeconds(query) <= LoopRunner::kLongSeconds;
+    });
+    if (std::exchange(lacksValues_, !tooLong.empty()) != !tooLong.empty()) showNotes();
+    lacking.erase(tooLong.begin(), tooLong.end());
     if (lacking.empty()) return runningJob_.cancel();
     // The cells come in one by one, so that a long wait for one does not hold back the others.
     runningJob_.startReporting<bool>(
@@ -273,9 +288,15 @@ void StepsView::showNotes() {
         sections.push_back({qText(nameOf(failure->kind)),
                             {NoteRow::prose(qText(failure->message),
                                             failure->kind == FailureKind::NotRun ? theme().ink : theme().failure)}});
+    if (walk.replay() != nullptr && lacksValues_) {
+        sections.push_back(
+            {tr("Values"),
+             {NoteRow::prose(tr("The cells that show … follow from so many earlier steps that they would take "
+                                "over a minute to compute. Their addresses are exact."))}});
+    }
     if (const recipe::Loop* loop = walk.trace().loop(); loop != nullptr && loop->race) {
         for (const Index step : {loop->race->firstStep, loop->race->secondStep}) {
-            NoteRow& row = sections.back().rows.emplace_back(
+            NoteRow& row = sections.front().rows.emplace_back(
                 NoteRow::prose(tr("Go to step %1").arg(qGrouped(step)), theme().accent));
             row.onClick = [this, step] { goTo(step); };
         }

@@ -35,6 +35,7 @@ public:
 
 protected:
     void refresh(Changes changes) override;
+    void hideEvent(QHideEvent* event) override;
 
 private:
     void addSteppingCommands();
@@ -64,6 +65,8 @@ private:
     std::vector<std::optional<Operation>> permutations_;
     QString runRemark_;
     Job runningJob_;
+    /// Whether some cells of a `for` block's target would take too long to compute.
+    bool lacksValues_ = false;
 
     QStackedLayout* pages_ = new QStackedLayout(this);
     AbsencePage* absence_ = new AbsencePage(selection());

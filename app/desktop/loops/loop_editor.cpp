@@ -90,7 +90,7 @@ void LoopEditor::followLine() {
         line && line->loop() != nullptr ? positionIn(lines, line->id) : std::nullopt;
     const bool isCurrent = position && lines[*position].text == line->text;
     if (isCurrent) {
-        block_ = LoopBlock::of(*line);
+        block_ = LoopBlock::of(*line, namesBoundIn(*selection_.evaluation()));
     } else if (!position || (block_ && block_->text() != lines[*position].text)) {
         block_.reset();
     }

@@ -113,7 +113,7 @@ private Q_SLOTS:
         const std::string endless = "ones(1).expand(2**60)";
         const auto spread = [](const char* shape) { return fmt::format("ones(1).expand({})", shape); };
         for (const std::string& line :
-             {endless + ".sum()", endless + " @ " + endless, spread("64, 2**40") + " @ " + spread("2**40, 64"),
+             {endless + ".sum()", fmt::format("{0} @ {0}", endless), spread("64, 2**40") + " @ " + spread("2**40, 64"),
               spread("64, 2**50") + " @ " + spread("2**50"),
               std::string("ones(1, int32).expand(64, 2**40) @ ones(1, int32).expand(2**40, 64)"),
               "conv1d(" + spread("1, 2**40, 64") + ", " + spread("8, 2**40, 3") + ")", spread("2**50, 8") + ".sum(0)",

@@ -53,6 +53,7 @@ private Q_SLOTS:
             {"for j in range(4):\n    t[j] = int(math.sqrt(a[2, j])) + a[1, j].item() // 20", "int64 (4,) 10 11 13 13"},
             {"for j in range(4):\n    t[j] = round(j / 2) * 2**40 + 1", "int64 (4,) 1 1 1099511627777 2199023255553"},
             {"t += 1\nfor j in range(4):\n    t[1] += t[1] * a[0, j]", "int64 (4,) 1 7161 1 1"},
+            {"for j in range(4):\n    t[j] -= min(max(a[0, j], 5), 25)", "int64 (4,) -5 -10 -20 -25"},
             {"s = zeros(())\nfor i in range(3):\n    s += a[i, i] * a.max()", "float32 () 16500.0"},
             {"b = bands(a, depth=1)\nfor j in range(4):\n    t[j] = b[2, j]", "int64 (4,) 80 90 100 110"},
             {"v = t[::-2]\nfor j in range(2):\n    v[j] = j + 1\nt", "int64 (4,) 0 2 0 1"},
@@ -98,6 +99,8 @@ private Q_SLOTS:
             {"for j in range(4):\n  t[j] = (j + 9) ** 40", "64 bits"},
             {"u = zeros(300, dtype=uint8)\nfor j in range(300):\n  u[j] = j", "may reach 299"},
             {"for j in range(4):\nt[j] = 1", "needs a statement"},
+            {"for j in range(4):\n  t[j] = min(a[0, j], 7) * 0.5", "Use maximum or minimum"},
+            {"for j in range(4):\n  t[j] = 2 ** int(a[2, j])", "64 bits"},
             {"for", "A loop is written as"},
             {"for j in range(4)\n  t[j] = 1", "A loop is written as"},
             {"for j in range(4):\n  t[j] = 1 +", "Line 2 of the block: Expected a value"},
@@ -268,6 +271,8 @@ private Q_SLOTS:
                                "            t[j] += a[4 * int_ + j] * 2;\n}"),
                  qPrintable(code));
         QVERIFY(!cCodeOf(sheet.line(1)));
+        const testing::Sheet wide = sheetEndingIn("for j in range(4):\n t[j] = where(a[0, j] > 9, 100000, 1) * 100000");
+        QVERIFY(cCodeOf(wide.last())->find("? (int64_t)100000 : (int64_t)1") != std::string::npos);
     }
 };
 

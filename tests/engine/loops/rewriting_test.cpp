@@ -80,6 +80,28 @@ private Q_SLOTS:
         QCOMPARE(announces("c[i, k] += a[i, k]", parallel), std::pair(false, false));
     }
 
+    void resizedTilesAndNansCanChangeTheResultToo() {
+        const auto announces = [](const std::string& block, const auto& rewrite) {
+            const testing::Sheet sheet = sheetAround("f = zeros(1)\n" + block);
+            return !alterationOf(sheet, rewrite(*LoopBlock::of(sheet.last()))).empty();
+        };
+        const auto resized = [](const LoopBlock& block) { return block.withTileSize(2); };
+        const std::string statement = "\n    f[0] = f[0] * 0.5 + a[i, j]";
+        QVERIFY(announces("for i0 in range(0, 8, 4):\n for j in range(8):\n  for i in range(i0, i0 + 4):" + statement,
+                          resized));
+        QVERIFY(!announces("for j in range(8):\n for i0 in range(0, 8, 4):\n  for i in range(i0, i0 + 4):" + statement,
+                           resized));
+        const auto swapped = [](const LoopBlock& block) { return block.moved(0, 1); };
+        const std::string loops = "x = a.float()\nfor i in range(8):\n for j in range(8):\n  f[0] = ";
+        QVERIFY(announces(loops + "max(x[i, j], f[0])", swapped));
+        QVERIFY(!announces(loops + "max(f[0], x[i, j])", swapped));
+    }
+
+    void aNewCounterTakesNoNameOfTheWorksheet() {
+        const testing::Sheet sheet = sheetAround(std::string("i0 = 3\n") + kProductLoops);
+        QCOMPARE(LoopBlock::of(sheet.last(), namesBoundIn(sheet.evaluation()))->tiled(0, 2)->order(), "i1 i j k");
+    }
+
     void aLineShownAsLoopsGivesTheSameTensor_data() {
         QTest::addColumn<QString>("line");
         for (const char* line : {"r = a @ b",
@@ -96,6 +118,7 @@ private Q_SLOTS:
                                  "r = exp(a * 0.5)",
                                  "r = clip(a, 2, None)",
                                  "r = a.sum()",
+                                 "r = ones(4100, dtype=float16).sum()",
                                  "r = (a * a).sum(0)",
                                  "r = amax(b - 99, 1, True)",
                                  "r = amin(b.astype(int8), 0)",

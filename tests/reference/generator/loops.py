@@ -98,7 +98,11 @@ class BlockGenerator:
             return self.cell(self.dtype if kind < 0.85 or not is_float else dice.choice(DTYPES))
         forms = ["{a} + {b}", "{a} * {b}", "{a} * {b}", "({a}) - ({b})", "({a}) * {number}", "{number} - ({a})"]
         forms += [f"{xp}.maximum({{a}}, {{b}})", f"{xp}.where({{a}} > {{number}}, {{b}}, {{number}})", "abs({a})"]
-        forms += ["({a}) / 4", "({a}) * 0.1", "({a}) / (abs({b}) + 1)"] if is_float else ["({a}) % 7", "({a}) // 3"]
+        forms += (
+            ["({a}) / 4", "({a}) * 0.1", "{number} / (abs({a}) + 1)", "({a}) / (abs({b}) + 1)"]
+            if is_float
+            else ["({a}) % 7", "({a}) // 3"]
+        )
         form = dice.choice(forms)
         parts = {key: self.value(dice.randrange(depth)) for key in "ab" if f"{{{key}}}" in form}
         first, second = dice.choice(self.block.counters), dice.choice(self.block.counters)
