@@ -47,10 +47,13 @@ Status checkThreadsStart(int workers) {
 }
 
 /// Each calling thread has arenas of its own, so a job for the screen never waits for a slot behind a long one.
+/// The arena comes back initialised, so that a timeline does not count its making.
 tbb::task_arena& arenaOf(int workers) {
     thread_local std::map<int, tbb::task_arena> arenas;
     const int threads = threadsAllowedFor(workers);
-    return arenas.try_emplace(threads, threads).first->second;
+    tbb::task_arena& arena = arenas.try_emplace(threads, threads).first->second;
+    arena.initialize();
+    return arena;
 }
 
 class TimedRun {
@@ -119,16 +122,16 @@ int defaultWorkers() {
 }
 
 Result<Timeline> runTasks(Index count, int workers, RunControl& control, const TaskWork& work) {
-    if (count <= 1) workers = 1;
-    TRY(checkThreadsStart(workers));
-    TimedRun run(count, workers, control, work);
-    if (workers == 1) {
+    if (count <= 1 || workers == 1) {
+        TimedRun run(count, 1, control, work);
         for (Index task = 0; task < count; ++task) run.runTask(task);
-    } else {
-        arenaOf(workers).execute([&] {
-            tbb::parallel_for(Index{0}, count, [&](Index task) { run.runTask(task); }, tbb::simple_partitioner());
-        });
+        return std::move(run).finish();
     }
+    TRY(checkThreadsStart(workers));
+    tbb::task_arena& arena = arenaOf(workers);
+    TimedRun run(count, workers, control, work);
+    arena.execute(
+        [&] { tbb::parallel_for(Index{0}, count, [&](Index task) { run.runTask(task); }, tbb::simple_partitioner()); });
     return std::move(run).finish();
 }
 
@@ -136,8 +139,9 @@ Result<Timeline> runForks(const BandPlan& plan, int workers, bool acrossImages, 
                           const TaskWork& work) {
     if (workers == 1) return runTasks(plan.leafCount(), 1, control, work);
     TRY(checkThreadsStart(workers));
+    tbb::task_arena& arena = arenaOf(workers);
     TimedRun run(plan.leafCount(), workers, control, work);
-    arenaOf(workers).execute([&] { runBranch(plan, 0, acrossImages, run); });
+    arena.execute([&] { runBranch(plan, 0, acrossImages, run); });
     return std::move(run).finish();
 }
 

@@ -11,8 +11,9 @@ NoteSection codeSection(Library library, const PythonCode& code) {
     constexpr qsizetype kLongestRow = 240;
     NoteSection section{QObject::tr("In %1").arg(qText(nameOf(library)))};
     const QStringList rows = qText(code.statements).split(u'\n', Qt::SkipEmptyParts);
+    // One space for each level of indentation keeps a block readable in a narrow column.
     for (const QString& row : rows.mid(0, kMaxRows))
-        section.rows.push_back(NoteRow::code(ellipsized(row, kLongestRow)));
+        section.rows.push_back(NoteRow::code(ellipsized(QString(row).replace("    ", " "), kLongestRow)));
     if (rows.size() > kMaxRows) section.rows.push_back(NoteRow::code(QStringLiteral("…")));
     return section;
 }

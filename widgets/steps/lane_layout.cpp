@@ -18,7 +18,7 @@ constexpr int kAbreastGap = 22;
 constexpr int kLaneInset = 3;
 /// The height at which rows are easy to read, and how many of them a page should have.
 constexpr int kEasyRowHeight = 22;
-constexpr Index kFewestPageRows = 4;
+constexpr Index kFewestPageRows = 3;
 /// A float gives up digits down to this width, so that more of its row is in sight.
 constexpr int kTightFloatCell = 40;
 

@@ -135,7 +135,20 @@ void Card::layOutCode(const Line& line, const LineResult* result, const Operatio
     code_.setFormats(formats);
     codeAt_ = QPointF(look.px(kCardPadding), look.px(8));
     const double numberRoom = QFontMetricsF(look.caption).horizontalAdvance(number_) + look.px(3);
-    wrapLayout(code_, width_ - 2 * codeAt_.x() - numberRoom, look.px(14));
+    const double room = width_ - 2 * codeAt_.x() - (isBlock ? 0 : numberRoom);
+    wrapLayout(code_, room, look.px(14));
+    // A block takes smaller type before it wraps its rows, and keeps its first clear of the number.
+    const auto isCrowded = [&] {
+        return code_.lineCount() > text.count(QChar::LineSeparator) + 1 ||
+               code_.lineAt(0).naturalTextWidth() > room - numberRoom;
+    };
+    for (QFont font = lineFont(); isBlock && font.pixelSize() > look.px(10) && isCrowded();) {
+        font.setPixelSize(font.pixelSize() - 1);
+        code_.setFont(font);
+        wrapLayout(code_, room, look.px(14));
+    }
+    if (isBlock && code_.lineAt(0).naturalTextWidth() > room - numberRoom)
+        wrapLayout(code_, room - numberRoom, look.px(14));
 }
 
 double Card::layOutChips(const LineResult& result, double top) {
