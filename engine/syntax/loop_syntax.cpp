@@ -113,8 +113,8 @@ bool isLoopBlock(std::string_view text) {
 
 Failed notOfferedInLoop(std::string_view block, TextSpan span, std::string_view construct, std::string_view advice) {
     return Failed(Failure{FailureKind::InvalidArgument,
-                          fmt::format("Line {} of the block: {} is not offered.{}{}",
-                                      rowOf(block, span.first), construct, advice.empty() ? "" : " ", advice),
+                          fmt::format("Line {} of the block: {} is not offered.{}{}", rowOf(block, span.first),
+                                      construct, advice.empty() ? "" : " ", advice),
                           "for", span});
 }
 
