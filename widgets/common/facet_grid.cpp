@@ -1,5 +1,6 @@
 #include "widgets/common/facet_grid.h"
 
+#include <QObject>
 #include <QPainter>
 
 #include "engine/ops/access.h"
