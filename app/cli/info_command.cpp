@@ -21,6 +21,9 @@ Json jsonOfMember(const ListedMember& listed) {
     Json json{{"name", member.name}};
     if (!member.failure)
         json.update({{"dtype", nameOf(member.dtype)}, {"shape", member.shape}, {"bytes", member.bytes()}});
+    if (!member.storedType.empty()) json["stored_type"] = member.storedType;
+    if (member.storedBytes) json["stored_bytes"] = *member.storedBytes;
+    if (member.tie) json[member.tie->isSameView ? "tied_to" : "shares_storage_with"] = member.tie->member;
     if (!member.assumption.empty()) json["assumption"] = member.assumption;
     if (listed.failure) json["error"] = jsonOf(*listed.failure);
     if (const std::optional<Statistics>& found = listed.statistics) {
@@ -42,8 +45,8 @@ Json jsonOfMember(const ListedMember& listed) {
 std::vector<std::string> rowOfMember(const ListedMember& listed) {
     const io::Member& member = listed.member;
     if (member.failure) return {member.name, std::string(nameOf(member.failure->kind))};
-    std::vector<std::string> row{member.name, std::string(nameOf(member.dtype)), tupleText(member.shape),
-                                 bytesText(member.bytes())};
+    std::vector<std::string> row{member.name, member.typeText(), tupleText(member.shape),
+                                 bytesText(member.listedBytes())};
     if (const std::optional<Statistics>& found = listed.statistics) {
         const auto exact = [](const std::optional<Scalar>& value) { return value ? value->text() : "-"; };
         const auto brief = [](const std::optional<double>& value) {
@@ -81,12 +84,13 @@ struct InfoOptions {
             list.push_back(std::move(listed));
         }
         json ? printAsJson(list) : printAsTable(list);
+        if (file->damage()) printMessage(file->damage()->message);
 
         // A dtype that is not supported is a fact about the file, and not a fault in it.
         const auto broken = std::ranges::count_if(list, [](const ListedMember& listed) {
             return listed.failure && listed.failure->kind != FailureKind::UnsupportedDtype;
         });
-        if (broken == 0) return ExitStatus::Success;
+        if (broken == 0) return file->damage() ? ExitStatus::Failed : ExitStatus::Success;
         if (broken < std::ssize(list)) return ExitStatus::Failed;
         if (json) printMessage(list[0].failure->message);
         return ExitStatus::Unusable;
@@ -101,9 +105,13 @@ struct InfoOptions {
     void printAsTable(const std::vector<ListedMember>& list) const {
         std::vector<std::vector<std::string>> rows{{"name", "dtype", "shape", "size"}};
         if (withStatistics) rows[0].insert(rows[0].end(), {"min", "max", "mean", "std", "nan", "inf", "zeros"});
+        const bool hasTies =
+            std::ranges::any_of(list, [](const ListedMember& each) { return each.member.tie.has_value(); });
+        if (hasTies) rows[0].emplace_back("storage");
         for (const ListedMember& listed : list) {
             rows.push_back(rowOfMember(listed));
             rows.back().resize(rows[0].size());
+            if (listed.member.tie) rows.back().back() = listed.member.tie->text();
         }
         printTable(rows);
         std::fflush(stdout);

@@ -49,7 +49,7 @@ FileOutline::FileOutline(io::TensorFilePtr file)
             parent = group->second;
         }
         attach(member, parent, members[member].name);
-        const Index bytes = members[member].failure ? 0 : members[member].bytes();
+        const Index bytes = members[member].failure ? 0 : members[member].listedBytes();
         for (int node = member;; node = nodes_[node].parent) {
             ++nodeAt(node).tensors;
             nodeAt(node).bytes += std::min(bytes, kLargestIndex - nodeAt(node).bytes);

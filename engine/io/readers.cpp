@@ -1,9 +1,22 @@
 #include "engine/io/readers.h"
 
+#include <algorithm>
+
+#include "engine/core/limits.h"
 #include "engine/core/text.h"
 #include "engine/core/utf8.h"
 
 namespace stridescope::io {
+
+Result<std::filesystem::path> pathBeside(const std::filesystem::path& file, std::string_view written) {
+    TRY(checkLimit("bytes in a path", std::ssize(written), limits::kPathBytes));
+    const std::filesystem::path relative(written);
+    if (written.empty() || written.find('\0') != std::string_view::npos)
+        return fail(FailureKind::FileError, "It names the file {}, which is no path.", excerptOf(written));
+    if (relative.has_root_path() || std::ranges::count(relative, "..") > 0)
+        return fail(FailureKind::FileError, "It names the file {}, which is outside its folder.", excerptOf(written));
+    return file.parent_path() / relative.lexically_normal();
+}
 
 Failure located(Failure failure, const std::filesystem::path& path, std::string_view member) {
     if (failure.kind == FailureKind::Cancelled) return failure;

@@ -18,6 +18,10 @@ inline std::string_view textOf(const Buffer& buffer) {
     return {reinterpret_cast<const char*>(buffer.bytes().data()), buffer.bytes().size()};
 }
 
+/// Resolves a path that is written inside `file`. It fails, with the cause only, unless the path stays in or below the
+/// file's folder. Only the text counts, so a file there that is a symbolic link opens, as in Hugging Face's cache.
+Result<std::filesystem::path> pathBeside(const std::filesystem::path& file, std::string_view written);
+
 /// Puts the file, and the member if there is one, in front of a message that gives only the cause.
 Failure located(Failure failure, const std::filesystem::path& path, std::string_view member = {});
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <set>
 
 #include "engine/core/limits.h"
@@ -9,15 +8,6 @@
 
 namespace stridescope::io {
 namespace {
-
-/// Returns the path of a shard that an index names. It must lie in or below the index's folder.
-Result<std::filesystem::path> shardPathOf(const std::filesystem::path& index, const std::filesystem::path& name) {
-    if (name.has_root_path() || std::ranges::count(name, "..") > 0) {
-        return fail(FailureKind::FileError, "{} names the shard {}, which is outside its folder.", index.string(),
-                    excerptOf(name.string()));
-    }
-    return index.parent_path() / name.lexically_normal();
-}
 
 /// A model in several files, and a JSON index whose `weight_map` gives the file of each tensor.
 class ShardedFile final : public TensorFile {
@@ -63,19 +53,18 @@ private:
     }
 
     Result<Place> placeOf(const std::string& name, const std::string& shardName, RunControl& control) {
-        TRY(located(checkLimit("bytes in a path", std::ssize(shardName), limits::kPathBytes), path(), name));
         // However an index writes a shard's path, its header is read and kept once.
-        const std::filesystem::path shardPath = std::filesystem::path(shardName).lexically_normal();
+        const std::filesystem::path shardPath = TRY(located(pathBeside(path(), shardName), path(), name));
         auto known = shards_.find(shardPath.string());
         if (known == shards_.end()) known = shards_.emplace(shardPath.string(), openShard(shardPath, control)).first;
         const TensorFilePtr shard = TRY(known->second);
+        if (shard->damage()) noteDamage(*shard->damage());
         if (const std::optional<std::size_t> member = shard->find(name)) return Place{shard, *member};
         return fail(FailureKind::FileError, "{} does not hold {}, although {} says so.", shard->path().string(),
                     excerptOf(name), path().filename().string());
     }
 
-    Result<TensorFilePtr> openShard(const std::filesystem::path& relative, RunControl& control) const {
-        const std::filesystem::path shard = TRY(shardPathOf(path(), relative));
+    static Result<TensorFilePtr> openShard(const std::filesystem::path& shard, RunControl& control) {
         const BufferPtr content = TRY(contentOf(shard));
         const FileFormat* format = formatOfContent(textOf(*content), shard);
         if (format == nullptr || format->inFolder != FileFormat::InFolder::Model)
@@ -99,7 +88,7 @@ std::vector<std::filesystem::path> shardsNamedBy(const std::filesystem::path& in
     });
     std::vector<std::filesystem::path> shards;
     for (const std::string& name : names) {
-        if (Result<std::filesystem::path> shard = shardPathOf(index, name)) shards.push_back(*std::move(shard));
+        if (Result<std::filesystem::path> shard = pathBeside(index, name)) shards.push_back(*std::move(shard));
     }
     return shards;
 }

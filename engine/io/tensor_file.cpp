@@ -45,6 +45,10 @@ std::string Reading::text() const {
     return fmt::format("{}", fmt::join(arguments, ", "));
 }
 
+std::string Member::typeText() const {
+    return storedType.empty() ? std::string(nameOf(dtype)) : fmt::format("{} as {}", storedType, nameOf(dtype));
+}
+
 Result<Member> TensorFile::describe(std::size_t member, const Reading& reading, RunControl& /*control*/) const {
     const Member& found = members_[member];
     if (!reading.dtype || (found.failure && found.alternatives.empty())) return found;

@@ -30,6 +30,16 @@ struct Reading {
     bool operator==(const Reading&) const = default;
 };
 
+/// Another member of the file that lies in the same storage.
+struct Tie {
+    std::string member;
+    /// Whether the two have the same dtype and layout, and so are one tensor.
+    bool isSameView = false;
+
+    /// "tied to NAME", or "shares a storage with NAME".
+    std::string text() const { return (isSameView ? "tied to " : "shares a storage with ") + member; }
+};
+
 /// One tensor of a file, as the headers describe it.
 struct Member {
     std::string name;
@@ -41,8 +51,17 @@ struct Member {
     std::string assumption;
     /// Other ways to read it, if the reader had to guess or refused to.
     std::vector<Reading> alternatives;
+    /// The file's own type, if loading converts it to `dtype`: "Q4_K". Else empty.
+    std::string storedType;
+    /// What the values take in the file, if the stored type has another size than `dtype`.
+    std::optional<Index> storedBytes;
+    std::optional<Tie> tie;
 
+    /// The size of the loaded values.
     Index bytes() const { return saturatedProduct(countOf(shape), sizeOf(dtype)); }
+    /// The type and the size that a listing shows: "Q4_K as float32", and what that takes in the file.
+    std::string typeText() const;
+    Index listedBytes() const { return storedBytes.value_or(bytes()); }
 };
 
 /// An open file of tensors, in any format. Each format's reader derives from it.
@@ -62,6 +81,9 @@ public:
     /// The members, in the file's own order. No two have the same name.
     const std::vector<Member>& members() const { return members_; }
 
+    /// Set if the file is damaged in a way that no member accounts for, so that members may be missing.
+    const std::optional<Failure>& damage() const { return damage_; }
+
     /// Returns the position of the member with this name, in constant time.
     std::optional<std::size_t> find(const std::string& name) const;
 
@@ -79,10 +101,15 @@ protected:
 
     /// Adds a member, in place of any of the same name, and returns its position.
     std::size_t add(Member member);
+    /// Records damage, unless some is known already. The message must name the file.
+    void noteDamage(Failure failure) {
+        if (!damage_) damage_ = std::move(failure);
+    }
 
 private:
     std::filesystem::path path_;
     std::vector<Member> members_;
+    std::optional<Failure> damage_;
     std::unordered_map<std::string, std::size_t> positions_;
 };
 

@@ -189,6 +189,8 @@ void FileBrowser::describe() {
     const int node = MemberModel::nodeOf(tree_->currentIndex());
     const io::Member* member = members_->outline() ? members_->outline()->memberAt(node) : nullptr;
     std::string failure = member ? members_->healthOf(node).failure : "";
+    if (failure.empty() && members_->outline() && members_->outline()->file().damage())
+        failure = members_->outline()->file().damage()->message;
     if (listing_ && !listing_->outline) failure = listing_->outline.error().message;
     QString remark = qText(failure.empty() && member ? member->assumption : failure);
     if (!listing_) remark = tr("Open or drop a file of tensors, or a folder of .npy files, to list them here.");

@@ -142,7 +142,8 @@ QString MemberModel::textAt(int node, int column) const {
     const Health& health = healthOf(node);
     if (column == Name) {
         const std::string_view name = isShownAsTree_ ? outline_->labelOf(node) : member->name;
-        return qText(name.substr(0, name.size() - (member ? 0 : 1))).replace(u'\n', u'↵');
+        const std::string tie = member && member->tie ? "  (" + member->tie->text() + ")" : "";
+        return qText(std::string(name.substr(0, name.size() - (member ? 0 : 1))) + tie).replace(u'\n', u'↵');
     }
     if (column == Extents && !member) return qText(countText((*outline_)[node].tensors, "tensor"));
     if (column == Extents && !health.failure.empty())
@@ -153,7 +154,7 @@ QString MemberModel::textAt(int node, int column) const {
         return isAwaited ? QStringLiteral("·") : QString();
     }
     switch (column) {
-        case Dtype: return qText(nameOf(member->dtype)) + (member->assumption.empty() ? "" : "?");
+        case Dtype: return qText(member->typeText()) + (member->assumption.empty() ? "" : "?");
         case Extents: return qTuple(member->shape);
         case Bytes: return qText(bytesText((*outline_)[node].bytes));
         case Zeros:
