@@ -9,6 +9,7 @@ dependencies:
   - ml_dtypes=0.5
   - einops=0.8
   - safetensors=0.8
+  - gguf=0.17
   - pytest=9
   - ruff=0.16
   - mypy=1
