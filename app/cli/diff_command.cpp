@@ -82,6 +82,7 @@ Json pairJsonOf(const ComparedPair& pair, bool withAxes) {
     Json json{
         {"name", pair.name}, {"name_in_b", pair.nameInSuspect}, {"equal", pair.isEqual()}, {"mismatches", nullptr},
         {"worst", nullptr},  {"max_abs_error", nullptr},        {"fixes", Json::array()},  {"ambiguous", false}};
+    json["explanations"] = Json::array();
     if (!pair.report) {
         json["error"] = jsonOf(pair.report.error());
         return json;
@@ -91,6 +92,13 @@ Json pairJsonOf(const ComparedPair& pair, bool withAxes) {
     if (const std::optional<LooseFix>& loose = report.looseFix) {
         json["loose_fix"] = fixJsonOf(loose->fix);
         json["loose_fix"].update({{"rtol", loose->tolerance.relative}, {"atol", loose->tolerance.absolute}});
+    }
+    for (const Explanation& explanation : report.explanations) {
+        json["explanations"].push_back({{"expression", explanation.code()},
+                                        {"why", explanation.why},
+                                        {"agreeing", explanation.agreeing},
+                                        {"rtol", explanation.tolerance.relative},
+                                        {"atol", explanation.tolerance.absolute}});
     }
     json["ambiguous"] = report.diagnosis.isAmbiguous();
     if (report.diagnosis.gaveUp) json["gave_up"] = true;
@@ -107,8 +115,14 @@ void printDifference(const ComparedPair& pair, bool isFirst) {
     fmt::print("  {}\n", findingText(report));
     for (const Fix& fix : report.diagnosis.fixes)
         fmt::print("  {}  {}\n", &fix == report.diagnosis.fixes.data() ? "Fix:" : "Or: ", fix.code());
+    for (const Explanation& explanation : report.explanations) {
+        fmt::print("  {} {}\n  {}\n",
+                   &explanation == report.explanations.data() ? "Explanation:" : "Or:", explanation.code(),
+                   restoredText(explanation));
+    }
     if (const std::string caveat = caveatText(report); !caveat.empty()) fmt::print("  {}\n", caveat);
-    if (report.looseFix) fmt::print("  Fix within that tolerance: {}\n", report.looseFix->fix.code());
+    if (report.looseFix && report.explanations.empty())
+        fmt::print("  Fix within that tolerance: {}\n", report.looseFix->fix.code());
     if (!report.comparison) return;
     const Comparison& comparison = *report.comparison;
     fmt::print("  Worst cell {}: {} against {}. Largest finite error: {} absolute, {} relative, {} ULP.\n",

@@ -6,6 +6,7 @@
 #include "engine/ops/given.h"
 #include "engine/ops/pointwise.h"
 #include "engine/ops/promotion.h"
+#include "engine/worksheet/evaluator.h"
 
 namespace stridescope {
 namespace {
@@ -59,6 +60,17 @@ Result<Tensor> fixedTensorOf(const Tensor& suspect, const Fix& fix) {
     const Tensor widened = TRY(ops::cast(moved, fix.scaling->dtype));
     return computed(fix.scaling->divides ? Op::Divide : Op::Multiply, widened,
                     TRY(ops::plainNumber(Scalar(fix.scaling->number))));
+}
+
+Result<Tensor> explainedTensorOf(const Tensor& suspect, const Expression& expression) {
+    const Worksheet worksheet{{{1, "explained = " + expression.code()}}, {.workers = suspect.workers}};
+    Evaluator::Options options{.materializes = false};
+    options.given.push_back(
+        std::make_shared<LineResult>(LineResult{2, "", LineKind::Binding, {"b"}, Value{ops::gathered(suspect)}}));
+    RunControl control;
+    const LineResultPtr line = TRY(Evaluator().evaluate(worksheet, control, options))->lines().back();
+    if (line->failure) return Failed(*line->failure);
+    return *line->tensor();
 }
 
 }  // namespace stridescope

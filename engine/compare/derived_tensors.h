@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/compare/diagnosis/fix.h"
+#include "engine/compare/explanation/explanation.h"
 #include "engine/ops/tensor.h"
 
 /// Tensors that are derived from a compared pair. As with any operation, nothing is computed yet.
@@ -12,5 +13,9 @@ Result<Tensor> errorTensorOf(const Tensor& reference, const Tensor& suspect);
 
 /// Applies a fix to the suspect.
 Result<Tensor> fixedTensorOf(const Tensor& suspect, const Fix& fix);
+
+/// Evaluates an expression over the suspect, as a line of a worksheet would. With that of an explanation, this is the
+/// explained suspect.
+Result<Tensor> explainedTensorOf(const Tensor& suspect, const Expression& expression);
 
 }  // namespace stridescope

@@ -57,23 +57,24 @@ Result<HeldTensor> TensorSet::hold(std::size_t position, RunControl& control) co
 }
 
 Result<PairReport> reportOn(const HeldTensor& reference, const HeldTensor& suspect, const ToleranceChoice& choice,
-                            RunControl& control) {
+                            RunControl& control, MistakeSearch search) {
     TRY(choice.check());
     const Tensor& a = reference.tensor;
     const Tensor& b = suspect.tensor;
     PairReport report{reportSideOf(a), reportSideOf(b), choice.forDTypes(a.dtype, b.dtype)};
     if (a.shape() == b.shape()) report.comparison = TRY(compare(reference, suspect, report.tolerance, control));
     if (report.comparison) report.concentration = concentrationText(report.comparison->axes);
-    if (!report.isEqual()) report.diagnosis = TRY(diagnose(reference, suspect, report.tolerance, control));
-    if (!report.isEqual() && mayHaveLooseFix(report))
-        report.looseFix = TRY(looseFixOf(reference, suspect, report, control));
+    report.search = search;
+    if (report.isEqual() || search == MistakeSearch::Skip) return report;
+    report.diagnosis = TRY(diagnose(reference, suspect, report.tolerance, control));
+    if (mayHaveLooseFix(report)) report.looseFix = TRY(looseFixOf(reference, suspect, report, control));
     return report;
 }
 
 Result<PairReport> reportOn(const TensorSet& references, const TensorSet& suspects, const Pairing::Pair& pair,
-                            const ToleranceChoice& choice, RunControl& control) {
+                            const ToleranceChoice& choice, RunControl& control, MistakeSearch search) {
     const HeldTensor reference = TRY(references.hold(pair.reference, control));
-    return reportOn(reference, TRY(suspects.hold(pair.suspect, control)), choice, control);
+    return reportOn(reference, TRY(suspects.hold(pair.suspect, control)), choice, control, search);
 }
 
 std::string outcomeText(const PairReport& report) {
@@ -89,6 +90,7 @@ std::string findingText(const PairReport& report) {
         return report.comparison->errors.largest == 0 ? "Every cell is the same."
                                                       : "Every cell is within the tolerance.";
     if (!report.diagnosis.fixes.empty()) return report.diagnosis.fixes.front().why;
+    if (!report.explanations.empty()) return report.explanations.front().why;
     if (!report.comparison) {
         const auto sideText = [](const Shape& shape) {
             return fmt::format("{}, {}", tupleText(shape), countText(countOf(shape), "cell"));
@@ -105,8 +107,21 @@ std::string findingText(const PairReport& report) {
     return fmt::format("{}; {}.{}{}", outcomeText(report), cell, concentration.empty() ? "" : " ", concentration);
 }
 
+std::string restoredText(const Explanation& explanation) {
+    const Tolerance& tolerance = explanation.tolerance;
+    const std::string within = tolerance.isExact()
+                                   ? "exactly"
+                                   : fmt::format("within rtol {} and atol {}", tolerance.relative, tolerance.absolute);
+    if (explanation.wrongCells == 0) return fmt::format("It restores every cell {}.", within);
+    // Rounded down, so that it never reads 100%.
+    const double percent = std::floor(explanation.agreeing * 1e4) / 100;
+    return fmt::format("It restores {}% of the cells {}, and leaves {} wrong.{}{}", percent, within,
+                       groupedText(explanation.wrongCells), explanation.whereWrong.empty() ? "" : " ",
+                       explanation.whereWrong);
+}
+
 std::string caveatText(const PairReport& report) {
-    if (report.isEqual()) return {};
+    if (report.isEqual() || report.search == MistakeSearch::Skip) return {};
     const Diagnosis& diagnosis = report.diagnosis;
     if (diagnosis.isAmbiguous())
         return "Several fixes fit, and these values cannot tell them apart. Try again with more varied ones.";

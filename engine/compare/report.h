@@ -2,6 +2,7 @@
 
 #include "engine/compare/comparison.h"
 #include "engine/compare/diagnosis/diagnosis.h"
+#include "engine/compare/explanation/explanation.h"
 #include "engine/compare/pairing.h"
 #include "engine/io/tensor_file.h"
 
@@ -25,6 +26,9 @@ struct LooseFix {
     Fix fix;
 };
 
+/// Whether a report looks for fixes and explanations, which can take a second for each pair that differs.
+enum class MistakeSearch { Run, Skip };
+
 struct PairReport {
     struct Side {
         DType dtype = DType::Float32;
@@ -42,8 +46,11 @@ struct PairReport {
     Diagnosis diagnosis;
     /// Only if the diagnosis has no fix.
     std::optional<LooseFix> looseFix;
+    /// The best first. Only if the diagnosis has no fix.
+    std::vector<Explanation> explanations;
     /// See `concentrationText`.
     std::string concentration;
+    MistakeSearch search = MistakeSearch::Run;
 
     bool isEqual() const { return comparison && comparison->mismatches() == 0; }
 
@@ -53,19 +60,24 @@ struct PairReport {
     }
 };
 
-/// Compares them and, if they differ, looks for fixes.
+/// Compares them and, if they differ, looks for fixes and explanations.
 Result<PairReport> reportOn(const HeldTensor& reference, const HeldTensor& suspect, const ToleranceChoice& choice,
-                            RunControl& control);
+                            RunControl& control, MistakeSearch search = MistakeSearch::Run);
 
 /// The same for one pair of two sets, which is loaded for the time that it takes.
 Result<PairReport> reportOn(const TensorSet& references, const TensorSet& suspects, const Pairing::Pair& pair,
-                            const ToleranceChoice& choice, RunControl& control);
+                            const ToleranceChoice& choice, RunControl& control,
+                            MistakeSearch search = MistakeSearch::Run);
 
 /// Gives the outcome in a few words, for a list: "equal", "3 of 24 cells differ", "shapes differ".
 std::string outcomeText(const PairReport& report);
 
-/// Says what is wrong, in whole sentences: the reason of the simplest fix, or what is known without one.
+/// Says what is wrong, in whole sentences: the reason of the simplest fix or the best explanation, or what is known
+/// without one.
 std::string findingText(const PairReport& report);
+
+/// Says how many cells an explanation restores, within which tolerance, and where the others lie, in whole sentences.
+std::string restoredText(const Explanation& explanation);
 
 /// States the limits of the search, in whole sentences: that several fixes fit, that none does, or that it gave up.
 std::string caveatText(const PairReport& report);
