@@ -62,7 +62,7 @@ Result<Tensor> fixedTensorOf(const Tensor& suspect, const Fix& fix) {
                     TRY(ops::plainNumber(Scalar(fix.scaling->number))));
 }
 
-Result<Tensor> explainedTensorOf(const Tensor& suspect, const Expression& expression) {
+Result<Tensor> explainedTensorOf(const Tensor& suspect, const Remedy& expression) {
     const Worksheet worksheet{{{1, "explained = " + expression.code()}}, {.workers = suspect.workers}};
     Evaluator::Options options{.materializes = false};
     options.given.push_back(

@@ -16,6 +16,6 @@ Result<Tensor> fixedTensorOf(const Tensor& suspect, const Fix& fix);
 
 /// Evaluates an expression over the suspect, as a line of a worksheet would. With that of an explanation, this is the
 /// explained suspect.
-Result<Tensor> explainedTensorOf(const Tensor& suspect, const Expression& expression);
+Result<Tensor> explainedTensorOf(const Tensor& suspect, const Remedy& expression);
 
 }  // namespace stridescope

@@ -8,20 +8,20 @@
 namespace stridescope {
 
 /// A worksheet expression with one operand, whose name stands between two texts.
-struct Expression {
+struct Remedy {
     std::string before;
     std::string after;
 
     std::string code(std::string_view name = "b") const { return before + std::string(name) + after; }
 
-    bool operator==(const Expression&) const = default;
+    bool operator==(const Remedy&) const = default;
 };
 
 /// What brings the suspect back to the reference where no fix does: in most cells, or within a wider tolerance, or by
 /// more than moving and scaling.
 struct Explanation {
     /// In the default dialect. Its value has the reference's shape.
-    Expression expression;
+    Remedy expression;
     /// The mistake that it undoes, as a sentence.
     std::string why;
     /// The share of the reference's cells that the expression restores within `tolerance`, counted over all of them.
