@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "engine/cache/access_order.h"
 
 namespace stridescope {

@@ -1,10 +1,10 @@
 #include "engine/cache/access_order.h"
 
 #include <algorithm>
-#include <ranges>
-
 #include <map>
+#include <ranges>
 #include <tuple>
+
 #include "engine/cache/tile_replay.h"
 
 namespace stridescope {

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <cstdint>
-#include <limits>
 #include "engine/core/failure.h"
 
 namespace stridescope {

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "engine/core/text.h"
+#include "engine/functions/functions.h"
 #include "engine/ops/loop.h"
 #include "engine/platform/replace_file.h"
 #include "engine/syntax/tokens.h"
@@ -40,8 +41,7 @@ public:
     }
 
     Result<std::string> code() {
-        const std::string target = TRY(cellOf(static_cast<int>(node_.operands().size())));
-        const std::string value = withoutBrackets(TRY(textOf(statement_.value)));
+        const std::string assignment = TRY(assignmentText());
         std::string loops;
         std::string margin = "    ";
         for (int loop = 0; loop < std::ssize(statement_.counters); ++loop) {
@@ -56,14 +56,6 @@ public:
                 size == "1" ? fmt::format("{0}{0}{1}", sign, name) : fmt::format("{} {}= {}", name, sign, size));
             margin += "    ";
         }
-        // `t = t + (a * b)` is `t += a * b`.
-        const std::vector<StepExpression>& operands = statement_.value.operands;
-        const bool updates = operands.size() == 2 && value.starts_with(target + ' ') &&
-                             value[target.size() + 2] == ' ' &&
-                             std::string_view("+-*/").find(value[target.size() + 1]) != std::string_view::npos;
-        const std::string assignment = updates ? fmt::format("{} {}= {}", target, value[target.size() + 1],
-                                                             withoutBrackets(value.substr(target.size() + 3)))
-                                               : fmt::format("{} = {}", target, value);
         return fmt::format(
             "// For the same bits, compile with -ffp-contract=off -fwrapv{}.\n"
             "#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>\n\n{}{}void loops({}) {{\n{}{}{};\n}}\n",
@@ -72,6 +64,20 @@ public:
     }
 
 private:
+    Result<std::string> assignmentText() {
+        using enum kernels::Op;
+        const std::string target = TRY(cellOf(static_cast<int>(node_.operands().size())));
+        const StepExpression& value = statement_.value;
+        // `t = t + (a * b)` is `t += a * b`, unless a cast lies between.
+        const bool isArithmetic = value.op == Add || value.op == Subtract || value.op == Multiply || value.op == Divide;
+        const StepExpression* first = isArithmetic && sizeOf(value.dtype) >= 4 ? &value.operands.front() : nullptr;
+        if (first == nullptr || first->kind != StepExpression::Kind::Read || first->dtype != value.operandType ||
+            TRY(cellOf(first->index)) != target)
+            return fmt::format("{} = {}", target, withoutBrackets(TRY(textOf(value))));
+        return fmt::format("{} {}= {}", target, findFunction(nameOf(*value.op))->sign,
+                           withoutBrackets(TRY(typed(value.operands.back(), value.operandType))));
+    }
+
     /// Every operation is put in brackets, so a text that starts with one is bracketed as a whole, unless it is a cast.
     static std::string withoutBrackets(const std::string& text) {
         int depth = 0;
@@ -83,7 +89,7 @@ private:
     Result<std::string> cellOf(int participant) {
         const LoopNest& nest = node_.nest();
         const bool writes = participant == std::ssize(nest.reads);
-        const Port& port = writes ? nest.write : nest.reads[participant];
+        const Port& port = nest.portOf(participant);
         const Tensor& tensor = writes ? *operation_.result : node_.operands()[participant];
         std::string& pointer = pointers_[{tensor.storageId(), tensor.dtype}];
         if (pointer.empty()) {
@@ -99,6 +105,7 @@ private:
                                     countText(tensor.storageCount(), "cell"), shown, tupleText(tensor.shape()),
                                     tupleText(tensor.layout.strides));
         }
+        // The port's own layout drops the loops of one step, whose counters the text should still show.
         Layout addresses{nest.extents, Strides(nest.extents.size()), port.layout.offset};
         for (std::size_t axis = 0; axis < port.subscripts.size(); ++axis) {
             for (std::size_t loop = 0; loop < nest.extents.size(); ++loop)

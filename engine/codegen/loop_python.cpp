@@ -42,10 +42,9 @@ public:
     }
 
 private:
-    /// The write port comes after the reads.
     std::string cellOf(int participant) const {
         const LoopNest& nest = node_.nest();
-        const Port& port = participant < std::ssize(nest.reads) ? nest.reads[participant] : nest.write;
+        const Port& port = nest.portOf(participant);
         const bool isTarget = participant == std::ssize(nest.reads) || recipe::Loop::readsTarget(node_, participant);
         const Term& tensor = tensors_[participant];
         const bool isFlat = tensor.tensor()->shape() != port.ownShape;

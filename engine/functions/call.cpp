@@ -258,8 +258,8 @@ void Call::markOwner(Value& result) const {
         if (item.library == Dialect::Stridescope) item.library = library();
         // What would be a view of a scalar is a copy in NumPy, so a write to it must not get through.
         item.isReadOnly |=
-            (source.isReadOnly || source.isNumPyScalar) && source.as<Tensor>()->storageId() == tensor->storageId();
-        if (function().givesScalars && tensor->rank() == 0) item.isNumPyScalar = library() == Dialect::NumPy;
+            (source.isReadOnly || source.isNumPyScalar()) && source.as<Tensor>()->storageId() == tensor->storageId();
+        if (function().givesScalars && tensor->rank() == 0) item.isScalarInNumPy = library() == Dialect::NumPy;
     };
     auto* sequence = std::get_if<Sequence>(&result.content);
     if (sequence == nullptr) return mark(result);

@@ -28,7 +28,7 @@ Failed Call::at(std::string_view role, Failed failed) const {
 
 Result<Tensor> Call::converted(const Value& given) const {
     // To PyTorch, a scalar of NumPy's is a plain number.
-    if (given.isNumPyScalar && bound_.rules.typing == Dialect::Torch)
+    if (given.isNumPyScalar() && bound_.rules.typing == Dialect::Torch)
         return converted(TRY(context_.plain({given})).value);
     if (const auto* tensor = given.as<Tensor>()) return *tensor;
     if (const auto* number = given.as<Scalar>()) return ops::plainNumber(*number);
@@ -46,7 +46,7 @@ Result<Tensor> Call::converted(const Value& given) const {
 }
 
 Result<Tensor> Call::tensor(std::string_view role) {
-    if (value(role).isNumPyScalar && rules().typing == Dialect::Torch) TRY(number(role));
+    if (value(role).isNumPyScalar() && rules().typing == Dialect::Torch) TRY(number(role));
     const auto* list = value(role).as<Sequence>();
     if (list != nullptr &&
         std::ranges::any_of(*list->items, [](const Value& item) { return item.as<Tensor>() != nullptr; }))

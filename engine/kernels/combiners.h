@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
+
 #include "engine/core/dtype.h"
 #include "engine/kernels/op.h"
 

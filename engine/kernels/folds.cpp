@@ -1,6 +1,7 @@
 #include "engine/kernels/folds.h"
 
 #include <limits>
+
 #include "engine/kernels/combiners.h"
 
 namespace stridescope::kernels {

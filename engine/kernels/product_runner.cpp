@@ -1,6 +1,7 @@
 #include "engine/kernels/product_runner.h"
 
 #include <cstring>
+
 #include "engine/kernels/folds.h"
 #include "engine/kernels/scatter.h"
 #include "engine/traversal/permutation.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+
 #include "engine/kernels/block_reader.h"
 #include "engine/kernels/tile_runner.h"
 #include "engine/traversal/loop_plan.h"

@@ -1,6 +1,7 @@
 #include "engine/ops/assembly.h"
 
 #include <algorithm>
+
 #include "engine/kernels/scatter.h"
 #include "engine/ops/run.h"
 

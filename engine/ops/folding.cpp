@@ -1,6 +1,7 @@
 #include "engine/ops/folding.h"
 
 #include <algorithm>
+
 #include "engine/ops/run.h"
 
 namespace stridescope {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+
 #include "engine/core/text.h"
 #include "engine/kernels/scatter.h"
 #include "engine/ops/materialize.h"

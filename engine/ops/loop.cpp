@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <utility>
+
 #include "engine/core/text.h"
 #include "engine/ops/folding.h"
 #include "engine/ops/lookup.h"
@@ -62,7 +62,7 @@ public:
         if (!first_) return std::nullopt;
         const auto [step, operand, axis] = *first_;
         const bool writes = operand == std::ssize(reads_);
-        const Port& port = writes ? nest.write : nest.reads[operand];
+        const Port& port = nest.portOf(operand);
         const Coordinate counters = coordinateOf(step, extents_);
         const Coordinate cell = port.ownCoordinate(counters);
         const Index address = port.addressOf(counters);

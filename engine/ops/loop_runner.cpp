@@ -1,8 +1,8 @@
 #include "engine/ops/loop_runner.h"
 
 #include <algorithm>
-
 #include <utility>
+
 #include "engine/kernels/block_reader.h"
 #include "engine/ops/loop_threads.h"
 
@@ -94,7 +94,7 @@ private:
 
     void lookUp(Index step) {
         for (std::size_t k = 0; k < lookedUp_.size(); ++k) {
-            const Port& port = k < nest_.reads.size() ? nest_.reads[k] : nest_.write;
+            const Port& port = nest_.portOf(static_cast<Index>(k));
             if (port.lookups.empty()) continue;
             lookedUp_[k].resize(box_.rows * box_.columns);
             port.addressesFrom(step, lookedUp_[k]);

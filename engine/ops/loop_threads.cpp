@@ -1,10 +1,10 @@
 #include "engine/ops/loop_threads.h"
 
 #include <algorithm>
-#include <span>
-
 #include <cstdint>
+#include <span>
 #include <utility>
+
 #include "engine/storage/memory.h"
 #include "engine/storage/reservation.h"
 #include "engine/traversal/relayout.h"

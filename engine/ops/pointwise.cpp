@@ -142,10 +142,15 @@ Result<Tensor> pointwise(Op op, std::vector<Tensor> operands, Rules rules) {
                     "Integers have no negative powers. Write the exponent as a float: {}.0",
                     numberIn(operands[1]).text());
     }
-    if (isComparison(op) && !isTorch && comparesAcrossRanges(operands, signature.operandType)) {
-        signature.operandType = DType::Int64;
-    } else {
+    if (!isComparison(op) || !comparesAcrossRanges(operands, signature.operandType)) {
         TRY(adaptNumbers(operands, signature.operandType));
+    } else if (isTorch) {
+        return fail(FailureKind::InvalidArgument,
+                    "The number does not fit in {}, so PyTorch would wrap it round before it compares. Widen the "
+                    "tensor first.",
+                    nameOf(signature.operandType));
+    } else {
+        signature.operandType = DType::Int64;
     }
     return computed(op, signature, shape, std::move(operands), rules.layout);
 }

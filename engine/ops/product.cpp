@@ -1,6 +1,7 @@
 #include "engine/ops/product.h"
 
 #include <algorithm>
+
 #include "engine/kernels/folds.h"
 #include "engine/kernels/product_runner.h"
 #include "engine/ops/run.h"

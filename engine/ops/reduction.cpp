@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+
 #include "engine/core/text.h"
 #include "engine/execution/chunked_reducer.h"
 #include "engine/kernels/folds.h"

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+
 #include "engine/ops/materialize.h"
 #include "engine/ops/run.h"
 

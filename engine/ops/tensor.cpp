@@ -1,6 +1,7 @@
 #include "engine/ops/tensor.h"
 
 #include <algorithm>
+
 #include "engine/ops/node.h"
 
 namespace stridescope {

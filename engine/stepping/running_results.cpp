@@ -1,6 +1,7 @@
 #include "engine/stepping/running_results.h"
 
 #include <cstring>
+
 #include "engine/kernels/folds.h"
 #include "engine/ops/materialize.h"
 #include "engine/stepping/walk.h"

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+
 #include "engine/execution/run_control.h"
 #include "engine/ops/folding.h"
 

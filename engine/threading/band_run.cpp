@@ -1,6 +1,7 @@
 #include "engine/threading/band_run.h"
 
 #include <algorithm>
+
 #include "engine/bands/cutting.h"
 #include "engine/ops/loop_runner.h"
 #include "engine/ops/product.h"

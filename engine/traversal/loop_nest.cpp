@@ -1,8 +1,8 @@
 #include "engine/traversal/loop_nest.h"
 
+#include <algorithm>
 #include <numeric>
 
-#include <algorithm>
 #include "engine/traversal/broadcast.h"
 #include "engine/traversal/cursor.h"
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <vector>
-
 #include <optional>
 #include <span>
+#include <vector>
+
 #include "engine/core/band_plan.h"
 #include "engine/core/buffer.h"
 #include "engine/core/dtype.h"
@@ -109,6 +109,8 @@ struct LoopNest {
     /// If there are any, the steps go through them one after the other, and those of piece k read through port k alone.
     std::vector<Piece> pieces;
 
+    /// The port of a participant: the reads come first, and then the write.
+    const Port& portOf(Index participant) const { return participant < std::ssize(reads) ? reads[participant] : write; }
     /// Whether this read gives the index of a lookup.
     bool readsIndex(int read) const;
 };

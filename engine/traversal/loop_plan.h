@@ -1,10 +1,10 @@
 #pragma once
 
-#include <vector>
-
 #include <array>
 #include <optional>
 #include <string_view>
+#include <vector>
+
 #include "engine/core/layout.h"
 
 // The run order

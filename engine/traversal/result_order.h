@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+
 #include "engine/core/dialect.h"
 #include "engine/traversal/permutation.h"
 

@@ -45,8 +45,8 @@ struct Value {
     std::optional<WideInteger> wideInteger;
     /// In a library's dialect, whose tensor it is: `np.zeros` gives an array of NumPy's in PyTorch's dialect too.
     Dialect library = Dialect::Stridescope;
-    /// Whether it is a tensor of rank 0 that NumPy would give as a scalar. `+=` binds its name again.
-    bool isNumPyScalar = false;
+    /// Whether it is a tensor of rank 0 that NumPy would give as a scalar. The default dialect keeps it for its notes.
+    bool isScalarInNumPy = false;
     /// Whether it is a view that NumPy lets nobody write to.
     bool isReadOnly = false;
 
@@ -54,6 +54,9 @@ struct Value {
     const T* as() const {
         return std::get_if<T>(&content);
     }
+
+    /// Whether it behaves as a scalar of NumPy's: it never changes, so `+=` binds its name again.
+    bool isNumPyScalar() const { return isScalarInNumPy && library == Dialect::NumPy; }
 
     static Value tuple(std::vector<Value> items, bool isList = false);
     static Value tupleOf(const std::vector<Index>& numbers);

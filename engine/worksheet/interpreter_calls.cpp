@@ -129,8 +129,7 @@ Result<Argument> Interpreter::call(CallForm form, std::vector<Argument> argument
         return !library ? calleesOf(form) : isOursAlone ? std::vector<Callee>() : calleesInLibrary(form, *library);
     };
     Argument result = TRY(invokeAndCompare(calleesIn, std::move(arguments), expression.span));
-    if (dtype)
-        result.value.isNumPyScalar = result.value.library == Dialect::NumPy && result.value.as<Tensor>()->rank() == 0;
+    if (dtype) result.value.isScalarInNumPy = result.value.as<Tensor>()->rank() == 0;
     return result;
 }
 
@@ -157,7 +156,7 @@ Result<Argument> Interpreter::applyOperator(std::string_view sign, std::vector<A
     for (Argument& operand : operands) {
         const bool isBesideList =
             std::ranges::any_of(operands, [](const Argument& other) { return other.value.as<Sequence>() != nullptr; });
-        if (sign == "*" && operand.value.isNumPyScalar && isBesideList) operand = TRY(context_.plain(operand));
+        if (sign == "*" && operand.value.isNumPyScalar() && isBesideList) operand = TRY(context_.plain(operand));
     }
     if (std::ranges::none_of(operands, holdsTensor) || isAsciiLetter(sign.front())) {
         Value value =

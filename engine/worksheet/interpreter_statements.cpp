@@ -175,7 +175,7 @@ Result<Argument> Interpreter::runWrite(Statement& statement) {
     const std::size_t earlier = context_.operations.size();
     Argument target = TRY(asTarget([&] { return evaluate(isIndexed ? baseOf(left) : left); }));
     const auto* base = target.value.as<Tensor>();
-    if (left.kind == Expression::Kind::Name && (base == nullptr || target.value.isNumPyScalar ||
+    if (left.kind == Expression::Kind::Name && (base == nullptr || target.value.isNumPyScalar() ||
                                                 (statement.sign == "@" && target.value.library == Dialect::Torch))) {
         statement.kind = LineKind::Binding;
         const Argument right = TRY(evaluate(statement.value));
@@ -254,12 +254,16 @@ Result<Argument> Interpreter::write(const Function& function, std::vector<Argume
     for (Argument& argument : arguments) argument.keyword.clear();
     Argument target = arguments.front();
     targets_.push_back(target.value.as<Tensor>()->storageId());
-    if (target.value.isReadOnly || target.value.isNumPyScalar) {
+    if (target.value.isReadOnly || target.value.isNumPyScalar()) {
         return fail(FailureKind::InvalidArgument, "In NumPy, {} is {}. Write to a copy.", target.label,
                     target.value.isReadOnly ? "a view that can only be read" : "a scalar, which never changes");
     }
     const Argument written = TRY(invoke(function, std::move(arguments), span));
     context_.operations.back().label = target.label;
+    if (target.value.isScalarInNumPy && context_.settings.dialect == Dialect::Stridescope && expansion_ == nullptr) {
+        context_.operations.back().differences.push_back(
+            fmt::format("A write in place here. In NumPy {} would be a scalar, which never changes.", target.label));
+    }
     context_.written.push_back(written.value.as<Tensor>()->node);
     target.value = TRY(current(std::move(target.value)));
     target.derivation = written.derivation;

@@ -1,8 +1,8 @@
 #include "engine/worksheet/loop_lowering.h"
 
 #include <algorithm>
-
 #include <array>
+
 #include "engine/core/limits.h"
 #include "engine/core/text.h"
 #include "engine/ops/copy.h"
@@ -64,7 +64,7 @@ Result<Argument> LoopLowering::run() {
         return notOffered(block_.target.span, "A write to a copy, which no name would see,", "Give it a name first.");
     if (into.as<Tensor>()->node->plan())
         return notOffered(block_.target.span, "A banded target", "Join its bands with gather() first.");
-    if (into.isReadOnly || into.isNumPyScalar) {
+    if (into.isReadOnly || into.isNumPyScalar()) {
         return notOffered(
             block_.target.span,
             into.isReadOnly ? "A write to a view that can only be read" : "A write to a scalar of NumPy's",
@@ -80,6 +80,11 @@ Result<Argument> LoopLowering::run() {
 
     const std::array kept{context_.operations.size(), context_.calls.size()};
     Result<StepExpression> value = statementValue(before);
+    for (const Operation& dropped : std::span(context_.operations).subspan(kept[0])) {
+        for (const std::string& difference : dropped.differences) {
+            if (std::ranges::count(differences_, difference) == 0) differences_.push_back(difference);
+        }
+    }
     context_.operations.resize(kept[0]);
     context_.calls.resize(kept[1]);
     statement_.value = TRY(std::move(value));
@@ -261,6 +266,7 @@ Result<Argument> LoopLowering::finish(const WrittenCell& target, const ops::Loop
                         .span = {block_.loops.front().span.first, block_.value.span.end},
                         .label = written.label,
                         .result = result};
+    operation.differences = std::move(differences_);
     operation.operands.reserve(reads_.size());
     for (const ops::LoopAccess& read : reads_) {
         operation.operands.push_back({read.label, read.tensor});

@@ -76,6 +76,8 @@ private:
     StorageId target_ = 0;
     std::vector<ops::LoopAccess> reads_;
     std::vector<DerivationPtr> derivations_;
+    /// Where a library would compute a step differently.
+    std::vector<std::string> differences_;
     std::map<const Expression*, StepValue> leaves_;
     /// Where the cells and the counters stand in the right side, from left to right.
     std::vector<std::pair<TextSpan, LoopStatement::Fragment>> marks_;

@@ -112,7 +112,7 @@ StepValue StepValue::standingFor(StepExpression leaf, Dialect library) {
     LoopNest nest = nestFilling({}, leaf.dtype);
     Value value{filled({std::make_unique<StandIn>(std::move(leaf)), std::move(nest)})};
     value.library = library;
-    value.isNumPyScalar = library == Dialect::NumPy;
+    value.isScalarInNumPy = library == Dialect::NumPy;
     return {{std::move(value)}, isCounter};
 }
 

@@ -4,7 +4,6 @@ import functools
 import json
 import re
 
-import numpy as np
 import pytest
 
 from calls.cases import draw_cases, owner_of
@@ -67,20 +66,13 @@ def test_few_refusals(prepared, topic, library):
 @pytest.mark.parametrize("library", LIBRARIES)
 @pytest.mark.parametrize("topic", TOPICS)
 def test_default_dialect_notes_each_difference(prepared, topic, library):
-    """A case whose dtype, shape, strides or sharing is not the library's has a note."""
+    """A case whose values, dtype, shape, strides or sharing are not the library's has a note."""
     _, outcome = prepared(topic, library, "stridescope")
 
-    def hangs_on_scalars(case):
-        """Only NumPy tells a scalar from an array without axes. That decides between a view and a copy."""
-        kept = case.values.get(owner_of(case.lines[-1]) + "v")
-        is_indexed = case.lines[-1].endswith("]")
-        return isinstance(kept, np.generic) or (
-            is_indexed and any(isinstance(each, np.ndarray) and each.ndim == 0 for each in case.values.values())
-        )
-
     def check(case):
-        if not outcome.is_noted(case) and not hangs_on_scalars(case):
-            outcome.assert_types(case)
+        if not outcome.is_noted(case):
+            for name, value in case.values.items():
+                outcome.assert_value(name, value)
             outcome.assert_memory(case)
 
     assert_none(outcome.differences(check, prepared(topic, library, library)[1].refusals))

@@ -112,11 +112,8 @@ std::vector<NoteSection> runNotesOf(const BandScene& scene) {
     }
     if (record != nullptr) sections.push_back(balanceNotes(scene, record->timeline, QObject::tr("Balance, measured")));
     sections.push_back(balanceNotes(scene, scene.predicted(), QObject::tr("Balance, predicted")));
-    if (record != nullptr && record->timeline.totalNs >= 2 * scene.predicted().totalNs) {
-        sections.back().say(
-            QObject::tr("A first run also waits for the system to supply new pages, which no price covers."),
-            theme().muted);
-    }
+    sections.back().say(QObject::tr("No price covers the wait for new pages, or for a core that is busy."),
+                        theme().muted);
     if (const Prices& prices = scene.prices(); !scene.isLoop() && prices != scene.settings().schedule.prices) {
         sections.back().say(
             QObject::tr("It takes this machine's prices: %1 ns a byte, %2 ns an operation and %3 a wake-up. "

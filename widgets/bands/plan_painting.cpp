@@ -3,6 +3,7 @@
 #include <QPainterPath>
 
 #include <cmath>
+
 #include "widgets/common/fitting_text.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"

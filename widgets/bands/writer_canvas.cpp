@@ -3,9 +3,9 @@
 #include <QMouseEvent>
 #include <QPainter>
 #include <algorithm>
-
 #include <array>
 #include <map>
+
 #include "widgets/bands/plan_painting.h"
 #include "widgets/common/cell_painting.h"
 #include "widgets/common/fitting_text.h"

@@ -4,6 +4,7 @@
 
 #include <QActionGroup>
 #include <algorithm>
+
 #include "engine/stepping/narration.h"
 #include "widgets/cache/cache_notes.h"
 #include "widgets/common/absence_page.h"

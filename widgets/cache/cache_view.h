@@ -6,6 +6,7 @@
 
 #include <QLabel>
 #include <array>
+
 #include "engine/stepping/walk.h"
 #include "widgets/cache/cache_runner.h"
 #include "widgets/cache/cache_strips.h"

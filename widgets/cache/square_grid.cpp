@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
-
 #include <cstdint>
 #include <tuple>
+#include <utility>
 #include <vector>
+
 #include "engine/cache/cell_tallies.h"
 #include "widgets/common/theme.h"
 

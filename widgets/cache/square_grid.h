@@ -1,9 +1,9 @@
 #pragma once
 
 #include <QRect>
+#include <algorithm>
 #include <optional>
 
-#include <algorithm>
 #include "engine/core/shape.h"
 
 namespace stridescope {

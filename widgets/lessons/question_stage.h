@@ -3,6 +3,7 @@
 #include <QHBoxLayout>
 #include <QLineEdit>
 #include <QPushButton>
+
 #include "widgets/common/controls.h"
 #include "widgets/lessons/question_board.h"
 

@@ -2,8 +2,8 @@
 
 #include <QPainter>
 #include <algorithm>
-
 #include <utility>
+
 #include "engine/stepping/narration.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"

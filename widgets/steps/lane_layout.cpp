@@ -2,9 +2,9 @@
 
 #include <QtMath>
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
-#include <functional>
 #include "widgets/common/theme.h"
 
 namespace stridescope {

@@ -2,6 +2,7 @@
 
 #include <QProgressBar>
 #include <QTimer>
+
 #include "widgets/common/controls.h"
 
 namespace stridescope {

@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "engine/bands/cutting.h"
 #include "engine/core/text.h"
 #include "engine/functions/table/table.h"

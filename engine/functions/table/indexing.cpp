@@ -37,7 +37,7 @@ Result<Value> runLookup(Call& call) {
     const bool isTorch = call.rules().layout == Dialect::Torch;
     if (!isTorch) noteFreeStrides(call);
     return Value{.content = TRY(lookedUp(call, picking, isTorch ? torchOrderOf(picking) : Permutation())),
-                 .isNumPyScalar = picking.extents.empty() && call.library() == Dialect::NumPy};
+                 .isScalarInNumPy = picking.extents.empty() && call.library() == Dialect::NumPy};
 }
 
 /// As in NumPy, naming one cell reads it: a later write does not change the result. In PyTorch it is a view.
@@ -45,7 +45,7 @@ Result<Value> readOrTargeted(Call& call, const Tensor& cell) {
     if (call.context().isWriteTarget || (call.library() == Dialect::Torch && !cell.plan())) return Value{cell};
     call.operation().operands.back() = {call.operation().label, cell};
     call.note("A copy of one cell, since every axis has an integer index.");
-    return Value{.content = ops::clone(cell), .isNumPyScalar = call.library() == Dialect::NumPy};
+    return Value{.content = ops::clone(cell), .isScalarInNumPy = call.library() == Dialect::NumPy};
 }
 
 Result<Value> runIndex(Call& call) {

@@ -56,13 +56,13 @@ Result<Value> runFloat(Call& call) {
 
 Result<Value> runRoundNumber(Call& call) {
     // A tensor of PyTorch's has no `__round__`, and an array of NumPy's none that gives an integer.
-    if (call.value("x").as<Tensor>() != nullptr && !call.value("x").isNumPyScalar)
+    if (call.value("x").as<Tensor>() != nullptr && !call.value("x").isNumPyScalar())
         return fail(FailureKind::TypeMismatch, "Python's round takes a number.");
     Value number = TRY(numberFor(call, call.value("x")));
     if (call.isNone("ndigits")) return wholeNumber(number, [](double x) { return std::nearbyint(x); });
     const Index digits = TRY(call.integer("ndigits"));
     const double given = number.as<Scalar>()->toDouble();
-    if (call.value("x").isNumPyScalar) return call.expand("np.round(x, ndigits)");
+    if (call.value("x").isNumPyScalar()) return call.expand("np.round(x, ndigits)");
     if (digits < 0)
         return call.at("ndigits", fail(FailureKind::InvalidArgument, "Negative digits are not offered. Use np.round."));
     if (!isFloat(number.as<Scalar>()->dtype()) || !std::isfinite(given)) return number;
@@ -98,7 +98,7 @@ Result<Value> runTotal(Call& call) {
         return fail(FailureKind::TypeMismatch, "Python's {} takes a tuple or a list.", call.name());
     Value total{Scalar(adds ? 0 : 1)};
     for (const Value& item : call.value("x").itemsOrSelf()) {
-        const Value number = item.isNumPyScalar || !adds ? TRY(numberFor(call, item)) : item;
+        const Value number = item.isNumPyScalar() || !adds ? TRY(numberFor(call, item)) : item;
         total = TRY(plainOperator(adds ? "+" : "*", total, &number).map_error([&](Failure failure) {
             if (call.library() != Dialect::Stridescope)
                 failure = {.message =

@@ -57,10 +57,12 @@ private:
         const Value& whole = call_.value("index");
         const bool isAlone = itemsOf(whole).data() == &whole;
         const Value item = itemsOf(whole)[position];
-        if (isAlone && call_.library() == Dialect::Torch && item.as<Sequence>() != nullptr &&
-            item.as<Sequence>()->depth > 1)
-            return fail(FailureKind::InvalidArgument,
-                        "PyTorch takes a list of lists for several indices. Make it a tensor, or a tuple.");
+        if (isAlone && item.as<Sequence>() != nullptr && item.as<Sequence>()->depth > 1) {
+            if (call_.library() == Dialect::Torch)
+                return fail(FailureKind::InvalidArgument,
+                            "PyTorch takes a list of lists for several indices. Make it a tensor, or a tuple.");
+            call_.noteDifference("A list of lists is one index here. PyTorch would take each list for one axis.");
+        }
         const std::string text = isAlone ? "index" : fmt::format("index[{}]", position);
         const auto* tensor = item.as<Tensor>();
         Argument made =
@@ -99,6 +101,8 @@ private:
     Status addPicked(const Argument& given) {
         notePlace(true);
         const Tensor& tensor = *given.value.as<Tensor>();
+        if (tensor.dtype == DType::UInt8)
+            call_.noteDifference("A uint8 tensor holds indices here. PyTorch would take it for a mask.");
         if (!isMask(given)) return addIndices(given.label, tensor);
         if (tensor.rank() == 0) return fail(FailureKind::InvalidArgument, "A mask without axes is not offered.");
         for (int axis = 0; axis < tensor.rank(); ++axis) {
@@ -159,7 +163,7 @@ std::span<const Value> itemsOf(const Value& index) {
 bool picks(const Value& item) {
     const auto* tensor = item.as<Tensor>();
     if (tensor == nullptr) return item.as<Sequence>() != nullptr;
-    return tensor->rank() > 0 || !isInteger(tensor->dtype) || (item.library == Dialect::NumPy && !item.isNumPyScalar);
+    return tensor->rank() > 0 || !isInteger(tensor->dtype) || (item.library == Dialect::NumPy && !item.isNumPyScalar());
 }
 
 bool picksCells(const Value& index) {

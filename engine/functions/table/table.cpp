@@ -20,6 +20,10 @@ Function formula(FunctionGroup group, std::string declaration, std::string_view 
 Result<Value> expandWide(Call& call, std::string_view text, Call::Names names) {
     const DType own = TRY(call.input("x")).dtype;
     if (!isFloat(own) || sizeOf(own) != 2) return call.expand(text, names);
+    if (own == DType::Float16 && call.reading() == Dialect::NumPy &&
+        call.function().group == FunctionGroup::Reduction && !call.isPart())
+        call.operation().differences.emplace_back(
+            "Computed in float32 here. NumPy would stay in float16, where a square or a sum past 65504 is inf.");
     const std::size_t last = text.find("; ") == std::string_view::npos ? 0 : text.rfind("; ") + 2;
     names.emplace_back("narrow", Value{own});
     return call.expand(

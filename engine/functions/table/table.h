@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <vector>
+
 #include "engine/functions/call.h"
 #include "engine/python/writer.h"
 

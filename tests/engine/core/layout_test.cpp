@@ -1,4 +1,5 @@
 #include <QTest>
+
 #include "engine/traversal/broadcast.h"
 #include "engine/traversal/relayout.h"
 #include "tests/support/dice.h"

@@ -1,5 +1,6 @@
 #include <charconv>
 #include <cmath>
+
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
 

@@ -2,6 +2,7 @@
 #include <QTest>
 #include <latch>
 #include <set>
+
 #include "engine/bands/cutting.h"
 #include "tests/support/suite.h"
 

@@ -281,4 +281,5 @@ STRIDESCOPE_SUITE(LoopTest);
 }  // namespace stridescope
 
 #include <array>
+
 #include "loop_test.moc"

@@ -1,5 +1,6 @@
 #include "engine/ops/pointwise.h"
 #include <set>
+
 #include "engine/bands/cutting.h"
 #include "engine/ops/access.h"
 #include "engine/ops/copy.h"

@@ -1,6 +1,7 @@
 #include "engine/session/session.h"
 #include <QTemporaryDir>
 #include <fstream>
+
 #include "tests/support/files.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"

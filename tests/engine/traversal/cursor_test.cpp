@@ -1,5 +1,6 @@
 #include "engine/traversal/cursor.h"
 #include <QTest>
+
 #include "tests/support/dice.h"
 #include "tests/support/suite.h"
 

@@ -1,5 +1,6 @@
 #include "engine/traversal/loop_plan.h"
 #include <QTest>
+
 #include "engine/traversal/broadcast.h"
 #include "tests/support/dice.h"
 #include "tests/support/suite.h"

@@ -155,24 +155,37 @@ private Q_SLOTS:
     }
 
     void theDefaultDialectSaysWhereALibraryDiffers() {
-        for (const auto& [line, words] : Cases{{"x.T + 1", "strides (1, 3)"},
-                                               {"x / 2", "PyTorch would give float32"},
-                                               {"x.flip(0)", "A view here. PyTorch would copy."},
-                                               {"x[0, 1]", "A copy here. PyTorch would give a view."},
-                                               {"np.zeros(3)", "NumPy would give float64"},
-                                               {"np.roll(x.T, 1, 0)", "strides (1, 3)"},
-                                               {"np.sort(x.T)", "strides (1, 3)"},
-                                               {"torch.nonzero(x)", "strides (1, 5)"},
-                                               {"sum(x)", "would give int64 (3,)"},
-                                               {"x.flatten()", "NumPy would copy"},
-                                               {"x.var()", "n - 1"},
-                                               {"x.repeat(2)", "repeats each cell"},
-                                               {"x.max(1)", "with their indices"},
-                                               {"rand(2)\nrand(3)", "seed 0"}}) {
+        for (const auto& [line, words] :
+             Cases{{"x.T + 1", "strides (1, 3)"},
+                   {"x / 2", "PyTorch would give float32"},
+                   {"x.flip(0)", "A view here. PyTorch would copy."},
+                   {"x[0, 1]", "A copy here. PyTorch would give a view."},
+                   {"np.zeros(3)", "NumPy would give float64"},
+                   {"np.roll(x.T, 1, 0)", "strides (1, 3)"},
+                   {"np.sort(x.T)", "strides (1, 3)"},
+                   {"torch.nonzero(x)", "strides (1, 5)"},
+                   {"sum(x)", "would give int64 (3,)"},
+                   {"x.flatten()", "NumPy would copy"},
+                   {"x.var()", "n - 1"},
+                   {"x.repeat(2)", "repeats each cell"},
+                   {"x.max(1)", "with their indices"},
+                   {"x.astype(uint8) >= -2", "PyTorch would wrap it round"},
+                   {"x == 16777216.0", "PyTorch would take them as float32"},
+                   {"x[[[0, 1], [1, 0]]]", "PyTorch would take each list for one axis"},
+                   {"x[tensor([1, 0], uint8)]", "PyTorch would take it for a mask"},
+                   {"x[tensor(1)]", "A view here. NumPy would copy."},
+                   {"x.sum().reshape(1)", "A view here. NumPy would copy."},
+                   {"s = x.sum()\ns += 1", "In NumPy s would be a scalar"},
+                   {"np.broadcast_to(x, (2, 2, 3))", "can only be read"},
+                   {"np.var(x.astype(float16))", "NumPy would stay in float16"},
+                   {"y = zeros(2)\nfor i in range(2):\n    y[i] = x[i, 0] / 3", "PyTorch would give float32"},
+                   {"rand(2)\nrand(3)", "seed 0"}}) {
             QVERIFY2(differencesOf(line).contains(words), line);
         }
-        for (const char* line : {"x + 1", "zeros(2, 3)", "x.float().var(dim=0)", "np.repeat(x, 2)", "x @ x.T",
-                                 "zeros(3)", "x.T.copy()", "np.flip(x)", "np.divide(x, 2)", "t = x.T\nt += 1"})
+        for (const char* line :
+             {"x + 1", "zeros(2, 3)", "x.float().var(dim=0)", "np.repeat(x, 2)", "x @ x.T", "zeros(3)", "x.T.copy()",
+              "np.flip(x)", "np.divide(x, 2)", "t = x.T\nt += 1", "x > 0.5", "x.sum() + 1",
+              "y = ones(2)\nfor i in range(2):\n    y[i] += y[i] * i + 0.5"})
             QCOMPARE(differencesOf(line), "");
     }
 

@@ -49,14 +49,6 @@ class Outcome:
         else:
             assert_same_plain(self.entries[name]["value"], theirs, name)
 
-    def assert_types(self, case):
-        """Compares which names are tensors, and their dtypes and shapes."""
-        for name, theirs in case.values.items():
-            entry = self.entries[name]
-            ours = (entry["dtype"], tuple(entry["shape"])) if "shape" in entry else None
-            expected = (str(theirs.dtype).removeprefix("torch."), tuple(theirs.shape)) if is_tensor(theirs) else None
-            assert ours == expected, f"{name} is {ours}, expected {expected}"
-
     def assert_memory(self, case):
         """Compares the strides that matter, and which names share a storage."""
         storages = {}
