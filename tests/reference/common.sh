@@ -3,10 +3,11 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../installer/common.sh"
 
 reference_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/stridescope/python
 reference_packages=$root/tests/reference/environment.yml
+onnx_packages=$root/tests/reference/onnx.yml
 
 # Whether that prefix holds the packages that are listed now.
 reference_installed() {
-    cmp -s "$reference_packages" "$reference_prefix/environment.yml"
+    cat "$reference_packages" "$onnx_packages" | cmp -s - "$reference_prefix/environment.yml"
 }
 
 report_reference_skipped() {

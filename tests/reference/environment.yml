@@ -10,6 +10,9 @@ dependencies:
   - einops=0.8
   - safetensors=0.8
   - gguf=0.17
+  - h5py=3
+  - pillow=12
+  - scipy=1
   - pytest=9
   - ruff=0.16
   - mypy=1
