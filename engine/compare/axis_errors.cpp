@@ -37,6 +37,13 @@ void addAlongAxes(std::vector<AxisErrors>& axes, const Shape& shape, Index first
     }
 }
 
+void addEachBin(std::vector<AxisErrors>& axes, const std::vector<AxisErrors>& later) {
+    for (std::size_t axis = 0; axis < later.size(); ++axis) {
+        std::vector<ErrorTally>& bins = axes[axis].bins;
+        for (std::size_t bin = 0; bin < bins.size(); ++bin) bins[bin].add(later[axis].bins[bin]);
+    }
+}
+
 std::string concentrationText(const std::vector<AxisErrors>& axes) {
     const auto isBad = [](const ErrorTally& bin) { return bin.mismatches > 0; };
     std::vector<std::string> places;

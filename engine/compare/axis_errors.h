@@ -46,6 +46,9 @@ struct AxisErrors {
 /// Counts the cells from flat index `first` on into the bins of every axis.
 void addAlongAxes(std::vector<AxisErrors>& axes, const Shape& shape, Index first, std::span<const ErrorTally> cells);
 
+/// Adds the bins of a later part of the same tensor.
+void addEachBin(std::vector<AxisErrors>& axes, const std::vector<AxisErrors>& later);
+
 /// Says where the mismatches lie, if they keep to a part of some axes: "All of them lie within 64 to 127 of axis 0."
 std::string concentrationText(const std::vector<AxisErrors>& axes);
 

@@ -81,12 +81,19 @@ struct ErrorFigures : Comparison {
         largestUlpError = std::max(largestUlpError, later.largestUlpError);
         neededAbsolute = std::max(neededAbsolute, later.neededAbsolute);
         neededRelative = std::max(neededRelative, later.neededRelative);
-        for (std::size_t axis = 0; axis < later.axes.size(); ++axis) {
-            std::vector<ErrorTally>& bins = axes[axis].bins;
-            for (std::size_t bin = 0; bin < bins.size(); ++bin) bins[bin].add(later.axes[axis].bins[bin]);
-        }
+        squares.add(later.squares);
+        addEachBin(axes, later.axes);
     }
 };
+
+template <typename Number>
+SquareSums squaresOf(std::span<const Number> a, std::span<const Number> b) {
+    SquareSums sums;
+    for (std::size_t k = 0; k < a.size(); ++k) {
+        if (std::isfinite(std::abs(a[k])) && std::isfinite(std::abs(b[k]))) sums.add(a[k], b[k]);
+    }
+    return sums;
+}
 
 template <typename Number>
 ErrorFigures measureChunk(const HeldTensor& reference, const HeldTensor& suspect, const Tolerance tolerance,
@@ -124,6 +131,7 @@ ErrorFigures measureChunk(const HeldTensor& reference, const HeldTensor& suspect
         ErrorTally block;
         for (Index k = 0; k < blocks.count(); ++k) block.add(cells[k] = measure(a[k], b[k], blocks.first() + k));
         figures.errors.add(block);
+        figures.squares.add(squaresOf(a, b));
         addAlongAxes(figures.axes, reference.tensor.shape(), blocks.first(), cells);
     }
     return figures;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/compare/axis_errors.h"
+#include "engine/compare/square_sums.h"
 #include "engine/compare/tolerance.h"
 #include "engine/ops/materialize.h"
 
@@ -35,9 +36,16 @@ struct Comparison {
     std::optional<double> passingAbsolute;
     std::optional<double> passingRelative;
 
+    /// Over the cells that are finite on both sides.
+    SquareSums squares;
+
     std::vector<AxisErrors> axes;
 
     Index mismatches() const { return errors.mismatches; }
+    /// Whether the cells agree with no tolerance at all.
+    bool isIdentical() const { return mismatches() == 0 && errors.largest == 0; }
+    double relativeL2() const { return squares.relativeL2(); }
+    std::optional<double> cosine() const { return squares.cosine(); }
 
     bool operator==(const Comparison&) const = default;
 };

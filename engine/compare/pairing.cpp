@@ -27,16 +27,6 @@ std::vector<std::string> renamedAll(std::vector<std::string> names, const std::v
     return names;
 }
 
-std::vector<std::size_t> positionsInOrder(const std::vector<std::string>& names, PairOrder order) {
-    std::vector<std::size_t> positions(names.size());
-    std::iota(positions.begin(), positions.end(), 0);
-    if (order == PairOrder::Natural) {
-        std::ranges::stable_sort(positions,
-                                 [&](std::size_t a, std::size_t b) { return isNaturallyBefore(names[a], names[b]); });
-    }
-    return positions;
-}
-
 /// Finds the rule that takes one name to the other by replacing the whole words in which they differ. Empty if they
 /// have no word in common at either end, or if a rule could not express them.
 std::optional<Renaming> renamingBetween(std::string_view from, std::string_view to) {
@@ -95,6 +85,16 @@ std::string Renaming::applyTo(std::string_view name) const {
     return renamed.append(name);
 }
 
+std::vector<std::size_t> positionsInOrder(const std::vector<std::string>& names, PairOrder order) {
+    std::vector<std::size_t> positions(names.size());
+    std::iota(positions.begin(), positions.end(), 0);
+    if (order == PairOrder::Natural) {
+        std::ranges::stable_sort(positions,
+                                 [&](std::size_t a, std::size_t b) { return isNaturallyBefore(names[a], names[b]); });
+    }
+    return positions;
+}
+
 Pairing pairByName(const std::vector<std::string>& reference, const std::vector<std::string>& suspect,
                    const PairingRules& rules) {
     if (reference.size() == 1 && suspect.size() == 1) return {{{0, 0}}};
@@ -120,23 +120,31 @@ Pairing pairByName(const std::vector<std::string>& reference, const std::vector<
 }
 
 std::optional<Renaming> suggestRenaming(const std::vector<std::string>& reference,
-                                        const std::vector<std::string>& suspect, const PairingRules& rules) {
+                                        const std::vector<std::string>& suspect, const PairingRules& rules,
+                                        const PairFilter& fits) {
+    const auto meritOf = [&](const Pairing& pairing) {
+        Index merit = 0;
+        for (const Pairing::Pair& pair : pairing.pairs) merit += !fits || fits(pair.reference, pair.suspect) ? 1 : -1;
+        return merit;
+    };
     // Each guess costs a pass over all names.
     const std::size_t maxGuesses = 200'000 / (reference.size() + suspect.size() + 1) + 1;
     const std::vector<std::string> renamed = renamedAll(suspect, rules.renamings);
     const Pairing present = pairByName(reference, renamed, {});
 
     std::optional<Renaming> best;
-    std::size_t maxPairs = present.pairs.size();
+    Index bestMerit = meritOf(present);
     std::size_t guesses = 0;
     for (const std::size_t from : present.onlyInSuspect) {
         for (const std::size_t to : present.onlyInReference) {
+            if (fits && !fits(to, from)) continue;
             if (++guesses > maxGuesses) return best;
             const std::optional<Renaming> guess = renamingBetween(renamed[from], reference[to]);
             if (!guess) continue;
-            const std::size_t pairs = pairByName(reference, renamed, {{*guess}, PairOrder::File}).pairs.size();
-            if (pairs > maxPairs) best = guess;
-            maxPairs = std::max(maxPairs, pairs);
+            const Pairing pairing = pairByName(reference, renamed, {{*guess}, PairOrder::File});
+            if (pairing.pairs.size() <= present.pairs.size() || meritOf(pairing) <= bestMerit) continue;
+            best = guess;
+            bestMerit = meritOf(pairing);
         }
     }
     return best;

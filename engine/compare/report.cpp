@@ -41,21 +41,6 @@ Result<std::optional<LooseFix>> looseFixOf(const HeldTensor& reference, const He
 
 }  // namespace
 
-TensorSet TensorSet::of(const io::TensorFilePtr& file, int workers) {
-    TensorSet set;
-    for (const io::Member& member : file->members()) set.names.push_back(member.name);
-    set.load = [=](std::size_t position, RunControl& control) { return file->load(position, workers, control); };
-    return set;
-}
-
-TensorSet TensorSet::of(std::string name, Result<Tensor> tensor) {
-    return {{std::move(name)}, [only = std::move(tensor)](std::size_t, RunControl&) { return only; }};
-}
-
-Result<HeldTensor> TensorSet::hold(std::size_t position, RunControl& control) const {
-    return stridescope::hold(TRY(load(position, control)), control);
-}
-
 Result<PairReport> reportOn(const HeldTensor& reference, const HeldTensor& suspect, const ToleranceChoice& choice,
                             RunControl& control, MistakeSearch search) {
     TRY(choice.check());
@@ -73,12 +58,12 @@ Result<PairReport> reportOn(const HeldTensor& reference, const HeldTensor& suspe
 
 Result<PairReport> reportOn(const TensorSet& references, const TensorSet& suspects, const Pairing::Pair& pair,
                             const ToleranceChoice& choice, RunControl& control, MistakeSearch search) {
-    const HeldTensor reference = TRY(references.hold(pair.reference, control));
-    return reportOn(reference, TRY(suspects.hold(pair.suspect, control)), choice, control, search);
+    const auto [reference, suspect] = TRY(holdPair(references, suspects, pair, control));
+    return reportOn(reference, suspect, choice, control, search);
 }
 
 std::string outcomeText(const PairReport& report) {
-    if (report.isEqual()) return "equal";
+    if (report.isEqual()) return report.comparison->isIdentical() ? "identical" : "close";
     if (!report.comparison) return "shapes differ";
     const Index mismatches = report.comparison->mismatches();
     return fmt::format("{} of {} {}", groupedText(mismatches), countText(report.comparison->errors.cells, "cell"),
@@ -86,9 +71,12 @@ std::string outcomeText(const PairReport& report) {
 }
 
 std::string findingText(const PairReport& report) {
-    if (report.isEqual())
-        return report.comparison->errors.largest == 0 ? "Every cell is the same."
-                                                      : "Every cell is within the tolerance.";
+    if (report.isEqual() && report.comparison->isIdentical()) return "Every cell is the same.";
+    if (report.isEqual()) {
+        return fmt::format("Every cell is within rtol {} and atol {}. The largest error is {}.",
+                           report.tolerance.relative, report.tolerance.absolute,
+                           errorText(report.comparison->errors.largest));
+    }
     if (!report.diagnosis.fixes.empty()) return report.diagnosis.fixes.front().why;
     if (!report.explanations.empty()) return report.explanations.front().why;
     if (!report.comparison) {

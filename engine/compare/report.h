@@ -3,22 +3,10 @@
 #include "engine/compare/comparison.h"
 #include "engine/compare/diagnosis/diagnosis.h"
 #include "engine/compare/explanation/explanation.h"
-#include "engine/compare/pairing.h"
-#include "engine/io/tensor_file.h"
+#include "engine/compare/tensor_set.h"
 
 /// Everything that is said about a pair of tensors, by the command line and the window alike.
 namespace stridescope {
-
-/// One side of a comparison: named tensors, each loaded when it is compared. Any thread may use it.
-struct TensorSet {
-    std::vector<std::string> names;
-    std::function<Result<Tensor>(std::size_t position, RunControl&)> load;
-
-    static TensorSet of(const io::TensorFilePtr& file, int workers);
-    static TensorSet of(std::string name, Result<Tensor> tensor);
-
-    Result<HeldTensor> hold(std::size_t position, RunControl& control) const;
-};
 
 /// A fix that needs a wider tolerance than was asked for, as when one side was also rounded or summed in another order.
 struct LooseFix {
@@ -69,7 +57,7 @@ Result<PairReport> reportOn(const TensorSet& references, const TensorSet& suspec
                             const ToleranceChoice& choice, RunControl& control,
                             MistakeSearch search = MistakeSearch::Run);
 
-/// Gives the outcome in a few words, for a list: "equal", "3 of 24 cells differ", "shapes differ".
+/// Gives the outcome in a few words, for a list: "identical", "close", "3 of 24 cells differ", "shapes differ".
 std::string outcomeText(const PairReport& report);
 
 /// Says what is wrong, in whole sentences: the reason of the simplest fix or the best explanation, or what is known

@@ -1,0 +1,187 @@
+#include "engine/compare/drift/drift.h"
+
+#include <algorithm>
+
+#include "engine/compare/tolerance.h"
+#include "engine/core/float_format.h"
+
+namespace stridescope {
+namespace {
+
+/// Rounding may raise the error to this many times the largest before it. In trials a correct port reached about 4,
+/// and a bug mostly 20 or more.
+constexpr double kGrowth = 8;
+/// Past this the tensors have little in common, however slowly they came apart.
+constexpr double kLargestLimit = 0.5;
+/// The error of fewer cells scatters too much to be the measure for later tensors.
+constexpr Index kFewestCells = 16;
+/// A fault shows again within so many tensors, unless it ends the dump.
+constexpr std::size_t kWitnesses = 6;
+
+/// The error that is allowed whatever came before. Half precision sums in float32, so its error is that of a few
+/// roundings. float32 and float64 sum in their own precision, and long sums in another order lose more.
+double floorOf(DType precision) {
+    return unitRoundoffOf(precision) * (isFloat8(precision) ? 3 : sizeOf(precision) == 2 ? 8 : 256);
+}
+
+std::optional<DType> coarserOf(std::optional<DType> first, std::optional<DType> second) {
+    if (first && second) return coarserFloatOf(*first, *second);
+    return first ? first : second;
+}
+
+/// An identical pair shows no precision: float32 code may well start from bfloat16 weights.
+bool showsPrecision(const DriftPoint& point) {
+    return point.measured && !point.measured->isIdentical();
+}
+
+/// A reference that is zero but for its own rounding, as the mean of normalised values is, has no relative error.
+bool isCancelledOut(const PairError& error, double sizeBefore, double floor) {
+    const auto [reference, suspect] = error.sizes;
+    return reference <= 1e-6 * sizeBefore && suspect > reference && suspect <= floor * sizeBefore &&
+           (reference == 0 || error.relative > kLargestLimit);
+}
+
+/// Follows the pairs in order, and sets their limits and verdicts.
+class DriftJudge {
+public:
+    DriftJudge(Drift& drift, const Pairing& pairing)
+        : drift_(drift), pairing_(pairing), precision_(drift.assumedPrecision) {}
+
+    void judge() {
+        for (std::size_t position = 0; position < drift_.points.size(); ++position) {
+            DriftPoint& point = drift_.points[position];
+            setLimit(point);
+            if (!point.measured) {
+                point.verdict = DriftVerdict::Unreadable;
+            } else if (drift_.first) {
+                point.verdict = DriftVerdict::AfterFault;
+            } else if (isExplained(point, point.limit) && !isMisordered(position)) {
+                accept(point);
+            } else if (isDoubtful(position)) {
+                point.verdict = DriftVerdict::Doubtful;
+            } else {
+                point.verdict = DriftVerdict::FirstFault;
+                drift_.first = position;
+            }
+        }
+    }
+
+private:
+    /// The precision is the coarsest so far. Mixed precision may store float32 long before it shows anything coarser,
+    /// so the coarsest of the whole dump holds until three pairs have borne out a finer one.
+    void setLimit(DriftPoint& point) {
+        if (showsPrecision(point) && !drift_.first)
+            precision_ = coarserOf(precision_, coarserOf(point.measured->precisions[0], point.measured->precisions[1]));
+        const std::optional<DType> ofDump = coarserOf(drift_.precisions[0], drift_.precisions[1]);
+        point.precision = (finePairs_ >= 3 ? precision_ : coarserOf(precision_, ofDump)).value_or(DType::Float64);
+        point.largestBefore = largest_;
+        point.limit = std::min(std::max(floorOf(point.precision), kGrowth * largest_), kLargestLimit);
+        if (!point.measured || point.measured->shapesDiffer) return;
+        const Index cells = std::max<Index>(point.measured->cells, 1);
+        if (cells < kFewestCells) point.limit = std::min(point.limit * 4 / std::sqrt(cells), kLargestLimit);
+        if (point.measured->isOfIntegers() && largest_ == 0) point.limit = 0;
+    }
+
+    bool isExplained(const DriftPoint& point, double limit) const {
+        const PairError& error = *point.measured;
+        if (error.shapesDiffer || error.nonFiniteCellsDiffer()) return false;
+        if (error.relative <= limit) return true;
+        if (!error.isOfIntegers()) return isCancelledOut(error, sizeBefore_, floorOf(point.precision));
+        // Rounding flips near ties, so a few indices or labels may differ by any amount. The root is for chance.
+        const double flips = limit * static_cast<double>(error.cells);
+        return static_cast<double>(error.differingCells) <= flips + 3 * std::sqrt(flips);
+    }
+
+    void accept(DriftPoint& point) {
+        const PairError& error = *point.measured;
+        point.verdict = error.isIdentical() ? DriftVerdict::Identical : DriftVerdict::Rounding;
+        if (error.isOfIntegers() || error.relative > point.limit || error.cells < kFewestCells) return;
+        largest_ = std::max(largest_, error.relative);
+        sizeBefore_ = error.sizes[0];
+        if (error.relative > 0 && precision_ && error.relative <= floorOf(*precision_)) ++finePairs_;
+    }
+
+    /// Whether there are later pairs, and the next `count` are within the limit that holds here.
+    bool areNextExplained(std::size_t position, std::size_t count) const {
+        const double limit = drift_.points[position].limit;
+        const auto later = std::span(drift_.points).subspan(position + 1);
+        const auto next = later.first(std::min(count, later.size()));
+        return !next.empty() && std::ranges::all_of(next, [&](const DriftPoint& point) {
+            return !point.measured || isExplained(point, limit);
+        });
+    }
+
+    /// The right shape with its cells in another order is a convention of the port if it was seen before, or if the
+    /// next tensors agree. Otherwise it is the mistake.
+    bool isMisordered(std::size_t position) const {
+        if (!drift_.points[position].isReordered) return false;
+        const auto isSameView = [&](const Pairing::Pair& pair) {
+            return pair.suspectView == pairing_.pairs[position].suspectView;
+        };
+        return std::ranges::none_of(std::span(pairing_.pairs).first(position), isSameView) &&
+               !areNextExplained(position, 1);
+    }
+
+    /// Where the dumps hold different tensors, two that are left over may be paired by mistake.
+    bool isDoubtful(std::size_t position) const {
+        const bool areDumpsAlike = pairing_.onlyInReference.empty() && pairing_.onlyInSuspect.empty();
+        return !areDumpsAlike && pairing_.pairs[position].by != PairedBy::Name &&
+               !drift_.points[position].measured->nonFiniteCellsDiffer() && areNextExplained(position, kWitnesses);
+    }
+
+    Drift& drift_;
+    const Pairing& pairing_;
+    std::optional<DType> precision_;
+    double largest_ = 0;
+    double sizeBefore_ = 0;
+    int finePairs_ = 0;
+};
+
+Result<PairError> errorOfPair(const TensorSet& references, const TensorSet& suspects, const Pairing::Pair& pair,
+                              RunControl& control) {
+    const auto [reference, suspect] = TRY(holdPair(references, suspects, pair, control));
+    return errorOf(reference, suspect, control);
+}
+
+Result<std::vector<ErrorPlace>> placesOfPair(const TensorSet& references, const TensorSet& suspects,
+                                             const Pairing::Pair& pair, const DriftPoint& point, RunControl& control) {
+    const auto [reference, suspect] = TRY(holdPair(references, suspects, pair, control));
+    return placesOfError(reference, suspect, *point.measured, point.limit, control);
+}
+
+}  // namespace
+
+bool Drift::passes() const {
+    return !first && std::ranges::any_of(points, [](const DriftPoint& point) {
+        return point.verdict == DriftVerdict::Identical || point.verdict == DriftVerdict::Rounding;
+    });
+}
+
+double unitRoundoffOf(DType precision) {
+    return std::ldexp(1.0, -1 - formatOf(precision).mantissaBits);
+}
+
+Result<Drift> driftOf(const TensorSet& references, const TensorSet& suspects, const Pairing& pairing,
+                      std::optional<DType> precision, RunControl& control, const TensorProgress& progress) {
+    Drift drift{.assumedPrecision = precision};
+    for (const Pairing::Pair& pair : pairing.pairs) {
+        DriftPoint& point = drift.points.emplace_back(DriftPoint{errorOfPair(references, suspects, pair, control)});
+        TRY(control.check());
+        point.isReordered = !pair.suspectView.part && pair.suspectView.reorders() &&
+                            references.shapes[pair.reference] == suspects.shapes[pair.suspect];
+        for (const int side : {0, 1}) {
+            if (showsPrecision(point))
+                drift.precisions[side] = coarserOf(drift.precisions[side], point.measured->precisions[side]);
+        }
+        if (progress) progress(drift.points.size(), pairing.pairs.size());
+    }
+    DriftJudge(drift, pairing).judge();
+    if (const std::optional<std::size_t> first = drift.first) {
+        drift.places = placesOfPair(references, suspects, pairing.pairs[*first], drift.points[*first], control)
+                           .value_or(std::vector<ErrorPlace>());
+    }
+    TRY(control.check());
+    return drift;
+}
+
+}  // namespace stridescope
