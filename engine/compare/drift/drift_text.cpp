@@ -78,14 +78,17 @@ public:
                             leftOutText(partlyPaired(), "only a part found a partner")};
         }
         told.caveats.push_back(leftOutText(referencesJudged(DriftVerdict::Unreadable), "a side cannot be read"));
-        told.caveats.push_back(leftOutText(referencesJudged(DriftVerdict::Doubtful),
-                                           "the partner differs while later tensors agree, so it may be another tensor"));
+        told.caveats.push_back(
+            leftOutText(referencesJudged(DriftVerdict::Doubtful),
+                        "the partner differs while later tensors agree, so it may be another tensor"));
         std::erase(told.caveats, "");
         return told;
     }
 
 private:
-    Index countOf(DriftVerdict verdict) const { return std::ranges::count(drift_.points, verdict, &DriftPoint::verdict); }
+    Index countOf(DriftVerdict verdict) const {
+        return std::ranges::count(drift_.points, verdict, &DriftPoint::verdict);
+    }
     Index explained() const { return countOf(DriftVerdict::Identical) + countOf(DriftVerdict::Rounding); }
 
     std::string nameAt(std::size_t position) const {
@@ -112,7 +115,8 @@ private:
             return fmt::format("The error is {} at {}, where rounding explains {}.", relativeErrorText(error.relative),
                                name, relativeErrorText(point.limit));
         }
-        return fmt::format("The error {} from {} to {} at {}.", error.relative > 4 * point.largestBefore ? "jumps" : "grows",
+        return fmt::format("The error {} from {} to {} at {}.",
+                           error.relative > 4 * point.largestBefore ? "jumps" : "grows",
                            relativeErrorText(point.largestBefore), relativeErrorText(error.relative), name);
     }
 
@@ -120,7 +124,9 @@ private:
         const Index count = explained();
         const bool areIdentical = countOf(DriftVerdict::Rounding) == 0;
         if (count == 0) return drift_.points.size() > 1 ? "No tensor before it agrees." : "";
-        if (count == 1) return areIdentical ? "The tensor before it is identical." : "The tensor before it differs only by rounding.";
+        if (count == 1)
+            return areIdentical ? "The tensor before it is identical."
+                                : "The tensor before it differs only by rounding.";
         return fmt::format("The {} tensors before it {}.", groupedText(count),
                            areIdentical ? "are identical" : "differ only by rounding");
     }
@@ -144,7 +150,8 @@ private:
     }
 
     std::string guessText(std::size_t position) const {
-        return pairing_.pairs[position].by == PairedBy::Guess ? "Its partner is a guess, since no tensor is near it." : "";
+        return pairing_.pairs[position].by == PairedBy::Guess ? "Its partner is a guess, since no tensor is near it."
+                                                              : "";
     }
 
     /// Quantised weights and TF32 leave their error in float32 values, from the first product on.
@@ -152,7 +159,8 @@ private:
         const bool mayBeHidden = sizeOf(point.precision) >= 4 && countOf(DriftVerdict::Rounding) < 3 &&
                                  !point.measured->isOfIntegers() && !point.measured->nonFiniteCellsDiffer() &&
                                  point.error() > point.limit && point.error() < 0.03 && drift_.places.empty();
-        return mayBeHidden ? "If a side computes in half precision or TF32 and stores float32, name that precision." : "";
+        return mayBeHidden ? "If a side computes in half precision or TF32 and stores float32, name that precision."
+                           : "";
     }
 
     /// Names the references without a partner between the fault and the pair before it.

@@ -154,9 +154,8 @@ std::vector<PairedView> Matcher::likelyViews(const Shape& reference, const Shape
         if (same == used.end()) same = used.emplace(same, 0, pair.suspectView);
         ++same->first;
     }
-    std::ranges::stable_sort(used, {}, [](const auto& entry) {
-        return entry.second.part ? entry.second.part->first : -entry.first;
-    });
+    std::ranges::stable_sort(
+        used, {}, [](const auto& entry) { return entry.second.part ? entry.second.part->first : -entry.first; });
     std::vector<PairedView> views;
     views.reserve(used.size());
     for (auto& [count, view] : used) views.push_back(std::move(view));
@@ -204,7 +203,8 @@ Status Matcher::addNamed(Pairing::Pair pair, bool findsView) {
             likenessesOf({sides_[1], {pair.suspect}}, {sides_[0], {pair.reference}}, Viewing::Wholes, control_, [] {}));
         const auto nearest = std::ranges::min_element(found, {}, &Likeness::distance);
         std::optional<Moves> moves;
-        if ((found.empty() || nearest->distance >= kRecognised) && unorderedDistanceOf(reference, suspect) < kSameValues)
+        if ((found.empty() || nearest->distance >= kRecognised) &&
+            unorderedDistanceOf(reference, suspect) < kSameValues)
             moves = TRY(reorderingOf(pair.reference, pair.suspect));
         if (!moves && !found.empty()) moves = nearest->view->moves;
         if (!moves && from != to && countOf(from) == countOf(to)) {

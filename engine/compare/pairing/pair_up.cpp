@@ -51,7 +51,7 @@ Result<Pairing> pairUp(const TensorSet& references, const TensorSet& suspects, c
         found.suggestion = suggestRenaming(references.names, suspects.names, rules, [&](std::size_t a, std::size_t b) {
             return pairing::haveSameExtents(references.shapes[a], suspects.shapes[b]);
         });
-        return found;
+        if (!rules.viewsNamedPairs) return found;
     }
 
     // Each tensor is signed, and each suspect viewed. Looking for parts comes on top, unannounced.
@@ -67,8 +67,10 @@ Result<Pairing> pairUp(const TensorSet& references, const TensorSet& suspects, c
     }
     pairing::Matcher matcher(sides, control, onTensor);
     for (const Pairing::Pair& pair : found.pairs) TRY(matcher.addNamed(pair, rules.viewsNamedPairs));
-    TRY(matcher.matchRest());
-    matcher.shareAmong(found.equalTensors[0]);
+    if (rules.byValues) {
+        TRY(matcher.matchRest());
+        matcher.shareAmong(found.equalTensors[0]);
+    }
 
     found.pairs = matcher.pairs();
     sortPairs(found.pairs, positionsInOrder(references.names, rules.order));
