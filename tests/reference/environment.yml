@@ -13,6 +13,7 @@ dependencies:
   - h5py=3
   - pillow=12
   - scipy=1
+  - tifffile=2026
   - pytest=9
   - ruff=0.16
   - mypy=1
