@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <sstream>
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
@@ -37,6 +39,8 @@ Json jsonOfMember(const ListedMember& listed) {
                      {"std", orNull(found->deviation)},
                      {"nan", found->nans},
                      {"inf", found->infinities()},
+                     {"+inf", found->positiveInfinities},
+                     {"-inf", found->negativeInfinities},
                      {"zeros", found->zeros}});
     }
     return json;
@@ -54,29 +58,77 @@ std::vector<std::string> rowOfMember(const ListedMember& listed) {
         };
         row.insert(row.end(),
                    {exact(found->minimum), exact(found->maximum), brief(found->mean), brief(found->deviation),
-                    groupedText(found->nans), groupedText(found->infinities()), groupedText(found->zeros)});
+                    groupedText(found->nans), groupedText(found->positiveInfinities), groupedText(found->negativeInfinities), groupedText(found->zeros)});
     }
     return row;
 }
 
+/// A kind of value that `--fail-on` can name.
+struct ForbiddenKind {
+    std::string_view name;
+    Index (*count)(const Statistics&);
+};
+
+constexpr std::array<ForbiddenKind, 4> kForbiddenKinds{{
+    {"nan", [](const Statistics& found) { return found.nans; }},
+    {"inf", [](const Statistics& found) { return found.infinities(); }},
+    {"+inf", [](const Statistics& found) { return found.positiveInfinities; }},
+    {"-inf", [](const Statistics& found) { return found.negativeInfinities; }},
+}};
+
+Result<std::vector<ForbiddenKind>> forbiddenKindsIn(const std::vector<std::string>& lists) {
+    std::vector<ForbiddenKind> kinds;
+    for (const std::string& list : lists) {
+        std::istringstream names(list + ',');
+        for (std::string name; std::getline(names, name, ',');) {
+            const auto* kind = std::ranges::find(kForbiddenKinds, name, &ForbiddenKind::name);
+            if (kind == kForbiddenKinds.end()) {
+                return fail(FailureKind::InvalidArgument,
+                            "--fail-on takes nan, inf, +inf and -inf, with commas between them, not {}.", quotedText(name));
+            }
+            kinds.push_back(*kind);
+        }
+    }
+    return kinds;
+}
+
+/// Names the tensors that hold such values, in the file's order, and returns whether there is any.
+bool reportForbidden(const std::vector<ListedMember>& list, const std::vector<ForbiddenKind>& kinds) {
+    bool isAnyFound = false;
+    for (const ListedMember& listed : list) {
+        for (const ForbiddenKind& kind : kinds) {
+            const Index count = listed.statistics ? kind.count(*listed.statistics) : 0;
+            if (count == 0) continue;
+            printMessage(fmt::format("{} holds {} in {}.", listed.member.name, kind.name, countText(count, "cell")));
+            isAnyFound = true;
+        }
+    }
+    return isAnyFound;
+}
+
 struct InfoOptions {
     std::string path;
-    bool withStatistics = false;
+    bool wantsStatistics = false;
+    std::vector<std::string> failsOn;
     bool json = false;
 
     std::vector<Flag> flags() {
         return {{"FILE", &path, "A file of tensors, an index of shards, or a folder of .npy files", "", true},
-                {"--stats", &withStatistics, "Read the values too: range, mean, deviation, NaN, infinities and zeros"},
+                {"--stats", &wantsStatistics, "Read the values too: range, mean, deviation, NaN, infinities and zeros"},
+                {"--fail-on", &failsOn, "Exit with 1 if a tensor holds any of nan, inf, +inf, -inf; implies --stats", "KIND,..."},
                 {"--json", &json, "Print JSON"}};
     }
 
+    bool withStatistics() const { return wantsStatistics || !failsOn.empty(); }
+
     Result<ExitStatus> run() const {
+        const std::vector<ForbiddenKind> forbidden = TRY(forbiddenKindsIn(failsOn));
         const io::TensorFilePtr file = TRY(io::TensorFile::open(path));
         std::vector<ListedMember> list;
         RunControl control;
         for (const io::Member& member : file->members()) {
             ListedMember listed{member, std::nullopt, member.failure};
-            if (withStatistics && !member.failure) {
+            if (withStatistics() && !member.failure) {
                 const Result<Statistics> found = statisticsOf(*file, list.size(), defaultWorkers(), control);
                 if (found) listed.statistics = *found;
                 if (!found) listed.failure = found.error();
@@ -85,12 +137,13 @@ struct InfoOptions {
         }
         json ? printAsJson(list) : printAsTable(list);
         if (file->damage()) printMessage(file->damage()->message);
+        const bool holdsForbidden = reportForbidden(list, forbidden);
 
         // A dtype that is not supported is a fact about the file, and not a fault in it.
         const auto broken = std::ranges::count_if(list, [](const ListedMember& listed) {
             return listed.failure && listed.failure->kind != FailureKind::UnsupportedDtype;
         });
-        if (broken == 0) return file->damage() ? ExitStatus::Failed : ExitStatus::Success;
+        if (broken == 0) return file->damage() || holdsForbidden ? ExitStatus::Failed : ExitStatus::Success;
         if (broken < std::ssize(list)) return ExitStatus::Failed;
         if (json) printMessage(list[0].failure->message);
         return ExitStatus::Unusable;
@@ -104,7 +157,7 @@ struct InfoOptions {
 
     void printAsTable(const std::vector<ListedMember>& list) const {
         std::vector<std::vector<std::string>> rows{{"name", "dtype", "shape", "size"}};
-        if (withStatistics) rows[0].insert(rows[0].end(), {"min", "max", "mean", "std", "nan", "inf", "zeros"});
+        if (withStatistics()) rows[0].insert(rows[0].end(), {"min", "max", "mean", "std", "nan", "+inf", "-inf", "zeros"});
         const bool hasTies =
             std::ranges::any_of(list, [](const ListedMember& each) { return each.member.tie.has_value(); });
         if (hasTies) rows[0].emplace_back("storage");

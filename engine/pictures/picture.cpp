@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <random>
 
 #include "engine/execution/executor.h"
 #include "engine/ops/node.h"
@@ -208,21 +207,6 @@ Result<PictureTile> reduceTile(const Tensor& plane, const PictureArea& area, Run
     PictureTile tile = blankTile(area, true);
     TRY(TileReduction(plane, storage, tile).run(cells < kCellsWorthThreads ? 1 : plane.workers, control));
     return tile;
-}
-
-std::optional<ValueRange> sampledRange(const Tensor& tensor, Index cells) {
-    const Index count = tensor.count();
-    // Evenly spaced cells would often all lie in one column.
-    std::mt19937_64 scatter;
-    std::optional<ValueRange> range;
-    for (Index k = 0; k < std::min(cells, count); ++k) {
-        const Index flat = count <= cells || k == 0 ? k : k == 1 ? count - 1 : static_cast<Index>(scatter() % count);
-        const double value = PixelStats::of(valueAtFlat(tensor, flat)).lowest;
-        if (!std::isfinite(value)) continue;
-        range = range ? ValueRange{std::min(range->lowest, value), std::max(range->highest, value)}
-                      : ValueRange{value, value};
-    }
-    return range;
 }
 
 }  // namespace stridescope

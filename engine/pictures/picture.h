@@ -81,7 +81,4 @@ struct ValueRange {
     bool operator==(const ValueRange&) const = default;
 };
 
-/// Estimates the range of a tensor's finite values from at most `cells` cells, the first and the last among them.
-std::optional<ValueRange> sampledRange(const Tensor& tensor, Index cells = 256);
-
 }  // namespace stridescope

@@ -1,8 +1,11 @@
 #include "engine/pictures/slicing.h"
 
 #include <algorithm>
+#include <cmath>
+#include <random>
+#include <array>
 
-#include "engine/pictures/picture.h"
+#include "engine/pictures/value_sample.h"
 
 namespace stridescope {
 namespace {
@@ -13,19 +16,52 @@ bool isChannelCount(Index extent) {
     return extent == 3 || extent == kLongestChannelAxis;
 }
 
+/// Whether a few cells vary as a photo's do, on any scale: neighbours are alike, though not evenly as in a ramp, and
+/// the channels rise and fall together.
+bool variesLikePhoto(const Tensor& tensor, int channels, int columns) {
+    constexpr int kProbes = 96;
+    std::mt19937_64 scatter;
+    double steps = 0;
+    double largestStep = 0;
+    double leaps = 0;
+    double sharedLeaps = 0;
+    std::array<double, 2> before{};
+    for (int probe = 0; probe < kProbes; ++probe) {
+        Coordinate at;
+        for (const Index extent : tensor.shape()) at.push_back(static_cast<Index>(scatter() % extent));
+        const auto read = [&](Index channel, Index column) {
+            at[channels] = channel;
+            at[columns] = column;
+            return PixelStats::of(valueAt(tensor, at)).lowest;
+        };
+        const Index column = std::max<Index>(at[columns], 1);
+        const std::array here{read(0, column), read(1, column)};
+        const double step = std::abs(here[0] - read(0, column - 1));
+        steps += step;
+        largestStep = std::max(largestStep, step);
+        const double leap = probe == 0 ? 0 : here[0] - before[0];
+        leaps += std::abs(leap);
+        sharedLeaps += here[1] > before[1] ? leap : -leap;
+        before = here;
+    }
+    return steps < leaps / 2 && largestStep > 2 * steps / kProbes && sharedLeaps > leaps / 2;
+}
+
 std::optional<int> photoChannelsOf(const Tensor& tensor) {
     constexpr Index kSmallestSide = 24;
     const int rank = tensor.rank();
-    if (rank < 3 || (tensor.dtype != DType::UInt8 && !isFloat(tensor.dtype))) return std::nullopt;
+    if (rank < 3 || tensor.count() == 0 || isComplex(tensor.dtype)) return std::nullopt;
     const Shape& shape = tensor.shape();
     for (const int axis : {rank - 1, rank - 3}) {
         const Index otherEnd = shape[axis == rank - 1 ? rank - 3 : rank - 1];
         if (!isChannelCount(shape[axis]) || std::min(shape[rank - 2], otherEnd) < kSmallestSide) continue;
         if (tensor.dtype == DType::UInt8) return axis;
         // Four channels of floats are more often heads or features than colours.
-        const std::optional<ValueRange> range = sampledRange(tensor);
-        const bool isLight = range && range->lowest >= 0 && range->highest > range->lowest && range->highest <= 1;
-        if (isLight && shape[axis] == 3) return axis;
+        if (shape[axis] != 3) continue;
+        const ValueRange range = ValueSample::scattered(tensor).range().value_or(ValueRange{0, 0});
+        const bool isLight = range.lowest >= 0 && range.highest > range.lowest && range.highest <= 1;
+        if (isLight && isFloat(tensor.dtype)) return axis;
+        if (variesLikePhoto(tensor, axis, axis == rank - 1 ? rank - 2 : rank - 1)) return axis;
     }
     return std::nullopt;
 }
@@ -110,6 +146,18 @@ std::optional<Slicing> Slicing::with(int axis, AxisRole role) const {
     return next.isValid() ? std::optional(std::move(next)) : std::nullopt;
 }
 
+std::optional<Slicing> Slicing::asPicture() const {
+    using enum AxisRole;
+    const Index rank = std::ssize(shape);
+    if (rank < 3 || (shape[rank - 1] != 3 && shape[rank - 3] != 3)) return std::nullopt;
+    Slicing next = *this;
+    std::ranges::replace_if(next.roles, [](AxisRole role) { return role != Facets; }, Slider);
+    const bool areLast = shape[rank - 1] == 3 && shape[rank - 3] != 3;
+    std::ranges::copy(areLast ? std::array{Rows, Columns, Colour} : std::array{Colour, Rows, Columns},
+                      next.roles.end() - 3);
+    return next;
+}
+
 Slicing Slicing::showing(const Coordinate& coordinate) const {
     Slicing next = *this;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
@@ -150,6 +198,15 @@ Tensor Slicing::planeOf(const Tensor& tensor, Index facet, Index channel) const 
         plane.axes[side] = tensor.axes[*axis];
     }
     return plane;
+}
+
+Tensor Slicing::facetOf(const Tensor& tensor, Index facet) const {
+    Layout layout = tensor.layout;
+    layout.offset = layout.addressOf(coordinateAt({.facet = facet}));
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (roles[axis] == AxisRole::Facets || roles[axis] == AxisRole::Slider) layout.shape[axis] = 1;
+    }
+    return tensor.withLayout(std::move(layout));
 }
 
 }  // namespace stridescope

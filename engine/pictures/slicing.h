@@ -41,6 +41,8 @@ struct Slicing {
     /// Gives an axis a role. The axis that had the role takes this one's in exchange, or else becomes a slider. Empty
     /// if there would be too many facets, or colour from an axis whose extent is not 3 or 4.
     std::optional<Slicing> with(int axis, AxisRole role) const;
+    /// Shows an axis of extent 3 as colour: the third from the end, or else the last. Empty if neither has that extent.
+    std::optional<Slicing> asPicture() const;
     /// This slicing with the sliders moved to a cell.
     Slicing showing(const Coordinate& coordinate) const;
 
@@ -50,6 +52,8 @@ struct Slicing {
 
     /// The rank-2 view of one facet and channel. The tensor must not be empty.
     Tensor planeOf(const Tensor& tensor, Index facet, Index channel = 0) const;
+    /// The view of one facet with all its channels.
+    Tensor facetOf(const Tensor& tensor, Index facet) const;
 
     bool operator==(const Slicing&) const = default;
 };

@@ -31,7 +31,7 @@ private Q_SLOTS:
         QCOMPARE((QJsonArray{found["min"], found["max"], found["mean"], found["nan"], found["inf"], found["zeros"]}),
                  (QJsonArray{0, 5, 2, 1, 1, 1}));
         VERIFY_HAS(info(archive, {"--stats"}).output.simplified().toStdString(),
-                   "w float32 (5,) 20 B 0.0 5.0 2 2.16025 1 1 1");
+                   "w float32 (5,) 20 B 0.0 5.0 2 2.16025 1 0 1 1");
     }
 
     void theStatusTellsHowMuchIsReadable() {

@@ -62,11 +62,11 @@ private Q_SLOTS:
         driver.drop(writeModel(driver));
         QCOMPARE(driver.lines(), QStringList{R"(net_layers_0_bias = load("model.npz", "net.layers.0.bias"))"});
         const QAbstractItemModel& model = *driver.find<MemberTree>("Tensors")->model();
-        QCOMPARE(rowText(model.index(0, 0)), "labels||unsupported dtype|||||||||1");
+        QCOMPARE(rowText(model.index(0, 0)), "labels||unsupported dtype||||||||||1");
         const QModelIndex layers = model.index(1, 0);
-        QCOMPARE(rowText(layers), "net.layers||36 tensors|288 B|0|99|||1|0|36|");
+        QCOMPARE(rowText(layers), "net.layers||36 tensors|288 B|0|99|||1|0|0|36|");
         QCOMPARE(rowText(model.index(1, 0, model.index(3, 0, layers))),
-                 "gain|float32|(2,)|8 B|0|99|49.5|49.5|0|0|1|12");
+                 "gain|float32|(2,)|8 B|0|99|49.5|49.5|0|0|0|1|12");
         QCOMPARE(driver.find<QLabel>("Summary")->text(), "37 tensors · 288 B · 1 unhealthy");
         QVERIFY(driver.find<QLabel>("Remark")->text().contains("strings"));
     }

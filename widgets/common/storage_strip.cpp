@@ -50,6 +50,7 @@ void StorageStrip::keep(const Tensor* tensor) {
 
 void StorageStrip::setTensor(const Tensor* tensor) {
     const bool isAnother = !tensor || !tensor_ || tensor->storageId() != tensor_->storageId();
+    const bool hasMoved = tensor && (isAnother || tensor->layout != tensor_->layout);
     if (isAnother) first_ = 0;
     keep(tensor);
     leaf_.reset();
@@ -61,7 +62,19 @@ void StorageStrip::setTensor(const Tensor* tensor) {
         end_ = std::max(end_, std::min(reach.highest, kFurthestAddress) + 1);
     }
     scrollTo(first_);
+    if (hasMoved) showSomeOfLayout();
     if (isAnother) followPick();
+}
+
+void StorageStrip::showSomeOfLayout() {
+    if (tensor_->count() == 0) return;
+    // The first few decide, since the strip may not have its final width yet.
+    constexpr Index kSurelyInSight = 8;
+    const Index end = first_ + (isVisible() ? countInSight() : kSurelyInSight);
+    for (Index address = first_; address < end; ++address) {
+        if (!tensor_->layout.coordinatesAt(address).empty()) return;
+    }
+    scrollTo(std::clamp(tensor_->layout.reach().lowest, lowest_, end_) - 1);
 }
 
 void StorageStrip::setLeaf(const Tensor& tensor, Leaf leaf) {

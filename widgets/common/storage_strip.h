@@ -81,6 +81,8 @@ private:
     bool isInSight(Index address) const { return address >= first_ && address < first_ + countInSight(); }
     void scrollTo(Index first);
     void followPick();
+    /// Scrolls to the lowest address of the layout, unless one of its cells is in sight.
+    void showSomeOfLayout();
 
     void paintCells(QPainter& painter) const;
     void paintAddresses(QPainter& painter) const;

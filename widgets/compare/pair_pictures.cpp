@@ -1,234 +1,260 @@
 #include "widgets/compare/pair_pictures.h"
 
-#include <QGridLayout>
-#include <QScopedValueRollback>
+#include <QActionGroup>
 #include <QToolButton>
+#include <set>
 
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/span_line.h"
 #include "widgets/values/axis_bar.h"
 #include "widgets/values/colour_legend.h"
-#include "widgets/values/tensor_canvas.h"
 
 namespace stridescope {
 namespace {
 
-/// Of a side's finite cells: of all of them once they are read, and until then of a sample.
-std::optional<ValueRange> rangeOfSide(const PairStudy& study, std::size_t side) {
-    if (study.statistics.empty()) return sampledRange(*study.tensors[side]);
-    const Statistics& known = study.statistics[side];
-    if (!known.minimum) return std::nullopt;
-    return ValueRange{known.minimum->toDouble(), known.maximum->toDouble()};
+/// The keys in a session, in the order of PairPictures::Shown.
+const QStringList kShownKeys{"reference", "suspect", "error", "mismatches", "all"};
+
+/// Shows marked positions as facets if those stay legible, and else moves their slider to the first.
+Slicing slicingThatShows(const MarkedPositions& marked, Slicing slicing) {
+    constexpr Index kMaxLegibleFacets = 64;
+    if (marked.positions.empty() || marked.axis < 0 || marked.axis >= std::ssize(slicing.shape)) return slicing;
+    if (slicing.roles[marked.axis] != AxisRole::Slider) return slicing;
+    slicing.at[marked.axis] = marked.positions.front();
+    const std::optional<Slicing> spread = slicing.with(marked.axis, AxisRole::Facets);
+    return spread && spread->extentOf(AxisRole::Facets) <= kMaxLegibleFacets ? *spread : slicing;
 }
 
-/// One range for both sides, unless one of them would have so little of it that its picture went blank.
-std::array<ValueRange, 2> rangesOfSides(const PairStudy& study) {
-    constexpr double kLeastShare = 1.0 / 6;
-    const std::optional<ValueRange> first = rangeOfSide(study, 0);
-    const std::optional<ValueRange> second = rangeOfSide(study, 1);
-    const ValueRange a = first.value_or(second.value_or(ValueRange()));
-    const ValueRange b = second.value_or(a);
-    const ValueRange both{std::min(a.lowest, b.lowest), std::max(a.highest, b.highest)};
-    const auto halfWidthOf = [](const ValueRange& range) { return range.highest / 2 - range.lowest / 2; };
-    const auto isLost = [&](const ValueRange& range) {
-        return halfWidthOf(range) > 0 && halfWidthOf(range) < kLeastShare * halfWidthOf(both);
-    };
-    return isLost(a) || isLost(b) ? std::array{a, b} : std::array{both, both};
-}
-
-std::vector<ValueMark> marksThatOccurIn(const std::vector<Statistics>& sides) {
-    std::vector<ValueMark> marks;
-    for (const auto& [mark, count] : {std::pair(ValueMark::Nan, &Statistics::nans),
-                                      std::pair(ValueMark::PositiveInfinity, &Statistics::positiveInfinities),
-                                      std::pair(ValueMark::NegativeInfinity, &Statistics::negativeInfinities)}) {
-        if (std::ranges::any_of(sides, std::identity(), count)) marks.push_back(mark);
-    }
-    return marks;
+QString mismatchNoteOf(const std::optional<PairReport>& report) {
+    if (!report || !report->comparison) return {};
+    return QObject::tr("%1 of %2 differ, with rtol %3 and atol %4")
+        .arg(qGrouped(report->comparison->mismatches()), qCount(report->comparison->errors.cells, "cell"))
+        .arg(report->tolerance.relative)
+        .arg(report->tolerance.absolute);
 }
 
 }  // namespace
 
 PairPictures::PairPictures(const QList<QAction*>& commands, QWidget* parent)
-    : QWidget(parent), readout_(new SpanLine(tr("Readout"), &Theme::mono, Qt::AlignLeft)), axisBar_(new AxisBar(this)) {
-    auto* header = new QHBoxLayout;
-    header->addWidget(readout_, 1);
-    for (QAction* command : commands) header->addWidget(makeButton(command));
-    grid_ = new QGridLayout;
-    const QStringList names{tr("Cells of the reference"), tr("Cells of the suspect"), tr("Cells of the error")};
-    for (int number = 0; number < 3; ++number) {
-        Panel& panel = panels_[number];
-        panel.title = new SpanLine(tr("Title"), &Theme::caption, Qt::AlignHCenter);
-        panel.canvas = new TensorCanvas(panel.selection);
-        panel.canvas->setAccessibleName(names[number]);
-        // The three get the same size, so that one viewport shows the same cells in each.
-        panel.canvas->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Expanding);
-        grid_->addWidget(panel.title, 0, number);
-        grid_->addWidget(panel.canvas, 1, number);
-        link(panel);
+    : QWidget(parent),
+      canvases_(new LinkedCanvases),
+      heading_(new SpanLine(tr("Pair"), &Theme::text, Qt::AlignLeft)),
+      readout_(new SpanLine(tr("Readout"), &Theme::monoCaption, Qt::AlignLeft)),
+      axisBar_(new AxisBar(this)) {
+    QLayout* footer = makeRow({{readout_, 1}});
+    for (QAction* command : commands) footer->addWidget(makeButton(command));
+    setLayout(withMargins(makeColumn({makeHeader(), {canvases_, 1}, makeLegends(), footer}), {}, 3));
+
+    connect(axisBar_, &AxisBar::changed, this, [this](const Slicing& slicing) { canvases_->front().setSlicing(slicing); });
+    connect(canvases_, &LinkedCanvases::slicingChanged, this, [this] {
+        showAxes();
+        showColours();
+    });
+    connect(canvases_, &LinkedCanvases::readoutChanged, this, &PairPictures::showReadout);
+    connect(canvases_, &LinkedCanvases::picked, this, &PairPictures::picked);
+    followTheme(this, [this] { showHeading(); });
+}
+
+QLayout* PairPictures::makeHeader() {
+    QLayout* header = makeRow({{heading_, 1}});
+    choices_ = new QActionGroup(this);
+    for (const QString& name : {tr("Reference"), tr("Suspect"), tr("Error"), tr("Mismatches"), tr("All three")}) {
+        QAction* choice = choices_->addAction(name);
+        choice->setCheckable(true);
+        choice->setToolTip(tr("Picture: %1").arg(name.toLower()));
+        header->addWidget(makeButton(choice));
     }
-    for (int number = 0; number < 3; ++number) {
-        Panel& panel = panels_[number];
-        panel.legend = new ColourLegend;
-        panel.legend->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-        grid_->addWidget(panel.legend, 2, number);
-        connect(panel.legend, &ColourLegend::rangeChosen, this, [this, &panel](const ValueRange& range) {
-            panel.chosenRange = range;
+    connect(choices_, &QActionGroup::triggered, this,
+            [this](QAction* choice) { choose(static_cast<Shown>(choices_->actions().indexOf(choice))); });
+    return header;
+}
+
+QLayout* PairPictures::makeLegends() {
+    legendRow_ = makeRow({});
+    for (int picture = 0; picture < PairStudy::kPictures; ++picture) {
+        ColourLegend* legend = legends_[picture] = new ColourLegend;
+        legend->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        legendRow_->addWidget(legend, 1);
+        connect(legend, &ColourLegend::rangeChosen, this, [this, picture](const ValueRange& range) {
+            chosenRanges_[picture] = range;
             showColours();
         });
     }
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->addLayout(header);
-    column->addLayout(grid_, 1);
-
-    connect(axisBar_, &AxisBar::changed, &leader(), &TensorCanvas::setSlicing);
-    connect(&leader(), &TensorCanvas::slicingChanged, this, [this](const Slicing& slicing) {
-        axisBar_->setVisible(leader().hasCells() && leader().tensor()->rank() > (keepsAxisBar_ ? 0 : 2));
-        if (leader().tensor()) axisBar_->display(slicing, leader().tensor()->axes);
-        showColours();
-    });
-    followTheme(this, [=, this] {
-        column->setSpacing(theme().px(4));
-        grid_->setHorizontalSpacing(theme().px(8));
-        showTitles();
-    });
-}
-
-PairPictures::~PairPictures() {
-    // A canvas refers to its Selection, which would otherwise go first.
-    for (Panel& panel : panels_) delete panel.canvas;
-}
-
-void PairPictures::link(Panel& panel) {
-    const TensorCanvas* canvas = panel.canvas;
-    connect(canvas, &TensorCanvas::slicingChanged, this, [this, &panel] {
-        notifyOthers(panel, [&](Panel& other) { other.canvas->setSlicing(panel.canvas->slicing()); });
-    });
-    connect(canvas, &TensorCanvas::viewportChanged, this, [this, &panel] {
-        notifyOthers(panel, [&](Panel& other) { other.canvas->setViewport(panel.canvas->viewport()); });
-    });
-    connect(canvas, &TensorCanvas::hoveredChanged, this, [this, &panel] {
-        const std::optional<Coordinate> cell = panel.canvas->hovered();
-        notifyOthers(panel, [&](Panel& other) {
-            other.selection.hover(cell ? std::optional(CellRef::at(*other.canvas->tensor(), *cell)) : std::nullopt);
-        });
-        showTitles();
-    });
-    connect(canvas, &TensorCanvas::currentChanged, this, [this, &panel] {
-        if (isFollowing_) return;
-        const std::optional<Coordinate> cell = panel.canvas->current();
-        notifyOthers(panel, [&](Panel& other) { cell ? other.canvas->pick(*cell) : other.selection.pick({}); });
-        showTitles();
-        Q_EMIT picked();
-    });
-}
-
-void PairPictures::notifyOthers(const Panel& panel, const std::function<void(Panel&)>& follow) {
-    if (isFollowing_ || !panel.canvas->hasCells()) return;
-    const QScopedValueRollback following(isFollowing_, true);
-    for (Panel& other : panels_) {
-        const Tensor* tensor = other.canvas->tensor();
-        if (&other != &panel && tensor && tensor->shape() == panel.canvas->tensor()->shape()) follow(other);
-    }
+    return legendRow_;
 }
 
 void PairPictures::display(const PairStudy& study) {
-    const auto nodeOf = [](const std::optional<Tensor>& tensor) { return tensor ? tensor->node : nullptr; };
-    // Only the first stage of a study has no report.
-    const bool isNew = !study.report;
-    for (int number = 0; number < 3; ++number) {
-        const QScopedValueRollback following(isFollowing_, true);
-        const std::optional<Tensor>& tensor = study.tensors[number];
-        Panel& panel = panels_[number];
-        if (isNew) panel.chosenRange.reset();
-        if (isNew || nodeOf(tensor) != nodeOf(study_.tensors[number])) {
-            panel.selection.hover({});
-            panel.selection.pick({});
-            panel.canvas->setTensor(tensor ? &*tensor : nullptr);
-        } else if (number == 2 && study.held.size() > study_.held.size()) {
-            panel.canvas->reload();
-        }
-        panel.canvas->setVisible(tensor.has_value());
-        panel.title->setVisible(tensor.has_value());
-        grid_->setColumnStretch(number, tensor ? 1 : 0);
+    const PairStudy before = std::exchange(study_, study);
+    canvases_->display(study_, before);
+    if (!study.report) {
+        chosenRanges_ = {};
+        revealMarks();
+        const bool hasFacets = leader().hasCells() && leader().slicing().extentOf(AxisRole::Facets) > 1;
+        suggested_ = hasFacets ? Shown::Error : Shown::AllThree;
     }
-    study_ = study;
-    notifyOthers(panels_[0], [this](Panel& other) {
-        other.canvas->setSlicing(leader().slicing());
-        other.canvas->setViewport(leader().viewport());
-    });
-    showColours();
-    showTitles();
+    showPictures();
+}
+
+void PairPictures::setHeading(const QString& name, const QString& precisions) {
+    name_ = name;
+    precisions_ = precisions;
+    showHeading();
+}
+
+void PairPictures::markPositions(int axis, std::vector<Index> positions) {
+    MarkedPositions marked{axis, std::move(positions)};
+    if (marked == marked_) return;
+    marked_ = std::move(marked);
+    revealMarks();
+}
+
+void PairPictures::revealMarks() {
+    for (int picture = 0; picture < PairStudy::kPictures; ++picture) {
+        TensorCanvas& canvas = (*canvases_)[picture];
+        canvas.setMarkedPositions(canvas.slicing().shape == leader().slicing().shape ? marked_ : MarkedPositions());
+    }
+    if (leader().hasCells()) leader().setSlicing(slicingThatShows(marked_, leader().slicing()));
+}
+
+PairPictures::Shown PairPictures::shown() const {
+    const Shown wanted = chosen_.value_or(suggested_);
+    const bool needsError = wanted == Shown::Error || wanted == Shown::Mismatches;
+    return needsError && !study_.hasError() ? Shown::AllThree : wanted;
+}
+
+void PairPictures::choose(Shown shown) {
+    chosen_ = shown;
+    showPictures();
 }
 
 QWidget* PairPictures::axisBar() const {
     return axisBar_;
 }
 
-TensorCanvas& PairPictures::inFocus() const {
-    const auto found = std::ranges::find_if(panels_, [](const Panel& panel) { return panel.canvas->hasFocus(); });
-    return found == panels_.end() ? leader() : *found->canvas;
+void PairPictures::showPictures() {
+    const QList<QAction*> choices = choices_->actions();
+    for (const int picture : {PairStudy::Error, PairStudy::Mismatches}) choices[picture]->setEnabled(study_.hasError());
+    choices[static_cast<int>(shown())]->setChecked(true);
+    std::vector pictures{static_cast<int>(shown())};
+    if (shown() == Shown::AllThree) {
+        pictures = {PairStudy::Reference, PairStudy::Suspect};
+        if (study_.tensors[PairStudy::Error]) pictures.push_back(PairStudy::Error);
+    }
+    // The legends lie in a row, where two for the sides could be mixed up.
+    canvases_->setShown(std::move(pictures), study_.hasError() && study_.scales[0].range == study_.scales[1].range);
+    showAxes();
+    showColours();
+    showHeading();
+}
+
+void PairPictures::showAxes() {
+    const TensorCanvas& front = canvases_->front();
+    axisBar_->setVisible(front.hasCells() && front.tensor()->rank() > (keepsAxisBar_ ? 0 : 2));
+    if (front.tensor()) axisBar_->display(front.slicing(), front.tensor()->axes);
 }
 
 void PairPictures::showColours() {
-    if (!study_.tensors[0]) return;
-    const bool hasError = study_.tensors[2] && !study_.showsFixed;
-    const double largest = study_.report && hasError ? study_.report->comparison->errors.largest : 0;
-    const std::array<ValueRange, 2> ranges = rangesOfSides(study_);
-    const bool areShared = ranges[0] == ranges[1];
-    const auto scaleOf = [this](int number, const ValueRange& range, ColourMap map) {
-        const std::optional<ValueRange>& chosen = panels_[number].chosenRange;
-        return ColourScale{chosen.value_or(range), map, chosen.has_value()};
+    // Pictures that have the reference's range share its legend, and a range that is typed there.
+    const auto legendOf = [this](int picture) {
+        const bool isOfValues = picture == PairStudy::Suspect || (picture == PairStudy::Error && study_.showsFixed);
+        return isOfValues && study_.scales[picture].range == study_.scales[0].range ? 0 : picture;
     };
-    const ColourScale ofReference = scaleOf(0, ranges[0], ColourMap::Automatic);
-    // With zero in the middle of the map, a dot that covers many cells shows the largest error among them.
-    const std::array scales{ofReference, areShared ? ofReference : scaleOf(1, ranges[1], ColourMap::Automatic),
-                            hasError ? scaleOf(2, {0, largest > 0 ? largest : 1}, ColourMap::Diverging) : ofReference};
-    const std::array hasLegend{true, !areShared, hasError};
-    for (int number = 0; number < 3; ++number) {
-        const Panel& panel = panels_[number];
-        panel.canvas->setColourScale(scales[number]);
-        panel.legend->display(scales[number], panel.canvas->slicing().axisOf(AxisRole::Colour).has_value());
-        panel.legend->setVisible(leader().hasCells() && hasLegend[number]);
+    std::array<int, PairStudy::kPictures> users{};
+    std::array<std::set<ValueMark>, PairStudy::kPictures> marks;
+    for (const int picture : canvases_->shown()) {
+        TensorCanvas& canvas = (*canvases_)[picture];
+        if (!canvas.hasCells()) continue;
+        const int legend = legendOf(picture);
+        ColourScale scale = study_.scales[picture];
+        marks[legend].insert(study_.marks[picture].begin(), study_.marks[picture].end());
+        if (chosenRanges_[legend]) {
+            scale.range = *chosenRanges_[legend];
+            scale.marksClipped = true;
+            marks[legend].insert({ValueMark::Below, ValueMark::Above});
+        }
+        canvas.setColourScale(scale);
+        const bool isRgb = canvas.slicing().axisOf(AxisRole::Colour).has_value();
+        if (users[legend]++ == 0) legends_[legend]->display(scale, isRgb);
+        if (picture == PairStudy::Mismatches)
+            legends_[legend]->nameEnds(isRgb ? QStringList() : QStringList{tr("agree"), tr("differ")});
     }
-    panels_[areShared ? 0 : 1].legend->setMarks(marksThatOccurIn(study_.statistics));
-    if (!areShared) panels_[0].legend->setMarks({});
-    grid_->removeWidget(panels_[0].legend);
-    grid_->addWidget(panels_[0].legend, 2, 0, 1, areShared ? 2 : 1);
+    legends_[PairStudy::Mismatches]->setNote(mismatchNoteOf(study_.report));
+    legends_[PairStudy::Error]->setNote(shown() == Shown::Error ? tr("|reference − suspect|") : QString());
+    for (int legend = 0; legend < PairStudy::kPictures; ++legend) {
+        legends_[legend]->setMarks({marks[legend].begin(), marks[legend].end()});
+        legends_[legend]->setVisible(users[legend] > 0);
+        legendRow_->setStretch(legend, users[legend]);
+    }
 }
 
-void PairPictures::showTitles() {
-    const QStringList names{tr("Reference"), tr("Suspect"), study_.showsFixed ? tr("Suspect, fixed") : tr("Error")};
-    const bool isHovering =
-        std::ranges::any_of(panels_, [](const Panel& panel) { return panel.canvas->hovered().has_value(); });
-    Spans readout;
-    for (int number = 0; number < 3; ++number) {
-        const TensorCanvas& canvas = *panels_[number].canvas;
-        if (!canvas.tensor()) continue;
-        const Tensor& tensor = *canvas.tensor();
-        const std::optional<Coordinate> cell = isHovering ? canvas.hovered() : canvas.current();
-        const std::optional<Scalar> value = cell ? valueAt(tensor, *cell).value : std::nullopt;
-        const Spans name{{names[number] + "  ", theme().muted, true}};
-        panels_[number].title->setSpans(
-            name + (value ? Spans{{qText(value->text())}} : tupleSpans(tensor.shape(), tensor.axes)));
-        if (cell && readout.empty()) readout = indexSpans(tr("at "), *cell, tensor.axes);
+QString PairPictures::nameOfPicture(int picture) const {
+    const bool isFixed = picture == PairStudy::Error && study_.showsFixed;
+    return isFixed ? tr("Suspect, fixed") : choices_->actions()[picture]->text();
+}
+
+void PairPictures::showHeading() {
+    const std::optional<Tensor>& a = study_.tensors[PairStudy::Reference];
+    const std::optional<Tensor>& b = study_.tensors[PairStudy::Suspect];
+    if (!a || !b) return heading_->setSpans({});
+    const auto both = [](const QString& first, const QString& second) {
+        return first == second ? first : tr("%1 against %2").arg(first, second);
+    };
+    const QString dtypes = precisions_.isEmpty() ? both(qText(nameOf(a->dtype)), qText(nameOf(b->dtype))) : precisions_;
+    const QString shapes = both(qTuple(a->shape()), qTuple(b->shape()));
+    const auto wording = [this](QStringList facts) {
+        if (!name_.isEmpty()) facts.prepend({});
+        return Spans{{name_, theme().muted, true}, {facts.join(QStringLiteral(" · ")), theme().muted}};
+    };
+    heading_->setWordings({wording({dtypes, shapes}), wording({shapes})});
+    for (const int picture : canvases_->shown()) {
+        const std::optional<Tensor>& tensor = study_.tensors[picture];
+        const Spans name{{nameOfPicture(picture) + "  ", theme().muted, true}};
+        canvases_->setTitle(picture, study_.hasError() ? name : name + tupleSpans(tensor->shape(), tensor->axes));
     }
-    readout_->setSpans(readout);
+    showReadout();
+}
+
+/// Gives the values of the hovered or else the picked cell, after what the pictures have to say of themselves.
+void PairPictures::showReadout() {
+    const auto hasHovered = [this](int picture) { return (*canvases_)[picture].hovered().has_value(); };
+    const bool isHovering = std::ranges::any_of(canvases_->shown(), hasHovered);
+    Spans values;
+    for (const int picture : {PairStudy::Reference, PairStudy::Suspect, PairStudy::Error}) {
+        const TensorCanvas& canvas = (*canvases_)[picture];
+        const std::optional<Coordinate> cell = isHovering ? canvas.hovered() : canvas.current();
+        const std::optional<Scalar> value = cell ? valueAt(*canvas.tensor(), *cell).value : std::nullopt;
+        if (!value) continue;
+        if (values.empty()) values = indexSpans({}, *cell, canvas.tensor()->axes);
+        const bool isMasked = picture == PairStudy::Error && study_.hasError() && value->toDouble() < 0;
+        values.push_back({QStringLiteral("  %1 ").arg(isMasked ? tr("masked") : nameOfPicture(picture).toLower()), theme().muted});
+        if (!isMasked) values.push_back({qText(value->text())});
+    }
+    // The last picture is the one that may be only a sample.
+    const TensorCanvas& speaker = inFocus().hasFocus() ? inFocus() : (*canvases_)[canvases_->shown().back()];
+    const QString caption = speaker.caption();
+    const Spans said{{caption.isEmpty() || values.empty() ? caption : caption + "  ", theme().muted}};
+    readout_->setWordings({said + values, speaker.quality() == TileStore::Quality::Exact && !values.empty() ? values : said + values});
 }
 
 CanvasState PairPictures::state() const {
-    return {leader().slicing(), leader().viewport(), panels_[0].chosenRange};
+    return {leader().slicing(),
+            leader().viewport(),
+            {.range = chosenRanges_[PairStudy::Reference]},
+            chosen_ ? kShownKeys[static_cast<int>(*chosen_)] : QString()};
 }
 
 void PairPictures::restoreState(CanvasState state) {
+    const qsizetype shown = kShownKeys.indexOf(state.shown);
+    chosen_ = shown < 0 ? std::nullopt : std::optional(static_cast<Shown>(shown));
+    chosenRanges_[PairStudy::Reference] = state.colours.range;
+    showPictures();
     if (!leader().tensor()) return;
     state.slicing.shape = leader().tensor()->shape();
     state.viewport.digits = leader().viewport().digits;
     leader().setSlicing(state.slicing);
     leader().setViewport(state.viewport);
-    panels_[0].chosenRange = state.range;
-    showColours();
 }
 
 }  // namespace stridescope

@@ -2,13 +2,19 @@
 
 #include "engine/statistics/statistics.h"
 #include "widgets/compare/pair_model.h"
+#include "widgets/values/colour_scale.h"
 
 namespace stridescope {
 
 /// All that is shown of one pair. It is filled in by stages, so that the pictures need not wait for the figures.
 struct PairStudy {
-    /// The reference and the suspect; then their error or, if their shapes differ, the suspect after its first fix.
-    std::array<std::optional<Tensor>, 3> tensors;
+    /// The positions in `tensors`. If the shapes differ, the suspect after its first fix takes the error's place.
+    enum Picture { Reference, Suspect, Error, Mismatches, kPictures };
+
+    std::array<std::optional<Tensor>, kPictures> tensors;
+    /// How each is coloured, and the marks that its legend explains.
+    std::array<ColourScale, kPictures> scales;
+    std::array<std::vector<ValueMark>, kPictures> marks;
     bool showsFixed = false;
     /// The statistics of the reference and of the suspect.
     std::vector<Statistics> statistics;
@@ -17,6 +23,8 @@ struct PairStudy {
     std::optional<Failure> failure;
     /// Keeps the tensors' values from being evicted.
     std::vector<StoragePtr> held;
+
+    bool hasError() const { return tensors[Mismatches].has_value(); }
 };
 
 /// Studies a pair, and publishes each stage. `known` is the pair's report if there is one, which saves the search.

@@ -78,7 +78,7 @@ QWidget* FileBrowser::makeBar() {
     search_->setClearButtonEnabled(true);
     search_->installEventFilter(this);
     onlyUnhealthy_ = new QCheckBox(tr("Only unhealthy"));
-    onlyUnhealthy_->setToolTip(tr("Tensors that hold NaN or infinities, or cannot be read"));
+    onlyUnhealthy_->setToolTip(tr("Tensors that hold NaN, +inf or nothing but −inf, or cannot be read"));
     summary_ = makeLabel({}, TextRole::Caption);
     summary_->setAccessibleName(tr("Summary"));
     summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -180,7 +180,7 @@ QString FileBrowser::summary() const {
     if (health.examined < all.tensors) {
         parts << tr("%1 still to examine").arg(qGrouped(all.tensors - health.examined));
     } else if (health.unhealthy == 0) {
-        parts << tr("no NaN or infinity");
+        parts << (health.statistics.negativeInfinities > 0 ? tr("no NaN or +inf") : tr("no NaN or infinity"));
     }
     return parts.join(" · ");
 }

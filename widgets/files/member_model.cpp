@@ -1,6 +1,7 @@
 #include "widgets/files/member_model.h"
 
 #include <algorithm>
+#include <array>
 
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
@@ -42,8 +43,9 @@ void MemberModel::record(const std::vector<Finding>& findings) {
 void MemberModel::addFinding(int member, const Result<Statistics>& statistics) {
     if (healthOf(member).examined > 0) return;
     const Statistics found = statistics.value_or(Statistics());
+    const bool isMaskedAtMost = found.finite() > 0 && found.nans + found.positiveInfinities == 0;
     const bool isUnhealthy =
-        statistics ? found.finite() < found.count : statistics.error().kind != FailureKind::UnsupportedDtype;
+        statistics ? found.finite() < found.count && !isMaskedAtMost : statistics.error().kind != FailureKind::UnsupportedDtype;
     health_[member + 1] = {found, 1, isUnhealthy ? 1 : 0, statistics ? "" : statistics.error().message};
     for (int node = member; node != FileOutline::kRoot;) {
         node = (*outline_)[node].parent;
@@ -127,8 +129,10 @@ std::optional<double> MemberModel::numberAt(int node, int column) const {
     const Health& health = healthOf(node);
     const Statistics& found = health.statistics;
     const bool isKnown = health.examined == (*outline_)[node].tensors && health.failure.empty();
-    if (column == Nans && (isKnown || found.nans > 0)) return found.nans;
-    if (column == Infinities && (isKnown || found.infinities() > 0)) return found.infinities();
+    if (column >= Nans && column <= NegativeInfinities) {
+        const Index count = std::array{found.nans, found.positiveInfinities, found.negativeInfinities}[column - Nans];
+        if (count > 0 || isKnown) return count;
+    }
     if (!isKnown) return std::nullopt;
     if (column == Zeros) return found.zeros;
     if (column == Minimum && found.minimum) return found.minimum->toDouble();
@@ -162,7 +166,8 @@ QString MemberModel::textAt(int node, int column) const {
                        ? tr("all")
                        : qGrouped(health.statistics.zeros);
         case Nans:
-        case Infinities:
+        case PositiveInfinities:
+        case NegativeInfinities:
         case Position: return qGrouped(static_cast<Index>(*number));
         default:
             return QString::number(*number, 'g', *number == std::floor(*number) && std::abs(*number) < 1e7 ? 7 : 4);
@@ -194,7 +199,7 @@ QVariant MemberModel::colourAt(int node, int column) const {
     const Health& health = healthOf(node);
     const bool isCount = column >= Nans && column <= Zeros;
     const double number = numberAt(node, column).value_or(0);
-    if (isCount && column != Zeros && number > 0) return theme().failure;
+    if ((column == Nans || column == PositiveInfinities) && number > 0) return theme().failure;
     if (health.unhealthy > 0 && (column == Name || (column == Extents && !health.failure.empty())))
         return theme().failure;
     const bool isQuiet =
@@ -220,10 +225,11 @@ QVariant MemberModel::headerData(int column, Qt::Orientation orientation, int ro
     if (role == Qt::TextAlignmentRole)
         return QVariant::fromValue((column < Bytes ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
     if (role == Qt::ToolTipRole && column >= Minimum && column <= Deviation) return tr("Of the finite cells");
+    if (role == Qt::ToolTipRole && column == NegativeInfinities) return tr("Usually a mask, so not unhealthy");
     if (role == Qt::ToolTipRole && column == Position) return tr("The place in the file's own order");
     if (role != Qt::DisplayRole) return {};
     return QStringList{tr("Name"), tr("Dtype"), tr("Shape"), tr("Size"), tr("Min"),   tr("Max"),
-                       tr("Mean"), tr("Std"),   tr("NaN"),   tr("Inf"),  tr("Zeros"), tr("No.")}
+                       tr("Mean"), tr("Std"),   tr("NaN"),   tr("+inf"), tr("−inf"), tr("Zeros"), tr("No.")}
         .value(column);
 }
 

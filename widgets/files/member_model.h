@@ -23,7 +23,8 @@ public:
         Mean,
         Deviation,
         Nans,
-        Infinities,
+        PositiveInfinities,
+        NegativeInfinities,
         Zeros,
         Position,
         kColumns
@@ -39,7 +40,8 @@ public:
         /// The statistics of the tensors examined so far. A group has no mean or deviation.
         Statistics statistics;
         Index examined = 0;
-        /// How many tensors hold NaN or infinities, or cannot be read.
+        /// How many tensors hold NaN or +inf, or nothing but -inf, or cannot be read. Some -inf is how attention is
+        /// masked, so that is no fault.
         Index unhealthy = 0;
         /// For a tensor, why it cannot be read.
         std::string failure;

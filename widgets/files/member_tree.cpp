@@ -124,7 +124,7 @@ void MemberTree::recall() {
 }
 
 void MemberTree::fitColumns() {
-    constexpr std::array<int, MemberModel::kColumns> kWidths{220, 112, 160, 84, 98, 98, 98, 98, 76, 76, 96, 70};
+    constexpr std::array<int, MemberModel::kColumns> kWidths{220, 112, 150, 80, 92, 92, 92, 92, 70, 70, 84, 90, 56};
     constexpr double kMaxScale = 1.2;
     const int designed = theme().px(std::accumulate(kWidths.begin(), kWidths.end(), 0));
     const double scale = std::clamp(0.97 * viewport()->width() / designed, 0.95, kMaxScale);

@@ -99,7 +99,7 @@ void CanvasInput::scroll(const QWheelEvent& event) {
         canvas_.setViewport(grid().pannedBy(grid().rows().showsAll() ? QPointF(delta.x() + delta.y(), 0) : delta));
     } else {
         const Viewport zoomed = grid().zoomedBy(std::exp2(delta.y() / kDeltaToDouble), event.position());
-        canvas_.setViewport(PanelGrid(canvas_.size(), slicing(), zoomed).viewport());
+        canvas_.setViewport(grid().with(zoomed).viewport());
     }
     canvas_.hoverAt(event.position());
 }

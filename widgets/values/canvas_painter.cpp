@@ -1,23 +1,10 @@
 #include "widgets/values/canvas_painter.h"
 
-#include "widgets/common/qt_text.h"
 #include "widgets/common/scroll_painting.h"
-#include "widgets/common/spans.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
 namespace {
-
-/// Rounds up to 1, 2, 5, 10, 20, ...
-Index tickStepFor(double cells) {
-    constexpr Index kLargestDecade = 1'000'000'000'000'000'000;
-    for (Index decade = 1; decade < kLargestDecade; decade *= 10) {
-        for (const Index multiple : {1, 2, 5}) {
-            if (static_cast<double>(decade * multiple) >= cells) return decade * multiple;
-        }
-    }
-    return 2 * kLargestDecade;
-}
 
 /// The range of a tile's pixels that is visible.
 std::pair<Index, Index> pixelsInSight(const PixelRun& run, const AxisRuler& ruler) {
@@ -34,22 +21,22 @@ QRectF grownTo(const QRectF& area, double side) {
 
 }  // namespace
 
-void CanvasPainter::paintPicture(const ColourScale& scale) {
-    const Colouring colouring(scale);
+void CanvasPainter::paintPicture(std::span<const ColourScale> scales, const MarkedPositions& marked) {
+    const std::vector<Colouring> colourings(scales.begin(), scales.end());
+    const auto scaleIndexOf = [&](Index facet) { return std::min(facet, std::ssize(scales) - 1); };
     const std::vector<CanvasTilePtr> tiles = store_.tiles();
     for (Index facet = 0; facet < grid_.facets(); ++facet) {
         painter_.fillRect(grid_.panel(facet), grid_.showsNumbers() ? theme().paper : theme().shade);
-        if (grid_.showsNumbers()) paintNumbers(facet, colouring);
+        if (grid_.showsNumbers()) paintNumbers(facet, colourings[scaleIndexOf(facet)]);
     }
-    for (const CanvasTilePtr& tile : tiles) paintTile(*tile, colouring);
+    for (const CanvasTilePtr& tile : tiles) paintTile(*tile, colourings[scaleIndexOf(tile->facet)]);
+    PanelLabels labels(painter_, tensor_, slicing_, grid_, marked);
     for (Index facet = 0; facet < grid_.facets(); ++facet) {
         painter_.setPen(theme().grid);
         painter_.setBrush(Qt::NoBrush);
         if (grid_.showsNumbers()) painter_.drawRect(grid_.panel(facet).toRect());
         if (tensor_.plan()) paintBands(facet);
-        if (grid_.titleHeight() > 0) paintTitle(facet);
-        if (grid_.tickHeight() > 0) paintTicks(facet, AxisRole::Columns);
-        if (facet % grid_.across() == 0) paintTicks(facet, AxisRole::Rows);
+        labels.paint(facet, scales[scaleIndexOf(facet)].range);
     }
     for (const CanvasTilePtr& tile : tiles) {
         if (!hasRoomForSigns()) paintBadges(*tile);
@@ -99,6 +86,7 @@ void CanvasPainter::paintNumberCell(const PicturePlace& place, const Colouring& 
     painter_.fillRect(whole.adjusted(1, 1, 0, 0) & panel, fill);
 
     const ValueMark mark = colouring.markOf(pixel);
+    if (mark == ValueMark::Masked) return;
     const double corner = std::min<double>(whole.height() * 0.4, theme().px(16));
     const QRectF sign = cells.front().value ? QRectF(whole.right() - corner, whole.top() + 1, corner, corner) : shown;
     if (panel.contains(sign)) paintMarkSign(painter_, sign, mark);
@@ -198,54 +186,6 @@ void CanvasPainter::paintBands(Index facet) {
             painter_.drawText(tag, Qt::AlignCenter, name);
         }
         at = next;
-    }
-}
-
-void CanvasPainter::paintTitle(Index facet) {
-    const Coordinate coordinate = slicing_.coordinateAt({facet});
-    Spans whole{{"["}};
-    Spans brief;
-    for (int axis = 0; axis < tensor_.rank(); ++axis) {
-        const AxisRole role = slicing_.roles[axis];
-        const bool isFixed = role == AxisRole::Facets || role == AxisRole::Slider;
-        const Span index{isFixed ? QString::number(coordinate[axis]) : ":", theme().axis(tensor_.axes[axis].id)};
-        whole = whole + Spans{index, {axis + 1 < tensor_.rank() ? ", " : "]"}};
-        if (role == AxisRole::Facets && tensor_.shape()[axis] > 1)
-            brief = brief + Spans{{brief.empty() ? "" : ","}, index};
-    }
-    const QRectF panel = grid_.panel(facet);
-    const QRectF room(panel.left() - 3, panel.top() - grid_.tickHeight() - grid_.titleHeight(), panel.width() + 6,
-                      grid_.titleHeight());
-    painter_.setFont(widthOf(whole, theme().mono) <= room.width() ? theme().mono : theme().monoCaption);
-    painter_.setPen(theme().muted);
-    const Spans& title = widthOf(whole, painter_.font()) <= room.width() ? whole : brief;
-    if (widthOf(title, painter_.font()) <= room.width()) drawSpans(painter_, room, title, Qt::AlignHCenter);
-}
-
-void CanvasPainter::paintTicks(Index facet, AxisRole role) {
-    const std::optional<int> axis = slicing_.axisOf(role);
-    if (!axis) return;
-    const bool isDown = role == AxisRole::Rows;
-    const AxisRuler& ruler = isDown ? grid_.rows() : grid_.columns();
-    const PixelRun sight = ruler.inSight();
-    const QFontMetricsF metrics(theme().caption);
-    const double needed = isDown ? metrics.height() : metrics.horizontalAdvance(qGrouped(sight.end() - 1));
-    const double spacing = ruler.cellPixels >= needed + 2 ? 0 : needed + theme().px(isDown ? 16 : 24);
-    const Index step = tickStepFor(spacing / ruler.cellPixels);
-    const QRectF panel = grid_.panel(facet);
-    painter_.setFont(theme().caption);
-    painter_.setPen(theme().axis(tensor_.axes[*axis].id));
-    for (Index tick = ceilDivide(sight.first, step); tick <= (sight.end() - 1) / step; ++tick) {
-        const double at = ruler.pixelOf(tick * step) + ruler.cellPixels / 2;
-        if (at < 0 || at > ruler.length) continue;
-        const QString text = qGrouped(tick * step);
-        const double width = metrics.horizontalAdvance(text);
-        if (isDown) {
-            painter_.drawText(QPointF(panel.left() - theme().px(8) - width, panel.top() + at + metrics.capHeight() / 2),
-                              text);
-        } else if (at + width / 2 <= ruler.length + theme().px(4) && at - width / 2 >= -theme().px(8)) {
-            painter_.drawText(QPointF(panel.left() + at - width / 2, panel.top() - theme().px(5)), text);
-        }
     }
 }
 

@@ -6,6 +6,7 @@
 #include "widgets/values/number_writer.h"
 #include "widgets/values/tile_store.h"
 #include "widgets/values/viewport.h"
+#include "widgets/values/panel_labels.h"
 
 namespace stridescope {
 
@@ -16,8 +17,9 @@ public:
                   const TileStore& store)
         : painter_(painter), tensor_(tensor), slicing_(slicing), grid_(grid), store_(store) {}
 
-    /// Draws everything that does not depend on the pointer: cells, bands, labels and scroll bars.
-    void paintPicture(const ColourScale& scale);
+    /// Draws everything that does not depend on the pointer: cells, bands, labels and scroll bars. There is one scale for
+    /// all facets, or one for each.
+    void paintPicture(std::span<const ColourScale> scales, const MarkedPositions& marked);
     /// Outlines every visible cell at the hovered or the picked address.
     void paintLit(const LitCells& lit);
     void paintRange(Index facet, const PictureArea& range);
@@ -28,8 +30,6 @@ private:
     void paintTile(CanvasTile& tile, const Colouring& colouring);
     void paintBadges(const CanvasTile& tile);
     void paintBands(Index facet);
-    void paintTitle(Index facet);
-    void paintTicks(Index facet, AxisRole role);
     void paintScrollBar(Qt::Orientation orientation);
     std::vector<QRectF> rectsAt(Index address, Index facet, Index channel) const;
     bool hasRoomForSigns() const;

@@ -29,13 +29,17 @@ QJsonObject CanvasState::toJson() const {
         axes.append(QJsonObject{{"as", kAxisRoleKeys[static_cast<int>(slicing.roles[axis])]},
                                 {"at", QString::number(slicing.at[axis])}});
     }
-    QJsonObject json{{"axes", axes}, {"colours", kColourMapKeys[static_cast<int>(map)]}};
+    QJsonObject json{{"axes", axes}, {"colours", kColourMapKeys[static_cast<int>(colours.map)]}};
     if (viewport.zoom) {
         json["zoom"] = *viewport.zoom;
         json["top"] = axisPointJson(viewport.top);
         json["left"] = axisPointJson(viewport.left);
     }
-    if (range) json["range"] = QJsonArray{range->lowest, range->highest};
+    if (colours.range) json["range"] = QJsonArray{colours.range->lowest, colours.range->highest};
+    for (const ColourSwitch& option : kColourSwitches) {
+        if (colours.*option.isOn) json[option.key] = true;
+    }
+    if (!shown.isEmpty()) json["shown"] = shown;
     return json;
 }
 
@@ -50,8 +54,10 @@ CanvasState CanvasState::fromJson(const QJsonObject& json) {
         state.viewport = {json["zoom"].toDouble(), axisPointIn(json["top"]), axisPointIn(json["left"])};
     const QJsonValue range = json["range"];
     if (range[0].isDouble() && range[1].isDouble() && range[0].toDouble() <= range[1].toDouble())
-        state.range = {range[0].toDouble(), range[1].toDouble()};
-    state.map = static_cast<ColourMap>(std::max<qsizetype>(kColourMapKeys.indexOf(json["colours"].toString()), 0));
+        state.colours.range = {range[0].toDouble(), range[1].toDouble()};
+    state.colours.map = static_cast<ColourMap>(std::max<qsizetype>(kColourMapKeys.indexOf(json["colours"].toString()), 0));
+    for (const ColourSwitch& option : kColourSwitches) state.colours.*option.isOn = json[option.key].toBool();
+    state.shown = json["shown"].toString();
     return state;
 }
 

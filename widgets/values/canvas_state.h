@@ -2,7 +2,7 @@
 
 #include <QJsonObject>
 
-#include "widgets/values/colour_scale.h"
+#include "widgets/values/colour_choice.h"
 #include "widgets/values/viewport.h"
 
 namespace stridescope {
@@ -11,9 +11,9 @@ namespace stridescope {
 struct CanvasState {
     Slicing slicing;
     Viewport viewport;
-    /// The colour range that the user chose, if any.
-    std::optional<ValueRange> range;
-    ColourMap map = ColourMap::Automatic;
+    ColourChoice colours;
+    /// For a pair, the key of the picture that the user chose. Else empty.
+    QString shown;
 
     /// Writes positions as strings, since a JSON number may not hold 64 bits.
     QJsonObject toJson() const;

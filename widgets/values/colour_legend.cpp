@@ -1,10 +1,12 @@
 #include "widgets/values/colour_legend.h"
 
 #include <QPainter>
+#include <QtMath>
 
-#include "widgets/common/cell_painting.h"
+#include "widgets/common/controls.h"
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/theme.h"
+#include "widgets/values/panel_labels.h"
 
 namespace stridescope {
 namespace {
@@ -23,18 +25,31 @@ QString legendTextOf(ValueMark mark) {
         case ValueMark::Outside: return QObject::tr("out of bounds");
         case ValueMark::Above: return QObject::tr("above");
         case ValueMark::Below: return QObject::tr("below");
+        case ValueMark::Masked: return QObject::tr("masked");
         case ValueMark::Unknown:
         case ValueMark::None: break;
     }
     return QObject::tr("no value");
 }
 
-int legendWidthOf(ValueMark mark) {
-    return theme().px(kSwatchSide + 3 * kLegendGap) +
-           QFontMetrics(theme().caption).horizontalAdvance(legendTextOf(mark));
+/// The values to write on a ramp: zero, and on a logarithmic one the powers of ten, the largest first.
+std::vector<double> rampTicksOf(const ColourScale& scale, const BinAxis& axis) {
+    constexpr double kMaxDecades = 5;
+    std::vector<double> ticks{0};
+    const auto [lowest, highest] = scale.range;
+    const double largest = std::max(-lowest, highest);
+    if (!scale.linearBelow || largest <= 0) return ticks;
+    const int stride = std::max(qCeil((axis.positionOf(highest) - axis.positionOf(lowest)) / kMaxDecades), 1);
+    for (int power = qFloor(std::log10(largest)); std::pow(10.0, power) >= axis.linearBelow; power -= stride)
+        ticks.insert(ticks.end(), {std::pow(10.0, power), -std::pow(10.0, power)});
+    return ticks;
 }
 
 }  // namespace
+
+int ColourLegend::Key::width() const {
+    return theme().px(kSwatchSide + 3 * kLegendGap) + QFontMetrics(theme().caption).horizontalAdvance(name);
+}
 
 ColourLegend::ColourLegend(QWidget* parent) : QWidget(parent) {
     setAccessibleName(tr("Legend"));
@@ -53,11 +68,8 @@ void ColourLegend::display(const ColourScale& scale, bool isRgb) {
     constexpr int kCharacters = 7;
     scale_ = scale;
     isRgb_ = isRgb;
-    for (const auto& [field, value] :
-         {std::pair(lowest_, scale.range.lowest), std::pair(highest_, scale.range.highest)}) {
-        const QString text = fittedText(Scalar(value), kCharacters);
-        field->setText(text.endsWith(".0") ? text.chopped(2) : text);
-    }
+    lowest_->setText(rangeEndText(scale.range.lowest, kCharacters));
+    highest_->setText(rangeEndText(scale.range.highest, kCharacters));
     update();
 }
 
@@ -76,9 +88,31 @@ void ColourLegend::setMarks(std::vector<ValueMark> marks) {
     place();
 }
 
+void ColourLegend::nameEnds(const QStringList& names) {
+    namesOfEnds_ = names;
+    setHasRange(names.isEmpty());
+}
+
+void ColourLegend::setNote(const QString& note) {
+    note_ = note;
+    setAccessibleDescription(note);
+    setToolTip(plainToolTip(note));
+    place();
+}
+
+std::vector<ColourLegend::Key> ColourLegend::keys() const {
+    std::vector<Key> all;
+    for (int end = 0; end < namesOfEnds_.size(); ++end) {
+        const double value = end == 0 ? scale_.range.lowest : scale_.range.highest;
+        all.push_back({Colouring(scale_).ofValue(value), ValueMark::None, namesOfEnds_[end]});
+    }
+    for (const ValueMark mark : marks_) all.push_back({colourOf(mark), mark, legendTextOf(mark)});
+    return all;
+}
+
 int ColourLegend::marksWidth() const {
     int total = 0;
-    for (const ValueMark mark : marks_) total += legendWidthOf(mark);
+    for (const Key& key : keys()) total += key.width();
     return total;
 }
 
@@ -95,7 +129,9 @@ int ColourLegend::fieldWidth() const {
 QRect ColourLegend::bar() const {
     if (isCramped()) return {0, 0, width() - 1, theme().px(kThinRamp)};
     const int field = theme().px(kRangeFieldWidth + kLegendGap);
-    const int length = std::min(width() - 2 * field - marksWidth(), theme().px(240));
+    const int room = width() - 2 * field - marksWidth();
+    const int note = QFontMetrics(theme().caption).horizontalAdvance(note_) + theme().px(2 * kLegendGap);
+    const int length = std::min(std::max(room - note, std::min(room, theme().px(2 * kShortestRamp))), theme().px(240));
     return {field, (height() - theme().px(kSwatchSide)) / 2, length, theme().px(kSwatchSide)};
 }
 
@@ -138,7 +174,9 @@ void ColourLegend::paintEvent(QPaintEvent* /*event*/) {
 void ColourLegend::paintRamp(QPainter& painter) const {
     constexpr int kSteps = 128;
     const Colouring colouring(scale_);
-    const ValueRange& range = scale_.range;
+    const BinAxis& axis = colouring.axis();
+    const double from = axis.positionOf(scale_.range.lowest);
+    const double to = axis.positionOf(scale_.range.highest);
     QImage ramp(kSteps, isRgb_ ? 3 : 1, QImage::Format_RGB32);
     for (int step = 0; step < kSteps; ++step) {
         const double share = step / (kSteps - 1.0);
@@ -146,17 +184,29 @@ void ColourLegend::paintRamp(QPainter& painter) const {
             const QRgb light = qRgb(qRound(255 * share), 0, 0) & RGB_MASK;
             ramp.setPixel(step, row,
                           isRgb_ ? ~RGB_MASK | light >> (8 * row)
-                                 : colouring.ofValue(std::lerp(range.lowest, range.highest, share)));
+                                 : colouring.ofValue(axis.valueAt(std::lerp(from, to, share))));
         }
     }
     painter.drawImage(bar(), ramp);
     painter.setPen(theme().grid);
     painter.drawRect(bar());
-    if (!isRgb_ && !isCramped() && range.lowest < 0 && range.highest > 0) {
-        const double zero = bar().left() + bar().width() / (1 - range.highest / range.lowest);
-        painter.setPen(inkOn(colouring.ofValue(0)));
-        if (zero > bar().left() + 4 && zero < bar().right() - 4)
-            painter.drawText(QRectF(zero - 10, 0, 20, height()), Qt::AlignCenter, QStringLiteral("0"));
+    if (!isRgb_ && !isCramped() && from < to) paintTicks(painter, colouring);
+}
+
+void ColourLegend::paintTicks(QPainter& painter, const Colouring& colouring) const {
+    const BinAxis& axis = colouring.axis();
+    const double from = axis.positionOf(scale_.range.lowest) / 2;
+    const double width = axis.positionOf(scale_.range.highest) / 2 - from;
+    QRegion taken;
+    for (const double value : rampTicksOf(scale_, axis)) {
+        if (value <= scale_.range.lowest || value >= scale_.range.highest) continue;
+        const QString text = QString::number(value, 'g', 3).replace("e-0", "e-").replace("e+0", "e").remove(u'+');
+        QRect room(0, bar().top(), painter.fontMetrics().horizontalAdvance(text) + theme().px(4), bar().height());
+        room.moveLeft(bar().left() + qRound(bar().width() * (axis.positionOf(value) / 2 - from) / width) - room.width() / 2);
+        if (!bar().contains(room) || taken.intersects(room)) continue;
+        taken += room;
+        painter.setPen(inkOn(colouring.ofValue(value)));
+        painter.drawText(room, Qt::AlignCenter, text);
     }
 }
 
@@ -177,15 +227,17 @@ void ColourLegend::paintMarks(QPainter& painter) const {
                : isCramped() ? fieldWidth() + 2
                              : highest_->geometry().right() + theme().px(2 * kLegendGap);
     const bool hasRoomForNames = !isCramped() || left + marksWidth() <= highest_->x();
-    for (const ValueMark mark : marks_) {
+    painter.setPen(theme().muted);
+    for (const Key& key : keys()) {
         const QRect swatch(left, lowest_->geometry().center().y() - side / 2 + 1, side, side);
-        painter.fillRect(swatch, colourOf(mark));
-        paintMarkSign(painter, swatch, mark);
-        painter.setPen(theme().muted);
+        painter.fillRect(swatch, key.colour);
+        paintMarkSign(painter, swatch, key.mark);
         const QRect name(swatch.right() + theme().px(kLegendGap), lowest_->y(), width(), lowest_->height());
-        if (hasRoomForNames) painter.drawText(name, Qt::AlignVCenter, legendTextOf(mark));
-        left += hasRoomForNames ? legendWidthOf(mark) : theme().px(kSwatchSide + 2);
+        if (hasRoomForNames) painter.drawText(name, Qt::AlignVCenter, key.name);
+        left += hasRoomForNames ? key.width() : theme().px(kSwatchSide + 2);
     }
+    const QRect rest(left, lowest_->y(), (isCramped() ? highest_->x() : width()) - left, lowest_->height());
+    painter.drawText(rest, Qt::AlignVCenter, painter.fontMetrics().elidedText(note_, Qt::ElideRight, rest.width()));
 }
 
 }  // namespace stridescope

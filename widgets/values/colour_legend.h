@@ -20,6 +20,11 @@ public:
     void setHasRange(bool hasRange);
     void setMarks(std::vector<ValueMark> marks);
     const std::vector<ValueMark>& marks() const { return marks_; }
+    /// Names the colours of the two ends in place of the map, for a picture that has no other values. An empty
+    /// list brings the map back.
+    void nameEnds(const QStringList& names);
+    /// Says how the range was chosen, after the marks.
+    void setNote(const QString& note);
 
     QSize sizeHint() const override;
     QSize minimumSizeHint() const override;
@@ -32,6 +37,15 @@ protected:
     void resizeEvent(QResizeEvent* /*event*/) override { place(); }
 
 private:
+    struct Key {
+        QColor colour;
+        ValueMark mark = ValueMark::None;
+        QString name;
+
+        int width() const;
+    };
+
+    std::vector<Key> keys() const;
     /// Whether to use the narrow layout: a thin ramp above the two fields, with the marks between them.
     bool isCramped() const;
     int fieldWidth() const;
@@ -39,6 +53,7 @@ private:
     int marksWidth() const;
     void place();
     void paintRamp(QPainter& painter) const;
+    void paintTicks(QPainter& painter, const Colouring& colouring) const;
     void paintEnds(QPainter& painter) const;
     void paintMarks(QPainter& painter) const;
     void takeTyped(QLineEdit* field);
@@ -47,6 +62,8 @@ private:
     bool isRgb_ = false;
     bool hasRange_ = true;
     std::vector<ValueMark> marks_;
+    QStringList namesOfEnds_;
+    QString note_;
     QLineEdit* lowest_ = new QLineEdit(this);
     QLineEdit* highest_ = new QLineEdit(this);
 };

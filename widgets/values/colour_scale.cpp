@@ -13,6 +13,10 @@ using ColourStops = std::array<QRgb, 5>;
 /// The key colours of a map. Lightness is monotonic, and small or zero values are closest to the background.
 ColourStops stopsOf(const ColourScale& scale) {
     if (scale.map == ColourMap::Grey) return {0x000000, 0x404040, 0x808080, 0xbfbfbf, 0xffffff};
+    if (scale.map == ColourMap::Heat) {
+        return theme().isDark ? ColourStops{0x33291f, 0x74401a, 0xb9601c, 0xef9a45, 0xffe2b0}
+                              : ColourStops{0xfdf4e4, 0xf8cf9c, 0xf09c4e, 0xdf5f14, 0x96330c};
+    }
     if (scale.isDiverging()) {
         return theme().isDark ? ColourStops{0x9fd6f7, 0x2f7bb0, 0x262b35, 0xb5691c, 0xffce85}
                               : ColourStops{0x0b5394, 0x7db8e0, 0xf7f7f5, 0xf3b562, 0xa84b00};
@@ -26,10 +30,29 @@ QRgb blended(QRgb from, QRgb to, double share) {
     return qRgb(blend(qRed(from), qRed(to)), blend(qGreen(from), qGreen(to)), blend(qBlue(from), qBlue(to)));
 }
 
+BinAxis colourAxisOf(const ColourScale& scale) {
+    constexpr double kWidestRatio = 1e300;
+    constexpr double kFarBelow = 1e-3;
+    if (!scale.linearBelow) return {};
+    const auto [lowest, highest] = scale.range;
+    const double nearest = std::max(lowest, -highest);
+    const double linearBelow = nearest > 0 && !scale.isDiverging() ? nearest * kFarBelow : *scale.linearBelow;
+    return {BinScale::Logarithmic,
+            std::max({linearBelow, std::max(-lowest, highest) / kWidestRatio, std::numeric_limits<double>::min()})};
+}
+
 }  // namespace
 
 bool ColourScale::isDiverging() const {
     return map == ColourMap::Diverging || (map == ColourMap::Automatic && range.lowest < 0 && range.highest > 0);
+}
+
+std::vector<ValueMark> marksAmong(const Statistics& statistics) {
+    std::vector<ValueMark> marks;
+    if (statistics.nans > 0) marks.push_back(ValueMark::Nan);
+    if (statistics.positiveInfinities > 0) marks.push_back(ValueMark::PositiveInfinity);
+    if (statistics.negativeInfinities > 0) marks.push_back(ValueMark::NegativeInfinity);
+    return marks;
 }
 
 QColor colourOf(ValueMark mark) {
@@ -40,6 +63,7 @@ QColor colourOf(ValueMark mark) {
         case ValueMark::Above: return theme().isDark ? QColor(Qt::white) : QColor(0x17, 0x13, 0x12);
         case ValueMark::Below: return {0x8d, 0x8d, 0x8d};
         case ValueMark::Outside: return theme().tint(theme().failure, 0.1);
+        case ValueMark::Masked: return theme().tint(theme().faint, theme().isDark ? 0.14 : 0.18);
         case ValueMark::Unknown:
         case ValueMark::None: break;
     }
@@ -53,7 +77,7 @@ QColor inkOn(const QColor& fill) {
 
 void paintMarkSign(QPainter& painter, const QRectF& area, ValueMark mark) {
     if (mark == ValueMark::Outside) return paintHatching(painter, area);
-    if (mark == ValueMark::None) return;
+    if (mark == ValueMark::None || mark == ValueMark::Masked) return;
     const QPointF centre = area.center();
     const double reach = std::min(area.width(), area.height()) * 0.24;
     const double rise = mark == ValueMark::PositiveInfinity || mark == ValueMark::Above ? -reach : reach;
@@ -77,8 +101,9 @@ void paintMarkSign(QPainter& painter, const QRectF& area, ValueMark mark) {
     painter.restore();
 }
 
-Colouring::Colouring(const ColourScale& scale) : scale_(scale) {
-    const auto [lowest, highest] = scale.range;
+Colouring::Colouring(const ColourScale& scale) : scale_(scale), axis_(colourAxisOf(scale)) {
+    const double lowest = axis_.positionOf(scale.range.lowest);
+    const double highest = axis_.positionOf(scale.range.highest);
     // Halved first, so that a range over all of float64 does not overflow.
     middle_ = scale.isDiverging() ? 0 : lowest / 2 + highest / 2;
     halfWidth_ = scale.isDiverging() ? std::max(std::abs(lowest), std::abs(highest)) : highest / 2 - lowest / 2;
@@ -95,17 +120,23 @@ Colouring::Colouring(const ColourScale& scale) : scale_(scale) {
 double Colouring::fractionOf(double value) const {
     // A constant tensor takes a light shade, on which its numbers read well.
     if (halfWidth_ <= 0) return scale_.isDiverging() ? 0.5 : 0.2;
-    return std::clamp((value - middle_) / halfWidth_ / 2 + 0.5, 0.0, 1.0);
+    return std::clamp((axis_.positionOf(value) - middle_) / halfWidth_ / 2 + 0.5, 0.0, 1.0);
 }
 
 QRgb Colouring::ofValue(double value) const {
     return shades_[qRound(fractionOf(value) * (kShades - 1))];
 }
 
+PixelStats Colouring::unmasked(const PixelStats& pixel) const {
+    PixelStats rest = pixel;
+    if (scale_.hasMask && pixel.hasNegativeInfinity()) rest.lowest = rest.highest;
+    return rest;
+}
+
 ValueMark Colouring::markOf(const PixelStats& pixel) const {
     if (pixel.hasNan) return ValueMark::Nan;
     if (pixel.hasPositiveInfinity()) return ValueMark::PositiveInfinity;
-    if (pixel.hasNegativeInfinity()) return ValueMark::NegativeInfinity;
+    if (pixel.hasNegativeInfinity()) return scale_.hasMask ? ValueMark::Masked : ValueMark::NegativeInfinity;
     if (pixel.hasOutside) return ValueMark::Outside;
     if (!pixel.hasNumbers()) return ValueMark::Unknown;
     const double above = pixel.highest - scale_.range.highest;
@@ -116,20 +147,22 @@ ValueMark Colouring::markOf(const PixelStats& pixel) const {
 
 ValueMark Colouring::markOf(std::span<const PixelStats> channels) const {
     ValueMark mark = ValueMark::None;
-    for (const PixelStats& channel : channels) mark = std::min(mark, markOf(channel));
+    for (const PixelStats& channel : channels) mark = std::min(mark, markOf(unmasked(channel)));
     return mark;
 }
 
 QRgb Colouring::ofPixel(std::span<const PixelStats> channels) const {
     if (const ValueMark mark = markOf(channels); mark != ValueMark::None) return marks_[static_cast<std::size_t>(mark)];
     if (channels.size() == 1) {
-        const PixelStats& pixel = channels.front();
-        return ofValue(pixel.highest - middle_ >= middle_ - pixel.lowest ? pixel.highest : pixel.lowest);
+        const PixelStats pixel = unmasked(channels.front());
+        return ofValue(pixel.highest - scale_.typical >= scale_.typical - pixel.lowest ? pixel.highest : pixel.lowest);
     }
-    const auto [lowest, highest] = scale_.range;
-    const auto light = [&, from = lowest, width = highest / 2 - lowest / 2](std::size_t channel) {
-        const double value = channels[channel].lowest / 2 + channels[channel].highest / 2;
-        return width > 0 ? std::clamp((value / 2 - from / 2) / width, 0.0, 1.0) : 1.0;
+    const auto light = [&](std::size_t channel) {
+        const double from = axis_.positionOf(scale_.range.lowest) / 2;
+        const double width = axis_.positionOf(scale_.range.highest) / 2 - from;
+        const PixelStats pixel = unmasked(channels[channel]);
+        const double value = axis_.positionOf(pixel.lowest / 2 + pixel.highest / 2);
+        return width > 0 ? std::clamp((value / 2 - from) / width, 0.0, 1.0) : 1.0;
     };
     const QRgb colour = qRgb(qRound(255 * light(0)), qRound(255 * light(1)), qRound(255 * light(2)));
     return channels.size() == 3 ? colour : blended(theme().paper.rgb(), colour, light(3));

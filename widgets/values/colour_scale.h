@@ -6,19 +6,27 @@
 #include <span>
 
 #include "engine/pictures/picture.h"
+#include "engine/statistics/histogram.h"
 
 class QPainter;
 
 namespace stridescope {
 
-/// How values map to colours. Automatic is Diverging for a range with both signs, and else Sequential.
-enum class ColourMap { Automatic, Sequential, Diverging, Grey };
+/// How values map to colours. Automatic is Diverging for a range with both signs, and else Sequential. Heat is
+/// for errors.
+enum class ColourMap { Automatic, Sequential, Diverging, Grey, Heat };
 
 struct ColourScale {
     ValueRange range;
     ColourMap map = ColourMap::Automatic;
     /// Whether values beyond the range get a mark. If not, they take the colour of the nearest end.
     bool marksClipped = true;
+    /// If set, colours follow the logarithm of the magnitude. A range that includes zero is linear below this one.
+    std::optional<double> linearBelow;
+    /// The background, such as the median. A dot that covers many cells shows the one furthest from it.
+    double typical = 0;
+    /// Whether -inf stands for a masked cell, which is drawn neutral and gives way to any other cell of its dot.
+    bool hasMask = false;
 
     bool isDiverging() const;
 
@@ -26,8 +34,10 @@ struct ColourScale {
 };
 
 /// Values that are drawn with a special colour and symbol. If a pixel holds several, the first listed wins.
-enum class ValueMark { Nan, PositiveInfinity, NegativeInfinity, Outside, Above, Below, Unknown, None };
+enum class ValueMark { Nan, PositiveInfinity, NegativeInfinity, Outside, Above, Below, Masked, Unknown, None };
 
+/// The marks for the NaN and the infinities that occur.
+std::vector<ValueMark> marksAmong(const Statistics& statistics);
 QColor colourOf(ValueMark mark);
 /// Draws a mark's symbol: a cross for NaN, a triangle for an infinity, a chevron for a value beyond the range.
 void paintMarkSign(QPainter& painter, const QRectF& area, ValueMark mark);
@@ -40,10 +50,12 @@ public:
     explicit Colouring(const ColourScale& scale);
 
     QRgb ofValue(double value) const;
+    /// The axis along which the colours change evenly.
+    const BinAxis& axis() const { return axis_; }
 
     /// The mark that a pixel needs, from its one channel or its red, green, blue and optional alpha.
     ValueMark markOf(std::span<const PixelStats> channels) const;
-    /// The colour of a pixel. Of the cells that it covers, the one furthest from the middle of the map decides.
+    /// The colour of a pixel. Of the cells that it covers, the one furthest from the typical value decides.
     QRgb ofPixel(std::span<const PixelStats> channels) const;
 
 private:
@@ -51,8 +63,10 @@ private:
 
     ValueMark markOf(const PixelStats& pixel) const;
     double fractionOf(double value) const;
+    PixelStats unmasked(const PixelStats& pixel) const;
 
     ColourScale scale_;
+    BinAxis axis_;
     double middle_ = 0;
     double halfWidth_ = 0;
     std::array<QRgb, kShades> shades_{};

@@ -3,12 +3,45 @@
 #include "widgets/common/theme.h"
 
 namespace stridescope {
+namespace {
+
+/// Ticks for the finite values, and beyond them a named lane for each kind of value that has no height.
+class LaneTicker : public QCPAxisTicker {
+public:
+    LaneTicker(const std::optional<QCPRange>& finite, QMap<double, QString> lanes) : finite_(finite), lanes_(std::move(lanes)) {
+        setTickCount(3);
+    }
+
+    void generate(const QCPRange& range, const QLocale& locale, QChar format, int precision, QVector<double>& ticks,
+                  QVector<double>* subTicks, QVector<QString>* labels) override {
+        if (lanes_.isEmpty()) return QCPAxisTicker::generate(range, locale, format, precision, ticks, subTicks, labels);
+        ticks.clear();
+        if (finite_ && finite_->size() > 0)
+            QCPAxisTicker::generate(*finite_, locale, format, precision, ticks, nullptr, nullptr);
+        ticks.removeIf([this](double tick) { return !finite_->contains(tick); });
+        if (finite_ && ticks.isEmpty()) ticks << finite_->lower;
+        ticks << lanes_.keys();
+        std::ranges::sort(ticks);
+        if (subTicks) subTicks->clear();
+        if (labels) *labels = createLabelVector(ticks, locale, format, precision);
+    }
+
+protected:
+    QString getTickLabel(double tick, const QLocale& locale, QChar format, int precision) override {
+        return lanes_.value(tick, QCPAxisTicker::getTickLabel(tick, locale, format, precision));
+    }
+
+private:
+    std::optional<QCPRange> finite_;
+    QMap<double, QString> lanes_;
+};
+
+}  // namespace
 
 CurvePlot::CurvePlot(Selection& selection, TensorCanvas& canvas, QWidget* parent)
     : Plot(tr("Curve"), parent), selection_(selection), canvas_(canvas) {
     useWholeTicks(xAxis);
     xAxis->ticker()->setTickCount(4);
-    yAxis->ticker()->setTickCount(3);
     yAxis->setNumberPrecision(4);
     xAxis->grid()->setVisible(false);
     addGraph();
@@ -111,18 +144,14 @@ void CurvePlot::redraw() {
         graph(0)->addData(keyOf(pixel), finite(point.lowest));
         if (run.step > 1) graph(0)->addData(keyOf(pixel), finite(point.highest));
     }
-    bool hasValues = false;
-    QCPRange values = graph(0)->getValueRange(hasValues);
-    if (!hasValues) values = {0, 0};
-    const double margin = values.size() > 0 ? values.size() * 0.12 : std::max(std::abs(values.upper), 1.0);
-    yAxis->setRange(values.lower - margin, values.upper + margin);
     xAxis->setRange(run.first - 0.5, run.end() - 0.5);
     for (Index pixel = 0; pixel < run.pixels(); ++pixel) {
         const PixelStats& point = points_.pixels[pixel];
-        if (point.hasNan) graph(1)->addData(keyOf(pixel), values.center());
-        if (point.hasPositiveInfinity()) graph(2)->addData(keyOf(pixel), values.upper + margin / 2);
-        if (point.hasNegativeInfinity()) graph(3)->addData(keyOf(pixel), values.lower - margin / 2);
+        if (point.hasNan) graph(1)->addData(keyOf(pixel), 0);
+        if (point.hasPositiveInfinity()) graph(2)->addData(keyOf(pixel), 0);
+        if (point.hasNegativeInfinity()) graph(3)->addData(keyOf(pixel), 0);
     }
+    scaleValues();
 
     const QColor colour = theme().axis(canvas_.tensor()->axes[slice_->axis].id);
     const bool hasDots = run.count <= kMaxDots;
@@ -134,6 +163,25 @@ void CurvePlot::redraw() {
         graph(kind + 1)->setScatterStyle(
             {graph(kind + 1)->scatterStyle().shape(), QPen(mark, 2), QBrush(mark), 8.0 * theme().scale});
     }
+}
+
+/// Fits the axis to the finite values, and moves NaN and the infinities to lanes of their own beyond those.
+void CurvePlot::scaleValues() {
+    bool hasValues = false;
+    QCPRange values = graph(0)->getValueRange(hasValues);
+    if (!hasValues) values = {0, 0};
+    const double unit = values.size() > 0 ? values.size() : 4 * std::max(std::abs(values.upper), 1.0);
+    QCPRange all = values;
+    QMap<double, QString> lanes;
+    for (const auto& [index, name] : {std::pair(3, "−inf"), std::pair(2, "+inf"), std::pair(1, "NaN")}) {
+        if (graph(index)->data()->isEmpty()) continue;
+        const double height = index == 3 ? all.lower - 0.45 * unit : all.upper + 0.45 * unit;
+        all.expand(height);
+        lanes[height] = QString::fromUtf8(name);
+        for (QCPGraphData& point : *graph(index)->data()) point.value = height;
+    }
+    yAxis->setTicker(QSharedPointer<LaneTicker>::create(hasValues ? std::optional(values) : std::nullopt, lanes));
+    yAxis->setRange(all.lower - 0.14 * unit, all.upper + 0.14 * unit);
 }
 
 void CurvePlot::moveMarkers() {

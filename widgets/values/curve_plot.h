@@ -43,6 +43,7 @@ private:
     std::optional<Slice> wantedSlice() const;
     void follow();
     void redraw();
+    void scaleValues();
     void moveMarkers();
     std::optional<Coordinate> coordinateAt(double pixel) const;
 

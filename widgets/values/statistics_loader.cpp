@@ -2,6 +2,7 @@
 
 #include "engine/ops/node.h"
 #include "widgets/common/qt_text.h"
+#include "engine/pictures/value_sample.h"
 
 namespace stridescope {
 namespace {
@@ -56,7 +57,7 @@ void StatisticsLoader::rebin(BinScale scale) {
             constexpr Index kLargeSample = 8192;
             Results results{.problem = whyUnreadable(tensor)};
             if (!results.problem.isEmpty()) {
-                results.range = sampledRange(tensor, kLargeSample);
+                results.range = ValueSample::scattered(tensor, kLargeSample).range();
             } else if (const Status status =
                            guarded([&] { return computeResults(results, tensor, scale, control, report); });
                        !status) {

@@ -13,6 +13,7 @@
 #include "widgets/common/theme.h"
 #include "widgets/values/canvas_input.h"
 #include "widgets/values/canvas_painter.h"
+#include "engine/pictures/value_sample.h"
 
 namespace stridescope {
 namespace {
@@ -52,6 +53,7 @@ void TensorCanvas::setTensor(const Tensor* tensor) {
     const bool isNextVersion = isSameShape && tensor_ && tensor_->storageId() == tensor->storageId();
     tensor_ = tensor ? std::optional(*tensor) : std::nullopt;
     copyJob_.cancel();
+    facetScales_.clear();
     if (tensor) {
         if (!isSameShape) {
             slicing_ = Slicing::suggestedFor(*tensor);
@@ -59,7 +61,8 @@ void TensorCanvas::setTensor(const Tensor* tensor) {
             current_.reset();
             pointedAt_.reset();
         }
-        scale_ = {sampledRange(*tensor).value_or(ValueRange()), scale_.map, false};
+        const Spread guess = ValueSample::scattered(*tensor).spread();
+        scale_ = {.range = guess.whole, .map = scale_.map, .marksClipped = false, .typical = guess.median};
         viewport_.digits = digitsToShow(tensor->dtype, scale_.range);
     }
     store_.forgetColours();
@@ -90,9 +93,10 @@ void TensorCanvas::slice(bool keepsOldPicture) {
 void TensorCanvas::layOut() {
     closeEditor();
     notice_.clear();
-    grid_ = hasCells() ? PanelGrid(size(), slicing_, viewport_) : PanelGrid();
+    grid_ = hasCells() ? PanelGrid(size(), slicing_, viewport_, {isCompact_, !facetScales_.empty()}) : PanelGrid();
     const double ratio = devicePixelRatioF();
-    store_.want(hasCells() && !grid_.showsNumbers()
+    const bool isPutAway = isHidden() && !isWindow();
+    store_.want(hasCells() && !grid_.showsNumbers() && !isPutAway
                     ? std::optional(PictureArea{grid_.rows().inSight(ratio), grid_.columns().inSight(ratio)})
                     : std::nullopt);
     redraw();
@@ -101,6 +105,7 @@ void TensorCanvas::layOut() {
 void TensorCanvas::redraw() {
     isPictureStale_ = true;
     update();
+    Q_EMIT captionChanged();
 }
 
 void TensorCanvas::setSlicing(const Slicing& slicing) {
@@ -108,7 +113,10 @@ void TensorCanvas::setSlicing(const Slicing& slicing) {
     const bool keepsRoles = slicing.roles == slicing_.roles;
     slicing_ = slicing;
     corner_.reset();
-    if (!keepsRoles) viewport_ = {.digits = viewport_.digits};
+    if (!keepsRoles) {
+        viewport_ = {.digits = viewport_.digits};
+        facetScales_.clear();
+    }
     slice(keepsRoles);
     Q_EMIT slicingChanged(slicing_);
     if (!keepsRoles) Q_EMIT viewportChanged(viewport_);
@@ -130,6 +138,23 @@ void TensorCanvas::setColourScale(const ColourScale& scale) {
     Q_EMIT colourScaleChanged(scale_);
 }
 
+void TensorCanvas::setFacetScales(std::vector<ColourScale> scales) {
+    if (scales == facetScales_ || (!scales.empty() && std::ssize(scales) != grid_.facets())) return;
+    facetScales_ = std::move(scales);
+    store_.forgetColours();
+    layOut();
+}
+
+void TensorCanvas::setMarkedPositions(MarkedPositions marked) {
+    marked_ = std::move(marked);
+    redraw();
+}
+
+void TensorCanvas::setCompact(bool isCompact) {
+    isCompact_ = isCompact;
+    layOut();
+}
+
 void TensorCanvas::fit() {
     setViewport({.digits = viewport_.digits});
 }
@@ -140,7 +165,7 @@ void TensorCanvas::zoomBy(double factor) {
     // The last cell of a huge plane lies on the very edge, and rounding may put it just outside.
     const bool isAnchored = current_ && isOnSlice(*current_) &&
                             grid_.panel(slicing_.placeOf(*current_).facet).adjusted(-1, -1, 1, 1).contains(anchor);
-    setViewport(PanelGrid(size(), slicing_, grid_.zoomedBy(factor, anchor)).viewport());
+    setViewport(grid_.with(grid_.zoomedBy(factor, anchor)).viewport());
     // A pixel of a huge plane holds many cells, so its position alone does not keep the cell in sight.
     if (isAnchored) reveal(*current_);
 }
@@ -209,8 +234,7 @@ void TensorCanvas::hoverAt(const std::optional<QPointF>& point) {
 
 void TensorCanvas::markTo(const PicturePlace& corner) {
     corner_ = corner;
-    notice_.clear();
-    update();
+    showNotice({});
 }
 
 void TensorCanvas::copy() {
@@ -267,6 +291,7 @@ bool TensorCanvas::eventFilter(QObject* watched, QEvent* event) {
 void TensorCanvas::showNotice(const QString& text) {
     notice_ = text;
     update();
+    Q_EMIT captionChanged();
 }
 
 QString TensorCanvas::caption() const {
@@ -284,7 +309,7 @@ QString TensorCanvas::caption() const {
     const Index down = grid_.rows().inSight(devicePixelRatioF()).step;
     const Index across = grid_.columns().inSight(devicePixelRatioF()).step;
     if (down == 1 && across == 1) return {};
-    if (width() < theme().px(440)) return tr("%1 × %2 cells a dot").arg(qGrouped(down), qGrouped(across));
+    if (isCompact_ || width() < theme().px(440)) return tr("%1 × %2 cells a dot").arg(qGrouped(down), qGrouped(across));
     return (slicing_.axisOf(AxisRole::Colour)
                 ? tr("Each dot blends %1 × %2 cells, and shows any NaN or infinity.")
                 : tr("Each dot shows the most extreme of %1 × %2 cells, and any NaN or infinity."))
@@ -308,19 +333,20 @@ void TensorCanvas::paintEvent(QPaintEvent* /*event*/) {
                          tr("No cells: the shape %1 has an extent of 0.").arg(qTuple(tensor_->shape())));
         return;
     }
+    const auto scales = facetScales_.empty() ? std::span(&scale_, 1) : std::span(facetScales_);
     CanvasPainter frame(painter, *tensor_, slicing_, grid_, store_);
     const double ratio = devicePixelRatioF();
     // An export gets text and shapes, at its own resolution.
     if (painter.paintEngine()->type() != QPaintEngine::Raster ||
         !qFuzzyCompare(painter.deviceTransform().m11(), ratio)) {
-        frame.paintPicture(scale_);
+        frame.paintPicture(scales, marked_);
     } else {
         if (std::exchange(isPictureStale_, false) || picture_.devicePixelRatio() != ratio) {
             if (picture_.size() != size() * ratio) picture_ = QPixmap(size() * ratio);
             picture_.setDevicePixelRatio(ratio);
             picture_.fill(theme().paper);
             QPainter cached(&picture_);
-            CanvasPainter(cached, *tensor_, slicing_, grid_, store_).paintPicture(scale_);
+            CanvasPainter(cached, *tensor_, slicing_, grid_, store_).paintPicture(scales, marked_);
         }
         painter.drawPixmap(0, 0, picture_);
     }
@@ -328,6 +354,7 @@ void TensorCanvas::paintEvent(QPaintEvent* /*event*/) {
         frame.paintRange(corner_->facet, *range);
     frame.paintLit(LitCells(selection_, *tensor_));
 
+    if (isCompact_) return;
     const bool warns = !notice_.isEmpty() || quality() != TileStore::Quality::Exact;
     painter.setFont(theme().caption);
     painter.setPen(store_.failure() ? theme().failure : warns ? theme().ink : theme().muted);

@@ -6,6 +6,7 @@
 #include "widgets/common/selection.h"
 #include "widgets/values/tile_store.h"
 #include "widgets/values/viewport.h"
+#include "widgets/values/panel_labels.h"
 
 namespace stridescope {
 
@@ -31,6 +32,13 @@ public:
     void setViewport(const Viewport& viewport);
     const ColourScale& colourScale() const { return scale_; }
     void setColourScale(const ColourScale& scale);
+    /// Gives each facet a scale of its own, until the tensor or the roles of the axes change. Empty for one scale.
+    void setFacetScales(std::vector<ColourScale> scales);
+    /// The scale that a facet is drawn with.
+    const ColourScale& scaleOf(Index facet) const { return facetScales_.empty() ? scale_ : facetScales_[facet]; }
+    void setMarkedPositions(MarkedPositions marked);
+    /// Leaves more room for the cells. The owner must then show the `caption`.
+    void setCompact(bool isCompact);
 
     void fit();
     /// Zooms around the current cell, if that is visible.
@@ -82,6 +90,8 @@ Q_SIGNALS:
     void viewportChanged(const stridescope::Viewport& viewport);
     void colourScaleChanged(const stridescope::ColourScale& scale);
     void currentChanged();
+    /// The caption may have changed.
+    void captionChanged();
     /// Emitted also when the pointer moves between two cells at one address, which the Selection does not report.
     void hoveredChanged();
     void edited(const stridescope::Coordinate& coordinate, const QString& text);
@@ -90,6 +100,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* /*event*/) override { layOut(); }
+    void showEvent(QShowEvent* /*event*/) override { layOut(); }
 
 private:
     void slice(bool keepsOldPicture);
@@ -107,6 +118,9 @@ private:
     Slicing slicing_;
     Viewport viewport_;
     ColourScale scale_;
+    std::vector<ColourScale> facetScales_;
+    MarkedPositions marked_;
+    bool isCompact_ = false;
     PanelGrid grid_;
     TileStore store_;
     /// A cache of everything that does not depend on the pointer.

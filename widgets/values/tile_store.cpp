@@ -10,6 +10,7 @@ namespace stridescope {
 namespace {
 
 constexpr Index kTileSide = 256;
+constexpr std::size_t kMaxClippedToPointOut = 4;
 
 std::span<const PixelStats> channelsAt(const CanvasTile& tile, Index pixel, std::array<PixelStats, 4>& room) {
     if (tile.channels.size() == 1) return {&tile.channels.front().pixels[pixel], 1};
@@ -50,7 +51,7 @@ void CanvasTile::colour(const Colouring& colouring) {
     image = QImage(width, static_cast<int>(area().rows.pixels()), QImage::Format_RGB32);
     const std::size_t maxToPointOut = std::min<std::size_t>(channels.front().pixels.size() / 8 + 1, 2 * kTileSide);
     const QRgb hatch = theme().tint(theme().failure, 0.55).rgb();
-    std::array<std::vector<Badge>, 3> found;
+    std::array<std::vector<Badge>, static_cast<std::size_t>(ValueMark::Masked)> found;
     std::array<PixelStats, 4> room;
     for (int row = 0; row < image.height(); ++row) {
         auto* line = reinterpret_cast<QRgb*>(image.scanLine(row));
@@ -65,7 +66,9 @@ void CanvasTile::colour(const Colouring& colouring) {
     }
     std::vector<Badge> rare;
     for (const std::vector<Badge>& kind : found) {
-        if (kind.size() <= maxToPointOut) rare.insert(rare.end(), kind.begin(), kind.end());
+        if (kind.empty() || kind.front().mark == ValueMark::Outside) continue;
+        const bool isClipped = kind.front().mark >= ValueMark::Above;
+        if (kind.size() <= (isClipped ? kMaxClippedToPointOut : maxToPointOut)) rare.insert(rare.end(), kind.begin(), kind.end());
     }
     badges = badgesAmong(rare);
 }

@@ -13,7 +13,7 @@ using FacetPlanes = std::vector<std::vector<Tensor>>;
 
 /// A piece of one panel's heat map.
 struct CanvasTile {
-    /// Points out a NaN or an infinity that would be easy to miss as one pixel.
+    /// Points out a NaN, an infinity or an outlier that would be easy to miss as one pixel.
     struct Badge {
         Index row = 0;
         Index column = 0;

@@ -132,7 +132,10 @@ NoteSection statisticsNotes(const StatisticsLoader::Results& results, const std:
     for (const auto& [name, count, condition] :
          {std::tuple("NaN", statistics.nans, "nan"), std::tuple("+inf", statistics.positiveInfinities, "== inf"),
           std::tuple("-inf", statistics.negativeInfinities, "== -inf")}) {
-        if (count > 0) addLink(name, qGrouped(count), condition).highlight = theme().failure;
+        if (count == 0) continue;
+        NoteRow& row = addLink(name, qGrouped(count), condition);
+        // Among finite cells, -inf is usually a mask.
+        if (name[0] != '-' || statistics.finite() == 0) row.highlight = theme().failure;
     }
     if (statistics.finite() == statistics.count) section.rows.push_back(factRow("NaN, inf", QObject::tr("none")));
     return section;

@@ -1,11 +1,8 @@
 #include "widgets/values/values_view.h"
 
-#include <QActionGroup>
 #include <QLabel>
-#include <QMenu>
 #include <QToolButton>
 
-#include "engine/ops/node.h"
 #include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
@@ -16,6 +13,7 @@
 #include "widgets/values/plot_row.h"
 #include "widgets/values/value_notes.h"
 #include "widgets/values/values_inspector.h"
+#include "widgets/values/canvas_colours.h"
 
 namespace stridescope {
 namespace {
@@ -32,8 +30,9 @@ CellStyle stripStyleOf(const Tensor& tensor, const Colouring& colouring, Index a
 
 }  // namespace
 
-ValuesView::ValuesView(Selection& selection)
-    : View(selection, "values", tr("Values")),
+ValuesView::ValuesView(Selection& selection, Purpose purpose)
+    : View(selection, purpose == Purpose::Line ? "values" : "preview",
+           purpose == Purpose::Line ? tr("Values") : tr("Preview")),
       canvas_(new TensorCanvas(selection, this)),
       readout_(new SpanLine(tr("Readout"), &Theme::monoLarge, Qt::AlignLeft)),
       axisBar_(new AxisBar),
@@ -42,8 +41,9 @@ ValuesView::ValuesView(Selection& selection)
       formula_(new SpanLine(tr("Address"), &Theme::mono, Qt::AlignRight)),
       strip_(new StorageStrip(selection)),
       plots_(new PlotRow(selection, *canvas_)),
-      inspector_(new ValuesInspector(selection, *canvas_, this)) {
-    canvas_->setEditable(true);
+      inspector_(new ValuesInspector(selection, *canvas_, this)),
+      colours_(new CanvasColours(*canvas_, *legend_, statistics_, this)) {
+    canvas_->setEditable(purpose == Purpose::Line);
     setFocusProxy(canvas_);
     QBoxLayout* column = makeColumn({makeHeader(), axisBar_, {canvas_, 7}, legend_});
     column->addSpacing(theme().px(4));
@@ -76,18 +76,10 @@ QLayout* ValuesView::makeHeader() {
     offer(tr("Zoom to numbers"), QStringLiteral("123"), Qt::Key_Z, [this] { canvas_->zoomToNumbers(); });
     offer(tr("Fit all cells"), tr("Fit"), Qt::Key_F, [this] { canvas_->fit(); });
 
-    auto* colours = new QMenu(tr("Colours"), this);
-    maps_ = new QActionGroup(this);
-    for (const QString& name : {tr("Automatic"), tr("Sequential"), tr("Diverging from zero"), tr("Grey")})
-        maps_->addAction(colours->addAction(name))->setCheckable(true);
-    maps_->actions().front()->setChecked(true);
-    connect(maps_, &QActionGroup::triggered, this, &ValuesView::showColours);
-    colours->addSeparator();
-    colours->addAction(tr("Range of all values"), this, [this] { chooseRange(std::nullopt); });
-    QToolButton* button = makeButton(colours->menuAction());
+    QToolButton* button = makeButton(colours_->menu().menuAction());
     button->setPopupMode(QToolButton::InstantPopup);
     header->addWidget(button);
-    addAction(colours->menuAction());
+    addAction(colours_->menu().menuAction());
 
     showsPlots_ = offer(tr("Histogram and curve"), tr("Plots"), Qt::Key_P, [this] {
         wantsPlots_ = showsPlots_->isChecked();
@@ -98,7 +90,7 @@ QLayout* ValuesView::makeHeader() {
 }
 
 void ValuesView::addCommands() {
-    canvas_->addAction(addCommand(tr("Edit the cell"), {}, [this] { canvas_->edit(); }));
+    if (canvas_->isEditable()) canvas_->addAction(addCommand(tr("Edit the cell"), {}, [this] { canvas_->edit(); }));
     canvas_->addAction(addCommand(tr("Copy the cells"), {}, [this] { canvas_->copy(); }));
     canvas_->setContextMenuPolicy(Qt::ActionsContextMenu);
     addCommand(tr("Find cells…"), Qt::Key_Slash, [this] { inspector_->findBar().focusCondition(); });
@@ -109,10 +101,13 @@ void ValuesView::addCommands() {
 }
 
 void ValuesView::connectParts() {
-    connect(axisBar_, &AxisBar::changed, this, [this](const Slicing& slicing) {
+    const auto chooseSlicing = [this](const Slicing& slicing) {
         isSlicingChosen_ = true;
         canvas_->setSlicing(slicing);
-    });
+    };
+    connect(axisBar_, &AxisBar::changed, this, chooseSlicing);
+    connect(colours_, &CanvasColours::slicingChosen, this, chooseSlicing);
+    connect(colours_, &CanvasColours::changed, this, &ValuesView::showColours);
     connect(canvas_, &TensorCanvas::slicingChanged, this, &ValuesView::showSlicing);
     connect(canvas_, &TensorCanvas::hoveredChanged, this, &ValuesView::showReadout);
     connect(canvas_, &TensorCanvas::edited, this, &ValuesView::write);
@@ -125,9 +120,8 @@ void ValuesView::connectParts() {
     // Also while hidden: what it found would be a cell of another tensor.
     connect(&selection(), &Selection::operationChanged, &inspector_->findBar(), &FindBar::reset);
     connect(&statistics_, &StatisticsLoader::changed, this, &ValuesView::showStatistics);
-    connect(legend_, &ColourLegend::rangeChosen, this, &ValuesView::chooseRange);
-    connect(&plots_->histogram(), &HistogramPlot::rangeChosen, this, &ValuesView::chooseRange);
-    connect(&plots_->histogram(), &HistogramPlot::rangeReset, this, [this] { chooseRange(std::nullopt); });
+    connect(&plots_->histogram(), &HistogramPlot::rangeChosen, colours_, &CanvasColours::chooseRange);
+    connect(&plots_->histogram(), &HistogramPlot::rangeReset, this, [this] { colours_->chooseRange(std::nullopt); });
     connect(plots_, &PlotRow::binScaleChanged, this, [this] { statistics_.rebin(plots_->binScale()); });
     connect(&inspector_->originTree(), &OriginTree::stepChosen, this, [this] { Q_EMIT viewRequested("steps"); });
 }
@@ -145,6 +139,7 @@ void ValuesView::refresh(Changes changes) {
     if (changes.testFlag(ThemeChanged)) {
         shareRoom();
         showStatistics();
+        showColours();
     }
     applyRestored();
     showReadout();
@@ -159,10 +154,9 @@ void ValuesView::showTensor() {
     strip_->setTensor(tensor);
 
     if (!tensor) return;
-    guessedRange_ = sampledRange(*tensor).value_or(ValueRange());
     const bool isSameLine = std::exchange(shownLine_, selection().lineId()) == selection().lineId();
     const bool isSameStorage = std::exchange(shownStorage_, tensor->storageId()) == tensor->storageId();
-    if (!isSameLine && !isSameStorage) chosenRange_.reset();
+    if (!isSameLine && !isSameStorage && colours_->choice().range) colours_->chooseRange(std::nullopt);
     if (!isSlicingChosen_ && !isSameStorage) {
         Slicing suggested = Slicing::suggestedFor(*tensor);
         suggested.at = canvas_->slicing().at;
@@ -179,6 +173,7 @@ void ValuesView::showTensor() {
 
 void ValuesView::showValues() {
     statistics_.start(canvas_->tensor(), plots_->binScale());
+    colours_->reload();
     plots_->curve().reload();
 }
 
@@ -188,7 +183,6 @@ void ValuesView::showSlicing() {
     legend_->setVisible(canvas_->hasCells());
     if (tensor) axisBar_->display(canvas_->slicing(), tensor->axes);
     shareRoom();
-    showColours();
 }
 
 /// Divides the height between cells and plots. The plots hide in a low window, unless the user asked for them.
@@ -207,50 +201,15 @@ void ValuesView::showStatistics() {
     inspector_->showStatistics(results);
     plots_->histogram().setHistogram(results.histogram,
                                      results.problem.isEmpty() ? tr("Reading every cell…") : results.problem);
-    showColours();
 }
 
-void ValuesView::chooseRange(const std::optional<ValueRange>& range) {
-    chosenRange_ = range;
-    showColours();
-}
-
-/// The default colour range: that of the values, but 0 to 255 or 0 to 1 for a photo, so that it keeps its brightness.
-ValueRange ValuesView::naturalRange() const {
-    const ValueRange range = statistics_.results().range.value_or(guessedRange_);
-    if (!canvas_->slicing().axisOf(AxisRole::Colour) || range.lowest < 0) return range;
-    if (canvas_->tensor()->dtype == DType::UInt8) return {0, 255};
-    return range.highest <= 1 ? ValueRange{0, 1} : range;
-}
-
+/// Colours the histogram and the strip, which show the whole tensor, on the scale of the whole.
 void ValuesView::showColours() {
     if (!canvas_->tensor()) return;
-    const auto map = static_cast<ColourMap>(maps_->actions().indexOf(maps_->checkedAction()));
-    const ColourScale scale{chosenRange_.value_or(naturalRange()), map, chosenRange_.has_value()};
-    canvas_->setColourScale(scale);
-    const bool isRgb = canvas_->slicing().axisOf(AxisRole::Colour).has_value();
-    const ColourScale ofOneValue{scale.range, isRgb ? ColourMap::Grey : map, scale.marksClipped};
-    plots_->histogram().setColourScale(ofOneValue);
-    strip_->setStyler(std::bind_front(stripStyleOf, *canvas_->tensor(), Colouring(ofOneValue)));
-    legend_->display(scale, isRgb);
-    legend_->setMarks(marksToExplain());
-    const std::optional<Statistics>& known = statistics_.results().statistics;
-    legend_->setHasRange(!known || known->finite() > 0);
-}
-
-/// The marks that can occur in this tensor.
-std::vector<ValueMark> ValuesView::marksToExplain() const {
-    const Tensor& tensor = *canvas_->tensor();
-    const std::optional<Statistics>& known = statistics_.results().statistics;
-    const bool mayHaveAny = !known && (isFloat(tensor.dtype) || isComplex(tensor.dtype));
-    std::vector<ValueMark> marks;
-    if (mayHaveAny || (known && known->nans > 0)) marks.push_back(ValueMark::Nan);
-    if (mayHaveAny || (known && known->positiveInfinities > 0)) marks.push_back(ValueMark::PositiveInfinity);
-    if (mayHaveAny || (known && known->negativeInfinities > 0)) marks.push_back(ValueMark::NegativeInfinity);
-    if (chosenRange_) marks.insert(marks.end(), {ValueMark::Below, ValueMark::Above});
-    if (!tensor.isInside()) marks.push_back(ValueMark::Outside);
-    if (tensor.node->firstFailedAccess()) marks.push_back(ValueMark::Unknown);
-    return marks;
+    ColourScale scale = canvas_->colourScale();
+    if (canvas_->slicing().axisOf(AxisRole::Colour)) scale.map = ColourMap::Grey;
+    plots_->histogram().setColourScale(scale);
+    strip_->setStyler(std::bind_front(stripStyleOf, *canvas_->tensor(), Colouring(scale)));
 }
 
 void ValuesView::showReadout() {
@@ -282,7 +241,7 @@ void ValuesView::write(const Coordinate& coordinate, const QString& text) {
 }
 
 QJsonObject ValuesView::state() const {
-    const CanvasState shown{canvas_->slicing(), canvas_->viewport(), chosenRange_, canvas_->colourScale().map};
+    const CanvasState shown{canvas_->slicing(), canvas_->viewport(), colours_->choice()};
     QJsonObject json = restored_.value_or(shown).toJson();
     QJsonObject plots = plots_->state();
     if (wantsPlots_) plots["shown"] = *wantsPlots_;
@@ -307,8 +266,7 @@ void ValuesView::applyRestored() {
     canvas_->setSlicing(isSlicingChosen_ ? state.slicing : Slicing::suggestedFor(*tensor));
     state.viewport.digits = canvas_->viewport().digits;
     canvas_->setViewport(state.viewport);
-    maps_->actions()[static_cast<int>(state.map)]->setChecked(true);
-    chosenRange_ = state.range;
+    colours_->choose(state.colours);
     showSlicing();
 }
 

@@ -4,13 +4,13 @@
 #include "widgets/values/canvas_state.h"
 #include "widgets/values/statistics_loader.h"
 
-class QActionGroup;
 class QLabel;
 class QLayout;
 
 namespace stridescope {
 
 class AxisBar;
+class CanvasColours;
 class ColourLegend;
 class PlotRow;
 class SpanLine;
@@ -23,7 +23,10 @@ class ValuesView : public View {
     Q_OBJECT
 
 public:
-    explicit ValuesView(Selection& selection);
+    /// A preview shows a tensor that is not in the worksheet, so its cells cannot be edited.
+    enum class Purpose { Line, Preview };
+
+    explicit ValuesView(Selection& selection, Purpose purpose = Purpose::Line);
 
     QJsonObject state() const override;
     void restoreState(const QJsonObject& state) override;
@@ -46,9 +49,6 @@ private:
     void showStatistics();
     void showColours();
     void showReadout();
-    void chooseRange(const std::optional<ValueRange>& range);
-    ValueRange naturalRange() const;
-    std::vector<ValueMark> marksToExplain() const;
     void write(const Coordinate& coordinate, const QString& text);
 
     TensorCanvas* canvas_;
@@ -61,12 +61,9 @@ private:
     PlotRow* plots_;
     ValuesInspector* inspector_;
     QAction* showsPlots_ = nullptr;
-    QActionGroup* maps_ = nullptr;
 
     StatisticsLoader statistics_;
-    std::optional<ValueRange> chosenRange_;
-    /// The range of a few sampled cells, used until the statistics arrive.
-    ValueRange guessedRange_;
+    CanvasColours* colours_;
     /// A session's state, kept until its tensor is shown.
     std::optional<CanvasState> restored_;
     LineId shownLine_ = 0;

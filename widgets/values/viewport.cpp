@@ -48,16 +48,17 @@ AxisPoint AxisRuler::startShowing(Index cell) const {
     return AxisPoint{cell}.movedBy(-lead / cellPixels, extent);
 }
 
-PanelGrid::PanelGrid(const QSizeF& size, const Slicing& slicing, const Viewport& viewport)
+PanelGrid::PanelGrid(const QSizeF& size, const Slicing& slicing, const Viewport& viewport, PanelStyle style)
     : size_(size),
       slicing_(slicing),
       viewport_(viewport),
+      style_(style),
       rows_{slicing.extentOf(AxisRole::Rows)},
       columns_{slicing.extentOf(AxisRole::Columns)},
       facets_(slicing.extentOf(AxisRole::Facets)),
       channels_(slicing.extentOf(AxisRole::Colour)) {
     arrange();
-    const QSizeF room = roomWith(across_);
+    const QSizeF room = panelRoom();
     QSizeF cell = fittedCell(room);
     fitZoom_ = std::min(room.width() / columns_.extent, room.height() / rows_.extent);
     fitZoom_ = std::min({fitZoom_, cell.width(), cell.height()});
@@ -73,48 +74,60 @@ PanelGrid::PanelGrid(const QSizeF& size, const Slicing& slicing, const Viewport&
     measure(rows_, cell.height(), room.height(), viewport_.top);
     measure(columns_, cell.width(), room.width(), viewport_.left);
     const double spareWidth = (room.width() - columns_.length) * across_;
-    const double spareHeight = (room.height() - rows_.length) * ceilDivide(facets_, across_);
+    const double spareHeight = (room.height() - rows_.length) * panelRows();
     origin_ = {leftMargin_ + spareWidth / 2, titleHeight_ + tickHeight_ + spareHeight / 2 + 2};
 }
 
-/// Chooses the number of panels to a row that gives the largest cells, and drops labels that would crowd them.
+/// Makes room for as many labels as leave the panels legible: titles and ticks, titles alone, or small titles.
 void PanelGrid::arrange() {
+    struct Labels {
+        bool hasTicks;
+        int titleHeight;
+        int gap;
+    };
     const Theme& look = theme();
-    const bool hasRows = slicing_.axisOf(AxisRole::Rows).has_value();
-    leftMargin_ =
-        look.px(12) + (hasRows ? QFontMetricsF(look.caption).horizontalAdvance(qGrouped(rows_.extent - 1)) : 0);
-    // With several facet axes, a row of panels holds a multiple of the last one's extent.
-    Index period = 1;
     // A title names the slice, unless one panel shows every cell.
-    bool hasTitles = facets_ > 1;
-    for (std::size_t axis = 0; axis < slicing_.shape.size(); ++axis) {
-        const Index extent = slicing_.shape[axis];
-        if (slicing_.roles[axis] == AxisRole::Facets && extent > 1) period = extent < facets_ ? extent : 1;
-        if (slicing_.roles[axis] == AxisRole::Slider && extent > 1) hasTitles = true;
-    }
-    for (const int labels : {2, 1, 0}) {
-        titleHeight_ = hasTitles && labels > 0 ? look.px(17) : 0;
-        tickHeight_ = slicing_.axisOf(AxisRole::Columns) && (labels == 2 || facets_ == 1) ? look.px(16) : 0;
-        gap_ = look.px(labels == 2 ? 16 : labels == 1 ? 8 : 3);
-        double best = 0;
-        for (Index across = period; across <= facets_; across += period) {
-            const QSizeF room = roomWith(across);
-            const double score = std::min({room.width() / columns_.extent / (columns_.extent < 32 ? aspect() : 1),
-                                           room.height() / rows_.extent, 1.0 * look.px(kLargestFittedCell)}) *
-                                 (facets_ % across == 0 ? 1 : 0.8);
-            if (score >= best) std::tie(best, across_) = std::pair(score, across);
-        }
-        const QSizeF room = roomWith(across_);
+    const bool hasTitles = facets_ > 1 || slicing_.extentOf(AxisRole::Slider) > 1;
+    const double tickWidth = QFontMetricsF(look.caption).horizontalAdvance(qGrouped(rows_.extent - 1));
+    for (const Labels& labels : {Labels{true, 17, 16}, Labels{false, 16, 8}, Labels{false, 11, 3}}) {
+        if (labels.hasTicks && style_.isCompact && facets_ > 1) continue;
+        const bool hasTicks = labels.hasTicks || facets_ == 1;
+        hasRowTicks_ = hasTicks && slicing_.axisOf(AxisRole::Rows);
+        leftMargin_ = look.px(hasTicks || !style_.isCompact ? 12 : 1) + (hasRowTicks_ ? tickWidth : 0);
+        tickHeight_ = hasTicks && slicing_.axisOf(AxisRole::Columns) ? look.px(16) : 0;
+        rangeHeight_ = style_.showsRanges && facets_ > 1 && labels.gap > 3 ? look.px(13) : 0;
+        titleHeight_ = hasTitles ? look.px(labels.titleHeight) + rangeHeight_ : 0;
+        gap_ = look.px(labels.gap);
+        wrapFacets();
+        const QSizeF room = panelRoom();
         if (room.height() >= 2 * (titleHeight_ + tickHeight_) && room.width() >= look.px(36)) break;
     }
 }
 
-QSizeF PanelGrid::roomWith(Index across) const {
+/// Chooses the number of panels to a row that gives the largest cells. A row holds whole runs of the inner facet axes,
+/// and ends where an outer one steps, so that it never begins in one batch and ends in the next.
+void PanelGrid::wrapFacets() {
+    std::tuple<double, Index, Index> best{0, 1, 1};
+    group_ = 1;
+    for (int axis = std::ssize(slicing_.shape) - 1; axis >= 0; --axis) {
+        if (slicing_.roles[axis] != AxisRole::Facets || slicing_.shape[axis] == 1) continue;
+        const Index inner = std::exchange(group_, group_ * slicing_.shape[axis]);
+        for (across_ = inner; across_ <= group_; across_ += inner) {
+            const QSizeF room = panelRoom();
+            const double side = std::min({room.width() / columns_.extent / (columns_.extent < 32 ? aspect() : 1),
+                                          room.height() / rows_.extent, 1.0 * theme().px(kLargestFittedCell)});
+            const bool joinsBatches = group_ == facets_ && inner > 1 && across_ > inner;
+            best = std::max(best, {side * (group_ % across_ == 0 ? 1 : 0.8) * (joinsBatches ? 0.5 : 1), across_, group_});
+        }
+    }
+    std::tie(std::ignore, across_, group_) = best;
+}
+
+QSizeF PanelGrid::panelRoom() const {
     const double width = size_.width() - leftMargin_ - theme().px(kScrollBarRoom);
-    const double height = size_.height() - theme().px(kScrollBarRoom + kCanvasFooter) - 2;
-    return {
-        std::max(std::floor((width + gap_) / across - gap_), 1.0),
-        std::max(std::floor((height + gap_) / ceilDivide(facets_, across) - gap_ - titleHeight_ - tickHeight_), 1.0)};
+    const double height = size_.height() - theme().px(kScrollBarRoom + (style_.isCompact ? 0 : kCanvasFooter)) - 2;
+    return {std::max(std::floor((width + gap_) / across_ - gap_), 1.0),
+            std::max(std::floor((height + gap_) / panelRows() - gap_ - titleHeight_ - tickHeight_), 1.0)};
 }
 
 double PanelGrid::aspect() const {
@@ -159,8 +172,8 @@ QSizeF PanelGrid::widenedIfThin(const QSizeF& cell, const QSizeF& room) const {
 }
 
 QRectF PanelGrid::panel(Index facet) const {
-    const Index row = facet / across_;
-    return {std::round(origin_.x() + facet % across_ * (columns_.length + gap_)),
+    const Index row = facet / group_ * ceilDivide(group_, across_) + facet % group_ / across_;
+    return {std::round(origin_.x() + columnOf(facet) * (columns_.length + gap_)),
             std::round(origin_.y() + row * (rows_.length + gap_ + titleHeight_ + tickHeight_)), columns_.length,
             rows_.length};
 }
@@ -214,7 +227,7 @@ PicturePlace PanelGrid::nearestPlace(const QPointF& point, Index facet) const {
 Viewport PanelGrid::zoomedBy(double factor, const QPointF& anchor) const {
     Viewport next = viewport_;
     next.zoom = zoom() * factor;
-    const PanelGrid after(size_, slicing_, next);
+    const PanelGrid after = with(next);
     const std::optional<PicturePlace> place = placeAt(anchor);
     const Index facet = place ? place->facet : 0;
     const QPointF from = (place ? anchor : panel(0).center()) - panel(facet).topLeft();

@@ -50,12 +50,22 @@ struct AxisRuler {
     AxisPoint startShowing(Index cell) const;
 };
 
+/// What a canvas makes room for around its panels.
+struct PanelStyle {
+    /// For little room: there is no caption, and several facets have no ticks.
+    bool isCompact = false;
+    /// Whether each facet states its own colour range below its title.
+    bool showsRanges = false;
+};
+
 /// The geometry of a canvas. Each facet has a panel, and all panels show the same rows and columns.
 class PanelGrid {
 public:
     PanelGrid() = default;
     /// The slicing's shape must not be empty.
-    PanelGrid(const QSizeF& size, const Slicing& slicing, const Viewport& viewport);
+    PanelGrid(const QSizeF& size, const Slicing& slicing, const Viewport& viewport, PanelStyle style = {});
+    /// The same canvas under another viewport.
+    PanelGrid with(const Viewport& viewport) const { return {size_, slicing_, viewport, style_}; }
 
     /// The given viewport, clamped to valid zooms and scroll positions.
     const Viewport& viewport() const { return viewport_; }
@@ -63,10 +73,17 @@ public:
     const AxisRuler& columns() const { return columns_; }
     Index facets() const { return facets_; }
     Index across() const { return across_; }
+    /// The position of a panel in its row.
+    Index columnOf(Index facet) const { return facet % group_ % across_; }
+    const PanelStyle& style() const { return style_; }
+    double gap() const { return gap_; }
     bool showsNumbers() const;
     /// The heights of the title and the tick labels above each panel; 0 if they are left out.
     double titleHeight() const { return titleHeight_; }
     double tickHeight() const { return tickHeight_; }
+    /// The part of the title's height that the facet's colour range takes.
+    double rangeHeight() const { return rangeHeight_; }
+    bool hasRowTicks() const { return hasRowTicks_; }
 
     QRectF panel(Index facet) const;
     /// All panels together.
@@ -90,7 +107,10 @@ public:
 
 private:
     void arrange();
-    QSizeF roomWith(Index across) const;
+    void wrapFacets();
+    Index panelRows() const { return facets_ / group_ * ceilDivide(group_, across_); }
+    /// The room for one panel.
+    QSizeF panelRoom() const;
     QSizeF fittedCell(const QSizeF& room) const;
     QSizeF cellAtZoom(double zoom, const QSizeF& room) const;
     QSizeF widenedIfThin(const QSizeF& cell, const QSizeF& room) const;
@@ -100,16 +120,21 @@ private:
     QSizeF size_;
     Slicing slicing_;
     Viewport viewport_;
+    PanelStyle style_;
     AxisRuler rows_;
     AxisRuler columns_;
     Index facets_ = 0;
     Index channels_ = 1;
     Index across_ = 1;
+    /// A new row of panels begins after each so many facets, whether or not the last one is full.
+    Index group_ = 1;
     double fitZoom_ = 1;
     double leftMargin_ = 0;
     double gap_ = 0;
     double titleHeight_ = 0;
     double tickHeight_ = 0;
+    double rangeHeight_ = 0;
+    bool hasRowTicks_ = false;
     QPointF origin_;
 };
 

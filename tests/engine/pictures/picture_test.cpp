@@ -77,7 +77,7 @@ private Q_SLOTS:
         const PictureTile corner = *reduceTile(plane, {{999'998, 2}, {999'998, 2}}, control_);
         QVERIFY(corner.isExact);
         QCOMPARE(corner.at(1, 1).highest, 999'999'999'999.0);
-        QCOMPARE(sampledRange(plane), (ValueRange{0, 999'999'999'999.0}));
+        QCOMPARE(ValueSample::scattered(plane).range(), (ValueRange{0, 999'999'999'999.0}));
     }
 
     void aCancelledTileFails() {
@@ -144,3 +144,4 @@ STRIDESCOPE_SUITE(PictureTest);
 }  // namespace stridescope::testing
 
 #include "picture_test.moc"
+#include "engine/pictures/value_sample.h"

@@ -1,0 +1,16 @@
+#include "widgets/values/colour_choice.h"
+
+namespace stridescope {
+
+ColourScale ColourChoice::scaleFor(const Spread& spread) const {
+    ColourScale scale{range.value_or(isPercentile ? spread.central : spread.whole), map, range.has_value()};
+    if (isSymmetric && !range) {
+        const double largest = std::max(-scale.range.lowest, scale.range.highest);
+        scale.range = {0 - largest, largest};
+    }
+    if (isLogarithmic) scale.linearBelow = spread.smallMagnitude;
+    scale.typical = spread.median;
+    return scale;
+}
+
+}  // namespace stridescope
