@@ -58,7 +58,8 @@ std::vector<std::string> rowOfMember(const ListedMember& listed) {
         };
         row.insert(row.end(),
                    {exact(found->minimum), exact(found->maximum), brief(found->mean), brief(found->deviation),
-                    groupedText(found->nans), groupedText(found->positiveInfinities), groupedText(found->negativeInfinities), groupedText(found->zeros)});
+                    groupedText(found->nans), groupedText(found->positiveInfinities),
+                    groupedText(found->negativeInfinities), groupedText(found->zeros)});
     }
     return row;
 }
@@ -84,7 +85,8 @@ Result<std::vector<ForbiddenKind>> forbiddenKindsIn(const std::vector<std::strin
             const auto* kind = std::ranges::find(kForbiddenKinds, name, &ForbiddenKind::name);
             if (kind == kForbiddenKinds.end()) {
                 return fail(FailureKind::InvalidArgument,
-                            "--fail-on takes nan, inf, +inf and -inf, with commas between them, not {}.", quotedText(name));
+                            "--fail-on takes nan, inf, +inf and -inf, with commas between them, not {}.",
+                            quotedText(name));
             }
             kinds.push_back(*kind);
         }
@@ -115,7 +117,8 @@ struct InfoOptions {
     std::vector<Flag> flags() {
         return {{"FILE", &path, "A file of tensors, an index of shards, or a folder of .npy files", "", true},
                 {"--stats", &wantsStatistics, "Read the values too: range, mean, deviation, NaN, infinities and zeros"},
-                {"--fail-on", &failsOn, "Exit with 1 if a tensor holds any of nan, inf, +inf, -inf; implies --stats", "KIND,..."},
+                {"--fail-on", &failsOn, "Exit with 1 if a tensor holds any of nan, inf, +inf, -inf; implies --stats",
+                 "KIND,..."},
                 {"--json", &json, "Print JSON"}};
     }
 
@@ -157,7 +160,8 @@ struct InfoOptions {
 
     void printAsTable(const std::vector<ListedMember>& list) const {
         std::vector<std::vector<std::string>> rows{{"name", "dtype", "shape", "size"}};
-        if (withStatistics()) rows[0].insert(rows[0].end(), {"min", "max", "mean", "std", "nan", "+inf", "-inf", "zeros"});
+        if (withStatistics())
+            rows[0].insert(rows[0].end(), {"min", "max", "mean", "std", "nan", "+inf", "-inf", "zeros"});
         const bool hasTies =
             std::ranges::any_of(list, [](const ListedMember& each) { return each.member.tie.has_value(); });
         if (hasTies) rows[0].emplace_back("storage");

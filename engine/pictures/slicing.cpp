@@ -1,9 +1,9 @@
 #include "engine/pictures/slicing.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
-#include <array>
 
 #include "engine/pictures/value_sample.h"
 

@@ -47,7 +47,8 @@ PairPictures::PairPictures(const QList<QAction*>& commands, QWidget* parent)
     for (QAction* command : commands) footer->addWidget(makeButton(command));
     setLayout(withMargins(makeColumn({makeHeader(), {canvases_, 1}, makeLegends(), footer}), {}, 3));
 
-    connect(axisBar_, &AxisBar::changed, this, [this](const Slicing& slicing) { canvases_->front().setSlicing(slicing); });
+    connect(axisBar_, &AxisBar::changed, this,
+            [this](const Slicing& slicing) { canvases_->front().setSlicing(slicing); });
     connect(canvases_, &LinkedCanvases::slicingChanged, this, [this] {
         showAxes();
         showColours();
@@ -228,14 +229,16 @@ void PairPictures::showReadout() {
         if (!value) continue;
         if (values.empty()) values = indexSpans({}, *cell, canvas.tensor()->axes);
         const bool isMasked = picture == PairStudy::Error && study_.hasError() && value->toDouble() < 0;
-        values.push_back({QStringLiteral("  %1 ").arg(isMasked ? tr("masked") : nameOfPicture(picture).toLower()), theme().muted});
+        values.push_back(
+            {QStringLiteral("  %1 ").arg(isMasked ? tr("masked") : nameOfPicture(picture).toLower()), theme().muted});
         if (!isMasked) values.push_back({qText(value->text())});
     }
     // The last picture is the one that may be only a sample.
     const TensorCanvas& speaker = inFocus().hasFocus() ? inFocus() : (*canvases_)[canvases_->shown().back()];
     const QString caption = speaker.caption();
     const Spans said{{caption.isEmpty() || values.empty() ? caption : caption + "  ", theme().muted}};
-    readout_->setWordings({said + values, speaker.quality() == TileStore::Quality::Exact && !values.empty() ? values : said + values});
+    readout_->setWordings(
+        {said + values, speaker.quality() == TileStore::Quality::Exact && !values.empty() ? values : said + values});
 }
 
 CanvasState PairPictures::state() const {

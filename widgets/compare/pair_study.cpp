@@ -53,7 +53,8 @@ void colourPicture(PairStudy& study, int picture, const KnownValues& known, Colo
 
 void colourPictures(PairStudy& study, const KnownPictures& known, const Tolerance& tolerance) {
     const std::array<ValueRange, 2> ranges = rangesOfSides(known);
-    const bool haveOneMask = study.report && study.report->comparison && study.report->comparison->nonFiniteMismatches == 0;
+    const bool haveOneMask =
+        study.report && study.report->comparison && study.report->comparison->nonFiniteMismatches == 0;
     for (const int side : {0, 1}) {
         colourPicture(study, side, known[side],
                       {.range = ranges[side], .typical = known[side].sample.spread().median, .hasMask = haveOneMask});

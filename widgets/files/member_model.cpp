@@ -44,8 +44,8 @@ void MemberModel::addFinding(int member, const Result<Statistics>& statistics) {
     if (healthOf(member).examined > 0) return;
     const Statistics found = statistics.value_or(Statistics());
     const bool isMaskedAtMost = found.finite() > 0 && found.nans + found.positiveInfinities == 0;
-    const bool isUnhealthy =
-        statistics ? found.finite() < found.count && !isMaskedAtMost : statistics.error().kind != FailureKind::UnsupportedDtype;
+    const bool isUnhealthy = statistics ? found.finite() < found.count && !isMaskedAtMost
+                                        : statistics.error().kind != FailureKind::UnsupportedDtype;
     health_[member + 1] = {found, 1, isUnhealthy ? 1 : 0, statistics ? "" : statistics.error().message};
     for (int node = member; node != FileOutline::kRoot;) {
         node = (*outline_)[node].parent;
@@ -228,8 +228,8 @@ QVariant MemberModel::headerData(int column, Qt::Orientation orientation, int ro
     if (role == Qt::ToolTipRole && column == NegativeInfinities) return tr("Usually a mask, so not unhealthy");
     if (role == Qt::ToolTipRole && column == Position) return tr("The place in the file's own order");
     if (role != Qt::DisplayRole) return {};
-    return QStringList{tr("Name"), tr("Dtype"), tr("Shape"), tr("Size"), tr("Min"),   tr("Max"),
-                       tr("Mean"), tr("Std"),   tr("NaN"),   tr("+inf"), tr("−inf"), tr("Zeros"), tr("No.")}
+    return QStringList{tr("Name"), tr("Dtype"), tr("Shape"), tr("Size"), tr("Min"),   tr("Max"), tr("Mean"),
+                       tr("Std"),  tr("NaN"),   tr("+inf"),  tr("−inf"), tr("Zeros"), tr("No.")}
         .value(column);
 }
 

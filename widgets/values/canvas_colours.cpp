@@ -37,7 +37,11 @@ ValueRange photoRangeFor(DType dtype, const ValueRange& range) {
 
 CanvasColours::CanvasColours(TensorCanvas& canvas, ColourLegend& legend, const StatisticsLoader& statistics,
                              QWidget* parent)
-    : QObject(parent), canvas_(canvas), legend_(legend), statistics_(statistics), menu_(new QMenu(tr("Colours"), parent)) {
+    : QObject(parent),
+      canvas_(canvas),
+      legend_(legend),
+      statistics_(statistics),
+      menu_(new QMenu(tr("Colours"), parent)) {
     fillMenu();
     connect(&legend, &ColourLegend::rangeChosen, this, &CanvasColours::chooseRange);
     connect(&statistics, &StatisticsLoader::changed, this, &CanvasColours::apply);

@@ -4,9 +4,9 @@
 
 #include "widgets/common/cell_painting.h"
 #include "widgets/values/number_writer.h"
+#include "widgets/values/panel_labels.h"
 #include "widgets/values/tile_store.h"
 #include "widgets/values/viewport.h"
-#include "widgets/values/panel_labels.h"
 
 namespace stridescope {
 
@@ -17,8 +17,8 @@ public:
                   const TileStore& store)
         : painter_(painter), tensor_(tensor), slicing_(slicing), grid_(grid), store_(store) {}
 
-    /// Draws everything that does not depend on the pointer: cells, bands, labels and scroll bars. There is one scale for
-    /// all facets, or one for each.
+    /// Draws everything that does not depend on the pointer: cells, bands, labels and scroll bars. There is one scale
+    /// for all facets, or one for each.
     void paintPicture(std::span<const ColourScale> scales, const MarkedPositions& marked);
     /// Outlines every visible cell at the hovered or the picked address.
     void paintLit(const LitCells& lit);

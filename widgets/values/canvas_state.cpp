@@ -55,7 +55,8 @@ CanvasState CanvasState::fromJson(const QJsonObject& json) {
     const QJsonValue range = json["range"];
     if (range[0].isDouble() && range[1].isDouble() && range[0].toDouble() <= range[1].toDouble())
         state.colours.range = {range[0].toDouble(), range[1].toDouble()};
-    state.colours.map = static_cast<ColourMap>(std::max<qsizetype>(kColourMapKeys.indexOf(json["colours"].toString()), 0));
+    state.colours.map =
+        static_cast<ColourMap>(std::max<qsizetype>(kColourMapKeys.indexOf(json["colours"].toString()), 0));
     for (const ColourSwitch& option : kColourSwitches) state.colours.*option.isOn = json[option.key].toBool();
     state.shown = json["shown"].toString();
     return state;

@@ -182,9 +182,9 @@ void ColourLegend::paintRamp(QPainter& painter) const {
         const double share = step / (kSteps - 1.0);
         for (int row = 0; row < ramp.height(); ++row) {
             const QRgb light = qRgb(qRound(255 * share), 0, 0) & RGB_MASK;
-            ramp.setPixel(step, row,
-                          isRgb_ ? ~RGB_MASK | light >> (8 * row)
-                                 : colouring.ofValue(axis.valueAt(std::lerp(from, to, share))));
+            ramp.setPixel(
+                step, row,
+                isRgb_ ? ~RGB_MASK | light >> (8 * row) : colouring.ofValue(axis.valueAt(std::lerp(from, to, share))));
         }
     }
     painter.drawImage(bar(), ramp);
@@ -202,7 +202,8 @@ void ColourLegend::paintTicks(QPainter& painter, const Colouring& colouring) con
         if (value <= scale_.range.lowest || value >= scale_.range.highest) continue;
         const QString text = QString::number(value, 'g', 3).replace("e-0", "e-").replace("e+0", "e").remove(u'+');
         QRect room(0, bar().top(), painter.fontMetrics().horizontalAdvance(text) + theme().px(4), bar().height());
-        room.moveLeft(bar().left() + qRound(bar().width() * (axis.positionOf(value) / 2 - from) / width) - room.width() / 2);
+        room.moveLeft(bar().left() + qRound(bar().width() * (axis.positionOf(value) / 2 - from) / width) -
+                      room.width() / 2);
         if (!bar().contains(room) || taken.intersects(room)) continue;
         taken += room;
         painter.setPen(inkOn(colouring.ofValue(value)));

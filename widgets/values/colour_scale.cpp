@@ -14,8 +14,8 @@ using ColourStops = std::array<QRgb, 5>;
 ColourStops stopsOf(const ColourScale& scale) {
     if (scale.map == ColourMap::Grey) return {0x000000, 0x404040, 0x808080, 0xbfbfbf, 0xffffff};
     if (scale.map == ColourMap::Heat) {
-        return theme().isDark ? ColourStops{0x33291f, 0x74401a, 0xb9601c, 0xef9a45, 0xffe2b0}
-                              : ColourStops{0xfdf4e4, 0xf8cf9c, 0xf09c4e, 0xdf5f14, 0x96330c};
+        return theme().isDark ? ColourStops{0x3a2c1e, 0x99501a, 0xdd7a22, 0xf7b262, 0xffecc8}
+                              : ColourStops{0xfdf4e4, 0xf4b067, 0xe46f1e, 0xb9470e, 0x7a2606};
     }
     if (scale.isDiverging()) {
         return theme().isDark ? ColourStops{0x9fd6f7, 0x2f7bb0, 0x262b35, 0xb5691c, 0xffce85}

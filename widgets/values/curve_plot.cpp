@@ -8,7 +8,8 @@ namespace {
 /// Ticks for the finite values, and beyond them a named lane for each kind of value that has no height.
 class LaneTicker : public QCPAxisTicker {
 public:
-    LaneTicker(const std::optional<QCPRange>& finite, QMap<double, QString> lanes) : finite_(finite), lanes_(std::move(lanes)) {
+    LaneTicker(const std::optional<QCPRange>& finite, QMap<double, QString> lanes)
+        : finite_(finite), lanes_(std::move(lanes)) {
         setTickCount(3);
     }
 

@@ -98,10 +98,11 @@ void PanelLabels::paintTitle(Index facet, const ValueRange& range) {
     if (grid_.rangeHeight() == 0) return;
     painter_.setFont(theme().caption);
     for (const int characters : {6, 5, 4}) {
-        const Spans ends{{QObject::tr("%1 to %2").arg(rangeEndText(range.lowest, characters),
-                                                      rangeEndText(range.highest, characters))}};
+        const Spans ends{{QObject::tr("%1 to %2")
+                              .arg(rangeEndText(range.lowest, characters), rangeEndText(range.highest, characters))}};
         if (widthOf(ends, theme().caption) > room.width() - 4) continue;
-        return drawSpans(painter_, {room.left(), room.bottom() - 1, room.width(), grid_.rangeHeight()}, ends, alignment);
+        return drawSpans(painter_, {room.left(), room.bottom() - 1, room.width(), grid_.rangeHeight()}, ends,
+                         alignment);
     }
 }
 

@@ -1,8 +1,8 @@
 #include "widgets/values/statistics_loader.h"
 
 #include "engine/ops/node.h"
-#include "widgets/common/qt_text.h"
 #include "engine/pictures/value_sample.h"
+#include "widgets/common/qt_text.h"
 
 namespace stridescope {
 namespace {

@@ -7,13 +7,13 @@
 
 #include "engine/ops/node.h"
 #include "engine/pictures/cell_facts.h"
+#include "engine/pictures/value_sample.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/values/canvas_input.h"
 #include "widgets/values/canvas_painter.h"
-#include "engine/pictures/value_sample.h"
 
 namespace stridescope {
 namespace {

@@ -4,9 +4,9 @@
 #include <QPixmap>
 
 #include "widgets/common/selection.h"
+#include "widgets/values/panel_labels.h"
 #include "widgets/values/tile_store.h"
 #include "widgets/values/viewport.h"
-#include "widgets/values/panel_labels.h"
 
 namespace stridescope {
 

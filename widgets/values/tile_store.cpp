@@ -68,7 +68,8 @@ void CanvasTile::colour(const Colouring& colouring) {
     for (const std::vector<Badge>& kind : found) {
         if (kind.empty() || kind.front().mark == ValueMark::Outside) continue;
         const bool isClipped = kind.front().mark >= ValueMark::Above;
-        if (kind.size() <= (isClipped ? kMaxClippedToPointOut : maxToPointOut)) rare.insert(rare.end(), kind.begin(), kind.end());
+        if (kind.size() <= (isClipped ? kMaxClippedToPointOut : maxToPointOut))
+            rare.insert(rare.end(), kind.begin(), kind.end());
     }
     badges = badgesAmong(rare);
 }

@@ -9,11 +9,11 @@
 #include "widgets/common/span_line.h"
 #include "widgets/common/storage_strip.h"
 #include "widgets/values/axis_bar.h"
+#include "widgets/values/canvas_colours.h"
 #include "widgets/values/colour_legend.h"
 #include "widgets/values/plot_row.h"
 #include "widgets/values/value_notes.h"
 #include "widgets/values/values_inspector.h"
-#include "widgets/values/canvas_colours.h"
 
 namespace stridescope {
 namespace {

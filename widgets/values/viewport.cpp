@@ -117,7 +117,8 @@ void PanelGrid::wrapFacets() {
             const double side = std::min({room.width() / columns_.extent / (columns_.extent < 32 ? aspect() : 1),
                                           room.height() / rows_.extent, 1.0 * theme().px(kLargestFittedCell)});
             const bool joinsBatches = group_ == facets_ && inner > 1 && across_ > inner;
-            best = std::max(best, {side * (group_ % across_ == 0 ? 1 : 0.8) * (joinsBatches ? 0.5 : 1), across_, group_});
+            best =
+                std::max(best, {side * (group_ % across_ == 0 ? 1 : 0.8) * (joinsBatches ? 0.5 : 1), across_, group_});
         }
     }
     std::tie(std::ignore, across_, group_) = best;

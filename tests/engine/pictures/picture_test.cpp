@@ -3,6 +3,7 @@
 #include "engine/ops/views.h"
 #include "engine/pictures/cell_facts.h"
 #include "engine/pictures/slicing.h"
+#include "engine/pictures/value_sample.h"
 #include "tests/support/dice.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
@@ -144,4 +145,3 @@ STRIDESCOPE_SUITE(PictureTest);
 }  // namespace stridescope::testing
 
 #include "picture_test.moc"
-#include "engine/pictures/value_sample.h"
