@@ -34,6 +34,16 @@ private Q_SLOTS:
                    "w float32 (5,) 20 B 0.0 5.0 2 2.16025 1 0 1 1");
     }
 
+    void failsOnTheKindsOfValuesThatItIsGiven() {
+        const std::string masked = zipFile({{"scores.npy", npyFile("<f4", "(2,)", bytesOf<float>({1, -INFINITY}))}});
+        for (const auto& [kinds, status] : {std::pair("nan", 0), {"nan,+inf", 0}, {"nan,inf", 1}, {"-inf", 1}, {"zero", 2}})
+            QCOMPARE(info(masked, {"--fail-on", kinds}).status, status);
+        const CommandLine::Outcome outcome = info(masked, {"--fail-on", "inf", "--json"});
+        const QJsonValue found = outcome.json()["tensors"].toArray().at(0);
+        QCOMPARE((QJsonArray{found["inf"], found["+inf"], found["-inf"]}), (QJsonArray{1, 0, 1}));
+        VERIFY_HAS(outcome.messages.toStdString(), "scores holds inf in 1 cell.");
+    }
+
     void theStatusTellsHowMuchIsReadable() {
         const ZipEntry cut{"cut.npy", values_.substr(0, values_.size() - 1)};
         QCOMPARE(info(zipFile({{"w.npy", values_}, cut}), {}).status, 1);

@@ -16,6 +16,7 @@
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_view.h"
 #include "widgets/files/member_tree.h"
+#include "widgets/values/tensor_canvas.h"
 
 namespace stridescope::testing {
 
@@ -97,6 +98,44 @@ private Q_SLOTS:
         driver.clickButton("Load");
         QCOMPARE(driver.lines().size(), 3);
         QCOMPARE(driver.chosenLine(), 3);
+    }
+
+    void aMaskIsHealthyAndAnOverflowIsNot() {
+        WindowDriver driver;
+        driver.drop(driver.writeTensors("dump.npz", {"a = tensor([1, -inf])", "b = tensor([inf, -inf, -inf, 1])"}));
+        driver.clickButton("Only unhealthy");
+        const QAbstractItemModel& model = *driver.find<MemberTree>("Tensors")->model();
+        QCOMPARE(model.rowCount(), 1);
+        QCOMPARE(rowText(model.index(0, 0)), "b|float32|(4,)|16 B|1|1|1|0|0|1|2|0|2");
+    }
+
+    void movingThroughTheListPreviewsAndAddsNoLine() {
+        WindowDriver driver;
+        driver.drop(driver.writeTensors("dump.npz", {"a = ones(2)", "b = ones(3)", "c = ones(4)", "d = ones(5)"}));
+        driver.clickTab("layout");
+        const QJsonObject view = driver.tabs().state();
+        const int undoSteps = driver.document().undoStack().count();
+        auto* tree = driver.find<MemberTree>("Tensors");
+        tree->setFocus();
+        QTest::keyClick(tree, Qt::Key_Down);
+        driver.press("Down");
+        QCOMPARE(driver.notice("Preview"), "Preview of c in dump.npz");
+        QCOMPARE(driver.find<TensorCanvas>("Cells")->tensor()->shape(), Shape{4});
+        QVERIFY(tree->hasFocus() && !driver.find<TensorCanvas>("Cells")->isEditable());
+        QCOMPARE(driver.document().undoStack().count(), undoSteps);
+        QCOMPARE(driver.tabs().state(), view);
+
+        driver.press("Esc");
+        QCOMPARE(driver.tabs().current()->key(), "layout");
+        QVERIFY(driver.notice("Preview").isEmpty());
+        driver.press("Down");
+        driver.clickLine(1);
+        QCOMPARE(driver.tabs().current()->key(), "layout");
+        tree->setFocus();
+        driver.press("Up");
+        driver.clickButton("Add to worksheet");
+        QCOMPARE(driver.lines().back(), R"(c = load("dump.npz", "c"))");
+        QCOMPARE(driver.tabs().current()->key(), "values");
     }
 
     void aFolderIsListedAndFollowed() {

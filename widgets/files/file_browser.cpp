@@ -63,6 +63,7 @@ FileBrowser::FileBrowser()
 
     connect(&watch_, &ChangeWatch::changed, this, &FileBrowser::read);
     connect(tree_, &MemberTree::membersActivated, this, &FileBrowser::load);
+    connect(tree_, &MemberTree::memberVisited, this, [this](int member) { Q_EMIT previewRequested(*listing_, member); });
     connect(tree_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &FileBrowser::describe);
     describe();
 }
@@ -134,6 +135,7 @@ void FileBrowser::present(FileListing listing) {
     files_->setCurrentIndex(files_->findData(qPath(listing_->path)));
     members_->setOutline(listing_->outline.value_or(nullptr));
     if (isAnother) tree_->startAfresh();
+    Q_EMIT isAnother ? previewDismissed() : listedAgain();
     examine();
     describe();
 }
@@ -212,7 +214,14 @@ void FileBrowser::showEvent(QShowEvent* /*event*/) {
 
 void FileBrowser::hideEvent(QHideEvent* event) {
     // A window that is merely minimized goes on.
-    if (!event->spontaneous()) examining_.cancel();
+    if (event->spontaneous()) return;
+    examining_.cancel();
+    Q_EMIT previewDismissed();
+}
+
+void FileBrowser::keyPressEvent(QKeyEvent* event) {
+    if (event->key() != Qt::Key_Escape) return QWidget::keyPressEvent(event);
+    Q_EMIT previewDismissed();
 }
 
 bool FileBrowser::eventFilter(QObject* /*watched*/, QEvent* event) {

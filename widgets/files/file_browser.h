@@ -36,11 +36,18 @@ public:
 Q_SIGNALS:
     void loadRequested(const std::filesystem::path& path, const stridescope::io::TensorFile& file,
                        const std::vector<std::size_t>& members);
+    /// The user moved to this tensor in the list.
+    void previewRequested(const stridescope::FileListing& listing, std::size_t member);
+    /// The user pressed Esc, closed the browser or turned to another file.
+    void previewDismissed();
+    /// The same file was read again.
+    void listedAgain();
     void closeRequested();
 
 protected:
     void showEvent(QShowEvent* event) override;
     void hideEvent(QHideEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:

@@ -26,6 +26,7 @@ MemberTree::MemberTree(MemberModel& members) : members_(members) {
     connect(&members, &QAbstractItemModel::dataChanged, viewport(), qOverload<>(&QWidget::update));
     connect(this, &QTreeView::expanded, this, [this](const QModelIndex& index) { opened_.insert(nameAt(index)); });
     connect(this, &QTreeView::collapsed, this, [this](const QModelIndex& index) { opened_.erase(nameAt(index)); });
+    connect(this, &QTreeView::pressed, this, &MemberTree::visit);
     connect(this, &QTreeView::doubleClicked, this, &MemberTree::membersActivated);
     connect(header(), &QHeaderView::sectionClicked, this, &QTreeView::scrollToTop);
 }
@@ -69,10 +70,19 @@ std::vector<std::size_t> MemberTree::chosenMembers() const {
 }
 
 void MemberTree::keyPressEvent(QKeyEvent* event) {
-    if (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter) return QTreeView::keyPressEvent(event);
     const QModelIndex current = currentIndex().siblingAtColumn(0);
+    if (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter) {
+        QTreeView::keyPressEvent(event);
+        if (currentIndex().siblingAtColumn(0) != current || event->key() == Qt::Key_Space) visit(currentIndex());
+        return;
+    }
     if (current.isValid() && members_.hasChildren(current)) return setExpanded(current, !isExpanded(current));
     Q_EMIT membersActivated();
+}
+
+void MemberTree::visit(const QModelIndex& index) {
+    const int node = MemberModel::nodeOf(index);
+    if (index.isValid() && members_.outline()->memberAt(node)) Q_EMIT memberVisited(node);
 }
 
 void MemberTree::resizeEvent(QResizeEvent* event) {

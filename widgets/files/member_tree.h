@@ -24,6 +24,8 @@ public:
 Q_SIGNALS:
     /// The chosen tensors were activated by Enter or a double click.
     void membersActivated();
+    /// A key or a click led to this tensor. A new order or a search does not count.
+    void memberVisited(int member);
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
@@ -32,6 +34,7 @@ protected:
 private:
     std::string nameAt(const QModelIndex& index) const;
     QModelIndex indexNamed(const std::string& name) const;
+    void visit(const QModelIndex& index);
     void remember();
     void recall();
     void fitColumns();

@@ -119,6 +119,12 @@ void ValuesView::connectParts() {
     });
     // Also while hidden: what it found would be a cell of another tensor.
     connect(&selection(), &Selection::operationChanged, &inspector_->findBar(), &FindBar::reset);
+    // A closed preview is not refreshed, and would go on reading a tensor that is gone.
+    connect(&selection(), &Selection::operationChanged, this, [this] {
+        if (canvas_->isEditable() || selection().tensor()) return;
+        showTensor();
+        showValues();
+    });
     connect(&statistics_, &StatisticsLoader::changed, this, &ValuesView::showStatistics);
     connect(&plots_->histogram(), &HistogramPlot::rangeChosen, colours_, &CanvasColours::chooseRange);
     connect(&plots_->histogram(), &HistogramPlot::rangeReset, this, [this] { colours_->chooseRange(std::nullopt); });

@@ -21,6 +21,7 @@
 #include "engine/worksheet/builtin_names.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/files/assumption_bar.h"
+#include "widgets/common/boxes.h"
 
 namespace stridescope {
 namespace {
@@ -52,7 +53,12 @@ DataFiles::DataFiles(Workspace& workspace, Frame& frame)
     auto* assumptions = new AssumptionBar(selection_);
     connect(assumptions, &AssumptionBar::rewriteRequested, this,
             [this](LineId line, const QString& text) { workspace_.rewriteLine(line, text); });
-    static_cast<QBoxLayout*>(workspace.tabs().layout())->insertWidget(1, assumptions);
+    // It speaks of the chosen line, which a preview covers.
+    auto* ofLine = new QWidget;
+    ofLine->setLayout(makeColumn({assumptions}));
+    static_cast<QBoxLayout*>(workspace.tabs().layout())->insertWidget(1, ofLine);
+    connect(&workspace.tabs(), &ViewTabs::currentChanged, ofLine,
+            [ofLine, &tabs = workspace.tabs()] { ofLine->setVisible(!tabs.isPreviewing()); });
     connect(&workspace.worksheet(), &WorksheetPanel::cellsPasted, this,
             [this](const QString& text) { matrixPaste_.paste(text); });
 
@@ -67,6 +73,17 @@ DataFiles::DataFiles(Workspace& workspace, Frame& frame)
         if (!selection_.tensor() || selection_.line()->text.find("load_raw") != std::string::npos) return;
         for (const std::filesystem::path& path : selection_.line()->files) browser_->offer(absolutePathOf(qPath(path)));
     });
+    connectPreview();
+}
+
+void DataFiles::connectPreview() {
+    connect(browser_, &FileBrowser::previewRequested, this, [this](const FileListing& listing, std::size_t member) {
+        const std::shared_ptr<const FileOutline>& outline = *listing.outline;
+        preview_.show(listing.path, outline->file().members()[member].name,
+                      [this, path = listing.path, outline, member] { load(path, outline->file(), {member}); });
+    });
+    connect(browser_, &FileBrowser::listedAgain, &preview_, &FilePreview::reload);
+    connect(browser_, &FileBrowser::previewDismissed, &preview_, &FilePreview::close);
 }
 
 void DataFiles::addOpenActions(QMenu& menu) {
@@ -144,6 +161,7 @@ Status DataFiles::take(const FileListing& listing, std::size_t maxLoaded) {
 
 void DataFiles::load(const std::filesystem::path& path, const io::TensorFile& file,
                      const std::vector<std::size_t>& members) {
+    preview_.close();
     Document& document = workspace_.document();
     std::unordered_set<std::string> taken = leadingWords(document.lines());
     for (const LineResultPtr& line : selection_.evaluation()->lines())

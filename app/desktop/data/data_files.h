@@ -5,6 +5,7 @@
 #include "app/desktop/data/matrix_paste.h"
 #include "app/desktop/frame/frame.h"
 #include "widgets/files/file_browser.h"
+#include "app/desktop/data/file_preview.h"
 
 class QMenu;
 
@@ -29,6 +30,7 @@ public:
     bool mayClose() const;
 
 private:
+    void connectPreview();
     void openNext();
     void openRaw(const QString& path);
     Status take(const FileListing& listing, std::size_t maxLoaded);
@@ -44,6 +46,7 @@ private:
     QDockWidget& dock_;
     FileBrowser* browser_ = new FileBrowser;
     InputCheck inputCheck_;
+    FilePreview preview_{workspace_};
     LiveFiles liveFiles_{workspace_};
     MatrixPaste matrixPaste_{workspace_};
     QStringList toOpen_;

@@ -58,20 +58,11 @@ ViewTabs::ViewTabs(Selection& selection, QStackedWidget& inspectors)
     pages_->addWidget(makeScroller(cover_));
     inspectors_.addWidget(inspectorPage(lineNotes_));
     for (View* view : views_) {
-        // A click on a view takes the keys from the line editor.
-        if (view->focusPolicy() == Qt::NoFocus) view->setFocusPolicy(Qt::ClickFocus);
+        adopt(*view);
         tabs_->addTab(view->title());
-        // Whatever the view asks for, the window can be as small as the screen.
-        pages_->addWidget(makeScroller(view));
-        inspectorPages_.push_back(view->inspector() ? inspectors_.addWidget(inspectorPage(view->inspector())) : 0);
         connect(view, &View::viewRequested, this, &ViewTabs::showView);
     }
-    connect(tabs_, &QTabBar::currentChanged, this, [this] {
-        const bool hasKeys = pages_->isAncestorOf(window()->focusWidget());
-        showCurrent();
-        // Qt would give them to the view's first field, which would swallow the view's own keys.
-        if (hasKeys) isCovered() ? setFocus() : current()->setFocus();
-    });
+    connect(tabs_, &QTabBar::currentChanged, this, &ViewTabs::followTab);
     connect(tabs_, &QTabBar::currentChanged, this, &ViewTabs::currentChanged);
     connect(tabs_, &QTabBar::tabBarClicked, this, [this] { setFocus(); });
 
@@ -83,13 +74,45 @@ ViewTabs::ViewTabs(Selection& selection, QStackedWidget& inspectors)
     followTheme(this, [this] { showCurrent(); });
 }
 
+void ViewTabs::adopt(View& view) {
+    // A click on a view takes the keys from the line editor.
+    if (view.focusPolicy() == Qt::NoFocus) view.setFocusPolicy(Qt::ClickFocus);
+    // Whatever the view asks for, the window can be as small as the screen.
+    pages_->addWidget(makeScroller(&view));
+    inspectorPages_.push_back(view.inspector() ? inspectors_.addWidget(inspectorPage(view.inspector())) : 0);
+}
+
+void ViewTabs::followTab() {
+    const bool hasKeys = pages_->isAncestorOf(window()->focusWidget());
+    if (!isPreviewing()) {
+        lastTab_ = tabs_->currentIndex();
+        tabs_->removeTab(static_cast<int>(views_.size()));
+    }
+    showCurrent();
+    // Qt would give them to the view's first field, which would swallow the view's own keys.
+    if (hasKeys) isCovered() ? setFocus() : current()->setFocus();
+}
+
+void ViewTabs::showPreview(View& preview) {
+    if (std::exchange(preview_, &preview) == nullptr) adopt(preview);
+    if (!isPreviewing()) tabs_->setCurrentIndex(tabs_->addTab(preview.title()));
+}
+
+void ViewTabs::closePreview() {
+    tabs_->setCurrentIndex(lastTab_);
+}
+
+bool ViewTabs::isPreviewing() const {
+    return tabs_->currentIndex() == std::ssize(views_);
+}
+
 View* ViewTabs::view(const QString& key) const {
     const auto found = std::ranges::find(views_, key, &View::key);
     return found == views_.end() ? nullptr : *found;
 }
 
 View* ViewTabs::current() const {
-    return views_[tabs_->currentIndex()];
+    return isPreviewing() ? preview_ : views_[tabs_->currentIndex()];
 }
 
 CompareView& ViewTabs::compareView() const {
@@ -107,6 +130,7 @@ void ViewTabs::addBar(QWidget* bar) {
 }
 
 bool ViewTabs::isCovered() const {
+    if (isPreviewing()) return false;
     const bool isAwaited = selection_.lineId() != 0 && !selection_.line();
     return isAwaited || (current()->needsTensor() && !selection_.tensor());
 }
@@ -141,7 +165,7 @@ void ViewTabs::describeLine() {
 QJsonObject ViewTabs::state() const {
     QJsonObject state{{"step", qint64{selection_.step()}},
                       {"order", selection_.order() == WalkOrder::AsRun ? "run" : "written"}};
-    state["tab"] = current()->key();
+    state["tab"] = views_[lastTab_]->key();
     if (selection_.line()) {
         state["line"] = static_cast<qint64>(*selection_.evaluation()->positionOf(selection_.lineId()) + 1);
         const int operation = selection_.operationIndex();

@@ -27,6 +27,12 @@ public:
     View* current() const;
     CompareView& compareView() const;
     void showView(const QString& key);
+    /// Shows a view that has a Selection of its own, in a tab that lasts until another is chosen. It is the same view
+    /// each time, and no part of the state.
+    void showPreview(View& preview);
+    /// Goes back to the tab that was shown before, if the preview is shown.
+    void closePreview();
+    bool isPreviewing() const;
     /// Puts a bar between the tabs and the views.
     void addBar(QWidget* bar);
     /// Whether the current view is covered by the reason why it has nothing to show.
@@ -43,6 +49,8 @@ Q_SIGNALS:
     void currentChanged();
 
 private:
+    void adopt(View& view);
+    void followTab();
     void showCurrent();
     void describeLine();
 
@@ -53,6 +61,9 @@ private:
     std::vector<View*> views_;
     /// The position in `inspectors_` for each view. Page 0 holds `lineNotes_`.
     std::vector<int> inspectorPages_;
+    View* preview_ = nullptr;
+    /// The position of the last tab that was not the preview.
+    int lastTab_ = 0;
     Notes* lineNotes_;
     AbsencePage* cover_;
 };
