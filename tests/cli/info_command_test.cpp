@@ -36,7 +36,8 @@ private Q_SLOTS:
 
     void failsOnTheKindsOfValuesThatItIsGiven() {
         const std::string masked = zipFile({{"scores.npy", npyFile("<f4", "(2,)", bytesOf<float>({1, -INFINITY}))}});
-        for (const auto& [kinds, status] : {std::pair("nan", 0), {"nan,+inf", 0}, {"nan,inf", 1}, {"-inf", 1}, {"zero", 2}})
+        for (const auto& [kinds, status] :
+             {std::pair("nan", 0), {"nan,+inf", 0}, {"nan,inf", 1}, {"-inf", 1}, {"zero", 2}})
             QCOMPARE(info(masked, {"--fail-on", kinds}).status, status);
         const CommandLine::Outcome outcome = info(masked, {"--fail-on", "inf", "--json"});
         const QJsonValue found = outcome.json()["tensors"].toArray().at(0);

@@ -63,7 +63,8 @@ FileBrowser::FileBrowser()
 
     connect(&watch_, &ChangeWatch::changed, this, &FileBrowser::read);
     connect(tree_, &MemberTree::membersActivated, this, &FileBrowser::load);
-    connect(tree_, &MemberTree::memberVisited, this, [this](int member) { Q_EMIT previewRequested(*listing_, member); });
+    connect(tree_, &MemberTree::memberVisited, this,
+            [this](int member) { Q_EMIT previewRequested(*listing_, member); });
     connect(tree_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &FileBrowser::describe);
     describe();
 }

@@ -19,9 +19,9 @@
 #include "engine/syntax/parser.h"
 #include "engine/syntax/tokens.h"
 #include "engine/worksheet/builtin_names.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/files/assumption_bar.h"
-#include "widgets/common/boxes.h"
 
 namespace stridescope {
 namespace {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "app/desktop/data/file_preview.h"
 #include "app/desktop/data/input_check.h"
 #include "app/desktop/data/live_files.h"
 #include "app/desktop/data/matrix_paste.h"
 #include "app/desktop/frame/frame.h"
 #include "widgets/files/file_browser.h"
-#include "app/desktop/data/file_preview.h"
 
 class QMenu;
 

@@ -44,11 +44,9 @@ void FilePreview::close() {
 void FilePreview::load() {
     say(tr("Loading %1…").arg(qText(member_)));
     const Line line{++lastId_, fmt::format("preview = load({}, {})", quotedText(path_.string()), quotedText(member_))};
-    loading_.start(
-        [sheet = Worksheet{{line}, workspace_.document().worksheet().settings}](RunControl& control) {
-            return Evaluator().evaluate(sheet, control);
-        },
-        [this](const Result<EvaluationPtr>& loaded) { present(loaded); });
+    loading_.start([sheet = Worksheet{{line}, workspace_.document().worksheet().settings}](
+                       RunControl& control) { return Evaluator().evaluate(sheet, control); },
+                   [this](const Result<EvaluationPtr>& loaded) { present(loaded); });
 }
 
 void FilePreview::present(const Result<EvaluationPtr>& loaded) {

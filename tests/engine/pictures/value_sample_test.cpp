@@ -21,7 +21,8 @@ class ValueSampleTest : public QObject {
 private Q_SLOTS:
     // np.percentile(finite, 1, method="higher"), and 99 and 50 with method="lower".
     void percentilesAreThoseOfNumPy() {
-        const Spread spread = sampleOf({"x = arange(-300.0, 700)", "x[100:400] = 0", "x[0] = -inf", "x[999] = nan"}).spread();
+        const Spread spread =
+            sampleOf({"x = arange(-300.0, 700)", "x[100:400] = 0", "x[0] = -inf", "x[999] = nan"}).spread();
         QCOMPARE(spread.whole, (ValueRange{-299, 698}));
         QCOMPARE(spread.central, (ValueRange{-289, 688}));
         QCOMPARE(spread.median, 199);

@@ -90,7 +90,8 @@ private Q_SLOTS:
         QCOMPARE(grid.facets(), 32);
         const auto hasRedTitle = [&](Index facet) {
             const QRect panel = grid.panel(facet).toRect();
-            const QImage title = bench.pictures.leader().grab({panel.topLeft() - QPoint(0, 11), QSize(30, 10)}).toImage();
+            const QImage title =
+                bench.pictures.leader().grab({panel.topLeft() - QPoint(0, 11), QSize(30, 10)}).toImage();
             for (int pixel = 0; pixel < 300; ++pixel) {
                 if (title.pixelColor(pixel % 30, pixel / 30) == theme().failure) return true;
             }

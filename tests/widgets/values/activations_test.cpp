@@ -43,7 +43,8 @@ private Q_SLOTS:
         QFETCH(const double, value);
         const ValuesBench bench{line.toStdString()};
         QVERIFY(bench.canvas->grid().rows().inSight().step > 1);
-        const QImage around = bench.canvas->grab(QRect(bench.pointOf({500, 500}) - QPoint(2, 0), QSize(5, 1))).toImage();
+        const QImage around =
+            bench.canvas->grab(QRect(bench.pointOf({500, 500}) - QPoint(2, 0), QSize(5, 1))).toImage();
         int found = 0;
         for (int x = 0; x < around.width(); ++x) found += around.pixelColor(x, 0) == sequentialAt(value) ? 1 : 0;
         QVERIFY(found > 0);
