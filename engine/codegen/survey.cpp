@@ -5,6 +5,7 @@
 #include "engine/functions/functions.h"
 #include "engine/ops/node.h"
 #include "engine/syntax/loop_syntax.h"
+#include "engine/syntax/parser.h"
 
 namespace stridescope::python {
 namespace {
@@ -27,6 +28,7 @@ void noteLayoutUses(const LineResult& line, Survey& survey) {
 Survey surveyOf(const Evaluation& evaluation) {
     Survey survey;
     std::vector<const Operation*> makers;
+    std::set<StorageId> loaded;
     for (std::size_t position = 0; position < evaluation.lines().size(); ++position) {
         const LineResult& line = *evaluation.lines()[position];
         survey.names.insert(line.names.begin(), line.names.end());
@@ -36,6 +38,8 @@ Survey surveyOf(const Evaluation& evaluation) {
         for (const NodePtr& version : line.written) survey.written[version->storageId()] = position;
         for (const Operation& operation : line.operations) {
             if (!writesInPlace(operation.kind)) makers.push_back(&operation);
+            if (isLoadFunction(operation.name) && !loaded.insert(operation.result->storageId()).second)
+                survey.tied.insert(operation.result->storageId());
         }
     }
     for (const LineResultPtr& line : evaluation.lines()) noteLayoutUses(*line, survey);

@@ -28,6 +28,15 @@ inline constexpr Index kNpyHeaderBytes = Index{1} << 20;
 inline constexpr Index kJsonHeaderBytes = 100'000'000;
 inline constexpr Index kHeaderNesting = 32;
 inline constexpr Index kMembers = 500'000;
+inline constexpr Index kMemberNameBytes = 4096;
+/// A GGUF header, or the pickle of a zipped checkpoint.
+inline constexpr Index kBinaryHeaderBytes = Index{1} << 30;
+/// The values of GGUF metadata that have no fixed size; the instructions of a pickle, and the steps of its search.
+inline constexpr Index kHeaderValues = 20'000'000;
+inline constexpr Index kPickleObjects = 5'000'000;
+inline constexpr Index kStorageKeyBytes = 256;
+/// The cells of a saved view that has more of them than its storage, without its broadcast axes.
+inline constexpr Index kOverlappingCells = Index{1} << 32;
 inline constexpr Index kTextBytes = Index{256} << 20;
 inline constexpr Index kTextColumns = Index{1} << 20;
 

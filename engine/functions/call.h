@@ -52,6 +52,8 @@ struct CallContext {
     std::function<Result<Argument>(const Call&, std::string_view formula, FormulaNames)> evaluate;
     /// Whether this line or one above drew random values with this seed.
     std::function<bool(std::uint64_t)> isSeedTaken;
+    /// Whether this line or one above wrote to the storage, or failed to.
+    std::function<bool(StorageId)> isWritten;
     /// Hashes the line's code, without its spaces and its comment.
     std::function<std::uint64_t()> hashOfLine;
 

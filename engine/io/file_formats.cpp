@@ -49,7 +49,9 @@ const FileFormat* binaryFormatOfExtension(const std::filesystem::path& path) {
 
 std::string patternsOf(const FileFormat& format) {
     const std::string start = format.infix.empty() ? "*" : fmt::format("*{}*", format.infix);
-    return fmt::format("{}{}", start, fmt::join(format.extensions, " " + start));
+    std::vector<std::string_view> extensions = format.extensions;
+    extensions.insert(extensions.end(), format.looseExtensions.begin(), format.looseExtensions.end());
+    return fmt::format("{}{}", start, fmt::join(extensions, " " + start));
 }
 
 }  // namespace
@@ -65,6 +67,12 @@ std::span<const FileFormat> fileFormats() {
          .open = openNpy,
          .write = writeNpy,
          .inFolder = InFolder::Member},
+        {.name = "PyTorch checkpoint",
+         .extensions = {".pt", ".pth", ".ckpt"},
+         .looseExtensions = {".bin"},
+         .recognises = holdsCheckpoint,
+         .open = openCheckpoint,
+         .inFolder = InFolder::Model},
         {.name = "NumPy archive",
          .extensions = {".npz"},
          .recognises = beginsAsZip,
@@ -77,9 +85,15 @@ std::span<const FileFormat> fileFormats() {
          .open = openSafetensors,
          .write = writeSafetensors,
          .inFolder = InFolder::Model},
+        {.name = "GGUF",
+         .extensions = {".gguf"},
+         .recognises = beginsAsGguf,
+         .open = openGguf,
+         .otherParts = laterPartsOfGguf,
+         .inFolder = InFolder::Model},
         {.name = "Index of shards",
          .extensions = {".json"},
-         .infix = ".safetensors.index",
+         .infix = ".index",
          .recognition = AsText,
          .recognises = beginsJsonObject,
          .open = openShardIndex,
@@ -121,7 +135,9 @@ const FileFormat* formatOfExtension(const std::filesystem::path& path) {
 FileFormat::InFolder roleInFolder(std::string_view name) {
     for (const FileFormat& format : fileFormats()) {
         const auto endsName = [&](std::string_view extension) { return name.ends_with(extension); };
-        if (std::ranges::any_of(format.extensions, endsName) && name.find(format.infix) != std::string_view::npos)
+        if ((std::ranges::any_of(format.extensions, endsName) ||
+             std::ranges::any_of(format.looseExtensions, endsName)) &&
+            name.find(format.infix) != std::string_view::npos)
             return format.inFolder;
     }
     return FileFormat::InFolder::Ignored;

@@ -37,6 +37,8 @@ struct FileFormat {
     std::string_view name;
     /// In lower case and with the dot, the usual one first.
     std::vector<std::string_view> extensions;
+    /// Extensions that many other files have too. They count in dialogs and folders, but claim no file.
+    std::vector<std::string_view> looseExtensions;
     /// What a file's name must also contain, where the extension is shared with other kinds of file.
     std::string_view infix;
     Recognition recognition = Recognition::BySignature;

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "engine/core/limits.h"
+#include "engine/core/text.h"
 #include "engine/io/readers.h"
 #include "engine/io/zip_reader.h"
 #include "engine/platform/mapped_file.h"
@@ -89,6 +90,12 @@ bool countsInFolder(std::string_view name) {
            name.find('/') == std::string_view::npos;
 }
 
+std::string withoutDigits(std::string_view name) {
+    std::string rest(name);
+    std::erase_if(rest, isAsciiDigit);
+    return rest;
+}
+
 }  // namespace
 
 Result<BufferPtr> contentOf(const std::filesystem::path& path) {
@@ -147,7 +154,12 @@ Result<std::vector<std::string>> tensorFilesIn(const std::filesystem::path& fold
 platform::FileStamp dataStampOf(const std::filesystem::path& path) {
     platform::FileStamp stamp = platform::stampOf(path, countsInFolder);
     if (const FileFormat* format = formatOfExtension(path); stamp.exists && format && format->otherParts) {
-        const auto isShard = [](std::string_view name) { return roleInFolder(name) == FileFormat::InFolder::Model; };
+        // The files of a split model differ only in their numbers.
+        const std::string own = withoutDigits(path.filename().string());
+        const auto isShard = [&](std::string_view name) {
+            return format->inFolder == FileFormat::InFolder::Index ? roleInFolder(name) == FileFormat::InFolder::Model
+                                                                   : withoutDigits(name) == own;
+        };
         stamp.digest += platform::stampOf(path.parent_path() / ".", isShard).digest;
     }
     return stamp;

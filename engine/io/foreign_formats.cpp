@@ -22,11 +22,6 @@ constexpr std::string_view kLeavesInPython =
     "leaves = lambda x, p=\"\": {n: t for k, v in (x.items() if isinstance(x, dict) else enumerate(x)) "
     "for n, t in leaves(v, f\"{p}{k}.\").items()} if isinstance(x, (dict, list, tuple)) else {p[:-1] or \"tensor\": x}";
 
-constexpr ForeignFormat kTorch{
-    "a PyTorch file, whose pickle is never run here",
-    "import torch, safetensors.torch as st; d = torch.load({source}, \"cpu\", weights_only=True); {leaves}; "
-    "d = leaves(d.get(\"state_dict\", d) if isinstance(d, dict) else d); "
-    "st.save_file({{k: v.contiguous().clone() for k, v in d.items() if torch.is_tensor(v)}}, {safetensors})"};
 constexpr ForeignFormat kTorchScript{
     "a TorchScript model, which holds code and is safe only if you trust its author",
     "import torch, safetensors.torch as st; d = torch.jit.load({source}, \"cpu\").state_dict(); "
@@ -43,10 +38,6 @@ constexpr ForeignFormat kMatlab{
     "a MATLAB file",
     "import scipy.io, numpy as np; {leaves}; d = leaves(scipy.io.loadmat({source}, simplify_cells=True)); "
     "np.savez({npz}, **{{k: v for k, v in d.items() if np.asarray(v).dtype.kind in \"biufc\"}})"};
-constexpr ForeignFormat kGguf{
-    "a GGUF model",
-    "import gguf, numpy as np; np.savez({npz}, **{{t.name: gguf.dequantize(t.data, t.tensor_type) "
-    "for t in gguf.GGUFReader({source}).tensors}})"};
 constexpr ForeignFormat kOnnx{"an ONNX model",
                               "import onnx, numpy as np; np.savez({npz}, **{{t.name: onnx.numpy_helper.to_array(t) "
                               "for t in onnx.load({source}).graph.initializer}})"};
@@ -74,12 +65,10 @@ struct Signature {
     const ForeignFormat* format;
 };
 
-constexpr std::array<Signature, 14> kSignatures{{
-    {"\x80\2\x8a\x0a\x6c\xfc\x9c\x46", &kTorch},
+constexpr std::array<Signature, 12> kSignatures{{
     {"\x89HDF\r\n\x1a\n", &kHdf5},
     {"MATLAB 7.3 MAT", &kHdf5},
     {"MATLAB 5.0 MAT", &kMatlab},
-    {"GGUF", &kGguf},
     {"\x89PNG\r\n", &kPicture},
     {"\xff\xd8\xff\xe0", &kPicture},
     {"\xff\xd8\xff\xe1", &kPicture},
@@ -141,7 +130,6 @@ std::optional<std::string> adviceForForeignFile(std::string_view content, const 
 }
 
 std::optional<std::string> adviceForZipEntry(std::string_view entry, const std::filesystem::path& path) {
-    if (entry.ends_with("/data.pkl")) return adviceFor(kTorch, path);
     if (entry.ends_with("/constants.pkl")) return adviceFor(kTorchScript, path);
     if (entry == "model.weights.h5") return adviceFor(kKeras, path);
     if (entry == "xl/workbook.xml" || entry == "content.xml") return adviceFor(kWorkbook, path);

@@ -35,28 +35,41 @@ bool isVariantIndex(const std::filesystem::path& index) {
     return index.stem().extension() != ".index";
 }
 
+/// Keeps only the files with this text in their names, if there are any. Returns whether there are.
+bool narrowTo(std::vector<std::filesystem::path>& files, std::string_view text) {
+    const auto lacks = [&](const std::filesystem::path& file) {
+        return file.filename().string().find(text) == std::string::npos;
+    };
+    if (std::ranges::all_of(files, lacks)) return false;
+    std::erase_if(files, lacks);
+    return true;
+}
+
 }  // namespace
 
 Result<std::vector<std::filesystem::path>> filesLoadedFrom(const std::filesystem::path& folder) {
     std::vector<std::filesystem::path> arrays;
-    std::vector<std::filesystem::path> indexes;
     std::vector<std::filesystem::path> models;
     for (const std::string& name : TRY(tensorFilesIn(folder))) {
-        const FileFormat::InFolder role = roleInFolder(name);
-        if (role == FileFormat::InFolder::Member) {
-            arrays.push_back(folder / name);
-        } else if (!isFolder(folder / name)) {
-            (role == FileFormat::InFolder::Index ? indexes : models).push_back(folder / name);
-        }
+        const bool isArray = roleInFolder(name) == FileFormat::InFolder::Member;
+        if (isArray || !isFolder(folder / name)) (isArray ? arrays : models).push_back(folder / name);
     }
     if (!arrays.empty()) return arrays;
+    // A model is often published in several formats, and saved beside the state of its training.
+    if (!narrowTo(models, ".safetensors")) narrowTo(models, "pytorch_model");
+    const auto tail = std::ranges::stable_partition(models, [](const std::filesystem::path& file) {
+        return roleInFolder(file.filename().string()) != FileFormat::InFolder::Index;
+    });
+    std::vector<std::filesystem::path> indexes(tail.begin(), tail.end());
+    models.erase(tail.begin(), tail.end());
     // A variant stands for the folder only if no other model lies beside it and its shards.
     std::erase_if(indexes, [&, hasRivals = indexes.size() > 1](const std::filesystem::path& index) {
         return isVariantIndex(index) &&
                (hasRivals || partsOf(index).value_or(std::vector{index}).size() <= models.size());
     });
     if (indexes.size() == 1) return indexes;
-    if (models.size() == 1) return models;
+    if (models.size() == 1 || (!models.empty() && partsOf(models.front()) == models))
+        return std::vector{models.front()};
     return fail(FailureKind::FileError, "The folder {} holds no .npy files{}.", folder.string(),
                 models.empty() ? "" : ", and more than one model. Open one of its files");
 }

@@ -21,8 +21,7 @@ public:
     Status readDirectory(const RunControl& control) {
         std::unique_ptr<ZipReader> reader = TRY(ZipReader::open(content_));
         TRY(checkLimit("members", reader->count(), limits::kMembers));
-        // From the end, since TorchScript adds the entry that marks it after those of any PyTorch file.
-        for (Index index = reader->count(); index-- > 0;) {
+        for (Index index = 0; index < reader->count(); ++index) {
             if (const std::optional<std::string> advice = adviceForZipEntry(reader->nameAt(index), path()))
                 return fail(FailureKind::FileError, "{}", *advice);
         }

@@ -9,6 +9,11 @@ FileFormat::Reader openNpy, openNpz, openSafetensors, openShardIndex, openText;
 FileFormat::Writer writeNpy, writeNpz, writeSafetensors;
 FileFormat::PartLister shardsNamedBy;
 
+FileFormat::Reader openCheckpoint, openGguf;
+FileFormat::PartLister laterPartsOfGguf;
+bool holdsCheckpoint(std::string_view content);
+bool beginsAsGguf(std::string_view content);
+
 Result<TensorFilePtr> openFolder(const std::filesystem::path& path, RunControl& control);
 /// Lists the files that a folder stands for: its members, or else its one index of shards, or else its one model.
 /// It fails if there are none.

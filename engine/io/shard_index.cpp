@@ -38,6 +38,12 @@ public:
         return place.shard->load(place.member, reading, workers, control);
     }
 
+    Status loadInParts(std::size_t member, int workers, RunControl& control, const PartUser& use) const override {
+        const Place& place = places_[member];
+        if (!place.shard) return Failed(*members()[member].failure);
+        return place.shard->loadInParts(place.member, workers, control, use);
+    }
+
 private:
     struct Place {
         TensorFilePtr shard;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -90,10 +91,18 @@ public:
     /// Describes the member as this reading would load it. What the reading settles is no longer an assumption.
     virtual Result<Member> describe(std::size_t member, const Reading& reading, RunControl& control) const;
 
-    /// Loads a member into a storage of its own, mapped if its values are uncompressed. Any thread may call.
+    /// Loads a member, mapped if its values are uncompressed. It gets a storage of its own, unless the file ties it to
+    /// a member that is loaded now. Any thread may call.
     virtual Result<Tensor> load(std::size_t member, const Reading& reading, int workers, RunControl& control) const = 0;
     Result<Tensor> load(std::size_t member, int workers, RunControl& control) const {
         return load(member, {}, workers, control);
+    }
+
+    /// Gives `use` all cells of a member, for a pass that does not mind their shape. A large member that has to be
+    /// decoded comes in several parts, so that it never takes memory as a whole.
+    using PartUser = std::function<Status(const Tensor&)>;
+    virtual Status loadInParts(std::size_t member, int workers, RunControl& control, const PartUser& use) const {
+        return use(TRY(load(member, workers, control)));
     }
 
 protected:

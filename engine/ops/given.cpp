@@ -45,8 +45,8 @@ Result<Tensor> plainNumber(const Scalar& number) {
     return tensor;
 }
 
-Tensor detached(Tensor tensor, StoragePtr values) {
-    tensor.node = givenNode(std::move(values), tensor.node->shape(), tensor.node->workers(), std::nullopt);
+Tensor detached(Tensor tensor, StoragePtr values, std::optional<FileOrigin> file) {
+    tensor.node = givenNode(std::move(values), tensor.node->shape(), tensor.node->workers(), std::move(file));
     return tensor;
 }
 

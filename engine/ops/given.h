@@ -49,7 +49,7 @@ Result<Tensor> plainNumber(const Scalar& number);
 
 /// The same layout over the same values, as a storage of its own: a write to one does not reach the other, and it does
 /// not keep alive what the values were made from.
-Tensor detached(Tensor tensor, StoragePtr values);
+Tensor detached(Tensor tensor, StoragePtr values, std::optional<FileOrigin> file = std::nullopt);
 
 }  // namespace ops
 }  // namespace stridescope

@@ -16,6 +16,8 @@ struct Survey {
     std::map<StorageId, std::size_t> written;
     /// Some line depends on the order in which these hold their cells.
     std::set<StorageId> laidOut;
+    /// Several loads give these, as the file ties their members.
+    std::set<StorageId> tied;
     /// Some line asks for strides, so every storage counts as laid out.
     bool asksForStrides = false;
 

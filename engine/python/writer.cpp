@@ -40,6 +40,16 @@ std::string Writer::define(std::string name, std::string_view body) {
     return name;
 }
 
+Term Writer::sharedStorage(StorageId storage, const Term& array) {
+    std::string& name = sharedStorages_[storage];
+    if (name.empty()) {
+        name = fmt::format("storage{}", sharedStorages_.size());
+        while (survey_.names.contains(name)) name += '_';
+        definitions_.push_back(fmt::format("{} = {}", name, array.text));
+    }
+    return {name};
+}
+
 std::string Writer::nameFor(const std::string& name) {
     static constexpr std::array kReserved{
         "np",  "torch", "ml_dtypes", "math",  "pathlib", "zipfile", "safetensors", "print",

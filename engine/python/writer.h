@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <utility>
 
@@ -43,6 +44,8 @@ public:
     void require(std::string statement) { imports_.insert(std::move(statement)); }
     /// Adds `def name(x): body` to the preamble, and returns its name, which is none of the worksheet's.
     std::string define(std::string name, std::string_view body);
+    /// Binds the array of a storage that several lines view to one variable in the preamble, and returns that.
+    Term sharedStorage(StorageId storage, const Term& array);
     /// The variable for a name of the worksheet. It gets a "_" if the code needs the name itself.
     static std::string nameFor(const std::string& name);
 
@@ -92,6 +95,7 @@ private:
     Survey survey_;
     std::set<std::string> imports_;
     std::vector<std::string> definitions_;
+    std::map<StorageId, std::string> sharedStorages_;
     LineExtras extras_;
     State state_;
     int spills_ = 0;

@@ -5,11 +5,15 @@
 
 namespace stridescope {
 
-/// Loads the member for as long as the pass takes.
+/// Holds the member, or a part of it, only for as long as its pass takes.
 inline Result<Statistics> statisticsOf(const io::TensorFile& file, std::size_t member, int workers,
                                        RunControl& control) {
-    const Tensor tensor = TRY(file.load(member, workers, control));
-    return statisticsOf(TRY(hold(tensor, control)), control);
+    Statistics whole;
+    TRY(file.loadInParts(member, workers, control, [&](const Tensor& part) -> Status {
+        whole = combined(whole, TRY(statisticsOf(TRY(hold(part, control)), control)));
+        return {};
+    }));
+    return whole;
 }
 
 }  // namespace stridescope

@@ -43,7 +43,33 @@ Scalar extremeAs(DType dtype, long double value) {
     return Scalar(static_cast<double>(value)).as(isComplex(dtype) ? DType::Float64 : dtype);
 }
 
+Moments momentsIn(const Statistics& statistics) {
+    Moments moments;
+    moments.finite = statistics.finite();
+    moments.mean = statistics.mean.value_or(0);
+    moments.squaredDeviations =
+        std::pow(static_cast<long double>(statistics.deviation.value_or(0)), 2) * moments.finite;
+    return moments;
+}
+
 }  // namespace
+
+Statistics combined(const Statistics& first, const Statistics& second) {
+    Statistics both = first.finite() > 0 ? first : second;
+    both.count = first.count + second.count;
+    both.nans = first.nans + second.nans;
+    both.positiveInfinities = first.positiveInfinities + second.positiveInfinities;
+    both.negativeInfinities = first.negativeInfinities + second.negativeInfinities;
+    both.zeros = first.zeros + second.zeros;
+    if (first.finite() == 0 || second.finite() == 0) return both;
+    if (second.minimum->toDouble() < first.minimum->toDouble()) both.minimum = second.minimum;
+    if (second.maximum->toDouble() > first.maximum->toDouble()) both.maximum = second.maximum;
+    Moments moments = momentsIn(first);
+    mergeMoments(moments, momentsIn(second));
+    both.mean = static_cast<double>(moments.mean);
+    both.deviation = static_cast<double>(std::sqrt(moments.squaredDeviations / moments.finite));
+    return both;
+}
 
 Result<Statistics> statisticsOf(const HeldTensor& held, RunControl& control) {
     const DType dtype = held.tensor.dtype;

@@ -31,4 +31,7 @@ struct Statistics {
 /// Takes one parallel pass on the tensor's workers. The result has the same bits for every worker count.
 Result<Statistics> statisticsOf(const HeldTensor& held, RunControl& control);
 
+/// Returns the statistics of two parts of one tensor together.
+Statistics combined(const Statistics& first, const Statistics& second);
+
 }  // namespace stridescope

@@ -41,6 +41,10 @@ Interpreter::Interpreter(std::string_view line, const Scope& scope, CallContext&
     : text_(line), scope_(scope), context_(context) {
     context.evaluate = std::bind_front(&Interpreter::runFormula, this);
     context.hashOfLine = [line] { return hashOf(line); };
+    context.isWritten = [this](StorageId storage) {
+        return (dependencies_.versions[storage] = scope_.latestOf(storage)) != Version() ||
+               std::ranges::count(context_.written, storage, &Node::storageId) > 0;
+    };
     context.isSeedTaken = [this](std::uint64_t seed) {
         dependencies_.seeds[seed] = scope_.hasDrawn(seed);
         return scope_.hasDrawn(seed) || std::ranges::count(context_.seeds, seed) > 0;

@@ -46,6 +46,12 @@ Result<io::Reading> readingOf(Call& call) {
     return reading;
 }
 
+/// Null unless the tensor was read from a file.
+const FileOrigin* fileOriginOf(const Tensor& tensor) {
+    const auto* given = tensor.node->as<recipe::Given>();
+    return given != nullptr && given->file ? &*given->file : nullptr;
+}
+
 Result<Value> loadMember(Call& call, const io::TensorFile& file, std::size_t member, const io::Reading& reading) {
     const io::Member described = TRY(file.describe(member, reading, call.context().control));
     if (!described.assumption.empty()) {
@@ -53,7 +59,11 @@ Result<Value> loadMember(Call& call, const io::TensorFile& file, std::size_t mem
                       ? described.assumption
                       : fmt::format("{} Or try {}.", described.assumption, described.alternatives.front().text()));
     }
-    return valueOf(file.load(member, reading, call.workers(), call.context().control));
+    const Tensor tensor = TRY(file.load(member, reading, call.workers(), call.context().control));
+    // Tied members share a storage. Once that was written to, a load starts again from what the file holds.
+    const FileOrigin* origin = fileOriginOf(tensor);
+    if (origin == nullptr || !call.context().isWritten(tensor.storageId())) return Value{tensor};
+    return Value{ops::detached(tensor, tensor.node->stored(), *origin)};
 }
 
 Result<Value> runLoad(Call& call) {
@@ -97,29 +107,50 @@ std::optional<std::string> packedFileCall(Writer& writer, const std::filesystem:
                        quotedText(path.lexically_relative(pack).lexically_normal().generic_string()));
 }
 
-/// Null unless the tensor was read from a file.
-const FileOrigin* fileOriginOf(const Tensor& tensor) {
-    const auto* given = tensor.node->as<recipe::Given>();
-    return given != nullptr && given->file ? &*given->file : nullptr;
+/// Views an array of a whole storage through the tensor's layout. NumPy's strides count bytes.
+Term viewOfStorage(Writer& writer, const Term& array, const Tensor& tensor, DType read) {
+    const Layout& layout = tensor.layout;
+    const bool isWhole = layout.count() == tensor.storageCount() && layout.offset == 0;
+    if (isWhole && (layout.isRowMajor() || layout.isColumnMajor())) {
+        const std::string order = layout.isRowMajor() ? "" : ", order=\"F\"";
+        return writer.fromNumPy(array.method("reshape", tupleText(layout.shape) + order), read, read);
+    }
+    if (writer.isTorch()) {
+        return writer.fromNumPy(array, read, read)
+            .method("as_strided",
+                    fmt::format("{}, {}, {}", tupleText(layout.shape), tupleText(layout.strides), layout.offset));
+    }
+    writer.require("from numpy.lib.stride_tricks import as_strided");
+    Strides bytes = layout.strides;
+    for (Index& stride : bytes) stride *= sizeOf(read);
+    const Term start = layout.offset == 0 ? array : array.then(fmt::format("[{}:]", layout.offset));
+    return {fmt::format("as_strided({}, {}, {})", start.text, tupleText(layout.shape), tupleText(bytes))};
 }
 
-/// Reads the bytes as they lie in the file, whatever its format, if they lie there uncompressed.
+/// Reads the bytes as they lie in the file, whatever its format, if they lie there uncompressed. The code then holds
+/// the values of any other tensor, which loses its gaps and its ties.
 std::optional<Term> emitLoadRaw(Site& site) {
     Writer& writer = site.writer;
     const Tensor& result = site.result();
     const FileOrigin* file = fileOriginOf(result);
-    if (file == nullptr || !file->firstByte) return std::nullopt;
+    const bool isTied = writer.survey().tied.contains(result.storageId());
+    if (file == nullptr || !file->firstByte) {
+        const bool isDense = result.layout == Layout::dense(result.shape(), result.layout.axisOrder());
+        if ((isTied || (!isDense && result.count() > 1)) && writer.survey().showsSharing(result, result))
+            return site.decline("Other lines depend on its storage, which the file does not hold as it is.");
+        return std::nullopt;
+    }
     const bool isNarrow = python::isNarrowFloat(result.dtype);
     const DType read = !isNarrow ? result.dtype : result.dtype == DType::BFloat16 ? DType::Int16 : DType::Int8;
     const std::string part =
-        fmt::format(", {}, count={}, offset={}", writer.numpyDtype(read), result.count(), *file->firstByte);
+        fmt::format(", {}, count={}, offset={}", writer.numpyDtype(read), result.storageCount(), *file->firstByte);
     const std::optional<std::string> packed = packedFileCall(writer, file->path, "read");
     // The copy can be written to, and does not keep the whole file in memory.
     Term array = packed ? writer.numpyCall("frombuffer", *packed + part).method("copy")
                         : writer.numpyCall("fromfile", quotedText(file->path) + part);
     if (result.node->stored()->encoding().isSwapped) array = array.method("byteswap");
-    array = array.method("reshape", tupleText(result.shape()) + (result.layout.isRowMajor() ? "" : ", order=\"F\""));
-    array = writer.fromNumPy(array, read, read);
+    if (isTied) array = writer.sharedStorage(result.storageId(), array);
+    array = viewOfStorage(writer, array, result, read);
     return isNarrow ? array.method("view", writer.dtype(result.dtype)) : array;
 }
 

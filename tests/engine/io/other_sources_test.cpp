@@ -59,12 +59,12 @@ private Q_SLOTS:
         QCOMPARE(io::formatOfExtension("A.NPY"), io::formatOfExtension("a.npy"));
         QCOMPARE(io::savedExtensionsText(), ".npy, .npz or .safetensors");
         QCOMPARE(io::saveFilters().front(), "NumPy array (*.npy)");
-        VERIFY_HAS(io::openPatterns(), "*.safetensors.index*.json *.csv *.tsv");
+        VERIFY_HAS(io::openPatterns(), "*.index*.json *.csv *.tsv");
     }
 
     void aConversionNeverNamesAFileThatExists() {
         const Folder folder;
-        const auto model = folder.write("model.pt", zipFile({{"m/data.pkl", "x"}}));
+        const auto model = folder.write("model.pt", zipFile({{"m/data.pkl", "x"}, {"m/constants.pkl", "x"}}));
         for (const char* name : {"model.safetensors", "model.converted.safetensors", "model.converted2.safetensors"}) {
             VERIFY_HAS(loadedText(model), quotedText((folder / name).string()));
             folder.write(name, "");
@@ -130,13 +130,10 @@ private Q_SLOTS:
         const auto said = [&](const std::string& name, const std::string& content) {
             return loadedText(folder.write(name, content));
         };
-        VERIFY_HAS(said("m.pt", zipFile({{"m/data.pkl", "x"}})),
-                   "torch.load(" + quotedText((folder / "m.pt").string()));
         VERIFY_HAS(said("it\"s.pkl", "\x80\4K\1."), "it\\\"s.npz");
         VERIFY_HAS(said("s.pt", zipFile({{"s/data.pkl", "x"}, {"s/constants.pkl", "x"}})), "torch.jit.load(");
         VERIFY_HAS(said("m.xlsx", zipFile({{"xl/workbook.xml", "x"}})), "header=None");
         VERIFY_HAS(said("m.h5", "\x89HDF\r\n\x1a\n"), "h5py");
-        VERIFY_HAS(said("m.gguf", "GGUF\3"), "GGUFReader");
         VERIFY_HAS(said("m.onnx", "\x08\x07\x12"), "onnx.load");
         VERIFY_HAS(said("photo.npy", "\x89PNG\r\n"), "photo.converted.npy");
         VERIFY_HAS(said("table.npy", "1,2\n"), "It holds text");
