@@ -1,5 +1,6 @@
 #include "engine/codegen/expressions.h"
 #include "engine/functions/table/table.h"
+#include "engine/ops/given.h"
 #include "engine/ops/node.h"
 
 #include <algorithm>
@@ -65,6 +66,9 @@ bool mayBeReordered(const BoundCall& call, const Operation& maker, const Term& t
     const bool isArithmetic = (group >= FunctionGroup::Unary && group <= FunctionGroup::Reduction) ||
                               call.function->sign == "@" || call.signature->name == "linear";
     if (isArithmetic && !call.isPart && call.rules.typing == library && call.library == library) return false;
+    // What is read from a file as it lies there has the file's layout.
+    const auto* given = call.value.as<Tensor>()->node->as<recipe::Given>();
+    if (given != nullptr && given->file && given->file->firstByte) return false;
     const Layout& layout = call.value.as<Tensor>()->layout;
     if (layout.rank() < 2 ||
         (call.function->group == FunctionGroup::ViewOrCopy && call.signature->name != "contiguous"))

@@ -22,19 +22,27 @@ void checkNamesFile(const Failure& failure, std::string_view name) {
     require(failure.message.find(name) != std::string::npos, "a failure names the file");
 }
 
-std::optional<HeldTensor> checkedLoad(const io::TensorFile& file, std::size_t position, const io::Reading& reading) {
+std::optional<HeldTensor> checkedLoad(const io::TensorFile& file, std::size_t position, const io::Reading& reading,
+                                      bool isCompressed) {
+    constexpr Index kMaxCellsRead = Index{1} << 16;
     RunControl control;
     const io::Member member = file.describe(position, reading, control).value();
     const Result<Tensor> tensor = file.load(position, reading, 1, control);
     if (!tensor) {
         checkNamesFile(tensor.error(), file.path().string());
-        require(member.failure || reading != io::Reading() || tensor.error().kind == FailureKind::CapacityExceeded,
+        require(member.failure || isCompressed || reading != io::Reading() ||
+                    tensor.error().kind == FailureKind::CapacityExceeded,
                 "a member that is listed as sound loads");
         return std::nullopt;
     }
     require(!member.failure, "a member that is listed as broken does not load");
     require(tensor->dtype == member.dtype && tensor->shape() == member.shape, "a member loads as it was described");
     HeldTensor held = hold(*tensor, control).value();
+    // A broadcast view may have any number of cells, of which the last lies furthest into the storage.
+    if (tensor->count() > kMaxCellsRead) {
+        require(valueAtFlat(*tensor, tensor->count() - 1).value.has_value(), "the last cell can be read");
+        return held;
+    }
     const std::vector<Scalar> cells = cellsOf(held);
     require(cells.empty() || areAlike(cells.back(), valueAtFlat(*tensor, tensor->count() - 1).value.value()),
             "a cell is the same when it is read alone");
@@ -68,7 +76,8 @@ bool areAlike(const Scalar& first, const Scalar& second) {
     return first == second || (first.isNan() && second.isNan());
 }
 
-std::vector<io::NamedTensor> checkFile(const Result<io::TensorFilePtr>& file, std::string_view name) {
+std::vector<io::NamedTensor> checkFile(const Result<io::TensorFilePtr>& file, std::string_view name,
+                                       bool isCompressed) {
     if (!file) {
         checkNamesFile(file.error(), name);
         return {};
@@ -77,8 +86,8 @@ std::vector<io::NamedTensor> checkFile(const Result<io::TensorFilePtr>& file, st
     for (std::size_t position = 0; position < (*file)->members().size(); ++position) {
         const io::Member& member = (*file)->members()[position];
         require((*file)->find(member.name) == position, "a member is found by its name");
-        if (const auto held = checkedLoad(**file, position, {})) loaded.push_back({member.name, *held});
-        for (const io::Reading& reading : member.alternatives) checkedLoad(**file, position, reading);
+        if (const auto held = checkedLoad(**file, position, {}, isCompressed)) loaded.push_back({member.name, *held});
+        for (const io::Reading& reading : member.alternatives) checkedLoad(**file, position, reading, isCompressed);
     }
     return loaded;
 }

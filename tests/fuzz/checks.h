@@ -26,8 +26,10 @@ std::vector<Scalar> cellsOf(const HeldTensor& held);
 bool areAlike(const Scalar& first, const Scalar& second);
 
 /// A failure names the file. Each member either fails, or loads as it was described and can be read whole, also in
-/// each other reading that it offers. Returns those that loaded as they are.
-std::vector<io::NamedTensor> checkFile(const Result<io::TensorFilePtr>& file, std::string_view name);
+/// each other reading that it offers. Returns those that loaded as they are. Damage to compressed values may show only
+/// when they are loaded.
+std::vector<io::NamedTensor> checkFile(const Result<io::TensorFilePtr>& file, std::string_view name,
+                                       bool isCompressed = false);
 
 using Writer = Status (*)(std::FILE*, const std::vector<io::NamedTensor>&, RunControl&);
 using Opener = io::FileFormat::Reader*;

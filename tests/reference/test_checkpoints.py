@@ -12,8 +12,10 @@ import torch
 
 from exported import LIBRARIES, as_array, declined_lines, execute
 
-DTYPES = """bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float8_e4m3fn float8_e5m2 float16 bfloat16 float32
-float64 complex64 complex128""".split()
+DTYPES = [
+    *(f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)),
+    *("bool", "float8_e4m3fn", "float8_e5m2", "float16", "bfloat16", "float32", "float64", "complex64", "complex128"),
+]
 BOTH_FORMATS = pytest.mark.parametrize("as_zip", [True, False], ids=["zip", "legacy"])
 Pair = collections.namedtuple("Pair", "first second")
 

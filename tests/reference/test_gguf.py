@@ -25,7 +25,9 @@ def write(program, tensors, **options):
     writer = gguf.GGUFWriter(program.folder / "m.gguf", "llama", **options)
     writer.add_token_list(["a", "é", ""])
     writer.add_array("nested", [[1, 2], [3]])
-    writer.add_custom_alignment(64)
+    # Only the first file of a split model would say so.
+    if "split_max_tensors" not in options:
+        writer.add_custom_alignment(64)
     for name, tensor in tensors.items():
         cells, kind = tensor if isinstance(tensor, tuple) else (tensor, None)
         writer.add_tensor(name, cells.copy(), raw_dtype=kind)
@@ -72,7 +74,8 @@ def test_quantised_types_have_the_same_bits(program, order):
 
 @BOTH_ORDERS
 def test_plain_types(program, order):
-    expected = {name: (np.arange(6).reshape(2, 3) - 2).astype(name) for name in "f2 f4 f8 i1 i2 i4 i8".split()}
+    plain = ["f2", "f4", "f8", "i1", "i2", "i4", "i8"]
+    expected = {name: (np.arange(6).reshape(2, 3) - 2).astype(name) for name in plain}
     brain = expected["f4"].astype("bfloat16")
     write(program, expected | {"brain": (brain.view("i2"), Type.BF16)}, endianess=order)
     assert_holds(program, expected | {"brain": brain})

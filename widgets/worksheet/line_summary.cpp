@@ -4,6 +4,7 @@
 
 #include "engine/core/text.h"
 #include "engine/ops/pass.h"
+#include "engine/syntax/parser.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
@@ -44,14 +45,17 @@ LineSummary tensorSummary(const LineResult& line, const Tensor& tensor, const Ev
         return operation.kind != OperationKind::View && operation.result &&
                operation.result->storageId() == tensor.storageId();
     });
+    const std::string owner = evaluation.ownerOf(tensor.storageId());
+    // Only the load of a tied member makes a storage that an earlier name has already.
+    const bool isTied = maker != line.operations.end() && isLoadFunction(maker->name) && !owner.empty() &&
+                        std::ranges::count(line.names, owner) == 0;
     LineSummary summary{QObject::tr("new"), look.faint};
     QString remark = qText(bytesText(tensor.bytes()));
     if (line.kind == LineKind::Write) {
         summary = {QObject::tr("write"), look.write};
         if (!line.names.empty()) remark = QObject::tr("into %1").arg(qText(line.names.front()));
-    } else if (maker == line.operations.end()) {
-        summary = {QObject::tr("view"), look.success};
-        const std::string owner = evaluation.ownerOf(tensor.storageId());
+    } else if (maker == line.operations.end() || isTied) {
+        summary = {isTied ? QObject::tr("tied") : QObject::tr("view"), look.success};
         if (!owner.empty()) remark = QObject::tr("shares %1").arg(qText(owner));
     } else if (tensor.plan()) {
         summary = {QObject::tr("bands"), look.axis(5)};

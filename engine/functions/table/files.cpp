@@ -135,8 +135,9 @@ std::optional<Term> emitLoadRaw(Site& site) {
     const FileOrigin* file = fileOriginOf(result);
     const bool isTied = writer.survey().tied.contains(result.storageId());
     if (file == nullptr || !file->firstByte) {
-        const bool isDense = result.layout == Layout::dense(result.shape(), result.layout.axisOrder());
-        if ((isTied || (!isDense && result.count() > 1)) && writer.survey().showsSharing(result, result))
+        const bool isDense = result.count() == result.storageCount() &&
+                             result.layout == Layout::dense(result.shape(), result.layout.axisOrder());
+        if ((isTied || !isDense) && writer.survey().showsSharing(result, result))
             return site.decline("Other lines depend on its storage, which the file does not hold as it is.");
         return std::nullopt;
     }
