@@ -10,7 +10,7 @@ pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
 # What our own programs link. Its headers are not installed, and may change; other programs use api/.
 stridescope_sources(sources)
-list(FILTER sources EXCLUDE REGEX /engine/api/)
+list(FILTER sources EXCLUDE REGEX "/engine/(api|io/optional)/")
 add_library(stridescope_engine STATIC ${sources})
 set_target_properties(stridescope_engine PROPERTIES UNITY_BUILD_MODE GROUP EXPORT_NAME internals)
 
@@ -33,4 +33,5 @@ set_source_files_properties(${simd_sources} PROPERTIES
     SKIP_PRECOMPILE_HEADERS ON
     COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=${STRIDESCOPE_DISABLED_SIMD})
 
+add_subdirectory(io/optional)
 add_subdirectory(api)

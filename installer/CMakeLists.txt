@@ -17,14 +17,21 @@ function(stridescope_install_common package)
     stridescope_install_gzipped(stridescope-cli.1 ${CMAKE_INSTALL_MANDIR}/man1 ${options})
     stridescope_install_gzipped(changelog ${docs} ${options})
     install(FILES files/copyright DESTINATION ${docs} ${options})
+    # These libraries are compiled into the programs, and their licences ask for their notices to come along.
+    foreach(library IN ITEMS libhdf5 libprotozero)
+        install(FILES /usr/share/doc/${library}-dev/copyright RENAME copyright.${library} DESTINATION ${docs} OPTIONAL
+            ${options})
+    endforeach()
     install(DIRECTORY ../docs/ DESTINATION ${docs} ${options})
 endfunction()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Stridescope)
 write_basic_package_version_file(StridescopeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(TARGETS stridescope_api stridescope_engine EXPORT targets COMPONENT engine FILE_SET HEADERS COMPONENT engine)
+get_property(readers GLOBAL PROPERTY STRIDESCOPE_READERS)
+install(TARGETS stridescope_api stridescope_engine ${readers} EXPORT targets COMPONENT engine FILE_SET HEADERS COMPONENT engine)
 install(EXPORT targets NAMESPACE Stridescope:: FILE StridescopeTargets.cmake DESTINATION ${package_folder} COMPONENT engine)
-install(FILES files/StridescopeConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/StridescopeConfigVersion.cmake
+install(FILES files/StridescopeConfig.cmake ../cmake/ReaderLibraries.cmake
+    ${CMAKE_CURRENT_BINARY_DIR}/StridescopeConfigVersion.cmake
     DESTINATION ${package_folder} COMPONENT engine)
 
 if(NOT STRIDESCOPE_CLI)

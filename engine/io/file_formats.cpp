@@ -28,8 +28,12 @@ bool looksLikeText(std::string_view content) {
 }
 
 /// A file that ends inside the magic number counts too, since it is still being written.
+bool beginsWith(std::string_view magic, std::string_view content) {
+    return content.starts_with(magic) || magic.starts_with(content);
+}
+
 bool beginsAsNpy(std::string_view content) {
-    return content.starts_with(kNpyMagic) || kNpyMagic.starts_with(content);
+    return beginsWith(kNpyMagic, content);
 }
 
 bool beginsAsZip(std::string_view content) {
@@ -40,6 +44,30 @@ bool beginsAsZip(std::string_view content) {
 bool beginsAsSafetensors(std::string_view content) {
     using namespace std::string_view_literals;
     return content.size() > 8 && content.substr(4, 4) == "\0\0\0\0"sv && beginsJsonObject(content.substr(8));
+}
+
+/// The signature may follow a block of the user's own, of 512 bytes or any higher power of two.
+bool holdsHdf5(std::string_view content) {
+    for (std::size_t at = 0; at < content.size(); at = std::max<std::size_t>(512, 2 * at)) {
+        if (content.substr(at).starts_with("\x89HDF\r\n\x1a\n")) return true;
+    }
+    return content.starts_with(kMatlabHdf5Mark);
+}
+
+/// A protocol buffer has no magic number, but most models begin with a small version and the name of their producer.
+bool beginsAsOnnx(std::string_view content) {
+    if (content.size() < 16 || content[0] != '\x08' || content[2] != '\x12') return false;
+    const auto isSmall = [](char number) { return number > 0 && number < 64; };
+    return isSmall(content[1]) && isSmall(content[3]) && std::ranges::all_of(content.substr(4, 4), isAsciiLetter);
+}
+
+bool beginsAsPng(std::string_view content) {
+    return beginsWith("\x89PNG\r\n\x1a\n", content);
+}
+
+/// The marker of the start, and then any other.
+bool beginsAsJpeg(std::string_view content) {
+    return content.size() > 3 && content.starts_with("\xff\xd8\xff") && static_cast<unsigned char>(content[3]) >= 0xc0;
 }
 
 const FileFormat* binaryFormatOfExtension(const std::filesystem::path& path) {
@@ -91,6 +119,19 @@ std::span<const FileFormat> fileFormats() {
          .open = openGguf,
          .otherParts = laterPartsOfGguf,
          .inFolder = InFolder::Model},
+        {.name = "ONNX",
+         .extensions = {".onnx", ".pb"},
+         .recognition = BySignatureOrName,
+         .recognises = beginsAsOnnx,
+         .open = openOnnx,
+         .otherParts = externalDataOfOnnx},
+        {.name = "PNG", .extensions = {".png"}, .recognises = beginsAsPng, .open = openPng},
+        {.name = "JPEG", .extensions = {".jpg", ".jpeg"}, .recognises = beginsAsJpeg, .open = openJpeg},
+        {.name = "HDF5",
+         .extensions = {".h5", ".hdf5"},
+         .looseExtensions = {".hdf", ".mat", ".nc"},
+         .recognises = holdsHdf5,
+         .open = openHdf5},
         {.name = "Index of shards",
          .extensions = {".json"},
          .infix = ".index",

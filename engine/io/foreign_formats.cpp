@@ -13,67 +13,52 @@ using namespace std::string_view_literals;
 
 struct ForeignFormat {
     std::string_view what;
-    /// Python, in which {source} stands for the file and {npz}, {csv} and the like for what it becomes.
+    /// Python, in which {source} stands for the file and {npz}, {pt} and the like for what it becomes. It keeps dtypes,
+    /// shapes and values, and prints what it leaves out. Empty for a format that no short line converts in that way.
     std::string_view conversion;
 };
 
-// {leaves} stands for this: `leaves(x)` gives what nested dicts and lists hold, under names joined with dots.
-constexpr std::string_view kLeavesInPython =
-    "leaves = lambda x, p=\"\": {n: t for k, v in (x.items() if isinstance(x, dict) else enumerate(x)) "
-    "for n, t in leaves(v, f\"{p}{k}.\").items()} if isinstance(x, (dict, list, tuple)) else {p[:-1] or \"tensor\": x}";
-
-constexpr ForeignFormat kTorchScript{
-    "a TorchScript model, which holds code and is safe only if you trust its author",
-    "import torch, safetensors.torch as st; d = torch.jit.load({source}, \"cpu\").state_dict(); "
-    "st.save_file({{k: v.contiguous().clone() for k, v in d.items()}}, {safetensors})"};
+// tests/reference/test_conversions.py runs each of these lines.
+constexpr ForeignFormat kTorchScript{"a TorchScript model, which holds code and is safe only if you trust its author",
+                                     R"(import torch; torch.save(torch.jit.load({source}, "cpu").state_dict(), {pt}))"};
 constexpr ForeignFormat kPickle{
     "a pickle, which can run any code and is safe only if you trust its author",
-    "import pickle, numpy as np; d = pickle.load(open({source}, \"rb\")); {leaves}; "
-    "np.savez({npz}, **({{k: v for k, v in leaves(d).items() if hasattr(v, \"shape\")}} or dict(tensor=d)))"};
-constexpr ForeignFormat kHdf5{
-    "an HDF5 file",
-    "import h5py, numpy as np; d = {{}}; h5py.File({source}).visititems(lambda k, v: d.update({{k: v[()]}}) "
-    "if isinstance(v, h5py.Dataset) and v.dtype.kind in \"biufc\" else None); np.savez({npz}, **d)"};
+    R"(import pickle, numpy as np; d = pickle.load(open({source}, "rb")); )"
+    R"(leaves = lambda x, p="": {{n: t for k, v in (x.items() if isinstance(x, dict) else enumerate(x)) )"
+    R"(for n, t in leaves(v, f"{{p}}{{k}}.").items()}} if isinstance(x, (dict, list, tuple)) )"
+    R"(else {{p[:-1] or "tensor": x}}; d = leaves(d); )"
+    R"(kept = {{k: v for k, v in d.items() if type(v).__name__ in ("ndarray", "Tensor") or isinstance(v, np.generic)}}; )"
+    R"(np.savez({npz}, **kept); print("Left out:", [k for k in d if k not in kept]))"};
+// SciPy gives the type that the numbers are stored in, which may be narrower than their class.
 constexpr ForeignFormat kMatlab{
-    "a MATLAB file",
-    "import scipy.io, numpy as np; {leaves}; d = leaves(scipy.io.loadmat({source}, simplify_cells=True)); "
-    "np.savez({npz}, **{{k: v for k, v in d.items() if np.asarray(v).dtype.kind in \"biufc\"}})"};
-constexpr ForeignFormat kOnnx{"an ONNX model",
-                              "import onnx, numpy as np; np.savez({npz}, **{{t.name: onnx.numpy_helper.to_array(t) "
-                              "for t in onnx.load({source}).graph.initializer}})"};
+    "a MATLAB file of a version before 7.3, the one that save -v7.3 writes and that is read",
+    R"(import scipy.io, numpy as np; d = scipy.io.loadmat({source}); names = scipy.io.whosmat({source}); )"
+    R"(kept = {{k: d[k].astype(np.result_type(c, "c8") if d[k].dtype.kind == "c" else c.replace("logical", "bool")) )"
+    R"(for k, _, c in names if type(d[k]) is np.ndarray and d[k].dtype.kind in "biufc"}}; )"
+    R"(np.savez({npz}, **kept); print("Left out:", [k for k, _, _ in names if k not in kept]))"};
 constexpr ForeignFormat kKeras{
-    "a Keras model",
-    "import keras, numpy as np; "
-    "np.savez({npz}, **{{w.path: w.numpy() for w in keras.saving.load_model({source}).weights}})"};
-constexpr ForeignFormat kPicture{"a picture",
-                                 "import PIL.Image, numpy as np; p = PIL.Image.open({source}); "
-                                 "np.save({npy}, np.asarray(p.convert() if p.mode == \"P\" else p))"};
-constexpr ForeignFormat kParquet{
-    "a Parquet table",
-    "import pandas, numpy as np; np.save({npy}, pandas.read_parquet({source}).select_dtypes(\"number\").to_numpy())"};
-constexpr ForeignFormat kArrow{
-    "an Arrow table",
-    "import pandas, numpy as np; np.save({npy}, pandas.read_feather({source}).select_dtypes(\"number\").to_numpy())"};
-constexpr ForeignFormat kWorkbook{
-    "a spreadsheet. Its cells can be copied and pasted, or saved as CSV",
-    "import pandas; pandas.read_excel({source}, header=None, dtype=object).to_csv({csv}, header=False, index=False)"};
+    "a Keras archive, which holds its weights as an HDF5 file",
+    R"(import shutil, zipfile; shutil.copyfileobj(zipfile.ZipFile({source}).open("model.weights.h5"), open({h5}, "wb")))"};
+constexpr ForeignFormat kTiff{"a TIFF picture",
+                              R"(import tifffile, numpy as np; np.savez({npz}, **{{f"series{{k}}": each.asarray() )"
+                              R"(for k, each in enumerate(tifffile.TiffFile({source}).series)}}))"};
 constexpr ForeignFormat kGzip{"compressed with gzip",
-                              "import gzip, shutil; shutil.copyfileobj(gzip.open({source}), open({plain}, \"wb\"))"};
+                              R"(import gzip, shutil; shutil.copyfileobj(gzip.open({source}), open({plain}, "wb")))"};
+constexpr ForeignFormat kParquet{"a Parquet table, which is not read. Save its columns with numpy.savez, or as CSV"};
+constexpr ForeignFormat kArrow{"an Arrow table, which is not read. Save its columns with numpy.savez, or as CSV"};
+constexpr ForeignFormat kWorkbook{"a spreadsheet. Its cells can be copied and pasted, or saved as CSV"};
 
 struct Signature {
     std::string_view magic;
     const ForeignFormat* format;
 };
 
-constexpr std::array<Signature, 12> kSignatures{{
-    {"\x89HDF\r\n\x1a\n", &kHdf5},
-    {"MATLAB 7.3 MAT", &kHdf5},
+constexpr std::array<Signature, 9> kSignatures{{
     {"MATLAB 5.0 MAT", &kMatlab},
-    {"\x89PNG\r\n", &kPicture},
-    {"\xff\xd8\xff\xe0", &kPicture},
-    {"\xff\xd8\xff\xe1", &kPicture},
-    {"II*\0"sv, &kPicture},
-    {"MM\0*"sv, &kPicture},
+    {"II*\0"sv, &kTiff},
+    {"MM\0*"sv, &kTiff},
+    {"II+\0\x08\0\0\0"sv, &kTiff},
+    {"MM\0+\0\x08\0\0"sv, &kTiff},
     {"PAR1\x15", &kParquet},
     {"ARROW1", &kArrow},
     {"\xd0\xcf\x11\xe0\xa1\xb1", &kWorkbook},
@@ -94,14 +79,13 @@ std::filesystem::path unusedPathFor(const std::filesystem::path& source, std::st
 }
 
 std::string adviceFor(const ForeignFormat& format, const std::filesystem::path& path) {
+    if (format.conversion.empty()) return fmt::format("It is {}.", format.what);
     const auto renamed = [&](std::string_view extension) {
         return quotedText(unusedPathFor(path, extension).string());
     };
-    const std::string line =
-        fmt::format(fmt::runtime(format.conversion), fmt::arg("source", quotedText(path.string())),
-                    fmt::arg("npy", renamed(".npy")), fmt::arg("npz", renamed(".npz")),
-                    fmt::arg("csv", renamed(".csv")), fmt::arg("leaves", kLeavesInPython),
-                    fmt::arg("safetensors", renamed(".safetensors")), fmt::arg("plain", renamed("")));
+    const std::string line = fmt::format(fmt::runtime(format.conversion), fmt::arg("source", quotedText(path.string())),
+                                         fmt::arg("npz", renamed(".npz")), fmt::arg("pt", renamed(".pt")),
+                                         fmt::arg("h5", renamed(".h5")), fmt::arg("plain", renamed("")));
     return fmt::format("It is {}. This line of Python converts it: {}", format.what, line);
 }
 
@@ -124,8 +108,6 @@ std::optional<std::string> adviceForForeignFile(std::string_view content, const 
         if (content.starts_with(signature.magic)) return adviceFor(*signature.format, path);
     }
     if (isPickle(content)) return adviceFor(kPickle, path);
-    // A protocol buffer has no magic.
-    if (path.extension() == ".onnx") return adviceFor(kOnnx, path);
     return std::nullopt;
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-/// Formats that are recognised but not read. The advice names the format, and ends in the line that converts it.
+/// Formats that are recognised but not read. The advice names the format, and ends in a line that converts it, if any.
 namespace stridescope::io {
 
 /// Returns the advice for a file that begins with `content`, if it is in such a format.

@@ -14,6 +14,11 @@ FileFormat::PartLister laterPartsOfGguf;
 bool holdsCheckpoint(std::string_view content);
 bool beginsAsGguf(std::string_view content);
 
+/// These are in `optional`. A program that is built without the library of one gets a stand-in that says so.
+FileFormat::Reader openOnnx, openHdf5, openPng, openJpeg;
+FileFormat::PartLister externalDataOfOnnx;
+inline constexpr std::string_view kMatlabHdf5Mark = "MATLAB 7.3 MAT";
+
 Result<TensorFilePtr> openFolder(const std::filesystem::path& path, RunControl& control);
 /// Lists the files that a folder stands for: its members, or else its one index of shards, or else its one model.
 /// It fails if there are none.

@@ -132,10 +132,8 @@ private Q_SLOTS:
         };
         VERIFY_HAS(said("it\"s.pkl", "\x80\4K\1."), "it\\\"s.npz");
         VERIFY_HAS(said("s.pt", zipFile({{"s/data.pkl", "x"}, {"s/constants.pkl", "x"}})), "torch.jit.load(");
-        VERIFY_HAS(said("m.xlsx", zipFile({{"xl/workbook.xml", "x"}})), "header=None");
-        VERIFY_HAS(said("m.h5", "\x89HDF\r\n\x1a\n"), "h5py");
-        VERIFY_HAS(said("m.onnx", "\x08\x07\x12"), "onnx.load");
-        VERIFY_HAS(said("photo.npy", "\x89PNG\r\n"), "photo.converted.npy");
+        VERIFY_HAS(said("m.xlsx", zipFile({{"xl/workbook.xml", "x"}})), "saved as CSV");
+        VERIFY_HAS(said("photo.npz", std::string("II*\0", 4)), "photo.converted.npz");
         VERIFY_HAS(said("table.npy", "1,2\n"), "It holds text");
         QCOMPARE(said("named.safetensors", npyFile("|u1", "()", "\2")), "uint8 () 2");
     }
