@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "engine/core/limits.h"
-#include "engine/core/text.h"
+#include "engine/core/out_of_memory.h"
 #include "engine/io/readers.h"
 #include "engine/io/zip_reader.h"
 #include "engine/platform/mapped_file.h"
@@ -90,10 +90,17 @@ bool countsInFolder(std::string_view name) {
            name.find('/') == std::string_view::npos;
 }
 
-std::string withoutDigits(std::string_view name) {
-    std::string rest(name);
-    std::erase_if(rest, isAsciiDigit);
-    return rest;
+/// Lists the files that a model reads. They are cached by its stamp, since a watch asks several times a second.
+std::vector<std::filesystem::path> cachedPartsOf(const std::filesystem::path& model, const platform::FileStamp& stamp) {
+    using Parts = std::vector<std::filesystem::path>;
+    constexpr std::size_t kMaxKnown = 64;
+    static std::mutex mutex;
+    static std::map<std::pair<std::filesystem::path, platform::FileStamp>, Parts> known;
+    if (const std::scoped_lock lock(mutex); known.contains({model, stamp})) return known.at({model, stamp});
+    const Parts parts = catchingOutOfMemory([&] { return partsOf(model); }).value_or(Parts());
+    const std::scoped_lock lock(mutex);
+    if (known.size() >= kMaxKnown) known.clear();
+    return known[{model, stamp}] = parts;
 }
 
 }  // namespace
@@ -153,14 +160,14 @@ Result<std::vector<std::string>> tensorFilesIn(const std::filesystem::path& fold
 
 platform::FileStamp dataStampOf(const std::filesystem::path& path) {
     platform::FileStamp stamp = platform::stampOf(path, countsInFolder);
-    if (const FileFormat* format = formatOfExtension(path); stamp.exists && format && format->otherParts) {
-        // The files of a split model differ only in their numbers.
-        const std::string own = withoutDigits(path.filename().string());
-        const auto isShard = [&](std::string_view name) {
-            return format->inFolder == FileFormat::InFolder::Index ? roleInFolder(name) == FileFormat::InFolder::Model
-                                                                   : withoutDigits(name) == own;
-        };
+    const FileFormat* format = formatOfExtension(path);
+    if (!stamp.exists || format == nullptr || format->otherParts == nullptr) return stamp;
+    if (format->inFolder == FileFormat::InFolder::Index) {
+        const auto isShard = [](std::string_view name) { return roleInFolder(name) == FileFormat::InFolder::Model; };
         stamp.digest += platform::stampOf(path.parent_path() / ".", isShard).digest;
+    } else {
+        for (const std::filesystem::path& part : cachedPartsOf(path, stamp))
+            stamp.digest += platform::stampOf(part).digest;
     }
     return stamp;
 }

@@ -24,7 +24,8 @@ bool isFolder(const std::filesystem::path& path);
 /// Lists the names of the files that count when a folder is opened, sorted by their bytes. Hidden files don't.
 Result<std::vector<std::string>> tensorFilesIn(const std::filesystem::path& folder);
 
-/// Stamps what loading the path reads. A folder's stamp covers its tensor files, and that of an index those beside it.
+/// Stamps what loading the path reads. A folder's stamp covers its tensor files, that of an index those beside it,
+/// and that of a model the files that it names.
 platform::FileStamp dataStampOf(const std::filesystem::path& path);
 
 }  // namespace stridescope::io

@@ -25,7 +25,7 @@ std::uint64_t digestOf(const struct stat& status) {
 }
 
 /// Sums the digests of a folder's parts, so that the order of the listing does not count.
-std::uint64_t digestOfParts(const fs::path& folder, const std::function<bool(std::string_view)>& isPart) {
+std::uint64_t digestOfParts(const fs::path& folder, bool (*isPart)(std::string_view)) {
     std::uint64_t digest = 0;
     std::error_code error;
     for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
@@ -62,7 +62,7 @@ fs::path fileOnTheWayTo(const fs::path& path) {
     return {};
 }
 
-FileStamp stampOf(const fs::path& path, const std::function<bool(std::string_view name)>& isPart) {
+FileStamp stampOf(const fs::path& path, bool (*isPart)(std::string_view name)) {
     struct stat status{};
     if (stat(path.c_str(), &status) != 0 && stat(fileOnTheWayTo(path).c_str(), &status) != 0) return {};
     // A folder's own times are left out: they move whenever a log or a session is saved beside the tensors.

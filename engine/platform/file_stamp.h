@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -23,8 +22,7 @@ struct FileStamp {
 /// that leads into an archive has the archive's stamp. To stamp what a `load` reads, use `io::dataStampOf`.
 ///
 /// A write through a shared mapping, as `np.memmap` makes, may leave the times and so the stamp unchanged.
-FileStamp stampOf(const std::filesystem::path& path,
-                  const std::function<bool(std::string_view name)>& isPart = nullptr);
+FileStamp stampOf(const std::filesystem::path& path, bool (*isPart)(std::string_view name) = nullptr);
 
 /// A file's device and inode, which all its names and links share.
 using FileIdentity = std::pair<std::uint64_t, std::uint64_t>;

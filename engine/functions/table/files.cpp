@@ -2,7 +2,9 @@
 
 #include "engine/core/text.h"
 #include "engine/functions/table/table.h"
+#include "engine/io/file_tree.h"
 #include "engine/io/raw_file.h"
+#include "engine/io/readers.h"
 #include "engine/ops/given.h"
 
 namespace stridescope::table {
@@ -155,6 +157,13 @@ std::optional<Term> emitLoadRaw(Site& site) {
     return isNarrow ? array.method("view", writer.dtype(result.dtype)) : array;
 }
 
+/// Returns the file's extension, or nothing if its content is in another format.
+std::filesystem::path truthfulExtensionOf(const std::filesystem::path& path) {
+    const Result<BufferPtr> content = io::contentOf(path);
+    const bool misleads = content && io::formatOfContent(io::textOf(**content), path) != io::formatOfExtension(path);
+    return misleads ? "" : path.extension();
+}
+
 /// Uses the format's own reader, if Python has one and the line takes the file as it was written.
 std::optional<Term> emitLoad(Site& site) {
     Writer& writer = site.writer;
@@ -165,7 +174,7 @@ std::optional<Term> emitLoad(Site& site) {
     });
     if (file == nullptr || !isAsWritten) return emitLoadRaw(site);
     const std::string path = quotedText(file->path);
-    const std::filesystem::path extension = std::filesystem::path(file->path).extension();
+    const std::filesystem::path extension = truthfulExtensionOf(file->path);
     const bool isNative = !python::isNarrowFloat(result.dtype);
 
     if (isNative && (extension == ".npy" || extension == ".npz")) {

@@ -76,6 +76,8 @@ Result<Id> convertedType(const Dataset& dataset) {
     const DType dtype = dataset.member.dtype;
     Id cell = TRY(owned(H5Tcopy(kindOf(dtype) == DTypeKind::Signed ? H5T_STD_I64LE : H5T_STD_U64LE)));
     TRY(checked(H5Tset_size(*cell, sizeOf(dtype))));
+    // The byte order stays, since libhdf5 1.10 forgets to extend the sign when it swaps bytes.
+    if (dataset.packing.isBigEndian) TRY(checked(H5Tset_order(*cell, H5T_ORDER_BE)));
     return cell;
 }
 

@@ -29,8 +29,9 @@ Result<CellType> integerType(hid_t type, bool isSigned) {
     if (bits == 0 || TRY(checked(H5Tget_offset(type))) + bits > 8 * size)
         return fail(FailureKind::FileError, "It is damaged: its integers have bits outside their bytes.");
     const DType dtype = *dtypeOfKind(isSigned ? DTypeKind::Signed : DTypeKind::Unsigned, std::bit_ceil(size));
-    if (std::cmp_equal(bits, 8 * sizeOf(dtype))) return CellType{dtype, H5Tget_order(type) == H5T_ORDER_BE};
-    return CellType{.dtype = dtype, .storedType = fmt::format("{}int{}", isSigned ? "" : "u", bits)};
+    CellType cell{dtype, H5Tget_order(type) == H5T_ORDER_BE};
+    if (std::cmp_less(bits, 8 * sizeOf(dtype))) cell.storedType = fmt::format("{}int{}", isSigned ? "" : "u", bits);
+    return cell;
 }
 
 Result<CellType> floatType(hid_t type) {
