@@ -1,11 +1,16 @@
-// Finds the layout mistake between two arrays, and fixes it.
+// Finds the layout mistake between two arrays, and fixes it. Before that, it lists any files that are named.
 #include <stridescope/compute.h>
 #include <stridescope/difference.h>
 
 #include <array>
 #include <iostream>
 
-int main() try {
+int main(int count, char** words) try {
+    for (const char* path : std::span(words, count).subspan(1)) {
+        for (const auto& [name, array] : stridescope::loadArrays(path))
+            std::cout << name << ' ' << array.dtype() << '\n';
+    }
+
     const std::array<float, 9> cells{3, 1, 4, 15, 9, 2, 6, 5, 35};
     const stridescope::Array weight("float32", {3, 3}, std::as_bytes(std::span(cells)));
     const stridescope::Array ported = stridescope::compute("p = w.T.contiguous()", {{"w", weight}}).at("p");

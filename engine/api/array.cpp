@@ -77,6 +77,7 @@ ArrayHealth Array::health() const {
 
 Arrays loadArrays(const std::filesystem::path& path) {
     const io::TensorFilePtr file = orThrow(io::TensorFile::open(path));
+    if (file->damage()) orThrow(Status(Failed(*file->damage())));
     RunControl control;
     Arrays arrays;
     for (std::size_t member = 0; member < file->members().size(); ++member) {

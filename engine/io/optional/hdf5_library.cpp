@@ -1,6 +1,7 @@
 #include "engine/io/optional/hdf5_library.h"
 
 #include <charconv>
+#include <cstdlib>
 
 #include "engine/io/readers.h"
 
@@ -31,6 +32,8 @@ Lock::Lock() : lock_(libraryMutex) {
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     H5PLget_loading_state(&plugIns_);
     H5PLset_loading_state(0);
+    // After a damaged file the library complains as it shuts down. It has started by now, so this handler runs earlier.
+    [[maybe_unused]] static const int registered = std::atexit([] { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); });
 }
 
 Lock::~Lock() {
