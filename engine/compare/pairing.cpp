@@ -95,6 +95,12 @@ std::vector<std::size_t> positionsInOrder(const std::vector<std::string>& names,
     return positions;
 }
 
+std::vector<std::size_t> ranksOf(const std::vector<std::size_t>& order) {
+    std::vector<std::size_t> ranks(order.size());
+    for (std::size_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
+    return ranks;
+}
+
 Pairing pairByName(const std::vector<std::string>& reference, const std::vector<std::string>& suspect,
                    const PairingRules& rules) {
     if (reference.size() == 1 && suspect.size() == 1) return {{{0, 0}}};

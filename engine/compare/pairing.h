@@ -80,6 +80,9 @@ struct Pairing {
 /// Lists the positions of the names in that order.
 std::vector<std::size_t> positionsInOrder(const std::vector<std::string>& names, PairOrder order);
 
+/// Inverts such a list: it takes each position to its rank in the order.
+std::vector<std::size_t> ranksOf(const std::vector<std::size_t>& order);
+
 /// Pairs equal names, after the renamings. Two single names pair whatever they are. Of suspects that are renamed alike,
 /// the first pairs.
 Pairing pairByName(const std::vector<std::string>& reference, const std::vector<std::string>& suspect,

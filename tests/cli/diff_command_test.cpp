@@ -66,12 +66,55 @@ private Q_SLOTS:
         QCOMPARE(cli_.run({"diff", "ref:layers.10", "port:blk.10", "--atol", "0.26"}).status, 0);
     }
 
+    void tellsIdenticalFromClose() {
+        save("zeros.npy", "zeros(4)");
+        save("small.npy", "full((4,), 2e-6)");
+        QVERIFY(cli_.run({"diff", "zeros.npy", "zeros.npy"}).output.contains("identical"));
+        const auto outcome = cli_.run({"diff", "small.npy", "zeros.npy"});
+        QCOMPARE(outcome.status, 0);
+        QVERIFY2(outcome.output.contains("close: off by up to 2e-06, within rtol 1.3e-06 and atol 1e-05"),
+                 qPrintable(outcome.output));
+    }
+
+    void pairsByValuesAndFollowsTheDrift() {
+        const auto outcome = cli_.run({"diff", "ref", "port", "--drift", "--json"});
+        QCOMPARE(outcome.status, 1);
+        QCOMPARE(outcome.json()["pairs"][1]["name_in_b"], "blk.2");
+        QCOMPARE(outcome.json()["pairs"][1]["view_of_b"], "b.permute(1, 0)");
+        QCOMPARE(outcome.json()["pairs"][1]["paired_by"], "values");
+        QCOMPARE(outcome.json()["only_in_a"], QJsonArray{"layers.11"});
+        QCOMPARE(cli_.run({"diff", "ref:layers.10", "port:blk.10", "--drift"}).status, 1);
+        QCOMPARE(cli_.run({"diff", "ref:layers.10", "port:blk.10", "--drift", "--precision", "float8_e4m3fn"}).status,
+                 0);
+    }
+
+    void aRawSideTakesWhatTheFlagsLeaveOpen() {
+        save("bytes.npy", "tensor([[1, 2, 3], [4, 5, 6]], dtype=uint8)");
+        cli_.write("plain.bin", "\1\2\3\4\5\6");
+        cli_.write("wide.bin", QByteArray::fromHex("010002000300040005000600"));
+        cli_.write("headed.bin", "\7\1\2\3\4\5\6");
+        QCOMPARE(cli_.run({"diff", "bytes.npy", "plain.bin"}).status, 0);
+        QCOMPARE(cli_.run({"diff", "wide.bin", "bytes.npy", "--dtype", "int16"}).status, 0);
+        QVERIFY(cli_.run({"diff", "bytes.npy", "wide.bin"}).messages.contains("2 bytes for each"));
+        QCOMPARE(cli_.run({"diff", "bytes.npy", "headed.bin"}).status, 1);
+        QCOMPARE(cli_.run({"diff", "bytes.npy", "headed.bin", "--offset", "1"}).status, 0);
+        QCOMPARE(
+            cli_.run({"diff", "bytes.npy", "plain.bin", "--shape", "3,2", "--json"}).json()["pairs"][0]["shapes"][1],
+            (QJsonArray{3, 2}));
+        QCOMPARE(cli_.run({"diff", "plain.bin", "plain.bin", "--dtype", "int16"}).status, 0);
+        QCOMPARE(cli_.run({"diff", "plain.bin", "plain.bin"}).status, 2);
+        QCOMPARE(cli_.run({"diff", "ref", "plain.bin"}).status, 2);
+    }
+
     void refusesWhatItCannotUse() {
         for (const QStringList& arguments : {QStringList{"ref", "missing"},
                                              {"ref:layers.3", "port"},
                                              {"ref:layers.11", "port:blk.11"},
                                              {"ref", "port", "--rtol", "-1"},
                                              {"ref", "port", "--rename", "blk"},
+                                             {"ref", "port", "--pair", "luck"},
+                                             {"ref", "port", "--dtype", "int8"},
+                                             {"ref", "port", "--drift", "--precision", "int8"},
                                              {"ref", "port", "--order", "size"}}) {
             const auto outcome = cli_.run(QStringList{"diff"} + arguments);
             QCOMPARE(outcome.status, 2);

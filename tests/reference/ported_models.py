@@ -50,7 +50,9 @@ def encoder(run):
         fused = run.keep(at + "qkv", run.linear(h, 192))
         q, k, v = fused.view(2, 24, 3, 4, 16).permute(2, 0, 3, 1, 4)
         scores = q @ k.mT / (8 if run.has("scale", here) else 4)
-        scores[1, ..., 21 if run.has("padding", here) else 20 :] = max(torch.finfo(run.dtype).min, torch.finfo(torch.float32).min)
+        scores[1, ..., 21 if run.has("padding", here) else 20 :] = max(
+            torch.finfo(run.dtype).min, torch.finfo(torch.float32).min
+        )
         weights = run.keep(at + "weights", run.keep(at + "scores", scores).softmax(-2 if run.has("axis", here) else -1))
         mixed = weights @ v
         mixed = run.keep(at + "mixed", (mixed if run.has("merge", here) else mixed.transpose(1, 2)).reshape(2, 24, 64))

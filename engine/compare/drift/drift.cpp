@@ -101,9 +101,8 @@ private:
         if (error.relative > 0 && precision_ && error.relative <= floorOf(*precision_)) ++finePairs_;
     }
 
-    /// Whether there are later pairs, and the next `count` are within the limit that holds here.
-    bool areNextExplained(std::size_t position, std::size_t count) const {
-        const double limit = drift_.points[position].limit;
+    /// Whether there are later pairs, and the next `count` are within the limit.
+    bool areNextExplained(std::size_t position, std::size_t count, double limit) const {
         const auto later = std::span(drift_.points).subspan(position + 1);
         const auto next = later.first(std::min(count, later.size()));
         return !next.empty() && std::ranges::all_of(next, [&](const DriftPoint& point) {
@@ -119,14 +118,16 @@ private:
             return pair.suspectView == pairing_.pairs[position].suspectView;
         };
         return std::ranges::none_of(std::span(pairing_.pairs).first(position), isSameView) &&
-               !areNextExplained(position, 1);
+               !areNextExplained(position, 1, drift_.points[position].limit);
     }
 
-    /// Where the dumps hold different tensors, two that are left over may be paired by mistake.
+    /// Where the dumps hold different tensors, two that are left over may be paired by mistake. A true
+    /// fault would leave a trace in the next tensors, if only a diluted one.
     bool isDoubtful(std::size_t position) const {
         const bool areDumpsAlike = pairing_.onlyInReference.empty() && pairing_.onlyInSuspect.empty();
         return !areDumpsAlike && pairing_.pairs[position].by != PairedBy::Name &&
-               !drift_.points[position].measured->nonFiniteCellsDiffer() && areNextExplained(position, kWitnesses);
+               !drift_.points[position].measured->nonFiniteCellsDiffer() &&
+               areNextExplained(position, kWitnesses, drift_.points[position].limit / 3);
     }
 
     Drift& drift_;

@@ -136,6 +136,29 @@ std::vector<PairedView> partViewsOf(const Shape& from, const Shape& to, const st
     return views;
 }
 
+std::vector<PairedView> interleavedViewsOf(const Shape& from, const Shape& to) {
+    constexpr Index kMaxHeadSize = 256;
+    std::vector<PairedView> views;
+    if (withoutUnitAxes(from) != withoutUnitAxes(to) || countOf(to) < 2) return views;
+    const Shape shape = withoutUnitAxes(from);
+    for (const std::size_t axis : std::set<std::size_t>{0, shape.size() - 1}) {
+        const Index inner = Layout::rowMajor(shape).strides[axis];
+        for (Index head = 4; head <= std::min(shape[axis], kMaxHeadSize); head += 2) {
+            if (shape[axis] % head != 0) continue;
+            for (const Index rows : std::set<Index>{2, head / 2}) {
+                Shape split{countOf(shape) / head / inner, rows, head / rows, inner};
+                Move swap{Move::Kind::Permute, {0, 2, 1, 3}};
+                if (inner == 1) {
+                    split.pop_back();
+                    swap.arguments.pop_back();
+                }
+                views.push_back({.moves = movesAround(from, split, swap, to)});
+            }
+        }
+    }
+    return views;
+}
+
 bool haveSameExtents(const Shape& first, const Shape& second) {
     return std::ranges::is_permutation(withoutUnitAxes(first), withoutUnitAxes(second));
 }

@@ -15,6 +15,10 @@ std::vector<PairedView> wholeViewsOf(const Shape& from, const Shape& to);
 /// neighbours. `others` are the shapes that may lie beside it, which tell where a part of unequal size may begin.
 std::vector<PairedView> partViewsOf(const Shape& from, const Shape& to, const std::vector<Shape>& others);
 
+/// Lists the views that interleave the two halves of each head along the first or the last axis, or take that back. The
+/// two conventions of rotary embeddings differ so.
+std::vector<PairedView> interleavedViewsOf(const Shape& from, const Shape& to);
+
 /// Whether two shapes differ only in the order of their axes and in axes of extent 1.
 bool haveSameExtents(const Shape& first, const Shape& second);
 

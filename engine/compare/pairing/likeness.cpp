@@ -40,9 +40,13 @@ struct Trials {
 std::vector<Trials> trialsFor(const Shape& from, const ShapeGroups& targets, Viewing viewing) {
     std::vector<Shape> shapes;
     for (const auto& [shape, positions] : targets) shapes.push_back(shape);
+    const auto viewsOnto = [&](const Shape& to) {
+        if (viewing == Viewing::Parts) return partViewsOf(from, to, shapes);
+        return viewing == Viewing::Wholes ? wholeViewsOf(from, to) : interleavedViewsOf(from, to);
+    };
     std::vector<Trials> all;
     for (const auto& [to, positions] : targets) {
-        for (PairedView& view : viewing == Viewing::Wholes ? wholeViewsOf(from, to) : partViewsOf(from, to, shapes)) {
+        for (PairedView& view : viewsOnto(to)) {
             if (all.empty() || all.back().targets != &positions || all.back().views.back().view->part != view.part)
                 all.push_back({&positions});
             SamplePositions sample = samplePositionsOf(std::max<Index>(countOf(to), 1));

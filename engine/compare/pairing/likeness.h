@@ -30,7 +30,7 @@ struct Likeness {
     std::shared_ptr<const PairedView> view;
 };
 
-enum class Viewing { Wholes, Parts };
+enum class Viewing { Wholes, Interleaved, Parts };
 
 /// Tries each view of each viewed tensor that has the shape of a target. Samples rule out most views at once; each
 /// of the rest takes one pass, and is listed with the targets that are nearest. `onTensor` is called after each tensor.

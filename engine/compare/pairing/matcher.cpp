@@ -14,6 +14,8 @@ constexpr double kCertain = 0.15;
 constexpr double kSameValues = 0.03;
 /// Fewer cells have the same sums by chance.
 constexpr Index kFewestReorderedCells = 24;
+/// A search for an order that finds none is slow, and one port's tensors are mostly reordered alike.
+constexpr int kMaxVainSearches = 4;
 
 std::string_view firstNumberIn(std::string_view name) {
     constexpr std::string_view kDigits = "0123456789";
@@ -25,13 +27,6 @@ double unorderedDistanceOf(const std::optional<Signature>& reference, const std:
     const bool areComparable =
         reference && suspect && reference->count == suspect->count && reference->count >= kFewestReorderedCells;
     return areComparable ? reference->unorderedDistanceTo(*suspect) : kAlike;
-}
-
-/// Takes each position to its rank in the order.
-Positions ranksOf(const Positions& order) {
-    Positions ranks(order.size());
-    for (std::size_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
-    return ranks;
 }
 
 }  // namespace
@@ -95,15 +90,17 @@ void Matcher::takeNearest(std::vector<Candidate>& pool, double limit) {
 }
 
 Result<std::optional<Moves>> Matcher::reorderingOf(std::size_t reference, std::size_t suspect) {
+    if (vainSearches_ >= kMaxVainSearches) return std::nullopt;
     const auto held = holdPair(*sides_[0].set, *sides_[1].set, {reference, suspect}, control_);
     const Result<std::optional<Moves>> moves = held.and_then([&](const std::array<HeldTensor, 2>& both) {
         return movesThatOrder(both[0], both[1], *sides_[0].signatures[reference], control_);
     });
     TRY(control_.check());
+    vainSearches_ += moves && *moves ? 0 : 1;
     return moves.value_or(std::nullopt);
 }
 
-/// Pairs tensors with the same values in an order that no view has: interleaved rows, a flipped kernel.
+/// Pairs tensors with the same values in an order that no view has: patches, a flipped kernel.
 Status Matcher::takeReordered() {
     const Positions suspects = freeOf(1).positions;
     std::vector<std::tuple<double, std::size_t, std::size_t>> alike;
@@ -147,7 +144,7 @@ Positions Matcher::suspectsInLikelyOrder() const {
 std::vector<PairedView> Matcher::likelyViews(const Shape& reference, const Shape& suspect) const {
     std::vector<std::pair<Index, PairedView>> used;
     for (const Pairing::Pair& pair : pairs_) {
-        if (pair.referenceView.part || sides_[0].shapeOf(pair.reference) != reference ||
+        if (pair.by == PairedBy::Guess || pair.referenceView.part || sides_[0].shapeOf(pair.reference) != reference ||
             sides_[1].shapeOf(pair.suspect) != suspect || (pair.suspectView.isPlain() && reference != suspect))
             continue;
         auto same = std::ranges::find(used, pair.suspectView, &decltype(used)::value_type::second);
@@ -193,27 +190,34 @@ void Matcher::guessByShapeAndOrder() {
     }
 }
 
-Status Matcher::addNamed(Pairing::Pair pair, bool findsView) {
-    const std::optional<Signature>& reference = sides_[0].signatures[pair.reference];
-    const std::optional<Signature>& suspect = sides_[1].signatures[pair.suspect];
-    const Shape& to = sides_[0].shapeOf(pair.reference);
-    const Shape& from = sides_[1].shapeOf(pair.suspect);
-    if (findsView && reference && suspect && !(from == to && reference->distanceTo(*suspect) < kCertain)) {
-        const std::vector<Likeness> found = TRY(
-            likenessesOf({sides_[1], {pair.suspect}}, {sides_[0], {pair.reference}}, Viewing::Wholes, control_, [] {}));
-        const auto nearest = std::ranges::min_element(found, {}, &Likeness::distance);
-        std::optional<Moves> moves;
-        if ((found.empty() || nearest->distance >= kRecognised) &&
-            unorderedDistanceOf(reference, suspect) < kSameValues)
-            moves = TRY(reorderingOf(pair.reference, pair.suspect));
-        if (!moves && !found.empty()) moves = nearest->view->moves;
-        if (!moves && from != to && countOf(from) == countOf(to)) {
-            std::vector<PairedView> views = likelyViews(to, from);
-            if (views.empty()) views = wholeViewsOf(from, to);
-            if (!views.empty()) moves = views.front().moves;
+/// The moves under which two tensors of one name match best. If none does, the likeliest that give the right shape.
+Result<Moves> Matcher::movesBetween(std::size_t reference, std::size_t suspect) {
+    const std::optional<Signature>& ofReference = sides_[0].signatures[reference];
+    const std::optional<Signature>& ofSuspect = sides_[1].signatures[suspect];
+    const Shape& to = sides_[0].shapeOf(reference);
+    const Shape& from = sides_[1].shapeOf(suspect);
+    if (!ofReference || !ofSuspect || countOf(from) != countOf(to)) return Moves();
+    if (from == to && ofReference->distanceTo(*ofSuspect) < kCertain) return Moves();
+
+    std::optional<Likeness> nearest;
+    for (const Viewing viewing : {Viewing::Wholes, Viewing::Interleaved}) {
+        for (const Likeness& found :
+             TRY(likenessesOf({sides_[1], {suspect}}, {sides_[0], {reference}}, viewing, control_, [] {}))) {
+            if (!nearest || found.distance < nearest->distance) nearest = found;
         }
-        pair.suspectView.moves = moves.value_or(Moves());
+        if (nearest && nearest->distance < kCertain) return nearest->view->moves;
     }
+    if (unorderedDistanceOf(ofReference, ofSuspect) < kSameValues) {
+        if (const std::optional<Moves> moves = TRY(reorderingOf(reference, suspect))) return *moves;
+    }
+    if (nearest) return nearest->view->moves;
+    std::vector<PairedView> views = likelyViews(to, from);
+    if (views.empty()) views = wholeViewsOf(from, to);
+    return views.empty() ? Moves() : views.front().moves;
+}
+
+Status Matcher::addNamed(Pairing::Pair pair, bool findsView) {
+    if (findsView) pair.suspectView.moves = TRY(movesBetween(pair.reference, pair.suspect));
     take(pair);
     onTensor_();
     return {};
@@ -226,6 +230,7 @@ Status Matcher::matchRest() {
     TRY(addCandidates(pool, 1, Viewing::Parts));
     takeNearest(pool, kCertain);
     TRY(addCandidates(pool, 0, Viewing::Parts));
+    TRY(addCandidates(pool, 1, Viewing::Interleaved));
     takeNearest(pool, kRecognised);
     TRY(takeReordered());
     takeNearest(pool, kAlike);

@@ -42,6 +42,7 @@ private:
     void takeNearest(std::vector<Candidate>& pool, double limit);
     Result<std::optional<Moves>> reorderingOf(std::size_t reference, std::size_t suspect);
     Status takeReordered();
+    Result<Moves> movesBetween(std::size_t reference, std::size_t suspect);
     Positions suspectsInLikelyOrder() const;
     std::vector<PairedView> likelyViews(const Shape& reference, const Shape& suspect) const;
     void guessByShapeAndOrder();
@@ -53,6 +54,7 @@ private:
     /// The first number in each name, which is mostly its layer.
     std::array<std::vector<std::string_view>, 2> layers_;
     std::vector<Pairing::Pair> pairs_;
+    int vainSearches_ = 0;
 };
 
 }  // namespace stridescope::pairing

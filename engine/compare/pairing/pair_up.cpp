@@ -28,8 +28,7 @@ Result<pairing::SignedSet> signedSetOf(const TensorSet& set, RunControl& control
 
 /// Lists the pairs in the order of their references, and the parts of a fused reference from first to last.
 void sortPairs(std::vector<Pairing::Pair>& pairs, const std::vector<std::size_t>& order) {
-    std::vector<std::size_t> ranks(order.size());
-    for (std::size_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
+    const std::vector<std::size_t> ranks = ranksOf(order);
     std::ranges::sort(pairs, {}, [&](const Pairing::Pair& pair) {
         return std::pair(ranks[pair.reference], pair.referenceView.part.value_or(FusedPart()).first);
     });

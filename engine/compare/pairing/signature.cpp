@@ -36,10 +36,10 @@ struct SignatureSums : Signature {
         largest = -HUGE_VAL;
     }
 
-    void add(double value, std::size_t entry, double sign) {
+    void add(double value, std::size_t entry, double weight) {
         const double cube = value * value * value;
         ++count;
-        sketch[entry] += sign * value;
+        sketch[entry] += weight * value;
         sum += value;
         squares += value * value;
         cubes += cube;
@@ -63,16 +63,20 @@ struct SignatureSums : Signature {
 /// The sums over the plain cells, and over those that may be a mask.
 using SplitSums = std::array<SignatureSums, 2>;
 
-/// Each run of 64 cells draws 64 signs, and a rotation of the entries.
 void addToSums(SplitSums& sums, Index first, std::span<const double> values) {
-    static_assert(kDigestSize == 64);
     auto flat = static_cast<std::uint64_t>(first);
-    std::uint64_t draw = scrambled(flat / 64);
     for (const double value : values) {
-        const double sign = static_cast<double>(draw >> (flat % 64) & 1) * 2 - 1;
-        if (std::isfinite(value)) sums[MaskGap::mayBeMask(value) ? 1 : 0].add(value, (flat + draw) % 64, sign);
-        if (++flat % 64 == 0) draw = scrambled(flat / 64);
+        const std::uint64_t draw = scrambled(flat++);
+        if (!std::isfinite(value)) continue;
+        // Weights of about ±1. With exactly ±1, two tensors that each have one odd cell would often collide.
+        const auto signedDraw = static_cast<double>(static_cast<std::int64_t>(draw));
+        const double weight = signedDraw * 0x1p-64 + std::copysign(0.75, signedDraw);
+        sums[MaskGap::mayBeMask(value) ? 1 : 0].add(value, draw % kDigestSize, weight);
     }
+}
+
+double dotOf(const Digest& first, const Digest& second) {
+    return std::transform_reduce(first.begin(), first.end(), second.begin(), 0.0);
 }
 
 }  // namespace
@@ -101,7 +105,7 @@ Sample::Sample(const HeldTensor& held, const SamplePositions& positions) {
     if (gap.isMask()) std::ranges::replace_if(cells, MaskGap::mayBeMask, 0.0);
     mean_ = std::accumulate(cells.begin(), cells.end(), 0.0) / kDigestSize;
     std::ranges::transform(cells, centred_.begin(), [&](double cell) { return cell - mean_; });
-    spread_ = std::sqrt(std::inner_product(centred_.begin(), centred_.end(), centred_.begin(), 0.0));
+    spread_ = std::sqrt(dotOf(centred_, centred_));
     std::ranges::sort(cells);
     isVaried_ = std::unique(cells.begin(), cells.end()) - cells.begin() >= 12;
 }
@@ -109,7 +113,7 @@ Sample::Sample(const HeldTensor& held, const SamplePositions& positions) {
 double Sample::distanceTo(const Sample& other) const {
     // Unrelated samples correlate by about 1/8.
     constexpr double kLeastCorrelation = 0.6;
-    const double product = std::inner_product(centred_.begin(), centred_.end(), other.centred_.begin(), 0.0);
+    const double product = dotOf(centred_, other.centred_);
     const double shift = mean_ - other.mean_;
     const double squared =
         spread_ * spread_ + other.spread_ * other.spread_ - 2 * product + shift * shift * kDigestSize;
@@ -132,9 +136,16 @@ double Signature::distanceTo(const Signature& other) const {
     const double hiddenShare =
         ratioOf(static_cast<double>(std::abs(hiddenCells - other.hiddenCells)), static_cast<double>(count));
     const double distance = ratioOf(std::sqrt(squared), spread()) + hiddenShare;
-    if (distance < 0.9) return distance;
+    if (distance < kRecognised) return distance;
+    if (!sample.isVaried()) return distance < 0.9 ? distance : kAlike;
     // A few huge wrong cells swamp the sketch, but rarely the sample.
-    return sample.isVaried() ? std::max(sample.distanceTo(other.sample), 0.9 * kRecognised) : kAlike;
+    const double bySample = sample.distanceTo(other.sample);
+    if (bySample < kRecognised / 2) return 0.9 * kRecognised;
+    // Among a million pairs some samples correlate by chance, so the sketches must bear out a weak likeness.
+    const double product = dotOf(sketch, other.sketch);
+    const bool doSketchesCorrelate = 4 * product * product > dotOf(sketch, sketch) * dotOf(other.sketch, other.sketch);
+    const bool isStrong = bySample >= 1 && bySample < 1.15;
+    return doSketchesCorrelate || isStrong ? std::max(bySample, kRecognised) : kAlike;
 }
 
 double Signature::unorderedDistanceTo(const Signature& other) const {

@@ -27,7 +27,7 @@ public:
     Sample() = default;
     Sample(const HeldTensor& held, const SamplePositions& positions);
 
-    /// Below 1 it is the relative distance. From there to kAlike the cells only correlate, as under a wrong factor.
+    /// Below 1 it is the relative distance. From there on it is 2 less the correlation, as under a wrong factor.
     double distanceTo(const Sample& other) const;
     /// Whether its cells differ enough from each other that a match is no accident.
     bool isVaried() const { return isVaried_; }
@@ -43,7 +43,7 @@ private:
 struct Signature {
     Index count = 0;
     Sample sample;
-    /// A count sketch: every cell is added to one entry, with a sign that its position decides. The distance between
+    /// A count sketch: every cell is added to one entry, with a weight that its position decides. The distance between
     /// two sketches is that between the tensors, to about a tenth, even if they differ in one cell.
     Digest sketch{};
     Index hiddenCells = 0;
