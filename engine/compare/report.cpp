@@ -1,5 +1,6 @@
 #include "engine/compare/report.h"
 
+#include "engine/compare/explanation/search.h"
 #include "engine/core/text.h"
 #include "engine/ops/given.h"
 #include "engine/ops/node.h"
@@ -53,6 +54,12 @@ Result<PairReport> reportOn(const HeldTensor& reference, const HeldTensor& suspe
     if (report.isEqual() || search == MistakeSearch::Skip) return report;
     report.diagnosis = TRY(diagnose(reference, suspect, report.tolerance, control));
     if (mayHaveLooseFix(report)) report.looseFix = TRY(looseFixOf(reference, suspect, report, control));
+    if (!report.diagnosis.fixes.empty()) return report;
+
+    const Moves hint = report.looseFix ? report.looseFix->fix.moves : Moves();
+    Explanations explanations = TRY(explain(reference, suspect, report.tolerance, hint, control));
+    report.explanations = std::move(explanations.found);
+    report.remark = std::move(explanations.remark);
     return report;
 }
 
@@ -115,20 +122,23 @@ std::string caveatText(const PairReport& report) {
         return "Several fixes fit, and these values cannot tell them apart. Try again with more varied ones.";
     if (!diagnosis.fixes.empty())
         return diagnosis.gaveUp ? "The search stopped early, so other fixes may fit too." : "";
+    if (report.explanations.size() > 1) return "Several explanations fit, and these values cannot tell them apart.";
+    if (!report.explanations.empty()) return {};
     if (const std::optional<LooseFix>& loose = report.looseFix) {
         return fmt::format("A fix fits within rtol {} and atol {}. {}", loose->tolerance.relative,
                            loose->tolerance.absolute, loose->fix.why);
     }
+    if (!report.remark.empty()) return report.remark;
     if (diagnosis.gaveUp && diagnosis.hasRuledOutOneMistake) {
         return "No permutation, reshape or flip puts the values in order. The search for two such mistakes in a row "
                "gave up.";
     }
     if (diagnosis.gaveUp) return "The search for a fix gave up before it had tried everything.";
-    if (countOf(report.reference.shape) != countOf(report.suspect.shape))
-        return "No rearrangement changes the number of cells.";
-    return diagnosis.mayHoldSameValues
-               ? "The values look alike, but no permutation, reshape or flip puts them in order."
-               : "No rearrangement or factor fits: the values themselves differ.";
+    const bool isMostlyWrong =
+        !report.comparison || report.comparison->mismatches() > report.comparison->errors.cells / 2;
+    return diagnosis.mayHoldSameValues && isMostlyWrong
+               ? "The two hold much the same values, but no order was found that makes them agree."
+               : "No fix or explanation was found.";
 }
 
 }  // namespace stridescope

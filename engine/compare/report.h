@@ -36,6 +36,8 @@ struct PairReport {
     std::optional<LooseFix> looseFix;
     /// The best first. Only if the diagnosis has no fix.
     std::vector<Explanation> explanations;
+    /// See `Explanations::remark`.
+    std::string remark;
     /// See `concentrationText`.
     std::string concentration;
     MistakeSearch search = MistakeSearch::Run;

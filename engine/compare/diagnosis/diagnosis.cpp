@@ -154,12 +154,6 @@ private:
     RareCells rare_;
 };
 
-/// float32, unless either dtype has values that it cannot hold.
-DType scalingDTypeFor(DType reference, DType suspect) {
-    const auto isWide = [](DType dtype) { return sizeOf(dtype) > (isFloat(dtype) ? 4 : 2); };
-    return isWide(reference) || isWide(suspect) ? DType::Float64 : DType::Float32;
-}
-
 Status searchForFixes(SearchedValues reference, SearchedValues suspect, SearchContext& context, Diagnosis& diagnosis) {
     const DType referenceDType = reference.held.tensor.dtype;
     const DType suspectDType = suspect.held.tensor.dtype;

@@ -36,6 +36,11 @@ std::string codeOfCast(DType dtype, Notation notation) {
 
 }  // namespace
 
+DType scalingDTypeFor(DType reference, DType suspect) {
+    const auto isWide = [](DType dtype) { return sizeOf(dtype) > (isFloat(dtype) ? 4 : 2); };
+    return isWide(reference) || isWide(suspect) ? DType::Float64 : DType::Float32;
+}
+
 Shape Move::shapeAfter(const Shape& before) const {
     if (kind != Kind::Permute) return kind == Kind::Reshape ? arguments : before;
     Shape after;

@@ -42,6 +42,9 @@ struct Scaling {
     bool operator==(const Scaling&) const = default;
 };
 
+/// The dtype to scale in: float32, unless either dtype has values that it cannot hold.
+DType scalingDTypeFor(DType reference, DType suspect);
+
 enum class Notation { Worksheet, NumPy, PyTorch };
 
 /// What turns the suspect into the reference.

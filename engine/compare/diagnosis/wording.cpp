@@ -11,6 +11,10 @@ namespace {
 
 using Clauses = std::vector<std::string>;
 
+bool isReshape(const Move& move) {
+    return move.kind == Move::Kind::Reshape;
+}
+
 /// "a", "a and b", "a, b and c"
 template <typename Item>
 std::string enumerated(const std::vector<Item>& items) {
@@ -104,24 +108,32 @@ std::string scalingClause(const Scaling& scaling) {
 
 }  // namespace
 
-std::string mistakeText(const Fix& fix, const std::optional<StridedWalk>& walk, const Shape& suspect,
-                        const Shape& reference) {
-    const auto isReshape = [](const Move& move) { return move.kind == Move::Kind::Reshape; };
-    Clauses clauses = clausesOfMoves(fix.moves, suspect);
-    if (walk && fix.moves.size() > 1 && std::ranges::any_of(fix.moves, isReshape)) {
+Clauses clausesOf(const Moves& moves, const std::optional<StridedWalk>& walk, const Shape& suspect,
+                  const Shape& reference) {
+    if (walk && moves.size() > 1 && std::ranges::any_of(moves, isReshape)) {
         if (std::optional<Clauses> plainer = clausesWithinAxes(*walk, reference)) {
-            clauses = std::move(*plainer);
-            if (suspect != reference) clauses.push_back("reshaped to " + tupleText(suspect));
+            if (suspect != reference) plainer->push_back("reshaped to " + tupleText(suspect));
+            return *plainer;
         }
     }
+    return clausesOfMoves(moves, suspect);
+}
+
+std::string mistakeSentence(const Clauses& clauses, std::string_view rest) {
+    return fmt::format("The suspect is the reference{}{}{}.", clauses.empty() ? "" : " ", fmt::join(clauses, ", then "),
+                       rest);
+}
+
+std::string mistakeText(const Fix& fix, const std::optional<StridedWalk>& walk, const Shape& suspect,
+                        const Shape& reference) {
+    Clauses clauses = clausesOf(fix.moves, walk, suspect, reference);
     if (fix.scaling) clauses.push_back(scalingClause(*fix.scaling));
 
     // One reshape and one permutation that together keep the shape: one of them stood in for the other's inverse.
     const bool mistookReshape = suspect == reference && fix.moves.size() == 2 &&
                                 isReshape(fix.moves[0]) != isReshape(fix.moves[1]) &&
                                 std::ranges::count(fix.moves, Move::Kind::Permute, &Move::kind) == 1;
-    return fmt::format("The suspect is the reference {}{}.", fmt::join(clauses, ", then "),
-                       mistookReshape ? ": a reshape stands where a permute was needed" : "");
+    return mistakeSentence(clauses, mistookReshape ? ": a reshape stands where a permute was needed" : "");
 }
 
 }  // namespace stridescope

@@ -1,0 +1,87 @@
+#include "engine/compare/explanation/attempt.h"
+
+#include <algorithm>
+
+#include "engine/compare/derived_tensors.h"
+#include "engine/compare/explanation/value_fit.h"
+#include "engine/core/text.h"
+#include "engine/ops/access.h"
+#include "engine/ops/generated.h"
+#include "engine/ops/views.h"
+
+namespace stridescope::explaining {
+namespace {
+
+/// Runs the code on a tensor that numbers the suspect's cells from 1, to see where the sampled cells come from. Those
+/// that it fills with zeros are left out. Nothing is computed in bulk for a large tensor.
+Result<std::vector<CellPair>> pairsAfter(const std::string& code, Cells& suspect, const ReferenceSample& sample,
+                                         RunControl& control) {
+    constexpr Index kMaxCellsComputed = Index{1} << 17;
+    const Tensor numbers =
+        TRY(ops::arange(Scalar(Index{1}), Scalar(suspect.count() + 1), Scalar(Index{1}), DType::Int64, 1));
+    const Tensor sources = TRY(explainedTensorOf(TRY(ops::viewAs(numbers, suspect.shape())), {"", code}));
+    const StoragePtr held = suspect.count() <= kMaxCellsComputed ? TRY(hold(sources, control)).storage : nullptr;
+    std::vector<CellPair> pairs;
+    for (std::size_t k = 0; k < sample.flats().size(); ++k) {
+        const Index flat = sample.flats()[k];
+        const Index source = valueAtFlat(sources, flat).value.value_or(Scalar(Index{0})).toInteger();
+        if (source > 0) pairs.push_back({flat, sample.values()[k], suspect[source - 1]});
+    }
+    return pairs;
+}
+
+}  // namespace
+
+double costOf(std::string_view code) {
+    const auto marks = std::ranges::count_if(
+        code, [](char mark) { return std::string_view("([,*/+-").find(mark) != std::string_view::npos; });
+    return 3.4 * static_cast<double>(std::ranges::count_if(code, isAsciiDigit)) + 1.5 * static_cast<double>(marks);
+}
+
+Result<std::optional<Attempt>> Attempter::bestAfter(const Undoing& reading, Cells& suspect,
+                                                    const Undoing& rearrangement, bool mayScale) const {
+    constexpr Index kFewestCellsOfChannel = 4;
+    const std::vector<CellPair> pairs = TRY(pairsAfter(rearrangement.code, suspect, sample, control));
+    Undoing moved = reading;
+    moved.append(rearrangement);
+    const DType dtype = suspect.tensor().dtype;
+
+    std::optional<Attempt> best;
+    // Returns the length of its code.
+    const auto consider = [&](const std::optional<ValueFit>& fit, bool hasChannels) -> std::size_t {
+        if (!fit) return 0;
+        Attempt attempt{fit->appliedTo(moved.code, dtype), fit->clauses()};
+        attempt.clauses.insert(attempt.clauses.end(), moved.clauses.begin(), moved.clauses.end());
+        attempt.evidence = sample.weighWithNoise(fit->restore(pairs), fit->widen(tolerance));
+        attempt.misfit = fit->misfit();
+        attempt.cost = costOf(fit->appliedTo(moved.code, scalingDTypeFor(reference.tensor().dtype, dtype)).after);
+        attempt.share = static_cast<double>(attempt.evidence.agreeing) / static_cast<double>(sample.flats().size());
+        attempt.hasChannels = hasChannels;
+        const std::size_t length = attempt.expression.code().size();
+        // More numbers always fit a little better. Fewer digits are worth a loss if they make it short enough to show.
+        const bool isShortened = best && best->hasChannels && hasChannels && attempt.evidence.isClear &&
+                                 best->expression.code().size() >= kMaxCodeLength && length < kMaxCodeLength;
+        if (!best || isShortened || attempt.merit() > best->merit() + 0.03 * std::abs(best->merit()))
+            best = std::move(attempt);
+        return length;
+    };
+    const auto isExact = [&] { return best && best->evidence.agreeing == std::ssize(pairs) && best->misfit < 1e-12; };
+    const auto tryFit = [&](const ValueFit::Channels& channels) {
+        const DType computed = scalingDTypeFor(reference.tensor().dtype, dtype);
+        for (const double slack : {computed == DType::Float32 ? 1e-7 : 1e-13, 1e-4, 1e-3, 5e-3}) {
+            const std::optional<ValueFit> fit = ValueFit::of(pairs, sample.commonest(), channels, computed, slack);
+            if (consider(fit, channels.count > 1) < kMaxCodeLength || channels.count == 1) break;
+        }
+    };
+
+    consider(ValueFit::unchanged(pairs, sample.commonest()), false);
+    if (mayScale && !isExact()) tryFit({});
+    for (const int axis : reference.longAxes()) {
+        const Index extent = reference.shape()[axis];
+        if (mayScale && !isExact() && extent * kFewestCellsOfChannel <= std::ssize(pairs))
+            tryFit({axis, extent, reference.strides()[axis], reference.tensor().rank() - 1 - axis});
+    }
+    return best;
+}
+
+}  // namespace stridescope::explaining
