@@ -123,11 +123,12 @@ std::string caveatText(const PairReport& report) {
     if (!diagnosis.fixes.empty())
         return diagnosis.gaveUp ? "The search stopped early, so other fixes may fit too." : "";
     if (report.explanations.size() > 1) return "Several explanations fit, and these values cannot tell them apart.";
-    if (!report.explanations.empty()) return {};
+
     if (const std::optional<LooseFix>& loose = report.looseFix) {
-        return fmt::format("A fix fits within rtol {} and atol {}. {}", loose->tolerance.relative,
-                           loose->tolerance.absolute, loose->fix.why);
+        return fmt::format("A fix fits within rtol {} and atol {}.{}", loose->tolerance.relative,
+                           loose->tolerance.absolute, report.explanations.empty() ? " " + loose->fix.why : "");
     }
+    if (!report.explanations.empty()) return {};
     if (!report.remark.empty()) return report.remark;
     if (diagnosis.gaveUp && diagnosis.hasRuledOutOneMistake) {
         return "No permutation, reshape or flip puts the values in order. The search for two such mistakes in a row "

@@ -29,7 +29,11 @@ def four_bit(a):
 def packed(a, group):
     """NCHW as NC/gHWg."""
     n, _, h, w = a.shape
-    return np.pad(a, ((0, 0), (0, -a.shape[1] % group), (0, 0), (0, 0))).reshape(n, -1, group, h, w).transpose(0, 1, 3, 4, 2)
+    return (
+        np.pad(a, ((0, 0), (0, -a.shape[1] % group), (0, 0), (0, 0)))
+        .reshape(n, -1, group, h, w)
+        .transpose(0, 1, 3, 4, 2)
+    )
 
 
 def pitched(a, pitch):
@@ -97,8 +101,16 @@ MOVES = {
     "every other cell": ((20, 30), lambda a: np.stack([a * 0, a], -1), 1),
     "missing tile, transposed": ((64, 96), lambda a: spoiled(a.T, np.s_[32:64, 16:48]), 0.83),
     "rotary with a NaN": ((128, 32), lambda a: spoiled(in_groups(a, partly_rotary(32, 32)), (3, 4), -7), 0.999),
-    "reshape for permute, one wrong row": ((4, 6, 50), lambda a: spoiled(a.transpose(2, 0, 1).reshape(a.shape), (1, 2)), 0.95),
-    "small kernel, one wrong cell": ((8, 4, 3, 3), lambda a: spoiled(a[..., ::-1].transpose(2, 3, 1, 0), (0, 1, 2, 3)), 0.99),
+    "reshape for permute, one wrong row": (
+        (4, 6, 50),
+        lambda a: spoiled(a.transpose(2, 0, 1).reshape(a.shape), (1, 2)),
+        0.95,
+    ),
+    "small kernel, one wrong cell": (
+        (8, 4, 3, 3),
+        lambda a: spoiled(a[..., ::-1].transpose(2, 3, 1, 0), (0, 1, 2, 3)),
+        0.99,
+    ),
     "pixel shuffle, one wrong cell": (
         (3, 16, 24),
         lambda a: spoiled(a.reshape(3, 8, 2, 12, 2).transpose(0, 2, 4, 1, 3).reshape(12, 8, 12), (1, 2, 3)),
@@ -112,7 +124,11 @@ VALUES = {
     "scale for each row, padded": ((12, 60), lambda a: np.pad(a * np.linspace(1, 9, 12, dtype="f4")[:, None], 2), 1),
     "bias for each column, rolled": ((50, 16), lambda a: np.roll(a + np.arange(16, dtype="f4") / 8, 5, 0), 1),
     "bfloat16 bits as float16": ((24, 30), lambda a: a.astype(ml_dtypes.bfloat16).view("f2"), 1),
-    "bfloat16 bits as numbers, transposed": ((24, 30), lambda a: a.astype(ml_dtypes.bfloat16).view("u2").T.astype("f4"), 1),
+    "bfloat16 bits as numbers, transposed": (
+        (24, 30),
+        lambda a: a.astype(ml_dtypes.bfloat16).view("u2").T.astype("f4"),
+        1,
+    ),
     "float16 read as float32": ((24, 30), lambda a: a.astype("f2").view("f4"), 1),
     "swapped bytes": ((24, 30), lambda a: a.byteswap(), 1),
     "swapped bytes, padded": ((24, 30), lambda a: np.pad(a.T, (0, 2)).byteswap(), 1),
@@ -165,7 +181,9 @@ def assert_explained(program, a, b, share, within):
     errors = np.abs(values["r"] - a)
     assert np.mean(errors <= within) >= share, best
     if not pair["fixes"]:
-        assert np.mean(errors <= best["atol"] + best["rtol"] * np.abs(a.astype("f8"))) == pytest.approx(best["agreeing"])
+        assert np.mean(errors <= best["atol"] + best["rtol"] * np.abs(a.astype("f8"))) == pytest.approx(
+            best["agreeing"]
+        )
         assert best["agreeing"] >= share - 0.002, best
     return best
 

@@ -57,6 +57,7 @@ Result<std::optional<Attempt>> Attempter::bestAfter(const Undoing& reading, Cell
         attempt.cost = costOf(fit->appliedTo(moved.code, scalingDTypeFor(reference.tensor().dtype, dtype)).after);
         attempt.share = static_cast<double>(attempt.evidence.agreeing) / static_cast<double>(sample.flats().size());
         attempt.hasChannels = hasChannels;
+        attempt.isCombined = !fit->isUnchanged() && !moved.code.empty();
         const std::size_t length = attempt.expression.code().size();
         // More numbers always fit a little better. Fewer digits are worth a loss if they make it short enough to show.
         const bool isShortened = best && best->hasChannels && hasChannels && attempt.evidence.isClear &&

@@ -22,6 +22,8 @@ struct Attempt {
     /// The share of the sample that it restores.
     double share = 0;
     bool hasChannels = false;
+    /// It both moves the cells and changes their values.
+    bool isCombined = false;
 
     /// It leaves the suspect as it is, and so only shows that the two are close.
     bool isIdle() const { return expression.after.empty(); }

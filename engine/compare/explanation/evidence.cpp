@@ -56,7 +56,7 @@ ReferenceSample::ReferenceSample(Cells& reference) : count_(reference.count()) {
     for (const Index flat : flats) add(reference, flat);
     sortValues();
 
-    Index rare = sampled - std::ranges::count(values_, commonest_);
+    Index rare = rareCells();
     for (Index k = 0; k < std::min(count_, kDrawsForRareValues) && rare < sampled / 4 && count_ > sampled; ++k) {
         const Index flat = count_ <= kDrawsForRareValues ? k : draws.below(count_);
         if (reference[flat] == commonest_ || std::ranges::count(flats_, flat) > 0) continue;
@@ -76,6 +76,10 @@ ReferenceSample::ReferenceSample(Cells& reference) : count_(reference.count()) {
             along.values.push_back(reference[flats_[k] + (isLast ? -stride : stride)]);
         }
     }
+}
+
+Index ReferenceSample::rareCells() const {
+    return std::ssize(values_) - std::ranges::count(values_, commonest_);
 }
 
 void ReferenceSample::add(Cells& reference, Index flat) {

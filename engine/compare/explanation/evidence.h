@@ -35,6 +35,8 @@ public:
     const std::vector<Index>& flats() const { return flats_; }
     const std::vector<double>& values() const { return values_; }
     double commonest() const { return commonest_; }
+    /// The sampled cells with any other value.
+    Index rareCells() const;
 
     /// Weighs the restored values of some sampled cells. A cell tells as much as its value is rare, at this tolerance,
     /// and cells that merely repeat their neighbours count once.

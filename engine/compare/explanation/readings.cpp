@@ -24,7 +24,9 @@ struct BitReading {
         const Index size = sizeOf(meant);
         const Index bytes = suspect.count() * sizeOf(mistaken);
         const Index end = bytes - (bytes - skippedBytes) % size;
-        const bool isFlat = isSwapped || skippedBytes > 0 || size != sizeOf(mistaken);
+        const bool keepsRows = size == sizeOf(mistaken) ||
+                               (suspect.layout.isRowMajor() && suspect.shape().back() * sizeOf(mistaken) % size == 0);
+        const bool isFlat = isSwapped || skippedBytes > 0 || !keepsRows;
         if (isFlat && suspect.rank() != 1) done.code += ".flatten()";
         if (isSwapped || skippedBytes > 0 || end < bytes) {
             if (mistaken != DType::UInt8) done.code += ".view(uint8)";
@@ -34,16 +36,21 @@ struct BitReading {
         if (isSwapped)
             done.append({fmt::format(".reshape(-1, {}).flip(1).flatten()", size), {"with its bytes swapped"}});
         done.code += fmt::format(".view({})", nameOf(meant));
+        if (isSwapped && size == sizeOf(mistaken) && suspect.rank() != 1)
+            done.code += fmt::format(".reshape({})", fmt::join(suspect.shape(), ", "));
         if (meant != mistaken)
             done.append({"", {fmt::format("with its {} bits read as {}", nameOf(meant), nameOf(mistaken))}});
         return done;
     }
 };
 
-/// The simplest first.
-std::vector<BitReading> allReadings(DType reference, DType suspect) {
+bool isNumber(DType dtype) {
+    return isFloat(dtype) || isInteger(dtype);
+}
+
+/// The simplest first. The suspect may have been converted from any of `earlierDTypes`, since they hold its values.
+std::vector<BitReading> allReadings(DType reference, DType suspect, const std::vector<DType>& earlierDTypes) {
     std::vector<BitReading> readings;
-    const auto isNumber = [](DType dtype) { return isFloat(dtype) || isInteger(dtype); };
     for (const DTypeTraits& meant : kDTypes) {
         const bool isLikely = isFloat(meant.dtype) || meant.dtype == reference || meant.size == sizeOf(suspect);
         if (isNumber(meant.dtype) && isLikely && meant.dtype != suspect) readings.push_back({suspect, meant.dtype});
@@ -53,14 +60,12 @@ std::vector<BitReading> allReadings(DType reference, DType suspect) {
             readings.push_back({suspect, meant, skipped == 0, skipped});
         if (reference == suspect) break;
     }
-    for (const DTypeTraits& mistaken : kDTypes) {
-        if (!isNumber(mistaken.dtype) || mistaken.dtype == suspect || mistaken.size > std::min(4, sizeOf(suspect)))
-            continue;
+    for (const DType mistaken : earlierDTypes) {
         for (const DTypeTraits& meant : kDTypes) {
-            if (isNumber(meant.dtype) && meant.size == mistaken.size && meant.dtype != mistaken.dtype)
-                readings.push_back({mistaken.dtype, meant.dtype});
+            if (isNumber(meant.dtype) && meant.size == sizeOf(mistaken) && meant.dtype != mistaken)
+                readings.push_back({mistaken, meant.dtype});
         }
-        if (mistaken.size > 1) readings.push_back({mistaken.dtype, mistaken.dtype, true});
+        if (sizeOf(mistaken) > 1) readings.push_back({mistaken, mistaken, true});
     }
     return readings;
 }
@@ -86,16 +91,19 @@ std::vector<double> sortedNonZero(std::vector<double> values) {
     return values;
 }
 
-/// The Kolmogorov-Smirnov distance from the sorted values to those of an expression over the sample. 1 if it fails.
-double distanceAfter(const std::string& code, const Tensor& sample, const std::vector<double>& sorted,
-                     RunControl& control) {
+/// The values of an expression over the sample, as `sortedNonZero` gives them. None if it fails.
+std::vector<double> valuesAfter(const std::string& code, const Tensor& sample, RunControl& control) {
     const Result<HeldTensor> held =
         explainedTensorOf(sample, {"", code}).and_then([&](const Tensor& tensor) { return hold(tensor, control); });
-    if (!held) return 1;
+    if (!held || held->tensor.count() == 0) return {};
     Cells cells(*held);
     std::vector<double> values(cells.count());
     for (Index flat = 0; flat < cells.count(); ++flat) values[flat] = cells[flat];
-    values = sortedNonZero(std::move(values));
+    return sortedNonZero(std::move(values));
+}
+
+/// The Kolmogorov-Smirnov distance between two sorted samples, from 0 to 1.
+double distanceBetween(const std::vector<double>& sorted, const std::vector<double>& values) {
     if (values.empty() || sorted.empty()) return 1;
 
     double distance = 0;
@@ -118,14 +126,22 @@ std::vector<Undoing> likelyReadings(const std::vector<double>& referenceValues, 
     const Result<Tensor> sample = runsOf(suspect);
     if (!sample) return {};
     const std::vector<double> sorted = sortedNonZero(referenceValues);
-    const double asItStands = distanceAfter("", *sample, sorted, control);
+    const std::vector<double> values = valuesAfter("", *sample, control);
+    const double asItStands = distanceBetween(sorted, values);
     if (asItStands < 2 * kClearGain) return {};
 
+    std::vector<DType> earlierDTypes;
+    for (const DTypeTraits& earlier : kDTypes) {
+        if (isNumber(earlier.dtype) && earlier.dtype != sample->dtype &&
+            earlier.size <= std::min(4, sizeOf(sample->dtype)) &&
+            valuesAfter(fmt::format(".astype({})", earlier.name), *sample, control) == values)
+            earlierDTypes.push_back(earlier.dtype);
+    }
     std::vector<std::pair<double, Undoing>> ranked;
-    for (const BitReading& reading : allReadings(referenceDType, sample->dtype)) {
+    for (const BitReading& reading : allReadings(referenceDType, sample->dtype, earlierDTypes)) {
         // Cells that were read as wider ones fill only half of the buffer, and the rest may be anything.
         const double limit = sizeOf(reading.meant) < sizeOf(reading.mistaken) ? 0.55 : 0.3;
-        const double distance = distanceAfter(reading.undoing(*sample).code, *sample, sorted, control);
+        const double distance = distanceBetween(sorted, valuesAfter(reading.undoing(*sample).code, *sample, control));
         if (distance < std::min(limit, asItStands - kClearGain))
             ranked.emplace_back(distance, reading.undoing(suspect.tensor));
     }

@@ -31,7 +31,8 @@ struct AxisPart {
 
 /// Adds the part's lowest offset to `base`.
 AxisPart axisPartOf(int axis, Index block, const Track& track, Index& base) {
-    const bool isFlipped = track.cyclicStep().value_or(1) < 0;
+    // The order (1, 0, 2) reads better as a list than as a flip and a roll.
+    const bool isFlipped = (track.extent > 8 ? track.cyclicStep() : track.step()).value_or(1) < 0;
     AxisPart part{axis, block, isFlipped ? track.mirrored() : track, isFlipped, 0};
     const auto [lowest, highest] = std::ranges::minmax(part.track.entries, {}, &Track::Entry::offset);
     for (const Track::Entry& entry : track.entries) part.stride = std::gcd(part.stride, entry.offset - lowest.offset);
@@ -41,6 +42,11 @@ AxisPart axisPartOf(int axis, Index block, const Track& track, Index& base) {
     part.lowest = lowest.position;
     base += lowest.offset;
     return part;
+}
+
+std::string pitchClause(const Selection& padded, Index block, std::string_view things) {
+    return fmt::format("stored with a pitch of {} for each {} {}", padded.extent * block, padded.wanted * block,
+                       things);
 }
 
 class Rearranger {
@@ -89,7 +95,7 @@ private:
         if (runsOver || frame_.back() % part.stride != 0) {
             const Index shift = runsOver ? std::exchange(rest_, lead) - lead : 0;
             Selection window{frame_.back(), roundUp(frame_.back() - shift, part.stride), shift};
-            if (part.track.cyclicStep()) {
+            if (part.track.cyclicStep() == 1) {
                 const Index start = (row - part.lowest) * part.stride + shift;
                 const Index wanted = part.track.extent * part.stride;
                 const bool rolls = (wraps_ || !part.track.step()) && wanted == window.extent;
@@ -115,9 +121,10 @@ private:
         std::vector<Selection> axes(frame_.size());
         axes.back() = window;
         reshapeTo(frame_);
-        const std::string where =
-            frame_.size() == 1 ? "in its flat storage" : fmt::format("in each stored block of {} cells", window.wanted);
-        undoing_.append({codeOf(axes), window.clauses(where)});
+        const bool isWithin = frame_.size() > 1;
+        std::vector<std::string> clauses = window.clauses(isWithin ? "within each stored row" : "in its flat storage");
+        if (isWithin && window.isPaddedAtEnd()) clauses = {pitchClause(window, 1, "cells")};
+        undoing_.append({codeOf(axes), clauses});
         frame_.back() = window.wanted;
         shape_ = frame_;
         return true;
@@ -161,13 +168,10 @@ private:
         undoing_.code += codeOf(axes);
         for (const AxisPart& each : parts_) {
             const Selection seen = each.isFlipped ? each.selection.mirrored() : each.selection;
-            const bool isPitch = !isOwn && &each != stored_.front() && seen.extent > seen.wanted && seen.start == 0 &&
-                                 seen.roll == 0 && seen.list.empty();
-            for (std::string& clause : seen.clauses(whereIs(each))) {
-                selectionClauses_.push_back(isPitch ? fmt::format("stored with a pitch of {} for its {} positions {}",
-                                                                  seen.extent, seen.wanted, whereIs(each))
-                                                    : std::move(clause));
-            }
+            std::vector<std::string> clauses = seen.clauses(whereIs(each));
+            if (!isOwn && &each != stored_.front() && seen.isPaddedAtEnd())
+                clauses = {pitchClause(seen, each.block, fmt::format("positions of axis {}", each.axis))};
+            selectionClauses_.insert(selectionClauses_.end(), clauses.begin(), clauses.end());
         }
     }
 

@@ -136,7 +136,7 @@ private:
 
     Status attempt(ReadSuspect& read, const Undoing& rearrangement, MapSource source, double extraCost = 0) {
         constexpr std::size_t kMaxCodeTried = 30'000;
-        constexpr Index kFewestCellsForExactness = 24;
+        constexpr Index kFewestRareCells = 12;
         TRY(control_.check());
         if (rearrangement.code.size() > kMaxCodeTried || !tried_.insert(read.reading.code + rearrangement.code).second)
             return {};
@@ -149,8 +149,8 @@ private:
         // still worth making, as a fix is.
         const bool isProven =
             found->merit() >= kMarginInBits || (found->isIdle() && found->share == 1 && found->misfit < 1e-4);
-        const bool isPlainFact = source == MapSource::PlainLayout && !found->hasChannels && found->share == 1 &&
-                                 found->misfit < 1e-12 && reference_.count() >= kFewestCellsForExactness;
+        const bool isPlainFact = source == MapSource::PlainLayout && !found->hasChannels && !found->isCombined &&
+                                 found->share == 1 && found->misfit < 1e-12 && sample_.rareCells() >= kFewestRareCells;
         found->cost += extraCost;
         if (isProven || isPlainFact) candidates_.push_back({*std::move(found), !isProven});
         return {};

@@ -110,7 +110,7 @@ std::optional<Selection> Selection::of(const Track& track, Index extent, bool wr
     const Index shift = track.entries.front().offset - track.entries.front().position;
     if (track.step() && !(wraps && extent == track.extent)) {
         selection.start = shift;
-    } else if (track.cyclicStep()) {
+    } else if (track.cyclicStep() == 1) {
         const Index lowest = std::ranges::min(track.entries, {}, &Track::Entry::offset).offset;
         selection.start = std::clamp<Index>(lowest, 0, std::max<Index>(0, extent - track.extent));
         selection.roll = nearestRoll(shift - selection.start, track.extent);
@@ -134,7 +134,7 @@ std::vector<std::string> Selection::clauses(const std::string& where) const {
     if (start == 0 && after != 0) {
         said.push_back(fmt::format("{} from {} to {} {}", after > 0 ? "padded" : "cut", wanted, extent, where));
     } else if (start > 0 && after >= 0) {
-        said.push_back(fmt::format("padded with {} before and {} after {}", start, after, where));
+        said.push_back(fmt::format("padded by ({}, {}) {}", start, after, where));
     } else if (start < 0 && after <= 0) {
         said.push_back(fmt::format("cut to positions {} to {} {}", -start, extent - start - 1, where));
     } else if (start != 0) {

@@ -20,6 +20,7 @@ struct Selection {
     static std::optional<Selection> of(const Track& track, Index extent, bool wraps);
 
     bool isWhole() const { return extent == wanted && start == 0 && roll == 0 && list.empty(); }
+    bool isPaddedAtEnd() const { return extent > wanted && start == 0 && roll == 0 && list.empty(); }
 
     /// The same selection, with the positions on both sides counted from the end. Not for a list.
     Selection mirrored() const;
