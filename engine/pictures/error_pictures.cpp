@@ -1,9 +1,11 @@
 #include "engine/pictures/error_pictures.h"
 
 #include "engine/compare/derived_tensors.h"
+#include "engine/compare/masks.h"
 #include "engine/ops/copy.h"
 #include "engine/ops/given.h"
 #include "engine/ops/pointwise.h"
+#include "engine/pictures/value_sample.h"
 
 namespace stridescope {
 namespace {
@@ -32,23 +34,44 @@ Result<Tensor> agreementOf(const Tensor& a, const Tensor& b, const Tolerance& to
     return ops::pointwise(Op::Or, {isClose, isSame});
 }
 
+/// The value nearest to zero that counts as a mask in this tensor, judged by a sample.
+double maskLevelOf(const Tensor& tensor) {
+    const ValueSample sample = ValueSample::scattered(tensor, 1024);
+    MaskGap gap;
+    double level = -HUGE_VAL;
+    if (sample.range() && sample.range()->highest == 0) gap.addOther(0);
+    for (const double value : sample.kept()) {
+        MaskGap::mayBeMask(value) ? gap.addSuspected(-value) : gap.addOther(std::abs(value));
+        if (MaskGap::mayBeMask(value)) level = std::max(level, value);
+    }
+    // Scores that are added to the mask move it a little.
+    return gap.isMask() ? level / 2 : -HUGE_VAL;
+}
+
+Result<Tensor> masksOf(const Tensor& a, const Tensor& b, const Tensor& error) {
+    const Tensor isLowInA = TRY(withNumber(Op::LessEqual, a, maskLevelOf(a)));
+    const Tensor isLowInB = TRY(withNumber(Op::LessEqual, b, maskLevelOf(b)));
+    const Tensor areLow = TRY(ops::pointwise(Op::And, {isLowInA, isLowInB}));
+    const Tensor areAlike = TRY(withNumber(Op::Less, error, HUGE_VAL));
+    return ops::pointwise(Op::And, {areLow, areAlike});
+}
+
 }  // namespace
 
 Result<ErrorPictures> ErrorPictures::of(const Tensor& reference, const Tensor& suspect, const Tolerance& tolerance) {
-    // Above -1e9, also after that was rounded to bfloat16.
-    constexpr double kHighestMask = -9.9e8;
     const Tensor a = TRY(asCompared(ops::gathered(reference)));
-    const Tensor agrees = TRY(agreementOf(a, TRY(asCompared(ops::gathered(suspect))), tolerance));
+    const Tensor b = TRY(asCompared(ops::gathered(suspect)));
+    const Tensor agrees = TRY(agreementOf(a, b, tolerance));
     const Tensor error = TRY(errorTensorOf(reference, suspect));
     const Tensor differs = TRY(withNumber(Op::Equal, TRY(ops::cast(agrees, DType::Float32)), 0));
     const Tensor mismatches = TRY(ops::cast(differs, DType::Float16));
-    if (!isFloat(a.dtype)) return ErrorPictures{error, mismatches};
+    if (!isFloat(a.dtype) || !isFloat(b.dtype)) return ErrorPictures{error, mismatches};
 
-    const Tensor isLow = TRY(withNumber(Op::Less, a, kHighestMask));
-    const Tensor isMasked = TRY(ops::pointwise(Op::And, {agrees, isLow}));
+    const Tensor isMasked = TRY(masksOf(a, b, error));
+    const Tensor isMaskedAlike = TRY(ops::pointwise(Op::And, {isMasked, agrees}));
     const Tensor mask = TRY(ops::plainNumber(Scalar(-HUGE_VAL)));
     const Tensor maskedError = TRY(ops::select(isMasked, mask, error));
-    const Tensor maskedMismatches = TRY(ops::select(isMasked, mask, mismatches));
+    const Tensor maskedMismatches = TRY(ops::select(isMaskedAlike, mask, mismatches));
     return ErrorPictures{maskedError, maskedMismatches};
 }
 

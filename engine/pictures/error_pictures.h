@@ -5,8 +5,9 @@
 
 namespace stridescope {
 
-/// What is drawn of the difference between two tensors of one shape. A cell that is masked on both sides is -inf in
-/// both pictures: its values agree, and are -inf or stand in for it, as -1e9 does.
+/// What is drawn of the difference between two tensors of one shape. A cell is masked if it is -inf on both sides, or
+/// on both a number that stands in for it (see MaskGap). It is then -inf in the error and, if it agrees, in the
+/// mismatches.
 struct ErrorPictures {
     /// |a - b|, as `errorTensorOf` gives it.
     Tensor error;

@@ -95,6 +95,7 @@ std::vector<double> ValueSample::sortedMagnitudes() const {
 }
 
 Spread ValueSample::spread() const {
+    constexpr double kWidestLogRatio = 1e-7;
     if (!range_) return {};
     Spread spread{*range_, centralRange(zeros_), atRank((nonzeros_ + zeros_ - 1) / 2, zeros_)};
     spread.isEstimate = isEstimate_;
@@ -105,7 +106,10 @@ Spread ValueSample::spread() const {
         central = {std::min(others.lowest, 0.0), std::max(others.highest, 0.0)};
     }
     if (central.lowest == central.highest) central = spread.whole;
-    if (!kept_.empty()) spread.smallMagnitude = sortedMagnitudes()[kept_.size() / 100];
+    if (const std::vector<double> magnitudes = sortedMagnitudes(); !magnitudes.empty()) {
+        const std::size_t tail = magnitudes.size() / 100;
+        spread.smallMagnitude = std::max(magnitudes[tail], magnitudes[magnitudes.size() - 1 - tail] * kWidestLogRatio);
+    }
     return spread;
 }
 

@@ -12,7 +12,8 @@ struct Spread {
     /// The 1st to the 99th percentile. If those are equal, it is that of the cells that are not zero, or else `whole`.
     ValueRange central;
     double median = 0;
-    /// The 1st percentile of the magnitudes that are not zero.
+    /// The 1st percentile of the magnitudes that are not zero, but at most seven decades below their 99th: a softmax
+    /// reaches down to 1e-45, and a logarithmic map that far has no contrast.
     double smallMagnitude = 1;
     /// Whether the percentiles are those of a sample.
     bool isEstimate = false;
@@ -32,6 +33,8 @@ public:
 
     /// The range of the finite cells that were looked at. Empty if there were none.
     const std::optional<ValueRange>& range() const { return range_; }
+    /// The sampled cells that are not zero, sorted.
+    const std::vector<double>& kept() const { return kept_; }
     Spread spread() const;
 
     /// The range without outliers, which would leave all other cells with one colour. Outliers lie beyond a gap of 30

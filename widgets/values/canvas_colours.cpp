@@ -178,7 +178,9 @@ void CanvasColours::showLegend() {
     const Index facet = cell && isOfFacet ? canvas_.slicing().placeOf(*cell).facet : 0;
     const Spread& spread = isOfFacet ? facetSpreads_[facet] : spread_;
     QStringList notes;
-    if (isOfFacet) notes << tr("for %1 alone").arg(textOf(facetSpans(*canvas_.tensor(), canvas_.slicing(), facet)));
+    if (isOfFacet)
+        notes
+            << tr("of %1; each facet has its own").arg(textOf(facetSpans(*canvas_.tensor(), canvas_.slicing(), facet)));
     if (choice_.isLogarithmic) notes << tr("logarithmic");
     if (choice_.isPercentile && !choice_.range && spread.central != spread.whole) {
         const QString ends = spread.skipsZeros ? tr("percentiles 1 to 99 of nonzero cells") : tr("percentiles 1 to 99");

@@ -3,6 +3,7 @@
 #include <QPainter>
 #include <QtMath>
 
+#include "widgets/common/cell_painting.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/theme.h"
@@ -68,8 +69,11 @@ void ColourLegend::display(const ColourScale& scale, bool isRgb) {
     constexpr int kCharacters = 7;
     scale_ = scale;
     isRgb_ = isRgb;
-    lowest_->setText(rangeEndText(scale.range.lowest, kCharacters));
-    highest_->setText(rangeEndText(scale.range.highest, kCharacters));
+    for (const auto& [field, value] :
+         {std::pair(lowest_, scale.range.lowest), std::pair(highest_, scale.range.highest)}) {
+        const QString text = fittedText(Scalar(value), kCharacters);
+        field->setText(text.endsWith(".0") ? text.chopped(2) : text);
+    }
     update();
 }
 
@@ -200,7 +204,7 @@ void ColourLegend::paintTicks(QPainter& painter, const Colouring& colouring) con
     QRegion taken;
     for (const double value : rampTicksOf(scale_, axis)) {
         if (value <= scale_.range.lowest || value >= scale_.range.highest) continue;
-        const QString text = QString::number(value, 'g', 3).replace("e-0", "e-").replace("e+0", "e").remove(u'+');
+        const QString text = briefNumber(value, 1);
         QRect room(0, bar().top(), painter.fontMetrics().horizontalAdvance(text) + theme().px(4), bar().height());
         room.moveLeft(bar().left() + qRound(bar().width() * (axis.positionOf(value) / 2 - from) / width) -
                       room.width() / 2);

@@ -36,7 +36,8 @@ BinAxis colourAxisOf(const ColourScale& scale) {
     if (!scale.linearBelow) return {};
     const auto [lowest, highest] = scale.range;
     const double nearest = std::max(lowest, -highest);
-    const double linearBelow = nearest > 0 && !scale.isDiverging() ? nearest * kFarBelow : *scale.linearBelow;
+    const bool avoidsZero = nearest > (scale.marksClipped ? 0 : *scale.linearBelow * kFarBelow) && !scale.isDiverging();
+    const double linearBelow = avoidsZero ? nearest * kFarBelow : *scale.linearBelow;
     return {BinScale::Logarithmic,
             std::max({linearBelow, std::max(-lowest, highest) / kWidestRatio, std::numeric_limits<double>::min()})};
 }

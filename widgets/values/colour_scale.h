@@ -21,7 +21,7 @@ struct ColourScale {
     ColourMap map = ColourMap::Automatic;
     /// Whether values beyond the range get a mark. If not, they take the colour of the nearest end.
     bool marksClipped = true;
-    /// If set, colours follow the logarithm of the magnitude. A range that includes zero is linear below this one.
+    /// If set, colours follow the logarithm of the magnitude. A range that comes near zero is linear below this one.
     std::optional<double> linearBelow;
     /// The background, such as the median. A dot that covers many cells shows the one furthest from it.
     double typical = 0;

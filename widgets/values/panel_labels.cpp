@@ -2,7 +2,6 @@
 
 #include <QtMath>
 
-#include "widgets/common/cell_painting.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
@@ -33,9 +32,10 @@ Spans facetSpans(const Tensor& tensor, const Slicing& slicing, Index facet) {
     return spans;
 }
 
-QString rangeEndText(double value, int characters) {
-    const QString text = fittedText(Scalar(value), characters);
-    return text.endsWith(".0") ? text.chopped(2) : text;
+QString briefNumber(double value, int digits) {
+    constexpr double kLongestWhole = 1e5;
+    if (std::abs(value) >= 100 && std::abs(value) < kLongestWhole) return QString::number(value, 'f', 0);
+    return QString::number(value, 'g', digits).replace("e-0", "e-").replace("e+0", "e").remove(u'+');
 }
 
 // All titles take the form that fits the last, which is the longest.
@@ -46,7 +46,7 @@ PanelLabels::PanelLabels(QPainter& painter, const Tensor& tensor, const Slicing&
     const double room = grid.columns().length + grid.gap() - 2;
     const auto width = [this] { return widthOf(titleOf(grid_.facets() - 1), font_); };
     font_ = theme().mono;
-    if (grid.style().isCompact || width() > room) font_ = theme().monoCaption;
+    if (grid.style().isCompact || width() + theme().px(12) > room) font_ = theme().monoCaption;
     if (isSmall) font_.setPixelSize(theme().px(9));
     isBrief_ = grid.facets() > 1 && width() > room;
     titleStep_ = std::max(qCeil((width() + 2) / (room + 2)), 1);
@@ -97,9 +97,9 @@ void PanelLabels::paintTitle(Index facet, const ValueRange& range) {
     drawSpans(painter_, room, title, alignment);
     if (grid_.rangeHeight() == 0) return;
     painter_.setFont(theme().caption);
-    for (const int characters : {6, 5, 4}) {
-        const Spans ends{{QObject::tr("%1 to %2")
-                              .arg(rangeEndText(range.lowest, characters), rangeEndText(range.highest, characters))}};
+    for (const int digits : {3, 2, 1}) {
+        const Spans ends{
+            {QObject::tr("%1 to %2").arg(briefNumber(range.lowest, digits), briefNumber(range.highest, digits))}};
         if (widthOf(ends, theme().caption) > room.width() - 4) continue;
         return drawSpans(painter_, {room.left(), room.bottom() - 1, room.width(), grid_.rangeHeight()}, ends,
                          alignment);

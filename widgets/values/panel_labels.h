@@ -18,8 +18,8 @@ struct MarkedPositions {
 /// Names the slice that a facet shows, as "[3, :, :]", with each index in the colour of its axis.
 Spans facetSpans(const Tensor& tensor, const Slicing& slicing, Index facet);
 
-/// Formats an end of a colour range in a few characters.
-QString rangeEndText(double value, int characters);
+/// Formats a number for a label, to so many significant digits: "0.0225", "8000", "1e-9".
+QString briefNumber(double value, int digits);
 
 /// Draws what stands around the panels of a canvas: titles, ticks, and the marks of positions.
 class PanelLabels {

@@ -18,13 +18,25 @@
 namespace stridescope {
 namespace {
 
+/// One channel of a picture is grey.
+ColourScale forOneValue(ColourScale scale, const Slicing& slicing) {
+    if (slicing.axisOf(AxisRole::Colour)) scale.map = ColourMap::Grey;
+    return scale;
+}
+
 /// Colours a cell of the storage strip as in the grid, or by its band. Cells that the layout skips are greyed.
-CellStyle stripStyleOf(const Tensor& tensor, const Colouring& colouring, Index address) {
+CellStyle stripStyleOf(const TensorCanvas& canvas, Index address) {
+    const Tensor& tensor = *canvas.tensor();
     if (tensor.plan()) return {theme().tint(theme().band(tensor.plan()->cellOf(address).leaf))};
     const PixelStats cell = PixelStats::of(cellAtAddress(tensor, address));
     if (cell.hasOutside) return {};
-    if (tensor.layout.coordinatesAt(address).empty()) return {theme().shade, theme().faint};
-    const QColor fill = colouring.ofPixel({&cell, 1});
+    const std::vector<Coordinate> found = tensor.layout.coordinatesAt(address);
+    if (found.empty()) return {theme().shade, theme().faint};
+    const Slicing& slicing = canvas.slicing();
+    // The facets' own ranges say nothing of other slices.
+    if (canvas.grid().style().showsRanges && slicing.showing(found.front()) != slicing) return {};
+    const ColourScale& scale = canvas.scaleOf(slicing.placeOf(found.front()).facet);
+    const QColor fill = Colouring(forOneValue(scale, slicing)).ofPixel({&cell, 1});
     return {fill, inkOn(fill)};
 }
 
@@ -44,6 +56,7 @@ ValuesView::ValuesView(Selection& selection, Purpose purpose)
       inspector_(new ValuesInspector(selection, *canvas_, this)),
       colours_(new CanvasColours(*canvas_, *legend_, statistics_, this)) {
     canvas_->setEditable(purpose == Purpose::Line);
+    strip_->setStyler([this](Index address) { return stripStyleOf(*canvas_, address); });
     setFocusProxy(canvas_);
     QBoxLayout* column = makeColumn({makeHeader(), axisBar_, {canvas_, 7}, legend_});
     column->addSpacing(theme().px(4));
@@ -145,7 +158,6 @@ void ValuesView::refresh(Changes changes) {
     if (changes.testFlag(ThemeChanged)) {
         shareRoom();
         showStatistics();
-        showColours();
     }
     applyRestored();
     showReadout();
@@ -209,13 +221,9 @@ void ValuesView::showStatistics() {
                                      results.problem.isEmpty() ? tr("Reading every cell…") : results.problem);
 }
 
-/// Colours the histogram and the strip, which show the whole tensor, on the scale of the whole.
 void ValuesView::showColours() {
-    if (!canvas_->tensor()) return;
-    ColourScale scale = canvas_->colourScale();
-    if (canvas_->slicing().axisOf(AxisRole::Colour)) scale.map = ColourMap::Grey;
-    plots_->histogram().setColourScale(scale);
-    strip_->setStyler(std::bind_front(stripStyleOf, *canvas_->tensor(), Colouring(scale)));
+    plots_->histogram().setColourScale(forOneValue(canvas_->colourScale(), canvas_->slicing()));
+    strip_->update();
 }
 
 void ValuesView::showReadout() {

@@ -79,7 +79,9 @@ DataFiles::DataFiles(Workspace& workspace, Frame& frame)
 void DataFiles::connectPreview() {
     connect(browser_, &FileBrowser::previewRequested, this, [this](const FileListing& listing, std::size_t member) {
         const std::shared_ptr<const FileOutline>& outline = *listing.outline;
-        preview_.show(listing.path, outline->file().members()[member].name,
+        const std::string& name = outline->file().members()[member].name;
+        std::unordered_set<std::string> taken;
+        preview_.show(listing.path, name, nameFrom(name, taken),
                       [this, path = listing.path, outline, member] { load(path, outline->file(), {member}); });
     });
     connect(browser_, &FileBrowser::listedAgain, &preview_, &FilePreview::reload);

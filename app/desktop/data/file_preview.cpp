@@ -24,9 +24,10 @@ FilePreview::~FilePreview() {
     if (view_) delete view_->inspector();
 }
 
-void FilePreview::show(const std::filesystem::path& path, const std::string& member, std::function<void()> add) {
-    path_ = path;
-    member_ = member;
+void FilePreview::show(const std::filesystem::path& path, const std::string& member, const std::string& name,
+                       std::function<void()> add) {
+    line_ = fmt::format("{} = load({}, {})", name, quotedText(path.string()), quotedText(member));
+    title_ = tr("%1 in %2").arg(qText(member), qPath(path.filename()));
     add_ = std::move(add);
     if (!view_) view_ = std::make_unique<ValuesView>(selection_, ValuesView::Purpose::Preview);
     workspace_.tabs().showPreview(*view_);
@@ -42,8 +43,8 @@ void FilePreview::close() {
 }
 
 void FilePreview::load() {
-    say(tr("Loading %1…").arg(qText(member_)));
-    const Line line{++lastId_, fmt::format("preview = load({}, {})", quotedText(path_.string()), quotedText(member_))};
+    say(tr("Loading %1…").arg(title_));
+    const Line line{++lastId_, line_};
     loading_.start([sheet = Worksheet{{line}, workspace_.document().worksheet().settings}](
                        RunControl& control) { return Evaluator().evaluate(sheet, control); },
                    [this](const Result<EvaluationPtr>& loaded) { present(loaded); });
@@ -53,8 +54,7 @@ void FilePreview::present(const Result<EvaluationPtr>& loaded) {
     selection_.setEvaluation(loaded.value_or(std::make_shared<const Evaluation>()));
     selection_.choose(lastId_);
     const std::optional<Failure> failure = loaded ? selection_.line()->failure : loaded.error();
-    say(failure ? tr("No preview of %1. %2").arg(qText(member_), qText(failure->message))
-                : tr("Preview of %1 in %2").arg(qText(member_), qPath(path_.filename())));
+    say(failure ? tr("No preview. %1").arg(qText(failure->message)) : tr("Preview of %1").arg(title_));
 }
 
 void FilePreview::say(const QString& text) {

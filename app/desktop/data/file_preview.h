@@ -12,8 +12,10 @@ public:
     explicit FilePreview(Workspace& workspace);
     ~FilePreview() override;
 
-    /// Loads a member in the background, in place of any that is still loading. `add` gives it a line.
-    void show(const std::filesystem::path& path, const std::string& member, std::function<void()> add);
+    /// Loads a member in the background, in place of any that is still loading. It is shown as `name`, and `add` gives
+    /// it a line.
+    void show(const std::filesystem::path& path, const std::string& member, const std::string& name,
+              std::function<void()> add);
     /// Loads the previewed tensor again, if there is one.
     void reload();
     void close();
@@ -29,8 +31,9 @@ private:
     /// Made for the first preview.
     std::unique_ptr<View> view_;
     NoticeBar* bar_ = new NoticeBar(tr("Preview"), NoticeBar::Tone::Offer);
-    std::filesystem::path path_;
-    std::string member_;
+    /// The text that loads the tensor, and how messages name it.
+    std::string line_;
+    QString title_;
     std::function<void()> add_;
     LineId lastId_ = 0;
     Job loading_;

@@ -49,6 +49,16 @@ private Q_SLOTS:
         QCOMPARE(sampleOf({"x = arange(-4.0, 5)", "x[3:6] = -1e9"}).rangeWithoutOutliers(0, 1), (ValueRange{-4, 4}));
     }
 
+    void masksOfAnySizeHaveNoError() {
+        const Sheet sheet{"a = tensor([0.5, -10003, -3e38, -inf])", "b = tensor([0.25, -9984, -1e9, -1e9])",
+                          "data = tensor([-8000.0, -10000])"};
+        const auto errorsOf = [&](const char* a, const char* b) {
+            return cellsText(ErrorPictures::of(sheet.tensor(a), sheet.tensor(b), {})->error);
+        };
+        QCOMPARE(errorsOf("a", "b"), "0.25 -inf -inf inf");
+        QCOMPARE(errorsOf("data", "data"), "0.0 0.0");
+    }
+
     void theMismatchMaskAgreesWithTheTolerance() {
         const Sheet sheet{"v = tensor([0, 1, 1.05, 1.2, -1, nan, inf, -inf, -1e9, -1.01e9])",
                           "a = broadcast_to(v, (10, 10))", "b = a.T", "i = arange(4, dtype=uint8)", "j = i * i"};

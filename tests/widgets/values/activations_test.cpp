@@ -78,7 +78,7 @@ private Q_SLOTS:
         trigger(bench, "One range for each facet");
         for (const Index facet : {0, 1}) QCOMPARE(bench.fillOf({facet, 1, 1}), sequentialAt(0.5));
         bench.click({1, 0, 0});
-        QCOMPARE(bench.textOf("Legend"), "for [1, :, :] alone");
+        QCOMPARE(bench.textOf("Legend"), "of [1, :, :]; each facet has its own");
         QCOMPARE(bench.part<QLineEdit>("Highest value of the colour range")->text(), "8000");
         const QByteArray svg = svgOf(*bench.view->figure());
         QVERIFY(svg.contains(">0 to 8<") && svg.contains(">0 to 8000<"));
