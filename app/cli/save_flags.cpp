@@ -7,6 +7,7 @@
 #include "engine/io/file_formats.h"
 #include "engine/io/file_tree.h"
 #include "engine/session/data_survey.h"
+#include "engine/session/relocation.h"
 #include "engine/session/session_pack.h"
 #include "engine/values/plain_values.h"
 
@@ -90,7 +91,9 @@ Status saveNames(const std::vector<std::string>& names, const FinalValues& value
 Status saveSession(Session session, const Evaluation& evaluation, const std::filesystem::path& path) {
     RunControl control;
     if (path.native().ends_with(kPackExtension)) return writePack(TRY(planPack(session, control)), path, control);
-    session.files = DataSurvey().of(evaluation, session.worksheet.folder, control).recordsAfter(session.files);
+    session.files = DataSurvey()
+                        .of(evaluation, session.worksheet.folder, control, filesComparedIn(session))
+                        .recordsAfter(session.files);
     return writeSession(session, path);
 }
 

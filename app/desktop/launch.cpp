@@ -26,6 +26,7 @@ void declareFlags(QCommandLineParser& parser) {
         {"line", "Choose this line, counting from 1.", "N"},
         {"node", "Choose this operation of the line, counting from 0 in the order of evaluation.", "K"},
         {"view", "Show values, layout, steps, bands, cache or compare.", "VIEW"},
+        {"drift", "Show the Compare tab, and allow for rounding."},
         {"step", "Go to this step, counting from 0.", "K"},
         {"size", "The size of the window, such as 1440x900.", "WxH"},
         {"theme", "light or dark, in place of the system's.", "THEME"},
@@ -112,7 +113,10 @@ Result<Launch> Launch::parse(const QStringList& arguments) {
     launch.line = TRY(numberFlag(parser, "line", 1));
     launch.node = TRY(numberFlag(parser, "node", 0));
     launch.step = TRY(numberFlag(parser, "step", 0));
-    launch.view = parser.value("view");
+    launch.allowsRounding = parser.isSet("drift");
+    launch.view = launch.allowsRounding ? "compare" : parser.value("view");
+    if (parser.isSet("view") && parser.value("view") != launch.view)
+        return fail(FailureKind::InvalidArgument, "--drift goes with --view compare.");
     if (parser.isSet("size")) launch.size = TRY(sizeFlag(parser.value("size")));
     if (parser.isSet("theme")) {
         const QString theme = parser.value("theme");
@@ -210,6 +214,7 @@ Status Launch::point(MainWindow& window) const {
     if (const QStringList paths = filesToCompare(*this); !paths.isEmpty()) {
         window.workspace().tabs().compareView().choose({CompareSource::file(paths[0]), CompareSource::file(paths[1])});
     }
+    if (allowsRounding) window.workspace().tabs().compareView().allowForRounding(true);
     window.workspace().tabs().showView(view);
     if (step) selection.setStep(*step);
     return {};

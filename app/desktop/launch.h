@@ -20,6 +20,7 @@ struct Launch {
     std::optional<Index> line;
     std::optional<Index> node;
     QString view;
+    bool allowsRounding = false;
     std::optional<Index> step;
     std::optional<QSize> size;
     std::optional<ThemeChoice> theme;

@@ -7,6 +7,7 @@
 
 #include "app/desktop/menus.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/compare/compare_view.h"
 
 namespace stridescope {
 namespace {
@@ -39,6 +40,15 @@ MainWindow::MainWindow(Appearance appearance)
         frame_.troubleBar().present(
             tr("%1 Some of what is shown is incomplete. Your lines are not affected.").arg(message));
     });
+    // While two files are compared, an empty worksheet would only take their room.
+    const auto foldWorksheet = [this] {
+        const CompareView& compare = workspace_.tabs().compareView();
+        frame_.setWorksheetFolded(workspace_.tabs().current() == &compare && compare.comparesFiles() &&
+                                  workspace_.document().lines().empty() && !workspace_.worksheet().hasDraft());
+    };
+    connect(&workspace_.tabs(), &ViewTabs::currentChanged, &frame_, foldWorksheet);
+    connect(&workspace_.tabs().compareView(), &CompareView::outdated, &frame_, foldWorksheet);
+    connect(&workspace_.document(), &Document::worksheetChanged, &frame_, foldWorksheet);
     workspace_.worksheet().list().setFocus();
 }
 
@@ -46,6 +56,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     if (!dataFiles_.mayClose() || !sessions_.mayDiscard()) return event->ignore();
     sessions_.autosave().stop();
     lessons_.leave();
+    frame_.setWorksheetFolded(false);
     frame_.remember();
 }
 

@@ -1,5 +1,7 @@
 #include "engine/session/data_survey.h"
 
+#include <algorithm>
+
 #include "engine/io/file_tree.h"
 #include "engine/session/relocation.h"
 
@@ -14,7 +16,7 @@ DataRecords SurveyedData::recordsAfter(DataRecords earlier) const {
 }
 
 SurveyedData DataSurvey::of(const Evaluation& evaluation, const std::filesystem::path& folder,
-                            const RunControl& control) {
+                            const RunControl& control, const std::vector<std::filesystem::path>& compared) {
     SurveyedData data{.isComplete = true};
     for (const LineResultPtr& line : evaluation.lines()) {
         if (control.isCancelled()) return {};
@@ -23,6 +25,11 @@ SurveyedData DataSurvey::of(const Evaluation& evaluation, const std::filesystem:
             std::vector<LineId>& lines = data.files[pathAsGiven(path, folder)].lines;
             if (lines.empty() || lines.back() != line->id) lines.push_back(line->id);
         }
+    }
+    for (const std::filesystem::path& path : compared) {
+        const std::filesystem::path real = realPathOf(path);
+        if (std::ranges::none_of(data.files, [&](const auto& file) { return realPathOf(folder / file.first) == real; }))
+            data.files.try_emplace(real.lexically_relative(realFolder(folder)).generic_string());
     }
     std::erase_if(known_, [&](const auto& entry) { return !data.files.contains(entry.first); });
     for (auto& [written, file] : data.files) {

@@ -15,7 +15,7 @@ struct SurveyedData {
         std::vector<LineId> lines;
     };
 
-    /// Keyed by their paths as the lines give them.
+    /// Keyed by their paths as the lines give them, or else as a saved session would.
     std::map<std::string, File> files;
     /// False if a line failed before it named its files.
     bool isComplete = false;
@@ -24,10 +24,12 @@ struct SurveyedData {
     DataRecords recordsAfter(DataRecords earlier) const;
 };
 
-/// Fingerprints the files that an evaluation loads, and reads one again only if it has changed. Not thread-safe.
+/// Fingerprints the files that an evaluation loads, and the `compared` ones, whose paths are absolute. It reads a file
+/// again only if that has changed. Not thread-safe.
 class DataSurvey {
 public:
-    SurveyedData of(const Evaluation& evaluation, const std::filesystem::path& folder, const RunControl& control);
+    SurveyedData of(const Evaluation& evaluation, const std::filesystem::path& folder, const RunControl& control,
+                    const std::vector<std::filesystem::path>& compared = {});
 
 private:
     std::map<std::string, std::pair<platform::FileStamp, io::Fingerprint>> known_;

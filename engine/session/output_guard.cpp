@@ -53,10 +53,7 @@ void OutputGuard::protectLoadedBy(const Worksheet& worksheet, const Evaluation& 
 }
 
 void OutputGuard::protectComparedIn(const Session& session) {
-    withViewPaths({.view = session.view, .pages = session.pages}, [&](const std::string& written) {
-        protectData(session.worksheet.folder / written);
-        return written;
-    });
+    for (const fs::path& file : filesComparedIn(session)) protectData(file);
 }
 
 Status OutputGuard::claim(const fs::path& output) {

@@ -151,6 +151,15 @@ Session withViewPaths(Session session, const PathChange& change) {
     return session;
 }
 
+std::vector<std::filesystem::path> filesComparedIn(const Session& session) {
+    std::vector<std::filesystem::path> files;
+    withViewPaths({.view = session.view, .pages = session.pages}, [&](const std::string& written) {
+        files.push_back(session.worksheet.folder / written);
+        return written;
+    });
+    return files;
+}
+
 bool computesAPath(const std::string& line) {
     return std::ranges::any_of(pathArgumentsIn(line), [](const PathArgument& argument) { return !argument.written; });
 }

@@ -20,6 +20,8 @@ std::filesystem::path realPathOf(const std::filesystem::path& path);
 /// Applies `change` to each path that is a string literal.
 std::string withPaths(const std::string& line, const PathChange& change);
 Session withViewPaths(Session session, const PathChange& change);
+/// Lists the files that the session's view and pages compare.
+std::vector<std::filesystem::path> filesComparedIn(const Session& session);
 
 /// Whether the line loads from a path that is not written out, such as `folder + "/a.npy"`.
 bool computesAPath(const std::string& line);

@@ -7,54 +7,14 @@
 
 #include "app/desktop/launch.h"
 #include "app/desktop/workspace/view_tabs.h"
-#include "tests/desktop/window_driver.h"
+#include "tests/desktop/compare_driver.h"
 #include "tests/support/suite.h"
-#include "widgets/common/notes.h"
+#include "widgets/common/short_name.h"
+#include "widgets/common/theme.h"
 #include "widgets/compare/axis_error_plot.h"
 #include "widgets/values/tensor_canvas.h"
 
 namespace stridescope::testing {
-namespace {
-
-/// The window on its Compare tab.
-class CompareDriver : public WindowDriver {
-public:
-    explicit CompareDriver(const QStringList& lines = {}) : WindowDriver(lines) { clickButton("Compare"); }
-
-    QString label(const QString& name) { return find<QLabel>(name)->text(); }
-    TensorCanvas& canvas(const QString& side) { return *find<TensorCanvas>("Cells of the " + side); }
-
-    void chooseEntry(const QString& boxName, const QString& text) {
-        auto* box = find<QComboBox>(boxName);
-        QTest::mouseClick(box, Qt::LeftButton);
-        box->view()->setCurrentIndex(box->model()->index(box->findText(text), 0));
-        QTest::keyClick(box->view(), Qt::Key_Return);
-        settle();
-    }
-
-    void enter(const QString& field, const QString& text) {
-        QTest::mouseClick(find(field), Qt::LeftButton);
-        press("Ctrl+A");
-        type(text);
-        press("Return");
-    }
-
-    /// A reference of four layers, and a port with a transposed weight, a NaN and other names.
-    void compareTwoFiles() {
-        expectFileDialog(writeTensors("reference.npz", {"net_10 = randn(6, 6, seed=1)", "net_2 = randn(6, 6, seed=2)",
-                                                        "net_1 = randn(6, 6, seed=3)", "head = ones(3)"}));
-        expectFileDialog(writePort("randn(6, 6, seed=2).T"));
-        clickButton("Compare two files");
-    }
-
-    QString writePort(const std::string& second) const {
-        return writeTensors("port.safetensors",
-                            {"net_1 = randn(6, 6, seed=3)", "net_2 = " + second, "tail = ones(3)",
-                             "net_10 = where(arange(36).reshape(6, 6) == 8, nan, randn(6, 6, seed=1))"});
-    }
-};
-
-}  // namespace
 
 class CompareViewTest : public QObject {
     Q_OBJECT
@@ -121,12 +81,72 @@ private Q_SLOTS:
         QCOMPARE(rangeOf("suspect"), rangeOf("reference"));
     }
 
-    void offersTheToleranceThatAFixNeeds() {
-        CompareDriver driver({"a = randn(32, 32)", "b = a.T + randn(32, 32, seed=5) / 1000"});
-        QVERIFY2(driver.label("Caveat").startsWith("A fix fits within rtol 0.016 and atol 0.03."),
-                 qPrintable(driver.label("Caveat")));
-        driver.clickButton("Use that tolerance");
+    void explainsAndShowsTheCellsThatStayWrong() {
+        CompareDriver driver({"a = randn(40, 40)", "b = where(arange(1600).reshape(40, 40) == 87, 1e30, a.T)"});
         QCOMPARE(driver.label("Fix"), "b.permute(1, 0)");
+        QVERIFY2(driver.label("Caveat").contains("leaves 1 wrong"), qPrintable(driver.label("Caveat")));
+        QCOMPARE(driver.canvas("error").current(), (Coordinate{7, 2}));
+        QVERIFY2(driver.notes().simplified().contains("mismatches 1 "), qPrintable(driver.notes()));
+        driver.clickButton("Show the result");
+        QCOMPARE(driver.canvas("error").current(), (Coordinate{2, 7}));
+        driver.clickButton("Add to worksheet");
+        QCOMPARE(driver.lines().back(), "fixed = b.permute(1, 0)");
+    }
+
+    void comparesTheLinesThatLoadAndOffersTheirFiles() {
+        CompareDriver driver;
+        const QString first = driver.writeTensors("first.npz", {"p = ones(3)", "q = zeros(3)"});
+        const QString second = driver.writeTensors("second.npz", {"p = zeros(3)", "q = ones(3)"});
+        driver.addLine(QString("a = load('%1', 'p')").arg(first));
+        driver.addLine(QString("b = load('%1', 'q')").arg(second));
+        QCOMPARE(driver.label("Verdict"), "b agrees with a");
+        driver.clickButton("Whole files");
+        QCOMPARE(driver.label("Verdict"), "p is the first to differ");
+    }
+
+    void comparesRawBytesAsTheirLineReadsThem() {
+        CompareDriver driver;
+        driver.addLine(QString("a = load('%1')").arg(driver.writeTensors("a.npy", {"a = tensor([65, 66], uint8)"})));
+        driver.addLine(QString("b = load_raw('%1', uint8)").arg(driver.writeFile("b.bin", "AB")));
+        QCOMPARE(driver.label("Verdict"), "b agrees with a");
+        QCOMPARE(driver.find<QComboBox>("Suspect")->findText("b.bin"), -1);
+    }
+
+    void itsSidesAndOptionsAreUnsavedWork() {
+        CompareDriver driver;
+        driver.compareTwoFiles();
+        QVERIFY(driver.window().isWindowModified());
+        driver.enter("atol", "100");
+        QCOMPARE(driver.label("Verdict"), "net_10 is the first to differ");
+        driver.document().undoStack().undo();
+        driver.settle();
+        QCOMPARE(driver.label("Verdict"), "net_2 is the first to differ");
+        driver.document().undoStack().undo();
+        driver.settle();
+        QCOMPARE(driver.label("Verdict"), "Choose a reference and a suspect");
+        QVERIFY(!driver.window().isWindowModified());
+    }
+
+    void saysThatAFileChangedSinceTheSessionWasSaved() {
+        CompareDriver driver;
+        driver.compareTwoFiles();
+        driver.expectFileDialog(driver.pathOf("hunt"));
+        driver.press("Ctrl+S");
+        driver.press("Ctrl+N");
+        driver.writePort("zeros(6, 6)");
+        driver.drop(driver.pathOf("hunt.stridescope"));
+        QVERIFY2(driver.notice("Data files").startsWith("port.safetensors has changed since the session was saved."),
+                 qPrintable(driver.notice("Data files")));
+    }
+
+    void longNamesKeepTheirNumbers() {
+        const QFontMetrics metrics(theme().text);
+        const QString name = "model.language_model.layers.17.mlp.experts.203.down_proj.weight";
+        for (int width = metrics.horizontalAdvance(name); width > 160; width -= 7) {
+            const QString shown = shortenedName(name, metrics, width);
+            QVERIFY2(shown.contains("17.") && shown.contains(".203."), qPrintable(shown));
+            QCOMPARE_LE(metrics.horizontalAdvance(shown), width);
+        }
     }
 
     void followsARewrittenFile() {
@@ -179,10 +199,7 @@ private Q_SLOTS:
         driver.expectFileDialog(driver.writeFile("plain.tsv", "1.5\t2\n3\t4\n"));
         driver.expectFileDialog(driver.writeFile("dirty.tsv", "about 1.5\t2\n3\t4\n"));
         driver.clickButton("Compare two files");
-        QString shown;
-        for (const QWidget* part : driver.tabs().current()->inspector()->findChildren<QWidget*>()) {
-            if (const auto* notes = dynamic_cast<const Notes*>(part)) shown += notes->plainText();
-        }
+        const QString shown = driver.notes();
         QVERIFY2(shown.contains("Assumed of the suspect\nThe values begin on line 2"), qPrintable(shown));
         QVERIFY(!shown.contains("Assumed of the reference"));
     }
@@ -232,6 +249,7 @@ private Q_SLOTS:
         CompareDriver driver;
         driver.compareTwoFiles();
         driver.clickButton("↓ ✗");
+        driver.clickTab("values");
         driver.addLine(line);
         driver.clickTab(tab);
         driver.expectFileDialog(driver.pathOf("hunt"));

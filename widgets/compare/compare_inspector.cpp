@@ -1,31 +1,14 @@
 #include "widgets/compare/compare_inspector.h"
 
 #include <QFormLayout>
-#include <QJsonArray>
 #include <QLineEdit>
 
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
+#include "widgets/compare/pair_notes.h"
 
 namespace stridescope {
 namespace {
-
-NoteRow figureRow(const QString& name, const QString& value) {
-    return NoteRow::code(Spans{{name.leftJustified(11), theme().muted}, {value}});
-}
-
-NoteSection largestErrorNotes(const PairReport& report) {
-    const Comparison& comparison = *report.comparison;
-    const auto row = [](const QString& name, double error) { return figureRow(name, qText(errorText(error))); };
-    return {comparison.nonFiniteMismatches > 0 ? QObject::tr("Error of the finite cells") : QObject::tr("Error"),
-            {row(QObject::tr("mean"), comparison.errors.mean()), row(QObject::tr("largest"), comparison.errors.largest),
-             row(QObject::tr("relative"), comparison.largestRelativeError),
-             row(QObject::tr("in ULP"), comparison.largestUlpError)}};
-}
-
-QString toleranceText(std::optional<double> value) {
-    return value ? qText(fmt::format("{}", *value)) : QString();
-}
 
 Result<std::optional<double>> toleranceIn(const QLineEdit& field) {
     const QString text = field.text().trimmed();
@@ -39,64 +22,56 @@ Result<std::optional<double>> toleranceIn(const QLineEdit& field) {
 
 }  // namespace
 
-CompareOptions CompareOptions::fromJson(const QJsonObject& json) {
-    const auto number = [&](const char* key) {
-        return json[key].toDouble(-1) >= 0 ? std::optional(json[key].toDouble()) : std::nullopt;
-    };
-    CompareOptions options{{number("rtol"), number("atol")}};
-    if (json["order"] == "file") options.rules.order = PairOrder::File;
-    for (const auto& text : json["renamings"].toArray()) {
-        if (const Result<Renaming> rule = Renaming::parse(text.toString().toStdString()))
-            options.rules.renamings.push_back(*rule);
-    }
-    return options;
-}
-
-QJsonObject CompareOptions::toJson() const {
-    QJsonObject json;
-    if (tolerance.relative) json["rtol"] = *tolerance.relative;
-    if (tolerance.absolute) json["atol"] = *tolerance.absolute;
-    if (rules.order == PairOrder::File) json["order"] = "file";
-    QJsonArray texts;
-    for (const Renaming& rule : rules.renamings) texts.append(qText(rule.text()));
-    if (!texts.isEmpty()) json["renamings"] = texts;
-    return json;
-}
-
 CompareInspector::CompareInspector(Selection& selection, QWidget* parent)
     : QWidget(parent), notes_(new Notes(selection)) {
-    order_->setAccessibleName(tr("Order"));
-    order_->addItems({tr("Natural order"), tr("The file's own order")});
-    connect(order_, &QComboBox::activated, this, &CompareInspector::takeTyped);
-    renamings_->setPlaceholderText("blk.*.q=layers.*.q_proj");
+    connect(add_, &QPushButton::clicked, this, &CompareInspector::pairTaken);
     problem_->setAccessibleName(tr("Problem"));
-    QLabel* help =
-        makeLabel(tr("Rules rename the suspect's tensors: FROM=TO, with * for any text, and ; between two rules."),
-                  TextRole::Caption);
-    help->setWordWrap(true);
+    precision_->setAccessibleName(tr("Precision"));
+    precision_->addItem(tr("The precision that the values show"), "");
+    for (const DType dtype : {DType::Float32, DType::Float16, DType::BFloat16, DType::Float8E4M3})
+        precision_->addItem(tr("A side computes in %1").arg(qText(nameOf(dtype))), qText(nameOf(dtype)));
+    precision_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    connect(precision_, &QComboBox::activated, this, &CompareInspector::takeTyped);
 
-    auto* pairing = new QVBoxLayout(pairing_);
-    pairing->addWidget(makeLabel(tr("Pairing"), TextRole::Title));
-    pairing->addWidget(order_);
-    pairing->addWidget(renamings_);
-    pairing->addWidget(help);
-    auto* form = new QFormLayout;
-    form->addRow(makeLabel(tr("Tolerance"), TextRole::Title));
-    form->addRow(makeLabel("rtol", TextRole::Code), relative_);
-    form->addRow(makeLabel("atol", TextRole::Code), absolute_);
-    form->addRow(problem_);
-    form->addRow(pairing_);
+    auto* tolerance = new QFormLayout(tolerance_);
+    tolerance->setContentsMargins({});
+    tolerance->addRow(makeLabel(tr("Tolerance"), TextRole::Title));
+    tolerance->addRow(makeLabel("rtol", TextRole::Code), relative_);
+    tolerance->addRow(makeLabel("atol", TextRole::Code), absolute_);
+    auto* form = new QVBoxLayout;
+    for (QWidget* part : std::initializer_list<QWidget*>{precision_, tolerance_, pairing_, problem_})
+        form->addWidget(part);
+    form->addWidget(add_, 0, Qt::AlignLeft);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addWidget(notes_);
     column->addLayout(form);
     column->addStretch(1);
-    followTheme(this, [form, pairing] {
+    followTheme(this, [this, form, tolerance] {
         form->setContentsMargins(theme().px(12), 0, theme().px(12), theme().px(8));
-        form->setSpacing(theme().px(5));
-        pairing->setContentsMargins(0, theme().px(12), 0, 0);
+        form->setSpacing(theme().px(12));
+        tolerance->setSpacing(theme().px(5));
+        pairing_->layout()->setSpacing(theme().px(5));
     });
+}
+
+QWidget* CompareInspector::makePairing() {
+    order_->setAccessibleName(tr("Order"));
+    order_->addItems({tr("Natural order"), tr("The file's own order")});
+    connect(order_, &QComboBox::activated, this, &CompareInspector::takeTyped);
+    connect(byValues_, &QCheckBox::clicked, this, &CompareInspector::takeTyped);
+    renamings_->setPlaceholderText("blk.*.q=layers.*.q_proj");
+    QLabel* help =
+        makeLabel(tr("Rules rename the suspect's tensors: FROM=TO, with * for any text, and ; between two rules."),
+                  TextRole::Caption);
+    help->setWordWrap(true);
+    auto* pairing = new QWidget;
+    auto* column = new QVBoxLayout(pairing);
+    column->setContentsMargins({});
+    column->addWidget(makeLabel(tr("Pairing"), TextRole::Title));
+    for (QWidget* part : std::initializer_list<QWidget*>{order_, renamings_, help, byValues_}) column->addWidget(part);
+    return pairing;
 }
 
 QLineEdit* CompareInspector::makeField(const QString& name) {
@@ -106,61 +81,22 @@ QLineEdit* CompareInspector::makeField(const QString& name) {
     return field;
 }
 
-void CompareInspector::display(const PairStudy& study) {
+void CompareInspector::display(const PairModel& pairs, int row, const PairStudy& study, bool canAdd) {
     const std::optional<PairReport>& report = study.report;
     relative_->setPlaceholderText(report ? toleranceText(report->tolerance.relative) : tr("by dtype"));
     absolute_->setPlaceholderText(report ? toleranceText(report->tolerance.absolute) : tr("by dtype"));
-    if (!report) return notes_->setSections({});
-    std::vector<NoteSection> sections{{tr("Pair")}};
-    const auto addBoth = [&](const QString& name, const QString& reference, const QString& suspect) {
-        sections[0].rows.push_back(figureRow(name, reference));
-        if (suspect != reference) sections[0].rows.push_back(figureRow(tr("  against"), suspect));
+    add_->setVisible(canAdd);
+    precision_->setVisible(pairs.allowsRounding());
+    for (QWidget* part : std::initializer_list<QWidget*>{tolerance_, order_, byValues_})
+        part->setVisible(!pairs.allowsRounding());
+    if (pairs.listing()) pairing_->setVisible(pairs.rowCount() > 1);
+    const auto takeTolerance = [this](const ToleranceChoice& choice) {
+        CompareOptions next = options_;
+        if (choice.relative) next.tolerance.relative = choice.relative;
+        if (choice.absolute) next.tolerance.absolute = choice.absolute;
+        Q_EMIT optionsChosen(next);
     };
-    addBoth(tr("dtype"), qText(nameOf(report->reference.dtype)), qText(nameOf(report->suspect.dtype)));
-    addBoth(tr("shape"), qTuple(report->reference.shape), qTuple(report->suspect.shape));
-    for (const int side : {0, 1}) {
-        const std::string& assumption = (side == 0 ? report->reference : report->suspect).assumption;
-        if (assumption.empty()) continue;
-        sections.push_back({side == 0 ? tr("Assumed of the reference") : tr("Assumed of the suspect"),
-                            {NoteRow::prose(qText(assumption))}});
-    }
-
-    if (const std::optional<Comparison>& comparison = report->comparison) {
-        sections[0].rows.push_back(figureRow(tr("cells"), qGrouped(comparison->errors.cells)));
-        sections[0].rows.push_back(figureRow(tr("mismatches"), qGrouped(comparison->mismatches())));
-        if (comparison->nonFiniteMismatches > 0)
-            sections[0].rows.push_back(figureRow(tr("NaN or inf"), qGrouped(comparison->nonFiniteMismatches)));
-        if (const std::optional<WorstCell>& worst = comparison->worst) {
-            NoteRow place = figureRow(tr("at"), qTuple(worst->coordinate));
-            place.spans.back().colour = theme().accent;
-            place.onClick = [this] { Q_EMIT worstCellWanted(); };
-            sections.push_back({tr("Worst cell"),
-                                {place, figureRow(tr("reference"), qText(worst->reference.text())),
-                                 figureRow(tr("suspect"), qText(worst->suspect.text()))}});
-        }
-        if (comparison->errors.cells > comparison->nonFiniteMismatches) sections.push_back(largestErrorNotes(*report));
-        if (comparison->worst) sections.push_back(passingNotes(*comparison));
-    }
-    notes_->setSections(std::move(sections));
-}
-
-NoteSection CompareInspector::passingNotes(const Comparison& comparison) {
-    NoteSection section{tr("Tolerance that would pass")};
-    const auto offer = [&](const QString& name, std::optional<double> value,
-                           std::optional<double> ToleranceChoice::* field) {
-        if (!value) return;
-        NoteRow& row = section.rows.emplace_back(figureRow(name, toleranceText(value)));
-        row.spans.back().colour = theme().accent;
-        row.onClick = [this, value, field] {
-            CompareOptions next = options_;
-            next.tolerance.*field = value;
-            Q_EMIT optionsChosen(next);
-        };
-    };
-    offer("atol", comparison.passingAbsolute, &ToleranceChoice::absolute);
-    offer(tr("or rtol"), comparison.passingRelative, &ToleranceChoice::relative);
-    if (section.rows.empty()) section.rows.push_back(NoteRow::prose(qText(passingText(comparison))));
-    return section;
+    notes_->setSections(pairNotes(pairs, row, study, {[this] { Q_EMIT worstCellWanted(); }, takeTolerance}));
 }
 
 void CompareInspector::showOptions(const CompareOptions& options) {
@@ -168,6 +104,9 @@ void CompareInspector::showOptions(const CompareOptions& options) {
     relative_->setText(toleranceText(options.tolerance.relative));
     absolute_->setText(toleranceText(options.tolerance.absolute));
     order_->setCurrentIndex(static_cast<int>(options.rules.order));
+    byValues_->setChecked(options.rules.byValues);
+    precision_->setCurrentIndex(
+        std::max(precision_->findData(options.precision ? qText(nameOf(*options.precision)) : ""), 0));
     QStringList rules;
     for (const Renaming& rule : options.rules.renamings) rules << qText(rule.text());
     renamings_->setText(rules.join("; "));
@@ -180,6 +119,8 @@ Result<CompareOptions> CompareInspector::typedOptions() const {
     typed.tolerance.absolute = TRY(toleranceIn(*absolute_));
     TRY(typed.tolerance.check());
     typed.rules.order = static_cast<PairOrder>(order_->currentIndex());
+    typed.rules.byValues = byValues_->isChecked();
+    typed.precision = dtypeNamed(precision_->currentData().toString().toStdString());
     for (const QString& rule : renamings_->text().split(u';')) {
         if (!rule.trimmed().isEmpty())
             typed.rules.renamings.push_back(TRY(Renaming::parse(rule.trimmed().toStdString())));

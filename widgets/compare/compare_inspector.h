@@ -1,8 +1,8 @@
 #pragma once
 
+#include <QCheckBox>
 #include <QComboBox>
-#include <QJsonObject>
-#include <QWidget>
+#include <QPushButton>
 
 #include "widgets/common/notes.h"
 #include "widgets/common/problem_label.h"
@@ -12,48 +12,39 @@ class QLineEdit;
 
 namespace stridescope {
 
-/// What the user can change about a comparison besides its two sides.
-struct CompareOptions {
-    ToleranceChoice tolerance;
-    PairingRules rules;
-
-    /// Reads the options. One that is missing or wrong takes its default.
-    static CompareOptions fromJson(const QJsonObject& json);
-    /// Writes the options that differ from their defaults.
-    QJsonObject toJson() const;
-
-    bool operator==(const CompareOptions&) const = default;
-};
-
-/// The figures of the pair on screen, the tolerances, and how names pair.
+/// The figures of the pair on screen, and a form for the options that apply.
 class CompareInspector : public QWidget {
     Q_OBJECT
 
 public:
     CompareInspector(Selection& selection, QWidget* parent);
 
-    /// Shows the figures of a pair, once the study has its report.
-    void display(const PairStudy& study);
+    /// Shows the figures of a pair, once the study has its report. `canAdd` offers to add the pair to the worksheet.
+    void display(const PairModel& pairs, int row, const PairStudy& study, bool canAdd);
     void showOptions(const CompareOptions& options);
-    void offerPairing(bool isOffered) { pairing_->setVisible(isOffered); }
 
 Q_SIGNALS:
     void optionsChosen(const stridescope::CompareOptions& options);
     void worstCellWanted();
+    void pairTaken();
 
 private:
     QLineEdit* makeField(const QString& name);
+    QWidget* makePairing();
     Result<CompareOptions> typedOptions() const;
     void takeTyped();
-    NoteSection passingNotes(const Comparison& comparison);
 
     CompareOptions options_;
     Notes* notes_;
+    QPushButton* add_ = new QPushButton(tr("Add both to the worksheet"));
+    QWidget* tolerance_ = new QWidget;
     QLineEdit* relative_ = makeField("rtol");
     QLineEdit* absolute_ = makeField("atol");
-    QWidget* pairing_ = new QWidget;
     QComboBox* order_ = new QComboBox;
+    QCheckBox* byValues_ = new QCheckBox(tr("Pair the rest by their values"));
     QLineEdit* renamings_ = makeField(tr("Renaming rules"));
+    QWidget* pairing_ = makePairing();
+    QComboBox* precision_ = new QComboBox;
     QLabel* problem_ = makeProblemLabel();
 };
 

@@ -2,16 +2,21 @@
 
 #include <set>
 
+#include "engine/syntax/load_line.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/selection.h"
 
 namespace stridescope {
 namespace {
 
-std::vector<CompareSource> filesLoadedBy(const Evaluation& evaluation) {
+/// Lists the files that `load` reads, leaving out those with one unnamed tensor unless `listsAll`. Raw bytes mean
+/// nothing without their line.
+std::vector<CompareSource> filesLoadedBy(const Evaluation& evaluation, bool listsAll) {
     std::vector<CompareSource> files;
     std::set<std::filesystem::path> seen;
     for (const LineResultPtr& line : evaluation.lines()) {
+        if (line->files.empty() || std::ranges::count(line->operations, "load_raw", &Operation::name) > 0) continue;
+        if (!listsAll && !LoadCall::in(line->text).value_or(LoadCall()).member) continue;
         for (const std::filesystem::path& path : line->files) {
             if (seen.insert(path).second) files.push_back(CompareSource::file(qPath(path)));
         }
@@ -53,17 +58,22 @@ Result<Tensor> CompareSource::tensorIn(const Evaluation& evaluation) const {
     return fail(FailureKind::TypeMismatch, "{} is {}, not a tensor.", name, binding->value->kindName());
 }
 
+bool lacksASide(const CompareSources& sources) {
+    return std::ranges::count(sources, CompareSource::Kind::None, &CompareSource::kind) > 0;
+}
+
 std::vector<CompareSource> sourcesIn(const Evaluation& evaluation) {
-    std::vector<CompareSource> sources = filesLoadedBy(evaluation);
+    std::vector<CompareSource> sources = filesLoadedBy(evaluation, true);
     for (const Evaluation::Binding& binding : tensorBindingsOf(evaluation)) sources.push_back(sourceOfBinding(binding));
     return sources;
 }
 
-CompareSources likelySources(const Evaluation& evaluation, LineId chosen) {
-    const std::vector<CompareSource> files = filesLoadedBy(evaluation);
-    const auto onlyLoads = [](const LineResultPtr& line) { return line->operations.size() <= line->files.size(); };
-    if (files.size() == 2 && std::ranges::all_of(evaluation.lines(), onlyLoads)) return {files[0], files[1]};
+std::optional<CompareSources> twoDumpsIn(const Evaluation& evaluation) {
+    const std::vector<CompareSource> files = filesLoadedBy(evaluation, false);
+    return files.size() == 2 ? std::optional(CompareSources{files[0], files[1]}) : std::nullopt;
+}
 
+CompareSources likelySources(const Evaluation& evaluation, LineId chosen) {
     const std::vector<Evaluation::Binding> bindings = tensorBindingsOf(evaluation);
     if (bindings.size() < 2) return {bindings.empty() ? CompareSource() : sourceOfBinding(bindings[0])};
     const auto ofChosen =

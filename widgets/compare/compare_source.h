@@ -30,11 +30,16 @@ struct CompareSource {
 /// The reference, then the suspect.
 using CompareSources = std::array<CompareSource, 2>;
 
+bool lacksASide(const CompareSources& sources);
+
 /// Lists the files that the worksheet loads, and then its names that hold tensors.
 std::vector<CompareSource> sourcesIn(const Evaluation& evaluation);
 
-/// Guesses what to compare: two files if the worksheet does nothing but load from them; else the chosen tensor as the
-/// suspect, and the nearest other one with as many cells as its reference.
+/// Returns the two files that the worksheet loads members from, if there are exactly two.
+std::optional<CompareSources> twoDumpsIn(const Evaluation& evaluation);
+
+/// Guesses what to compare: the chosen tensor as the suspect, and the nearest other one with as many cells as its
+/// reference.
 CompareSources likelySources(const Evaluation& evaluation, LineId chosen);
 
 }  // namespace stridescope

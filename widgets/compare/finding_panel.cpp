@@ -6,10 +6,15 @@
 #include <QLabel>
 #include <QToolButton>
 
+#include "engine/compare/report.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
+
+std::string FindingPanel::Finding::code(std::size_t choice, std::string_view suspect) const {
+    return fixes.empty() ? explanations[choice].code(suspect) : fixes[choice].code(Notation::Worksheet, suspect);
+}
 
 FindingPanel::FindingPanel(QWidget* parent) : QWidget(parent) {
     setRole(this, TextRole::Panel);
@@ -19,21 +24,23 @@ FindingPanel::FindingPanel(QWidget* parent) : QWidget(parent) {
         label->setMinimumWidth(1);
     }
     choices_->setAccessibleName(tr("Which fix"));
-    connect(choices_, &QComboBox::activated, this, &FindingPanel::showChosenFix);
+    connect(choices_, &QComboBox::activated, this, &FindingPanel::showChoice);
+    connect(choices_, &QComboBox::activated, this, &FindingPanel::askForResult);
+    showResult_->setCheckable(true);
+    connect(showResult_, &QAction::triggered, this, &FindingPanel::askForResult);
 
     auto* row = new QHBoxLayout(buttons_);
     row->setContentsMargins({});
     row->addWidget(choices_);
-    row->addWidget(makeButton(addAction(tr("Add to worksheet"), this, [this] { Q_EMIT fixTaken(Fix(chosenFix())); })));
-    row->addWidget(makeButton(addAction(tr("Copy NumPy"), this, [this] { copy(Notation::NumPy); })));
-    row->addWidget(makeButton(addAction(tr("Copy PyTorch"), this, [this] { copy(Notation::PyTorch); })));
+    row->addWidget(makeButton(addAction(tr("Add to worksheet"), this, [this] { Q_EMIT taken(choice()); })));
+    row->addWidget(resultButton_ = makeButton(showResult_));
+    copyButtons_ = {makeButton(addAction(tr("Copy NumPy"), this, [this] { copy(Notation::NumPy); })),
+                    makeButton(addAction(tr("Copy PyTorch"), this, [this] { copy(Notation::PyTorch); }))};
+    for (QWidget* button : copyButtons_) row->addWidget(button);
 
     auto* header = new QHBoxLayout;
     header->addWidget(headline_, 1);
     header->addWidget(buttons_);
-    auto* widen = new QAction(tr("Use that tolerance"), this);
-    connect(widen, &QAction::triggered, this, [this] { Q_EMIT toleranceTaken(Tolerance(*finding_.widerTolerance)); });
-    header->addWidget(widen_ = makeButton(widen));
     auto* column = new QVBoxLayout(this);
     column->addLayout(header);
     for (QLabel* label : {detail_, code_, caveat_}) column->addWidget(label);
@@ -51,13 +58,16 @@ void FindingPanel::display(Finding finding) {
     headline_->setText(finding_.headline);
     detail_->setText(finding_.detail);
     detail_->setVisible(!finding_.detail.isEmpty());
-    buttons_->setVisible(!finding_.fixes.empty());
-    code_->setVisible(!finding_.fixes.empty());
-    widen_->setVisible(finding_.widerTolerance.has_value());
+    const bool hasFixes = !finding_.fixes.empty();
+    buttons_->setVisible(finding_.choices() > 0);
+    code_->setVisible(finding_.choices() > 0);
+    resultButton_->setVisible(!hasFixes);
+    for (QWidget* button : copyButtons_) button->setVisible(hasFixes);
     choices_->clear();
-    for (std::size_t number = 1; number <= finding_.fixes.size(); ++number) choices_->addItem(tr("Fix %1").arg(number));
-    choices_->setVisible(finding_.fixes.size() > 1);
-    showChosenFix();
+    for (std::size_t number = 1; number <= finding_.choices(); ++number)
+        choices_->addItem((hasFixes ? tr("Fix %1") : tr("Explanation %1")).arg(number));
+    choices_->setVisible(finding_.choices() > 1);
+    showChoice();
 }
 
 void FindingPanel::setKeepsRoom(bool keepsRoom) {
@@ -65,20 +75,22 @@ void FindingPanel::setKeepsRoom(bool keepsRoom) {
     setMinimumHeight(keepsRoom ? theme().px(86) : 0);
 }
 
-const Fix& FindingPanel::chosenFix() const {
-    return finding_.fixes[choices_->currentIndex()];
+void FindingPanel::showChoice() {
+    const bool isExplanation = !finding_.explanations.empty();
+    caveat_->setText(isExplanation ? qText(restoredText(finding_.explanations[choice()])) : finding_.caveat);
+    caveat_->setVisible(!caveat_->text().isEmpty());
+    if (finding_.choices() == 0) return;
+    detail_->setText(qText(isExplanation ? finding_.explanations[choice()].why : finding_.fixes[choice()].why));
+    code_->setText(qText(finding_.code(choice(), finding_.name)));
 }
 
-void FindingPanel::showChosenFix() {
-    caveat_->setText(finding_.caveat);
-    caveat_->setVisible(!finding_.caveat.isEmpty());
-    if (finding_.fixes.empty()) return;
-    detail_->setText(qText(chosenFix().why));
-    code_->setText(qText(chosenFix().code(Notation::Worksheet, finding_.name)));
+void FindingPanel::askForResult() {
+    if (!finding_.explanations.empty())
+        Q_EMIT resultWanted(showResult_->isChecked() ? std::optional(choice()) : std::nullopt);
 }
 
 void FindingPanel::copy(Notation notation) {
-    const QString code = qText(chosenFix().code(notation, finding_.name));
+    const QString code = qText(finding_.fixes[choice()].code(notation, finding_.name));
     QApplication::clipboard()->setText(code);
     caveat_->setText(tr("Copied  %1").arg(code));
     caveat_->show();

@@ -25,9 +25,11 @@ Q_SIGNALS:
     void renamingAccepted(const stridescope::Renaming& renaming);
 
 private:
+    void sizeColumns();
     void showSummary();
 
     PairModel& model_;
+    QLabel* title_ = makeLabel({}, TextRole::Title);
     QTableView* table_ = new QTableView;
     QLabel* summary_ = makeParagraph(tr("How many differ"), TextRole::Caption);
     QPushButton* suggestion_ = new QPushButton;

@@ -191,6 +191,7 @@ void PairPictures::showColours() {
 }
 
 QString PairPictures::nameOfPicture(int picture) const {
+    if (picture == PairStudy::Suspect && study_.isExplained) return tr("Suspect, explained");
     const bool isFixed = picture == PairStudy::Error && study_.showsFixed;
     return isFixed ? tr("Suspect, fixed") : choices_->actions()[picture]->text();
 }

@@ -84,13 +84,14 @@ std::optional<HeldTensor> holdDerived(PairStudy& study, int picture, RunControl&
     return *held;
 }
 
-Status fillStudy(PairStudy& study, const PairListing& listing, const Pairing::Pair& pair,
-                 std::optional<PairReport> report, RunControl& control, const std::function<void(PairStudy)>& publish) {
+Status fillStudy(PairStudy& study, const PairRequest& request, RunControl& control,
+                 const std::function<void(PairStudy)>& publish) {
     constexpr Index kSampledErrors = 4096;
-    const HeldTensor a = TRY(listing.sides[0].hold(pair.reference, control));
-    const HeldTensor b = TRY(listing.sides[1].hold(pair.suspect, control));
+    auto [a, b] = TRY(holdPair(request.listing->sides[0], request.listing->sides[1], request.pair, control));
+    if (request.applied) b = TRY(hold(TRY(explainedTensorOf(b.tensor, request.applied->expression)), control));
     const Tolerance tolerance =
-        report ? report->tolerance : listing.tolerance.forDTypes(a.tensor.dtype, b.tensor.dtype);
+        request.applied ? request.applied->tolerance : request.tolerance.forDTypes(a.tensor.dtype, b.tensor.dtype);
+    study.isExplained = request.applied.has_value();
     study.tensors = {a.tensor, b.tensor};
     study.held = {a.storage, b.storage};
     KnownPictures known{{{ValueSample::scattered(a.tensor)}, {ValueSample::scattered(b.tensor)}}};
@@ -103,8 +104,10 @@ Status fillStudy(PairStudy& study, const PairListing& listing, const Pairing::Pa
     colourPictures(study, known, tolerance);
     publish(study);
 
+    std::optional<PairReport> report = request.applied ? std::nullopt : request.known;
     if (!report) {
-        report = TRY(reportOn(a, b, listing.tolerance, control));
+        report = TRY(reportOn(a, b, {tolerance.relative, tolerance.absolute}, control,
+                              request.applied ? MistakeSearch::Skip : request.search));
     } else if (report->comparison) {
         report->comparison = TRY(compare(a, b, report->tolerance, control));
     }
@@ -132,11 +135,9 @@ Status fillStudy(PairStudy& study, const PairListing& listing, const Pairing::Pa
 
 }  // namespace
 
-void studyPair(const PairListing& listing, const Pairing::Pair& pair, std::optional<PairReport> known,
-               RunControl& control, const std::function<void(PairStudy)>& publish) {
+void studyPair(const PairRequest& request, RunControl& control, const std::function<void(PairStudy)>& publish) {
     PairStudy study;
-    if (const Status status = fillStudy(study, listing, pair, std::move(known), control, publish); !status)
-        study = {.failure = status.error()};
+    if (const Status status = fillStudy(study, request, control, publish); !status) study = {.failure = status.error()};
     publish(std::move(study));
 }
 

@@ -16,6 +16,8 @@ struct PairStudy {
     std::array<ColourScale, kPictures> scales;
     std::array<std::vector<ValueMark>, kPictures> marks;
     bool showsFixed = false;
+    /// Whether the suspect is the result of an explanation.
+    bool isExplained = false;
     /// The statistics of the reference and of the suspect.
     std::vector<Statistics> statistics;
 
@@ -27,8 +29,18 @@ struct PairStudy {
     bool hasError() const { return tensors[Mismatches].has_value(); }
 };
 
-/// Studies a pair, and publishes each stage. `known` is the pair's report if there is one, which saves the search.
-void studyPair(const PairListing& listing, const Pairing::Pair& pair, std::optional<PairReport> known,
-               RunControl& control, const std::function<void(PairStudy)>& publish);
+struct PairRequest {
+    std::shared_ptr<const PairListing> listing;
+    Pairing::Pair pair;
+    ToleranceChoice tolerance;
+    MistakeSearch search = MistakeSearch::Run;
+    /// The pair's report if there is one, which saves the search.
+    std::optional<PairReport> known;
+    /// If set, the suspect is studied after this explanation, and within its tolerance.
+    std::optional<Explanation> applied;
+};
+
+/// Studies a pair, and publishes each stage.
+void studyPair(const PairRequest& request, RunControl& control, const std::function<void(PairStudy)>& publish);
 
 }  // namespace stridescope

@@ -22,7 +22,7 @@ SourceBar::SourceBar(QWidget* parent) : QWidget(parent) {
         box->setAccessibleName(title);
         box->setPlaceholderText(tr("Choose…"));
         box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-        box->setMinimumContentsLength(8);
+        box->setMinimumWidth(90);
         box->setMaxVisibleItems(24);
         connect(box, &QComboBox::activated, this, [this, side](int at) { activate(side, at); });
         row->addWidget(makeLabel(title, TextRole::Title));
@@ -32,9 +32,16 @@ SourceBar::SourceBar(QWidget* parent) : QWidget(parent) {
         addAction(tr("Swap the reference and the suspect"), this, [this] { Q_EMIT chosen({chosen_[1], chosen_[0]}); });
     swap->setIconText(tr("Swap"));
     row->addWidget(makeButton(swap));
+    QAction* whole = addAction(tr("Compare all tensors of the two files that the worksheet loads from"), this,
+                               [this] { Q_EMIT chosen(CompareSources(*dumps_)); });
+    whole->setIconText(tr("Whole files"));
+    row->addWidget(wholeFiles_ = makeButton(whole));
 }
 
-void SourceBar::display(const CompareSources& chosen, std::vector<CompareSource> offered) {
+void SourceBar::display(const CompareSources& chosen, const Evaluation& evaluation) {
+    dumps_ = twoDumpsIn(evaluation);
+    wholeFiles_->setVisible(dumps_ && std::ranges::count(chosen, CompareSource::Kind::File, &CompareSource::kind) == 0);
+    std::vector<CompareSource> offered = sourcesIn(evaluation);
     for (const CompareSource& source : chosen) {
         if (source.kind != CompareSource::Kind::None && std::ranges::count(offered, source) == 0)
             offered.insert(offered.begin(), source);
@@ -55,6 +62,10 @@ void SourceBar::fill(int side) {
         if (isFile) box.setItemData(box.count() - 1, plainToolTip(source.text), Qt::ToolTipRole);
     }
     box.addItems({tr("A file…"), tr("A folder of .npy files…")});
+    constexpr qsizetype kFewestLetters = 8;
+    constexpr qsizetype kMaxLetters = 20;
+    box.setMinimumContentsLength(
+        static_cast<int>(std::clamp(chosen_[side].title().size(), kFewestLetters, kMaxLetters)));
     const auto at = std::ranges::find(offered_, chosen_[side]);
     box.setCurrentIndex(at == offered_.end() ? -1 : static_cast<int>(at - offered_.begin()));
     box.setToolTip(plainToolTip(chosen_[side].text));

@@ -15,7 +15,7 @@ class SourceBar : public QWidget {
 public:
     explicit SourceBar(QWidget* parent = nullptr);
 
-    void display(const CompareSources& chosen, std::vector<CompareSource> offered);
+    void display(const CompareSources& chosen, const Evaluation& evaluation);
     /// Asks for the reference's file, and then for the suspect's.
     void askForTwoFiles();
 
@@ -28,6 +28,8 @@ private:
     CompareSource askFor(int side, bool isFolder, const CompareSource& near);
 
     std::array<QComboBox*, 2> boxes_{};
+    QWidget* wholeFiles_ = nullptr;
+    std::optional<CompareSources> dumps_;
     CompareSources chosen_;
     std::vector<CompareSource> offered_;
 };

@@ -4,25 +4,12 @@
 
 #include "app/desktop/frame/notice_bar.h"
 #include "engine/core/utf8.h"
-#include "engine/io/file_tree.h"
 #include "engine/session/relocation.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_view.h"
 
 namespace stridescope {
 namespace {
-
-/// Adds the missing files of the Compare tab, unless a line already names the same file.
-void addMissingSides(SurveyedData& seen, const CompareSources& sides, const std::filesystem::path& folder) {
-    for (const CompareSource& side : sides) {
-        if (side.kind != CompareSource::Kind::File || io::isPresent(pathOf(side.text))) continue;
-        const std::filesystem::path lost = realPathOf(pathOf(side.text));
-        const auto isIt = [&](const auto& file) {
-            return file.second.isMissing && realPathOf(folder / file.first) == lost;
-        };
-        if (std::ranges::none_of(seen.files, isIt)) seen.files[pathAsGiven(lost, realFolder(folder))].isMissing = true;
-    }
-}
 
 /// Moves the sides that are files, given that `lost` was found at `found`.
 CompareSources relocatedSides(CompareSources sides, const std::filesystem::path& lost,
@@ -54,17 +41,16 @@ void InputCheck::startAfresh() {
 
 void InputCheck::look() {
     if (!workspace_.runner().isUpToDate()) return;
-    looking_.start(
-        [survey = survey_, evaluation = selection_.evaluation(), folder = document_.worksheet().folder,
-         sides = compare_.chosenSources()](RunControl& control) {
-            SurveyedData seen = survey->of(*evaluation, folder, control);
-            addMissingSides(seen, sides, folder);
-            return seen;
-        },
-        [this](SurveyedData seen) {
-            seen_ = std::move(seen);
-            judge();
-        });
+    std::vector<std::filesystem::path> compared;
+    for (const CompareSource& side : compare_.chosenSources()) {
+        if (side.kind == CompareSource::Kind::File) compared.push_back(pathOf(side.text));
+    }
+    looking_.start([survey = survey_, evaluation = selection_.evaluation(), folder = document_.worksheet().folder,
+                    compared](RunControl& control) { return survey->of(*evaluation, folder, control, compared); },
+                   [this](SurveyedData seen) {
+                       seen_ = std::move(seen);
+                       judge();
+                   });
 }
 
 std::optional<InputCheck::Trouble> InputCheck::troubleOf(const std::string& path, const SurveyedData::File& file) {
@@ -125,7 +111,7 @@ void InputCheck::offer(const std::vector<Finding>& findings) {
         text += isMissing ? tr(" That goes for %1 too. Find this one, and what moved with it follows.").arg(files)
                           : tr(" That goes for %1 too.").arg(files);
     }
-    if (!isMissing) text += tr(" The marked lines show the data as it is now.");
+    if (!isMissing) text += tr(" You see the data as it is now.");
     const auto findIt = [this, path = first.path] { find(path); };
     const auto accept = [this] {
         for (const Finding& finding : offered_) expected_.erase(finding.path);
@@ -147,6 +133,8 @@ void InputCheck::find(const std::string& path) {
     if (found.isEmpty()) return;
 
     PathFix pathFix = pathFixOf(document_.worksheet(), *selection_.evaluation(), lost, pathOf(found));
+    // A file that is only compared has no line whose path would move.
+    pathFix.moves.try_emplace(path, realPathOf(pathOf(found)).lexically_relative(pathOf(start)).generic_string());
     // What was found is held to the record of what was lost.
     for (const auto& [before, now] : pathFix.moves) {
         firstSeen_.erase(now);

@@ -8,7 +8,7 @@ namespace stridescope {
 class NoticeBar;
 
 /// Marks the lines whose files are missing, or differ from what the session was saved with, and offers to find those
-/// files. It offers that for a missing file of the Compare tab too.
+/// files. It offers that for the files of the Compare tab too.
 class InputCheck : public QObject {
 public:
     InputCheck(Workspace& workspace, NoticeBar& bar);

@@ -41,6 +41,16 @@ QDockWidget* Frame::addDock(const QString& name, const QString& title, Qt::DockW
     return dock;
 }
 
+void Frame::setWorksheetFolded(bool isFolded) {
+    if (isFolded == wasWorksheetShown_.has_value()) return;
+    if (isFolded) {
+        wasWorksheetShown_ = !worksheetDock_->isHidden();
+        worksheetDock_->hide();
+    } else if (*std::exchange(wasWorksheetShown_, std::nullopt)) {
+        worksheetDock_->show();
+    }
+}
+
 void Frame::resetDocks() {
     window_.addDockWidget(Qt::LeftDockWidgetArea, worksheetDock_);
     window_.addDockWidget(Qt::RightDockWidgetArea, inspectorDock_);

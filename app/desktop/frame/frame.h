@@ -4,6 +4,7 @@
 #include <QMainWindow>
 #include <QStackedWidget>
 #include <QToolBar>
+#include <optional>
 
 #include "app/desktop/frame/appearance.h"
 #include "app/desktop/frame/notice_bar.h"
@@ -32,6 +33,8 @@ public:
     void setAppearance(const Appearance& appearance);
     /// During a lesson the type grows with the window.
     void setHasLesson(bool hasLesson);
+    /// Hides the worksheet for a view that needs the room, or brings it back if it was hidden for that.
+    void setWorksheetFolded(bool isFolded);
     /// Shows the worksheet and the Inspector in their first places and widths.
     void resetDocks();
     /// Stores the window's size, place and docks for `restore`, which the next run calls.
@@ -63,6 +66,8 @@ private:
     QByteArray stateBeforePresenting_;
     bool hasDockSizes_ = false;
     bool hasLesson_ = false;
+    /// Set while the worksheet is folded away.
+    std::optional<bool> wasWorksheetShown_;
 };
 
 }  // namespace stridescope

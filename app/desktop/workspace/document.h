@@ -49,6 +49,8 @@ public:
     /// Gives the lines with these ids these texts, as one step. `alongside` is called with it and with each undo and
     /// redo of it, so it must be its own inverse.
     void rewrite(const QString& title, std::vector<Line> rewritten, std::function<void()> alongside);
+    /// Makes a change to the Compare tab's sides or options an undo step. `exchange` must be its own inverse.
+    void changeView(const QString& title, std::function<void()> exchange) { push(title, 0, 0, std::move(exchange)); }
     void move(std::size_t from, std::size_t to);
     void setSettings(const Settings& settings, int mergeKey = 0);
     void setDialect(Dialect dialect);

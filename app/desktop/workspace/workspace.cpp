@@ -17,6 +17,7 @@ Workspace::Workspace(QWidget& window) : window_(window) {
         &runner_, &Runner::failed, this, [this](const QString& message) { reportFailure(window_, message); },
         Qt::QueuedConnection);
     connect(&runner_, &Runner::reloading, &tabs_.compareView(), &CompareView::reload);
+    connect(&tabs_.compareView(), &CompareView::changeRequested, &document_, &Document::changeView);
     connect(
         &worksheet_, &WorksheetPanel::replaceRequested, this,
         [this](std::size_t position, std::size_t count, const QString& text) { replaceLines(position, count, text); });
