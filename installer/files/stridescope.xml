@@ -29,4 +29,29 @@
     <icon name="application-x-stridescope"/>
     <glob pattern="*.safetensors"/>
   </mime-type>
+  <mime-type type="application/x-pytorch">
+    <comment>PyTorch checkpoint</comment>
+    <icon name="application-x-stridescope"/>
+    <glob pattern="*.pt"/>
+    <glob pattern="*.pth"/>
+    <glob pattern="*.ckpt"/>
+  </mime-type>
+  <mime-type type="application/x-gguf">
+    <comment>GGUF model</comment>
+    <icon name="application-x-stridescope"/>
+    <magic>
+      <match type="string" offset="0" value="GGUF"/>
+    </magic>
+    <glob pattern="*.gguf"/>
+  </mime-type>
+  <mime-type type="application/x-onnx">
+    <comment>ONNX model</comment>
+    <icon name="application-x-stridescope"/>
+    <glob pattern="*.onnx"/>
+  </mime-type>
+  <!-- Most systems define this type too. PNG and JPEG are left to the picture viewers. -->
+  <mime-type type="application/x-hdf">
+    <glob pattern="*.h5"/>
+    <glob pattern="*.hdf5"/>
+  </mime-type>
 </mime-info>
