@@ -73,8 +73,10 @@ private:
     static Result<TensorFilePtr> openShard(const std::filesystem::path& shard, RunControl& control) {
         const BufferPtr content = TRY(contentOf(shard));
         const FileFormat* format = formatOfContent(textOf(*content), shard);
-        if (format == nullptr || format->inFolder != FileFormat::InFolder::Model)
-            return Failed(whyNotRead(textOf(*content), shard));
+        if (format == nullptr) return Failed(whyNotRead(textOf(*content), shard));
+        if (format->inFolder != FileFormat::InFolder::Model)
+            return fail(FailureKind::FileError, "{} cannot be a shard: its format is \"{}\".", shard.string(),
+                        format->name);
         return format->open(shard, content, control);
     }
 

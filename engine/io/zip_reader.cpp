@@ -92,7 +92,7 @@ std::string ZipReader::nameAt(Index index) const {
     return name ? name : "";
 }
 
-Result<ZipReader::Entry> ZipReader::entryAt(Index index) {
+Result<Index> ZipReader::bytesAt(Index index) const {
     // No deflated stream is this many times smaller than its content.
     constexpr zip_uint64_t kBestDeflateRatio = 1032;
     zip_stat_t status;
@@ -104,8 +104,14 @@ Result<ZipReader::Entry> ZipReader::entryAt(Index index) {
         return fail(FailureKind::FileError, "It is damaged: it claims {} bytes, which the archive cannot hold.",
                     status.size);
     }
-    Entry entry{static_cast<Index>(status.size)};
-    if (!isStored || entry.bytes == 0) return entry;
+    return static_cast<Index>(status.size);
+}
+
+Result<ZipReader::Entry> ZipReader::entryAt(Index index) {
+    Entry entry{TRY(bytesAt(index))};
+    zip_stat_t status;
+    if (zip_stat_index(archive_, index, 0, &status) != 0) return damagedEntry(zip_get_error(archive_));
+    if (status.comp_method != ZIP_CM_STORE || entry.bytes == 0) return entry;
 
     char first = 0;
     if (TRY(OpenEntry(archive_, index).read(&first, 1)) != 1 ||

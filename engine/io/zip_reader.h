@@ -32,6 +32,9 @@ public:
     Index count() const;
     /// The name of an entry, in UTF-8.
     std::string nameAt(Index index) const;
+    /// The uncompressed size, from the directory alone.
+    Result<Index> bytesAt(Index index) const;
+    /// This reads the entry's own header too.
     Result<Entry> entryAt(Index index);
 
     /// Reads the first `limit` bytes of an entry, or all if it is shorter.

@@ -15,6 +15,8 @@ struct FileOrigin {
     std::optional<Index> firstByte;
     /// What the reader had to guess, in whole sentences; else empty.
     std::string assumption;
+    /// All members that the file keeps in this storage, if there are several. Else null.
+    std::shared_ptr<const std::vector<std::string>> sharers;
 };
 
 namespace recipe {

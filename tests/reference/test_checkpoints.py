@@ -4,6 +4,7 @@ import argparse
 import collections
 import json
 import subprocess
+import tarfile
 import zipfile
 
 import numpy as np
@@ -29,6 +30,24 @@ class Trap:
 
 class Subclass(torch.Tensor):
     pass
+
+
+class Reduced:
+    """Is pickled as the call and the state that it is given."""
+
+    def __init__(self, *parts):
+        self.parts = parts
+
+    def __reduce__(self):
+        return self.parts
+
+
+class Output(collections.OrderedDict):
+    """Its entries are its attributes too."""
+
+    def __init__(self, **entries):
+        super().__init__(entries)
+        vars(self).update(entries)
 
 
 def save(program, value, as_zip=True, name="c.pt", **options):
@@ -129,6 +148,33 @@ def test_a_whole_module_has_the_names_of_its_state_dict(program, as_zip):
     )
 
 
+def test_an_entry_that_is_an_attribute_too_is_listed_once(program):
+    output = Output(logits=torch.eye(2), states=(torch.ones(1), torch.ones(2).as_subclass(Subclass)))
+    save(program, output)
+    assert_holds(program, {"logits": torch.eye(2), "states.0": torch.ones(1), "states.1": torch.ones(2)})
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_parameters_and_tensors_as_early_versions_saved_them(program):
+    weight = torch.arange(6.0).reshape(2, 3)
+    old = {
+        "parameter": Reduced(torch.nn.Parameter, (), (weight, torch.ones(2, 3), None, True, False)),
+        "tensor": Reduced(torch.FloatTensor, (), (weight.storage(), 1, (2, 2), (1, 3))),
+    }
+    save(program, old, as_zip=False)
+    assert_holds(program, torch.load(program.folder / "c.pt", weights_only=False))
+
+
+@pytest.mark.parametrize("variant", [tarfile.PAX_FORMAT, tarfile.USTAR_FORMAT])
+def test_the_tar_format_is_named(program, variant):
+    with tarfile.open(program.folder / "c.pt", "w", format=variant) as archive:
+        for name in ("sys_info", "pickle", "tensors", "storages"):
+            (program.folder / name).write_bytes(b"N.")
+            archive.add(program.folder / name, name)
+    with pytest.raises(ChildProcessError, match="tar format of PyTorch"):
+        listing(program)
+
+
 @BOTH_FORMATS
 def test_ties_are_listed_and_share_a_storage_until_it_is_written(program, as_zip):
     save(program, views(), as_zip)
@@ -183,6 +229,8 @@ def test_lazy_conjugates_and_negatives_are_resolved(program):
 def test_other_kinds_of_tensor_fail_alone(program):
     others = {
         "sparse": torch.eye(2).to_sparse(),
+        "njt": torch.nested.nested_tensor([torch.ones(1), torch.ones(2)], layout=torch.jagged),
+        "quint4x2": torch.quantize_per_tensor(torch.ones(2), 0.5, 3, torch.quint4x2),
         "meta": torch.ones(2, device="meta"),
         "float8_e8m0fnu": torch.ones(2).to(torch.float8_e8m0fnu),
     }
@@ -190,6 +238,7 @@ def test_other_kinds_of_tensor_fail_alone(program):
     members = listing(program)
     for name in others:
         assert name in members[name]["error"]["message"].split(": ", 1)[1]
+        assert "assumption" not in members[name]
     assert members["q"]["stored_type"] == "qint8"
     assert "(q - 3) * 0.5" in members["q"]["assumption"]
     _, values = program.evaluate(['q = load("c.pt", "q")', 'e = load("c.pt", "float8_e8m0fnu", dtype=uint8)'], "qe")
@@ -209,6 +258,29 @@ def test_shards_open_through_symbolic_links(program):
     save(program, argparse.Namespace(), name="snapshot/training_args.bin")
     assert_holds(program, tensors, "snapshot/pytorch_model.bin.index.json")
     assert_holds(program, tensors, "snapshot")
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_shard_that_is_not_read_fails_alone(program):
+    (program.folder / "model").mkdir()
+    for name in ("model/sound.bin", "outside.bin"):
+        save(program, dict.fromkeys(["sound", "up", "absolute"], torch.ones(1)), name=name)
+    torch.jit.trace(torch.nn.Linear(1, 1), torch.ones(1)).save(program.folder / "model/script.bin")
+    (program.folder / "model/pointer.bin").write_text("version https://git-lfs.github.com/spec/v1\n")
+    faults = {
+        "up": ("../outside.bin", "outside its folder"),
+        "absolute": (str(program.folder / "outside.bin"), "outside its folder"),
+        "script": ("script.bin", "TorchScript"),
+        "pointer": ("pointer.bin", "Git LFS pointer"),
+        "itself": ("m.index.json", "cannot be a shard"),
+    }
+    index = program.folder / "model/m.index.json"
+    index.write_text(json.dumps({"weight_map": {"sound": "sound.bin"} | {k: v[0] for k, v in faults.items()}}))
+    done = subprocess.run([program.path, "info", index, "--json"], capture_output=True, text=True)
+    sound, *others = json.loads(done.stdout)["tensors"]
+    assert (done.returncode, sound["shape"]) == (1, [1])
+    for member, (_, cause) in zip(others, faults.values(), strict=True):
+        assert cause in member["error"]["message"]
 
 
 @BOTH_FORMATS

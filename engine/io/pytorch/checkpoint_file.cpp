@@ -21,7 +21,7 @@ struct SharedStorage {
     StoredBytes stored;
     /// The first of its members, in whose dtype it is loaded.
     std::size_t owner = 0;
-    Index members = 0;
+    std::shared_ptr<std::vector<std::string>> names = std::make_shared<std::vector<std::string>>();
     /// Whether all its members are the same view.
     bool isOneView = true;
     /// If several members share it: the node that those which are loaded now have in common.
@@ -50,6 +50,7 @@ public:
             addTensor(name, found, listing);
             return Status();
         }));
+        archive_ = std::move(listing.container.archive);
         // Damage that some member has reported needs no second message.
         const auto isDamaged = [](const Member& each) {
             return each.failure && each.failure->kind == FailureKind::FileError;
@@ -65,7 +66,7 @@ public:
         const DType dtype = TRY(dtypeToLoad(described, view.packing, reading, path()));
         const SharedStorage& storage = *view.storage;
         const bool isShared =
-            storage.members > 1 && view.isAsStored() && !reading.dtype && dtype == members()[storage.owner].dtype;
+            storage.names->size() > 1 && view.isAsStored() && !reading.dtype && dtype == members()[storage.owner].dtype;
         TRY(content_->checkIntact());
         const std::scoped_lock lock(mutex_);
         NodePtr node = isShared ? storage.node.lock() : nullptr;
@@ -85,10 +86,15 @@ private:
         std::map<std::tuple<const SharedStorage*, DType, Index, Shape, Strides>, std::size_t> firsts;
         /// How many tensors had each name that was taken.
         std::unordered_map<std::string, Index> repeats;
+        /// The arguments in the pickle that each member is made from.
+        std::vector<const pickle::Object*> arguments;
     };
 
     void addTensor(const std::string& name, const pickle::Object& found, Listing& listing) {
         const std::string wanted = name.empty() ? path().stem().string() : name;
+        // A dict whose entries are its attributes too leads to each tensor twice.
+        if (const auto earlier = find(wanted); earlier && listing.arguments[*earlier] == found.arguments) return;
+        listing.arguments.push_back(found.arguments);
         Member member{wanted};
         while (find(member.name)) member.name = fmt::format("{}#{}", wanted, ++listing.repeats[wanted] + 1);
         SavedView view;
@@ -103,7 +109,7 @@ private:
         const SavedTensor saved = TRY(savedTensorOf(found));
         member.shape = saved.layout.shape;
         member.dtype = saved.type.dtype.value_or(DType::UInt8);
-        member.assumption = saved.quantisation;
+        if (saved.type.dtype) member.assumption = saved.quantisation;
         if (saved.type.dtype && saved.type.name != nameOf(member.dtype)) member.storedType = saved.type.name;
         const Failed unsupported =
             fail(FailureKind::UnsupportedDtype, "The dtype {} is not supported.", excerptOf(saved.type.name));
@@ -118,8 +124,7 @@ private:
                 {.isBigEndian = listing.container.isBigEndian},
                 {saved.isNegated, isComplex(member.dtype) ? saved.isNegated != saved.isConjugated : saved.isNegated}};
         if (saved.type.dtype) {
-            if (view.isAsStored() && stored.bytes > 0)
-                member.tie = joinStorage(*storage, member.dtype, view.layout, listing);
+            if (view.isAsStored() && stored.bytes > 0) member.tie = joinStorage(*storage, member, view.layout, listing);
             return {};
         }
         view.packing.opaqueCellBytes = saved.type.size;
@@ -145,10 +150,12 @@ private:
     }
 
     /// Counts the next member among those of its storage, and returns its tie to an earlier one.
-    std::optional<Tie> joinStorage(SharedStorage& storage, DType dtype, const Layout& layout, Listing& listing) const {
+    std::optional<Tie> joinStorage(SharedStorage& storage, const Member& member, const Layout& layout,
+                                   Listing& listing) const {
         const auto [first, isNewView] = listing.firsts.try_emplace(
-            {&storage, dtype, layout.offset, layout.shape, layout.strides}, members().size());
-        if (++storage.members == 1) {
+            {&storage, member.dtype, layout.offset, layout.shape, layout.strides}, members().size());
+        storage.names->push_back(member.name);
+        if (storage.names->size() == 1) {
             storage.owner = members().size();
             return std::nullopt;
         }
@@ -161,14 +168,12 @@ private:
         const SavedView& view = views_[member];
         const SharedStorage& storage = *view.storage;
         const Member& named = members()[isShared ? storage.owner : member];
+        ReadBytes found{content_, storage.stored.place};
+        if (archive_) found = TRY(readEntry(*archive_, storage.stored.place, content_, control));
+        BufferPtr buffer = found.buffer;
         // A storage that several views share is no one member's.
-        FileOrigin origin{path().string(), isShared && !storage.isOneView ? "" : named.name, storage.stored.firstByte,
-                          named.assumption};
-        BufferPtr buffer = content_;
-        if (!origin.firstByte) {
-            if (!archive_) archive_ = TRY(ZipReader::open(content_));
-            buffer = TRY(inflated(*archive_, storage.stored, control));
-        }
+        FileOrigin origin{path().string(), isShared && !storage.isOneView ? "" : named.name, found.firstByte,
+                          named.assumption, storage.names->size() > 1 ? storage.names : nullptr};
         if (!view.isAsStored()) {
             const auto bytes = buffer->bytes().subspan(origin.firstByte.value_or(0), storage.stored.bytes);
             buffer = TRY(withSignsFlipped(bytes, sizeOf(componentOf(members()[member].dtype)), view, control));
@@ -199,8 +204,8 @@ private:
     std::vector<SavedView> views_;
     /// Guards the archive, and the nodes of the storages.
     mutable std::mutex mutex_;
-    /// Open only once a compressed storage was loaded.
-    mutable std::unique_ptr<ZipReader> archive_;
+    /// Null for a legacy file.
+    std::unique_ptr<ZipReader> archive_;
 };
 
 }  // namespace

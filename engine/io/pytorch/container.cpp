@@ -38,15 +38,13 @@ std::optional<Index> pickleEntryOf(const ZipReader& archive) {
     return found;
 }
 
-Result<StoredBytes> storedBytesAt(ZipReader& archive, Index entry) {
-    StoredBytes stored{TRY(archive.entryAt(entry)), entry};
-    if (stored.bytes == 0) stored.firstByte = 0;
-    return stored;
+Result<StoredBytes> storedBytesAt(const ZipReader& archive, Index entry) {
+    return StoredBytes{TRY(archive.bytesAt(entry)), entry};
 }
 
 /// The zip format has the entries NAME/data.pkl, NAME/byteorder, and NAME/data/KEY for each storage.
 Status readZip(const std::filesystem::path& path, const BufferPtr& content, Container& container, RunControl& control) {
-    const std::unique_ptr<ZipReader> archive = TRY(ZipReader::open(content));
+    std::unique_ptr<ZipReader> archive = TRY(ZipReader::open(content));
     TRY(checkLimit("entries", archive->count(), limits::kMembers));
     const std::optional<Index> pickleEntry = pickleEntryOf(*archive);
     if (!pickleEntry) return fail(FailureKind::FileError, "It is damaged: its directory lists no data.pkl.");
@@ -70,8 +68,10 @@ Status readZip(const std::filesystem::path& path, const BufferPtr& content, Cont
 
     const StoredBytes stored = TRY(storedBytesAt(*archive, *pickleEntry));
     TRY(checkLimit("bytes of pickle", stored.bytes, limits::kBinaryHeaderBytes));
-    container.pickled = stored.firstByte ? content : TRY(inflated(*archive, stored, control));
-    ByteCursor cursor(textOf(*container.pickled).substr(stored.firstByte.value_or(0), stored.bytes), "the pickle");
+    const ReadBytes pickled = TRY(readEntry(*archive, *pickleEntry, content, control));
+    container.archive = std::move(archive);
+    container.pickled = pickled.buffer;
+    ByteCursor cursor(textOf(*container.pickled).substr(pickled.firstByte.value_or(0), stored.bytes), "the pickle");
     container.root = TRY(pickle::parse(cursor, container.objects, control));
     return {};
 }
@@ -92,8 +92,8 @@ Status findLegacyStorages(ByteCursor& cursor, const pickle::Object& keys, Contai
             if (TRY(cursor.number<Index>()) != storage.mapped().count)
                 return fail(FailureKind::FileError, "It is damaged: a storage has another size than the pickle says.");
             const Index first = cursor.position();
-            return StoredBytes{
-                {std::ssize(TRY(cursor.take(storage.mapped().count * storage.mapped().type.size))), first}};
+            return StoredBytes{std::ssize(TRY(cursor.take(storage.mapped().count * storage.mapped().type.size))),
+                               first};
         };
         const Result<StoredBytes> stored = next();
         if (!stored) sound = Failed(stored.error());
@@ -135,25 +135,39 @@ bool beginsAsLegacyCheckpoint(std::string_view content) {
            (content.starts_with('\x80') && content.substr(0, 32).find(kUsual.substr(2)) != std::string_view::npos);
 }
 
+/// The first format of all was a tar archive, whose first file may follow an extended header.
+bool beginsAsTarCheckpoint(std::string_view content) {
+    constexpr std::string_view kMagic("\0ustar", 6);
+    constexpr std::size_t kMagicAt = 256;
+    const std::string_view start = content.substr(0, 2048);
+    return start.find(kMagic) == kMagicAt && start.find("sys_info") != std::string_view::npos;
+}
+
 }  // namespace
 
 Status readContainer(const std::filesystem::path& path, const BufferPtr& content, Container& container,
                      RunControl& control) {
-    return textOf(*content).starts_with(kZipMagic) ? readZip(path, content, container, control)
-                                                   : readLegacy(content, container, control);
+    if (textOf(*content).starts_with(kZipMagic)) return readZip(path, content, container, control);
+    if (beginsAsLegacyCheckpoint(textOf(*content))) return readLegacy(content, container, control);
+    return fail(FailureKind::FileError,
+                "It is a checkpoint in the tar format of PyTorch 0.1, which is not read. If you trust its author, load "
+                "it with PyTorch and save it again.");
 }
 
-Result<BufferPtr> inflated(ZipReader& archive, const StoredBytes& stored, RunControl& control) {
-    std::shared_ptr<ResultBuffer> buffer = TRY(ResultBuffer::allocate(stored.bytes));
-    TRY(archive.inflate(stored.entry, 0, {buffer->data(), static_cast<std::size_t>(stored.bytes)}, control));
-    return buffer;
+Result<ReadBytes> readEntry(ZipReader& archive, Index entry, const BufferPtr& content, RunControl& control) {
+    const ZipReader::Entry found = TRY(archive.entryAt(entry));
+    if (found.firstByte || found.bytes == 0) return ReadBytes{content, found.firstByte.value_or(0)};
+    const std::shared_ptr<ResultBuffer> buffer = TRY(ResultBuffer::allocate(found.bytes));
+    TRY(archive.inflate(entry, 0, {buffer->data(), static_cast<std::size_t>(found.bytes)}, control));
+    return ReadBytes{buffer};
 }
 
 }  // namespace pytorch
 
 bool holdsCheckpoint(std::string_view content) {
-    return content.starts_with(pytorch::kZipMagic) ? pytorch::holdsZippedCheckpoint(content)
-                                                   : pytorch::beginsAsLegacyCheckpoint(content);
+    return content.starts_with(pytorch::kZipMagic)
+               ? pytorch::holdsZippedCheckpoint(content)
+               : pytorch::beginsAsLegacyCheckpoint(content) || pytorch::beginsAsTarCheckpoint(content);
 }
 
 }  // namespace stridescope::io

@@ -76,11 +76,17 @@ private:
         if (object.kind == Object::Kind::Persistent)
             return stringOf(arguments.item(0)) == "storage" ? report(object).map(repeatable) : false;
         if (module == "torch._tensor" || module == "torch.tensor") return searchSubclass(arguments).map(repeatable);
+        // Before version 0.4, a parameter's state began with its tensor, and a tensor's state could be its layout.
+        const Object& state = objectOf(object.state);
+        if ((module == "torch.nn.parameter" || module == "torch.autograd.variable") && !state.items.empty())
+            return search(objectOf(state.item(0))).map(repeatable);
+        if ((module == "torch" || module == "torch.cuda") && name.ends_with("Tensor") && state.items.size() == 4)
+            return searchCall(rebuildTensor_, state).map(repeatable);
         if ((module == "torch._utils" && name.starts_with("_rebuild_parameter")) ||
             (module == "torch._utils" && name == "_rebuild_device_tensor_from_cpu_tensor") ||
             module == "torch.nn.parameter" || module == "torch.return_types")
             return search(objectOf(arguments.item(0))).map(repeatable);
-        if (module == "torch._utils" && name.starts_with("_rebuild_")) return report(object).map(repeatable);
+        if (module.starts_with("torch.") && name.starts_with("_rebuild_")) return report(object).map(repeatable);
 
         // A named tuple has its items as its arguments, and so has the OrderedDict of Python 2, as a list of pairs.
         TRY(searchItems(object.kind == Object::Kind::Instance && object.items.empty() ? arguments : object));
@@ -89,7 +95,7 @@ private:
                 TRY(searchUnder({objectOf(pair).item(0)}, objectOf(pair).item(1)));
         }
         TRY(searchEntries(object, false));
-        const bool isModule = TRY(searchAttributes(objectOf(object.state)));
+        const bool isModule = TRY(searchAttributes(state));
         return isModule || object.state == nullptr || !object.entries.empty();
     }
 
@@ -100,8 +106,13 @@ private:
         // Such a subclass has no values but those of its attributes.
         if (rebuild.name() == "_rebuild_wrapper_subclass") TRY(searchAttributes(objectOf(arguments.item(3))));
         if (found_ > foundBefore) return {};
-        return search(calls_.emplace_back(
-            Object{.kind = Object::Kind::Call, .callee = &rebuild, .arguments = &objectOf(arguments.item(2))}));
+        return searchCall(rebuild, objectOf(arguments.item(2)));
+    }
+
+    /// Searches a call that the pickle only implies.
+    Status searchCall(const Object& callee, const Object& arguments) {
+        return search(
+            calls_.emplace_back(Object{.kind = Object::Kind::Call, .callee = &callee, .arguments = &arguments}));
     }
 
     /// Searches an object's state, and returns whether it is that of a module. A class with slots saves a pair of
@@ -164,6 +175,8 @@ private:
     /// The objects that are being searched, and those that are not to be searched again.
     std::unordered_set<const Object*> closed_;
     std::deque<Object> calls_;
+    const Object rebuildTensor_{Object::Kind::Global,
+                                {std::string_view("torch._utils"), std::string_view("_rebuild_tensor")}};
     Index depth_ = 0;
     Index found_ = 0;
     Index steps_ = 0;
