@@ -67,8 +67,8 @@ std::vector<Moves> arrangementsOf(const Shape& from, const Shape& to) {
     return all;
 }
 
-/// The extent along `axis` of a part of `from` that could be a tensor of the shape `to`, or 0. A thin part must have
-/// the same extents, or every matrix would be tried as a stack of every vector.
+/// The extent along `axis` of a part of `from` that could be a tensor of the shape `to`, or 0. A thin part of a long
+/// axis must have the same extents, or every matrix would be tried as a stack of every vector.
 Index partExtentOf(const Shape& from, int axis, const Shape& to) {
     const Index cells = countOf(to);
     if (cells < kFewestPartCells || cells >= countOf(from)) return 0;
@@ -76,7 +76,7 @@ Index partExtentOf(const Shape& from, int axis, const Shape& to) {
     if (cells % others != 0) return 0;
     Shape part = from;
     part[axis] = cells / others;
-    const bool isThick = from[axis] / part[axis] <= 40 && part[axis] > 1;
+    const bool isThick = from[axis] / part[axis] <= 40 && (part[axis] > 1 || from[axis] <= 3);
     return haveSameExtents(part, to) || (isThick && !arrangementsOf(part, to).empty()) ? part[axis] : 0;
 }
 
@@ -95,12 +95,18 @@ std::vector<FusedPart> partsAlong(int axis, Index whole, Index extent, const std
     parts.reserve(starts.size());
     for (const Index start : starts) parts.push_back({axis, start, start + extent});
 
-    // Two or three equal tensors may also be fused head by head.
-    for (Index groups = 2; divides && whole / extent <= 3 && groups <= std::min(extent, kMaxParts); ++groups) {
-        const Index width = extent / groups;
-        for (Index start = 0; extent % groups == 0 && start < whole / groups; start += width)
-            parts.push_back({axis, start, start + width, groups});
+    // Two or three tensors may also be fused head by head, or by groups of query heads that share a key.
+    std::set<std::pair<Index, Index>> groupedStarts;
+    for (const Index one : neighbours) {
+        const Index two = whole - extent - one;
+        if (!neighbours.contains(two)) continue;
+        const Index common = std::gcd(extent, std::gcd(one, two));
+        for (Index groups = 2; groups <= std::min(common, kMaxParts); ++groups) {
+            if (common % groups == 0) groupedStarts.insert({{groups, 0}, {groups, one}, {groups, one + two}});
+        }
     }
+    for (const auto& [groups, start] : groupedStarts)
+        parts.push_back({axis, start / groups, (start + extent) / groups, groups});
     return parts;
 }
 

@@ -51,6 +51,14 @@ private Q_SLOTS:
         QCOMPARE(pairedByValues(apart, {"f = " + fused}), "q=f[0:32]; k=f[32:40]; v=f[40:48]");
         QCOMPARE(pairedByValues({"f = " + fused + ".T"}, apart),
                  "f[:, 0:32].permute(1, 0)=q; f[:, 32:40].permute(1, 0)=k; f[:, 40:48].permute(1, 0)=v");
+        QCOMPARE(pairedByValues(apart, {"f = cat([randn(32, 12, seed=1).reshape(2, 16, 12), "
+                                        "randn(8, 12, seed=2).reshape(2, 4, 12), "
+                                        "randn(8, 12, seed=3).reshape(2, 4, 12)], 1).reshape(48, 12)"}),
+                 "q=f.reshape(2, 24, 12)[:, 0:16].reshape(32, 12); k=f.reshape(2, 24, 12)[:, 16:20].reshape(8, 12); "
+                 "v=f.reshape(2, 24, 12)[:, 20:24].reshape(8, 12)");
+        QCOMPARE(pairedByValues(apart, {"f = stack([randn(8, 12, seed=2), randn(8, 12, seed=3)]).reshape(2, 2, 4, 12)",
+                                        "g = randn(32, 12, seed=1)"}),
+                 "q=g; k=f[0:1].reshape(8, 12); v=f[1:2].reshape(8, 12)");
     }
 
     void aViewAndItsCodeAgree() {
@@ -73,6 +81,27 @@ private Q_SLOTS:
             expected.push_back(fmt::format("a{}=b{}", k, kCount - 1 - k));
         }
         QCOMPARE(pairedByValues(reference, suspect), fmt::format("{}", fmt::join(expected, "; ")));
+    }
+
+    void loadsEachTensorOnlyAFewTimes() {
+        constexpr int kCount = 60;
+        std::array<std::vector<std::string>, 2> lines;
+        for (int k = 0; k < kCount; ++k) {
+            lines[0].push_back(fmt::format("a{} = randn(12, 12, seed={})", k, k));
+            lines[1].push_back(fmt::format("b{} = randn(12, 12, seed={}).T", k, kCount - 1 - k));
+        }
+        std::array sets{setOfLines(lines[0]), setOfLines(lines[1])};
+        int loads = 0;
+        for (TensorSet& set : sets) {
+            set.load = [&loads, load = set.load](std::size_t position, RunControl& control) {
+                ++loads;
+                return load(position, control);
+            };
+        }
+        RunControl control;
+        const Pairing pairing = pairUp(sets[0], sets[1], {.byValues = true}, control).value();
+        QCOMPARE(std::ranges::count(pairing.pairs, PairedBy::Values, &Pairing::Pair::by), kCount);
+        QVERIFY(loads <= 3 * kCount);
     }
 
     void guessesByShapeAndOrder() {
