@@ -101,6 +101,12 @@ std::vector<std::size_t> ranksOf(const std::vector<std::size_t>& order) {
     return ranks;
 }
 
+std::string_view firstNumberIn(std::string_view name) {
+    constexpr std::string_view kDigits = "0123456789";
+    name.remove_prefix(std::min(name.find_first_of(kDigits), name.size()));
+    return name.substr(0, name.find_first_not_of(kDigits));
+}
+
 Pairing pairByName(const std::vector<std::string>& reference, const std::vector<std::string>& suspect,
                    const PairingRules& rules) {
     if (reference.size() == 1 && suspect.size() == 1) return {{{0, 0}}};

@@ -83,6 +83,9 @@ std::vector<std::size_t> positionsInOrder(const std::vector<std::string>& names,
 /// Inverts such a list: it takes each position to its rank in the order.
 std::vector<std::size_t> ranksOf(const std::vector<std::size_t>& order);
 
+/// Returns the first run of digits in a name, which is mostly its layer. Empty if it has none.
+std::string_view firstNumberIn(std::string_view name);
+
 /// Pairs equal names, after the renamings. Two single names pair whatever they are. Of suspects that are renamed alike,
 /// the first pairs.
 Pairing pairByName(const std::vector<std::string>& reference, const std::vector<std::string>& suspect,

@@ -109,14 +109,28 @@ def residual(run):
         run.keep(f"blocks.{block}", h)
 
 
+def mixture(run):
+    """Each token goes to two of four experts. In half precision a near tie sends some tokens to another one."""
+    h = run.keep("input", run.random(40, 32))
+    for layer in range(4):
+        at, here = f"layers.{layer}.", layer == 2
+        x = functional.rms_norm(h, (32,))
+        weights, chosen = run.keep(at + "router", run.linear(x, 4)).softmax(-1).topk(2)
+        run.keep(at + "chosen", chosen)
+        experts = torch.stack([run.linear(functional.silu(run.linear(x, 64)), 32) for _ in range(4)], 1)
+        outputs = experts[torch.arange(40)[:, None], (chosen + run.has("next expert", here)) % 4]
+        h = run.keep(at + "output", h + run.keep(at + "mixed", (outputs * weights[..., None]).sum(1)))
+
+
 # For each model, its bugs and the first activation that each of them changes.
 BUGS = {
     encoder: {"scale": "scores", "padding": "scores", "axis": "weights", "merge": "mixed", "relu": "hidden"},
     cnn: {"edges": "conv", "flip": "conv", "epsilon": "norm", "leaky": "relu", "pool": "pool"},
     lstm: {"gates": "output", "forget bias": "output", "stateless": "output"},
     residual: {"twice": "", "skipped": "", "row": "", "overflow": ""},
+    mixture: {"next expert": "mixed"},
 }
-PLACES = {encoder: "layers.2.", cnn: "blocks.3.", lstm: "layers.1.", residual: "blocks.30"}
+PLACES = {encoder: "layers.2.", cnn: "blocks.3.", lstm: "layers.1.", residual: "blocks.30", mixture: "layers.2."}
 
 
 def activations_of(model, dtype, seed, bug=None):

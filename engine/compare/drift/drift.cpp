@@ -13,8 +13,9 @@ namespace {
 constexpr double kGrowth = 8;
 /// Past this the tensors have little in common, however slowly they came apart.
 constexpr double kLargestLimit = 0.5;
-/// The error of fewer cells scatters too much to be the measure for later tensors.
-constexpr Index kFewestCells = 16;
+/// One position is wrong by itself if its error is so many times the limit, and at least kLeastErrorInPlaces.
+constexpr double kExcessInPlaces = 4;
+constexpr double kLeastErrorInPlaces = 0.25;
 /// A fault shows again within so many tensors, unless it ends the dump.
 constexpr std::size_t kWitnesses = 6;
 
@@ -44,8 +45,11 @@ bool isCancelledOut(const PairError& error, double sizeBefore, double floor) {
 /// Follows the pairs in order, and sets their limits and verdicts.
 class DriftJudge {
 public:
-    DriftJudge(Drift& drift, const Pairing& pairing)
-        : drift_(drift), pairing_(pairing), precision_(drift.assumedPrecision) {}
+    /// Finds where the error of a pair is above a limit, which takes another pass.
+    using PlaceFinder = std::function<std::vector<ErrorPlace>(std::size_t position, double limit)>;
+
+    DriftJudge(Drift& drift, const Pairing& pairing, PlaceFinder placesAt)
+        : drift_(drift), pairing_(pairing), placesAt_(std::move(placesAt)), precision_(drift.assumedPrecision) {}
 
     void judge() {
         for (std::size_t position = 0; position < drift_.points.size(); ++position) {
@@ -55,13 +59,14 @@ public:
                 point.verdict = DriftVerdict::Unreadable;
             } else if (drift_.first) {
                 point.verdict = DriftVerdict::AfterFault;
-            } else if (isExplained(point, point.limit) && !isMisordered(position)) {
-                accept(point);
+            } else if (isRounding(position) && !isMisordered(position)) {
+                accept(position);
             } else if (isDoubtful(position)) {
                 point.verdict = DriftVerdict::Doubtful;
             } else {
                 point.verdict = DriftVerdict::FirstFault;
                 drift_.first = position;
+                drift_.places = placesAt_(position, point.limit);
             }
         }
     }
@@ -78,7 +83,7 @@ private:
         point.limit = std::min(std::max(floorOf(point.precision), kGrowth * largest_), kLargestLimit);
         if (!point.measured || point.measured->shapesDiffer) return;
         const Index cells = std::max<Index>(point.measured->cells, 1);
-        if (cells < kFewestCells) point.limit = std::min(point.limit * 4 / std::sqrt(cells), kLargestLimit);
+        if (cells < kFewestJudgedCells) point.limit = std::min(point.limit * 4 / std::sqrt(cells), kLargestLimit);
         if (point.measured->isOfIntegers() && largest_ == 0) point.limit = 0;
     }
 
@@ -86,16 +91,62 @@ private:
         const PairError& error = *point.measured;
         if (error.shapesDiffer || error.nonFiniteCellsDiffer()) return false;
         if (error.relative <= limit) return true;
-        if (!error.isOfIntegers()) return isCancelledOut(error, sizeBefore_, floorOf(point.precision));
+        if (!error.isOfIntegers() && !(error.holdsIndices && largest_ > 0))
+            return isCancelledOut(error, sizeBefore_, floorOf(point.precision));
         // Rounding flips near ties, so a few indices or labels may differ by any amount. The root is for chance.
         const double flips = limit * static_cast<double>(error.cells);
         return static_cast<double>(error.differingCells) <= flips + 3 * std::sqrt(flips);
     }
 
-    void accept(DriftPoint& point) {
+    /// Judges the error as a whole, and then by where it lies. One wrong token among thousands hardly moves the whole.
+    /// A token that a near tie sent to another expert is wrong without a bug.
+    bool isRounding(std::size_t position) {
+        DriftPoint& point = drift_.points[position];
+        const PairError& error = *point.measured;
+        const bool isWithinLimit = isExplained(point, point.limit);
+        if (error.isOfIntegers() || error.holdsIndices || error.nonFiniteCellsDiffer()) return isWithinLimit;
+        const double limitInPlaces = std::max(kExcessInPlaces * point.limit, kLeastErrorInPlaces);
+        if (isWithinLimit && (error.relative > point.limit || error.largestInCell <= limitInPlaces * error.sizes[0]))
+            return true;
+        if (!isWithinLimit && flips_.empty()) return false;
+
+        double largest = 0;
+        for (const ErrorPlace& place : placesAt_(position, point.limit)) {
+            if (const std::optional<std::size_t> indices = flipsAround(place)) {
+                if (!isWithinLimit) point.flippedIndices = indices;
+                return true;
+            }
+            if (error.cells >= kFewestJudgedCells * place.extent) largest = std::max(largest, place.largestError);
+        }
+        if (isWithinLimit && largest > limitInPlaces) point.errorInPlaces = largest;
+        return isWithinLimit && point.errorInPlaces == 0;
+    }
+
+    /// If an index flipped at every one of these positions, returns the latest pair with such a flip.
+    std::optional<std::size_t> flipsAround(const ErrorPlace& place) const {
+        std::size_t latest = 0;
+        for (const auto& [first, end] : place.runs) {
+            for (Index at = first; at < end; ++at) {
+                const auto flips = std::find_if(flips_.rbegin(), flips_.rend(), [&](const Flips& each) {
+                    return each.place.extent == place.extent && each.place.contains(at);
+                });
+                if (flips == flips_.rend()) return std::nullopt;
+                latest = std::max(latest, flips->position);
+            }
+        }
+        return latest;
+    }
+
+    void accept(std::size_t position) {
+        DriftPoint& point = drift_.points[position];
         const PairError& error = *point.measured;
         point.verdict = error.isIdentical() ? DriftVerdict::Identical : DriftVerdict::Rounding;
-        if (error.isOfIntegers() || error.relative > point.limit || error.cells < kFewestCells) return;
+        if (error.holdsIndices && !error.isIdentical()) {
+            if (const std::vector<ErrorPlace> places = placesAt_(position, 0); !places.empty())
+                flips_.push_back({position, places.front()});
+        }
+        if (error.isOfIntegers() || error.holdsIndices || error.cells < kFewestJudgedCells) return;
+        if (error.relative > point.limit && !point.flippedIndices) return;
         largest_ = std::max(largest_, error.relative);
         sizeBefore_ = error.sizes[0];
         if (error.relative > 0 && precision_ && error.relative <= floorOf(*precision_)) ++finePairs_;
@@ -130,8 +181,16 @@ private:
                areNextExplained(position, kWitnesses, drift_.points[position].limit / 3);
     }
 
+    /// A pair of indices of which a few differ, and the positions of those along the most telling axis.
+    struct Flips {
+        std::size_t position;
+        ErrorPlace place;
+    };
+
     Drift& drift_;
     const Pairing& pairing_;
+    PlaceFinder placesAt_;
+    std::vector<Flips> flips_;
     std::optional<DType> precision_;
     double largest_ = 0;
     double sizeBefore_ = 0;
@@ -145,9 +204,10 @@ Result<PairError> errorOfPair(const TensorSet& references, const TensorSet& susp
 }
 
 Result<std::vector<ErrorPlace>> placesOfPair(const TensorSet& references, const TensorSet& suspects,
-                                             const Pairing::Pair& pair, const DriftPoint& point, RunControl& control) {
+                                             const Pairing::Pair& pair, const PairError& error, double limit,
+                                             RunControl& control) {
     const auto [reference, suspect] = TRY(holdPair(references, suspects, pair, control));
-    return placesOfError(reference, suspect, *point.measured, point.limit, control);
+    return placesOfError(reference, suspect, error, limit, control);
 }
 
 }  // namespace
@@ -176,11 +236,11 @@ Result<Drift> driftOf(const TensorSet& references, const TensorSet& suspects, co
         }
         if (progress) progress(drift.points.size(), pairing.pairs.size());
     }
-    DriftJudge(drift, pairing).judge();
-    if (const std::optional<std::size_t> first = drift.first) {
-        drift.places = placesOfPair(references, suspects, pairing.pairs[*first], drift.points[*first], control)
-                           .value_or(std::vector<ErrorPlace>());
-    }
+    DriftJudge(drift, pairing, [&](std::size_t position, double limit) {
+        const PairError& error = *drift.points[position].measured;
+        return placesOfPair(references, suspects, pairing.pairs[position], error, limit, control)
+            .value_or(std::vector<ErrorPlace>());
+    }).judge();
     TRY(control.check());
     return drift;
 }

@@ -30,6 +30,10 @@ struct DriftPoint {
     DriftVerdict verdict = DriftVerdict::Identical;
     /// Whether the suspect has the reference's shape, but was compared with its cells in another order.
     bool isReordered = false;
+    /// If the error as a whole is within the limit but some positions are far off, the largest error of those. Else 0.
+    double errorInPlaces = 0;
+    /// The earlier pair of indices, such as chosen experts, whose flipped near ties explain an error above the limit.
+    std::optional<std::size_t> flippedIndices;
 
     /// The relative L2 error. NaN if it is unreadable; infinite if the shapes differ or the reference is all zeros.
     double error() const { return measured ? measured->relative : std::numeric_limits<double>::quiet_NaN(); }

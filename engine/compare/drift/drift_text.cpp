@@ -6,6 +6,7 @@
 #include <map>
 
 #include "engine/compare/tolerance.h"
+#include "engine/core/natural_order.h"
 #include "engine/core/text.h"
 
 namespace stridescope {
@@ -70,13 +71,16 @@ public:
         if (const std::optional<std::size_t> first = drift_.first) {
             told.headline = faultHeadline(*first);
             told.detail = beforeFaultText();
-            told.caveats = {guessText(*first), hiddenPrecisionText(drift_.points[*first]), gapText(*first)};
+            told.caveats = {guessText(*first), hiddenPrecisionText(drift_.points[*first]), gapText(*first),
+                            reorderedText(*first), sortedNamesText()};
         } else {
             told.headline = headlineWithoutFault();
             told.detail = largestErrorText();
             told.caveats = {leftOutText(pairing_.onlyInReference, "no partner was found"),
                             leftOutText(partlyPaired(), "only a part found a partner")};
         }
+        told.caveats.push_back(flipsText());
+        told.caveats.push_back(steepRiseText());
         told.caveats.push_back(leftOutText(referencesJudged(DriftVerdict::Unreadable), "a side cannot be read"));
         told.caveats.push_back(
             leftOutText(referencesJudged(DriftVerdict::Doubtful),
@@ -102,6 +106,10 @@ private:
         const std::string name = nameAt(position);
         if (error.shapesDiffer) return fmt::format("The shapes differ at {}.", name);
         if (error.nonFiniteCellsDiffer()) return nonFiniteHeadline(error, name);
+        if (point.errorInPlaces > 0) {
+            return fmt::format("At {} the error is only {} as a whole, but up to {} in places.", name,
+                               relativeErrorText(error.relative), relativeErrorText(point.errorInPlaces));
+        }
         if (error.relative <= point.limit) {
             return fmt::format("At {} the suspect has the right values in another order: {} agrees.", name,
                                pairing_.pairs[position].suspectView.code());
@@ -142,7 +150,9 @@ private:
 
     std::string largestErrorText() const {
         const auto largest = std::ranges::max_element(drift_.points, {}, [](const DriftPoint& point) {
-            return point.verdict == DriftVerdict::Rounding && point.error() <= point.limit ? point.error() : -1;
+            return point.verdict == DriftVerdict::Rounding && (point.error() <= point.limit || point.flippedIndices)
+                       ? point.error()
+                       : -1;
         });
         if (largest == drift_.points.end() || largest->verdict != DriftVerdict::Rounding) return {};
         return fmt::format("The largest error is {}, at {}.", relativeErrorText(largest->error()),
@@ -159,7 +169,8 @@ private:
         const bool mayBeHidden = sizeOf(point.precision) >= 4 && countOf(DriftVerdict::Rounding) < 3 &&
                                  !point.measured->isOfIntegers() && !point.measured->nonFiniteCellsDiffer() &&
                                  point.error() > point.limit && point.error() < 0.03 && drift_.places.empty();
-        return mayBeHidden ? "If a side computes in half precision or TF32 and stores float32, name that precision."
+        return mayBeHidden ? "If a side has 8-bit weights, or computes in half precision or TF32 and stores float32, "
+                             "name a coarser precision."
                            : "";
     }
 
@@ -173,6 +184,52 @@ private:
         if (skipped.empty()) return {};
         return fmt::format("The fault may begin just before it, at {}, for which no partner was found.",
                            references_.namesText(skipped));
+    }
+
+    /// Steps that treat each token alike carry a wrong order along, and it shows only where they end.
+    std::string reorderedText(std::size_t position) const {
+        std::size_t start = position;
+        while (start > 0 && drift_.points[start - 1].isReordered) --start;
+        if (start == position) return {};
+        return fmt::format("The fault may begin at {}: from there on the suspect has its values in another order.",
+                           nameAt(start));
+    }
+
+    /// Sorted names give the order only if each has a number of its own, and 2 comes before 10.
+    std::string sortedNamesText() const {
+        constexpr std::size_t kFewestNames = 6;
+        std::vector<std::string_view> names;
+        names.reserve(pairing_.pairs.size());
+        for (const Pairing::Pair& pair : pairing_.pairs) names.emplace_back(references_.names[pair.reference]);
+        if (names.size() < kFewestNames) return {};
+        const bool areNatural = std::ranges::is_sorted(names, isNaturallyBefore);
+        if (!areNatural && !std::ranges::is_sorted(names)) return {};
+        if (areNatural && std::ranges::adjacent_find(names, {}, firstNumberIn) == names.end()) return {};
+        return "The tensors are sorted by name. If they were computed in another order, the fault may begin elsewhere.";
+    }
+
+    std::string flipsText() const {
+        const auto point = std::ranges::find_if(drift_.points, [](const DriftPoint& each) {
+            return each.verdict == DriftVerdict::Rounding && each.flippedIndices;
+        });
+        if (point == drift_.points.end() || !point->flippedIndices) return {};
+        return fmt::format(
+            "The error of {} at {} lies where the indices of {} differ, as near ties do after rounding. "
+            "From there on only a large fault can show.",
+            relativeErrorText(point->error()), nameAt(point - drift_.points.begin()), nameAt(*point->flippedIndices));
+    }
+
+    /// Names the first error that passed with more than half of its limit, which a correct port rarely needs.
+    std::string steepRiseText() const {
+        const auto point = std::ranges::find_if(drift_.points, [](const DriftPoint& each) {
+            return each.verdict == DriftVerdict::Rounding && !each.flippedIndices && !each.measured->holdsIndices &&
+                   each.largestBefore > 0 && each.error() <= each.limit &&
+                   each.error() > std::max(each.limit / 2, 4 * each.largestBefore);
+        });
+        if (point == drift_.points.end()) return {};
+        return fmt::format("The rise from {} to {} at {} is within the limit, but steep for rounding.",
+                           relativeErrorText(point->largestBefore), relativeErrorText(point->error()),
+                           nameAt(point - drift_.points.begin()));
     }
 
     std::string leftOutText(const std::vector<std::size_t>& positions, std::string_view reason) const {

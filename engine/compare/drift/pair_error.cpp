@@ -27,6 +27,8 @@ public:
         fractions_ += other.fractions_;
     }
 
+    bool areWholeNumbers() const { return fractions_ == 0; }
+
     /// The floating dtype whose mantissa the values fill exactly, or else the one that they are stored in. Whole
     /// numbers and a handful of cells use few bits without having been rounded.
     std::optional<DType> precisionIn(DType stored) const {
@@ -89,6 +91,7 @@ struct ErrorSums {
             return gap.addSuspected(size);
         }
         plain.add(a, b);
+        counts.largestInCell = std::max(counts.largestInCell, static_cast<double>(std::abs(a - b)));
         gap.addOther(size);
         bits[0].add(a);
         bits[1].add(b);
@@ -107,6 +110,7 @@ struct ErrorSums {
     void merge(const ErrorSums& later) {
         counts.differingCells += later.counts.differingCells;
         counts.maskedCells += later.counts.maskedCells;
+        counts.largestInCell = std::max(counts.largestInCell, later.counts.largestInCell);
         for (std::size_t kind = 0; kind < counts.nonFinite.size(); ++kind) {
             counts.nonFinite[kind].inBoth += later.counts.nonFinite[kind].inBoth;
             counts.nonFinite[kind].onlyInReference += later.counts.nonFinite[kind].onlyInReference;
@@ -173,9 +177,11 @@ Result<SquaresAlongAxes> squaresAlongAxes(const HeldTensor& reference, const Hel
     });
 }
 
-/// Finds the positions whose error is above the limit. They are a place if they leave a quarter of the axis free and
-/// hold nine tenths of the squared error; an error that is spread evenly around the limit does not.
-std::optional<ErrorPlace> placeAlong(int axis, const SquaresAlongAxes& squares, bool ofNonFinite, double limit) {
+/// Finds the positions whose error is above the limit. They are a place if they leave a quarter of the axis free, and
+/// either the rest is well within the limit or they hold nine tenths of the squared error. An error that is spread
+/// evenly does neither, unless a position has so few cells that its error is chance.
+std::optional<ErrorPlace> placeAlong(int axis, const SquaresAlongAxes& squares, const PairError& error, double limit) {
+    const bool ofNonFinite = error.nonFiniteCellsDiffer();
     const AxisErrors& errors = squares.errors[axis];
     const std::vector<ErrorTally>& references = squares.references[axis].bins;
     double allErrors = 0;
@@ -185,19 +191,27 @@ std::optional<ErrorPlace> placeAlong(int axis, const SquaresAlongAxes& squares, 
         meanReference += references[bin].sum / static_cast<double>(references.size());
     }
     ErrorPlace place{axis, errors.extent};
-    double heldErrors = 0;
+    double otherErrors = 0;
+    double otherAllowed = 0;
     for (Index bin = 0; bin < std::ssize(references); ++bin) {
         const ErrorTally& here = errors.bins[bin];
         // A position that holds next to nothing is measured by the others.
         const double allowed = limit * limit * std::max(references[bin].sum, meanReference / 16);
-        if (ofNonFinite ? here.mismatches == 0 : here.sum <= allowed) continue;
-        heldErrors += here.sum;
+        if (ofNonFinite ? here.mismatches == 0 : here.sum <= allowed) {
+            otherErrors += here.sum;
+            otherAllowed += allowed;
+            continue;
+        }
+        place.largestError =
+            std::max(place.largestError, std::sqrt(here.sum / std::max(references[bin].sum, meanReference)));
         const Index first = bin << errors.binShift;
         if (place.runs.empty() || place.runs.back().end != first) place.runs.push_back({first});
         place.runs.back().end = std::min(first + errors.binWidth(), errors.extent);
     }
     const bool isNarrow = !place.runs.empty() && place.count() * 4 <= place.extent * 3;
-    return isNarrow && (ofNonFinite || heldErrors >= 0.9 * allErrors) ? std::optional(place) : std::nullopt;
+    const bool standsOut = otherErrors * 9 <= otherAllowed ||
+                           (otherErrors * 10 <= allErrors && error.cells >= kFewestJudgedCells * place.extent);
+    return isNarrow && (ofNonFinite || standsOut) ? std::optional(place) : std::nullopt;
 }
 
 }  // namespace
@@ -228,6 +242,8 @@ Result<PairError> errorOf(const HeldTensor& reference, const HeldTensor& suspect
     const auto cells = static_cast<long double>(std::max<Index>(error.cells, 1));
     error.sizes = {static_cast<double>(std::sqrt(sums.plain.references / cells)),
                    static_cast<double>(std::sqrt(sums.plain.suspects / cells))};
+    const auto [least, largest] = std::ranges::minmax(error.sizes);
+    error.holdsIndices = std::ranges::all_of(sums.bits, &UsedBits::areWholeNumbers) && least > 1 && largest < 0x1p24;
     return error;
 }
 
@@ -248,7 +264,7 @@ Result<std::vector<ErrorPlace>> placesOfError(const HeldTensor& reference, const
     if (error.shapesDiffer) return places;
     const SquaresAlongAxes squares = TRY(squaresAlongAxes(reference, suspect, error, control));
     for (int axis = 0; axis < reference.tensor.rank(); ++axis) {
-        if (const auto place = placeAlong(axis, squares, error.nonFiniteCellsDiffer(), limit)) places.push_back(*place);
+        if (const auto place = placeAlong(axis, squares, error, limit)) places.push_back(*place);
     }
     std::ranges::stable_sort(places, {}, [](const ErrorPlace& place) {
         return static_cast<double>(place.count()) / static_cast<double>(place.extent);

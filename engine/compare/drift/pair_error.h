@@ -7,6 +7,9 @@
 
 namespace stridescope {
 
+/// The relative error of fewer cells scatters too much to be a measure.
+inline constexpr Index kFewestJudgedCells = 16;
+
 /// The cells of a pair that hold one kind of value that is not finite.
 struct NonFiniteCells {
     /// "NaN", "+inf" or "−inf".
@@ -23,7 +26,11 @@ struct NonFiniteCells {
 struct PairError {
     /// ‖a − b‖ / ‖a‖ over the cells that are finite on both sides and no mask. Infinite if the shapes differ.
     double relative = 0;
+    /// The largest |a − b| among those cells.
+    double largestInCell = 0;
     bool shapesDiffer = false;
+    /// Whether both sides hold whole numbers that could be indices or labels, in whatever dtype. A mask does not.
+    bool holdsIndices = false;
     Index cells = 0;
     Index differingCells = 0;
     /// Cells where both sides hold a huge negative number that stands for −inf.
@@ -56,6 +63,8 @@ struct ErrorPlace {
     Index extent = 0;
     /// Ascending, and apart from each other.
     std::vector<Run> runs;
+    /// The largest error of one of them, relative to its own size or to the average position's, whichever is larger.
+    double largestError = 0;
 
     Index count() const;
     bool contains(Index position) const;

@@ -17,12 +17,6 @@ constexpr Index kFewestReorderedCells = 24;
 /// A search for an order that finds none is slow, and one port's tensors are mostly reordered alike.
 constexpr int kMaxVainSearches = 4;
 
-std::string_view firstNumberIn(std::string_view name) {
-    constexpr std::string_view kDigits = "0123456789";
-    name.remove_prefix(std::min(name.find_first_of(kDigits), name.size()));
-    return name.substr(0, name.find_first_not_of(kDigits));
-}
-
 double unorderedDistanceOf(const std::optional<Signature>& reference, const std::optional<Signature>& suspect) {
     const bool areComparable =
         reference && suspect && reference->count == suspect->count && reference->count >= kFewestReorderedCells;

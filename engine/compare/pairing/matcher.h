@@ -51,7 +51,7 @@ private:
     RunControl& control_;
     std::function<void()> onTensor_;
     std::array<std::vector<Claim>, 2> claims_;
-    /// The first number in each name, which is mostly its layer.
+    /// The first number in each name.
     std::array<std::vector<std::string_view>, 2> layers_;
     std::vector<Pairing::Pair> pairs_;
     int vainSearches_ = 0;

@@ -115,6 +115,58 @@ private Q_SLOTS:
                  "At a the suspect has the right values in another order: b.permute(1, 0) agrees.");
     }
 
+    void findsOneWrongRowAmongThousands() {
+        const JudgedDumps judged =
+            judgeDumps({"a = randn(4000, 32)"}, {"a = randn(4000, 32).astype(bfloat16)", "a[77] = 0"});
+        QVERIFY(judged.drift.points[0].error() < judged.drift.points[0].limit);
+        QVERIFY(judged.summary.headline.ends_with("in places."));
+        QCOMPARE(judged.summary.place, "It lies at position 77 of axis 0; the other positions agree.");
+    }
+
+    void namesNoPlaceForAnErrorThatLiesEverywhere() {
+        const JudgedDumps judged = judgeDumps({"a = _x", "b = _y.flatten()"},
+                                              {"a = _x + _z / 50", "b = (_y + _z / 3).flatten()"}, DType::BFloat16);
+        QCOMPARE(judged.verdicts(), "rounding, first fault");
+        QCOMPARE(judged.summary.place, "");
+    }
+
+    void aFlippedIndexExplainsItsOwnRowOnly() {
+        for (const std::string dtype : {"int64", "float32"}) {
+            const std::string experts = "e = arange(16).reshape(8, 2).astype(" + dtype + ")";
+            const auto judgeWrong = [&](const std::string& row) {
+                return judgeDumps({"a = _x", experts, "b = _y"}, {"a = _x.astype(bfloat16)", experts, "e[5, 1] = 0",
+                                                                  "b = _y.clone()", "b[" + row + "] = 0"});
+            };
+            QCOMPARE(judgeWrong("5").verdicts(), "rounding, rounding, rounding");
+            QVERIFY(judgeWrong("5").summary.caveats.at(0).find("at b lies where the indices of e differ") !=
+                    std::string::npos);
+            QCOMPARE(judgeWrong("4").verdicts(), "rounding, rounding, first fault");
+        }
+    }
+
+    void saysWhereElseTheFaultMayBegin() {
+        const auto caveatOf = [](const JudgedDumps& judged) {
+            return fmt::format("{}", fmt::join(judged.summary.caveats, " "));
+        };
+        QCOMPARE(caveatOf(judgeDumps({"a = _x", "b = _y"}, {"a = _x * 1.01", "b = _y * 1.06"}, DType::BFloat16)),
+                 "The rise from 1.0% to 6.0% at b is within the limit, but steep for rounding.");
+        QCOMPARE(
+            caveatOf(judgeDumps({"a = _x", "b = _y", "c = _z"}, {"a = _x.flip(0)", "b = _y.flip(0)", "c = _z * 2"})),
+            "The fault may begin at a: from there on the suspect has its values in another order.");
+        const auto warnsOfOrder = [&](const std::vector<std::string>& names) {
+            std::array<std::vector<std::string>, 2> lines;
+            for (const std::string& name : names) {
+                lines[0].push_back(name + " = _x");
+                lines[1].push_back(name + " = _x * 2");
+            }
+            return caveatOf(judgeDumps(lines[0], lines[1])).starts_with("The tensors are sorted by name.");
+        };
+        QVERIFY(warnsOfOrder({"l0k", "l0q", "l0v", "l1k", "l1q", "l1v"}));
+        QVERIFY(warnsOfOrder({"l0", "l1", "l10", "l11", "l2", "l3"}));
+        QVERIFY(!warnsOfOrder({"l0q", "l0k", "l0v", "l1q", "l1k", "l1v"}));
+        QVERIFY(!warnsOfOrder({"l0", "l1", "l2", "l3", "l10", "l11"}));
+    }
+
     void saysWhatWasNotChecked() {
         const std::vector<std::string> reference{"a = _x", "lost = randn(5, 7)", "c = _z"};
         QCOMPARE(judgeDumps(reference, {"a = _x", "c = _z"}).summary.caveats,
