@@ -73,8 +73,8 @@ private Q_SLOTS:
         QCOMPARE(driver.chosenRow(), 2);
         QVERIFY(driver.cards().visibleRegion().isEmpty());
         driver.clickButton("Add both to the worksheet");
-        QVERIFY(driver.lines()[0].endsWith(R"(reference.npz", "layer2"))"));
-        QVERIFY(driver.lines()[1].endsWith(R"(port.safetensors", "t6"))"));
+        QVERIFY(driver.lines()[0].endsWith("reference.npz\", \"layer2\")"));
+        QVERIFY(driver.lines()[1].endsWith("port.safetensors\", \"t6\")"));
         QVERIFY(!driver.cards().visibleRegion().isEmpty());
     }
 

@@ -17,12 +17,13 @@ struct PicturesBench {
 
     PicturesBench(std::initializer_list<std::string> lines) {
         const Sheet sheet(lines);
-        const PairListing listing{{TensorSet::of("a", sheet.tensor("a")), TensorSet::of("b", sheet.tensor("b"))}};
+        const auto listing = std::make_shared<PairListing>(
+            PairListing{{TensorSet::of("a", sheet.tensor("a")), TensorSet::of("b", sheet.tensor("b"))}});
         pictures.axisBar()->setMaximumHeight(0);
         pictures.resize(730, 400);
         pictures.show();
         RunControl control;
-        studyPair(listing, {}, {}, control, [this](const PairStudy& study) { pictures.display(study); });
+        studyPair({listing}, control, [this](const PairStudy& study) { pictures.display(study); });
         waitForJobs();
     }
 
