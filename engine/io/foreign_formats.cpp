@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "engine/core/text.h"
@@ -47,13 +48,19 @@ constexpr ForeignFormat kGzip{"compressed with gzip",
 constexpr ForeignFormat kParquet{"a Parquet table, which is not read. Save its columns with numpy.savez, or as CSV"};
 constexpr ForeignFormat kArrow{"an Arrow table, which is not read. Save its columns with numpy.savez, or as CSV"};
 constexpr ForeignFormat kWorkbook{"a spreadsheet. Its cells can be copied and pasted, or saved as CSV"};
+constexpr ForeignFormat kNetCdf{"a NetCDF file of the classic format, which is not read. Save it as NetCDF-4"};
+constexpr ForeignFormat kHdf4{"an HDF4 file, which is not read. Save it as HDF5"};
+constexpr ForeignFormat kTfLite{"a TensorFlow Lite model, which is not read. Save its tensors with numpy.savez"};
+constexpr ForeignFormat kGif{"a GIF picture, which is not read. Save it as PNG"};
+constexpr ForeignFormat kWebP{"a WebP picture, which is not read. Save it as PNG"};
 
 struct Signature {
     std::string_view magic;
     const ForeignFormat* format;
+    std::size_t offset = 0;
 };
 
-constexpr std::array<Signature, 9> kSignatures{{
+constexpr std::array<Signature, 17> kSignatures{{
     {"MATLAB 5.0 MAT", &kMatlab},
     {"II*\0"sv, &kTiff},
     {"MM\0*"sv, &kTiff},
@@ -63,6 +70,14 @@ constexpr std::array<Signature, 9> kSignatures{{
     {"ARROW1", &kArrow},
     {"\xd0\xcf\x11\xe0\xa1\xb1", &kWorkbook},
     {"\x1f\x8b\x08", &kGzip},
+    {"CDF\1", &kNetCdf},
+    {"CDF\2", &kNetCdf},
+    {"CDF\5", &kNetCdf},
+    {"\x0e\x03\x13\x01", &kHdf4},
+    {"TFL3", &kTfLite, 4},
+    {"GIF87a", &kGif},
+    {"GIF89a", &kGif},
+    {"WEBPVP8", &kWebP, 8},
 }};
 
 /// Chooses where a conversion of `source` goes: "a.npy", or else "a.converted.npy", "a.converted2.npy" and so on. It
@@ -97,7 +112,7 @@ bool isPickle(std::string_view content) {
 }  // namespace
 
 std::optional<std::string> adviceForForeignFile(std::string_view content, const std::filesystem::path& path) {
-    if (content.starts_with("version https://git-lfs")) {
+    if (content.starts_with(kLfsPointerMark)) {
         return "It is a Git LFS pointer, not the data. Fetch that with: git lfs pull";
     }
     if (content.starts_with("<!DOCTYPE html") || content.starts_with("<!doctype html") ||
@@ -105,7 +120,8 @@ std::optional<std::string> adviceForForeignFile(std::string_view content, const 
         return "It is a web page, not the data. Download the raw file in its place.";
     }
     for (const Signature& signature : kSignatures) {
-        if (content.starts_with(signature.magic)) return adviceFor(*signature.format, path);
+        if (content.substr(std::min(signature.offset, content.size())).starts_with(signature.magic))
+            return adviceFor(*signature.format, path);
     }
     if (isPickle(content)) return adviceFor(kPickle, path);
     return std::nullopt;

@@ -12,6 +12,7 @@ import pytest
 import scipy.io
 import tifffile
 import torch
+from PIL import Image
 
 from files import assert_loads, info
 
@@ -78,3 +79,13 @@ def test_gzip(program):
         np.save(file, VALUES)
     convert(program, "a.npy.gz")
     assert_loads(program, "a.npy", {"a": VALUES})
+
+
+def test_formats_without_a_line_are_named(program):
+    for kind in ("GIF", "WebP"):
+        Image.new("RGB", (4, 3)).save(program.folder / f"{kind}.jpg", kind)
+    with scipy.io.netcdf_file(program.folder / "NetCDF.nc", "w") as file:
+        file.createDimension("x", 3)
+    for name in ("GIF.jpg", "WebP.jpg", "NetCDF.nc"):
+        status, _, message = info(program, name)
+        assert (status, f"It is a {name.split('.')[0]}" in message, "Python" in message) == (2, True, False)

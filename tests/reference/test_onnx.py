@@ -72,10 +72,11 @@ def test_external_data_stays_in_the_folder(program):
     status, members, _ = info(program, "model/astray.onnx")
     causes = dict.fromkeys(["up", "round", "absolute"], "outside its folder")
     causes |= {"absent": "no such file", "past": "cut short", "negative": "offset", "short": "fewer values"}
+    causes["pointer"] = "Git LFS pointer"
     errors = errors_in(members)
     assert (status, list(errors)) == (1, list(causes))
     assert all(cause in errors[name] for name, cause in causes.items()), errors
-    assert_loads(program, "model/astray.onnx", {"sound": counted(2)})
+    assert_loads(program, "model/astray.onnx", {"unmeasured": counted(2), "sound": counted(2)})
 
 
 def test_links_open_as_in_a_cache_of_downloads(program, types):

@@ -82,6 +82,8 @@ onnx.save(nested_model(), "nested.onnx")
 onnx.save_tensor(counted("", 3), "input_0.pb")
 
 Path("outside").write_bytes(bytes(8))
+Path("model/pointer").write_text("version https://git-lfs.github.com/spec/v1\n")
+Path("model/two").write_bytes(np.float32([0, 10]).tobytes())
 astray = [
     pointing_at("up", location="../outside"),
     pointing_at("round", location="data/../../outside"),
@@ -90,6 +92,8 @@ astray = [
     pointing_at("past", location="data/weights", offset="1000000"),
     pointing_at("negative", location="data/weights", offset="-8"),
     pointing_at("short", location="data/weights", length="4"),
+    pointing_at("pointer", location="pointer"),
+    pointing_at("unmeasured", location="./two", length="0"),
     counted("sound", 2),
 ]
 Path("model/astray.onnx").write_bytes(helper.make_model(graph_of(tensors=astray)).SerializeToString())

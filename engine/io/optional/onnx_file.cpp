@@ -2,6 +2,7 @@
 #include <set>
 
 #include "engine/io/file_tree.h"
+#include "engine/io/foreign_formats.h"
 #include "engine/io/optional/onnx_model.h"
 #include "engine/io/packed_array.h"
 #include "engine/io/readers.h"
@@ -100,6 +101,7 @@ private:
         auto known = externalFiles_.find(file);
         if (known == externalFiles_.end()) known = externalFiles_.emplace(file, contentOf(file)).first;
         const BufferPtr content = TRY(known->second);
+        if (textOf(*content).starts_with(kLfsPointerMark)) return Failed(whyNotRead(textOf(*content), file));
         const Index end = tensor.external->offset + tensor.rawBytes();
         if (end > std::ssize(content->bytes()))
             return cutShort("its values in " + file.filename().string(), end, std::ssize(content->bytes()));

@@ -39,7 +39,9 @@ Status readExternalEntry(std::string_view entry, ExternalData& external) {
     const char* const end = value.data() + value.size();
     if (std::from_chars(value.data(), end, number).ptr != end || number < 0 || number > kLargestIndex / 2)
         return fail(FailureKind::FileError, "Its external data cannot have the {} {}.", key, excerptOf(value));
-    (key == "offset" ? external.offset : external.length.emplace()) = number;
+    if (key == "offset") external.offset = number;
+    // ONNX Runtime takes a length of 0 as none.
+    if (key == "length" && number > 0) external.length = number;
     return {};
 }
 
@@ -84,7 +86,8 @@ Status readTensor(StoredTensor& tensor) {
         if (field.isBytes(tensor_tag::Raw)) tensor.raw = field.bytes;
         if (field.isBytes(tensor_tag::External)) return readExternalEntry(field.bytes, external);
         if (field.isBytes(tensor_tag::Segment))
-            return fail(FailureKind::UnsupportedDtype, "It is a segment of a larger tensor, which is not read.");
+            return fail(FailureKind::UnsupportedDtype,
+                        "It is a sequence of tensors or a segment of one, which is not read.");
         if (field.tag != tensor_tag::Dims) return {};
         return forEachVarint(field, [&](Index extent) {
             tensor.shape.push_back(extent);
