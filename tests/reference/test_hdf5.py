@@ -71,12 +71,30 @@ def test_contiguous_values_are_read_where_they_lie(program):
     assert f"offset={offset})" in program.export(load_lines("f.h5", ["w"]), "numpy").read_text()
 
 
-def test_opaque_cells_load_with_a_dtype(program):
+def test_opaque_cells_are_taken_for_bfloat16_or_need_a_dtype(program):
+    halves, eighths = VALUES.astype(ml_dtypes.bfloat16), (VALUES % 8).astype(ml_dtypes.float8_e4m3fn)
     with create(program) as file:
-        file["w"] = VALUES.astype(ml_dtypes.bfloat16).view("V2")
-    assert "dtype=" in errors_in(info(program, "f.h5")[1])["w"]
-    _, values = program.evaluate(['w = load("f.h5", dtype=bfloat16)'], ["w"])
-    np.testing.assert_array_equal(values["w"].astype(int), VALUES)
+        file["halves"] = halves
+        file.create_dataset("gzip", data=halves, compression="gzip")
+        file["eighths"] = eighths.view("V1")
+    members = info(program, "f.h5")[1]
+    assert "taken for bfloat16" in members["halves"]["assumption"]
+    assert "dtype=" in errors_in(members)["eighths"]
+    assert_loads(program, "f.h5", {"halves": halves, "gzip": halves})
+    assert_exports(program, "f.h5", {"halves": halves, "gzip": halves})
+    lines = ['e = load("f.h5", "eighths", dtype=float8_e4m3fn)', 'h = load("f.h5", "halves", dtype=uint16)']
+    _, values = program.evaluate(lines, ["e", "h"])
+    np.testing.assert_array_equal(values["e"].astype(int), VALUES % 8)
+    np.testing.assert_array_equal(values["h"], halves.view("u2"))
+
+
+def test_a_newer_layout_loads_or_is_called_so(program):
+    with create(program, libver="latest") as file:
+        file.create_dataset("gzip", data=VALUES, compression="gzip")
+        file["plain"] = VALUES
+    errors = errors_in(info(program, "f.h5")[1])
+    assert all("too new for libhdf5" in message for message in errors.values())
+    assert_loads(program, "f.h5", dict.fromkeys({"plain"} | ({"gzip"} - set(errors)), VALUES))
 
 
 @pytest.mark.parametrize(("is_tracked", "order"), [(True, ["z", "l10", "l2"]), (False, ["l2", "l10", "z"])])

@@ -124,7 +124,12 @@ Result<Dataset> describeDataset(hid_t dataset, Index fileBytes) {
     if (described.isConverted ? storedBytes > bytes : storedBytes != bytes)
         return fail(FailureKind::FileError, "It is damaged: its type has the wrong size.");
     TRY(placeValues(dataset, *creation, storedBytes, fileBytes, described));
-    if (cell.isOpaque) {
+    if (cell.isOpaque && sizeOf(cell.dtype) == 2) {
+        // This is how h5py, and so Keras, writes a bfloat16.
+        member.dtype = DType::BFloat16;
+        member.assumption = "The file says only that a cell has 2 bytes, which is taken for bfloat16.";
+        member.alternatives = readingsOfSize(2, member.dtype);
+    } else if (cell.isOpaque) {
         described.packing.opaqueCellBytes = sizeOf(cell.dtype);
         member.alternatives = readingsOfSize(sizeOf(cell.dtype), std::nullopt);
         member.failure = {FailureKind::UnsupportedDtype,

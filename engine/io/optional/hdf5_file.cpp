@@ -69,7 +69,7 @@ public:
         const Dataset& dataset = datasets_[member];
         const DType dtype = TRY(dtypeToLoad(described, dataset.packing, reading, path()));
         TRY(content_->checkIntact());
-        FileOrigin origin{path().string(), described.name};
+        FileOrigin origin{path().string(), described.name, std::nullopt, reading.dtype ? "" : described.assumption};
         if (dataset.isMapped) origin.firstByte = dataset.packing.firstByte;
         const Result<BufferPtr> values =
             dataset.isMapped ? content_ : located(decoded(dataset, control), path(), described.name);
@@ -136,7 +136,7 @@ private:
     }
 
     Result<BufferPtr> decoded(const Dataset& dataset, RunControl& control) const {
-        const std::shared_ptr<ResultBuffer> values = TRY(ResultBuffer::allocate(dataset.member.bytes()));
+        std::shared_ptr<ResultBuffer> values = TRY(ResultBuffer::allocate(dataset.member.bytes()));
         TRY(readValues(*file_, dataset, {values->data(), values->bytes().size()}, control));
         return values;
     }

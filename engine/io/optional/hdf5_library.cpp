@@ -22,6 +22,11 @@ std::string lastCause() {
 }
 
 Failed damaged(std::string_view cause) {
+    if (cause.starts_with("bad") && cause.find("version number") != std::string_view::npos) {
+        return fail(FailureKind::FileError,
+                    R"(It is damaged, or too new for libhdf5 {}.{}, which says: {}. Save it without libver="latest".)",
+                    H5_VERS_MAJOR, H5_VERS_MINOR, cause);
+    }
     return fail(FailureKind::FileError, "It is damaged, cut short or still being written. libhdf5 says: {}.", cause);
 }
 

@@ -120,7 +120,7 @@ private:
         constexpr Index kCellsAtOnce = Index{1} << 20;
         const Index count = countOf(tensor.shape);
         const int size = sizeOf(tensor.type->dtype);
-        const std::shared_ptr<ResultBuffer> cells = TRY(ResultBuffer::allocate(count * size));
+        std::shared_ptr<ResultBuffer> cells = TRY(ResultBuffer::allocate(count * size));
         control.beginWork(count);
         for (Index first = 0; first < count; first += kCellsAtOnce) {
             TRY(control.check());
