@@ -201,6 +201,7 @@ private:
         std::vector<std::string_view> names;
         names.reserve(pairing_.pairs.size());
         for (const Pairing::Pair& pair : pairing_.pairs) names.emplace_back(references_.names[pair.reference]);
+        names.erase(std::unique(names.begin(), names.end()), names.end());
         if (names.size() < kFewestNames) return {};
         const bool areNatural = std::ranges::is_sorted(names, isNaturallyBefore);
         if (!areNatural && !std::ranges::is_sorted(names)) return {};
