@@ -154,7 +154,7 @@ private:
     Result<BufferPtr> decoded(std::size_t member, Index first, Index count, int workers, RunControl& control) const {
         const Place& place = places_[member];
         const TensorType& type = *place.type;
-        const std::shared_ptr<ResultBuffer> buffer =
+        std::shared_ptr<ResultBuffer> buffer =
             TRY(located(ResultBuffer::allocate(count * Index{sizeof(float)}), path(), members()[member].name));
         const auto* blocks = reinterpret_cast<const std::uint8_t*>(place.source->content->bytes().data());
         auto* cells = reinterpret_cast<float*>(buffer->data());

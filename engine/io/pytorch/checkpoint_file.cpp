@@ -190,7 +190,7 @@ private:
 
     static Result<BufferPtr> withSignsFlipped(std::span<const std::byte> bytes, int floatBytes, const SavedView& view,
                                               const RunControl& control) {
-        const std::shared_ptr<ResultBuffer> copy = TRY(ResultBuffer::allocate(std::ssize(bytes)));
+        std::shared_ptr<ResultBuffer> copy = TRY(ResultBuffer::allocate(std::ssize(bytes)));
         std::ranges::copy(bytes, copy->data());
         const int signByte = view.packing.isBigEndian ? 0 : floatBytes - 1;
         for (Index k = 0; k < std::ssize(bytes) / floatBytes && !control.isCancelled(); ++k) {

@@ -27,7 +27,7 @@ enum class Opcode : std::uint8_t {
 Value integerOfBytes(std::string_view bytes) {
     if (bytes.size() > sizeof(Index)) return Opaque();
     std::uint64_t bits = !bytes.empty() && (bytes.back() & 0x80) != 0 ? ~std::uint64_t{0} : 0;
-    for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte) bits = bits << 8 | static_cast<std::uint8_t>(*byte);
+    for (std::size_t k = bytes.size(); k > 0; --k) bits = bits << 8 | static_cast<std::uint8_t>(bytes[k - 1]);
     return static_cast<Index>(bits);
 }
 

@@ -71,6 +71,7 @@ Result<std::vector<Index>> countsIn(const Value& value, std::string_view what) {
         return fail(FailureKind::FileError, "It is damaged: it lacks a shape or strides.");
     TRY(checkRank(std::ssize(tuple.items)));
     std::vector<Index> counts;
+    counts.reserve(tuple.items.size());
     for (const Value& item : tuple.items) counts.push_back(TRY(countIn(item, what)));
     return counts;
 }
