@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "engine/io/readers.h"
 #include "engine/layouts/broadcast_stages.h"
 #include "engine/layouts/layout_facts.h"
+#include "engine/ops/given.h"
 #include "engine/stepping/narration.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
@@ -69,6 +71,22 @@ NoteSection sharerNotes(Selection& selection, const Tensor& tensor) {
     return section;
 }
 
+/// The members that share a loaded tensor's storage in its file, whether or not a line loads them. Null unless there
+/// are several.
+const std::vector<std::string>* sharersInFileOf(const Tensor& tensor) {
+    const auto* given = tensor.node->as<recipe::Given>();
+    return given != nullptr && given->file ? given->file->sharers.get() : nullptr;
+}
+
+QString sharedInFileText(const std::vector<std::string>& sharers) {
+    constexpr Index kMaxNamed = 3;
+    QStringList names;
+    for (Index k = 0; k < std::min(kMaxNamed, std::ssize(sharers)); ++k) names << qText(io::excerptOf(sharers[k]));
+    const Index more = std::ssize(sharers) - names.size();
+    const QString last = more > 0 ? QObject::tr("%1 more").arg(qGrouped(more)) : names.takeLast();
+    return QObject::tr("The file keeps %1 and %2 in this one storage.").arg(names.join(", "), last);
+}
+
 }  // namespace
 
 Spans verdictOf(const Operation& operation) {
@@ -84,6 +102,13 @@ Spans verdictOf(const Operation& operation) {
         case OperationKind::Loop:
         case OperationKind::Write:
             return verdict(QObject::tr("write"), look.axis(3), QObject::tr("%1 written").arg(bytes));
+        case OperationKind::Build: {
+            // A loaded tensor may be a part of its storage.
+            const QString storage =
+                QObject::tr("a storage of %1").arg(qText(bytesText(operation.result->node->bytes())));
+            return sharersInFileOf(*operation.result) != nullptr ? verdict(QObject::tr("tied"), look.success, storage)
+                                                                 : verdict(QObject::tr("new"), look.accent, storage);
+        }
         default: return verdict(QObject::tr("new"), look.accent, QObject::tr("a storage of %1").arg(bytes));
     }
 }
@@ -99,7 +124,9 @@ QString reasonOf(const Operation& operation) {
         case OperationKind::Loop:
         case OperationKind::Write:
             return QObject::tr("A write changes cells in place. Every view of the storage sees it.");
-        case OperationKind::Build: return QObject::tr("It is built or loaded into a storage of its own.");
+        case OperationKind::Build:
+            if (const auto* sharers = sharersInFileOf(*operation.result)) return sharedInFileText(*sharers);
+            return QObject::tr("It is built or loaded into a storage of its own.");
         default:
             return operation.result->layout.isRowMajor()
                        ? QObject::tr("A computed result has a storage of its own. This one is row-major.")

@@ -5,6 +5,7 @@
 #include <QMenu>
 #include <QSignalSpy>
 
+#include "tests/support/files.h"
 #include "tests/support/suite.h"
 #include "tests/widgets/view_rig.h"
 #include "widgets/layout/axis_chips.h"
@@ -50,6 +51,22 @@ private Q_SLOTS:
         const Operation& operation = *rig.selection.operation();
         QVERIFY(!operation.differences.empty());
         QVERIFY(rig.notes().plainText().contains(QString::fromStdString(operation.differences.front())));
+    }
+
+    void namesTiedMembersThatNoLineLoads() {
+        // moc cannot read raw strings with quotes in them, so the names are compared in single quotes.
+        const auto textWith = [](int names) {
+            // A list that holds one storage several times.
+            const std::string pickle =
+                "((U\7storagectorch\nByteStorage\nU\1kNK\2tQ" + std::string(names - 1, '2') + "l.";
+            const testing::Folder folder;
+            const auto path = folder.write("m.pt", testing::zipFile({{"m/data.pkl", pickle}, {"m/data/k", "ab"}}));
+            const LayoutRig rig{"w = load('" + path.string() + "', '0')"};
+            return QString(rig.verdict() + ". " + rig.reason()).replace('"', '\'');
+        };
+        QCOMPARE(textWith(1), "load: new · a storage of 2 B. It is built or loaded into a storage of its own.");
+        QCOMPARE(textWith(2), "load: tied · a storage of 2 B. The file keeps '0' and '1' in this one storage.");
+        QVERIFY(textWith(5).contains("keeps '0', '1', '2' and 2 more in"));
     }
 
     void anInnerResultOfAFunctionIsNotEdited() {
