@@ -96,14 +96,14 @@ private Q_SLOTS:
         DriftDriver driver(kNoisyHead);
         driver.chooseEntry("Precision", "A side computes in float16");
         driver.expectFileDialog(driver.pathOf("hunt"));
-        driver.press("Ctrl+S");
+        driver.trigger("Save");
         const QString verdict = driver.label("Drift verdict");
-        driver.press("Ctrl+N");
+        driver.trigger("New");
         driver.drop(driver.pathOf("hunt.stridescope"));
         QCOMPARE(driver.label("Drift verdict"), verdict);
         QCOMPARE(driver.find<QComboBox>("Precision")->currentText(), "A side computes in float16");
 
-        driver.press("Ctrl+N");
+        driver.trigger("New");
         const Launch launch =
             Launch::parse({"stridescope", driver.pathOf("reference.npz"), driver.pathOf("port.safetensors"), "--drift"})
                 .value();
@@ -111,6 +111,8 @@ private Q_SLOTS:
         driver.settle();
         QCOMPARE(driver.label("Drift verdict"), verdict);
         QVERIFY(!driver.window().isWindowModified());
+        driver.press("N");
+        QCOMPARE(driver.chosenRow(), 6);
     }
 };
 

@@ -23,8 +23,8 @@ QString shortenedName(const QString& name, const QFontMetrics& metrics, int widt
     if (fits(name)) return name;
     const QString lead = kLead.match(name).captured();
     const QString rest = name.mid(lead.size());
-    for (qsizetype letters = kLongestWord; letters > 0; --letters) {
-        if (const QString text = withWordsCut(lead, letters) + rest; fits(text)) return text;
+    for (auto words = kWord.globalMatch(lead); words.hasNext();) {
+        if (QString text = u'…' + name.mid(words.next().capturedStart()); fits(text)) return text;
     }
     QString text;
     for (qsizetype letters = kLongestWord; letters > 0; --letters) {

@@ -4,8 +4,8 @@
 
 namespace stridescope {
 
-/// Fits a name such as "model.layers.17.self_attn.q_proj" into a width, and keeps its numbers. The longest words lose
-/// their ends, first those in front of the first number, which most names of a file share.
+/// Fits a name such as "model.layers.17.self_attn.q_proj" into a width, and keeps its numbers. First the words in front
+/// of the first number go, which most names of a file share. Then the longest words lose their ends.
 QString shortenedName(const QString& name, const QFontMetrics& metrics, int width);
 
 }  // namespace stridescope

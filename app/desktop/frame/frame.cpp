@@ -45,6 +45,8 @@ void Frame::setWorksheetFolded(bool isFolded) {
     if (isFolded == wasWorksheetShown_.has_value()) return;
     if (isFolded) {
         wasWorksheetShown_ = !worksheetDock_->isHidden();
+        // Qt would hand the keys to a field of the Inspector, which would swallow the view's own.
+        if (worksheetDock_->isAncestorOf(window_.focusWidget())) window_.centralWidget()->setFocus();
         worksheetDock_->hide();
     } else if (*std::exchange(wasWorksheetShown_, std::nullopt)) {
         worksheetDock_->show();
