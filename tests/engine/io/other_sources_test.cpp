@@ -65,7 +65,7 @@ private Q_SLOTS:
     void aConversionNeverNamesAFileThatExists() {
         const Folder folder;
         const auto model = folder.write("model.pt", zipFile({{"m/data.pkl", "x"}, {"m/constants.pkl", "x"}}));
-        for (const char* name : {"model.safetensors", "model.converted.safetensors", "model.converted2.safetensors"}) {
+        for (const char* name : {"model.converted.pt", "model.converted2.pt", "model.converted3.pt"}) {
             VERIFY_HAS(loadedText(model), quotedText((folder / name).string()));
             folder.write(name, "");
         }
