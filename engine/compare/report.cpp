@@ -130,6 +130,8 @@ std::string caveatText(const PairReport& report) {
     }
     if (!report.explanations.empty()) return {};
     if (!report.remark.empty()) return report.remark;
+    // Cells that are this close are not out of order.
+    if (report.comparison && report.comparison->relativeL2() < 0.02) return "No fix or explanation was found.";
     if (diagnosis.gaveUp && diagnosis.hasRuledOutOneMistake) {
         return "No permutation, reshape or flip puts the values in order. The search for two such mistakes in a row "
                "gave up.";

@@ -163,6 +163,20 @@ UNRELATED = {
     "causal": lambda rng, shape: np.tril(rng.random(shape)).reshape(-1)[: np.prod(shape)].reshape(shape),
     "one set of values": lambda rng, shape: rng.permutation(np.prod(shape)).reshape(shape) / 7,
 }
+# These follow the reference closely, but by no scale, offset or move.
+LOOKALIKES = {
+    "tanh": lambda rng, a: np.tanh(a / a.std()),
+    "square root": lambda rng, a: np.sign(a) * np.sqrt(np.abs(a)),
+    "gamma": lambda rng, a: ((a - a.min()) / np.ptp(a)) ** 2.2,
+    "softplus": lambda rng, a: np.logaddexp(0, a / a.std()),
+    "exponential": lambda rng, a: np.exp(0.3 * a / a.std()),
+    "leaky": lambda rng, a: np.where(a > np.median(a), a, (a + np.median(a)) / 2),
+    "ranks": lambda rng, a: a.ravel().argsort().argsort().reshape(a.shape),
+    "blurred": lambda rng, a: (np.roll(a, 1, -1) + 2 * a + np.roll(a, -1, -1)) / 4,
+    "mixed with another": lambda rng, a: 0.7 * a + 0.3 * rng.permutation(a.ravel()).reshape(a.shape),
+    "times another": lambda rng, a: a * rng.uniform(0.3, 1, a.shape),
+    "fine-tuned": lambda rng, a: a + 0.2 * a.std() * rng.standard_normal(a.shape),
+}
 
 
 def compared(program, a, b):

@@ -1,7 +1,6 @@
 #include "engine/compare/diagnosis/diagnosis.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "engine/compare/diagnosis/verification.h"
 #include "engine/compare/diagnosis/walk_finder.h"
@@ -13,35 +12,6 @@ namespace {
 /// About a second's worth at most, besides the passes over the tensors.
 constexpr Index kDiagnosisBudget = 90'000'000;
 constexpr Index kEffortOfAGlance = 400'000;
-/// Five axes can be permuted and flipped in 3,840 ways.
-constexpr std::size_t kMaxAxesRearranged = 5;
-
-/// Every permutation with every flip of the axes longer than 1, except that which moves nothing.
-std::vector<Moves> rearrangementsOf(const Shape& shape) {
-    std::vector<Index> longAxes;
-    for (Index axis = 0; axis < std::ssize(shape); ++axis) {
-        if (shape[axis] > 1) longAxes.push_back(axis);
-    }
-    std::vector<Moves> all;
-    if (longAxes.size() < 2 || longAxes.size() > kMaxAxesRearranged) return all;
-    std::vector<Index> order = longAxes;
-    do {
-        Move permute{Move::Kind::Permute, std::vector<Index>(shape.size())};
-        std::iota(permute.arguments.begin(), permute.arguments.end(), 0);
-        for (std::size_t k = 0; k < order.size(); ++k) permute.arguments[longAxes[k]] = order[k];
-        for (unsigned flips = 0; flips < 1U << order.size(); ++flips) {
-            Move flip{Move::Kind::Flip};
-            for (std::size_t k = 0; k < order.size(); ++k) {
-                if ((flips >> k & 1U) != 0) flip.arguments.push_back(longAxes[k]);
-            }
-            Moves moves;
-            if (order != longAxes) moves.push_back(permute);
-            if (flips != 0) moves.push_back(flip);
-            if (!moves.empty()) all.push_back(std::move(moves));
-        }
-    } while (std::ranges::next_permutation(order).found);
-    return all;
-}
 
 /// The moves that take these back.
 Moves undoing(const Moves& moves, Shape shape) {

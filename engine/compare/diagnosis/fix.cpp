@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace stridescope {
 namespace {
@@ -53,6 +54,34 @@ Move Move::inverse(const Shape& before) const {
     Move back = *this;
     for (Index axis = 0; axis < std::ssize(arguments); ++axis) back.arguments[arguments[axis]] = axis;
     return back;
+}
+
+std::vector<Moves> rearrangementsOf(const Shape& shape) {
+    // Five axes can be permuted and flipped in 3,840 ways.
+    constexpr std::size_t kMaxAxesRearranged = 5;
+    std::vector<Index> longAxes;
+    for (Index axis = 0; axis < std::ssize(shape); ++axis) {
+        if (shape[axis] > 1) longAxes.push_back(axis);
+    }
+    std::vector<Moves> all;
+    if (longAxes.size() < 2 || longAxes.size() > kMaxAxesRearranged) return all;
+    std::vector<Index> order = longAxes;
+    do {
+        Move permute{Move::Kind::Permute, std::vector<Index>(shape.size())};
+        std::iota(permute.arguments.begin(), permute.arguments.end(), 0);
+        for (std::size_t k = 0; k < order.size(); ++k) permute.arguments[longAxes[k]] = order[k];
+        for (unsigned flips = 0; flips < 1U << order.size(); ++flips) {
+            Move flip{Move::Kind::Flip};
+            for (std::size_t k = 0; k < order.size(); ++k) {
+                if ((flips >> k & 1U) != 0) flip.arguments.push_back(longAxes[k]);
+            }
+            Moves moves;
+            if (order != longAxes) moves.push_back(permute);
+            if (flips != 0) moves.push_back(flip);
+            if (!moves.empty()) all.push_back(std::move(moves));
+        }
+    } while (std::ranges::next_permutation(order).found);
+    return all;
 }
 
 std::string Fix::code(Notation notation, std::string_view name) const {

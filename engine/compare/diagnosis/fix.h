@@ -61,4 +61,8 @@ struct Fix {
     bool operator==(const Fix&) const = default;
 };
 
+/// Every permutation with every flip of the axes longer than 1, except that which moves nothing. None unless there are
+/// two to five such axes.
+std::vector<Moves> rearrangementsOf(const Shape& shape);
+
 }  // namespace stridescope

@@ -41,6 +41,8 @@ double costOf(std::string_view code) {
 Result<std::optional<Attempt>> Attempter::bestAfter(const Undoing& reading, Cells& suspect,
                                                     const Undoing& rearrangement, bool mayScale) const {
     constexpr Index kFewestCellsOfChannel = 4;
+    // Any two tensors that are correlated have a slope. It is a scale only if the rest is no more than four bits leave.
+    constexpr double kMaxMisfitOfScaling = 0.03;
     const std::vector<CellPair> pairs = TRY(pairsAfter(rearrangement.code, suspect, sample, control));
     Undoing moved = reading;
     moved.append(rearrangement);
@@ -53,7 +55,10 @@ Result<std::optional<Attempt>> Attempter::bestAfter(const Undoing& reading, Cell
         Attempt attempt{fit->appliedTo(moved.code, dtype), fit->clauses()};
         attempt.clauses.insert(attempt.clauses.end(), moved.clauses.begin(), moved.clauses.end());
         attempt.evidence = sample.weighWithNoise(fit->restore(pairs), fit->widen(tolerance));
-        attempt.misfit = fit->misfit();
+        // A wider tolerance may take in cells that the fit left out as outliers.
+        const bool isNoisy = attempt.evidence.tolerance != fit->widen(tolerance);
+        attempt.misfit = std::max(fit->misfit(), isNoisy ? attempt.evidence.misfit : 0);
+        if (attempt.misfit > (fit->isUnchanged() ? kMaxMisfit : kMaxMisfitOfScaling)) return 0;
         attempt.cost = costOf(fit->appliedTo(moved.code, scalingDTypeFor(reference.tensor().dtype, dtype)).after);
         attempt.share = static_cast<double>(attempt.evidence.agreeing) / static_cast<double>(sample.flats().size());
         attempt.hasChannels = hasChannels;

@@ -9,6 +9,9 @@ namespace stridescope::explaining {
 /// An expression of this many characters is too long to show.
 inline constexpr std::size_t kMaxCodeLength = 400;
 
+/// A misfit below this may be the rounding of a half-precision float.
+inline constexpr double kMaxMisfitOfRounding = 1e-4;
+
 /// An expression that restores the sampled cells.
 struct Attempt {
     Remedy expression;

@@ -33,6 +33,18 @@ double boundOnNoise(std::vector<double> errors) {
     return std::strtod(fmt::format("{:.1e}", bound).c_str(), nullptr);
 }
 
+double misfitOf(const std::vector<CellPair>& pairs) {
+    double mean = 0;
+    for (const CellPair& pair : pairs) mean += pair.reference / static_cast<double>(pairs.size());
+    double ofErrors = 0;
+    double ofValues = 0;
+    for (const CellPair& pair : pairs) {
+        ofErrors += std::pow(pair.reference - pair.suspect, 2);
+        ofValues += std::pow(pair.reference - mean, 2);
+    }
+    return ofErrors > 0 ? std::min(1.0, ofErrors / ofValues) : 0;
+}
+
 }  // namespace
 
 double typicalOf(std::vector<double> errors) {
@@ -133,6 +145,7 @@ Evidence ReferenceSample::weigh(const std::vector<CellPair>& restored, const Tol
     double allBits = 0;
     double agreeingBits = 0;
     double bitsByChance = 0;
+    std::vector<CellPair> finite;
     for (const CellPair& pair : restored) {
         const double chance = chanceOfAgreeing(pair.reference, tolerance);
         const double bits = -std::log2(chance);
@@ -141,7 +154,9 @@ Evidence ReferenceSample::weigh(const std::vector<CellPair>& restored, const Tol
         if (!tolerance.agree(pair.reference, pair.suspect)) continue;
         ++evidence.agreeing;
         agreeingBits += bits;
+        if (std::isfinite(pair.reference)) finite.push_back(pair);
     }
+    evidence.misfit = misfitOf(finite);
     if (!(allBits > bitsByChance)) return evidence;
 
     const auto pairs = static_cast<double>(restored.size());

@@ -17,6 +17,8 @@ struct Evidence {
     Tolerance tolerance;
     /// The pairs that agree.
     Index agreeing = 0;
+    /// The share of their variance that their errors amount to.
+    double misfit = 0;
     /// Chance would do as well about once in 2^bits times.
     double bits = 0;
     /// Whether the pairs that tell most agree far more often than by chance. The fewer different values there are, the

@@ -129,6 +129,12 @@ std::vector<Undoing> likelyReadings(const std::vector<double>& referenceValues, 
     const std::vector<double> values = valuesAfter("", *sample, control);
     const double asItStands = distanceBetween(sorted, values);
     if (asItStands < 2 * kClearGain) return {};
+    std::vector<Undoing> readings;
+    // Quantised values have a scale of their own, so their distribution cannot tell.
+    if (isFloat(referenceDType) && (sample->dtype == DType::Int8 || sample->dtype == DType::UInt8)) {
+        const BitReading otherSign{sample->dtype, sample->dtype == DType::Int8 ? DType::UInt8 : DType::Int8};
+        readings.push_back(otherSign.undoing(suspect.tensor));
+    }
 
     std::vector<DType> earlierDTypes;
     for (const DTypeTraits& earlier : kDTypes) {
@@ -146,8 +152,8 @@ std::vector<Undoing> likelyReadings(const std::vector<double>& referenceValues, 
             ranked.emplace_back(distance, reading.undoing(suspect.tensor));
     }
     std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
-    std::vector<Undoing> readings;
-    for (std::size_t k = 0; k < std::min(ranked.size(), kMaxReadings); ++k) readings.push_back(ranked[k].second);
+    for (std::size_t k = 0; k < ranked.size() && readings.size() < kMaxReadings; ++k)
+        readings.push_back(ranked[k].second);
     return readings;
 }
 

@@ -93,4 +93,47 @@ double RobustLine::excessOf(double otherScale, double otherOffset) const {
            count * std::pow(otherScale * meanOfSuspect + otherOffset - meanOfReference, 2);
 }
 
+void Curvature::add(std::vector<CellPair> pairs, double commonest, const RobustLine& line) {
+    std::erase_if(pairs, [&](const CellPair& pair) {
+        return pair.reference == commonest || !std::isfinite(pair.reference - pair.suspect);
+    });
+    if (pairs.empty()) return;
+    // Cells that were clipped or never written lie on one side of any line.
+    const auto ends = std::ranges::minmax(pairs, {}, &CellPair::suspect);
+    std::erase_if(pairs, [&](const CellPair& pair) {
+        return pair.suspect == 0 || pair.suspect == ends.min.suspect || pair.suspect == ends.max.suspect;
+    });
+    const double near = 0.01 * std::sqrt(line.ofReference / line.count);
+    const auto sideOf = [&](const CellPair& pair) {
+        const double error = pair.suspect * line.scale + line.offset - pair.reference;
+        return std::abs(error) <= near ? 0 : std::copysign(1.0, error);
+    };
+    const std::size_t bins = std::min<std::size_t>(pairs.size() / 4, 12);
+    const auto followersBy = [&](double CellPair::* value) {
+        std::vector<CellPair> sorted = pairs;
+        std::ranges::stable_sort(sorted, {}, value);
+        double followers = 0;
+        for (std::size_t bin = 0; bin < bins; ++bin) {
+            const std::size_t first = bin * sorted.size() / bins;
+            const std::size_t end = (bin + 1) * sorted.size() / bins;
+            double sum = 0;
+            double squares = 0;
+            for (std::size_t k = first; k < end; ++k) {
+                sum += sideOf(sorted[k]);
+                squares += std::abs(sideOf(sorted[k]));
+            }
+            followers += (sum * sum - squares) / static_cast<double>(end - first - 1);
+        }
+        return followers;
+    };
+    for (const CellPair& pair : pairs) strays_ += std::abs(sideOf(pair));
+    if (strays_ == 0) return;
+    byReference_ += followersBy(&CellPair::reference);
+    bySuspect_ += followersBy(&CellPair::suspect);
+}
+
+bool Curvature::isEvident() const {
+    return std::min(byReference_, bySuspect_) > 0.3 * strays_ + 4;
+}
+
 }  // namespace stridescope::explaining

@@ -28,4 +28,21 @@ struct RobustLine {
     double excessOf(double otherScale, double otherOffset) const;
 };
 
+/// Tells a line with noise from a curve, such as another activation or a gamma. Near a curve, pairs of like value lie
+/// on the same side of the line.
+class Curvature {
+public:
+    /// Adds the pairs of one channel.
+    void add(std::vector<CellPair> pairs, double commonest, const RobustLine& line);
+    bool isEvident() const;
+
+private:
+    /// The pairs that lie off their line.
+    double strays_ = 0;
+    /// How many of them take the side of their neighbours, beyond chance: by the reference's values, and by the
+    /// suspect's. Quantisation is a sawtooth in one of these orders, but noise in the other.
+    double byReference_ = 0;
+    double bySuspect_ = 0;
+};
+
 }  // namespace stridescope::explaining

@@ -7,12 +7,14 @@
 #include <set>
 
 #include "engine/compare/derived_tensors.h"
+#include "engine/compare/diagnosis/verification.h"
 #include "engine/compare/diagnosis/wording.h"
 #include "engine/compare/explanation/plain_layouts.h"
 #include "engine/compare/explanation/readings.h"
 #include "engine/compare/explanation/rearrangement.h"
 #include "engine/compare/explanation/tracing.h"
 #include "engine/compare/explanation/verification.h"
+#include "engine/core/text.h"
 
 namespace stridescope {
 namespace explaining {
@@ -20,14 +22,20 @@ namespace {
 
 /// An attempt must beat chance by this many bits more than its cost: about 16 million to one.
 constexpr double kMarginInBits = 24;
-constexpr double kLeastShare = 0.4;
 
-/// The suspect under one reading of its bits.
+/// The share of the cells that an attempt must restore. The more mistakes it claims, the more.
+double leastShareFor(const Attempt& attempt) {
+    return std::clamp(0.3 + 0.1 * static_cast<double>(attempt.clauses.size()), 0.4, 0.8);
+}
+
+/// The suspect under one reading of its bits, or with its axes turned back.
 struct ReadSuspect {
-    ReadSuspect(Undoing how, const HeldTensor& held) : reading(std::move(how)), cells(held) {}
+    ReadSuspect(Undoing how, const HeldTensor& held, bool scalable)
+        : reading(std::move(how)), cells(held), mayScale(scalable) {}
 
     Undoing reading;
     Cells cells;
+    bool mayScale;
 };
 
 struct Candidate {
@@ -52,36 +60,29 @@ public:
           sample_(reference_),
           attempter_{reference_, sample_, tolerance, control},
           control_(control) {
-        readings_.emplace_back(Undoing(), suspect);
+        readings_.emplace_back(Undoing(), suspect,
+                               !isComplex(suspect.tensor.dtype) && !isComplex(reference.tensor.dtype));
     }
 
     /// Goes from the cheapest kinds of mistake to the dearest, until an attempt leaves nothing to explain.
     Status search(const Moves& hint) {
         if (suspect_.tensor.shape() == reference_.shape()) TRY(attempt(readings_.front(), {}, MapSource::PlainLayout));
         if (TRY(isSettled())) return {};
-        if (!hint.empty()) {
-            const Undoing moves{Fix{hint}.code(Notation::Worksheet, ""),
-                                clausesOf(hint, std::nullopt, suspect_.tensor.shape(), reference_.shape())};
-            TRY(attempt(readings_.front(), moves, MapSource::PlainLayout));
-        }
+        if (!hint.empty()) TRY(attempt(readings_.front(), undoingOf(hint), MapSource::PlainLayout));
         TRY(tryPlainLayouts(readings_.front()));
         if (TRY(isSettled())) return {};
         for (Undoing& reading : likelyReadings(sample_.values(), reference_.tensor().dtype, suspect_, control_)) {
             const Result<Tensor> read = explainedTensorOf(suspect_.tensor, {"", reading.code});
-            if (read) TRY(tryPlainLayouts(readings_.emplace_back(std::move(reading), TRY(hold(*read, control_)))));
+            if (!read) continue;
+            const HeldTensor held = TRY(hold(*read, control_));
+            const bool mayScale = readings_.front().mayScale && isInteger(read->dtype) && sizeOf(read->dtype) == 1;
+            TRY(tryPlainLayouts(readings_.emplace_back(std::move(reading), held, mayScale)));
             if (TRY(isSettled())) return {};
         }
         for (ReadSuspect& read : readings_) {
-            AnchorFinder finder = TRY(AnchorFinder::of(reference_, read.cells, control_));
-            for (const AnchorHunt hunt : {AnchorHunt::Extremes, AnchorHunt::Middle, AnchorHunt::SplitAxes}) {
-                for (const Anchor& anchor : TRY(finder.find(hunt, control_))) {
-                    for (const CellMap& map : traceFrom(anchor, reference_, read.cells, control_))
-                        TRY(tryMap(read, map, MapSource::Tracing));
-                    if (TRY(isSettled())) return {};
-                }
-            }
+            if (TRY(trace(read, {AnchorHunt::Extremes, AnchorHunt::Middle, AnchorHunt::SplitAxes}))) return {};
         }
-        return {};
+        return traceAfterTurning();
     }
 
     Result<Explanations> conclude() {
@@ -98,7 +99,7 @@ public:
         const auto idle = std::ranges::find_if(finalists, [](const Candidate* one) { return one->attempt.isIdle(); });
         const Candidate& best = *finalists.front();
         if (idle != finalists.end() && 2 * best.verified->wrongCells >= (*idle)->verified->wrongCells)
-            return Explanations{.remark = closenessText(*(*idle)->verified)};
+            return Explanations{.remark = closenessText(**idle)};
         if (best.verified->code().size() >= kMaxCodeLength)
             return Explanations{.remark = best.verified->why + " The expression that undoes this is too long to show."};
 
@@ -117,6 +118,45 @@ public:
 private:
     /// In a larger tensor, a second explanation is not worth another pass.
     static constexpr Index kMaxCellsForRivals = Index{1} << 20;
+
+    Undoing undoingOf(const Moves& moves) const {
+        return {Fix{moves}.code(Notation::Worksheet, ""),
+                clausesOf(moves, std::nullopt, suspect_.tensor.shape(), reference_.shape())};
+    }
+
+    /// Returns whether that settles it.
+    Result<bool> trace(ReadSuspect& read, std::initializer_list<AnchorHunt> hunts) {
+        AnchorFinder finder = TRY(AnchorFinder::of(reference_, read.cells, control_));
+        for (const AnchorHunt hunt : hunts) {
+            for (const Anchor& anchor : TRY(finder.find(hunt, control_))) {
+                hasAnchors_ = true;
+                for (const CellMap& map : traceFrom(anchor, reference_, read.cells, trialsLeft_, control_))
+                    TRY(tryMap(read, map, MapSource::Tracing));
+                if (TRY(isSettled())) return true;
+            }
+        }
+        return false;
+    }
+
+    /// A shift or a pitch of the flat storage is no map of cells once the axes were permuted or flipped after it. So
+    /// this first takes back each single move that can have led to the suspect's shape.
+    Status traceAfterTurning() {
+        constexpr int kMaxTurns = 4;
+        const auto isNearlyWhole = [](const Candidate* one) {
+            return one->attempt.isIdle() || (one->attempt.share > 0.997 && one->attempt.evidence.isSharp);
+        };
+        if (!hasAnchors_ || std::ranges::any_of(finalists(), isNearlyWhole)) return {};
+        int turns = 0;
+        for (const Moves& moves : rearrangementsOf(suspect_.tensor.shape())) {
+            const Move& move = moves.front();
+            const bool isSingle = moves.size() == 1 && (move.kind == Move::Kind::Permute || move.arguments.size() == 1);
+            if (!isSingle || move.shapeAfter(suspect_.tensor.shape()) != reference_.shape()) continue;
+            const HeldTensor turned = TRY(hold(TRY(afterMoves(suspect_.tensor, moves)), control_));
+            ReadSuspect read(undoingOf(moves), turned, readings_.front().mayScale);
+            if (TRY(trace(read, {AnchorHunt::Extremes})) || ++turns == kMaxTurns) break;
+        }
+        return {};
+    }
 
     Status tryPlainLayouts(ReadSuspect& read) {
         for (const CellMap& map : likelyPlainLayouts(reference_, read.cells, sample_.flats()))
@@ -140,15 +180,14 @@ private:
         TRY(control_.check());
         if (rearrangement.code.size() > kMaxCodeTried || !tried_.insert(read.reading.code + rearrangement.code).second)
             return {};
-        const bool mayScale =
-            read.reading.code.empty() && !isComplex(suspect_.tensor.dtype) && !isComplex(reference_.tensor().dtype);
-        std::optional<Attempt> found = TRY(attempter_.bestAfter(read.reading, read.cells, rearrangement, mayScale));
-        if (!found || !found->evidence.isClear || found->share < kLeastShare) return {};
+        std::optional<Attempt> found =
+            TRY(attempter_.bestAfter(read.reading, read.cells, rearrangement, read.mayScale));
+        if (!found || !found->evidence.isClear || found->share < leastShareFor(*found)) return {};
 
         // A causal mask has too few independent cells to beat chance. A simple statement that holds in all of them is
         // still worth making, as a fix is.
-        const bool isProven =
-            found->merit() >= kMarginInBits || (found->isIdle() && found->share == 1 && found->misfit < 1e-4);
+        const bool isProven = found->merit() >= kMarginInBits ||
+                              (found->isIdle() && found->share == 1 && found->misfit < kMaxMisfitOfRounding);
         const bool isPlainFact = source == MapSource::PlainLayout && !found->hasChannels && !found->isCombined &&
                                  found->share == 1 && found->misfit < 1e-12 && sample_.rareCells() >= kFewestRareCells;
         found->cost += extraCost;
@@ -185,7 +224,8 @@ private:
     }
 
     static bool stands(const Candidate& candidate) {
-        return candidate.verified && candidate.verified->agreeing >= (candidate.mustBeExact ? 1 : kLeastShare);
+        return candidate.verified &&
+               candidate.verified->agreeing >= (candidate.mustBeExact ? 1 : leastShareFor(candidate.attempt));
     }
 
     /// Whether a candidate restores every cell so closely that no other can do much better.
@@ -200,11 +240,17 @@ private:
         return false;
     }
 
-    std::string closenessText(const Explanation& idle) const {
-        if (idle.tolerance == attempter_.tolerance) return {};
-        return fmt::format("{} {} within rtol {} and atol {}.", idle.why,
-                           idle.wrongCells == 0 ? "Every cell is" : "The others are", idle.tolerance.relative,
-                           idle.tolerance.absolute);
+    /// It names no cause, since a small error may be a bug too.
+    std::string closenessText(const Candidate& idle) const {
+        const Explanation& close = *idle.verified;
+        if (close.tolerance == attempter_.tolerance) return {};
+        return fmt::format(
+            "The cells are in place, and off by about {:.2g}% of the reference's deviation, as {} would leave them. "
+            "All{} are within rtol {} and atol {}.",
+            100 * std::sqrt(idle.attempt.misfit),
+            idle.attempt.misfit < kMaxMisfitOfRounding ? "rounding" : "quantisation or another formula",
+            close.wrongCells == 0 ? "" : " but " + groupedText(close.wrongCells), close.tolerance.relative,
+            close.tolerance.absolute);
     }
 
     const HeldTensor& suspect_;
@@ -216,6 +262,8 @@ private:
     std::deque<ReadSuspect> readings_;
     std::set<std::string> tried_;
     std::deque<Candidate> candidates_;
+    bool hasAnchors_ = false;
+    Index trialsLeft_ = 9'000'000;
 };
 
 }  // namespace

@@ -35,7 +35,6 @@ std::vector<Index> completedList(const Track& track, Index extent) {
     for (Index k = track.extent - 1; k > 0; --k) take(k - 1, list[k] - 1);
     for (Index k = 0, source = 0; k < track.extent; ++k) {
         while (list[k] < 0 && source < extent) take(k, source++);
-        list[k] = std::max<Index>(list[k], 0);
     }
     return list;
 }
@@ -114,7 +113,7 @@ std::optional<Selection> Selection::of(const Track& track, Index extent, bool wr
         const Index lowest = std::ranges::min(track.entries, {}, &Track::Entry::offset).offset;
         selection.start = std::clamp<Index>(lowest, 0, std::max<Index>(0, extent - track.extent));
         selection.roll = nearestRoll(shift - selection.start, track.extent);
-    } else if (track.extent <= kMaxListed) {
+    } else if (track.extent <= std::min(extent, kMaxListed)) {
         selection.list = completedList(track, extent);
     } else {
         return std::nullopt;

@@ -16,7 +16,8 @@ struct Selection {
     std::vector<Index> list;
 
     /// Makes the simplest one that agrees with a track whose offsets are positions, and whose step, if it has one,
-    /// is 1. With `wraps`, a shift becomes a roll. Empty if a list would be too long to be of use.
+    /// is 1. With `wraps`, a shift becomes a roll. Empty if a list would repeat a position, or be too long to be of
+    /// use.
     static std::optional<Selection> of(const Track& track, Index extent, bool wraps);
 
     bool isWhole() const { return extent == wanted && start == 0 && roll == 0 && list.empty(); }

@@ -20,10 +20,12 @@ struct PositionTest {
 
 class Tracer {
 public:
-    Tracer(const Anchor& anchor, Cells& reference, Cells& suspect, const RunControl& control)
+    Tracer(const Anchor& anchor, Cells& reference, Cells& suspect, Index& trialsLeft, const RunControl& control)
         : anchor_(anchor),
           reference_(reference),
           suspect_(suspect),
+          trialsLeft_(trialsLeft),
+          lastTrial_(trialsLeft - std::max(trialsLeft / 3, kFewestTrials)),
           control_(control),
           origin_(coordinateOf(anchor.first, reference.shape())),
           runStride_(anchor.step * reference.strides()[anchor.axis]),
@@ -57,6 +59,7 @@ public:
 
 private:
     static constexpr double kExact = 1e-11;
+    static constexpr Index kFewestTrials = 300'000;
     /// Along a longer axis, only the positions near the anchor are all visited.
     static constexpr Index kMaxExtentVisited = Index{1} << 18;
     static constexpr Index kNearby = 4096;
@@ -207,7 +210,7 @@ private:
         const Track::Entry& last = walk.entries.back();
         const Index distance = position - last.position;
         for (const Index step : walk.steps) consider(last.offset + distance * step);
-        if (best || !searches || trialsLeft_ <= 0) return best;
+        if (best || !searches || trialsLeft_ <= lastTrial_) return best;
 
         // Elsewhere on the same axis.
         const Index reach = std::min(reference_.shape()[walk.axis], kMaxExtentVisited);
@@ -234,6 +237,9 @@ private:
     const Anchor& anchor_;
     Cells& reference_;
     Cells& suspect_;
+    Index& trialsLeft_;
+    /// It stops searching when no more than this many are left.
+    Index lastTrial_;
     const RunControl& control_;
     Coordinate origin_;
     Index runStride_;
@@ -247,13 +253,13 @@ private:
     std::vector<Parallel> parallels_;
     /// No two positions of an axis share their cells.
     std::unordered_set<Index> taken_;
-    Index trialsLeft_ = 4'000'000;
 };
 
 }  // namespace
 
-std::vector<CellMap> traceFrom(const Anchor& anchor, Cells& reference, Cells& suspect, const RunControl& control) {
-    return Tracer(anchor, reference, suspect, control).maps();
+std::vector<CellMap> traceFrom(const Anchor& anchor, Cells& reference, Cells& suspect, Index& trialsLeft,
+                               const RunControl& control) {
+    return Tracer(anchor, reference, suspect, trialsLeft, control).maps();
 }
 
 }  // namespace stridescope::explaining

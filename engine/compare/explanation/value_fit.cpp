@@ -77,14 +77,17 @@ std::optional<ValueFit> ValueFit::of(const std::vector<CellPair>& pairs, double 
     fit.dtype_ = dtype;
     std::vector<RobustLine> lines;
     Index badLines = 0;
+    Curvature curvature;
     for (const std::vector<CellPair>& ofChannel : byChannel) {
         const RobustLine& line = lines.emplace_back(RobustLine::through(ofChannel, commonest));
         const bool isGood = line.count >= kFewestPairs && line.ofErrors < kMaxMisfit * line.ofReference;
         if (!isGood && ++badLines > channels.count / 8) return std::nullopt;
         if (!isGood) continue;
+        curvature.add(ofChannel, commonest, line);
         fit.misfit_ += line.ofErrors / line.ofReference / static_cast<double>(channels.count);
         fit.size_ = std::max(fit.size_, std::abs(line.offset) + std::sqrt(line.ofReference / line.count));
     }
+    if (curvature.isEvident()) return std::nullopt;
 
     std::optional<ValueFit> shortest;
     const auto lengthOf = [](const ValueFit& one) { return one.appliedTo("", one.dtype_).after.size(); };

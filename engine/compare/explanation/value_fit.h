@@ -22,7 +22,8 @@ public:
     static std::optional<ValueFit> unchanged(const std::vector<CellPair>& pairs, double commonest);
 
     /// Fits them, ignoring outliers, and then takes the roundest numbers that fit about as well, or within `slack`
-    /// times the size of the values. `dtype` is the one to compute in. Empty if a line fits badly.
+    /// times the size of the values. `dtype` is the one to compute in. Empty if a line fits badly, or a curve
+    /// would fit better.
     static std::optional<ValueFit> of(const std::vector<CellPair>& pairs, double commonest, const Channels& channels,
                                       DType dtype, double slack);
 

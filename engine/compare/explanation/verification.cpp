@@ -56,7 +56,6 @@ Result<std::string> whereWrongText(const HeldTensor& reference, const HeldTensor
 }
 
 std::string whyText(const Attempt& attempt, bool isNoisy, Index wrongCells) {
-    constexpr double kMaxMisfitOfRounding = 1e-4;
     std::string rest;
     if (isNoisy) {
         rest = attempt.misfit < kMaxMisfitOfRounding
