@@ -67,7 +67,10 @@ Result<std::optional<Attempt>> Attempter::bestAfter(const Undoing& reading, Cell
         // More numbers always fit a little better. Fewer digits are worth a loss if they make it short enough to show.
         const bool isShortened = best && best->hasChannels && hasChannels && attempt.evidence.isClear &&
                                  best->expression.code().size() >= kMaxCodeLength && length < kMaxCodeLength;
-        if (!best || isShortened || attempt.merit() > best->merit() + 0.03 * std::abs(best->merit()))
+        // A sample cannot show that a value is rarer than one in a few thousand, so the merit misses a small offset.
+        const bool isCloser = best && 16 * attempt.misfit < best->misfit && best->misfit > 1e-12 &&
+                              attempt.share >= best->share && attempt.merit() > 0.7 * best->merit();
+        if (!best || isShortened || isCloser || attempt.merit() > best->merit() + 0.03 * std::abs(best->merit()))
             best = std::move(attempt);
         return length;
     };

@@ -176,7 +176,7 @@ Evidence ReferenceSample::weighWithNoise(const std::vector<CellPair>& restored, 
     std::vector<double> relative;
     for (const CellPair& pair : restored) {
         const double error = std::abs(pair.reference - pair.suspect);
-        if (!std::isfinite(error) || (error == 0 && pair.reference == commonest_)) continue;
+        if (!std::isfinite(error) || pair.reference == commonest_) continue;
         absolute.push_back(error);
         if (pair.reference != 0) relative.push_back(error / std::abs(pair.reference));
     }

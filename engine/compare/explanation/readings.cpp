@@ -52,7 +52,7 @@ bool isNumber(DType dtype) {
 std::vector<BitReading> allReadings(DType reference, DType suspect, const std::vector<DType>& earlierDTypes) {
     std::vector<BitReading> readings;
     for (const DTypeTraits& meant : kDTypes) {
-        const bool isLikely = isFloat(meant.dtype) || meant.dtype == reference || meant.size == sizeOf(suspect);
+        const bool isLikely = isFloat(meant.dtype) || isInteger(reference) || meant.size == sizeOf(suspect);
         if (isNumber(meant.dtype) && isLikely && meant.dtype != suspect) readings.push_back({suspect, meant.dtype});
     }
     for (const DType meant : {reference, suspect}) {

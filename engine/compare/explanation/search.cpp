@@ -146,6 +146,7 @@ private:
             return one->attempt.isIdle() || (one->attempt.share > 0.997 && one->attempt.evidence.isSharp);
         };
         if (!hasAnchors_ || std::ranges::any_of(finalists(), isNearlyWhole)) return {};
+        meritToBeat_ = bestMerit();
         int turns = 0;
         for (const Moves& moves : rearrangementsOf(suspect_.tensor.shape())) {
             const Move& move = moves.front();
@@ -191,15 +192,21 @@ private:
         const bool isPlainFact = source == MapSource::PlainLayout && !found->hasChannels && !found->isCombined &&
                                  found->share == 1 && found->misfit < 1e-12 && sample_.rareCells() >= kFewestRareCells;
         found->cost += extraCost;
-        if (isProven || isPlainFact) candidates_.push_back({*std::move(found), !isProven});
+        if ((isProven || isPlainFact) && found->merit() > meritToBeat_)
+            candidates_.push_back({*std::move(found), !isProven});
         return {};
+    }
+
+    double bestMerit() const {
+        double most = -INFINITY;
+        for (const Candidate& candidate : candidates_) most = std::max(most, candidate.attempt.merit());
+        return most;
     }
 
     /// The few candidates that the sample cannot tell from the best, the simplest first.
     std::vector<Candidate*> finalists() {
         constexpr std::size_t kMaxFinalists = 4;
-        double most = -INFINITY;
-        for (const Candidate& candidate : candidates_) most = std::max(most, candidate.attempt.merit());
+        const double most = bestMerit();
         std::vector<Candidate*> close;
         for (Candidate& candidate : candidates_) {
             if (candidate.attempt.merit() >= most - 0.1 * std::abs(most)) close.push_back(&candidate);
@@ -263,6 +270,8 @@ private:
     std::set<std::string> tried_;
     std::deque<Candidate> candidates_;
     bool hasAnchors_ = false;
+    /// After a turn, the maps that were found before come up again in a longer form.
+    double meritToBeat_ = -INFINITY;
     Index trialsLeft_ = 9'000'000;
 };
 

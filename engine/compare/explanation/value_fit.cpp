@@ -27,7 +27,7 @@ std::optional<double> roundest(double number, double neutral, const Fits& fits) 
 std::pair<double, double> roundestNumbers(const RobustLine& line, bool divides, bool addsFirst, double slack) {
     // Noise in the suspect flattens the least-squares line by about the misfit, which must not show as a scale.
     const double misfit = line.ofReference > 0 ? line.ofErrors / line.ofReference : 0;
-    const double allowed = line.ofErrors * (0.05 + 2 * misfit + 8 / line.count) +
+    const double allowed = line.ofErrors * (0.05 + 2 * misfit + 20 / line.count) +
                            slack * slack * (line.ofReference + line.count * std::pow(line.meanOfReference, 2));
     const auto scaleOf = [&](double written) { return divides ? 1 / written : written; };
     const double measured = scaleOf(line.scale);
