@@ -14,7 +14,7 @@ constexpr double kGrowth = 8;
 /// Past this the tensors have little in common, however slowly they came apart.
 constexpr double kLargestLimit = 0.5;
 /// One position is wrong by itself if its error is so many times the limit, and at least kLeastErrorInPlaces.
-constexpr double kExcessInPlaces = 4;
+constexpr double kExcessInPlaces = 2;
 constexpr double kLeastErrorInPlaces = 0.25;
 /// A fault shows again within so many tensors, unless it ends the dump.
 constexpr std::size_t kWitnesses = 6;

@@ -184,8 +184,9 @@ void traceToSource(const PairedView& view, const Shape& from, std::span<Index> p
             steps.push_back({move.shapeAfter(shape), move.shapeAfter(Layout::rowMajor(shape).strides)});
         shape = move.shapeAfter(shape);
     }
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-        for (Index& position : positions) position = step->addressAt(position);
+    std::ranges::reverse(steps);
+    for (const Layout& step : steps) {
+        for (Index& position : positions) position = step.addressAt(position);
     }
 }
 

@@ -239,10 +239,10 @@ void Matcher::shareAmong(const Pairing::Groups& equalReferences) {
                    std::ranges::binary_search(group, pair.reference);
         });
         if (paired == pairs_.end()) continue;
-        const Pairing::Pair shared = *paired;
+        Pairing::Pair shared{0, paired->suspect, PairedBy::Values, {}, paired->suspectView};
         for (const std::size_t reference : group) {
-            if (claims_[0][reference].leaves(std::nullopt))
-                pairs_.push_back({reference, shared.suspect, PairedBy::Values, {}, shared.suspectView});
+            shared.reference = reference;
+            if (claims_[0][reference].leaves(std::nullopt)) pairs_.push_back(shared);
         }
     }
 }
