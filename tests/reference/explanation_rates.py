@@ -162,16 +162,16 @@ def trial_of(rng, kind, setting):
         rounded = [bfloat16, eight_bit, four_bit][seed % 3](a) if setting == "quantised" else a
         try:
             b = mistaken(seed, kind, setting, rounded)
+            whole = mistaken(seed, kind, "alone", a)
         except ValueError:  # The shape has no axis for this mistake.
             continue
-        if b.shape != a.shape or not np.allclose(a, b, atol=np.abs(rounded - a).max()):
+        if not np.array_equal(a, whole) and not np.array_equal(rounded, b):
             break
     share = 1
     if kind in (pitch, shift):
         numbers = np.arange(1, a.size + 1, dtype="f4").reshape(shape)
         share = np.isin(numbers, mistaken(seed, kind, setting, numbers)).mean()
     elif setting in ("with wrong cells", "with a missing tile"):
-        whole = mistaken(seed, kind, "alone", a)
         share = 1 - np.sum((whole != b) & (whole == whole)) / a.size
     slack = 0.01 * np.abs(a).max() if kind in (bits, channel_scale) else 1e-3 * a.std()
     within = 1.5 * np.abs(rounded - a).max() + slack

@@ -87,6 +87,8 @@ MOVES = {
     "roll, flipped": ((31, 45), lambda a: np.roll(a, 7, 0)[::-1], 1),
     "fftshift": ((33, 47), np.fft.fftshift, 1),
     "flat roll": ((6, 10, 25), lambda a: np.roll(a, 37), 1),
+    "flat roll, transposed": ((6, 10, 25), lambda a: np.roll(a, 37).transpose(2, 0, 1), 1),
+    "pitch ignored, flipped": ((40, 70), lambda a: pitched(a, 73).ravel()[: a.size].reshape(a.shape)[::-1], 0.95),
     "flat shift": ((40, 50), lambda a: np.r_[a.ravel()[3:], 0, 0, 0].astype("f4").reshape(a.shape), 0.998),
     "roll of a vector": ((500,), lambda a: np.roll(a, -13), 1),
     "LSTM gates, transposed": ((128, 20), lambda a: in_blocks(a, [0, 3, 1, 2]).T, 1),
@@ -132,6 +134,7 @@ VALUES = {
     "float16 read as float32": ((24, 30), lambda a: a.astype("f2").view("f4"), 1),
     "swapped bytes": ((24, 30), lambda a: a.byteswap(), 1),
     "swapped bytes, padded": ((24, 30), lambda a: np.pad(a.T, (0, 2)).byteswap(), 1),
+    "unsigned levels read as signed": ((24, 30), lambda a: np.round(a * 30 + 128).astype("u1").view("i1"), 1),
     "bytes": ((24, 30), lambda a: a.view("u1"), 1),
     "header of 128 bytes": ((24, 30), lambda a: behind_header(a, 128), 0.95),
     "header of 10 bytes": ((24, 30), lambda a: behind_header(a, 10), 0.99),
@@ -229,3 +232,23 @@ def test_unrelated_data(program, name, shape):
     rng = np.random.default_rng(3)
     a, b = (UNRELATED[name](rng, shape).astype("f4") for _ in range(2))
     assert compared(program, a, b)["explanations"] == []
+
+
+@pytest.mark.parametrize("name", LOOKALIKES)
+def test_lookalikes(program, name):
+    rng = np.random.default_rng(4)
+    a = rng.standard_normal((40, 12), dtype="f4")
+    assert compared(program, a, LOOKALIKES[name](rng, a).astype("f4"))["explanations"] == []
+
+
+@pytest.mark.parametrize("name", MOVES | VALUES)
+def test_dialects(program, name):
+    """The window adds an expression to a worksheet of any dialect."""
+    shape, mistake, _ = (MOVES | VALUES)[name]
+    a = np.random.default_rng(5).standard_normal(shape, dtype="f4")
+    pair = compared(program, a, mistake(a))
+    lines = ['b = load("b.npy")', f"r = ({(pair['fixes'] + pair['explanations'])[0]['expression']}).astype(float64)"]
+    expected = program.evaluate(lines, ["r"])[1]["r"]
+    for dialect in ("numpy", "torch"):
+        _, values = Program(program.path, program.folder, dialect).evaluate(lines, ["r"])
+        np.testing.assert_allclose(values["r"], expected, rtol=1e-6, atol=1e-5, strict=True)

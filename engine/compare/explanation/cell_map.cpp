@@ -97,6 +97,7 @@ std::vector<Index> Track::commonSteps() const {
         if (moved != 0 && moved % distance == 0) ++counts[moved / distance];
     }
     std::vector<Index> steps;
+    steps.reserve(counts.size());
     for (const auto& counted : counts) steps.push_back(counted.first);
     std::ranges::stable_sort(steps, {}, [&](Index one) { return std::pair(-counts[one], std::abs(one)); });
     return steps;

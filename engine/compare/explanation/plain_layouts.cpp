@@ -31,6 +31,7 @@ std::vector<PlacedMotif> motifsAround(Cells& reference, const Shape& shape, cons
                 cells[step][axis] = (cells[0][axis] + step * (shape[axis] / std::ssize(cells))) % shape[axis];
         }
         std::vector<double> values;
+        values.reserve(cells.size());
         for (const Coordinate& cell : cells) values.push_back(reference[flatIndexOf(cell, shape)]);
         motifs.push_back({Motif(values), std::move(cells)});
     }

@@ -208,8 +208,8 @@ private:
         }
         undoing_.append({Fix{moves}.code(Notation::Worksheet, ""), clauses});
 
-        std::vector<Selection> cuts;
-        for (std::size_t axis = 0; axis < packed_.size(); ++axis) cuts.push_back({packed_[axis], reference_[axis]});
+        std::vector<Selection> cuts(packed_.size());
+        for (std::size_t axis = 0; axis < packed_.size(); ++axis) cuts[axis] = {packed_[axis], reference_[axis]};
         undoing_.append({codeOf(cuts), selectionClauses_});
     }
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <functional>
 #include <numeric>
+#include <ranges>
 #include <set>
 #include <unordered_set>
 
@@ -38,8 +39,8 @@ public:
 
     /// The anchor's own axis comes last, since its cells are recognised by their neighbours along the others.
     std::vector<CellMap> maps() {
-        for (auto axis = reference_.longAxes().rbegin(); axis != reference_.longAxes().rend(); ++axis) {
-            if (*axis != anchor_.axis && !trace(*axis, [&](Index position) { return testAcross(*axis, position); }))
+        for (const int axis : std::views::reverse(reference_.longAxes())) {
+            if (axis != anchor_.axis && !trace(axis, [&](Index position) { return testAcross(axis, position); }))
                 return {};
         }
         chooseParallels();
@@ -161,7 +162,8 @@ private:
                 if (position < 0 || position >= extent || control_.isCancelled()) break;
                 // A search is dear, and cells that are lost come in runs.
                 const PositionTest test = testOf(position);
-                const bool searches = test.isDistinct && (++misses <= 2 || std::has_single_bit(misses));
+                if (test.isDistinct) ++misses;
+                const bool searches = test.isDistinct && std::has_single_bit(misses);
                 if (const std::optional<Index> offset = offsetOf(position, test, walk, searches)) {
                     note({position, *offset}, walk);
                     track.entries.push_back(walk.entries.back());

@@ -87,7 +87,9 @@ std::optional<ValueFit> ValueFit::of(const std::vector<CellPair>& pairs, double 
         fit.misfit_ += line.ofErrors / line.ofReference / static_cast<double>(channels.count);
         fit.size_ = std::max(fit.size_, std::abs(line.offset) + std::sqrt(line.ofReference / line.count));
     }
-    if (curvature.isEvident()) return std::nullopt;
+    // In so few cells a curve does not show as one, so only a little noise is believed.
+    const bool hasShortChannels = std::ssize(pairs) < 32 * channels.count;
+    if (curvature.isEvident() || (hasShortChannels && fit.misfit_ > 1e-3)) return std::nullopt;
 
     std::optional<ValueFit> shortest;
     const auto lengthOf = [](const ValueFit& one) { return one.appliedTo("", one.dtype_).after.size(); };

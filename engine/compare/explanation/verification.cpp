@@ -38,6 +38,7 @@ Result<std::string> wrongCellsText(const HeldTensor& reference, const HeldTensor
                                        .reduce(reference.tensor.workers, control, findInChunk, merge));
     std::ranges::sort(flats);
     std::vector<std::string> cells;
+    cells.reserve(flats.size());
     for (const Index flat : flats) cells.push_back(tupleText(coordinateOf(flat, reference.tensor.shape())));
     return cells.empty() ? ""
                          : fmt::format("{} at {}.", cells.size() == 1 ? "It lies" : "They lie", fmt::join(cells, ", "));
