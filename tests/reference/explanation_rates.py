@@ -238,8 +238,8 @@ def main():
                 continue
             cases = list(pairs_of(np.random.default_rng(options.seed), options.trials))
             offers = []
-            for first in range(0, len(cases), 50):
-                offers += offers_for(program, [case[1:] for case in cases[first : first + 50]])
+            for first in range(0, len(cases), 10):
+                offers += offers_for(program, [case[1:] for case in cases[first : first + 10]])
             false = [(case[0], offer) for case, offer in zip(cases, offers, strict=True) if "agreeing" in (offer or {})]
             print(f"{label}: {len(false)} of {len(cases)} explained", *false, sep="\n  ")
 
