@@ -104,6 +104,7 @@ private Q_SLOTS:
         QCOMPARE(driver.find<QComboBox>("Precision")->currentText(), "A side computes in float16");
 
         driver.trigger("New");
+        driver.cards().setFocus();
         const Launch launch =
             Launch::parse({"stridescope", driver.pathOf("reference.npz"), driver.pathOf("port.safetensors"), "--drift"})
                 .value();
