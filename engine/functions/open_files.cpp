@@ -1,5 +1,7 @@
 #include "engine/functions/open_files.h"
 
+#include <algorithm>
+
 #include "engine/io/file_tree.h"
 #include "engine/storage/reservation.h"
 
@@ -28,9 +30,15 @@ OpenFiles::Entry& OpenFiles::entryOf(const std::filesystem::path& path) {
 }
 
 void OpenFiles::inherit(const UsedFile& file) {
-    if (!file.opened) return;
+    if (!file.opened && !file.rawStorage) return;
     Entry& entry = entryOf(file.path);
-    if (entry.stamp == file.stamp) entry = {file.stamp, file.opened, true};
+    if (entry.stamp != file.stamp) return;
+    if (file.opened) {
+        entry.opened = file.opened;
+        entry.isInherited = true;
+    }
+    if (file.rawStorage && std::ranges::count(entry.rawStorages, file.rawStorage->node, &Tensor::node) == 0)
+        entry.rawStorages.push_back(*file.rawStorage);
 }
 
 bool OpenFiles::dropInherited(const std::filesystem::path& path) {

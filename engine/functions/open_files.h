@@ -15,6 +15,8 @@ struct UsedFile {
     platform::FileStamp stamp;
     /// Null unless the line read its headers.
     io::TensorFilePtr opened;
+    /// All its bare values, if the line laid strides over them.
+    std::optional<Tensor> rawStorage;
 };
 
 /// The files of one evaluation. However many lines name a path, it is stamped once and its headers are read once.
@@ -28,12 +30,15 @@ public:
     bool dropInherited(const std::filesystem::path& path);
 
     Result<io::TensorFilePtr> open(const std::filesystem::path& path, RunControl& control);
+    /// The storages over the file's bare values that lines have made, so that other lines can share them.
+    std::vector<Tensor>& rawStoragesOf(const std::filesystem::path& path) { return entryOf(path).rawStorages; }
 
 private:
     struct Entry {
         platform::FileStamp stamp;
         std::optional<Result<io::TensorFilePtr>> opened;
         bool isInherited = false;
+        std::vector<Tensor> rawStorages;
     };
 
     Entry& entryOf(const std::filesystem::path& path);

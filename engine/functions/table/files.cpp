@@ -6,6 +6,8 @@
 #include "engine/io/raw_file.h"
 #include "engine/io/readers.h"
 #include "engine/ops/given.h"
+#include "engine/ops/views.h"
+#include "engine/python/flips.h"
 
 namespace stridescope::table {
 namespace {
@@ -54,6 +56,13 @@ const FileOrigin* fileOriginOf(const Tensor& tensor) {
     return given != nullptr && given->file ? &*given->file : nullptr;
 }
 
+/// Loads may share a storage. Once that was written to, a load starts again from what the file holds.
+Value asInTheFile(Call& call, const Tensor& tensor) {
+    const FileOrigin* origin = fileOriginOf(tensor);
+    if (origin == nullptr || !call.context().isWritten(tensor.storageId())) return {tensor};
+    return {ops::detached(tensor, tensor.node->stored(), *origin)};
+}
+
 Result<Value> loadMember(Call& call, const io::TensorFile& file, std::size_t member, const io::Reading& reading) {
     const io::Member described = TRY(file.describe(member, reading, call.context().control));
     if (!described.assumption.empty()) {
@@ -61,11 +70,7 @@ Result<Value> loadMember(Call& call, const io::TensorFile& file, std::size_t mem
                       ? described.assumption
                       : fmt::format("{} Or try {}.", described.assumption, described.alternatives.front().text()));
     }
-    const Tensor tensor = TRY(file.load(member, reading, call.workers(), call.context().control));
-    // Tied members share a storage. Once that was written to, a load starts again from what the file holds.
-    const FileOrigin* origin = fileOriginOf(tensor);
-    if (origin == nullptr || !call.context().isWritten(tensor.storageId())) return Value{tensor};
-    return Value{ops::detached(tensor, tensor.node->stored(), *origin)};
+    return asInTheFile(call, TRY(file.load(member, reading, call.workers(), call.context().control)));
 }
 
 Result<Value> runLoad(Call& call) {
@@ -84,6 +89,48 @@ Result<Value> runLoad(Call& call) {
     return mayBeStale ? load() : loaded;
 }
 
+/// Views a storage of a file's bare values as this format has them, if they are the same bytes.
+std::optional<Tensor> sharedAs(const Tensor& storage, const io::RawFormat& format) {
+    const Encoding encoding = storage.node->stored()->encoding();
+    const bool isSwapped = format.isBigEndian && sizeOf(format.dtype) > 1;
+    if (fileOriginOf(storage)->firstByte != format.offset || encoding.isSwapped != isSwapped) return std::nullopt;
+    if (storage.dtype == format.dtype) return storage;
+    if (isSwapped || encoding.hasLooseBools || format.dtype == DType::Bool) return std::nullopt;
+    const Result<Tensor> view = ops::reinterpret(storage, format.dtype);
+    return view && view->shape() == format.shape ? std::optional(*view) : std::nullopt;
+}
+
+/// Returns all the values of a file that are aligned as those of the format, in a storage that other lines share.
+Result<Tensor> rawStorageOf(Call& call, const std::filesystem::path& path, io::RawFormat format) {
+    format.offset %= sizeOf(format.dtype);
+    format.shape = {(std::ssize(TRY(io::contentOf(path))->bytes()) - format.offset) / sizeOf(format.dtype)};
+    std::vector<Tensor>& known = call.context().openFiles.rawStoragesOf(path);
+    for (const Tensor& storage : known) {
+        if (const std::optional<Tensor> shared = sharedAs(storage, format)) {
+            call.context().files.back().rawStorage = storage;
+            return *shared;
+        }
+    }
+    known.push_back(TRY(TRY(io::openRaw(path, format))->load(0, call.workers(), call.context().control)));
+    call.context().files.back().rawStorage = known.back();
+    return known.back();
+}
+
+Result<Value> loadRawView(Call& call, const std::filesystem::path& path, const io::RawFormat& format) {
+    if (format.offset < 0)
+        return call.at("offset", fail(FailureKind::InvalidArgument, "The offset cannot be negative."));
+    const Strides strides = TRY(call.integers("strides"));
+    const Tensor storage = TRY(rawStorageOf(call, path, format));
+    Tensor view = TRY(ops::asStrided(storage, {format.shape, strides, format.offset / sizeOf(format.dtype)}));
+    if (!view.isInside()) {
+        return fail(FailureKind::FileError, "The layout reaches the addresses {} to {}, but {} holds {}.",
+                    groupedText(view.layout.reach().lowest), groupedText(view.layout.reach().highest), path.string(),
+                    countText(storage.count(), "value"));
+    }
+    view.workers = call.workers();
+    return asInTheFile(call, view);
+}
+
 Result<Value> runLoadRaw(Call& call) {
     const std::filesystem::path path = TRY(call.path("path"));
     const std::optional<DType> dtype = TRY(call.dtype("dtype"));
@@ -95,9 +142,9 @@ Result<Value> runLoadRaw(Call& call) {
     }
     Shape shape = TRY(call.integers("shape"));
     const Index offset = TRY(call.integer("offset"));
-    const io::TensorFilePtr file =
-        TRY(io::openRaw(path, {*dtype, std::move(shape), offset, order == "big" || order == ">"}));
-    return loadMember(call, *file, 0, {});
+    const io::RawFormat format{*dtype, std::move(shape), offset, order == "big" || order == ">"};
+    if (!call.isNone("strides")) return loadRawView(call, path, format);
+    return loadMember(call, *TRY(io::openRaw(path, format)), 0, {});
 }
 
 /// `ZipFile(pack).method(name)` for a path that leads into a pack, since Python cannot open such a path. Else empty.
@@ -129,6 +176,11 @@ Term viewOfStorage(Writer& writer, const Term& array, const Tensor& tensor, DTyp
     return {fmt::format("as_strided({}, {}, {})", start.text, tupleText(layout.shape), tupleText(bytes))};
 }
 
+/// The dtype itself, or an integer of its size if NumPy lacks it.
+DType readableInNumPy(DType dtype) {
+    return !python::isNarrowFloat(dtype) ? dtype : dtype == DType::BFloat16 ? DType::Int16 : DType::Int8;
+}
+
 /// Reads the bytes as they lie in the file, whatever its format, if they lie there uncompressed. The code then holds
 /// the values of any other tensor, which loses its gaps and its ties.
 std::optional<Term> emitLoadRaw(Site& site) {
@@ -143,18 +195,21 @@ std::optional<Term> emitLoadRaw(Site& site) {
             return site.decline("Other lines depend on its storage, which the file does not hold as it is.");
         return std::nullopt;
     }
-    const bool isNarrow = python::isNarrowFloat(result.dtype);
-    const DType read = !isNarrow ? result.dtype : result.dtype == DType::BFloat16 ? DType::Int16 : DType::Int8;
+    if (writer.isTorch() && python::hasNegativeStride(result)) return site.decline("PyTorch has no negative strides.");
+    const Storage& storage = *result.node->stored();
+    const DType read = readableInNumPy(result.dtype);
     const std::string part =
-        fmt::format(", {}, count={}, offset={}", writer.numpyDtype(read), result.storageCount(), *file->firstByte);
+        fmt::format(", {}, count={}, offset={}", writer.numpyDtype(readableInNumPy(storage.dtype())), storage.count(),
+                    *file->firstByte);
     const std::optional<std::string> packed = packedFileCall(writer, file->path, "read");
     // The copy can be written to, and does not keep the whole file in memory.
     Term array = packed ? writer.numpyCall("frombuffer", *packed + part).method("copy")
                         : writer.numpyCall("fromfile", quotedText(file->path) + part);
-    if (result.node->stored()->encoding().isSwapped) array = array.method("byteswap");
+    if (storage.encoding().isSwapped) array = array.method("byteswap");
     if (isTied) array = writer.sharedStorage(result.storageId(), array);
+    if (storage.dtype() != result.dtype) array = array.method("view", writer.numpyDtype(read));
     array = viewOfStorage(writer, array, result, read);
-    return isNarrow ? array.method("view", writer.dtype(result.dtype)) : array;
+    return read != result.dtype ? array.method("view", writer.dtype(result.dtype)) : array;
 }
 
 /// Returns the file's extension, or nothing if its content is in another format.
@@ -202,8 +257,9 @@ std::vector<Function> fileFunctions() {
                  "load(path, member=None, dtype=None, decimal=None, skiprows=None, skipcols=None, keepempty=None)",
                  "A tensor from a file. Name the member if the file holds several.",
                  "x = load(\"a.npy\")\nr = x + load(\"a.npz\", \"w\")", runLoad, emitLoad),
-        Function(Build, R"(load_raw(path, dtype, shape=-1, offset=0, byteorder="little"))",
-                 "A tensor from a file of bare values, from a byte offset on. One extent may be -1.",
+        Function(Build, R"(load_raw(path, dtype, shape=-1, offset=0, byteorder="little", strides=None))",
+                 "A tensor from a file of bare values, from a byte offset on. One extent may be -1. With strides, "
+                 "which count elements, it is a view of the whole file.",
                  R"(r = load_raw("a.bin", float32, (2, 3)))", runLoadRaw, emitLoadRaw),
     };
 }

@@ -113,6 +113,28 @@ private Q_SLOTS:
         VERIFY_HAS(loadedText(folder / "x.bin"), "load_raw(");
     }
 
+    void rawViewsShareTheStorageOfTheirFile() {
+        const Folder folder;
+        const std::string path = quotedText(folder.write("x.bin", "\1\2\3\4\5\6").string());
+        const auto view = [&](const std::string& arguments) {
+            return fmt::format("load_raw({}, {})", path, arguments);
+        };
+        QCOMPARE(Sheet{view("uint8, (2, 2), strides=(-1, 3), offset=1")}.outcome(), "uint8 (2, 2) 2 5 1 4");
+        QCOMPARE(Sheet{view("int16, 2, 1, 'big', 1")}.outcome(), "int16 (2,) 515 1029");
+        QCOMPARE(Sheet{view("uint8, 3, strides=3")}.outcome(), "FileError");
+        QCOMPARE(Sheet{view("uint8, 1, 9, strides=1")}.outcome(), "FileError");
+        QCOMPARE(Sheet{view("uint8, 1, -1, strides=1")}.outcome(), "InvalidArgument");
+        QCOMPARE(Sheet{view("uint8, (1, 1), strides=1")}.outcome(), "InvalidArgument");
+
+        Sheet sheet{"x = " + view("uint8, 6, strides=1"), "t = " + view("uint8, 2, strides=2"), "x[2] = 9",
+                    "fresh = " + view("uint8, 3, strides=1"), "t + 0"};
+        QCOMPARE(sheet.outcome(), "uint8 (2,) 1 9");
+        QCOMPARE(cellsText(sheet.tensor("fresh")), "1 2 3");
+        sheet.worksheet().lines[1].text = "t = " + view("int16, 1, 2, strides=1");
+        QCOMPARE(sheet.evaluate(), std::vector({2, 5}));
+        QCOMPARE(sheet.outcome(), "int16 (1,) 1033");
+    }
+
     void suggestedShapesFitTheSize() {
         QCOMPARE(io::suggestedShapes(4096, "", 5)[0], (Shape{64, 64}));
         QCOMPARE(io::suggestedShapes(3 * 224 * 224, "", 5)[0], (Shape{224, 224, 3}));
