@@ -27,7 +27,7 @@ if(STRIDESCOPE_CLI)
 endif()
 
 if(STRIDESCOPE_DESKTOP)
-    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg DBus)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg DBus Network)
     find_package(QCustomPlotQt6 REQUIRED)
     find_package(PkgConfig REQUIRED)
     pkg_check_modules(cgif REQUIRED IMPORTED_TARGET cgif)

@@ -41,6 +41,7 @@ void declareFlags(QCommandLineParser& parser) {
         {"page", "Go to this page of the lesson, counting from 1.", "N"},
         {"answer", "Show the answer to that page's question."},
         {"alert", "If a file cannot be opened, say so in a message box too. For launchers."},
+        {"inherit-socket", "Take tensors from the listening socket that is standard input. For show() and gdb."},
         {{"h", "help"}, "Print this help."},
         {"version", "Print the version."},
     });
@@ -138,6 +139,7 @@ Result<Launch> Launch::parse(const QStringList& arguments) {
     launch.page = TRY(numberFlag(parser, "page", 1));
     launch.showsAnswer = parser.isSet("answer");
     launch.alerts = parser.isSet("alert");
+    launch.inheritsSocket = parser.isSet("inherit-socket");
     launch.wantsHelp = parser.isSet("help");
     launch.wantsVersion = parser.isSet("version");
     if (launch.line && !launch.name.isEmpty())
@@ -162,7 +164,8 @@ Status Launch::fill(MainWindow& window) const {
         return fail(FailureKind::InvalidArgument, "There is no lesson {}: they go from 1 to {}.", *lesson,
                     shippedLessons().size());
     if (lesson) window.lessons().openShipped(*lesson - 1);
-    if (files.isEmpty() && lines.isEmpty() && !lesson && dialect.value_or(Dialect::Stridescope) == Dialect::Stridescope)
+    const bool bringsNothing = files.isEmpty() && lines.isEmpty() && !lesson && !inheritsSocket;
+    if (bringsNothing && dialect.value_or(Dialect::Stridescope) == Dialect::Stridescope)
         window.sessions().show(workedExample());
 
     QStringList tensorFiles = files;

@@ -34,6 +34,7 @@ struct Launch {
     bool showsAnswer = false;
     /// Whether a failure to start is shown in a message box too.
     bool alerts = false;
+    bool inheritsSocket = false;
     bool wantsHelp = false;
     bool wantsVersion = false;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/desktop/exporter.h"
+#include "app/desktop/hand_over/hand_over.h"
 #include "app/desktop/loops/loop_editor.h"
 
 namespace stridescope {
@@ -18,6 +19,7 @@ public:
     Frame& frame() { return frame_; }
     DataFiles& dataFiles() { return dataFiles_; }
     Sessions& sessions() { return sessions_; }
+    HandOver& handOver() { return handOver_; }
     LessonPlayer& lessons() { return lessons_; }
     Exporter& exporter() { return exporter_; }
 
@@ -32,6 +34,7 @@ private:
     LoopEditor loops_{workspace_};
     DataFiles dataFiles_{workspace_, frame_};
     Sessions sessions_{workspace_, frame_, dataFiles_};
+    HandOver handOver_{workspace_, frame_, dataFiles_, sessions_};
     LessonPlayer lessons_{workspace_, frame_, sessions_};
     Exporter exporter_{workspace_, lessons_};
 };

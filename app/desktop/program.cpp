@@ -90,6 +90,9 @@ Result<int> runOnScreen(const Launch& launch, MainWindow& window) {
         if (const Status pointed = launch.point(window); !pointed)
             window.workspace().say(qText(pointed.error().message));
     });
+    const Status listening = window.handOver().listen(launch.inheritsSocket ? std::optional<qintptr>(0) : std::nullopt);
+    if (!listening && launch.inheritsSocket) return Failed(listening.error());
+    if (!listening) complain(listening.error().message + " show() and gdb cannot reach this window.");
     window.sessions().startAutosave();
     window.show();
     return QApplication::exec();

@@ -54,6 +54,10 @@ Result<Tensor> errorTensorOf(const Tensor& reference, const Tensor& suspect) {
     return computed(Op::Subtract, larger, TRY(ops::cast(TRY(computed(Op::Minimum, a, b)), DType::UInt64)));
 }
 
+Result<Tensor> changedCellsOf(const Tensor& before, const Tensor& after) {
+    return ops::cast(TRY(errorTensorOf(before, after)), DType::Bool);
+}
+
 Result<Tensor> fixedTensorOf(const Tensor& suspect, const Fix& fix) {
     Tensor moved = TRY(afterMoves(suspect, fix.moves));
     if (!fix.scaling) return moved;

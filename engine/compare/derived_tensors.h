@@ -11,6 +11,9 @@ namespace stridescope {
 /// uint64 between integers that have a common dtype.
 Result<Tensor> errorTensorOf(const Tensor& reference, const Tensor& suspect);
 
+/// Makes the mask of the cells in which two tensors of one shape differ at all. A NaN equals a NaN.
+Result<Tensor> changedCellsOf(const Tensor& before, const Tensor& after);
+
 /// Applies a fix to the suspect.
 Result<Tensor> fixedTensorOf(const Tensor& suspect, const Fix& fix);
 

@@ -68,6 +68,13 @@ const Tensor* Selection::tensor() const {
     return operation() && operation()->result ? &*operation()->result : nullptr;
 }
 
+const Tensor* Selection::earlierTensor() const {
+    const auto found = earlier_.find(lineId_);
+    if (found == earlier_.end() || !tensor() || tensor() != line_->tensor()) return nullptr;
+    const auto& [text, earlier] = found->second;
+    return text == line_->text && earlier.shape() == tensor()->shape() ? &earlier : nullptr;
+}
+
 void Selection::choose(LineId line, std::optional<int> operation) {
     const bool isOutermost = line_ && operation == static_cast<int>(line_->operations.size()) - 1;
     if (line == lineId_ && (operation == inner_ || (!inner_ && isOutermost))) return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QObject>
+#include <map>
 #include <optional>
 
 #include "engine/stepping/trace.h"
@@ -50,6 +51,11 @@ public:
     /// values may not be stored yet: `valueAt` works anyway, and `valuesArrived` follows. For a `for` block that failed
     /// or was not run, it is the target as it stays.
     const Tensor* tensor() const;
+    /// What that tensor was before it was handed over again, if it had the same shape. Else null.
+    const Tensor* earlierTensor() const;
+    /// Records what a line held before it got this text.
+    void setEarlierTensor(const Line& line, Tensor tensor) { earlier_[line.id] = {line.text, std::move(tensor)}; }
+    void forgetEarlierTensors() { earlier_.clear(); }
     /// The steps of the operation in written order. Null if it has no result.
     const Trace* trace() const { return trace_ ? &*trace_ : nullptr; }
     /// Chooses a line and an operation, by default its outermost. A choice that differs from the last starts at step 0.
@@ -97,6 +103,7 @@ private:
     std::optional<int> inner_;
     std::optional<Trace> trace_;
     std::optional<Tensor> unchangedTarget_;
+    std::map<LineId, std::pair<std::string, Tensor>> earlier_;
     Index step_ = 0;
     std::optional<int> access_;
     WalkOrder order_ = WalkOrder::AsWritten;

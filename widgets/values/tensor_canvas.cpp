@@ -48,11 +48,12 @@ TensorCanvas::TensorCanvas(Selection& selection, QWidget* parent)
     });
 }
 
-void TensorCanvas::setTensor(const Tensor* tensor) {
+void TensorCanvas::setTensor(const Tensor* tensor, const Tensor* earlier) {
     const bool isSameShape = tensor && tensor->shape() == slicing_.shape;
     const bool isNextVersion = isSameShape && tensor_ && tensor_->storageId() == tensor->storageId();
     tensor_ = tensor ? std::optional(*tensor) : std::nullopt;
     copyJob_.cancel();
+    changes_.compare(tensor, earlier);
     facetScales_.clear();
     if (tensor) {
         if (!isSameShape) {
@@ -81,12 +82,7 @@ void TensorCanvas::reload() {
 }
 
 void TensorCanvas::slice(bool keepsOldPicture) {
-    FacetPlanes planes(hasCells() ? slicing_.extentOf(AxisRole::Facets) : 0);
-    for (Index facet = 0; facet < std::ssize(planes); ++facet) {
-        for (Index channel = 0; channel < slicing_.extentOf(AxisRole::Colour); ++channel)
-            planes[facet].push_back(slicing_.planeOf(*tensor_, facet, channel));
-    }
-    store_.setPlanes(std::move(planes), keepsOldPicture);
+    store_.setPlanes(hasCells() ? planesOf(*tensor_, slicing_) : FacetPlanes(), keepsOldPicture);
     layOut();
 }
 
@@ -99,6 +95,7 @@ void TensorCanvas::layOut() {
     store_.want(hasCells() && !grid_.showsNumbers() && !isPutAway
                     ? std::optional(PictureArea{grid_.rows().inSight(ratio), grid_.columns().inSight(ratio)})
                     : std::nullopt);
+    changes_.follow(slicing_, grid_);
     redraw();
 }
 
@@ -306,6 +303,7 @@ QString TensorCanvas::caption() const {
         return tensor_->node->stored() ? tr("A sample: too many cells to read them all. Zoom in for exact values.")
                                        : tr("A sample: this result is not stored. Zoom in for exact values.");
     }
+    if (QString changed = changes_.caption(); !changed.isEmpty()) return changed;
     const Index down = grid_.rows().inSight(devicePixelRatioF()).step;
     const Index across = grid_.columns().inSight(devicePixelRatioF()).step;
     if (down == 1 && across == 1) return {};
@@ -350,12 +348,13 @@ void TensorCanvas::paintEvent(QPaintEvent* /*event*/) {
         }
         painter.drawPixmap(0, 0, picture_);
     }
+    changes_.paint(painter);
     if (const std::optional<PictureArea> range = corner_ ? markedRange() : std::nullopt)
         frame.paintRange(corner_->facet, *range);
     frame.paintLit(LitCells(selection_, *tensor_));
 
     if (isCompact_) return;
-    const bool warns = !notice_.isEmpty() || quality() != TileStore::Quality::Exact;
+    const bool warns = !notice_.isEmpty() || quality() != TileStore::Quality::Exact || !changes_.caption().isEmpty();
     painter.setFont(theme().caption);
     painter.setPen(store_.failure() ? theme().failure : warns ? theme().ink : theme().muted);
     painter.drawText(rect(), Qt::AlignBottom | Qt::AlignHCenter,

@@ -4,6 +4,7 @@
 #include <QPixmap>
 
 #include "widgets/common/selection.h"
+#include "widgets/values/change_marks.h"
 #include "widgets/values/panel_labels.h"
 #include "widgets/values/tile_store.h"
 #include "widgets/values/viewport.h"
@@ -21,7 +22,8 @@ public:
 
     /// Shows a tensor, or nothing for null. A new shape resets the zoom and the slicing, and the colour range always
     /// restarts from a small sample. It does not compute the tensor, so call `reload` once the values are stored.
-    void setTensor(const Tensor* tensor);
+    /// It marks the cells that differ from those of an `earlier` version.
+    void setTensor(const Tensor* tensor, const Tensor* earlier = nullptr);
     const Tensor* tensor() const { return tensor_ ? &*tensor_ : nullptr; }
     void reload();
 
@@ -123,6 +125,7 @@ private:
     bool isCompact_ = false;
     PanelGrid grid_;
     TileStore store_;
+    ChangeMarks changes_{[this] { redraw(); }};
     /// A cache of everything that does not depend on the pointer.
     QPixmap picture_;
     bool isPictureStale_ = true;

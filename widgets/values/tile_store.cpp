@@ -40,6 +40,15 @@ std::vector<CanvasTile::Badge> badgesAmong(const std::vector<CanvasTile::Badge>&
 
 }  // namespace
 
+FacetPlanes planesOf(const Tensor& tensor, const Slicing& slicing) {
+    FacetPlanes planes(slicing.extentOf(AxisRole::Facets));
+    for (Index facet = 0; facet < std::ssize(planes); ++facet) {
+        for (Index channel = 0; channel < slicing.extentOf(AxisRole::Colour); ++channel)
+            planes[facet].push_back(slicing.planeOf(tensor, facet, channel));
+    }
+    return planes;
+}
+
 ValueMark CanvasTile::markAt(Index row, Index column, const Colouring& colouring) const {
     std::array<PixelStats, 4> room;
     return colouring.markOf(channelsAt(*this, row * area().columns.pixels() + column, room));

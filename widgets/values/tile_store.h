@@ -3,6 +3,7 @@
 #include <QImage>
 #include <map>
 
+#include "engine/pictures/slicing.h"
 #include "widgets/common/job.h"
 #include "widgets/values/colour_scale.h"
 
@@ -10,6 +11,8 @@ namespace stridescope {
 
 /// The rank-2 views that a canvas shows, indexed by facet and then by channel.
 using FacetPlanes = std::vector<std::vector<Tensor>>;
+
+FacetPlanes planesOf(const Tensor& tensor, const Slicing& slicing);
 
 /// A piece of one panel's heat map.
 struct CanvasTile {

@@ -168,7 +168,7 @@ void ValuesView::refresh(Changes changes) {
 void ValuesView::showTensor() {
     const Tensor* tensor = selection().tensor();
     if (tensor && tensor->shape() != canvas_->slicing().shape) isSlicingChosen_ = false;
-    canvas_->setTensor(tensor);
+    canvas_->setTensor(tensor, selection().earlierTensor());
     strip_->setTensor(tensor);
 
     if (!tensor) return;
@@ -232,7 +232,15 @@ void ValuesView::showReadout() {
     const std::optional<Coordinate> hovered = canvas_->hovered();
     const std::optional<Coordinate>& cell = hovered ? hovered : canvas_->current();
     formula_->setSpans(cell ? addressSpans(*tensor, *cell) : Spans());
-    if (cell) return readout_->setSpans(cellSpans(label, tensor->axes, *cell, valueAt(*tensor, *cell)));
+    if (cell) {
+        const Cell now = valueAt(*tensor, *cell);
+        const Tensor* earlier = selection().earlierTensor();
+        const Cell before = earlier && earlier->shape() == tensor->shape() ? valueAt(*earlier, *cell) : now;
+        Spans spans = cellSpans(label, tensor->axes, *cell, now);
+        if (before.value && now.value && before.value->text() != now.value->text())
+            spans.push_back({tr("  was %1").arg(qText(before.value->text())), theme().muted});
+        return readout_->setSpans(spans);
+    }
     if (!tensor) return readout_->setSpans({});
     readout_->setSpans(Spans{{label, {}, true}, {u' ' + qText(nameOf(tensor->dtype)) + u' ', theme().muted}} +
                        tupleSpans(tensor->shape(), tensor->axes));

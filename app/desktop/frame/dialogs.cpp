@@ -92,20 +92,23 @@ Status runWithProgress(QWidget& parent, const QString& activity, const std::func
     column->addWidget(closingButtons(dialog, QDialogButtonBox::Cancel));
 
     std::optional<Status> outcome;
+    QEventLoop loop;
     Job job;
     job.start([&work](RunControl& control) { return work(control); },
-              [&outcome](Status ended) { outcome = std::move(ended); });
+              [&](Status ended) {
+                  outcome = std::move(ended);
+                  loop.quit();
+              });
     QObject::connect(&dialog, &QDialog::rejected, [&job] { job.interrupt(); });
     QTimer ticker;
     QObject::connect(&ticker, &QTimer::timeout, [&, ticks = 0]() mutable {
         bar->setValue(qRound(job.progress() * bar->maximum()));
-        if (++ticks == kTicksBeforeShowing) dialog.show();
+        if (++ticks != kTicksBeforeShowing) return;
+        dialog.show();
+        loop.quit();
     });
     ticker.start(std::chrono::milliseconds(50));
-    while (!outcome) {
-        QApplication::processEvents(QEventLoop::WaitForMoreEvents |
-                                    (dialog.isVisible() ? QEventLoop::AllEvents : QEventLoop::ExcludeUserInputEvents));
-    }
+    while (!outcome) loop.exec(dialog.isVisible() ? QEventLoop::AllEvents : QEventLoop::ExcludeUserInputEvents);
     return *outcome;
 }
 

@@ -74,6 +74,10 @@ QString Autosave::folder() {
     return QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/stridescope/unsaved";
 }
 
+bool Autosave::hasCopies() {
+    return !QDir(folder()).entryList({"*.unsaved"}, QDir::Files).isEmpty();
+}
+
 void Autosave::start() {
     if (std::exchange(isStarted_, true)) return;
     due_.setSingleShot(true);

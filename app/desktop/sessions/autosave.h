@@ -26,6 +26,8 @@ public:
     explicit Autosave(std::function<UnsavedWork()> current) : current_(std::move(current)) {}
 
     static QString folder();
+    /// Whether any window, open or crashed, has unsaved work.
+    static bool hasCopies();
 
     /// Allows copies to be written.
     void start();

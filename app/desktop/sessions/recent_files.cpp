@@ -3,6 +3,7 @@
 #include <QFileInfo>
 #include <QSettings>
 
+#include "app/desktop/hand_over/inbox.h"
 #include "widgets/common/qt_text.h"
 
 namespace stridescope::recent {
@@ -17,6 +18,7 @@ QString folder() {
 
 void add(const QString& path) {
     constexpr int kMaxFiles = 10;
+    if (Inbox::holds(pathOf(path))) return;
     QStringList all = files();
     all.prepend(qPath(absolutePathOf(path)));
     all.removeDuplicates();

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "app/desktop/frame/dialogs.h"
+#include "app/desktop/hand_over/kept_data.h"
 #include "app/desktop/sessions/recent_files.h"
 #include "engine/io/file_formats.h"
 #include "engine/session/session_pack.h"
@@ -123,7 +124,12 @@ bool Sessions::saveTo(const QString& path) {
     // The session's own file may be replaced whatever it holds by now, since `save` has asked about that.
     guard.protectSheet(document_.source());
     if (!workspace_.succeeded(guard.claimSession(pathOf(path)))) return false;
-    if (!workspace_.succeeded(guarded([&] { return document_.save(current(), pathOf(path)); }))) return false;
+    Session session = current();
+    const auto keepData = [&session, file = pathOf(path)](RunControl& control) {
+        return withDataKept(session, file, control).map([&session](Session kept) { session = std::move(kept); });
+    };
+    if (!workspace_.succeeded(runWithProgress(window_, tr("Copying the data…"), keepData))) return false;
+    if (!workspace_.succeeded(guarded([&] { return document_.save(session, pathOf(path)); }))) return false;
     announceSaved(path);
     return true;
 }

@@ -51,6 +51,7 @@ Runner::Runner(const Document& document, Selection& selection) : document_(docum
         snapshot_ = std::make_shared<Evaluator>();
         selection_.choose(0);
         selection_.pick(std::nullopt);
+        selection_.forgetEarlierTensors();
         selection_.setEvaluation(std::make_shared<const Evaluation>());
     });
     connect(&selection, &Selection::operationChanged, this, &Runner::materializeChosen);
