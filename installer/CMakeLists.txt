@@ -9,7 +9,7 @@ function(stridescope_install_gzipped name destination)
     install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.gz DESTINATION ${destination} ${ARGN})
 endfunction()
 
-# Installs the command line and the manual, which both packages hold.
+# Installs the command line, the gdb command and the manual, which both packages hold.
 function(stridescope_install_common package)
     set(options COMPONENT ${package} ${ARGN})
     set(docs ${CMAKE_INSTALL_DATADIR}/doc/${package})
@@ -22,6 +22,9 @@ function(stridescope_install_common package)
         install(FILES /usr/share/doc/${library}-dev/copyright RENAME copyright.${library} DESTINATION ${docs} OPTIONAL
             ${options})
     endforeach()
+    install(DIRECTORY ../app/gdb DESTINATION ${CMAKE_INSTALL_DATADIR}/stridescope ${options}
+        FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
+    install(FILES ../app/python/stridescope_hand_over.py DESTINATION ${CMAKE_INSTALL_DATADIR}/stridescope/python ${options})
     install(DIRECTORY ../docs/ DESTINATION ${docs} ${options})
 endfunction()
 

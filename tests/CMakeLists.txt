@@ -51,6 +51,15 @@ foreach(source IN LISTS python_suites)
     set_tests_properties(${suite} PROPERTIES LABELS reference SKIP_RETURN_CODE 77)
 endforeach()
 
+# test_gdb.py compiles this program itself. The target puts it before clang-tidy.
+find_package(Eigen3 QUIET)
+find_path(OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv4)
+if(Eigen3_FOUND AND OPENCV_HEADERS)
+    add_library(debugged OBJECT EXCLUDE_FROM_ALL reference/debugged.cpp)
+    target_include_directories(debugged SYSTEM PRIVATE ${OPENCV_HEADERS})
+    target_link_libraries(debugged PRIVATE Eigen3::Eigen)
+endif()
+
 if(STRIDESCOPE_DESKTOP)
     stridescope_test_program(window_tests widgets desktop)
     target_link_libraries(window_tests PRIVATE stridescope_desktop)

@@ -69,6 +69,7 @@ Json reportJsonOf(const Result<PairReport>& found, bool withAxes) {
                                         {"rtol", explanation.tolerance.relative},
                                         {"atol", explanation.tolerance.absolute}});
     }
+    json["finding"] = findingText(report);
     json["ambiguous"] = report.diagnosis.isAmbiguous();
     if (report.diagnosis.gaveUp) json["gave_up"] = true;
     json["dtypes"] = Json::array({nameOf(report.reference.dtype), nameOf(report.suspect.dtype)});

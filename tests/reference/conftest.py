@@ -1,10 +1,14 @@
 """The suite's options and fixtures."""
 
 import json
+import resource
+import signal
+import tempfile
 from pathlib import Path
 
 import pytest
 
+from desktop import Desktop
 from program import Program
 
 BUILT_CLI = Path(__file__).parents[2] / "build/bin/stridescope-cli"
@@ -31,3 +35,34 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture
 def program(pytestconfig, tmp_path):
     return Program(pytestconfig.option.cli, tmp_path)
+
+
+@pytest.fixture
+def desktop(program, monkeypatch):
+    """Puts both programs within reach of the Python package and of gdb, with no display and nothing remembered."""
+    # The path of a socket must be short.
+    with tempfile.TemporaryDirectory() as home:
+        for variable in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "STRIDESCOPE_SHOW"):
+            monkeypatch.delenv(variable, raising=False)
+        for variable in ("TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "IPYTHONDIR"):
+            monkeypatch.setenv(variable, home)
+        monkeypatch.setenv("STRIDESCOPE_BIN", str(program.path.parent))
+        monkeypatch.chdir(program.folder)
+        desktop = Desktop(program, Path(home))
+        yield desktop
+        desktop.signal_windows(signal.SIGKILL)
+
+
+@pytest.fixture
+def display(desktop, monkeypatch):
+    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
+    return desktop
+
+
+@pytest.fixture
+def small_disk():
+    """Makes this process's writes fail once a file has 100,000 bytes."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, before[1]))
+    yield
+    resource.setrlimit(resource.RLIMIT_FSIZE, before)

@@ -14,6 +14,9 @@ dependencies:
   - pillow=12
   - scipy=1
   - tifffile=2026
+  - ipykernel=7
+  - pip
+  - setuptools
   - pytest=9
   - ruff=0.16
   - mypy=1
