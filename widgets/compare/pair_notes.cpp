@@ -42,6 +42,8 @@ NoteSection driftNotes(const DriftPoint& point) {
     section.rows = {shareRow(QObject::tr("relative L2"), point.error()),
                     shareRow(QObject::tr("largest before"), point.largestBefore),
                     shareRow(QObject::tr("limit"), point.limit)};
+    if (point.errorInPlaces > 0) section.rows.push_back(shareRow(QObject::tr("worst position"), point.errorInPlaces));
+    if (point.flippedIndices) section.say(QObject::tr("It lies only where earlier indices differ by a near tie."));
     for (const NonFiniteCells& cells : point.measured->nonFinite) {
         if (cells.occur()) section.rows.push_back(figureRow(qText(cells.name), qText(nonFiniteText(cells))));
     }
