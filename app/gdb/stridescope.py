@@ -1,12 +1,13 @@
 """The gdb command `stridescope`, which shows a variable of the debugged program. Load it with `source`."""
 
 import argparse
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import gdb
 
@@ -17,6 +18,7 @@ from stridescope_hand_over import (
     StridescopeError,
     Window,
     has_display,
+    identifiers_of,
     run,
     save_new_pack,
     scratch_folder,
@@ -37,6 +39,7 @@ class _Request:
     shape: str | None
     strides: str | None
     save: str | None
+    identifier: str
 
     def carry_out(self, wants_window: bool) -> None:
         """Sends the tensor to the window, or else to the file of --save or to a new pack."""
@@ -46,7 +49,8 @@ class _Request:
         window = Window.running_or_new() if wants_window else None
         with ExitStack() as undo:
             folder = window.folder if window else undo.enter_context(scratch_folder())
-            [(name, line)] = write_storages(folder, storages, [self.expression], undo).items()
+            name = self.identifier
+            [line] = write_storages(folder, storages, {self.expression: name}, undo)
             if window:
                 window.send({"lines": [line]})
                 undo.pop_all()
@@ -58,11 +62,28 @@ class _Request:
             else:
                 gdb.write(save_new_pack(write_worksheet(folder, [line]), name, "stridescope") + "\n")
 
+    def is_like(self, other: "_Request") -> bool:
+        return (self.expression, self.save) == (other.expression, other.save)
+
     @staticmethod
     def _integers(expressions: str | None) -> tuple[int, ...] | None:
         if expressions is None:
             return None
         return tuple(int(gdb.parse_and_eval(each)) for each in expressions.split(",") if each.strip())
+
+
+def _declarations_in(expression: str) -> list[object]:
+    """Tells where each variable of the expression is declared, as seen from the selected frame."""
+    places: list[object] = []
+    for name in re.findall(r"(?<![\w.>])[A-Za-z_]\w*", expression):
+        try:
+            symbol, is_member = gdb.lookup_symbol(name)
+        except gdb.error:
+            # A frame without debug information sees only globals.
+            symbol, is_member = gdb.lookup_global_symbol(name), False
+        place = symbol and (symbol.symtab and symbol.symtab.filename, symbol.line)
+        places.append(str(gdb.parse_and_eval("this").type) if is_member else place)
+    return places
 
 
 @contextmanager
@@ -110,7 +131,9 @@ class StridescopeCommand(gdb.Command):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__("stridescope", gdb.COMMAND_DATA, gdb.COMPLETE_EXPRESSION)
-        self._watched: dict[str, _Request] = {}
+        # Each request, with the variables that it meant when it was made.
+        self._watched: dict[_Request, list[object]] = {}
+        self._expressions: dict[str, None] = {}
         gdb.events.stop.connect(self._send_watched)
 
     def invoke(self, argument: str, from_tty: bool) -> None:
@@ -120,7 +143,10 @@ class StridescopeCommand(gdb.Command):  # type: ignore[misc]
             if flags.unwatch:
                 self._unwatch(expression)
             else:
-                self._show(_Request(expression, flags.shape, flags.strides, flags.save), flags.watch)
+                # a[i - 1] and a[i + 1] must not replace each other.
+                self._expressions[expression] = None
+                identifier = identifiers_of(self._expressions)[expression]
+                self._show(_Request(expression, flags.shape, flags.strides, flags.save, identifier), flags.watch)
         except (StridescopeError, gdb.error) as error:
             raise gdb.GdbError(str(error)) from None
 
@@ -132,25 +158,25 @@ class StridescopeCommand(gdb.Command):  # type: ignore[misc]
             raise StridescopeError("There is no display, so --watch needs --save.")
         request.carry_out(wants_window)
         if is_watched:
-            self._watched[request.expression] = request
+            self._watched = {each: meant for each, meant in self._watched.items() if not each.is_like(request)}
+            self._watched[request] = _declarations_in(request.expression)
 
     def _unwatch(self, expression: str) -> None:
-        if not expression:
-            self._watched.clear()
-        elif not self._watched.pop(expression, None):
+        kept = {each: meant for each, meant in self._watched.items() if expression not in ("", each.expression)}
+        if expression and kept == self._watched:
             raise StridescopeError(f"{expression!r} is not watched.")
+        self._watched = kept
 
-    def _send_watched(self, _event: Any) -> None:
-        for request in list(self._watched.values()):
+    def _send_watched(self, _event: object) -> None:
+        for request, meant in list(self._watched.items()):
             try:
                 if not request.save and not Window.running():
-                    del self._watched[request.expression]
+                    del self._watched[request]
                     raise StridescopeError(f"The window was closed, so {request.expression!r} is no longer watched.")
-                request.carry_out(wants_window=not request.save)
+                if _declarations_in(request.expression) == meant:
+                    request.carry_out(wants_window=not request.save)
             except (StridescopeError, gdb.error) as error:
-                # As with `display`, an expression is passed over where it is not in scope.
-                if not str(error).startswith("No symbol"):
-                    gdb.write(f"stridescope: {error}\n")
+                gdb.write(f"stridescope: {error}\n")
 
 
 StridescopeCommand()

@@ -73,7 +73,9 @@ def layout_of(expression: str, shape: Integers | None, strides: Integers | None)
     except gdb.error as error:
         if "optimized out" not in str(error):
             raise
-        raise StridescopeError(f"{expression!r} was optimised out, or is not in memory; -O0 keeps it there.") from None
+        raise StridescopeError(
+            f"{expression!r} is not in memory: it was optimised out, or is a computed value."
+        ) from None
     if shape is None and strides is None:
         return layout
     shape = layout.shape if shape is None else shape
@@ -120,10 +122,22 @@ def _found_layout(expression: str, value: gdb.Value, has_shape: bool) -> Layout:
         if _plain(target).code == gdb.TYPE_CODE_VOID or _scalar_dtype(target):
             raise StridescopeError(f"{expression!r} is a pointer: give its extents, as in --shape 2,3.")
         value = value.dereference()
-    if reader := _reader_of(value.type):
-        return reader[0](value.cast(reader[1]))
+    if layout := _container_layout(value):
+        return layout
     layout = _inline(value.type, _address_of(value))
-    return replace(layout, owner=layout.bounds()) if layout.shape else layout
+    is_flexible = _plain(value.type).code == gdb.TYPE_CODE_ARRAY and value.type.sizeof == 0
+    if is_flexible and not has_shape:
+        raise StridescopeError(f"{expression!r} is an array of unknown size: give its extents, as in --shape 2,3.")
+    return replace(layout, owner=layout.bounds()) if layout.shape and not is_flexible else layout
+
+
+def _container_layout(value: gdb.Value) -> Layout | None:
+    if not (found := _reader_of(value.type)):
+        return None
+    read, kind = found
+    if not kind.fields():
+        raise StridescopeError(f"The program does not describe {kind}: with Clang, build it with -fstandalone-debug.")
+    return read(value.cast(kind))
 
 
 def _address_of(value: gdb.Value) -> int:
@@ -154,6 +168,11 @@ def _inline(kind: gdb.Type, address: int) -> Layout:
         return _repeated(kind.target(), address, kind.sizeof // max(kind.target().sizeof, 1))
     if re.match(r"std::(\w+::)?array<", kind.name or ""):
         return _repeated(kind.template_argument(0), address, int(_template_arguments(kind)[1].rstrip("uUlL")))
+    if re.match(r"Eigen::(Matrix|Array)<", kind.name or "") and "-1" not in _template_arguments(kind)[1:3]:
+        matrix = _eigen_matrix(gdb.Value(address).cast(kind.pointer()).dereference())
+        axes = [axis for axis in (0, 1) if matrix.shape[axis] > 1]
+        shape, strides = (tuple(entries[axis] for axis in axes) for entries in (matrix.shape, matrix.strides))
+        return Layout(matrix.dtype, address, shape, strides)
     raise StridescopeError(f"{kind} is not a number or an array of numbers; a cast may make it one.")
 
 
@@ -190,11 +209,11 @@ def _vector(value: gdb.Value) -> Layout:
     return replace(_repeated(element, start, (end - start) // element.sizeof), owner=(start, end))
 
 
-def _eigen_cells(data: gdb.Value, shape: Integers, inner: int, outer: int, is_row_major: bool) -> Layout:
-    """`data` is a pointer or an array. An outer stride of 0 means that there is no gap."""
+def _eigen_cells(data: gdb.Value, shape: Integers, inner: int, outer: int | None, is_row_major: bool) -> Layout:
+    """`data` is a pointer or an array. Without an outer stride there is no gap."""
     address = int(data) if _plain(data.type).code == gdb.TYPE_CODE_PTR else _address_of(data)
     cell = _inline(_plain(data.type).target(), address)
-    outer = outer or inner * shape[is_row_major]
+    outer = inner * shape[is_row_major] if outer is None else outer
     strides = (outer, inner) if is_row_major else (inner, outer)
     return replace(cell, shape=shape, strides=tuple(stride * ITEM_SIZES[cell.dtype] for stride in strides))
 
@@ -216,7 +235,7 @@ def _eigen_matrix(value: gdb.Value) -> Layout:
     shape = tuple(int(storage[field]) if extent == "-1" else int(extent) for field, extent in fixed)
     data = storage["m_data"]
     data = data if _plain(data.type).code == gdb.TYPE_CODE_PTR else data["array"]
-    layout = _eigen_cells(data, shape, 1, 0, _eigen_is_row_major(value.type))
+    layout = _eigen_cells(data, shape, 1, None, _eigen_is_row_major(value.type))
     return replace(layout, owner=layout.bounds())
 
 
@@ -225,14 +244,18 @@ def _eigen_shape(value: gdb.Value) -> Integers:
 
 
 def _eigen_map(value: gdb.Value) -> Layout:
-    inner, outer = (_eigen_integer(value["m_stride"][field]) for field in ("m_inner", "m_outer"))
-    return _eigen_cells(value["m_data"], _eigen_shape(value), inner or 1, outer, _eigen_is_row_major(value.type))
+    """A stride of 0 in the type means the default. At run time it is a broadcast."""
+    fields = (value["m_stride"][field] for field in ("m_inner", "m_outer"))
+    inner, outer = (
+        _eigen_integer(each) if _has_field(each, "m_value") else _eigen_integer(each) or None for each in fields
+    )
+    inner = 1 if inner is None else inner
+    return _eigen_cells(value["m_data"], _eigen_shape(value), inner, outer, _eigen_is_row_major(value.type))
 
 
 def _eigen_nested(value: gdb.Value) -> Layout:
-    value = _referenced(value)
-    if reader := _reader_of(value.type):
-        return reader[0](value.cast(reader[1]))
+    if layout := _container_layout(_referenced(value)):
+        return layout
     raise StridescopeError("It is an Eigen expression, which has no values until it is assigned to a matrix.")
 
 

@@ -3,6 +3,7 @@
 The Python package and the gdb command share this module, so it uses only the standard library.
 """
 
+import atexit
 import fcntl
 import itertools
 import json
@@ -10,13 +11,15 @@ import keyword
 import os
 import re
 import shutil
+import signal
 import socket
 import stat
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -119,27 +122,36 @@ def writing_to(place: Path) -> Iterator[None]:
         raise StridescopeError(f"Cannot write to {place}: {error.strerror or error}.") from None
 
 
-def new_file(folder: Path, name: str, extension: str) -> Path:
+def new_file(folder: Path, name: str, extension: str, undo: ExitStack) -> Path:
+    """Makes an empty file `NAME-RANDOM.EXTENSION`, which `undo` removes."""
     with writing_to(folder):
         descriptor, path = tempfile.mkstemp(extension, f"{identifier_of(name)}-", folder)
     os.close(descriptor)
+    undo.callback(Path(path).unlink, missing_ok=True)
     return Path(path)
 
 
-def write_storages(folder: Path, storages: Sequence[Storage], order: Sequence[str], undo: ExitStack) -> dict[str, str]:
-    """Writes each storage to a file, which `undo` removes. Returns the views' lines by the names that they bind."""
-    calls = {}
+def identifiers_of(names: Iterable[str]) -> dict[str, str]:
+    """Gives each name an identifier of its own."""
+    found: dict[str, str] = {}
+    taken: set[str] = set()
+    for name in names:
+        found[name] = unused_name(identifier_of(name), taken, "_")
+        taken.add(found[name])
+    return found
+
+
+def write_storages(
+    folder: Path, storages: Sequence[Storage], identifiers: Mapping[str, str], undo: ExitStack
+) -> list[str]:
+    """Writes each storage to a file, which `undo` removes. Returns the views' lines, in the order of `identifiers`."""
+    lines = {}
     for storage in storages:
-        path = new_file(folder, storage.views[0].name, ".bin")
-        undo.callback(path.unlink, missing_ok=True)
+        path = new_file(folder, storage.views[0].name, ".bin", undo)
         with writing_to(folder), path.open("wb") as file:
             file.writelines(storage.pieces)
-        calls.update({view.name: (path, view) for view in storage.views})
-    lines: dict[str, str] = {}
-    for name in order:
-        identifier = unused_name(identifier_of(name), lines, "_")
-        lines[identifier] = _line_of(identifier, *calls[name])
-    return lines
+        lines.update({view.name: _line_of(identifiers[view.name], path, view) for view in storage.views})
+    return [lines[name] for name in identifiers]
 
 
 def _line_of(identifier: str, path: Path, view: View) -> str:
@@ -247,5 +259,17 @@ def _start_window(root: Path) -> Window:
         with (folder / "log").open("w") as log:
             process = subprocess.Popen(command, stdin=listener.fileno(), stdout=log, stderr=log, start_new_session=True)
         undo.pop_all()
-    threading.Thread(target=process.wait, daemon=True).start()
+    watcher = threading.Thread(target=_report_failure, args=(process, folder / "log"), daemon=True)
+    watcher.start()
+    # A script that ends right after the call still hears of a window that cannot start.
+    deadline = time.monotonic() + 1
+    atexit.register(lambda: watcher.join(deadline - time.monotonic()))
     return Window(folder)
+
+
+def _report_failure(process: subprocess.Popen[bytes], log: Path) -> None:
+    """Qt aborts if the display does not answer, as after an SSH connection has ended."""
+    if process.wait() > 0 or process.returncode == -signal.SIGABRT:
+        with suppress(OSError):
+            cause = log.read_bytes().partition(b"\n")[0]
+            os.write(2, b"The Stridescope window failed; with DISPLAY unset, a pack is saved instead: %s\n" % cause)

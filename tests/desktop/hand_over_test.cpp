@@ -36,6 +36,12 @@ public:
             .arg(name, file.fileName(), QString::number(cells.size() / 3));
     }
 
+    QString dumpOf(const QString& stem, const std::vector<std::string>& lines) {
+        QString path = inboxPath(stem + ".safetensors");
+        if (!QFile::rename(writeTensors("dump.safetensors", lines), path)) qFatal("The inbox takes no file.");
+        return path;
+    }
+
     void sendBytes(const QByteArray& bytes) {
         QLocalSocket socket;
         socket.connectToServer(inboxPath("socket"));
@@ -177,14 +183,27 @@ private Q_SLOTS:
         QCOMPARE(driver.valueAtCell({0, 0}), 7);
     }
 
-    void aFileOpensInTheDockAndTwoInCompare() {
+    void aDictThatComesAgainTakesThePlaceOfItsFileEvenAfterASave() {
         HandOverDriver driver;
-        const QString weights = driver.inboxPath("weights.safetensors");
-        QVERIFY(QFile::copy(driver.writeTensors("w.safetensors", {"a = ones(3)", "b = zeros(3)"}), weights));
-        for (int repeat = 0; repeat < 2; ++repeat) driver.send({{"files", QJsonArray{weights}}});
-        QCOMPARE(driver.lines().size(), 1);
+        driver.send({{"files", QJsonArray{driver.dumpOf("weights-1", {"a = ones(3)", "b = zeros(3)"})}}});
         QVERIFY(driver.window().frame().filesDock().isVisible());
+        driver.expectFileDialog(driver.pathOf("hunt.stridescope"));
+        driver.press("Ctrl+S");
+        driver.send({{"files", QJsonArray{driver.dumpOf("weights-2", {"a = ones(3) * 5", "b = zeros(3)"})}}});
+        driver.press("Ctrl+S");
+        QCOMPARE(driver.lines().size(), 1);
+        QCOMPARE(driver.valueAtCell({0}), 5);
+        QCOMPARE(driver.canvas().caption(), "▪ 3 cells changed since it was last sent.");
+        driver.document().undoStack().undo();
+        driver.settle();
+        QCOMPARE(driver.valueAtCell({0}), 1);
+        driver.send({{"files", QJsonArray{driver.dumpOf("other-1", {"a = ones(3)"})}}});
+        QCOMPARE(driver.lines().size(), 2);
+    }
 
+    void twoFilesOpenInCompare() {
+        HandOverDriver driver;
+        const QString weights = driver.dumpOf("a-1", {"a = ones(3)", "b = zeros(3)"});
         const QJsonObject side{{"file", weights}};
         driver.send({{"compare", QJsonObject{{"reference", side}, {"suspect", side}}}});
         QCOMPARE(driver.tabs().current()->key(), "compare");

@@ -42,6 +42,8 @@ struct Tensors {
     Eigen::Map<Eigen::Matrix<float, Eigen::Dynamic, 4, Eigen::RowMajor>> map{vector.data(), 2, 4};
     Eigen::Map<Eigen::MatrixXf, 0, Eigen::Stride<Eigen::Dynamic, 2>> gaps{vector.data(), 2, 3, {7, 2}};
     Eigen::Map<Eigen::VectorXf, 0, Eigen::InnerStride<3>> thirds{vector.data(), 3};
+    Eigen::Map<Eigen::MatrixXf, 0, Eigen::OuterStride<>> broadcast{vector.data(), 2, 3, Eigen::OuterStride<>(0)};
+    std::vector<Eigen::Vector3f> points{{0, 1, 2}, {3, 4, 5}};
     Eigen::Block<Eigen::MatrixXd> block = byColumns.block(1, 1, 2, 3);
     Eigen::MatrixXd::RowXpr row = byColumns.row(2);
     Eigen::VectorBlock<Eigen::MatrixXd::RowXpr> segment = row.segment(1, 2);
@@ -60,6 +62,10 @@ struct Tensors {
     asm volatile("" : : "r"(&t) : "memory");
 }
 
+[[gnu::noinline]] void stopWithAnother(const Tensors& t) {
+    asm volatile("" : : "r"(&t) : "memory");
+}
+
 // NOLINTNEXTLINE(bugprone-exception-escape)
 int main() {
     Tensors t;
@@ -68,4 +74,5 @@ int main() {
         stop(t);
         t.plain[1][1] = 100.0F * static_cast<float>(round);
     }
+    stopWithAnother(t);
 }

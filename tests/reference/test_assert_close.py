@@ -36,7 +36,7 @@ def test_the_message_says_what_happened():
 
 @pytest.mark.parametrize("library", [np.array, torch.tensor])
 @pytest.mark.parametrize("mistake", [lambda x: x.transpose(2, 0, 1), lambda x: x[:, ::-1].copy(), lambda x: x * 8])
-@pytest.mark.parametrize("wrap", [lambda x: x, lambda x: {"a'b": {"b": x}, "fine": [1]}])
+@pytest.mark.parametrize("wrap", [lambda x: x, lambda x: {"a'b": {"b": x}, "fine": [1]}, lambda x: (X[0], None, [x])])
 def test_the_fix_runs_in_the_library_of_actual(library, mistake, wrap):
     actual = wrap(library(mistake(X)))
     [fix] = [row.removeprefix("Fix: ") for row in message_of(actual, wrap(X)).splitlines() if row.startswith("Fix: ")]
@@ -47,6 +47,7 @@ def test_the_fix_runs_in_the_library_of_actual(library, mistake, wrap):
 
 def test_a_tensor_without_a_partner_fails():
     assert message_of({"a": X, "b": X}, {"a": X, "c": X}) == "Only in expected: 'c'\nOnly in actual: 'b'"
+    assert message_of({"b": X}, {"c": X}) == "Only in expected: 'c'\nOnly in actual: 'b'"
 
 
 def test_the_report_has_typed_figures():
@@ -64,5 +65,9 @@ def test_the_report_has_typed_figures():
 def test_wrong_usage_gives_the_programs_message():
     with pytest.raises(StridescopeError, match="missing.npy"):
         compare("missing.npy", X)
+    with pytest.raises(StridescopeError, match="'actual' holds Python objects"):
+        assert_close(None, X)
+    with pytest.raises(StridescopeError, match="'expected' holds no tensor"):
+        assert_close(X, {})
     with pytest.raises(StridescopeError, match="no display"):
         compare(X, X, show=True)

@@ -62,6 +62,7 @@ def test_a_failed_save_leaves_the_old_file_and_no_other(desktop, small_disk, nam
     ("path", "tensors", "reason"),
     [
         ("x.pt", {"x": [1]}, "must end in .safetensors or .npz"),
+        ("x.npz", np.zeros(2), "A tensor needs a name"),
         ("x.npz", {}, "There is no tensor"),
         ("x.npz", {"a.b": [1], "a": {"b": [2]}}, "Two tensors are called 'a.b'"),
         ("x.safetensors", {"z": [1j]}, "cannot hold 'z', of dtype complex128: use .npz"),
@@ -111,7 +112,16 @@ def test_record_refuses_before_it_touches_the_file(desktop):
     Path("run.npz").write_text("old")
     with pytest.raises(StridescopeError, match="matches no submodule"), record(Awkward(), "run.npz", "nothing"):
         pass
+    with pytest.raises(StridescopeError, match="takes a torch.nn.Module, not a dict"), record({}, "run.npz"):
+        pass
     assert Path("run.npz").read_text() == "old"
+
+
+def test_a_copy_that_is_made_meanwhile_records_nothing_afterwards(desktop):
+    with pytest.warns(UserWarning, match="No submodule ran"), record(model := Awkward(), "run.safetensors"):
+        twin = copy.deepcopy(model)
+    twin(torch.zeros(1, 4))
+    assert not load_file("run.safetensors")
 
 
 @pytest.mark.parametrize("path", ["run.safetensors", "run.npz"])

@@ -31,6 +31,8 @@ VIEWS = {
     "t.map": (COUNT[:8].reshape(2, 4), 0),
     "t.gaps": (COUNT[:21].reshape(3, 7).T[:4:2], 0),
     "t.thirds": (COUNT[:9].reshape(1, 9).T[::3], 0),
+    "t.broadcast": (np.broadcast_to(COUNT[:2, None], (2, 3)), 0),
+    "t.points": (COUNT[:6].reshape(2, 3), 0),
     "t.block": (BY_COLUMNS[1:, 1:], 4),
     "t.row": (BY_COLUMNS[2:], 2),
     "t.segment": (BY_COLUMNS[2:, 1:3], 5),
@@ -103,7 +105,7 @@ def test_a_variable_that_was_optimised_out(desktop):
     Path("gone.c").write_text("int main(int n, char** v) { float* p = (float*)v[n]; float a[2] = {n, *p}; return 0; }")
     subprocess.run(["gcc", "-g", "-O2", "gone.c", "-o", "gone"], check=True)
     output = gdb("gone", commands=["break main", "run", "stridescope a"])
-    assert output.endswith("'a' was optimised out, or is not in memory; -O0 keeps it there.\n")
+    assert output.endswith("'a' is not in memory: it was optimised out, or is a computed value.\n")
 
 
 def test_save_takes_its_format_from_the_extension(desktop, debugged):
@@ -117,3 +119,15 @@ def test_a_watched_expression_is_sent_at_each_stop(display, debugged):
     gdb(debugged, commands=["break stop", "run", *watch])
     _, values = display.program.evaluate(display.session_of(2)["lines"], ["t_plain"])
     assert values["t_plain"].tolist() == [[0, 1, 2], [3, 100, 5]]
+
+
+def test_a_watch_passes_over_another_variable_of_its_name(desktop, debugged):
+    commands = ["break stop", "break stopWithAnother", "run", "stridescope --watch --save x.npy t.plain"]
+    assert "stopWithAnother (t=" in gdb(debugged, commands=[*commands, *["continue"] * 3])
+    assert np.load("x.npy")[1, 1] == 200
+
+
+def test_expressions_that_differ_only_in_signs_get_two_lines(display, debugged):
+    gdb(debugged, commands=["break stop", "run", "stridescope t.plain[1-1]", "stridescope t.plain[1*1]"])
+    _, values = display.program.evaluate(display.session_of(2)["lines"], ["t_plain_1_1", "t_plain_1_1_2"])
+    assert [each.tolist() for each in values.values()] == [[0, 1, 2], [3, 4, 5]]

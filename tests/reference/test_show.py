@@ -193,7 +193,22 @@ def test_a_window_that_was_started_by_hand_is_found(display, monkeypatch):
         lines = display.session_of(2)["lines"]
         window.kill()
     assert lines[0] == "own = 1"
-    assert lines[1].endswith('state.safetensors", "bias")')
+    assert lines[1].endswith('.safetensors", "bias")')
+
+
+def test_a_tensor_that_is_no_variable_is_named_by_its_call(display):
+    for k in range(3):
+        show(np.full(1, k))
+    show(np.full(1, 7))
+    lines = display.session_of(2)["lines"]
+    _, values = display.program.evaluate(lines, [line.split()[0] for line in lines])
+    assert [each.item() for each in values.values()] == [2, 7]
+
+
+def test_a_window_that_cannot_start_is_reported(display, monkeypatch, capfd):
+    monkeypatch.setenv("QT_QPA_PLATFORM", "no such platform")
+    show(x=np.zeros(1))
+    assert "no such platform" in until(lambda: capfd.readouterr().err)
 
 
 def test_compare_opens_the_tab(display):

@@ -26,6 +26,8 @@ public:
 
     /// Lists the tensors of a file. The path is absolute, here and below.
     void present(FileListing listing);
+    /// The same, after reading its headers off the GUI thread.
+    void read(const std::filesystem::path& path);
     /// Adds a file to those that can be chosen.
     void offer(const std::filesystem::path& path);
     /// Reads the listed file again, whether or not it has changed.
@@ -52,7 +54,6 @@ protected:
 
 private:
     QWidget* makeBar();
-    void read(const std::filesystem::path& path);
     void examine();
     void narrow();
     void load();

@@ -11,6 +11,7 @@
 
 #include "app/desktop/forms/forms.h"
 #include "app/desktop/frame/dialogs.h"
+#include "app/desktop/hand_over/inbox.h"
 #include "app/desktop/sessions/recent_files.h"
 #include "engine/functions/functions.h"
 #include "engine/io/file_formats.h"
@@ -176,9 +177,9 @@ void DataFiles::load(const std::filesystem::path& path, const io::TensorFile& fi
         if (call && call->path == source) loadedAt[call->member] = line->id;
     }
 
-    // A folder may gain files, so its members are always named.
+    // A folder may gain files, and a dict that is sent again tensors, so their members are always named.
     std::error_code error;
-    const bool isNamed = file.members().size() > 1 || std::filesystem::is_directory(path, error);
+    const bool isNamed = file.members().size() > 1 || std::filesystem::is_directory(path, error) || Inbox::holds(path);
     std::string text;
     for (const std::size_t member : members) {
         const std::string& name = file.members()[member].name;

@@ -24,6 +24,9 @@ public:
     /// Does the same on this thread. If `loadsUnasked`, it loads the next few tensors too.
     Status openNow(const QString& path, bool loadsUnasked);
 
+    /// Lists a file in the dock, and loads nothing.
+    void list(const std::filesystem::path& path) { browser_->read(path); }
+
     /// Returns the fingerprints of the loaded files, which a saved session records.
     DataRecords records() const { return inputCheck_.records(); }
     /// Returns false if a tensor is still being saved and the user wants to wait for it.

@@ -5,6 +5,7 @@
 #include <QRegularExpression>
 #include <ranges>
 
+#include "app/desktop/hand_over/kept_data.h"
 #include "engine/session/relocation.h"
 #include "engine/syntax/dialect_hint.h"
 #include "engine/worksheet/evaluator.h"
@@ -17,8 +18,14 @@ namespace {
 
 /// The line's start, up to the bracket of `NAME = load_raw(`. Empty for any other line.
 std::string rawLoadHeadOf(const QString& line) {
-    static const QRegularExpression kHead(R"(^[^\s=]+ = load_raw\((?=.*$))");
+    static const QRegularExpression kHead(R"(^[^\s=]+ = load_raw\()");
     return kHead.match(line).captured().toStdString();
+}
+
+/// "weights.npz" for the file "weights-3kq9x.npz".
+std::string sentNameOf(const std::filesystem::path& file) {
+    const std::string stem = file.stem().string();
+    return stem.substr(0, stem.find('-')) + file.extension().string();
 }
 
 bool isUntouchedExample(Document& document) {
@@ -50,10 +57,8 @@ Status HandOver::take(const QJsonObject& message) {
     const Dialect dialect = TRY(parseDialect(message["dialect"].toString("stridescope").toStdString()));
     if (isUntouchedExample(document_) && !workspace_.worksheet().hasDraft()) sessions_.show({});
     TRY(takeLines(message["lines"].toVariant().toStringList(), dialect));
-    for (const QString& path : message["files"].toVariant().toStringList()) {
-        // A file that is loaded already is followed as any other that changes.
-        if (!isMentioned(pathOf(path))) dataFiles_.open(path);
-    }
+    for (const QString& path : message["files"].toVariant().toStringList()) takeFile(pathOf(path), dialect);
+    removeOldData();
     if (message["compare"].isObject()) {
         workspace_.runner().whenUpToDate([this, state = message["compare"].toObject()] {
             workspace_.tabs().compareView().restoreState(state);
@@ -88,8 +93,25 @@ Status HandOver::takeLines(const QStringList& lines, Dialect dialect) {
     document_.undoStack().endMacro();
     if (wasEmpty || (!added.isEmpty() && !workspace_.tabs().current()->needsTensor()))
         workspace_.runner().whenUpToDate([this] { workspace_.tabs().showView("values"); });
-    removeOldData();
     return status;
+}
+
+void HandOver::takeFile(const std::filesystem::path& file, Dialect dialect) {
+    const PathChange replace = [&](const std::string& written) {
+        const std::filesystem::path earlier = document_.worksheet().folder / written;
+        return wasHandedOver(earlier) && sentNameOf(earlier) == sentNameOf(file) ? file.string() : written;
+    };
+    std::vector<Line> rewritten;
+    for (const Line& line : document_.lines()) {
+        std::string text = withPaths(line.text, replace);
+        if (text == line.text) continue;
+        keepEarlier(line, text);
+        rewritten.push_back({line.id, std::move(text)});
+    }
+    if (document_.lines().empty()) document_.setDialect(dialect);
+    if (rewritten.empty()) return dataFiles_.open(qPath(file));
+    document_.rewrite(tr("receive tensors"), std::move(rewritten), [] {});
+    dataFiles_.list(file);
 }
 
 void HandOver::keepEarlier(const Line& earlier, const std::string& next) {

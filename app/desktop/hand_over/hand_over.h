@@ -20,6 +20,8 @@ private:
     Status take(const QJsonObject& message);
     /// Adds the lines as one undo step. A line `NAME = load_raw(...)` replaces the last such line of that name.
     Status takeLines(const QStringList& lines, Dialect dialect);
+    /// Opens a file `NAME-RANDOM.EXTENSION`, or puts it in the place of an earlier one of that name.
+    void takeFile(const std::filesystem::path& file, Dialect dialect);
     /// Keeps the tensor of a line that is about to be replaced, so that Values can mark what changed.
     void keepEarlier(const Line& earlier, const std::string& next);
     bool isMentioned(const std::filesystem::path& file) const;

@@ -8,10 +8,13 @@
 namespace stridescope {
 namespace {
 
-Status copyUnlessCurrent(const std::filesystem::path& file, const std::filesystem::path& copy, RunControl& control) {
+constexpr const char* kDataExtension = ".data";
+
+/// No file of an inbox ever changes, so an earlier copy is as good as a new one.
+Status copyUnlessPresent(const std::filesystem::path& file, const std::filesystem::path& copy, RunControl& control) {
     constexpr std::size_t kChunkBytes = std::size_t{16} << 20;
+    if (io::isPresent(copy)) return {};
     std::error_code ignored;
-    if (io::isPresent(copy) && last_write_time(copy, ignored) > last_write_time(file, ignored)) return {};
     create_directories(copy.parent_path(), ignored);
     const BufferPtr content = TRY(io::contentOf(file));
     return platform::replaceFile(copy, [&](std::FILE* out) -> Status {
@@ -25,8 +28,12 @@ Status copyUnlessCurrent(const std::filesystem::path& file, const std::filesyste
 
 }  // namespace
 
+bool wasHandedOver(const std::filesystem::path& file) {
+    return Inbox::holds(file) || file.parent_path().parent_path().extension() == kDataExtension;
+}
+
 Result<Session> withDataKept(Session session, const std::filesystem::path& sessionPath, RunControl& control) {
-    const std::filesystem::path folder = realPathOf(sessionPath).replace_extension(".data");
+    const std::filesystem::path folder = realPathOf(sessionPath).replace_extension(kDataExtension);
     std::map<std::filesystem::path, std::filesystem::path> copies;
     const PathChange change = [&, start = session.worksheet.folder](const std::string& written) {
         const std::filesystem::path file = realPathOf(start / written);
@@ -39,7 +46,7 @@ Result<Session> withDataKept(Session session, const std::filesystem::path& sessi
     // A large file's record holds its time, which the copy does not share.
     std::erase_if(session.files,
                   [&](const auto& record) { return Inbox::holds(session.worksheet.folder / record.first); });
-    for (const auto& [file, copy] : copies) TRY(copyUnlessCurrent(file, copy, control));
+    for (const auto& [file, copy] : copies) TRY(copyUnlessPresent(file, copy, control));
     return session;
 }
 

@@ -40,13 +40,28 @@ def array_of(name: str, value: object, storages: dict[object, NDArray[np.uint8]]
     return Array(cells, cells.dtype.name)
 
 
-def arrays_in(tensors: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Array]]:
-    """Walks a dict in its own order. The keys of nested dicts are joined by dots."""
-    for key, value in tensors.items():
-        if isinstance(value, Mapping):
-            yield from arrays_in(value, f"{prefix}{key}.")
+def is_collection(value: object) -> bool:
+    """Whether it is a dict, or a tuple or a list that holds tensors and not plain numbers."""
+    if isinstance(value, tuple | list):
+        return any(getattr(item, "ndim", 0) or is_torch_tensor(item) or is_collection(item) for item in value[:16])
+    return isinstance(value, Mapping)
+
+
+def leaves_in(collection: Any) -> Iterator[tuple[tuple[object, ...], object]]:
+    """Walks a collection in its own order. Each tensor comes with the keys that lead to it."""
+    for key, value in collection.items() if isinstance(collection, Mapping) else enumerate(collection):
+        if is_collection(value):
+            yield from (((key, *keys), leaf) for keys, leaf in leaves_in(value))
         elif value is not None:
-            yield f"{prefix}{key}", array_of(f"{prefix}{key}", value)
+            yield (key,), value
+
+
+def name_of(keys: tuple[object, ...]) -> str:
+    return ".".join(map(str, keys)).encode(errors="backslashreplace").decode()
+
+
+def arrays_in(collection: object) -> list[tuple[str, Array]]:
+    return [(name_of(keys), array_of(name_of(keys), value)) for keys, value in leaves_in(collection)]
 
 
 def _numpy_array(name: str, value: Any) -> NDArray[Any]:

@@ -6,12 +6,12 @@ import re
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from stridescope._arrays import array_of, arrays_in, is_torch_tensor
-from stridescope._dumps import extension_for, write_dump
+from stridescope._arrays import array_of, arrays_in, is_collection, is_torch_tensor, leaves_in, name_of
+from stridescope._dumps import write_new_dump
 from stridescope._report import Pair, Report, report_of
-from stridescope_hand_over import StridescopeError, Window, has_display, new_file, run, scratch_folder
+from stridescope_hand_over import StridescopeError, Window, has_display, run, scratch_folder
 
 _MAX_PAIRS_IN_MESSAGE = 5
 
@@ -28,26 +28,25 @@ def compare(
     precision: str | None = None,
     show: bool = False,
 ) -> Report:
-    """Holds the suspect `b` against the reference `a`. Each is a tensor, a dict of tensors or a path.
+    """Holds the suspect `b` against the reference `a`. Each is a tensor, a dict or tuple of tensors, or a path.
 
     The options are the flags of `diff`. With `show`, the window's Compare tab opens on the two as well.
     """
     renamings = [f"{old}={new}" for old, new in (rename or {}).items()]
     valued = {"rtol": rtol, "atol": atol, "pair": pair, "precision": precision}
-    flags = [f"--{flag}={value}" for flag, value in valued.items() if value is not None]
-    flags += [f"--rename={rule}" for rule in renamings] + (["--drift"] if drift else [])
+    flags = _flags_of(valued) + [f"--rename={rule}" for rule in renamings] + (["--drift"] if drift else [])
     if show and not has_display() and not Window.running():
         raise StridescopeError("There is no display to open the Compare tab on.")
     window = Window.running_or_new() if show else None
     with ExitStack() as undo:
         folder = window.folder if window else undo.enter_context(scratch_folder())
         reference, suspect = _file_of("a", a, folder, undo), _file_of("b", b, folder, undo)
-        done = run("stridescope-cli", "diff", reference, suspect, "--json", *flags, statuses=(0, 1))
+        report = _diff(reference, suspect, flags)
         if window:
             sides = {"reference": {"file": str(reference)}, "suspect": {"file": str(suspect)}}
             window.send({"compare": {**sides, **valued, "pairing": pair, "drift": drift, "renamings": renamings}})
             undo.pop_all()
-    return report_of(json.loads(done.stdout), passed=done.returncode == 0)
+    return report
 
 
 def assert_close(actual: object, expected: object, *, rtol: float | None = None, atol: float | None = None) -> None:
@@ -56,10 +55,18 @@ def assert_close(actual: object, expected: object, *, rtol: float | None = None,
     The default tolerances are those of the coarser dtype. Shapes must be equal, and a NaN equals a NaN.
     """
     __tracebackhide__ = True
-    report = compare(expected, actual, rtol=rtol, atol=atol)
-    if report.passed:
+    with scratch_folder() as folder, ExitStack() as undo:
+        files = _file_of("expected", expected, folder, undo), _file_of("actual", actual, folder, undo)
+        report = _diff(*files, _flags_of({"rtol": rtol, "atol": atol}))
+    only_in = {"expected": report.only_in_a, "actual": report.only_in_b}
+    # `diff` pairs two lone tensors whatever their names.
+    if is_collection(actual) and is_collection(expected) and report.pairs[1:] == ():
+        for pair in (each for each in report.pairs if each.name != each.name_in_b):
+            only_in = {"expected": (pair.name,), "actual": (pair.name_in_b,)}
+    if report.passed and report.pairs and not any(only_in.values()):
         return
-    tensors = dict(_subscripts_in(actual)) if isinstance(actual, Mapping) else {}
+    leaves = leaves_in(actual) if is_collection(actual) else ()
+    tensors = {name_of(keys): ("".join(f"[{key!r}]" for key in keys), tensor) for keys, tensor in leaves}
     differing = [pair for pair in report.pairs if not pair.equal]
     paragraphs = []
     for pair in differing[:_MAX_PAIRS_IN_MESSAGE]:
@@ -68,30 +75,26 @@ def assert_close(actual: object, expected: object, *, rtol: float | None = None,
         paragraphs.append(heading + _failure_text(pair, f"actual{subscript}", is_torch_tensor(tensor)))
     if len(differing) > _MAX_PAIRS_IN_MESSAGE:
         paragraphs.append(f"{len(differing) - _MAX_PAIRS_IN_MESSAGE} more differ.")
-    for side, names in (("expected", report.only_in_a), ("actual", report.only_in_b)):
+    for side, names in only_in.items():
         paragraphs += [f"Only in {side}: {', '.join(map(repr, names))}"] if names else []
-    raise AssertionError("\n".join(paragraphs))
+    raise AssertionError("\n".join(paragraphs) or "There is no tensor to compare.")
 
 
 def _file_of(name: str, side: object, folder: Path, undo: ExitStack) -> Path:
     if isinstance(side, str | os.PathLike):
         return Path(side).absolute()
-    arrays = list(arrays_in(side)) if isinstance(side, Mapping) else [("tensor", array_of(name, side))]
-    path = new_file(folder, name, extension_for(arrays))
-    undo.callback(path.unlink, missing_ok=True)
-    write_dump(path, arrays)
-    return path
+    return write_new_dump(
+        folder, name, arrays_in(side) if is_collection(side) else [(name, array_of(name, side))], undo
+    )
 
 
-def _subscripts_in(tensors: Mapping[Any, Any], name: str = "", code: str = "") -> list[tuple[str, tuple[str, object]]]:
-    """Lists each tensor of nested dicts by its name in a dump, with the subscripts that lead to it."""
-    found = []
-    for key, value in tensors.items():
-        if isinstance(value, Mapping):
-            found += _subscripts_in(value, f"{name}{key}.", f"{code}[{key!r}]")
-        else:
-            found.append((f"{name}{key}", (f"{code}[{key!r}]", value)))
-    return found
+def _flags_of(values: Mapping[str, object]) -> list[str]:
+    return [f"--{flag}={value}" for flag, value in values.items() if value is not None]
+
+
+def _diff(reference: Path, suspect: Path, flags: list[str]) -> Report:
+    done = run("stridescope-cli", "diff", reference, suspect, "--json", *flags, statuses=(0, 1))
+    return report_of(json.loads(done.stdout), passed=done.returncode == 0)
 
 
 def _failure_text(pair: Pair, actual: str, is_torch: bool) -> str:

@@ -8,14 +8,14 @@ import struct
 import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from stridescope._arrays import Array, arrays_in
-from stridescope_hand_over import StridescopeError, writing_to
+from stridescope._arrays import Array, arrays_in, is_collection
+from stridescope_hand_over import StridescopeError, new_file, writing_to
 
 _SAFETENSORS_DTYPES = {
     "bool": "BOOL",
@@ -31,6 +31,8 @@ _SAFETENSORS_DTYPES = {
 
 def save(path: str | os.PathLike[str], tensors: Mapping[Any, Any] | None = None, /, **named: object) -> None:
     """Writes tensors with their names, dtypes and order to a .safetensors or .npz file, whole or not at all."""
+    if tensors is not None and not is_collection(tensors):
+        raise StridescopeError("A tensor needs a name in a dump, as in save(path, x=x).")
     write_dump(Path(path), [*arrays_in(tensors or {}), *arrays_in(named)])
 
 
@@ -42,9 +44,16 @@ def write_dump(path: Path, arrays: Iterable[tuple[str, Array]]) -> None:
             raise StridescopeError(f"There is no tensor to write to {path.name}.")
 
 
-def extension_for(arrays: Iterable[tuple[str, Array]]) -> str:
-    """Chooses a format that holds these dtypes."""
-    return ".safetensors" if all(array.dtype in _SAFETENSORS_DTYPES for _, array in arrays) else ".npz"
+def write_new_dump(folder: Path, name: str, arrays: list[tuple[str, Array]], undo: ExitStack) -> Path:
+    """Writes a file of a new name, which `undo` removes, in a format that holds these dtypes."""
+    dtypes = {array.dtype for _, array in arrays}
+    if "complex128" in dtypes and any(dtype.startswith("float8") for dtype in dtypes):
+        raise StridescopeError(f"{name!r} holds both complex128 and float8, which no format of dumps does.")
+    if not arrays:
+        raise StridescopeError(f"{name!r} holds no tensor.")
+    path = new_file(folder, name, ".npz" if "complex128" in dtypes else ".safetensors", undo)
+    write_dump(path, arrays)
+    return path
 
 
 def open_dump(path: Path, named_as: Path) -> "Dump":

@@ -1,13 +1,13 @@
 """Records what the submodules of a PyTorch model return."""
 
 import os
+import sys
 import threading
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from fnmatch import fnmatchcase
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,11 @@ def record(model: Any, path: str | os.PathLike[str], only: NameFilter = "*") -> 
     A second call is `name#2`. Several tensors of one call are `name[0]` or `name[key]`. A model without submodules
     gives its own `output`. `only` chooses names by patterns such as "layers.*.mlp", or by a function.
     """
+    torch = sys.modules.get("torch")
+    if not torch or not isinstance(model, torch.nn.Module):
+        raise StridescopeError(f"record() takes a torch.nn.Module, not a {type(model).__name__}.")
+    if isinstance(model, torch.jit.ScriptModule):
+        raise StridescopeError("A TorchScript module runs no hooks: record the module that it was made from.")
     target = Path(path).resolve()
     check_extension(Path(path))
     modules = list(model.named_modules())[1:] or [("output", model)]
@@ -35,13 +40,15 @@ def record(model: Any, path: str | os.PathLike[str], only: NameFilter = "*") -> 
     recorder = _Recorder(target)
     with ExitStack() as stack:
         for name, module in chosen:
-            stack.callback(module.register_forward_hook(partial(recorder.take, name)).remove)
+            stack.callback(module.register_forward_hook(recorder.hook_for(name)).remove)
         with writing_to(target):
             # A window that shows the old file keeps it.
             target.unlink(missing_ok=True)
             recorder.dump = open_dump(target, Path(path))
         stack.callback(recorder.close)
         yield
+        if not recorder.dump.names:
+            warnings.warn(f"No submodule ran, so {path} is empty.", stacklevel=3)
 
 
 def _predicate_of(only: NameFilter) -> Callable[[str], bool]:
@@ -70,10 +77,17 @@ class _Recorder:
         self._path = path
         self._calls: Counter[str] = Counter()
         self._lock = threading.Lock()
+        self._is_closed = False
 
-    def take(self, name: str, _module: object, _inputs: object, output: object) -> None:
+    def hook_for(self, name: str) -> Callable[[object, object, object], None]:
+        """A copy of the model that is made meanwhile keeps the hook, which therefore does nothing once closed."""
+        return lambda _module, _inputs, output: self._take(name, output)
+
+    def _take(self, name: str, output: object) -> None:
         tensors = list(_tensors_in(output))
         with self._lock, writing_to(self._path):
+            if self._is_closed:
+                return
             self._calls[name] += 1
             call = name if self._calls[name] == 1 else f"{name}#{self._calls[name]}"
             for place, tensor in tensors:
@@ -88,5 +102,6 @@ class _Recorder:
             warnings.warn(f"Not recorded: {error}", stacklevel=1)
 
     def close(self) -> None:
-        with writing_to(self._path):
+        with self._lock, writing_to(self._path):
+            self._is_closed = True
             self.dump.close()
