@@ -115,6 +115,8 @@ std::optional<Selection> Selection::of(const Track& track, Index extent, bool wr
         selection.roll = nearestRoll(shift - selection.start, track.extent);
     } else if (track.extent <= std::min(extent, kMaxListed)) {
         selection.list = completedList(track, extent);
+        // Positions that were found twice are dropped, which may leave every one in its place.
+        if (std::ranges::is_sorted(selection.list) && selection.list.back() == track.extent - 1) selection.list.clear();
     } else {
         return std::nullopt;
     }

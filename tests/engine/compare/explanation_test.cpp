@@ -1,3 +1,4 @@
+#include "engine/compare/explanation/selection.h"
 #include "engine/compare/report.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
@@ -25,6 +26,11 @@ class ExplanationTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void aPositionThatWasFoundTwiceMovesNothing() {
+        const auto selection = explaining::Selection::of({12, {{0, 0}, {1, 1}, {2, 2}, {3, 1}, {4, 4}}}, 12, false);
+        QVERIFY(selection.value().clauses("along axis 0").empty());
+    }
+
     void namesTheMistake_data() {
         QTest::addColumn<QString>("shape");
         QTest::addColumn<QString>("suspect");
