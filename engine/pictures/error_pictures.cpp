@@ -1,7 +1,6 @@
 #include "engine/pictures/error_pictures.h"
 
 #include "engine/compare/derived_tensors.h"
-#include "engine/compare/masks.h"
 #include "engine/ops/copy.h"
 #include "engine/ops/given.h"
 #include "engine/ops/pointwise.h"
@@ -34,23 +33,10 @@ Result<Tensor> agreementOf(const Tensor& a, const Tensor& b, const Tolerance& to
     return ops::pointwise(Op::Or, {isClose, isSame});
 }
 
-/// The value nearest to zero that counts as a mask in this tensor, judged by a sample.
-double maskLevelOf(const Tensor& tensor) {
-    const ValueSample sample = ValueSample::scattered(tensor, 1024);
-    MaskGap gap;
-    double level = -HUGE_VAL;
-    if (sample.range() && sample.range()->highest == 0) gap.addOther(0);
-    for (const double value : sample.kept()) {
-        MaskGap::mayBeMask(value) ? gap.addSuspected(-value) : gap.addOther(std::abs(value));
-        if (MaskGap::mayBeMask(value)) level = std::max(level, value);
-    }
-    // Scores that are added to the mask move it a little.
-    return gap.isMask() ? level / 2 : -HUGE_VAL;
-}
-
 Result<Tensor> masksOf(const Tensor& a, const Tensor& b, const Tensor& error) {
-    const Tensor isLowInA = TRY(withNumber(Op::LessEqual, a, maskLevelOf(a)));
-    const Tensor isLowInB = TRY(withNumber(Op::LessEqual, b, maskLevelOf(b)));
+    constexpr Index kSampled = 1024;
+    const Tensor isLowInA = TRY(withNumber(Op::LessEqual, a, ValueSample::scattered(a, kSampled).maskLevel()));
+    const Tensor isLowInB = TRY(withNumber(Op::LessEqual, b, ValueSample::scattered(b, kSampled).maskLevel()));
     const Tensor areLow = TRY(ops::pointwise(Op::And, {isLowInA, isLowInB}));
     const Tensor areAlike = TRY(withNumber(Op::Less, error, HUGE_VAL));
     return ops::pointwise(Op::And, {areLow, areAlike});

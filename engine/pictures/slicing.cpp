@@ -47,6 +47,13 @@ bool variesLikePhoto(const Tensor& tensor, int channels, int columns) {
     return steps < leaps / 2 && largestStep > 2 * steps / kProbes && sharedLeaps > leaps / 2;
 }
 
+/// Three heads of attention also lie between 0 and 1, but a row adds up to 1, so few cells are bright.
+bool isNearlyBlack(const ValueSample& sample) {
+    constexpr double kBright = 0.2;
+    constexpr Index kFewestBright = ValueSample::kFewCells / 8;
+    return sample.kept().end() - std::ranges::lower_bound(sample.kept(), kBright) < kFewestBright;
+}
+
 std::optional<int> photoChannelsOf(const Tensor& tensor) {
     constexpr Index kSmallestSide = 24;
     const int rank = tensor.rank();
@@ -58,8 +65,10 @@ std::optional<int> photoChannelsOf(const Tensor& tensor) {
         if (tensor.dtype == DType::UInt8) return axis;
         // Four channels of floats are more often heads or features than colours.
         if (shape[axis] != 3) continue;
-        const ValueRange range = ValueSample::scattered(tensor).range().value_or(ValueRange{0, 0});
+        const ValueSample sample = ValueSample::scattered(tensor);
+        const ValueRange range = sample.range().value_or(ValueRange{0, 0});
         const bool isLight = range.lowest >= 0 && range.highest > range.lowest && range.highest <= 1;
+        if (isLight && axis == rank - 3 && isNearlyBlack(sample)) continue;
         if (isLight && isFloat(tensor.dtype)) return axis;
         if (variesLikePhoto(tensor, axis, axis == rank - 1 ? rank - 2 : rank - 1)) return axis;
     }

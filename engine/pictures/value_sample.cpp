@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "engine/compare/masks.h"
 #include "engine/execution/chunked_reducer.h"
 #include "engine/statistics/number_reader.h"
 #include "engine/traversal/relayout.h"
@@ -42,6 +43,7 @@ ValueSample ValueSample::scattered(const Tensor& tensor, Index cells) {
     for (Index k = 0; k < std::min(cells, count); ++k) {
         const Index flat = count <= cells || k == 0 ? k : k == 1 ? count - 1 : static_cast<Index>(scatter() % count);
         const double value = PixelStats::of(valueAtFlat(tensor, flat)).lowest;
+        if (value == -HUGE_VAL) ++sample.negativeInfinities_;
         if (!std::isfinite(value)) continue;
         const ValueRange seen = sample.range_.value_or(ValueRange{value, value});
         sample.range_ = {std::min(seen.lowest, value), std::max(seen.highest, value)};
@@ -60,6 +62,7 @@ Result<ValueSample> ValueSample::of(const HeldTensor& held, const Statistics& st
     const Index repeats = held.tensor.count() / distinct.tensor.count();
     sample.range_ = {statistics.minimum->toDouble(), statistics.maximum->toDouble()};
     sample.zeros_ = statistics.zeros;
+    sample.negativeInfinities_ = statistics.negativeInfinities;
     sample.nonzeros_ = statistics.finite() - statistics.zeros;
     const Index step = std::max<Index>(ceilDivide(sample.nonzeros_ / repeats, kMaxKept), 1);
     sample.isEstimate_ = step > 1;
@@ -94,9 +97,40 @@ std::vector<double> ValueSample::sortedMagnitudes() const {
     return magnitudes;
 }
 
+double ValueSample::maskLevel() const {
+    MaskGap gap;
+    double level = -HUGE_VAL;
+    if (zeros_ > 0) gap.addOther(0);
+    for (const double value : kept_) {
+        MaskGap::mayBeMask(value) ? gap.addSuspected(-value) : gap.addOther(std::abs(value));
+        if (MaskGap::mayBeMask(value)) level = value;
+    }
+    // Scores that are added to the mask move it a little.
+    return gap.isMask() ? level / 2 : -HUGE_VAL;
+}
+
 Spread ValueSample::spread() const {
-    constexpr double kWidestLogRatio = 1e-7;
+    constexpr Index kFewestMasked = 16;
     if (!range_) return {};
+    const Index fewest = std::max(kFewestMasked, (nonzeros_ + zeros_ + negativeInfinities_) / 100);
+    const double level = maskLevel();
+    ValueSample rest = *this;
+    const auto erased = static_cast<double>(std::erase_if(rest.kept_, [level](double cell) { return cell <= level; }));
+    const Index standIns = erased == 0 ? 0 : std::llround(erased / kept_.size() * nonzeros_);
+    if (standIns < fewest) {
+        Spread spread = spreadOfFiniteCells();
+        if (negativeInfinities_ >= fewest) spread.maskLevel = -HUGE_VAL;
+        return spread;
+    }
+    rest.nonzeros_ -= standIns;
+    rest.range_->lowest = rest.atRank(0, zeros_);
+    Spread spread = rest.spreadOfFiniteCells();
+    spread.maskLevel = level;
+    return spread;
+}
+
+Spread ValueSample::spreadOfFiniteCells() const {
+    constexpr double kWidestLogRatio = 1e-7;
     Spread spread{*range_, centralRange(zeros_), atRank((nonzeros_ + zeros_ - 1) / 2, zeros_)};
     spread.isEstimate = isEstimate_;
     ValueRange& central = spread.central;

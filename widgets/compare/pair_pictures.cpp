@@ -5,6 +5,7 @@
 #include <set>
 
 #include "widgets/common/boxes.h"
+#include "widgets/common/cell_painting.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/span_line.h"
@@ -220,26 +221,31 @@ void PairPictures::showHeading() {
 
 /// Gives the values of the hovered or else the picked cell, after what the pictures have to say of themselves.
 void PairPictures::showReadout() {
+    constexpr int kBriefCharacters = 7;
     const auto hasHovered = [this](int picture) { return (*canvases_)[picture].hovered().has_value(); };
     const bool isHovering = std::ranges::any_of(canvases_->shown(), hasHovered);
     Spans values;
+    Spans brief;
     for (const int picture : {PairStudy::Reference, PairStudy::Suspect, PairStudy::Error}) {
         const TensorCanvas& canvas = (*canvases_)[picture];
         const std::optional<Coordinate> cell = isHovering ? canvas.hovered() : canvas.current();
         const std::optional<Scalar> value = cell ? valueAt(*canvas.tensor(), *cell).value : std::nullopt;
         if (!value) continue;
-        if (values.empty()) values = indexSpans({}, *cell, canvas.tensor()->axes);
+        if (values.empty()) brief = values = indexSpans({}, *cell, canvas.tensor()->axes);
         const bool isMasked = picture == PairStudy::Error && study_.hasError() && value->toDouble() < 0;
         values.push_back(
             {QStringLiteral("  %1 ").arg(isMasked ? tr("masked") : nameOfPicture(picture).toLower()), theme().muted});
         if (!isMasked) values.push_back({qText(value->text())});
+        if (picture == PairStudy::Error) continue;
+        brief.push_back({picture == PairStudy::Suspect ? tr(" against ") : QStringLiteral("  "), theme().muted});
+        brief.push_back({fittedText(*value, kBriefCharacters)});
     }
     // The last picture is the one that may be only a sample.
     const TensorCanvas& speaker = inFocus().hasFocus() ? inFocus() : (*canvases_)[canvases_->shown().back()];
     const QString caption = speaker.caption();
     const Spans said{{caption.isEmpty() || values.empty() ? caption : caption + "  ", theme().muted}};
-    readout_->setWordings(
-        {said + values, speaker.quality() == TileStore::Quality::Exact && !values.empty() ? values : said + values});
+    const Spans needed = speaker.quality() == TileStore::Quality::Exact && !values.empty() ? Spans() : said;
+    readout_->setWordings({said + values, needed + values, needed + brief});
 }
 
 CanvasState PairPictures::state() const {

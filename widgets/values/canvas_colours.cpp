@@ -25,6 +25,17 @@ Result<std::vector<Spread>> readFacetSpreads(const Tensor& tensor, const Slicing
     return spreads;
 }
 
+bool hasFiniteMask(const Spread& spread) {
+    return spread.maskLevel && std::isfinite(*spread.maskLevel);
+}
+
+/// Whether nearly all cells of a large tensor have nearly one colour in the range of all values.
+bool isDrowned(const Tensor& tensor, const Spread& spread) {
+    const auto halfWidthOf = [](const ValueRange& range) { return range.highest / 2 - range.lowest / 2; };
+    const double central = halfWidthOf(spread.central);
+    return tensor.count() > ValueSample::kFewCells && central > 0 && central < halfWidthOf(spread.whole) / 10;
+}
+
 /// The range in which such a photo is usually kept, so that it keeps its brightness. Any other is shown as it is.
 ValueRange photoRangeFor(DType dtype, const ValueRange& range) {
     constexpr double kDarkest = 32;
@@ -126,7 +137,8 @@ void CanvasColours::readSpreads() {
     }
     if (!canvas_.hasCells()) return;
     const Tensor& tensor = *canvas_.tensor();
-    if ((choice_.isPercentile || choice_.isLogarithmic) && !isSpreadRead_ && !readingWhole_.isRunning()) {
+    const bool needsAll = choice_.isPercentile || choice_.isLogarithmic || hasFiniteMask(spread_);
+    if (needsAll && !isSpreadRead_ && !readingWhole_.isRunning()) {
         readingWhole_.start([tensor](RunControl& control) { return readSpread(tensor, kSampled, control); },
                             [this](const Result<Spread>& spread) {
                                 spread_ = spread.value_or(spread_);
@@ -149,7 +161,7 @@ bool CanvasColours::isRgb() const {
 }
 
 Spread CanvasColours::asShown(Spread spread) const {
-    spread.whole = statistics_.results().range.value_or(spread.whole);
+    if (!hasFiniteMask(spread)) spread.whole = statistics_.results().range.value_or(spread.whole);
     if (isRgb()) spread.whole = photoRangeFor(canvas_.tensor()->dtype, spread.whole);
     return spread;
 }
@@ -163,7 +175,10 @@ void CanvasColours::apply() {
         ofFacet.map = whole.isDiverging() ? ColourMap::Diverging : ColourMap::Sequential;
     std::vector<ColourScale> scales;
     scales.reserve(facetSpreads_.size());
-    for (const Spread& spread : facetSpreads_) scales.push_back(ofFacet.scaleFor(spread));
+    for (Spread spread : facetSpreads_) {
+        if (!spread.maskLevel) spread.maskLevel = spread_.maskLevel;
+        scales.push_back(ofFacet.scaleFor(spread));
+    }
     canvas_.setColourScale(whole);
     canvas_.setFacetScales(std::move(scales));
     showLegend();
@@ -186,21 +201,27 @@ void CanvasColours::showLegend() {
         const QString ends = spread.skipsZeros ? tr("percentiles 1 to 99 of nonzero cells") : tr("percentiles 1 to 99");
         notes << (spread.isEstimate ? tr("clipped to about %1") : tr("clipped to %1")).arg(ends);
     }
+    if (choice_ == ColourChoice{choice_.map} && !isRgb() && isDrowned(*canvas_.tensor(), asShown(spread)))
+        notes << tr("a few large cells set this range");
     legend_.display(canvas_.scaleOf(facet), isRgb());
     legend_.setNote(notes.join(QStringLiteral(" · ")));
-    legend_.setMarks(marksToExplain());
+    legend_.setMarks(marksToExplain(canvas_.scaleOf(facet)));
     const std::optional<Statistics>& known = statistics_.results().statistics;
     legend_.setHasRange(!known || known->finite() > 0);
 }
 
 /// The marks that can occur in this tensor.
-std::vector<ValueMark> CanvasColours::marksToExplain() const {
+std::vector<ValueMark> CanvasColours::marksToExplain(const ColourScale& scale) const {
     const Tensor& tensor = *canvas_.tensor();
     const std::optional<Statistics>& known = statistics_.results().statistics;
     std::vector<ValueMark> marks;
     if (known) marks = marksAmong(*known);
     if (!known && (isFloat(tensor.dtype) || isComplex(tensor.dtype)))
         marks = {ValueMark::Nan, ValueMark::PositiveInfinity, ValueMark::NegativeInfinity};
+    if (scale.hasMask) {
+        std::erase(marks, ValueMark::NegativeInfinity);
+        marks.push_back(ValueMark::Masked);
+    }
     if (choice_.range) marks.insert(marks.end(), {ValueMark::Below, ValueMark::Above});
     if (!tensor.isInside()) marks.push_back(ValueMark::Outside);
     if (tensor.node->firstFailedAccess()) marks.push_back(ValueMark::Unknown);

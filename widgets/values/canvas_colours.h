@@ -43,7 +43,7 @@ private:
     Spread asShown(Spread spread) const;
     void apply();
     void showLegend();
-    std::vector<ValueMark> marksToExplain() const;
+    std::vector<ValueMark> marksToExplain(const ColourScale& scale) const;
     bool isRgb() const;
     bool wantsFacetScales() const { return choice_.isPerFacet && !choice_.range; }
 

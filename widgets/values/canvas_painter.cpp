@@ -86,7 +86,8 @@ void CanvasPainter::paintNumberCell(const PicturePlace& place, const Colouring& 
     painter_.fillRect(whole.adjusted(1, 1, 0, 0) & panel, fill);
 
     const ValueMark mark = colouring.markOf(pixel);
-    if (mark == ValueMark::Masked) return;
+    // In a picture of errors, -inf is only the code for a masked cell.
+    if (mark == ValueMark::Masked && colouring.scale().map == ColourMap::Heat) return;
     const double corner = std::min<double>(whole.height() * 0.4, theme().px(16));
     const QRectF sign = cells.front().value ? QRectF(whole.right() - corner, whole.top() + 1, corner, corner) : shown;
     if (panel.contains(sign)) paintMarkSign(painter_, sign, mark);
@@ -118,6 +119,7 @@ void CanvasPainter::paintTile(CanvasTile& tile, const Colouring& colouring) {
     const QRectF clip = panel.adjusted(0, 0, 1, 1);
     painter_.save();
     painter_.setClipRect(clip, Qt::IntersectClip);
+    painter_.setRenderHint(QPainter::SmoothPixmapTransform, tile.channels.size() > 1 && grid_.zoom() < 2);
     // A copy, because a paint engine may ignore a source rectangle and would squeeze the whole tile in.
     painter_.drawImage(target.translated(panel.topLeft()), tile.image.copy(left, top, right - left, bottom - top));
     const bool hasSigns = hasRoomForSigns() && area.rows.step == 1 && area.columns.step == 1;

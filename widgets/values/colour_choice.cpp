@@ -10,6 +10,8 @@ ColourScale ColourChoice::scaleFor(const Spread& spread) const {
     }
     if (isLogarithmic) scale.linearBelow = spread.smallMagnitude;
     scale.typical = spread.median;
+    scale.hasMask = spread.maskLevel && scale.range.lowest > *spread.maskLevel;
+    if (scale.hasMask) scale.maskLevel = *spread.maskLevel;
     return scale;
 }
 

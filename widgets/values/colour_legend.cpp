@@ -18,7 +18,7 @@ constexpr int kLegendGap = 5;
 constexpr int kShortestRamp = 50;
 constexpr int kThinRamp = 5;
 
-QString legendTextOf(ValueMark mark) {
+QString legendTextOf(ValueMark mark, const ColourScale& scale) {
     switch (mark) {
         case ValueMark::Nan: return QStringLiteral("NaN");
         case ValueMark::PositiveInfinity: return QStringLiteral("+inf");
@@ -26,7 +26,10 @@ QString legendTextOf(ValueMark mark) {
         case ValueMark::Outside: return QObject::tr("out of bounds");
         case ValueMark::Above: return QObject::tr("above");
         case ValueMark::Below: return QObject::tr("below");
-        case ValueMark::Masked: return QObject::tr("masked");
+        case ValueMark::Masked:
+            if (scale.map == ColourMap::Heat) return QObject::tr("masked");
+            return std::isinf(scale.maskLevel) ? QObject::tr("mask, −inf")
+                                               : QObject::tr("mask, below %1").arg(briefNumber(scale.maskLevel, 2));
         case ValueMark::Unknown:
         case ValueMark::None: break;
     }
@@ -110,7 +113,7 @@ std::vector<ColourLegend::Key> ColourLegend::keys() const {
         const double value = end == 0 ? scale_.range.lowest : scale_.range.highest;
         all.push_back({Colouring(scale_).ofValue(value), ValueMark::None, namesOfEnds_[end]});
     }
-    for (const ValueMark mark : marks_) all.push_back({colourOf(mark), mark, legendTextOf(mark)});
+    for (const ValueMark mark : marks_) all.push_back({colourOf(mark), mark, legendTextOf(mark, scale_)});
     return all;
 }
 

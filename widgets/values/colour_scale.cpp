@@ -130,14 +130,15 @@ QRgb Colouring::ofValue(double value) const {
 
 PixelStats Colouring::unmasked(const PixelStats& pixel) const {
     PixelStats rest = pixel;
-    if (scale_.hasMask && pixel.hasNegativeInfinity()) rest.lowest = rest.highest;
+    if (scale_.masks(pixel.lowest)) rest.lowest = rest.highest;
     return rest;
 }
 
 ValueMark Colouring::markOf(const PixelStats& pixel) const {
     if (pixel.hasNan) return ValueMark::Nan;
     if (pixel.hasPositiveInfinity()) return ValueMark::PositiveInfinity;
-    if (pixel.hasNegativeInfinity()) return scale_.hasMask ? ValueMark::Masked : ValueMark::NegativeInfinity;
+    if (scale_.masks(pixel.lowest)) return ValueMark::Masked;
+    if (pixel.hasNegativeInfinity()) return ValueMark::NegativeInfinity;
     if (pixel.hasOutside) return ValueMark::Outside;
     if (!pixel.hasNumbers()) return ValueMark::Unknown;
     const double above = pixel.highest - scale_.range.highest;

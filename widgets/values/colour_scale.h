@@ -3,6 +3,7 @@
 #include <QColor>
 #include <QRectF>
 #include <array>
+#include <limits>
 #include <span>
 
 #include "engine/pictures/picture.h"
@@ -25,9 +26,12 @@ struct ColourScale {
     std::optional<double> linearBelow;
     /// The background, such as the median. A dot that covers many cells shows the one furthest from it.
     double typical = 0;
-    /// Whether -inf stands for a masked cell, which is drawn neutral and gives way to any other cell of its dot.
+    /// Whether cells at or below `maskLevel` are masked. They are drawn neutral, and give way to any other cell of
+    /// their dot.
     bool hasMask = false;
+    double maskLevel = -std::numeric_limits<double>::infinity();
 
+    bool masks(double value) const { return hasMask && value <= maskLevel; }
     bool isDiverging() const;
 
     bool operator==(const ColourScale&) const = default;
@@ -49,6 +53,7 @@ class Colouring {
 public:
     explicit Colouring(const ColourScale& scale);
 
+    const ColourScale& scale() const { return scale_; }
     QRgb ofValue(double value) const;
     /// The axis along which the colours change evenly.
     const BinAxis& axis() const { return axis_; }

@@ -59,6 +59,7 @@ CurvePlot::CurvePlot(Selection& selection, TensorCanvas& canvas, QWidget* parent
     connect(&canvas, &TensorCanvas::slicingChanged, this, &CurvePlot::follow);
     connect(&canvas, &TensorCanvas::viewportChanged, this, &CurvePlot::follow);
     connect(&canvas, &TensorCanvas::currentChanged, this, &CurvePlot::follow);
+    connect(&canvas, &TensorCanvas::colourScaleChanged, this, &CurvePlot::redraw);
     connect(&canvas, &TensorCanvas::hoveredChanged, this, &CurvePlot::moveMarkers);
     connect(&selection, &Selection::hoverChanged, this, &CurvePlot::moveMarkers);
     followTheme(this, [this] { redraw(); });
@@ -138,19 +139,22 @@ void CurvePlot::redraw() {
     if (!isThere) return;
 
     const PixelRun& run = points_.area.columns;
+    const ColourScale& scale = canvas_.colourScale();
+    const auto finite = [&](double value) { return std::isfinite(value) && !scale.masks(value) ? value : qQNaN(); };
     const auto keyOf = [&run](Index pixel) { return run.first + pixel * run.step + (run.step - 1) / 2.0; };
     for (Index pixel = 0; pixel < run.pixels(); ++pixel) {
         const PixelStats& point = points_.pixels[pixel];
-        const auto finite = [](double value) { return std::isfinite(value) ? value : qQNaN(); };
         graph(0)->addData(keyOf(pixel), finite(point.lowest));
         if (run.step > 1) graph(0)->addData(keyOf(pixel), finite(point.highest));
     }
-    xAxis->setRange(run.first - 0.5, run.end() - 0.5);
+    // The axis would cover a peak in the first cell, such as an attention sink.
+    const double margin = std::max(0.5, run.count * 0.012);
+    xAxis->setRange(run.first - margin, run.end() - 1 + margin);
     for (Index pixel = 0; pixel < run.pixels(); ++pixel) {
         const PixelStats& point = points_.pixels[pixel];
         if (point.hasNan) graph(1)->addData(keyOf(pixel), 0);
         if (point.hasPositiveInfinity()) graph(2)->addData(keyOf(pixel), 0);
-        if (point.hasNegativeInfinity()) graph(3)->addData(keyOf(pixel), 0);
+        if (point.hasNegativeInfinity() || scale.masks(point.lowest)) graph(3)->addData(keyOf(pixel), 0);
     }
     scaleValues();
 
@@ -174,7 +178,8 @@ void CurvePlot::scaleValues() {
     const double unit = values.size() > 0 ? values.size() : 4 * std::max(std::abs(values.upper), 1.0);
     QCPRange all = values;
     QMap<double, QString> lanes;
-    for (const auto& [index, name] : {std::pair(3, "−inf"), std::pair(2, "+inf"), std::pair(1, "NaN")}) {
+    const char* lowest = std::isfinite(canvas_.colourScale().maskLevel) ? "mask" : "−inf";
+    for (const auto& [index, name] : {std::pair(3, lowest), std::pair(2, "+inf"), std::pair(1, "NaN")}) {
         if (graph(index)->data()->isEmpty()) continue;
         const double height = index == 3 ? all.lower - 0.45 * unit : all.upper + 0.45 * unit;
         all.expand(height);

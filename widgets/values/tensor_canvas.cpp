@@ -14,6 +14,7 @@
 #include "widgets/common/theme.h"
 #include "widgets/values/canvas_input.h"
 #include "widgets/values/canvas_painter.h"
+#include "widgets/values/colour_choice.h"
 
 namespace stridescope {
 namespace {
@@ -62,9 +63,9 @@ void TensorCanvas::setTensor(const Tensor* tensor, const Tensor* earlier) {
             current_.reset();
             pointedAt_.reset();
         }
-        const Spread guess = ValueSample::scattered(*tensor).spread();
-        scale_ = {.range = guess.whole, .map = scale_.map, .marksClipped = false, .typical = guess.median};
-        viewport_.digits = digitsToShow(tensor->dtype, scale_.range);
+        const ValueSample guess = ValueSample::scattered(*tensor);
+        scale_ = ColourChoice{scale_.map}.scaleFor(guess.spread());
+        viewport_.digits = digitsToShow(tensor->dtype, guess.range().value_or(scale_.range));
     }
     store_.forgetColours();
     slice(isNextVersion);
@@ -90,13 +91,16 @@ void TensorCanvas::layOut() {
     closeEditor();
     notice_.clear();
     grid_ = hasCells() ? PanelGrid(size(), slicing_, viewport_, {isCompact_, !facetScales_.empty()}) : PanelGrid();
-    const double ratio = devicePixelRatioF();
     const bool isPutAway = isHidden() && !isWindow();
-    store_.want(hasCells() && !grid_.showsNumbers() && !isPutAway
-                    ? std::optional(PictureArea{grid_.rows().inSight(ratio), grid_.columns().inSight(ratio)})
-                    : std::nullopt);
+    store_.want(hasCells() && !grid_.showsNumbers() && !isPutAway ? std::optional(dotsInSight()) : std::nullopt);
     changes_.follow(slicing_, grid_);
     redraw();
+}
+
+/// A dot is one or two pixels wide, so that none is lost. A photo's are half that, and are scaled down smoothly.
+PictureArea TensorCanvas::dotsInSight() const {
+    const double ratio = slicing_.axisOf(AxisRole::Colour) ? std::max(devicePixelRatioF(), 2.0) : devicePixelRatioF();
+    return {grid_.rows().inSight(ratio), grid_.columns().inSight(ratio)};
 }
 
 void TensorCanvas::redraw() {
@@ -304,8 +308,8 @@ QString TensorCanvas::caption() const {
                                        : tr("A sample: this result is not stored. Zoom in for exact values.");
     }
     if (QString changed = changes_.caption(); !changed.isEmpty()) return changed;
-    const Index down = grid_.rows().inSight(devicePixelRatioF()).step;
-    const Index across = grid_.columns().inSight(devicePixelRatioF()).step;
+    const Index down = dotsInSight().rows.step;
+    const Index across = dotsInSight().columns.step;
     if (down == 1 && across == 1) return {};
     if (isCompact_ || width() < theme().px(440)) return tr("%1 × %2 cells a dot").arg(qGrouped(down), qGrouped(across));
     return (slicing_.axisOf(AxisRole::Colour)

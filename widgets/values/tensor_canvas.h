@@ -107,6 +107,7 @@ protected:
 private:
     void slice(bool keepsOldPicture);
     void layOut();
+    PictureArea dotsInSight() const;
     void redraw();
     void followPick();
     void setCurrent(const std::optional<Coordinate>& coordinate);

@@ -27,7 +27,8 @@ void ValuesInspector::showStatistics(const StatisticsLoader::Results& results) {
 void ValuesInspector::showCell() {
     const std::optional<Coordinate>& current = canvas_.current();
     cell_->setSections({current ? cellNotes(chosenLabel(selection_), *canvas_.tensor(), *current) : NoteSection()});
-    originTree_->follow(current);
+    // A preview has no lines to follow.
+    originTree_->follow(canvas_.isEditable() ? current : std::nullopt);
 }
 
 }  // namespace stridescope

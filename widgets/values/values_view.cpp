@@ -109,7 +109,10 @@ void ValuesView::addCommands() {
     addCommand(tr("Find cells…"), Qt::Key_Slash, [this] { inspector_->findBar().focusCondition(); });
     // The Inspector may be closed, so its keys live here.
     addActions(inspector_->findBar().actions());
-    addCommand(tr("Step that made the cell, or its NaN"), Qt::Key_O, [this] { inspector_->originTree().openCause(); });
+    if (canvas_->isEditable()) {
+        addCommand(tr("Step that made the cell, or its NaN"), Qt::Key_O,
+                   [this] { inspector_->originTree().openCause(); });
+    }
     addActions(plots_->actions());
 }
 
@@ -203,10 +206,13 @@ void ValuesView::showSlicing() {
     shareRoom();
 }
 
-/// Divides the height between cells and plots. The plots hide in a low window, unless the user asked for them.
+/// Divides the height between cells and plots. The plots hide in a low window, unless the user asked for them, and so
+/// does the storage of a preview.
 void ValuesView::shareRoom() {
     constexpr int kRoomForPlots = 550;
     const bool hasRoom = height() - axisBar_->sizeHint().height() >= theme().px(kRoomForPlots);
+    for (QWidget* part : std::array<QWidget*, 3>{storageTitle_, formula_, strip_})
+        part->setVisible(hasRoom || canvas_->isEditable());
     showsPlots_->setChecked(wantsPlots_.value_or(hasRoom));
     plots_->setVisible(showsPlots_->isChecked() && canvas_->hasCells() && canvas_->tensor()->count() > 1);
     const Slicing& slicing = canvas_->slicing();

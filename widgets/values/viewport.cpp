@@ -74,7 +74,8 @@ PanelGrid::PanelGrid(const QSizeF& size, const Slicing& slicing, const Viewport&
     measure(rows_, cell.height(), room.height(), viewport_.top);
     measure(columns_, cell.width(), room.width(), viewport_.left);
     const double spareWidth = (room.width() - columns_.length) * across_;
-    const double spareHeight = (room.height() - rows_.length) * panelRows();
+    // A compact grid stays close to the heading above it.
+    const double spareHeight = style_.isCompact ? 0 : (room.height() - rows_.length) * panelRows();
     origin_ = {leftMargin_ + spareWidth / 2, titleHeight_ + tickHeight_ + spareHeight / 2 + 2};
 }
 
@@ -97,7 +98,8 @@ void PanelGrid::arrange() {
         tickHeight_ = hasTicks && slicing_.axisOf(AxisRole::Columns) ? look.px(16) : 0;
         rangeHeight_ = style_.showsRanges && facets_ > 1 && labels.gap > 3 ? look.px(13) : 0;
         titleHeight_ = hasTitles ? look.px(labels.titleHeight) + rangeHeight_ : 0;
-        gap_ = look.px(labels.gap);
+        // Narrow grids stand side by side, and must be further apart than their panels.
+        gap_ = look.px(style_.isCompact && size_.width() < look.px(300) ? 3 : labels.gap);
         wrapFacets();
         const QSizeF room = panelRoom();
         if (room.height() >= 2 * (titleHeight_ + tickHeight_) && room.width() >= look.px(36)) break;
@@ -166,6 +168,11 @@ QSizeF PanelGrid::cellAtZoom(double zoom, const QSizeF& room) const {
 /// Widens cells for a long, thin plane: with square cells, a million rows of three would be a hairline.
 QSizeF PanelGrid::widenedIfThin(const QSizeF& cell, const QSizeF& room) const {
     const double readable = theme().px(channels_ > 1 ? 12 : 44);
+    if (channels_ > 1) {
+        // A photo keeps its proportions in a room of any shape.
+        const double side = std::min(room.width(), room.height()) / 4;
+        return cell.expandedTo({std::min(readable, side / columns_.extent), std::min(readable, side / rows_.extent)});
+    }
     // A facet is at least as wide as its title.
     const double least = std::max(room.width() / 4, facets_ > 1 ? std::min<double>(room.width(), theme().px(56)) : 0);
     return cell.expandedTo(

@@ -117,6 +117,7 @@ private Q_SLOTS:
         QCOMPARE(suggestedRoles("zeros(40, 50, 3, dtype=uint8)"), (std::vector{Rows, Columns, Colour}));
         QCOMPARE(suggestedRoles("rand(3, 40, 50)"), (std::vector{Colour, Rows, Columns}));
         QCOMPARE(suggestedRoles("randn(3, 40, 50)"), (std::vector{Facets, Rows, Columns}));
+        QCOMPARE(suggestedRoles("softmax(randn(3, 40, 40) * 3, -1)"), (std::vector{Facets, Rows, Columns}));
         const std::string scene = "2 * sin(arange(40).reshape(40, 1) / 7 + arange(50) / 9) + randn(3, 40, 50) / 20";
         QCOMPARE(suggestedRoles(scene), (std::vector{Colour, Rows, Columns}));
         QCOMPARE(suggestedRoles("(" + scene + ").permute(1, 2, 0)"), (std::vector{Rows, Columns, Colour}));

@@ -38,6 +38,20 @@ private Q_SLOTS:
         QVERIFY(sparse.skipsZeros && !sparse.isEstimate);
     }
 
+    void aMaskIsLeftOutAndAFewSuchCellsAreNot() {
+        const auto spreadWith = [this](const std::string& change) {
+            return sampleOf({"x = arange(-500.0, 501)", change}).spread();
+        };
+        for (const double mask : {-qInf(), -1e4, -3e38}) {
+            const Spread spread = spreadWith(fmt::format("x[:400] = {}", mask));
+            QCOMPARE(spread.whole, (ValueRange{-100, 500}));
+            QCOMPARE(spread.central, (ValueRange{-94, 494}));
+            QVERIFY(spread.maskLevel >= mask && spread.maskLevel < -500);
+            QVERIFY(!spreadWith(fmt::format("x[:3] = {}", mask)).maskLevel);
+        }
+        QCOMPARE(spreadWith("x *= 100").whole, (ValueRange{-50000, 50000}));
+    }
+
     void outliersAreFewOrAbsurd() {
         const auto highestOf = [this](const std::string& change, double negligible) {
             return sampleOf({"x = full((1000,), 0.25)", change}).rangeWithoutOutliers(negligible, 1).highest;

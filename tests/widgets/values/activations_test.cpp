@@ -63,6 +63,32 @@ private Q_SLOTS:
         QCOMPARE(bench.textOf("Legend"), "");
     }
 
+    void theLegendSaysWhenOutliersSetTheRange() {
+        ValuesBench bench{"x = rand(40, 40)"};
+        QCOMPARE(bench.textOf("Legend"), "");
+        bench.add({"x[7, 9] = 3000"});
+        QCOMPARE(bench.textOf("Legend"), "a few large cells set this range");
+    }
+
+    void aMaskIsNeutralAndTakesNoRange() {
+        for (const auto& [mask, key] : {std::pair("-inf", ">mask, −inf<"), std::pair("-1e9", ">mask, below -5e8<")}) {
+            const ValuesBench bench{"x = arange(3600.0).reshape(60, 60) / 100", std::string("x[:, 30:] = ") + mask};
+            QCOMPARE(bench.canvas->colourScale().range, (ValueRange{0, 35.69F}));
+            QCOMPARE(bench.colourAt(bench.pointOf({20, 45})), colourOf(ValueMark::Masked));
+            QVERIFY(svgOf(*bench.view->figure()).contains(key));
+            QCOMPARE_GT(bench.part<Plot>("Curve")->yAxis->range().lower, -1);
+        }
+    }
+
+    void aPhotoKeepsItsProportions() {
+        using enum AxisRole;
+        const Slicing slicing{{3, 600, 400}, {Colour, Rows, Columns}, Coordinate(3)};
+        for (const QSizeF room : {QSizeF(900, 180), QSizeF(200, 900)}) {
+            const QRectF panel = PanelGrid(room, slicing, {}).panel(0);
+            QCOMPARE(panel.height() / panel.width(), 1.5);
+        }
+    }
+
     void aLogarithmicMapGivesEachDecadeTheSameShare() {
         const ValuesBench bench{"x = tensor([1e-8, 1e-6, 1e-4, 1e-2, 1], dtype=float64)"};
         trigger(bench, "Logarithmic");
