@@ -20,6 +20,7 @@ Result<Spread> readSpread(const Tensor& tensor, Index sampled, RunControl& contr
 Result<std::vector<Spread>> readFacetSpreads(const Tensor& tensor, const Slicing& slicing, RunControl& control) {
     constexpr Index kSampled = 1024;
     std::vector<Spread> spreads;
+    spreads.reserve(slicing.extentOf(AxisRole::Facets));
     for (Index facet = 0; facet < slicing.extentOf(AxisRole::Facets); ++facet)
         spreads.push_back(TRY(readSpread(slicing.facetOf(tensor, facet), kSampled, control)));
     return spreads;
