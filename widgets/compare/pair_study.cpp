@@ -46,7 +46,10 @@ void colourPicture(PairStudy& study, int picture, const KnownValues& known, Colo
     marks = marksAmong(known.statistics.value_or(Statistics()));
     if (scale.hasMask) std::ranges::replace(marks, ValueMark::NegativeInfinity, ValueMark::Masked);
     scale.marksClipped = known.statistics && known.sample.range();
-    if (scale.marksClipped && known.sample.range()->lowest < scale.range.lowest) marks.push_back(ValueMark::Below);
+    if (scale.marksClipped && known.sample.range()->lowest < scale.range.lowest) {
+        const ValueMark mark = scale.masks(known.sample.range()->lowest) ? ValueMark::Masked : ValueMark::Below;
+        if (std::ranges::count(marks, mark) == 0) marks.push_back(mark);
+    }
     if (scale.marksClipped && known.sample.range()->highest > scale.range.highest) marks.push_back(ValueMark::Above);
     study.scales[picture] = scale;
 }
@@ -56,8 +59,10 @@ void colourPictures(PairStudy& study, const KnownPictures& known, const Toleranc
     const bool haveOneMask =
         study.report && study.report->comparison && study.report->comparison->nonFiniteMismatches == 0;
     for (const int side : {0, 1}) {
-        colourPicture(study, side, known[side],
-                      {.range = ranges[side], .typical = known[side].sample.spread().median, .hasMask = haveOneMask});
+        const Spread spread = known[side].sample.spread();
+        ColourScale scale{.range = ranges[side], .typical = spread.median, .hasMask = haveOneMask};
+        if (spread.maskLevel && *spread.maskLevel < scale.range.lowest) scale.maskLevel = *spread.maskLevel;
+        colourPicture(study, side, known[side], scale);
     }
     if (!study.hasError()) return colourPicture(study, PairStudy::Error, known[PairStudy::Error], study.scales[0]);
 
