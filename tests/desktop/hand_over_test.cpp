@@ -190,10 +190,10 @@ private Q_SLOTS:
         driver.expectFileDialog(driver.pathOf("hunt.stridescope"));
         driver.press("Ctrl+S");
         driver.send({{"files", QJsonArray{driver.dumpOf("weights-2", {"a = ones(3) * 5", "b = zeros(3)"})}}});
+        QCOMPARE(driver.canvas().caption(), "▪ 3 cells changed since it was last sent.");
         driver.press("Ctrl+S");
         QCOMPARE(driver.lines().size(), 1);
         QCOMPARE(driver.valueAtCell({0}), 5);
-        QCOMPARE(driver.canvas().caption(), "▪ 3 cells changed since it was last sent.");
         driver.document().undoStack().undo();
         driver.settle();
         QCOMPARE(driver.valueAtCell({0}), 1);

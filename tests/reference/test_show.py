@@ -228,6 +228,7 @@ def test_a_window_that_hangs_blocks_nobody_and_one_that_crashed_is_replaced(disp
         show(**{f"x{k}": np.zeros(1) for k in range(3000)})
     assert len(display.data_files()) == 2
     display.signal_windows(signal.SIGKILL)
+    until(lambda: not stridescope_hand_over.Window.running())
     show(a=np.zeros(1), b=np.zeros(1), c=np.zeros(1))
     assert display.session_of(3)["lines"][0].startswith("a = ")
 

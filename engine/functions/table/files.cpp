@@ -212,11 +212,11 @@ std::optional<Term> emitLoadRaw(Site& site) {
     return read != result.dtype ? array.method("view", writer.dtype(result.dtype)) : array;
 }
 
-/// Returns the file's extension, or nothing if its content is in another format.
+/// Returns the extension of the format that the file's content is in, whatever its name.
 std::filesystem::path truthfulExtensionOf(const std::filesystem::path& path) {
     const Result<BufferPtr> content = io::contentOf(path);
-    const bool misleads = content && io::formatOfContent(io::textOf(**content), path) != io::formatOfExtension(path);
-    return misleads ? "" : path.extension();
+    const io::FileFormat* format = content ? io::formatOfContent(io::textOf(**content), path) : nullptr;
+    return format == nullptr || format->extensions.empty() ? "" : format->extensions.front();
 }
 
 /// Uses the format's own reader, if Python has one and the line takes the file as it was written.
