@@ -178,6 +178,9 @@ LOOKALIKES = {
     "blurred": lambda rng, a: (np.roll(a, 1, -1) + 2 * a + np.roll(a, -1, -1)) / 4,
     "mixed with another": lambda rng, a: 0.7 * a + 0.3 * rng.permutation(a.ravel()).reshape(a.shape),
     "times another": lambda rng, a: a * rng.uniform(0.3, 1, a.shape),
+    "a scale below its noise": lambda rng, a: (
+        1.01 * (a - a.mean()) + a.mean() + 0.05 * a.std() * rng.laplace(size=a.shape)
+    ),
     "fine-tuned": lambda rng, a: a + 0.2 * a.std() * rng.standard_normal(a.shape),
 }
 

@@ -108,7 +108,8 @@ class _Shipment:
             for name in identifiers.values():
                 flags = [f"--dialect={self.dialect}", f"--name={name}", "--view=values", f"--export={picture}"]
                 run("stridescope", worksheet, *flags)
-                display({"image/png": picture.read_bytes(), "text/plain": f"A picture of {name}"}, raw=True)
+                shown = {"image/png": picture.read_bytes(), "text/plain": f"A picture of {name}"}
+                display(shown, metadata={"image/png": {"width": 640}}, raw=True)
             for path in self._write_dumps(folder, undo):
                 print(run("stridescope-cli", "info", path, "--stats").stdout, end="")
 

@@ -1,6 +1,7 @@
 #include "engine/compare/explanation/attempt.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/compare/derived_tensors.h"
 #include "engine/compare/explanation/value_fit.h"
@@ -30,6 +31,20 @@ Result<std::vector<CellPair>> pairsAfter(const std::string& code, Cells& suspect
     return pairs;
 }
 
+/// Whether a change of the values takes away at least half of the squared error of the cells that then agree.
+bool halvesTheError(const std::vector<CellPair>& pairs, const std::vector<CellPair>& restored,
+                    const Tolerance& tolerance) {
+    double before = 0;
+    double after = 0;
+    for (std::size_t k = 0; k < pairs.size(); ++k) {
+        const double reference = pairs[k].reference;
+        if (!std::isfinite(reference) || !tolerance.agree(reference, restored[k].suspect)) continue;
+        before += std::pow(reference - pairs[k].suspect, 2);
+        after += std::pow(reference - restored[k].suspect, 2);
+    }
+    return 2 * after <= before;
+}
+
 }  // namespace
 
 double costOf(std::string_view code) {
@@ -54,7 +69,10 @@ Result<std::optional<Attempt>> Attempter::bestAfter(const Undoing& reading, Cell
         if (!fit) return 0;
         Attempt attempt{fit->appliedTo(moved.code, dtype), fit->clauses()};
         attempt.clauses.insert(attempt.clauses.end(), moved.clauses.begin(), moved.clauses.end());
-        attempt.evidence = sample.weighWithNoise(fit->restore(pairs), fit->widen(tolerance));
+        const std::vector<CellPair> restored = fit->restore(pairs);
+        attempt.evidence = sample.weighWithNoise(restored, fit->widen(tolerance));
+        // Noise alone gives a slope just below 1.
+        if (!fit->isUnchanged() && !halvesTheError(pairs, restored, attempt.evidence.tolerance)) return 0;
         // A wider tolerance may take in cells that the fit left out as outliers.
         const bool isNoisy = attempt.evidence.tolerance != fit->widen(tolerance);
         attempt.misfit = std::max(fit->misfit(), isNoisy ? attempt.evidence.misfit : 0);
