@@ -89,7 +89,7 @@ void ChangeMarks::paintTile(QPainter& painter, const CanvasTile& tile) const {
 QString ChangeMarks::caption() const {
     if (!changes_) return {};
     if (changes_->count == 0) return QObject::tr("No cell changed since it was last sent.");
-    const QString text = QObject::tr("▪ %1 changed since it was last sent.").arg(qCount(changes_->count, "cell"));
+    QString text = QObject::tr("▪ %1 changed since it was last sent.").arg(qCount(changes_->count, "cell"));
     const auto [rows, columns] = blocksOf(grid_);
     if (rows.step * columns.step == 1) return text;
     return text + QObject::tr(" A mark covers %1 × %2 cells.").arg(qGrouped(rows.step), qGrouped(columns.step));
