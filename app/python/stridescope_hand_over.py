@@ -148,7 +148,8 @@ def write_storages(
     lines = {}
     for storage in storages:
         path = new_file(folder, storage.views[0].name, ".bin", undo)
-        with writing_to(folder), path.open("wb") as file:
+        # Truncating the new file would make ext4 flush it when it is closed, which doubles the time.
+        with writing_to(folder), path.open("ab") as file:
             file.writelines(storage.pieces)
         lines.update({view.name: _line_of(identifiers[view.name], path, view) for view in storage.views})
     return [lines[name] for name in identifiers]
