@@ -61,7 +61,8 @@ def name_of(keys: tuple[object, ...]) -> str:
 
 
 def arrays_in(collection: object) -> list[tuple[str, Array]]:
-    return [(name_of(keys), array_of(name_of(keys), value)) for keys, value in leaves_in(collection)]
+    named = ((name_of(keys), value) for keys, value in leaves_in(collection))
+    return [(name, array_of(name, value)) for name, value in named]
 
 
 def _numpy_array(name: str, value: Any) -> NDArray[Any]:

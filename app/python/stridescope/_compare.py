@@ -60,8 +60,9 @@ def assert_close(actual: object, expected: object, *, rtol: float | None = None,
         report = _diff(*files, _flags_of({"rtol": rtol, "atol": atol}))
     only_in = {"expected": report.only_in_a, "actual": report.only_in_b}
     # `diff` pairs two lone tensors whatever their names.
-    if is_collection(actual) and is_collection(expected) and report.pairs[1:] == ():
-        for pair in (each for each in report.pairs if each.name != each.name_in_b):
+    if is_collection(actual) and is_collection(expected) and len(report.pairs) == 1:
+        [pair] = report.pairs
+        if pair.name != pair.name_in_b:
             only_in = {"expected": (pair.name,), "actual": (pair.name_in_b,)}
     if report.passed and report.pairs and not any(only_in.values()):
         return

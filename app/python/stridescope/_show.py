@@ -28,7 +28,7 @@ from stridescope_hand_over import (
     write_worksheet,
 )
 
-Dump = list[tuple[str, Array]]
+NamedArrays = list[tuple[str, Array]]
 
 # The names of the tensors that are no variables, by their places in the caller's code.
 _names_by_place: dict[object, str] = {}
@@ -74,7 +74,7 @@ class _Shipment:
     """All that one call shows. It is checked before a window starts or a byte is written."""
 
     arrays: dict[str, Array]
-    dumps: dict[str, Dump]
+    dumps: dict[str, NamedArrays]
     dialect: str
 
     @staticmethod
@@ -86,7 +86,7 @@ class _Shipment:
         tensors = (tensor for _, tensor in leaves_in(values))
         return _Shipment(arrays, dumps, "torch" if any(map(is_torch_tensor, tensors)) else "numpy")
 
-    def _write_dumps(self, folder: Path, undo: ExitStack) -> dict[Path, Dump]:
+    def _write_dumps(self, folder: Path, undo: ExitStack) -> dict[Path, NamedArrays]:
         return {write_new_dump(folder, name, dump, undo): dump for name, dump in self.dumps.items()}
 
     def send_to_window(self) -> None:
