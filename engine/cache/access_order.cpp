@@ -73,22 +73,26 @@ Status AccessOrder::addStream(Stream stream, const BandPlanPtr& alignedTo) {
     return {};
 }
 
+Status AccessOrder::addTracedStreams(const Operation& operation) {
+    for (int k = 0; !trace_.pieces().empty() && k < trace_.sourceCount(); ++k) {
+        const Participant& source = trace_.sourceAt(k);
+        TRY(addStream({source.label, source.own, 0, false, 0, source.own}, nullptr));
+    }
+    for (int k = trace_.pieces().empty() ? 0 : 1; k < trace_.participantCount(); ++k) {
+        const Participant& part = trace_.participantAt(k);
+        if (!part.touchesMemory() || (run_ && run_->isHitRead(k))) continue;
+        const bool isWrite = k == std::ssize(trace_.reads());
+        const bool isAligned = !isWrite && part.port.bands && !part.tensor.liesOn(part.port.bands);
+        TRY(addStream({part.label, part.tensor, 0, isWrite, k, asPassed(operation, trace_, k)},
+                      isAligned ? part.port.bands : nullptr));
+    }
+    groupStreams();
+    return {};
+}
+
 Result<AccessOrder> AccessOrder::asWritten(const Operation& operation, Index cacheBytes) {
     AccessOrder order(operation, cacheBytes);
-    const Trace& trace = order.trace_;
-    for (int k = 0; !trace.pieces().empty() && k < trace.sourceCount(); ++k) {
-        const Participant& source = trace.sourceAt(k);
-        TRY(order.addStream({source.label, source.own, 0, false, 0, source.own}, nullptr));
-    }
-    for (int k = trace.pieces().empty() ? 0 : 1; k < trace.participantCount(); ++k) {
-        const Participant& part = trace.participantAt(k);
-        if (!part.touchesMemory()) continue;
-        const bool isWrite = k == std::ssize(trace.reads());
-        const bool isAligned = !isWrite && part.port.bands && !part.tensor.liesOn(part.port.bands);
-        TRY(order.addStream({part.label, part.tensor, 0, isWrite, k, asPassed(operation, trace, k)},
-                            isAligned ? part.port.bands : nullptr));
-    }
-    order.groupStreams();
+    TRY(order.addTracedStreams(operation));
     return order;
 }
 
@@ -100,9 +104,8 @@ Result<AccessOrder> AccessOrder::asRun(const Operation& operation, Index cacheBy
 
     const Pass& pass = order.run_->pass();
     if (!pass.hasStridedInputs) {
-        AccessOrder same = TRY(asWritten(operation, cacheBytes));
-        same.run_ = std::move(order.run_);
-        return same;
+        TRY(order.addTracedStreams(operation));
+        return order;
     }
     for (int k = 0; k < std::ssize(pass.inputs); ++k) {
         const Tensor& input = pass.inputs[k];

@@ -65,6 +65,8 @@ public:
     /// The bytes by which one step of each loop moves a stream of the written order, in the band of `step`. An entry
     /// is empty where indices or bands decide that.
     std::vector<std::optional<Index>> bytesMoved(int stream, Index step = 0) const;
+    /// Whether it leaves out the coordinates of a mask's hits, which the kernels never read.
+    bool skipsHits() const { return run_ && run_->readsHits(); }
     /// Null if it follows the trace.
     const Pass* pass() const { return run_ ? &run_->pass() : nullptr; }
 
@@ -88,6 +90,8 @@ private:
     AccessOrder(const Operation& operation, Index cacheBytes) : trace_(operation), space_(cacheBytes) {}
 
     Status addStream(Stream stream, const BandPlanPtr& alignedTo);
+    /// Adds a stream for each participant of the trace.
+    Status addTracedStreams(const Operation& operation);
     void groupStreams();
     /// Whether the accesses come tile by tile from the run's loop, and not from the trace.
     bool followsLoop() const { return run_ && (pass()->hasStridedInputs || !trace_.pieces().empty()); }

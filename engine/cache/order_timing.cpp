@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "engine/kernels/scatter.h"
+#include "engine/kernels/result_writer.h"
 #include "engine/ops/materialize.h"
 #include "engine/ops/run.h"
 #include "engine/stepping/walk.h"
@@ -59,6 +59,7 @@ Result<double> timePieces(const Node& node, const Pass& pass, RunControl& contro
     const LoopNest& nest = node.nest();
     return bestOfRoundsNs([&]() -> Result<double> {
         const auto output = TRY(ResultBuffer::allocate(node.bytes()));
+        ResultWriter writer(output->data(), sizeOf(node.dtype()), pass.writing);
         const auto began = std::chrono::steady_clock::now();
         for (std::size_t k = 0; k < nest.pieces.size(); ++k) {
             if (countOf(nest.pieces[k].extents) == 0) continue;
@@ -68,10 +69,10 @@ Result<double> timePieces(const Node& node, const Pass& pass, RunControl& contro
             for (Index first = 0, end = target.count(); first < end; first += kBlockCells) {
                 TRY(control.check());
                 const Index count = std::min(kBlockCells, end - first);
-                scatterSteps(reader.readAs(node.dtype(), first, count), sizeOf(node.dtype()), output->data(), target,
-                             first, count);
+                writer.write(reader.readAs(node.dtype(), first, count), target, {first, count});
             }
         }
+        writer.finish();
         return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - began).count();
     });
 }

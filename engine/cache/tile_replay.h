@@ -51,14 +51,15 @@ public:
         forEachRun(walker.layout, loop_.positionOf(tile), tile.columns, [&](const Cursor::Run& run) {
             for (Index k = 0; k < run.count; ++k) tops.push_back(run.address + k * run.stride);
         });
-        // What is not stored will be a fresh buffer.
-        const StoragePtr storage = input.node->stored();
-        const bool isClean = storage ? BlockReader::isClean(*storage, input.dtype) : !input.plan();
+        const bool isClean = isReadInPlace(input);
         const Index cell = loop_.sharedRun();
-        TileTransposer::forEachRead(tile.rows, tile.columns / cell, cell * sizeOf(input.dtype), isClean,
-                                    [&](Index column, Index row, Index rows) {
-                                        batcher_.add(walker, {tops[column * cell] + row * cell, 1, rows * cell});
-                                    });
+        const bool reorders = isClean && loop_.sharedAxes() > 1;
+        TileTransposer::forEachRead(
+            tile.rows, tile.columns / cell, cell * sizeOf(input.dtype), isClean && !reorders,
+            [&](Index column, Index row, Index rows) {
+                for (Index k = 0; k < (reorders ? cell : 1); ++k)
+                    batcher_.add(walker, {tops[column * cell + k] + row * cell, 1, reorders ? 1 : rows * cell});
+            });
     }
 
     void gather(int operand, const Block& block) {
@@ -70,8 +71,10 @@ public:
     }
 
     void store(const Block& block) { gather(0, block); }
-    void pack(int operand, const ProductOrder::Line& line) { gather(operand, line.cells); }
-    bool multiply(const Tile& /*tile*/, Index /*depth*/) const { return !batcher_.isDone(); }
+    void pack(const ProductOrder::Patch& patch) {
+        product_->forEachLine(patch, [&](Index, const Block& cells) { gather(patch.operand, cells); });
+    }
+    bool multiply(const Tile& /*tile*/, const ProductOrder::Patch& /*group*/) const { return !batcher_.isDone(); }
 
 private:
     void copyPieces(const Block& block) {

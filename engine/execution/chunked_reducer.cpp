@@ -21,7 +21,8 @@ LoopPlan loopOverFlatIndex(std::initializer_list<LoopOperand> tensors) {
     std::vector<LoopOperand> operands{{Layout::rowMajor(leader.layout.shape), leader.elementSize}};
     std::ranges::copy_if(tensors, std::back_inserter(operands),
                          [&](const LoopOperand& tensor) { return tensor.layout.shape == leader.layout.shape; });
-    return LoopPlan(operands);
+    // The tiles decide the order of sums, which must not depend on the CPU.
+    return LoopPlan(operands, false, CacheSizes());
 }
 
 }  // namespace
@@ -53,7 +54,18 @@ ChunkBlocks::ChunkBlocks(const ChunkedReducer& reducer, Index chunk, RunControl&
       control_(control),
       done_(reducer.loop_.cellsBefore(reducer.partition_.firstTileOf(chunk))),
       end_(reducer.loop_.cellsBefore(reducer.partition_.firstTileOf(chunk + 1))),
-      reported_(done_) {}
+      reported_(done_),
+      nextTile_(reducer.partition_.firstTileOf(chunk)) {}
+
+Block ChunkBlocks::takeRows() {
+    const LoopPlan& loop = reducer_.loop_;
+    if (rest_.rows == 0) rest_ = loop.tileAt(nextTile_++);
+    const Index rows = rest_.columns == loop.columnCount() ? rest_.rows : 1;
+    const Block positions{loop.positionOf(rest_), rows * rest_.columns};
+    rest_.firstRow += rows;
+    rest_.rows -= rows;
+    return positions;
+}
 
 bool ChunkBlocks::next() {
     done_ += count_;
@@ -66,10 +78,11 @@ bool ChunkBlocks::next() {
     }
     if (done_ == end_ || control_.isCancelled()) return false;
     if (consecutive_ == 0) {
-        const Block positions = reducer_.loop_.positionsFrom(done_);
+        if (positions_.count == 0) positions_ = takeRows();
         const Index runLength = reducer_.numbering_.shape.back();
-        first_ = reducer_.numbering_.addressAt(positions.first);
-        consecutive_ = std::min(positions.count, runLength - positions.first % runLength);
+        first_ = reducer_.numbering_.addressAt(positions_.first);
+        consecutive_ = std::min(positions_.count, runLength - positions_.first % runLength);
+        positions_ = {positions_.first + consecutive_, positions_.count - consecutive_};
     }
     count_ = std::min(consecutive_, reducer_.blockCells_);
     return true;

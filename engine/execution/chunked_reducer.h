@@ -73,11 +73,18 @@ public:
     Index cellsBefore() const { return done_; }
 
 private:
+    /// Takes the next consecutive positions of the loop: a row of a tile, or a tile of whole rows.
+    Block takeRows();
+
     const ChunkedReducer& reducer_;
     RunControl& control_;
     Index done_;
     Index end_;
     Index reported_;
+    Index nextTile_;
+    /// What is left of the current tile, and of the positions that were taken from it.
+    Tile rest_;
+    Block positions_;
     Index first_ = 0;
     Index count_ = 0;
     /// The cells from `first_` on that are consecutive both in the loop and in their numbers.

@@ -22,7 +22,7 @@ bool isConstant(Op op, DType dtype) {
 
 Loop findLoop(Op op, DType type) {
     if (const Loop& loop = arithmeticLoop(op, type)) return loop;
-    if (const Loop loop = mathLoop(op, type)) return loop;
+    if (const Loop& loop = mathLoop(op, type)) return loop;
     if (const Loop loop = isComplex(type) ? complexLoop(op, type) : scalarLoop(op, type)) return loop;
     throw std::logic_error("no kernel has this operation for " + std::string(nameOf(type)));
 }

@@ -13,6 +13,8 @@ namespace {
 /// Below this, a call for each run costs more than looking each address up in a table.
 constexpr Index kShortRun = 16;
 constexpr Index kLargestOffsetTable = 4096;
+/// A broadcast operand up to this size needs no prefetching.
+constexpr Index kLargestRepeatedBytes = Index{64} * 1024;
 
 bool needsBoolCleaning(const Storage& storage, DType dtype) {
     return dtype == DType::Bool && (storage.dtype() != DType::Bool || storage.encoding().hasLooseBools);
@@ -70,6 +72,8 @@ const void* BlockReader::readAs(DType target, Index first, Index count) {
 }
 
 void BlockReader::announce(Index first, Index count, kernels::Lookahead& ahead) const {
+    const bool staysInCache = layout_.strides.front() == 0 && period_ * size_ <= kLargestRepeatedBytes;
+    if (clean_ == nullptr || layout_.strides.back() != 1 || staysInCache) return;
     if (layout_.rank() == 1) {
         ahead.add(clean_ + (layout_.offset + first) * size_, count * size_);
     } else if (layout_.shape.back() >= kShortRun) {

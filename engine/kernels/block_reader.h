@@ -30,7 +30,7 @@ public:
     /// The same as `read`, into the caller's memory.
     void readInto(void* out, Index first, Index count);
 
-    /// Adds these steps to what is prefetched. For a clean storage whose runs are contiguous.
+    /// Adds these steps to what is prefetched, if the storage is clean and they lie in long, contiguous runs.
     void announce(Index first, Index count, kernels::Lookahead& ahead) const;
 
     /// Whether the cells can be used just as they lie.

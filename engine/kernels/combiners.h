@@ -35,16 +35,19 @@ void withFoldedType(DType type, const Visit& visit) {
     visit(kCombiner, std::uint64_t());
 }
 
+/// Like `withCombiner`, for one that chooses among its cells.
+template <typename Visit>
+void withExtreme(Op combiner, DType type, const Visit& visit) {
+    if (combiner == Op::Maximum || combiner == Op::Or) return withFoldedType<Op::Maximum>(type, visit);
+    withFoldedType<Op::Minimum>(type, visit);
+}
+
 /// Calls `visit` with the combiner as a compile-time constant, and a value of the cells' type.
 template <typename Visit>
 void withCombiner(Op combiner, DType type, const Visit& visit) {
-    switch (combiner) {
-        case Op::Add: return withFoldedType<Op::Add>(type, visit);
-        case Op::Multiply: return withFoldedType<Op::Multiply>(type, visit);
-        case Op::Or:
-        case Op::Maximum: return withFoldedType<Op::Maximum>(type, visit);
-        default: return withFoldedType<Op::Minimum>(type, visit);
-    }
+    if (combiner == Op::Add) return withFoldedType<Op::Add>(type, visit);
+    if (combiner == Op::Multiply) return withFoldedType<Op::Multiply>(type, visit);
+    withExtreme(combiner, type, visit);
 }
 
 }  // namespace stridescope::kernels

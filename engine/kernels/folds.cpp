@@ -18,17 +18,6 @@ Scalar identityOf(Op combiner, DType type) {
     return identity;
 }
 
-void foldRows(Op combiner, DType type, const void* cells, Index rows, Index length, void* totals) {
-    withCombiner(combiner, type, [=]<typename T>(auto op, T) {
-        const T* next = static_cast<const T*>(cells);
-        for (Index row = 0; row < rows; ++row) {
-            T total = static_cast<T*>(totals)[row];
-            for (Index k = 0; k < length; ++k) total = combined<op, T>(total, *next++);
-            static_cast<T*>(totals)[row] = total;
-        }
-    });
-}
-
 void scanColumns(Op combiner, DType type, const void* cells, Index rows, Index width, void* totals, void* out) {
     withCombiner(combiner, type, [=]<typename T>(auto op, T) {
         const T* in = static_cast<const T*>(cells);
@@ -37,23 +26,6 @@ void scanColumns(Op combiner, DType type, const void* cells, Index rows, Index w
         for (Index k = 0; k < width; ++k) results[k] = combined<op, T>(last[k], in[k]);
         for (Index k = width; k < rows * width; ++k) results[k] = combined<op, T>(results[k - width], in[k]);
         for (Index k = 0; k < width; ++k) last[k] = results[(rows - 1) * width + k];
-    });
-}
-
-void findExtremes(Op combiner, DType type, const void* cells, Index rows, Index width, Index firstRow, void* extremes,
-                  Index* rowsOfExtremes) {
-    withCombiner(combiner, type, [=]<typename T>(auto op, T) {
-        const T* next = static_cast<const T*>(cells);
-        T* const best = static_cast<T*>(extremes);
-        for (Index row = 0; row < rows; ++row) {
-            for (Index column = 0; column < width; ++column) {
-                const T cell = *next++;
-                const bool isBeyond = op == Op::Maximum ? cell > best[column] : cell < best[column];
-                if (!isBeyond && (!std::isnan(cell) || std::isnan(best[column]))) continue;
-                best[column] = cell;
-                rowsOfExtremes[column] = firstRow + row;
-            }
-        }
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/core/index.h"
 #include "engine/core/scalar.h"
+#include "engine/kernels/lookahead.h"
 #include "engine/kernels/op.h"
 
 namespace stridescope::kernels {
@@ -9,32 +10,43 @@ namespace stridescope::kernels {
 /// The loops that combine many cells into running results.
 ///
 /// A combiner is Add, Multiply, Maximum or Minimum; And and Or count as the last two. `type` is a result of
-/// `computeTypeOf` for it, and Add and Multiply take only the 64-bit types. NaN wins, and integers wrap.
+/// `computeTypeOf` for it, and Add and Multiply take only the 64-bit types. NaN wins, and integers wrap. `ahead` keeps
+/// pace with the bytes of the terms.
+
+/// What a fold combines, side by side. A float64 sum also takes float32 cells, and widens them as it loads them.
+struct Terms {
+    const std::byte* cells = nullptr;
+    DType dtype = DType::Float64;
+
+    Terms after(Index count) const { return {cells + count * sizeOf(dtype), dtype}; }
+};
 
 /// The running result that any cell replaces: 0, 1, the lowest value or the highest.
 Scalar identityOf(Op combiner, DType type);
 
-/// Combines each of `rows` rows of `width` cells with as many totals, a vector at a time.
-void foldColumns(Op combiner, DType type, const void* cells, Index rows, Index width, void* totals);
+/// Combines each of `rows` rows of `width` terms with as many totals, one row after the other.
+void foldColumns(Op combiner, DType type, const Terms& terms, Index rows, Index width, void* totals, Lookahead& ahead);
 
-/// Combines the `length` cells of each row with that row's total, one after the other, as a plain loop would.
-void foldRows(Op combiner, DType type, const void* cells, Index rows, Index length, void* totals);
+/// Combines the `length` terms of each row with that row's total. It splits a row among 128 bytes of lanes on every
+/// CPU, and combines those by halves.
+void foldRows(Op combiner, DType type, const Terms& terms, Index rows, Index length, void* totals, Lookahead& ahead);
 
 /// Like `foldColumns`, and also writes the totals after each row to `out`.
 void scanColumns(Op combiner, DType type, const void* cells, Index rows, Index width, void* totals, void* out);
 
-/// Keeps for each column the extreme cell and the number of its row, counted from `firstRow`. Of equal cells, and of
-/// NaNs, the first stays. `extremes` must start as the identity, and `rowsOfExtremes` as any row's number.
-void findExtremes(Op combiner, DType type, const void* cells, Index rows, Index width, Index firstRow, void* extremes,
-                  Index* rowsOfExtremes);
+/// The extreme cells of some rows or columns so far, and the steps that had them. Of equal cells, and of NaNs, the
+/// first stays. The cells must start as the identity, and the positions as the number of any step.
+struct Extremes {
+    void* cells = nullptr;
+    Index* positions = nullptr;
+};
 
-/// The rows of the block of results that `multiplyPanels` keeps in registers.
-inline constexpr Index kRegisterRows = 6;
-/// Its columns, on this CPU. `type` is float32, float64 or int64.
-Index registerColumns(DType type);
+/// Each row is a step of all the columns. The steps count from `firstStep`.
+void findInColumns(Op combiner, const Terms& terms, Index rows, Index width, Index firstStep, Extremes extremes,
+                   Lookahead& ahead);
 
-/// Adds the product of two packed panels to a block of sums whose rows lie `stride` cells apart. For each of `depth`
-/// steps, `left` has `kRegisterRows` cells and `right` has `registerColumns(type)`. It may use fused multiply-add.
-void multiplyPanels(DType type, const void* left, const void* right, Index depth, void* sums, Index stride);
+/// Each row has `length` steps of its own.
+void findInRows(Op combiner, const Terms& terms, Index rows, Index length, Index firstStep, Extremes extremes,
+                Lookahead& ahead);
 
 }  // namespace stridescope::kernels

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "engine/kernels/combiners.h"
@@ -15,6 +16,13 @@ HWY_BEFORE_NAMESPACE();
 namespace stridescope::kernels::HWY_NAMESPACE {
 namespace {
 
+/// The lanes that are combined side by side, so that none waits for its own last result.
+template <typename T>
+constexpr Index kSplits = 128 / sizeof(T);
+/// The terms between two turns of the lookahead.
+template <typename T>
+constexpr Index kPacedTerms = 8 * kSplits<T>;
+
 template <Op kOp, typename T>
 HWY_INLINE Vector<T> combinedLanes(Vector<T> totals, Vector<T> cells) {
     if constexpr (kOp == Op::Add) return hn::Add(totals, cells);
@@ -22,67 +30,190 @@ HWY_INLINE Vector<T> combinedLanes(Vector<T> totals, Vector<T> cells) {
     if constexpr (kOp == Op::Maximum || kOp == Op::Minimum) return extremeOf<kOp, T>(totals, cells);
 }
 
-template <Op kOp, typename T>
-HWY_NOINLINE void foldColumnsAs(const T* cells, Index rows, Index width, T* totals) {
-    const Tag<T> tag;
-    for (Index row = 0; row < rows; ++row, cells += width) {
-        Index k = 0;
-        for (; k + kLanes<T> <= width; k += kLanes<T>)
-            hn::StoreU(combinedLanes<kOp, T>(hn::LoadU(tag, totals + k), hn::LoadU(tag, cells + k)), tag, totals + k);
-        for (; k < width; ++k) totals[k] = combined<kOp, T>(totals[k], cells[k]);
-    }
+/// Calls `visit` with the combiner as a compile-time constant, and pointers of the right types.
+template <typename Visit>
+void withTerms(Op combiner, DType type, const Terms& terms, void* totals, const Visit& visit) {
+    if (terms.dtype != type)
+        return visit(std::integral_constant<Op, Op::Add>(), reinterpret_cast<const float*>(terms.cells),
+                     static_cast<double*>(totals));
+    withCombiner(combiner, type, [&]<typename T>(auto op, T) {
+        visit(op, reinterpret_cast<const T*>(terms.cells), static_cast<T*>(totals));
+    });
 }
 
-template <typename T>
-HWY_INLINE Vector<T> withProduct(Vector<T> sum, Vector<T> left, Vector<T> right) {
-    if constexpr (std::is_floating_point_v<T>) {
-        return hn::MulAdd(left, right, sum);
-    } else {
-        return hn::Add(sum, hn::Mul(left, right));
-    }
-}
-
-/// Twelve sums, two cells of the right panel and one of the left fill the sixteen registers of AVX2.
-template <typename T>
-HWY_NOINLINE void multiplyPanelsAs(const void* leftPanel, const void* rightPanel, Index depth, void* block,
-                                   Index stride) {
+template <Op kOp, typename T, typename Cell>
+HWY_NOINLINE void foldColumnsAs(const Cell* cells, Index rows, Index width, T* totals, Lookahead& ahead) {
     const Tag<T> tag;
-    const T* left = static_cast<const T*>(leftPanel);
-    const T* right = static_cast<const T*>(rightPanel);
-    std::array<Vector<T>, 2 * kRegisterRows> sums;
-    sums.fill(hn::Zero(tag));
-    for (Index k = 0; k < depth; ++k, left += kRegisterRows, right += 2 * kLanes<T>) {
-        const auto low = hn::LoadU(tag, right);
-        const auto high = hn::LoadU(tag, right + kLanes<T>);
-#pragma GCC unroll 6
-        for (Index row = 0; row < kRegisterRows; ++row) {
-            sums[2 * row] = withProduct<T>(sums[2 * row], splat(left[row]), low);
-            sums[2 * row + 1] = withProduct<T>(sums[2 * row + 1], splat(left[row]), high);
+    const Index whole = width - width % kLanes<T>;
+    for (Index first = 0; whole > 0 && first < rows * width; first += width) {
+        for (Index k = 0; k < whole;) {
+            const Index end = std::min(whole, k + kPacedTerms<T>);
+            ahead.keepPaceWith((end - k) * Index{sizeof(Cell)});
+#pragma GCC unroll 4
+            for (; k < end; k += kLanes<T>)
+                hn::StoreU(combinedLanes<kOp, T>(hn::LoadU(tag, totals + k), loadWidened<T>(cells + first + k)), tag,
+                           totals + k);
         }
     }
-#pragma GCC unroll 12
-    for (Index k = 0; k < 2 * kRegisterRows; ++k) {
-        T* const target = static_cast<T*>(block) + k / 2 * stride + k % 2 * kLanes<T>;
-        hn::StoreU(hn::Add(hn::LoadU(tag, target), sums[k]), tag, target);
+    for (Index column = whole; column < width; ++column) {
+        T total = totals[column];
+        for (Index row = 0; row < rows; ++row) total = combined<kOp, T>(total, cells[row * width + column]);
+        totals[column] = total;
+    }
+}
+
+template <Op kOp, typename T, Index kHalf = kSplits<T> / 2>
+HWY_INLINE T combinedByHalves(T* lanes) {
+    const Tag<T> tag;
+    if constexpr (kHalf >= kLanes<T>) {
+#pragma GCC unroll 4
+        for (Index k = 0; k < kHalf; k += kLanes<T>)
+            hn::StoreU(combinedLanes<kOp, T>(hn::LoadU(tag, lanes + k), hn::LoadU(tag, lanes + kHalf + k)), tag,
+                       lanes + k);
+    } else {
+#pragma GCC unroll 4
+        for (Index k = 0; k < kHalf; ++k) lanes[k] = combined<kOp, T>(lanes[k], lanes[kHalf + k]);
+    }
+    if constexpr (kHalf > 1) return combinedByHalves<kOp, T, kHalf / 2>(lanes);
+    return lanes[0];
+}
+
+/// Combines `total` with the terms [first, end).
+template <Op kOp, typename T, typename Cell>
+HWY_INLINE T foldedRow(T total, const Cell* cells, Index first, Index end, Lookahead& ahead) {
+    constexpr Index kVectors = kSplits<T> / kLanes<T>;
+    Index k = first;
+    if (end - first >= kSplits<T>) {
+        std::array<Vector<T>, kVectors> splits;
+#pragma GCC unroll 8
+        for (Index v = 0; v < kVectors; ++v) splits[v] = loadWidened<T>(cells + k + v * kLanes<T>);
+        ahead.keepPaceWith(kSplits<T> * Index{sizeof(Cell)});
+        for (k += kSplits<T>; k + kSplits<T> <= end;) {
+            const Index last = std::min(end, k + kPacedTerms<T>);
+            ahead.keepPaceWith((last - k) * Index{sizeof(Cell)});
+            for (; k + kSplits<T> <= last; k += kSplits<T>) {
+#pragma GCC unroll 8
+                for (Index v = 0; v < kVectors; ++v)
+                    splits[v] = combinedLanes<kOp, T>(splits[v], loadWidened<T>(cells + k + v * kLanes<T>));
+            }
+        }
+        std::array<T, kSplits<T>> lanes;
+#pragma GCC unroll 8
+        for (Index v = 0; v < kVectors; ++v) hn::StoreU(splits[v], Tag<T>(), &lanes[v * kLanes<T>]);
+        total = combined<kOp, T>(total, combinedByHalves<kOp>(lanes.data()));
+    }
+    for (; k < end; ++k) total = combined<kOp, T>(total, cells[k]);
+    return total;
+}
+
+template <Op kOp, typename T, typename Cell>
+HWY_NOINLINE void foldRowsAs(const Cell* cells, Index rows, Index length, T* totals, Lookahead& ahead) {
+    for (Index row = 0; row < rows; ++row)
+        totals[row] = foldedRow<kOp>(totals[row], cells, row * length, (row + 1) * length, ahead);
+}
+
+template <Op kOp, typename T>
+HWY_INLINE bool isBeyond(T cell, T extreme) {
+    return (kOp == Op::Maximum ? cell > extreme : cell < extreme) || (std::isnan(cell) && !std::isnan(extreme));
+}
+
+template <Op kOp, typename T>
+HWY_INLINE hn::Mask<Tag<T>> areBeyond(Vector<T> cells, Vector<T> extremes) {
+    const auto beyond = kOp == Op::Maximum ? hn::Lt(extremes, cells) : hn::Lt(cells, extremes);
+    if constexpr (std::is_floating_point_v<T>) return hn::Or(beyond, hn::AndNot(hn::IsNaN(extremes), hn::IsNaN(cells)));
+    return beyond;
+}
+
+/// A lane of the cells' own type counts the rows of a batch from 1, and stays 0 where none of them is beyond.
+template <Op kOp, typename T>
+HWY_NOINLINE void findInColumnsAs(const T* cells, Index rows, Index width, Index firstStep, T* best, Index* positions,
+                                  Lookahead& ahead) {
+    constexpr Index kBatchRows = 255;
+    const Tag<T> tag;
+    const Index whole = width - width % kLanes<T>;
+    for (Index top = 0; top < rows; top += kBatchRows) {
+        const Index batch = std::min(kBatchRows, rows - top);
+        for (Index k = 0; k < whole; k += kLanes<T>) {
+            ahead.keepPaceWith(batch * kLanes<T> * Index{sizeof(T)});
+            auto extremes = hn::LoadU(tag, best + k);
+            auto number = hn::Zero(tag);
+            auto found = number;
+            for (Index row = top; row < top + batch; ++row) {
+                const auto next = hn::LoadU(tag, cells + row * width + k);
+                const auto beyond = areBeyond<kOp, T>(next, extremes);
+                number = hn::Add(number, splat<T>(1));
+                extremes = hn::IfThenElse(beyond, next, extremes);
+                found = hn::IfThenElse(beyond, number, found);
+            }
+            if (hn::AllTrue(tag, hn::Eq(found, hn::Zero(tag)))) continue;
+            std::array<T, kLanes<T>> numbers;
+            hn::StoreU(found, tag, numbers.data());
+            hn::StoreU(extremes, tag, best + k);
+            for (Index lane = 0; lane < kLanes<T>; ++lane) {
+                const auto row = static_cast<Index>(numbers[lane]);
+                positions[k + lane] = row > 0 ? firstStep + top + row - 1 : positions[k + lane];
+            }
+        }
+    }
+    for (Index column = whole; column < width; ++column) {
+        for (Index row = 0; row < rows; ++row) {
+            if (!isBeyond<kOp>(cells[row * width + column], best[column])) continue;
+            best[column] = cells[row * width + column];
+            positions[column] = firstStep + row;
+        }
+    }
+}
+
+/// Returns the first position of a row's extreme: that of the first cell that it is not beyond.
+template <Op kOp, typename T>
+HWY_INLINE Index positionOf(T extreme, const T* cells, Index length) {
+    const Tag<T> tag;
+    Index k = 0;
+    while (k + kLanes<T> < length && hn::AllTrue(tag, areBeyond<kOp, T>(splat(extreme), hn::LoadU(tag, cells + k))))
+        k += kLanes<T>;
+    while (k + 1 < length && isBeyond<kOp>(extreme, cells[k])) ++k;
+    return k;
+}
+
+template <Op kOp, typename T>
+HWY_NOINLINE void findInRowsAs(const T* cells, Index rows, Index length, Index firstStep, T* best, Index* positions,
+                               Lookahead& ahead) {
+    for (Index row = 0; row < rows; ++row) {
+        const T extreme = foldedRow<kOp>(best[row], cells, row * length, (row + 1) * length, ahead);
+        if (!isBeyond<kOp>(extreme, best[row])) continue;
+        best[row] = extreme;
+        positions[row] = firstStep + positionOf<kOp>(extreme, cells + row * length, length);
     }
 }
 
 }  // namespace
 
-void foldColumnsOnTarget(Op combiner, DType type, const void* cells, Index rows, Index width, void* totals) {
-    withCombiner(combiner, type, [=]<typename T>(auto op, T) {
-        foldColumnsAs<op, T>(static_cast<const T*>(cells), rows, width, static_cast<T*>(totals));
+void foldColumnsOnTarget(Op combiner, DType type, const Terms& terms, Index rows, Index width, void* totals,
+                         Lookahead& ahead) {
+    withTerms(combiner, type, terms, totals,
+              [&](auto op, auto* cells, auto* running) { foldColumnsAs<op>(cells, rows, width, running, ahead); });
+}
+
+void foldRowsOnTarget(Op combiner, DType type, const Terms& terms, Index rows, Index length, void* totals,
+                      Lookahead& ahead) {
+    withTerms(combiner, type, terms, totals,
+              [&](auto op, auto* cells, auto* running) { foldRowsAs<op>(cells, rows, length, running, ahead); });
+}
+
+void findInColumnsOnTarget(Op combiner, const Terms& terms, Index rows, Index width, Index firstStep, Extremes extremes,
+                           Lookahead& ahead) {
+    withExtreme(combiner, terms.dtype, [&]<typename T>(auto op, T) {
+        findInColumnsAs<op>(reinterpret_cast<const T*>(terms.cells), rows, width, firstStep,
+                            static_cast<T*>(extremes.cells), extremes.positions, ahead);
     });
 }
 
-Index registerColumnsOnTarget(DType type) {
-    return 2 * (type == DType::Float32 ? kLanes<float> : kLanes<double>);
-}
-
-void multiplyPanelsOnTarget(DType type, const void* left, const void* right, Index depth, void* sums, Index stride) {
-    if (type == DType::Float32) return multiplyPanelsAs<float>(left, right, depth, sums, stride);
-    if (type == DType::Float64) return multiplyPanelsAs<double>(left, right, depth, sums, stride);
-    multiplyPanelsAs<std::uint64_t>(left, right, depth, sums, stride);
+void findInRowsOnTarget(Op combiner, const Terms& terms, Index rows, Index length, Index firstStep, Extremes extremes,
+                        Lookahead& ahead) {
+    withExtreme(combiner, terms.dtype, [&]<typename T>(auto op, T) {
+        findInRowsAs<op>(reinterpret_cast<const T*>(terms.cells), rows, length, firstStep,
+                         static_cast<T*>(extremes.cells), extremes.positions, ahead);
+    });
 }
 
 }  // namespace stridescope::kernels::HWY_NAMESPACE
@@ -92,19 +223,26 @@ HWY_AFTER_NAMESPACE();
 namespace stridescope::kernels {
 
 HWY_EXPORT(foldColumnsOnTarget);
-HWY_EXPORT(registerColumnsOnTarget);
-HWY_EXPORT(multiplyPanelsOnTarget);
+HWY_EXPORT(foldRowsOnTarget);
+HWY_EXPORT(findInColumnsOnTarget);
+HWY_EXPORT(findInRowsOnTarget);
 
-void foldColumns(Op combiner, DType type, const void* cells, Index rows, Index width, void* totals) {
-    HWY_DYNAMIC_DISPATCH(foldColumnsOnTarget)(combiner, type, cells, rows, width, totals);
+void foldColumns(Op combiner, DType type, const Terms& terms, Index rows, Index width, void* totals, Lookahead& ahead) {
+    HWY_DYNAMIC_DISPATCH(foldColumnsOnTarget)(combiner, type, terms, rows, width, totals, ahead);
 }
 
-Index registerColumns(DType type) {
-    return HWY_DYNAMIC_DISPATCH(registerColumnsOnTarget)(type);
+void foldRows(Op combiner, DType type, const Terms& terms, Index rows, Index length, void* totals, Lookahead& ahead) {
+    HWY_DYNAMIC_DISPATCH(foldRowsOnTarget)(combiner, type, terms, rows, length, totals, ahead);
 }
 
-void multiplyPanels(DType type, const void* left, const void* right, Index depth, void* sums, Index stride) {
-    HWY_DYNAMIC_DISPATCH(multiplyPanelsOnTarget)(type, left, right, depth, sums, stride);
+void findInColumns(Op combiner, const Terms& terms, Index rows, Index width, Index firstStep, Extremes extremes,
+                   Lookahead& ahead) {
+    HWY_DYNAMIC_DISPATCH(findInColumnsOnTarget)(combiner, terms, rows, width, firstStep, extremes, ahead);
+}
+
+void findInRows(Op combiner, const Terms& terms, Index rows, Index length, Index firstStep, Extremes extremes,
+                Lookahead& ahead) {
+    HWY_DYNAMIC_DISPATCH(findInRowsOnTarget)(combiner, terms, rows, length, firstStep, extremes, ahead);
 }
 
 }  // namespace stridescope::kernels

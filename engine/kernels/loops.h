@@ -30,7 +30,7 @@ void runLoop(const Loop& loop, Inputs inputs, void* out, Index count);
 // Each of these gives an empty loop for what it does not have.
 
 const Loop& arithmeticLoop(Op op, DType type);
-Loop mathLoop(Op op, DType type);
+const Loop& mathLoop(Op op, DType type);
 Loop scalarLoop(Op op, DType type);
 Loop complexLoop(Op op, DType type);
 const Loop& vectorCastLoop(DType from, DType to);

@@ -36,17 +36,61 @@ HWY_INLINE Vector<float> powerOfTwo(Vector<std::uint32_t> biasedExponent) {
     return viewAs<float>(hn::ShiftLeft<23>(biasedExponent));
 }
 
-HWY_INLINE Vector<float> floatExp(Vector<float> x) {
+/// x as n ln 2 + r. The low bits of `exponent` are n plus the bias.
+struct Reduced {
+    Vector<float> r;
+    Vector<std::uint32_t> exponent;
+};
+
+HWY_INLINE Reduced reduced(Vector<float> x, float bias) {
     // So few bits that its product with n is exact.
     constexpr float kShortLn2 = 0x1.63p-1F;
-    const auto rounder = splat(kRounder + 2 * 127);
+    const auto rounder = splat(kRounder + bias);
     const auto rounded = hn::MulAdd(x, splat(1 / kLn2), rounder);
     const auto n = hn::Sub(rounded, rounder);
-    const auto r = hn::NegMulAdd(n, splat<float>(std::numbers::ln2 - kShortLn2), hn::NegMulAdd(n, splat(kShortLn2), x));
+    return {hn::NegMulAdd(n, splat<float>(std::numbers::ln2 - kShortLn2), hn::NegMulAdd(n, splat(kShortLn2), x)),
+            viewAs<std::uint32_t>(rounded)};
+}
+
+HWY_INLINE Vector<float> floatExp(Vector<float> x) {
+    // What underflows is masked, not computed: many CPUs take a slow path to a result that small.
+    const auto underflows = hn::Lt(x, splat(-104.0F));
+    const auto limited = hn::IfThenZeroElse(underflows, hn::IfThenElse(hn::Gt(x, splat(89.0F)), splat(89.0F), x));
     // 2^n comes in two factors, since it need not be a normal float itself.
-    const auto exponent = viewAs<std::uint32_t>(rounded);
+    const auto [r, exponent] = reduced(limited, 2 * 127);
     const auto half = hn::ShiftRight<1>(exponent);
-    return hn::Mul(hn::MulAdd(smallExpm1(r), powerOfTwo(half), powerOfTwo(half)), powerOfTwo(hn::Sub(exponent, half)));
+    const auto halfScaled = hn::Mul(hn::Add(smallExpm1(r), splat(1.0F)), powerOfTwo(half));
+    return hn::IfThenZeroElse(underflows, hn::Mul(halfScaled, powerOfTwo(hn::Sub(exponent, half))));
+}
+
+/// Where four vectors all have normal results, n is just added to their exponents. That gives the bits of `floatExp`:
+/// both biases are even, so n is rounded alike, and the scaling is exact.
+HWY_FLATTEN void runFloatExp(Inputs inputs, void* out, Index count) {
+    constexpr Index kVectors = 4;
+    const Tag<float> tag;
+    for (Index first = 0; first < count; first += kVectors * kLanes<float>) {
+        const float* const in = static_cast<const float*>(inputs[0]) + first;
+        float* const results = static_cast<float*>(out) + first;
+        std::array<Reduced, kVectors> parts;
+        auto largest = splat<std::int32_t>(0);
+#pragma GCC unroll 4
+        for (Index k = 0; k < kVectors; ++k) {
+            const auto x = hn::LoadU(tag, in + k * kLanes<float>);
+            largest = hn::Max(largest, viewAs<std::int32_t>(withoutSign<float>(x)));
+            parts[k] = reduced(x, 0);
+        }
+        if (HWY_UNLIKELY(!hn::AllTrue(tag, hn::Lt(viewAs<float>(largest), splat(86.0F))))) {
+            for (Index k = 0; k < kVectors * kLanes<float>; k += kLanes<float>)
+                hn::StoreU(floatExp(hn::LoadU(tag, in + k)), tag, results + k);
+            continue;
+        }
+#pragma GCC unroll 4
+        for (Index k = 0; k < kVectors; ++k) {
+            const auto fraction = viewAs<std::uint32_t>(hn::Add(smallExpm1(parts[k].r), splat(1.0F)));
+            hn::StoreU(viewAs<float>(hn::Add(fraction, hn::ShiftLeft<23>(parts[k].exponent))), tag,
+                       results + k * kLanes<float>);
+        }
+    }
 }
 
 /// e / (e + 2), where e = exp(2 |x|) - 1.
@@ -70,10 +114,7 @@ HWY_INLINE Vector<T> withoutNan(Vector<T> x) {
 template <typename T>
 HWY_INLINE Vector<T> expOf(Vector<T> x) {
     if constexpr (std::is_same_v<T, float>) {
-        // What underflows is masked, not computed: many CPUs take a slow path to a result that small.
-        const auto underflows = hn::Lt(x, splat(-104.0F));
-        const auto limited = hn::IfThenZeroElse(underflows, hn::IfThenElse(hn::Gt(x, splat(89.0F)), splat(89.0F), x));
-        return hn::IfThenZeroElse(underflows, floatExp(limited));
+        return floatExp(x);
     } else {
         return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(Tag<T>(), hn::Min(withoutNan<T>(x), splat(710.0))));
     }
@@ -157,7 +198,7 @@ constexpr Loop functionLoop() {
 }
 
 template <typename T>
-Loop transcendentalLoop(Op op) {
+constexpr Loop transcendentalLoop(Op op) {
     switch (op) {
         case Op::Exp: return functionLoop<T, expOf<T>>();
         case Op::Log: return functionLoop<T, logOf<T>>();
@@ -170,12 +211,17 @@ Loop transcendentalLoop(Op op) {
     }
 }
 
-}  // namespace
-
-Loop findMath(Op op, DType type) {
+constexpr Loop chooseMath(Op op, DType type) {
     if (type == DType::Float64) return transcendentalLoop<double>(op);
     if (type != DType::Float32) return {};
+    if (op == Op::Exp) return {runFloatExp, {sizeof(float)}, sizeof(float), true};
     return op == Op::Gelu ? functionLoop<float, geluOf>() : transcendentalLoop<float>(op);
+}
+
+}  // namespace
+
+const Loop& findMath(Op op, DType type) {
+    return lookUpLoop<chooseMath, Op::Select>(op, type);
 }
 
 }  // namespace stridescope::kernels::HWY_NAMESPACE
@@ -186,7 +232,7 @@ namespace stridescope::kernels {
 
 HWY_EXPORT(findMath);
 
-Loop mathLoop(Op op, DType type) {
+const Loop& mathLoop(Op op, DType type) {
     return HWY_DYNAMIC_DISPATCH(findMath)(op, type);
 }
 

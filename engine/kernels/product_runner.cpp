@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "engine/kernels/folds.h"
-#include "engine/kernels/scatter.h"
+#include "engine/kernels/panels.h"
+#include "engine/kernels/transpose.h"
 #include "engine/traversal/permutation.h"
 
 namespace stridescope {
@@ -34,66 +34,127 @@ ProductOrder::ProductOrder(const LoopPlan& loop) : loop_(loop) {
 ProductRunner::ProductRunner(const LoopPlan& plan, const LoopMemory& memory, DType type, DType resultType,
                              std::function<bool()> isCancelled)
     : plan_(plan),
-      memory_(memory),
       type_(type),
       resultType_(resultType),
       isCancelled_(std::move(isCancelled)),
       order_(plan),
-      stride_(roundUp(plan.tileColumns(), plan.productBlocks()->columns)) {
+      // An odd number of lines, so that the rows of a block do not share their cache sets.
+      stride_(
+          (ceilDivide(roundUp(plan.tileColumns(), plan.productBlocks()->columns) * sizeOf(type), kCacheLineBytes) | 1) *
+          kCacheLineBytes / sizeOf(type)),
+      writer_(memory.output, memory.outputSize, memory.writing) {
     const ProductBlocks& blocks = *plan.productBlocks();
+    const Index size = sizeOf(type);
+    // The kernel also multiplies the cells that pad the last strip. Those results are never stored.
+    const auto clear = [](Scratch& scratch, Index bytes) { std::memset(scratch.reserve(bytes), 0, bytes); };
     sources_.reserve(2);
     for (const int operand : {1, 2}) {
         const auto [storage, dtype] = memory.inputs[operand - 1];
         const Index width = operand == 1 ? blocks.rows : blocks.columns;
-        const Index bytes =
-            roundUp(operand == 1 ? plan.tileRows() : plan.tileColumns(), width) * blocks.depth * sizeOf(type);
-        // The kernel also multiplies the cells that pad the last strip. Those results are never stored.
+        const Index lines = operand == 1 ? plan.tileRows() : std::min(plan.tileColumns(), blocks.packedColumns);
         Source& source = sources_.emplace_back(Source{BlockReader(*storage, dtype, order_.walkOf(operand)), width});
-        std::memset(source.panel.reserve(bytes), 0, bytes);
+        source.stripBytes =
+            width * (operand == 1 && order_.isAlongDepth(1) ? kernels::kPanelPitch : blocks.depth) * size;
+        clear(source.panel, ceilDivide(lines, width) * source.stripBytes);
     }
+    for (Index line = 0; line < blocks.columns; ++line) stagedOffsets_.push_back(line * kernels::kPanelPitch * size);
+    if (order_.isAlongDepth(2)) clear(staged_, blocks.columns * kernels::kPanelPitch * size);
+    sums_.reserve(roundUp(plan.tileRows(), blocks.rows) * stride_ * size);
 }
 
 void ProductRunner::run(Index tileNumber) {
-    const Tile tile = plan_.tileAt(tileNumber);
-    const Index bytes = roundUp(tile.rows, kernels::kRegisterRows) * stride_ * sizeOf(type_);
-    std::memset(sums_.reserve(bytes), 0, bytes);
-    order_.visit(tile, *this);
+    order_.visit(plan_.tileAt(tileNumber), *this);
+    writer_.finish();
 }
 
-// A panel is a series of strips. Each has, for every step of the depth, its `width` cells side by side.
-void ProductRunner::pack(int operand, const ProductOrder::Line& line) {
-    auto& [reader, width, panel] = sources_[operand - 1];
-    const int size = sizeOf(type_);
-    const Index stripCells = width * plan_.productBlocks()->depth;
-    const Index count = line.cells.count;
-    const auto* cells = static_cast<const std::byte*>(reader.readAs(type_, line.cells.first, count));
-    if (line.isAlongDepth)
-        return kernels::scatter(
-            size, cells, panel.data() + (line.place / width * stripCells + line.place % width) * size, width, count);
-    for (Index first = 0; first < count; first += width) {
-        std::memcpy(panel.data() + (first / width * stripCells + line.place * width) * size, cells + first * size,
-                    std::min(width, count - first) * size);
-    }
-}
-
-bool ProductRunner::multiply(const Tile& tile, Index depth) {
-    const ProductBlocks& blocks = *plan_.productBlocks();
+// A strip has, for every step of the depth, its `width` cells side by side. Only the left input's lines along the depth
+// stay as they are, since the kernel takes its cells one at a time.
+void ProductRunner::pack(const ProductOrder::Patch& patch) {
+    Source& source = sources_[patch.operand - 1];
     const Index size = sizeOf(type_);
-    for (Index column = 0; column < tile.columns; column += blocks.columns) {
-        for (Index row = 0; row < tile.rows; row += blocks.rows) {
-            kernels::multiplyPanels(type_, sources_[0].panel.data() + row * blocks.depth * size,
-                                    sources_[1].panel.data() + column * blocks.depth * size, depth,
-                                    sums_.data() + (row * stride_ + column) * size, stride_);
+    const Index width = source.width;
+    order_.forEachLine(patch, [&](Index line, const Block& cells) {
+        const auto* values = static_cast<const std::byte*>(source.reader.readAs(type_, cells.first, cells.count));
+        if (!order_.isAlongDepth(patch.operand)) {
+            spreadOverStrips(source, values, line, cells.count);
+        } else if (patch.operand == 1) {
+            std::memcpy(source.panel.data() + line * kernels::kPanelPitch * size, values, cells.count * size);
+        } else {
+            std::memcpy(staged_.data() + stagedOffsets_[line % width], values, cells.count * size);
+            if (line % width == width - 1 || line == patch.side.count - 1) packStagedLines(line / width, cells.count);
         }
+    });
+}
+
+void ProductRunner::spreadOverStrips(Source& source, const std::byte* cells, Index step, Index count) {
+    const Index bytes = source.width * sizeOf(type_);
+    const Index whole = count / source.width;
+    const Index offset = 0;
+    std::byte* const target = source.panel.data() + step * bytes;
+    kernels::transposeRuns({bytes, cells, &offset, whole, 1, target, source.stripBytes}, nextPatch_);
+    if (const Index rest = count - whole * source.width; rest > 0)
+        std::memcpy(target + whole * source.stripBytes, cells + whole * bytes, rest * sizeOf(type_));
+}
+
+void ProductRunner::packStagedLines(Index strip, Index depth) {
+    Source& right = sources_.back();
+    kernels::transpose({.cellBytes = sizeOf(type_),
+                        .in = staged_.data(),
+                        .columnOffsets = stagedOffsets_.data(),
+                        .rows = depth,
+                        .columns = right.width,
+                        .out = right.panel.data() + strip * right.stripBytes,
+                        .pitch = right.width * sizeOf(type_)},
+                       nextPatch_);
+}
+
+void ProductRunner::announce(const ProductOrder::Patch& patch) {
+    order_.forEachLine(patch, [&](Index, const Block& cells) {
+        sources_[patch.operand - 1].reader.announce(cells.first, cells.count, nextPatch_);
+    });
+}
+
+void ProductRunner::announcePatchesAfter(const Tile& tile, const ProductOrder::Patch& group) {
+    nextPatch_.clear();
+    const Index column = group.side.first + group.side.count;
+    const Index step = group.depth.first + group.depth.count;
+    if (column < tile.firstColumn + tile.columns) return announce(order_.rightPatch(tile, group.depth.first, column));
+    if (step == plan_.depth()) return;
+    announce(order_.leftPatch(tile, step));
+    announce(order_.rightPatch(tile, step, tile.firstColumn));
+}
+
+bool ProductRunner::multiply(const Tile& tile, const ProductOrder::Patch& group) {
+    Source& left = sources_.front();
+    Source& right = sources_.back();
+    const Index down = ceilDivide(tile.rows, left.width);
+    const Index across = ceilDivide(group.side.count, right.width);
+    announcePatchesAfter(tile, group);
+    nextPatch_.spreadOver(down * across);
+    for (Index strip = 0; strip < across; ++strip) {
+        const Index column = group.side.first - tile.firstColumn + strip * right.width;
+        kernels::multiplyPanels(type_,
+                                {.left = left.panel.data(),
+                                 .isLeftAlongDepth = order_.isAlongDepth(1),
+                                 .leftStrips = down,
+                                 .leftStripBytes = left.stripBytes,
+                                 .right = right.panel.data() + strip * right.stripBytes,
+                                 .depth = group.depth.count,
+                                 .sums = sums_.data() + column * sizeOf(type_),
+                                 .stride = stride_,
+                                 .isFirst = group.depth.first == 0},
+                                nextPatch_);
     }
     return !isCancelled_();
 }
 
 void ProductRunner::store(const Block& block) {
-    const int size = sizeOf(resultType_);
-    kernels::cast(type_, resultType_, sums_.data() + block.tileRow * stride_ * sizeOf(type_),
-                  row_.reserve(block.count * size), block.count);
-    scatterSteps(row_.data(), size, memory_.output, order_.walkOf(0), block.first, block.count);
+    std::byte* results = sums_.data() + block.tileRow * stride_ * sizeOf(type_);
+    if (resultType_ != type_) {
+        kernels::cast(type_, resultType_, results, row_.reserve(block.count * sizeOf(resultType_)), block.count);
+        results = row_.data();
+    }
+    writer_.write(results, order_.walkOf(0), {block.first, block.count});
 }
 
 }  // namespace stridescope

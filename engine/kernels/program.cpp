@@ -20,6 +20,12 @@ Op mirrored(Op comparison) {
     }
 }
 
+/// An addition takes as long for a cell as writing one byte to memory does, and a function such as exp several times
+/// that.
+Index workOf(std::optional<Op> op) {
+    return op && traitsOf(*op).nsPerCell > traitsOf(Op::Add).nsPerCell ? 4 : 1;
+}
+
 }  // namespace
 
 Program::Slot Program::addInput(DType dtype) {
@@ -57,10 +63,13 @@ Program::Slot Program::append(std::optional<Op> op, std::span<const Slot> operan
     for (const Slot& operand : operands) {
         if (!operand.isInput) freeRegisters_.push_back(operand.index);
     }
+    workPerCell_ += workOf(op);
     return instructions_.emplace_back(instruction).result;
 }
 
-void Program::run(std::span<const void* const> inputs, void* out, Index count, Registers& registers) const {
+// The next block is fetched between the instructions. Memory would else idle until the results are written.
+void Program::run(std::span<const void* const> inputs, void* out, Index count, Registers& registers,
+                  kernels::Lookahead* ahead) const {
     registers.resize(registerCount_);
     for (const Instruction& instruction : instructions_) {
         const auto& [op, operands, operandCount, result] = instruction;
@@ -71,6 +80,7 @@ void Program::run(std::span<const void* const> inputs, void* out, Index count, R
         const bool isLast = &instruction == &instructions_.back();
         void* target = isLast ? out : registers[result.index].reserve(count * sizeOf(result.dtype));
         const DType type = operands[operandCount - 1].dtype;
+        if (ahead != nullptr) ahead->keepPaceWith(count * workOf(op));
         if (!op) {
             kernels::cast(type, result.dtype, in[0], target, count);
         } else if (isComparison(*op) && operands[0].dtype != type) {

@@ -8,6 +8,7 @@
 
 #include "engine/core/scalar.h"
 #include "engine/kernels/kernels.h"
+#include "engine/kernels/lookahead.h"
 #include "engine/kernels/scratch.h"
 
 namespace stridescope {
@@ -36,8 +37,11 @@ public:
     bool isCopy() const { return instructions_.empty(); }
     std::size_t size() const { return instructions_.size(); }
 
-    /// Puts the last instruction's result for `count` cells in `out`.
-    void run(std::span<const void* const> inputs, void* out, Index count, Registers& registers) const;
+    /// Puts the last instruction's result for `count` cells in `out`. `ahead` keeps pace with the work.
+    void run(std::span<const void* const> inputs, void* out, Index count, Registers& registers,
+             kernels::Lookahead* ahead = nullptr) const;
+    /// Counts the work for one cell as the bytes that would be written in that time.
+    Index workPerCell() const { return workPerCell_; }
 
     /// A rough guess, good enough to decide whether threads pay.
     double nsPerCell() const;
@@ -60,6 +64,7 @@ private:
     std::vector<int> freeRegisters_;
     int inputCount_ = 0;
     int registerCount_ = 0;
+    Index workPerCell_ = 0;
 };
 
 }  // namespace stridescope

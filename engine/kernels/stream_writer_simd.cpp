@@ -31,17 +31,16 @@ HWY_INLINE void streamLine(const std::byte* in, std::byte* out) {
 }  // namespace
 
 /// For a run of a line or more. It completes `before` if that ends where it starts, and leaves its own end in `after`.
-void streamRun(const std::byte* in, std::byte* out, Index bytes, Seam& before, Seam& after, Lookaheads ahead) {
+void streamRun(const std::byte* in, std::byte* out, Index bytes, Seam& before, Seam& after, LateWrites& late,
+               Lookaheads& ahead) {
     constexpr Index kBurstBytes = 4 * kCacheLineBytes;
     const auto head = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(out) % kCacheLineBytes);
     if (before.end == out) {
-        std::array<std::byte, 2 * kCacheLineBytes> joined;
-        std::memcpy(joined.data(), before.last.data(), kCacheLineBytes);
-        std::memcpy(joined.data() + kCacheLineBytes, in, kCacheLineBytes);
-        streamLine(joined.data() + head, out + head - kCacheLineBytes);
+        std::memcpy(before.last.data() + kCacheLineBytes, in, kCacheLineBytes);
+        streamLine(before.last.data() + head, out + head - kCacheLineBytes);
         before.end = nullptr;
     } else if (head != 0) {
-        std::memcpy(out, in, head);
+        late.add(in, out, head);
     }
 
     Index done = head;
@@ -55,7 +54,7 @@ void streamRun(const std::byte* in, std::byte* out, Index bytes, Seam& before, S
     for (; done + kCacheLineBytes <= bytes; done += kCacheLineBytes) streamLine(in + done, out + done);
 
     if (done == bytes) return;
-    after.settle();
+    after.settle(late);
     after.end = out + bytes;
     std::memcpy(after.last.data(), in + bytes - kCacheLineBytes, kCacheLineBytes);
 }
@@ -68,26 +67,44 @@ namespace stridescope::kernels {
 
 HWY_EXPORT(streamRun);
 
-void Seam::settle() {
+void LateWrites::Part::write() {
+    if (bytes > 0) std::memcpy(target, values.data(), std::exchange(bytes, 0));
+}
+
+void LateWrites::add(const std::byte* values, std::byte* target, Index bytes) {
+    Part& part = parts_[added_++ % parts_.size()];
+    part.write();
+    __builtin_prefetch(target, 1);
+    part.target = target;
+    part.bytes = bytes;
+    std::memcpy(part.values.data(), values, kCacheLineBytes);
+}
+
+void LateWrites::finish() {
+    for (Part& part : parts_) part.write();
+}
+
+void Seam::settle(LateWrites& late) {
     if (end == nullptr) return;
-    const std::size_t held = reinterpret_cast<std::uintptr_t>(end) % kCacheLineBytes;
-    std::memcpy(end - held, last.data() + last.size() - held, held);
+    const auto held = static_cast<Index>(reinterpret_cast<std::uintptr_t>(end) % kCacheLineBytes);
+    late.add(last.data() + kCacheLineBytes - held, end - held, held);
     end = nullptr;
 }
 
-void StreamWriter::write(const std::byte* values, std::byte* target, Index bytes, Index row, Lookaheads ahead) {
+void StreamWriter::write(const std::byte* values, std::byte* target, Index bytes, Index row, Lookaheads& ahead) {
     if (bytes < kCacheLineBytes) {
         ahead.keepPaceWith(bytes);
         std::memcpy(target, values, bytes);
         return;
     }
     Seam& before = seams_[seams_[lastRow_].end == target ? lastRow_ : row];
-    HWY_DYNAMIC_DISPATCH(streamRun)(values, target, bytes, before, seams_[row], ahead);
+    HWY_DYNAMIC_DISPATCH(streamRun)(values, target, bytes, before, seams_[row], late_, ahead);
     lastRow_ = row;
 }
 
 void StreamWriter::finish() {
-    for (Seam& seam : seams_) seam.settle();
+    for (Seam& seam : seams_) seam.settle(late_);
+    late_.finish();
     hwy::FlushStream();
 }
 

@@ -3,19 +3,10 @@
 #include <vector>
 
 #include "engine/kernels/program.h"
+#include "engine/kernels/result_writer.h"
 #include "engine/traversal/loop_plan.h"
 
 namespace stridescope {
-
-/// How the results of a loop reach memory.
-enum class Writing {
-    /// The last kernel writes them where they belong.
-    Direct,
-    /// They go past the cache, in whole lines.
-    Streamed,
-    /// Each block of them is handed to a function, such as one that writes pages.
-    Buffered,
-};
 
 /// The order in which the operands of a loop are touched within one tile. `TileRunner` executes this order and the
 /// cache model replays it, both as visitors of `visit`. Operand 0 is the output, as in the LoopPlan.

@@ -1,19 +1,19 @@
 #include "engine/kernels/tile_runner.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "engine/traversal/cursor.h"
 
 namespace stridescope {
 
-TileRunner::TileRunner(const LoopPlan& plan, const Program& program, const LoopMemory& memory)
+TileRunner::TileRunner(const LoopPlan& plan, const Program& program, LoopMemory memory)
     : plan_(plan),
       program_(program),
-      memory_(memory),
-      order_(plan, program, memory.writing),
+      memory_(std::move(memory)),
+      order_(plan, program, memory_.writing),
       output_(plan.walkOf(0).merged()),
-      blockInputs_(memory.inputs.size()) {
+      blockInputs_(memory_.inputs.size()),
+      writer_(memory_.output, memory_.outputSize, memory_.writing, plan.panelRows()) {
     if (output_.rank() == 0) output_ = {{1}, {1}, output_.offset};
     if (plan.isTiled() && !plan.joinsRows() && output_.strides.back() == 1 &&
         output_.shape.back() % plan.columnCount() == 0) {
@@ -22,14 +22,14 @@ TileRunner::TileRunner(const LoopPlan& plan, const Program& program, const LoopM
         outputRows_->strides.resize(plan.firstColumnAxis());
         outputRows_ = outputRows_->merged();
     }
-    if (memory.writing == Writing::Streamed) stream_.emplace(plan.panelRows());
-    sources_.reserve(memory.inputs.size());
-    for (const auto& [storage, dtype] : memory.inputs) {
+    sources_.reserve(memory_.inputs.size());
+    for (const auto& [storage, dtype] : memory_.inputs) {
         const int operand = static_cast<int>(sources_.size()) + 1;
         Source& source = sources_.emplace_back(Source{BlockReader(*storage, dtype, plan.walkOf(operand))});
         const Reading reading = plan.readingOf(operand);
         if (reading == Reading::Transposed) source.transposer.emplace(plan, operand, *storage, dtype);
-        source.looksOneBlockAhead = stream_ && reading == Reading::Contiguous && source.reader.cleanCells() != nullptr;
+        source.looksOneBlockAhead = memory_.writing == Writing::Streamed && reading == Reading::Contiguous &&
+                                    source.reader.cleanCells() != nullptr;
         looksOneBlockAhead_ |= source.looksOneBlockAhead;
     }
     copiesRows_ = outputRows_ && program.isCopy() && sources_.front().transposer && !order_.storesLate();
@@ -43,20 +43,17 @@ void TileRunner::run(Index tileNumber) {
     order_.visit(tile, *this);
 }
 
-void TileRunner::finish() {
-    if (stream_) stream_->finish();
-}
-
 // The next tile is fetched while this one is transposed and, if it is streamed, while it is written.
 void TileRunner::announceNextTile(Index tileNumber, const Tile& tile) {
-    nextTile_.clear();
-    Index cellBytes = stream_ ? memory_.outputSize : 0;
+    kernels::Lookahead& nextTile = writer_.ahead().tile;
+    nextTile.clear();
+    Index cellBytes = memory_.writing == Writing::Streamed ? memory_.outputSize : 0;
     for (const int operand : order_.transposed()) {
         cellBytes += sizeOf(memory_.inputs[operand - 1].dtype);
         if (tileNumber + 1 < plan_.tileCount())
-            sources_[operand - 1].transposer->announce(plan_.tileAt(tileNumber + 1), nextTile_);
+            sources_[operand - 1].transposer->announce(plan_.tileAt(tileNumber + 1), nextTile);
     }
-    nextTile_.spreadOver(std::max<Index>(tile.rows * tile.columns * cellBytes, 1));
+    nextTile.spreadOver(std::max<Index>(tile.rows * tile.columns * cellBytes, 1));
 }
 
 // The very next row of a tile is needed sooner than memory can answer, so it is one further down that is fetched.
@@ -64,12 +61,13 @@ void TileRunner::announceNextBlock(const Block& block) {
     constexpr Index kRowsAhead = 4;
     const Index next =
         block.first + (plan_.isTiled() && !plan_.joinsRows() ? kRowsAhead * plan_.columnCount() : block.count);
-    nextBlock_.clear();
+    kernels::Lookahead& nextBlock = writer_.ahead().block;
+    nextBlock.clear();
     for (const Source& source : sources_) {
         if (source.looksOneBlockAhead && next < plan_.count())
-            source.reader.announce(next, std::min(block.count, plan_.count() - next), nextBlock_);
+            source.reader.announce(next, std::min(block.count, plan_.count() - next), nextBlock);
     }
-    nextBlock_.spreadOver(block.count * memory_.outputSize);
+    nextBlock.spreadOver(block.count * (memory_.outputSize + program_.workPerCell()));
 }
 
 void TileRunner::locateRows(const Tile& tile) {
@@ -89,7 +87,7 @@ std::byte* TileRunner::targetOf(const Block& block) const {
 }
 
 void TileRunner::transpose(int operand, const Tile& tile) {
-    sources_[operand - 1].transposer->transpose(tile, nextTile_);
+    sources_[operand - 1].transposer->transpose(tile, writer_.ahead().tile);
 }
 
 void TileRunner::gather(int operand, const Block& block) {
@@ -99,7 +97,8 @@ void TileRunner::gather(int operand, const Block& block) {
 // A plain transposition writes one short row for each block, where every instruction counts.
 inline void TileRunner::compute(const Block& block) {
     if (!copiesRows_) return runProgram(block);
-    writeRun(sources_.front().transposer->row(block.tileRow), rowTargets_[block.tileRow], block.count, block.tileRow);
+    writer_.writeRun(sources_.front().transposer->row(block.tileRow), rowTargets_[block.tileRow], block.count,
+                     panelRow_ + block.tileRow);
 }
 
 void TileRunner::runProgram(const Block& block) {
@@ -114,7 +113,8 @@ void TileRunner::runProgram(const Block& block) {
     if (!program_.isCopy()) {
         std::byte* const target = order_.storesLate() ? nullptr : targetOf(block);
         void* const out = target != nullptr ? target : scratch_.reserve(block.count * memory_.outputSize);
-        program_.run(blockInputs_, out, block.count, registers_);
+        program_.run(blockInputs_, out, block.count, registers_,
+                     looksOneBlockAhead_ ? &writer_.ahead().block : nullptr);
         if (target != nullptr) return;
         results_ = out;
     }
@@ -127,28 +127,9 @@ void TileRunner::store(const Block& block) {
 }
 
 void TileRunner::write(const void* values, const Block& block) {
-    if (std::byte* target = targetOf(block)) return writeRun(values, target, block.count, block.tileRow);
-    const int size = memory_.outputSize;
-    forEachRun(output_, block.first, block.count,
-               [&, next = static_cast<const std::byte*>(values)](const Cursor::Run& run) mutable {
-                   std::byte* target = memory_.output + run.address * size;
-                   if (run.stride == 1) {
-                       writeRun(next, target, run.count, block.tileRow);
-                   } else {
-                       kernels::scatter(size, next, target, run.stride, run.count);
-                   }
-                   next += run.count * size;
-               });
-}
-
-void TileRunner::writeRun(const void* values, std::byte* target, Index count, Index tileRow) {
-    const Index bytes = count * memory_.outputSize;
-    if (stream_) {
-        stream_->write(static_cast<const std::byte*>(values), target, bytes, panelRow_ + tileRow,
-                       {nextTile_, nextBlock_});
-    } else {
-        std::memcpy(target, values, bytes);
-    }
+    const Index row = panelRow_ + block.tileRow;
+    if (outputRows_) return writer_.writeRun(values, rowTargets_[block.tileRow], block.count, row);
+    writer_.write(values, output_, {block.first, block.count, row});
 }
 
 }  // namespace stridescope

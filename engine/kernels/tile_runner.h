@@ -3,7 +3,6 @@
 #include <functional>
 
 #include "engine/kernels/block_reader.h"
-#include "engine/kernels/stream_writer.h"
 #include "engine/kernels/tile_order.h"
 #include "engine/kernels/tile_transposer.h"
 
@@ -28,11 +27,11 @@ struct LoopMemory {
 /// Runs a program over the tiles of a plan. Each thread has its own.
 class TileRunner {
 public:
-    TileRunner(const LoopPlan& plan, const Program& program, const LoopMemory& memory);
+    TileRunner(const LoopPlan& plan, const Program& program, LoopMemory memory);
 
     void run(Index tileNumber);
     /// Completes the tiles that were run, so that every thread can read them.
-    void finish();
+    void finish() { writer_.finish(); }
 
 private:
     friend TileOrder;
@@ -57,11 +56,10 @@ private:
     /// Where the block goes, if that is one run of neighbours; else null.
     std::byte* targetOf(const Block& block) const;
     void write(const void* values, const Block& block);
-    void writeRun(const void* values, std::byte* target, Index count, Index tileRow);
 
     const LoopPlan& plan_;
     const Program& program_;
-    const LoopMemory& memory_;
+    LoopMemory memory_;
     TileOrder order_;
     Layout output_;
     /// The output's outer axes and rows, if each block is one row of a tile and lies side by side in it.
@@ -73,10 +71,8 @@ private:
     bool copiesRows_ = false;
     std::vector<Source> sources_;
     std::vector<const void*> blockInputs_;
-    kernels::Lookahead nextTile_;
-    kernels::Lookahead nextBlock_;
     bool looksOneBlockAhead_ = false;
-    std::optional<kernels::StreamWriter> stream_;
+    ResultWriter writer_;
     Program::Registers registers_;
     Scratch scratch_;
     /// Of the block that was computed last.

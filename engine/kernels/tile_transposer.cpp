@@ -10,10 +10,16 @@ TileTransposer::TileTransposer(const LoopPlan& plan, int operand, const Storage&
       flat_(storage, dtype, Layout::rowMajor({storage.bytes() / size_})),
       walk_(plan.walkOf(operand)) {
     const int first = plan.firstColumnAxis();
-    const int end = walk_.rank() - (plan.sharedRun() > 1 ? 1 : 0);
+    const int end = walk_.rank() - plan.sharedAxes();
     columns_ = Layout{{walk_.shape.begin() + first, walk_.shape.begin() + end},
                       {walk_.strides.begin() + first, walk_.strides.begin() + end}}
                    .merged();
+    for (Index k = 0; plan.sharedAxes() > 1 && k < plan.sharedRun(); ++k)
+        order_.push_back(walk_.addressAt(k) - walk_.offset);
+    constexpr Index kMostTables = 256;
+    const Index across = columns_.rank() <= 1 ? 1 : ceilDivide(plan.columnCount(), plan.tileColumns());
+    keepsAllTables_ = across <= kMostTables && plan.tileCount() >= 16 * across;
+    tables_.resize(keepsAllTables_ ? across : 3);
 }
 
 // Down a column the addresses are consecutive, so one table of the columns serves every tile below and behind. If the
@@ -26,10 +32,11 @@ Index TileTransposer::cornerOf(const Tile& tile) const {
     return walk_.addressAt(plan_.positionOf(tile) - firstColumnOfTable(tile)) * size_;
 }
 
-kernels::Transposition TileTransposer::locate(const Tile& tile) {
+TileTransposer::Offsets& TileTransposer::tableOf(const Tile& tile) {
     const Index run = plan_.sharedRun();
     const Index from = firstColumnOfTable(tile);
-    Offsets& table = tables_[from / plan_.tileColumns() % 2];
+    const Index place = from / plan_.tileColumns();
+    Offsets& table = tables_[keepsAllTables_ || place == 0 ? place : 1 + place % 2];
     if (table.firstColumn != from) {
         table.firstColumn = from;
         table.bytes.resize(std::min(plan_.tileColumns(), plan_.columnCount() - from) / run);
@@ -38,11 +45,17 @@ kernels::Transposition TileTransposer::locate(const Tile& tile) {
                        for (Index k = 0; k < cells.count; ++k) *next++ = (cells.address + k * cells.stride) * size;
                    });
     }
+    return table;
+}
+
+kernels::Transposition TileTransposer::locate(const Tile& tile) {
+    const Index run = plan_.sharedRun();
     return {.cellBytes = run * size_,
-            .columnOffsets = table.bytes.data(),
+            .columnOffsets = tableOf(tile).bytes.data(),
             .rows = tile.rows,
             .columns = tile.columns / run,
-            .isPacked = columns_.rank() == 1 && columns_.strides.front() == tile.rows * run};
+            .isPacked = columns_.rank() == 1 && columns_.strides.front() == tile.rows * run,
+            .order = order_};
 }
 
 void TileTransposer::stage(kernels::Transposition& transposition, Index corner) {
@@ -83,8 +96,19 @@ void TileTransposer::announce(const Tile& tile, kernels::Lookahead& ahead) {
         ahead.add(corner, transposition.columns * columnBytes);
         return;
     }
-    for (Index column = 0; column < transposition.columns; ++column)
-        ahead.add(corner + transposition.columnOffsets[column], columnBytes);
+    if (!keepsAllTables_ || columns_.rank() <= 1 || tile.rows < plan_.rowCount())
+        return ahead.add(corner, columnBytes, tableOf(tile).bytes);
+    // Short columns often continue each other in memory, though they are not neighbours in the tile.
+    Offsets& table = tableOf(tile);
+    if (table.runs.empty()) {
+        std::vector<Index> sorted = table.bytes;
+        std::ranges::sort(sorted);
+        for (const Index first : sorted) {
+            if (table.runs.empty() || table.runs.back().second < first) table.runs.emplace_back(first, first);
+            table.runs.back().second = first + columnBytes;
+        }
+    }
+    for (const auto& [first, end] : table.runs) ahead.add(corner + first, end - first);
 }
 
 }  // namespace stridescope

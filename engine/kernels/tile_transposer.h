@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 
 #include "engine/kernels/block_reader.h"
 #include "engine/kernels/scratch.h"
@@ -23,11 +22,11 @@ public:
     /// Adds this tile to what is prefetched.
     void announce(const Tile& tile, kernels::Lookahead& ahead);
 
-    /// Lists the reads of one tile in the order of `kernels::transpose`, as `visit(column, firstRow, rows)`. A storage
-    /// that is not clean is read column by column.
+    /// Lists the reads of one tile in the order of `kernels::transpose`, as `visit(column, firstRow, rows)`. Without
+    /// `inSquares`, as for a storage that is not clean, it goes column by column.
     template <typename Visit>
-    static void forEachRead(Index rows, Index columns, Index cellBytes, bool isClean, const Visit& visit) {
-        const Index side = isClean ? kernels::transposeSide(cellBytes) : 1;
+    static void forEachRead(Index rows, Index columns, Index cellBytes, bool inSquares, const Visit& visit) {
+        const Index side = inSquares ? kernels::transposeSide(cellBytes) : 1;
         for (Index group = 0; group < columns; group += side) {
             for (Index row = 0; row < rows; row += side) {
                 for (Index column = group; column < std::min(group + side, columns); ++column)
@@ -40,11 +39,14 @@ private:
     struct Offsets {
         Index firstColumn = -1;
         std::vector<Index> bytes;
+        /// What a tile with all the rows reads, in the order of memory: pairs of a first byte and an end.
+        std::vector<std::pair<Index, Index>> runs;
     };
 
     /// The byte of the storage that the tile's offsets count from.
     Index cornerOf(const Tile& tile) const;
     Index firstColumnOfTable(const Tile& tile) const;
+    Offsets& tableOf(const Tile& tile);
     /// Describes the tile's transposition, all but its input and output pointers.
     kernels::Transposition locate(const Tile& tile);
     /// For a storage that is not clean: reads the columns into memory of its own, and transposes from there.
@@ -57,8 +59,13 @@ private:
     Layout walk_;
     /// The column axes, without the shared run.
     Layout columns_;
-    /// In bytes, as is the pitch. The current tile and the prefetched one may need one table each.
-    std::array<Offsets, 2> tables_;
+    /// Within the shared run, if the operand has it in another order.
+    std::vector<Index> order_;
+    /// In bytes, as is the pitch. There is one for each tile across, if they are few and each is used often. Else the
+    /// first tile has one, and the others take turns with two, so the current tile never shares with the prefetched
+    /// one.
+    std::vector<Offsets> tables_;
+    bool keepsAllTables_ = false;
     Scratch staged_;
     std::vector<Index> stagedOffsets_;
     Scratch transposed_;

@@ -39,6 +39,11 @@ Cell valueAt(const Tensor& tensor, const Coordinate& coordinate) {
     return cellAtAddress(tensor, tensor.layout.addressOf(coordinate));
 }
 
+bool isReadInPlace(const Tensor& tensor) {
+    const StoragePtr storage = tensor.node->stored();
+    return storage ? BlockReader::isClean(*storage, tensor.dtype) : !tensor.plan();
+}
+
 Status readSteps(const Tensor& tensor, const StoragePtr& values, Index first, Index count, std::byte* out) {
     if (values) {
         BlockReader(*values, tensor.dtype, tensor.layout).readInto(out, first, count);

@@ -27,6 +27,9 @@ Cell valueAtFlat(const Tensor& tensor, Index flat);
 /// without it each cell is derived, and it fails if one cannot be.
 Status readSteps(const Tensor& tensor, const StoragePtr& values, Index first, Index count, std::byte* out);
 
+/// Whether the kernels can use the tensor's cells just as they lie. What is not stored will be a fresh buffer.
+bool isReadInPlace(const Tensor& tensor);
+
 /// Follows one cell back through the nodes that are not stored. Recipes ask it for the cells of their operands.
 class CellEvaluator {
 public:

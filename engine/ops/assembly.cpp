@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/kernels/scatter.h"
 #include "engine/ops/run.h"
 
 namespace stridescope {
@@ -66,7 +65,14 @@ Index AssemblyOrder::writesBefore(const Block& addresses, Index address) const {
 }
 
 Pass recipe::Assembly::plan(const Node& node) const {
-    return Pass::copying(node);
+    Pass pass = Pass::copying(node);
+    if (pass.writing != Writing::Streamed) return pass;
+    const Piece& largest =
+        *std::ranges::max_element(node.nest().pieces, {}, [](const Piece& piece) { return countOf(piece.extents); });
+    const Layout target = permuted(largest.partOf(pass.output), node.order()).merged();
+    pass.writing =
+        Pass::writingOf(node.nest().write, target.rank() > 0 && target.strides.back() == 1 ? target.shape.back() : 1);
+    return pass;
 }
 
 Result<StoragePtr> recipe::Assembly::run(Run& run) const {
@@ -74,15 +80,16 @@ Result<StoragePtr> recipe::Assembly::run(Run& run) const {
     const LoopPlan& loop = run.record.loop;
     return run.fill(2 * sizeOf(dtype_) * Prices().nsPerByte, [&](std::byte* output) {
         const auto readers = std::make_shared<std::vector<std::optional<BlockReader>>>(order.parts().size());
-        const std::function copy = [&, readers, output](int piece, const Block& steps) {
+        const auto writer = std::make_shared<ResultWriter>(output, sizeOf(dtype_), run.record.pass.writing);
+        const std::function copy = [&, readers, writer](int piece, const Block& steps) {
             const AssemblyOrder::Part& part = order.parts()[piece];
             std::optional<BlockReader>& reader = (*readers)[piece];
             if (!reader) reader.emplace(*run.inputs[piece], run.node.operands()[piece].dtype, part.source);
-            scatterSteps(reader->readAs(dtype_, steps.first, steps.count), sizeOf(dtype_), output, part.target,
-                         steps.first, steps.count);
+            writer->write(reader->readAs(dtype_, steps.first, steps.count), part.target, steps);
         };
-        return [&, copy](Index tile) {
+        return [&, copy, writer](Index tile, bool endsChunk) {
             loop.forEachBlock(loop.tileAt(tile), [&](const Block& block) { order.visit(block, copy); });
+            if (endsChunk) writer->finish();
         };
     });
 }

@@ -37,17 +37,33 @@ Layout Fiber::partOf(const Layout& port) const {
     return {extents_, permuted(port.strides, loops_), port.addressOf(first_)};
 }
 
-BlockComputer::BlockComputer(const Run& run) : pass_(run.record.pass), inputs_(pass_.inputs.size()) {
+BlockComputer::BlockComputer(const Run& run, std::optional<Index> fetchDistance)
+    : pass_(run.record.pass),
+      loop_(run.record.loop),
+      termType_(pass_.fold->widens ? DType::Float32 : pass_.dtype),
+      fetchDistance_(fetchDistance),
+      inputs_(pass_.inputs.size()) {
     readers_.reserve(inputs_.size());
     for (int k = 0; k < std::ssize(inputs_); ++k)
-        readers_.emplace_back(*run.inputs[k], pass_.inputs[k].dtype, run.record.loop.walkOf(k + 1));
+        readers_.emplace_back(*run.inputs[k], pass_.inputs[k].dtype, loop_.walkOf(k + 1));
 }
 
-const std::byte* BlockComputer::valuesAt(Index first, Index count) {
-    for (std::size_t k = 0; k < inputs_.size(); ++k) inputs_[k] = readers_[k].read(first, count);
-    if (pass_.program.isCopy()) return static_cast<const std::byte*>(inputs_.front());
-    pass_.program.run(inputs_, values_.reserve(count * sizeOf(pass_.dtype)), count, registers_);
-    return values_.data();
+void BlockComputer::announceBlockAfter(const Block& block) {
+    const Index next = block.first + fetchDistance_.value_or(loop_.isTiled() && !loop_.joinsRows() ? loop_.columnCount()
+                                                                                                   : block.count);
+    ahead_.clear();
+    if (next >= loop_.count()) return;
+    for (const BlockReader& reader : readers_)
+        reader.announce(next, std::min(block.count, loop_.count() - next), ahead_);
+    ahead_.spreadOver(block.count * (pass_.program.workPerCell() + sizeOf(termType_)));
+}
+
+kernels::Terms BlockComputer::termsAt(const Block& block) {
+    if (fetchDistance_ != 0) announceBlockAfter(block);
+    for (std::size_t k = 0; k < inputs_.size(); ++k) inputs_[k] = readers_[k].read(block.first, block.count);
+    if (pass_.program.isCopy()) return {static_cast<const std::byte*>(inputs_.front()), termType_};
+    pass_.program.run(inputs_, values_.reserve(block.count * sizeOf(termType_)), block.count, registers_, &ahead_);
+    return {values_.data(), termType_};
 }
 
 // The loops follow the operand's layout whatever is fused, so an input that lies across them is better stored first.

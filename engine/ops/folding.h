@@ -1,7 +1,9 @@
 #pragma once
 
 #include "engine/kernels/block_reader.h"
+#include "engine/kernels/folds.h"
 #include "engine/ops/node.h"
+#include "engine/traversal/loop_plan.h"
 
 namespace stridescope {
 
@@ -27,13 +29,22 @@ private:
 /// Computes the values that a pass combines, block by block: it reads the inputs and runs the program.
 class BlockComputer {
 public:
-    explicit BlockComputer(const Run& run);
+    /// It prefetches the block that is so many cells further on: by default the next one, and for 0 none.
+    explicit BlockComputer(const Run& run, std::optional<Index> fetchDistance = std::nullopt);
 
-    /// Returns the values at these positions of the loop, in the pass's dtype. They are good until the next call.
-    const std::byte* valuesAt(Index first, Index count);
+    /// Returns the terms at these positions of the loop. They are good until the next call.
+    kernels::Terms termsAt(const Block& block);
+    /// Fetches a later block's inputs, while the terms of this one are combined.
+    kernels::Lookahead& ahead() { return ahead_; }
 
 private:
+    void announceBlockAfter(const Block& block);
+
     const Pass& pass_;
+    const LoopPlan& loop_;
+    DType termType_;
+    std::optional<Index> fetchDistance_;
+    kernels::Lookahead ahead_;
     std::vector<BlockReader> readers_;
     std::vector<const void*> inputs_;
     Program::Registers registers_;

@@ -137,7 +137,7 @@ Pass recipe::Generated::plan(const Node& node) const {
 Result<StoragePtr> recipe::Generated::run(Run& run) const {
     const Node& node = run.node;
     return run.fill(generator.pattern >= Pattern::Uniform ? 5 : 0.3, [&](std::byte* output) {
-        return [&, output](Index number) {
+        return [&, output](Index number, bool) {
             const Tile tile = run.record.loop.tileAt(number);
             generate(node, generator, tile.firstColumn, tile.columns, output + tile.firstColumn * sizeOf(node.dtype()));
         };

@@ -1,51 +1,34 @@
 #include "engine/ops/lookup.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "engine/core/text.h"
-#include "engine/kernels/scatter.h"
+#include "engine/ops/block_gatherer.h"
 #include "engine/ops/materialize.h"
-#include "engine/ops/run.h"
+#include "engine/ops/search.h"
 
 namespace stridescope {
 namespace {
 
-/// Copies the cells of one block. Each thread has its own.
-class BlockGatherer {
-public:
-    BlockGatherer(const Run& run, std::byte* output)
-        : port_(run.node.nest().reads.back()),
-          source_(*run.inputs.back()),
-          output_(output),
-          steps_(run.record.pass.output.merged()),
-          cleanCells_(BlockReader::isClean(source_, port_.dtype) ? source_.pieceAt(0).data : nullptr) {}
-
-    void gather(const Block& block) {
-        const int size = sizeOf(port_.dtype);
-        addresses_.resize(block.count);
-        port_.addressesFrom(block.first, addresses_);
-        std::byte* const cells = cells_.reserve(block.count * size);
-        if (cleanCells_ != nullptr) kernels::gatherAt(size, cleanCells_, addresses_.data(), cells, block.count);
-        for (Index k = 0; cleanCells_ == nullptr && k < block.count; ++k)
-            std::memcpy(cells + k * size, readCell(source_, port_.dtype, addresses_[k]).data(), size);
-        scatterSteps(cells, size, output_, steps_, block.first, block.count);
+/// If the indices are a column of the coordinates of some hits, and all within this extent, returns a lookup with them.
+std::optional<Lookup> lookupOfHits(const Tensor& indices, Index extent) {
+    const auto* search = indices.node->as<recipe::Search>();
+    if (search == nullptr || !search->hits || indices.dtype != DType::Int64) return std::nullopt;
+    const Layout all = indices.node->layout();
+    for (int axis = 0; axis < all.shape[1]; ++axis) {
+        const Layout column{{all.shape[0]}, {all.strides[0]}, axis * all.strides[1]};
+        if (indices.layout == column && search->hits->shape()[axis] <= extent)
+            return Lookup{.hits = search->hits, .maskAxis = axis};
     }
-
-private:
-    const Port& port_;
-    const Storage& source_;
-    std::byte* output_;
-    Layout steps_;
-    const std::byte* cleanCells_;
-    std::vector<Index> addresses_;
-    Scratch cells_;
-};
+    return std::nullopt;
+}
 
 }  // namespace
 
+// The indices were checked with the line, and the lookups hold them.
 Pass recipe::Gather::plan(const Node& node) const {
     Pass pass = Pass::copying(node);
+    pass.inputs = {node.operands().back()};
     pass.keepsWrittenOrder = true;
     return pass;
 }
@@ -53,8 +36,9 @@ Pass recipe::Gather::plan(const Node& node) const {
 Result<StoragePtr> recipe::Gather::run(Run& run) const {
     const LoopPlan& loop = run.record.loop;
     return run.fill(2, [&](std::byte* output) {
-        return [&, gatherer = std::make_shared<BlockGatherer>(run, output)](Index tile) {
+        return [&, gatherer = std::make_shared<BlockGatherer>(run, output)](Index tile, bool endsChunk) {
             loop.forEachBlock(loop.tileAt(tile), [&](const Block& block) { gatherer->gather(block); });
+            if (endsChunk) gatherer->finish();
         };
     });
 }
@@ -118,10 +102,15 @@ Result<Node::Description> ops::describePicking(const Picking& picking, Port& pic
         for (int own = 0; own < indices.rank(); ++own) axes[lastLoop + 1 - indices.rank() + own] = own;
         const Index extent = tensor.shape()[axis];
         const Index stride = tensor.layout.strides[axis];
-        const CheckedIndices checked = TRY(checkedIndices(indices, extent, stride, picking.wraps, control));
+        Lookup& lookup = picked.lookups.emplace_back(lookupOfHits(indices, extent).value_or(Lookup()));
+        CheckedIndices checked;
+        if (!lookup.hits) checked = TRY(checkedIndices(indices, extent, stride, picking.wraps, control));
         const Port rowMajor = Port::along(Layout::rowMajor(indices.shape()), DType::Int64, extents, axes);
-        picked.lookups.push_back(
-            {axis, stride, checked.buffer, rowMajor.layout, static_cast<int>(description.operands.size())});
+        lookup.axis = axis;
+        lookup.stride = stride;
+        lookup.indices = checked.buffer;
+        lookup.layout = rowMajor.layout;
+        lookup.port = static_cast<int>(description.operands.size());
         description.nest.reads.push_back(Port::along(indices.layout, indices.dtype, extents, axes));
         description.operands.push_back(indices);
         if (!checked.firstBad || count == 0) continue;

@@ -3,6 +3,7 @@
 #include "engine/core/out_of_memory.h"
 #include "engine/ops/copy.h"
 #include "engine/ops/result_cache.h"
+#include "engine/ops/row_turns.h"
 #include "engine/ops/run.h"
 
 namespace stridescope {
@@ -22,21 +23,23 @@ std::vector<NodePtr> nodesNeededBy(const Node& node, const Pass& pass) {
 struct PendingNode {
     NodePtr node;
     std::shared_ptr<RunRecord> record;
+    /// Set if reductions along its rows are computed together with it.
+    std::optional<RowTurns> turns;
     std::vector<NodePtr> needed;
     std::vector<StoragePtr> inputs;
 
     static Result<PendingNode> of(NodePtr node) {
-        TRY(node->checkAccesses());
-        auto record = std::make_shared<RunRecord>(RunRecord{Pass::of(*node)});
-        for (const Node* fused : record->pass.fused) TRY(fused->checkAccesses());
+        auto record = std::make_shared<RunRecord>(RunRecord{TRY(Pass::checked(*node))});
         // A write may need only a few pages.
         if (!node->previous()) TRY(memory::checkFits(node->bytes()));
-        std::vector<NodePtr> needed = nodesNeededBy(*node, record->pass);
-        return PendingNode{std::move(node), std::move(record), std::move(needed)};
+        std::optional<RowTurns> turns = RowTurns::endingIn(node, record->pass);
+        std::vector<NodePtr> needed = turns ? turns->needed() : nodesNeededBy(*node, record->pass);
+        return PendingNode{std::move(node), std::move(record), std::move(turns), std::move(needed)};
     }
 };
 
 Result<StoragePtr> compute(PendingNode pending, RunControl& control, const SchedulePolicy& policy) {
+    if (pending.turns) return std::move(*pending.turns).run(pending.inputs, control, policy);
     const Node& node = *pending.node;
     Run run{node, *pending.record, std::move(pending.inputs), node.workers(), control, policy};
     StoragePtr values = TRY(node.recipe().run(run));

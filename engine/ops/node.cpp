@@ -35,7 +35,7 @@ Node::Node(Description description, StoragePtr values)
       first_(previous() ? previous()->first_ : this),
       count_(countOf(shape())),
       storageId_(previous() ? previous()->storageId() : newStorageId()),
-      isGiven_(values != nullptr),
+      isGiven_(values != nullptr || recipe().kind() == OperationKind::Search),
       stored_(std::move(values)) {}
 
 // A worksheet may be one chain of 100,000 nodes. Letting each destroy the next would overflow the stack.

@@ -47,7 +47,7 @@ public:
     const std::vector<Tensor>& operands() const { return description_.operands; }
     const NodePtr& previous() const { return description_.previous; }
     int workers() const { return description_.workers; }
-    /// Whether its values were there from the start, so that no kernel ever runs for it.
+    /// Whether its values were settled from the start, so that it has no steps.
     bool isGiven() const { return isGiven_; }
 
     /// Operand k as the loops see it: under the layout of its port, with the loops as its axes.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/ops/pointwise.h"
+#include "engine/ops/reduction.h"
 #include "engine/traversal/relayout.h"
 
 namespace stridescope {
@@ -12,7 +13,18 @@ namespace {
 
 /// Bounds the depth of recursion, and the readers that a block has to fill.
 constexpr std::size_t kMaxFused = 256;
+constexpr Index kLargestExactProduct = Index{1} << 16;
 constexpr Index kSmallestStreamedBytes = Index{8} << 20;
+
+/// A large product rounds its terms to float32, as a BLAS may. A small one is exact, like the running sum in Steps.
+bool sumsNarrowFloats(const Node& node) {
+    const auto isNarrowFloat = [](const Port& read) { return isFloat(read.dtype) && read.dtype != DType::Float64; };
+    const Formula formula = node.recipe().formula();
+    return node.as<recipe::Reduction>() != nullptr && formula.combiner == kernels::Op::Add &&
+           formula.operandType == DType::Float64 &&
+           (!formula.op || countOf(node.nest().extents) > kLargestExactProduct) &&
+           std::ranges::all_of(node.nest().reads, isNarrowFloat);
+}
 
 /// Builds a pass from the outermost node inwards.
 class PassBuilder {
@@ -31,14 +43,17 @@ public:
             const auto largest =
                 std::ranges::max_element(node.operands(), {}, &Tensor::count) - node.operands().begin();
             pass_.fold = {*formula.combiner, nest.folded, nest.reads[largest].layout, formula.findsPosition};
+            pass_.fold->widens = sumsNarrowFloats(node);
+        } else {
+            pass_.writing = Pass::writingOf(nest.write, nest.write.layout.count());
         }
-        if (!formula.combiner && pass_.output.count() >= kSmallestStreamedBytes / sizeOf(pass_.dtype))
-            pass_.writing = Writing::Streamed;
         std::vector<Tensor> reads;
         reads.reserve(nest.reads.size());
         for (int k = 0; k < std::ssize(nest.reads); ++k) reads.push_back(node.readAt(k));
         pass_.inputs.reserve(reads.size());
-        append(formula, std::move(reads), pass_.dtype);
+        const bool widens = pass_.fold && pass_.fold->widens;
+        append(widens ? Formula{DType::Float32, formula.op} : formula, std::move(reads),
+               widens ? DType::Float32 : pass_.dtype);
         return std::move(pass_);
     }
 
@@ -89,6 +104,19 @@ private:
 
 }  // namespace
 
+Writing Pass::writingOf(const Port& write, Index runCells) {
+    const int size = sizeOf(write.dtype);
+    const bool isLarge = write.withoutRepeats().count() >= kSmallestStreamedBytes / size;
+    return isLarge && runCells >= 2 * kCacheLineBytes / size ? Writing::Streamed : Writing::Direct;
+}
+
+Result<Pass> Pass::checked(const Node& node) {
+    TRY(node.checkAccesses());
+    Pass pass = of(node);
+    for (const Node* fused : pass.fused) TRY(fused->checkAccesses());
+    return pass;
+}
+
 Pass Pass::fusing(const Node& node) {
     return PassBuilder(true).build(node);
 }
@@ -99,14 +127,18 @@ Pass Pass::unfused(const Node& node) {
 
 Pass Pass::copying(const Node& node) {
     const Port& write = node.nest().write;
-    return {.inputs = node.operands(), .output = write.layout, .dtype = write.dtype, .hasStridedInputs = false};
+    return {.inputs = node.operands(),
+            .output = write.layout,
+            .dtype = write.dtype,
+            .hasStridedInputs = false,
+            .writing = writingOf(write, write.layout.count())};
 }
 
 Pass Pass::asWritten(const Node& node) {
     Pass pass = of(node).hasStridedInputs ? unfused(node) : of(node);
     if (pass.fold) pass.fold->leader = Layout::rowMajor(pass.output.shape);
     pass.keepsWrittenOrder = true;
-    pass.writing = Writing::Direct;
+    if (pass.hasStridedInputs) pass.writing = Writing::Direct;
     return pass;
 }
 
@@ -120,9 +152,15 @@ LoopPlan Pass::loop(std::optional<int> leaf) const {
         Layout layout = readsLeaf ? operands.front().layout : leaf ? plan->partOf(input.layout, *leaf) : input.layout;
         operands.push_back({std::move(layout), sizeOf(input.dtype)});
     }
-    if (!fold) return LoopPlan(operands, keepsWrittenOrder);
+    if (!fold) return turnCells ? LoopPlan(operands).withTilesOf(*turnCells) : LoopPlan(operands, keepsWrittenOrder);
     if (fold->blocks) return LoopPlan::multiplying(operands, fold->loops, *fold->blocks);
     return LoopPlan::folding(operands, fold->leader, fold->loops, fold->keepsOrder);
+}
+
+std::string Pass::turnsSentence() const {
+    return fmt::format(
+        "It is one of {} passes that took turns over the same rows, a tile each, while those were in the cache.",
+        passesInTurn);
 }
 
 std::vector<std::string> Pass::listing() const {
@@ -130,6 +168,7 @@ std::vector<std::string> Pass::listing() const {
     if (fold && fold->blocks)
         return {fmt::format("multiply and add {}, into {} × {} running sums in registers", nameOf(dtype),
                             fold->blocks->rows, fold->blocks->columns)};
+    if (fold && fold->widens) kernels.emplace_back("float32 to float64");
     if (fold) kernels.push_back(fmt::format("{} {}, into the running result", nameOf(fold->combiner), nameOf(dtype)));
     return kernels;
 }

@@ -23,6 +23,8 @@ struct Pass {
         /// The loops run in the memory order of this layout.
         Layout leader;
         bool keepsOrder = false;
+        /// Whether the program gives float32 terms, which the kernel that sums them widens.
+        bool widens = false;
         /// Set if it is a product that packs its inputs, and multiplies them block by block without the program.
         std::optional<ProductBlocks> blocks;
     };
@@ -38,9 +40,14 @@ struct Pass {
     bool aligns = false;
     /// Whether its loops are neither sorted nor tiled, as for a write to cells that may overlap.
     bool keepsWrittenOrder = false;
+    /// The passes that take turns over the same rows, this one included, and the cells of its own turn.
+    int passesInTurn = 1;
+    std::optional<Index> turnCells;
 
     /// Returns the pass that computes `node`, as its recipe plans it.
     static Pass of(const Node& node) { return node.recipe().plan(node); }
+    /// The same, or the failure of the node or of one that is fused into it.
+    static Result<Pass> checked(const Node& node);
 
     /// Builds a pass that also computes those operands that are pointwise and were never stored.
     static Pass fusing(const Node& node);
@@ -50,6 +57,9 @@ struct Pass {
     static Pass copying(const Node& node);
     /// Builds an unfused pass that takes the steps in the written order.
     static Pass asWritten(const Node& node);
+
+    /// A large result is streamed past the cache, if it is written in runs long enough to hold whole lines.
+    static Writing writingOf(const Port& write, Index runCells);
 
     bool needsAligning(const Tensor& input) const { return aligns && !input.isPlainNumber && !input.liesOn(plan); }
 
@@ -62,6 +72,7 @@ struct Pass {
 
     /// What a thread takes at a time: a "band" of the plan, or a "chunk" of a dense run.
     std::string_view taskName() const { return plan ? "band" : "chunk"; }
+    std::string turnsSentence() const;
     /// One entry for each kernel that a block goes through: "uint8 to float64", "divide float64".
     std::vector<std::string> listing() const;
 };

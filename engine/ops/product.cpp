@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/kernels/folds.h"
+#include "engine/kernels/panels.h"
 #include "engine/kernels/product_runner.h"
 #include "engine/ops/run.h"
 
@@ -11,8 +11,6 @@ namespace {
 
 /// With fewer rows or columns than this, most of each block in the registers would be padding.
 constexpr Index kFewestPackedLines = 4;
-/// A strip of the right operand that is this deep stays in the first cache.
-constexpr Index kPanelDepth = 256;
 
 }  // namespace
 
@@ -23,10 +21,14 @@ Pass recipe::Product::plan(const Node& node) const {
     packed.dtype = !isFloat(node.dtype())           ? DType::Int64
                    : node.dtype() == DType::Float64 ? DType::Float64
                                                     : DType::Float32;
-    packed.fold->blocks = {kernels::kRegisterRows, kernels::registerColumns(packed.dtype), kPanelDepth};
+    const auto [rows, columns] = kernels::registerBlockOf(packed.dtype);
+    packed.fold->blocks = {rows, columns, kernels::kPanelDepth};
     packed.inputs = {node.readAt(0), node.readAt(1)};
     const LoopPlan loop = packed.loop();
-    return std::min(loop.rowCount(), loop.columnCount()) >= kFewestPackedLines ? packed : pass;
+    if (std::min(loop.rowCount(), loop.columnCount()) < kFewestPackedLines) return pass;
+    const LoopAxis& inner = loop.axes()[loop.firstDepthAxis() - 1];
+    packed.writing = Pass::writingOf(node.nest().write, inner.strides.front() == 1 ? inner.extent : 1);
+    return packed;
 }
 
 Result<StoragePtr> recipe::Product::run(Run& run) const {
@@ -34,11 +36,14 @@ Result<StoragePtr> recipe::Product::run(Run& run) const {
     run.control.predictNextWork(ops::predictedSeconds(run.node));
     if (!pass.fold->blocks) return Reduction::run(run);
     return run.fill(ops::predictedNsPerStep(pass), [&](std::byte* output) {
-        const auto memory = std::make_shared<LoopMemory>(LoopMemory{
-            {{run.inputs[0].get(), pass.inputs[0].dtype}, {run.inputs[1].get(), pass.inputs[1].dtype}}, output});
-        const auto runner = std::make_shared<ProductRunner>(run.record.loop, *memory, pass.dtype, run.node.dtype(),
+        const LoopMemory memory{
+            {{run.inputs[0].get(), pass.inputs[0].dtype}, {run.inputs[1].get(), pass.inputs[1].dtype}},
+            output,
+            sizeOf(run.node.dtype()),
+            pass.writing};
+        const auto runner = std::make_shared<ProductRunner>(run.record.loop, memory, pass.dtype, run.node.dtype(),
                                                             [&] { return run.control.isCancelled(); });
-        return [memory, runner](Index tile) { runner->run(tile); };
+        return [runner](Index tile, bool) { runner->run(tile); };
     });
 }
 
@@ -86,7 +91,7 @@ Result<Tensor> ops::product(const Tensor& left, const Tensor& right, const std::
 }
 
 double ops::predictedNsPerStep(const Pass& pass) {
-    return pass.fold->blocks ? 0.5 / static_cast<double>(pass.fold->blocks->columns) : 0.5;
+    return pass.fold->blocks ? 0.4 / static_cast<double>(pass.fold->blocks->columns) : 0.3;
 }
 
 double ops::predictedSeconds(const Node& product) {

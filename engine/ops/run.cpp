@@ -55,26 +55,34 @@ Status Run::forEachTile(double nsPerCell, Index maxChunks, const TileWork& work)
 Result<StoragePtr> Run::fill(double nsPerCell, const std::function<TileWorker(std::byte* output)>& makeWorker) {
     auto buffer = TRY(ResultBuffer::allocate(node.bytes()));
     std::vector<TileWorker> tileWorkers(workers);
-    TRY(forEachTile(nsPerCell, workers == 1 ? 1 : workers * kChunksPerWorker, [&](Index tile, int thread, bool) {
-        if (!tileWorkers[thread]) tileWorkers[thread] = makeWorker(buffer->data());
-        tileWorkers[thread](tile);
-    }));
+    TRY(forEachTile(nsPerCell, workers == 1 ? 1 : workers * kChunksPerWorker,
+                    [&](Index tile, int thread, bool endsChunk) {
+                        if (!tileWorkers[thread]) tileWorkers[thread] = makeWorker(buffer->data());
+                        tileWorkers[thread](tile, endsChunk);
+                    }));
     return std::make_shared<Storage>(node.dtype(), node.count(), std::move(buffer));
 }
 
-Status Run::sweep(LoopMemory memory) {
+Run::TileWorker Run::programWorker(LoopMemory memory) const {
     const Pass& pass = record.pass;
     memory.outputSize = sizeOf(pass.dtype);
     memory.writing = pass.writing;
     memory.inputs.reserve(pass.inputs.size());
     for (std::size_t k = 0; k < pass.inputs.size(); ++k)
         memory.inputs.push_back({inputs[k].get(), pass.inputs[k].dtype});
-    const Index maxChunks = workers == 1 || pass.keepsWrittenOrder ? 1 : workers * kChunksPerWorker;
-    std::vector<std::unique_ptr<TileRunner>> runners(workers);
-    return forEachTile(guessedNsPerCell(pass), maxChunks, [&](Index tile, int thread, bool endsChunk) {
-        if (!runners[thread]) runners[thread] = std::make_unique<TileRunner>(record.loop, pass.program, memory);
-        runners[thread]->run(tile);
-        if (endsChunk) runners[thread]->finish();
+    const auto runner = std::make_shared<TileRunner>(record.loop, pass.program, std::move(memory));
+    return [runner](Index tile, bool endsChunk) {
+        runner->run(tile);
+        if (endsChunk) runner->finish();
+    };
+}
+
+Status Run::sweep(const LoopMemory& memory) {
+    const Index maxChunks = workers == 1 || record.pass.keepsWrittenOrder ? 1 : workers * kChunksPerWorker;
+    std::vector<TileWorker> tileWorkers(workers);
+    return forEachTile(guessedNsPerCell(record.pass), maxChunks, [&](Index tile, int thread, bool endsChunk) {
+        if (!tileWorkers[thread]) tileWorkers[thread] = programWorker(memory);
+        tileWorkers[thread](tile, endsChunk);
     });
 }
 

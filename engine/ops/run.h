@@ -24,12 +24,14 @@ struct Run {
     Status forEachTile(double nsPerCell, Index maxChunks, const TileWork& work);
 
     /// Computes a new storage tile by tile. `makeWorker(output)` is called once on each thread, and returns what
-    /// computes a tile there, given its number.
-    using TileWorker = std::function<void(Index tile)>;
+    /// computes a tile there, given its number. After the last tile of a chunk, every thread must see what it wrote.
+    using TileWorker = std::function<void(Index tile, bool endsChunk)>;
     Result<StoragePtr> fill(double nsPerCell, const std::function<TileWorker(std::byte* output)>& makeWorker);
 
-    /// Runs the pass's program over its whole loop. `memory` says where the results go; the rest is filled in.
-    Status sweep(LoopMemory memory);
+    /// Returns a worker that runs the pass's program. `memory` says where the results go; the rest is filled in.
+    TileWorker programWorker(LoopMemory memory) const;
+    /// Runs such workers over the whole loop.
+    Status sweep(const LoopMemory& memory);
     /// Runs the pass's program band by band, on the schedule that the policy gives, into a banded storage.
     Result<StoragePtr> sweepBands();
 };

@@ -1,7 +1,6 @@
 #include "engine/ops/scan.h"
 
 #include "engine/kernels/folds.h"
-#include "engine/kernels/scatter.h"
 #include "engine/ops/run.h"
 #include "engine/traversal/result_order.h"
 
@@ -15,7 +14,7 @@ public:
         : pass_(run.record.pass),
           loop_(run.record.loop),
           resultType_(run.node.dtype()),
-          output_(output),
+          writer_(output, sizeOf(resultType_)),
           steps_(loop_.walkOf(0).merged()),
           computer_(run) {}
 
@@ -28,7 +27,7 @@ private:
     void scan(const Block& block, Index width) {
         const Index size = sizeOf(pass_.dtype);
         const Index length = loop_.foldLength();
-        const std::byte* const values = computer_.valuesAt(block.first, block.count);
+        const std::byte* const values = computer_.termsAt(block).cells;
         std::byte* const results = results_.reserve(block.count * size);
         const Index rows = std::min(block.count / width, length);
         const Scalar identity = kernels::identityOf(pass_.fold->combiner, pass_.dtype);
@@ -39,13 +38,13 @@ private:
                                  results + done * size);
         }
         kernels::cast(pass_.dtype, resultType_, results, cast_.reserve(block.count * sizeOf(resultType_)), block.count);
-        scatterSteps(cast_.data(), sizeOf(resultType_), output_, steps_, block.first, block.count);
+        writer_.write(cast_.data(), steps_, {block.first, block.count});
     }
 
     const Pass& pass_;
     const LoopPlan& loop_;
     DType resultType_;
-    std::byte* output_;
+    ResultWriter writer_;
     Layout steps_;
     BlockComputer computer_;
     Scratch totals_;
@@ -57,7 +56,7 @@ private:
 
 Result<StoragePtr> recipe::Scan::run(Run& run) const {
     return run.fill(1, [&](std::byte* output) {
-        return [scanner = std::make_shared<Scanner>(run, output)](Index tile) { scanner->run(tile); };
+        return [scanner = std::make_shared<Scanner>(run, output)](Index tile, bool) { scanner->run(tile); };
     });
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/kernels/masks.h"
 #include "engine/ops/materialize.h"
 #include "engine/ops/run.h"
 
@@ -113,25 +114,78 @@ private:
     RunControl& control_;
 };
 
-Tensor foundIn(const Tensor& tensor, const Layout& layout, Port read, const BufferPtr& indices) {
+/// The result has the `indices`, or else the coordinates of the `hits`.
+Tensor foundIn(const Tensor& tensor, const Layout& layout, Port read, const BufferPtr& indices,
+               std::shared_ptr<const Hits> hits = nullptr) {
     Node::Description description{
-        std::make_unique<recipe::Search>(),
+        std::make_unique<recipe::Search>(std::move(hits)),
         {layout.shape, {std::move(read)}, Port::broadcast(layout, DType::Int64, layout.shape)},
         {tensor},
         tensor.workers};
     description.order = layout.axisOrder();
-    return Tensor::over(std::make_shared<Node>(std::move(description),
-                                               std::make_shared<Storage>(DType::Int64, layout.count(), indices)));
+    return Tensor::over(std::make_shared<Node>(
+        std::move(description), indices ? std::make_shared<Storage>(DType::Int64, layout.count(), indices) : nullptr));
+}
+
+/// Packs the cells that are not zero into bits, and counts them, in one parallel pass.
+Result<std::shared_ptr<const Hits>> hitsOf(const Tensor& tensor, RunControl& control) {
+    const HeldTensor held = TRY(hold(tensor, control));
+    const Index count = tensor.count();
+    const Index groups = ceilDivide(count, Hits::kGroupCells);
+    const auto bits = TRY(ResultBuffer::allocate(groups * (Hits::kGroupCells / 8)));
+    const auto counts = TRY(ResultBuffer::allocate((groups + 1) * Index{sizeof(Index)}));
+    auto* const words = reinterpret_cast<std::uint64_t*>(bits->data());
+    auto* const before = reinterpret_cast<Index*>(counts->data());
+    control.beginWork(count);
+    TRY(runTasks(ceilDivide(count, kSearchedCells), tensor.workers, control, [&](Index part, int) {
+        const Index first = part * kSearchedCells;
+        const Index cells = std::min(kSearchedCells, count - first);
+        BlockReader reader = held.reader();
+        const auto* const mask = static_cast<const bool*>(reader.readAs(DType::Bool, first, cells));
+        for (Index done = 0; done < cells; done += Hits::kGroupCells) {
+            before[(first + done) / Hits::kGroupCells + 1] = kernels::packBits(
+                mask + done, std::min(Hits::kGroupCells, cells - done), words + (first + done) / Hits::kWordBits);
+        }
+        control.advance(cells);
+    }));
+    TRY(held.storage->checkIntact());
+    before[0] = 0;
+    std::partial_sum(before, before + groups + 1, before);
+    return std::make_shared<const Hits>(tensor.shape(), bits, counts);
 }
 
 }  // namespace
 
 Pass recipe::Search::plan(const Node& node) const {
-    return Pass::copying(node);
+    Pass pass = Pass::copying(node);
+    pass.inputs.clear();
+    return pass;
 }
 
 Result<StoragePtr> recipe::Search::run(Run& run) const {
-    return run.node.stored();
+    constexpr Index kTaskHits = kSearchedCells / 8;
+    if (!hits) return run.node.stored();
+    const auto buffer = TRY(ResultBuffer::allocate(run.node.bytes()));
+    const Layout layout = run.node.layout();
+    run.control.beginWork(hits->count());
+    TRY(runTasks(ceilDivide(hits->count(), kTaskHits), run.workers, run.control, [&](Index task, int) {
+        const Index first = task * kTaskHits;
+        std::vector<Index> positions(std::min(kTaskHits, hits->count() - first));
+        for (int axis = 0; axis < layout.shape[1]; ++axis) {
+            hits->positionsFrom(first, axis, positions);
+            kernels::scatter(sizeof(Index), positions.data(),
+                             buffer->data() + layout.addressOf({first, axis}) * sizeof(Index), layout.strides[0],
+                             std::ssize(positions));
+        }
+        run.control.advance(std::ssize(positions));
+    }));
+    return std::make_shared<Storage>(DType::Int64, run.node.count(), buffer);
+}
+
+std::optional<Scalar> recipe::Search::cellAt(const Node& node, Index address, CellEvaluator& /*cells*/) const {
+    if (!hits) return std::nullopt;
+    const Coordinate cell = node.coordinateAt(address);
+    return Scalar(node.nest().reads.front().lookups[cell[1]].indexAt(cell));
 }
 
 Status recipe::Search::addInputs(const Node& /*node*/, const Coordinate& cell, InputCollector& inputs) const {
@@ -166,46 +220,14 @@ Result<Tensor> ops::sortedPositions(const Tensor& tensor, const Sorting& sorting
 }
 
 Result<Tensor> ops::nonzeroCoordinates(const Tensor& tensor, bool isColumnMajor, RunControl& control) {
-    const HeldTensor held = TRY(hold(tensor, control));
-    const Index count = tensor.count();
-    const int rank = tensor.rank();
-    const auto forEachPart = [&](const std::function<void(Index, std::span<const bool>)>& visit) {
-        control.beginWork(count);
-        return runTasks(ceilDivide(count, kSearchedCells), tensor.workers, control, [&](Index part, int) {
-            const Index cells = std::min(kSearchedCells, count - part * kSearchedCells);
-            BlockReader reader = held.reader();
-            visit(part, {static_cast<const bool*>(reader.readAs(DType::Bool, part * kSearchedCells, cells)),
-                         static_cast<std::size_t>(cells)});
-            control.advance(cells);
-        });
-    };
-    TRY(memory::checkFits(count / kSearchedCells * Index{sizeof(Index) + sizeof(TaskTiming)}));
-    std::vector<Index> before(ceilDivide(count, kSearchedCells) + 1);
-    TRY(forEachPart(
-        [&](Index part, std::span<const bool> cells) { before[part + 1] = std::ranges::count(cells, true); }));
-    std::partial_sum(before.begin(), before.end(), before.begin());
-
-    const Shape shape{before.back(), rank};
-    const Layout layout = Layout::dense(shape, isColumnMajor ? Permutation{1, 0} : Permutation{0, 1});
-    const auto buffer = TRY(ResultBuffer::allocate(saturatedProduct(layout.count(), sizeof(Index))));
-    TRY(forEachPart([&](Index part, std::span<const bool> cells) {
-        Coordinate cell = coordinateOf(part * kSearchedCells, tensor.shape());
-        Index row = before[part];
-        for (const bool isFound : cells) {
-            // A mapped file can change between the two passes.
-            for (int axis = 0; isFound && row < before[part + 1] && axis < rank; ++axis)
-                reinterpret_cast<Index*>(buffer->data())[row * layout.strides[0] + axis * layout.strides[1]] =
-                    cell[axis];
-            row += isFound ? 1 : 0;
-            for (int axis = rank - 1; axis >= 0 && ++cell[axis] == tensor.shape()[axis]; --axis) cell[axis] = 0;
-        }
-    }));
-    TRY(held.storage->checkIntact());
+    const std::shared_ptr<const Hits> hits = TRY(hitsOf(tensor, control));
+    const Shape shape{hits->count(), tensor.rank()};
     Port read = Port::along(tensor.layout, tensor.dtype, shape, {Port::kNoAxis, Port::kNoAxis});
-    for (int axis = 0; axis < rank; ++axis)
+    for (int axis = 0; axis < tensor.rank(); ++axis)
         read.lookups.push_back(
-            {axis, tensor.layout.strides[axis], buffer, {shape, {layout.strides[0], 0}, axis * layout.strides[1]}});
-    return foundIn(tensor, layout, std::move(read), buffer);
+            {axis, tensor.layout.strides[axis], nullptr, {shape, {1, 0}}, Lookup::kNoPort, hits, axis});
+    return foundIn(tensor, Layout::dense(shape, isColumnMajor ? Permutation{1, 0} : Permutation{0, 1}), std::move(read),
+                   nullptr, hits);
 }
 
 }  // namespace stridescope

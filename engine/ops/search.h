@@ -7,15 +7,20 @@ namespace stridescope {
 
 namespace recipe {
 
-/// Indices that were found in the operand. They are computed with the line, so there are no steps and they are never
-/// evicted. The read port looks up the cell that each stands for.
+/// Indices that were found in the operand. The search runs with the line, so there are no steps. The read port looks up
+/// the cell that each stands for.
 class Search final : public Recipe {
 public:
+    /// Set if they are the coordinates of these hits. Those are listed only if something reads them as a tensor.
+    std::shared_ptr<const Hits> hits;
+
+    explicit Search(std::shared_ptr<const Hits> found) : hits(std::move(found)) {}
+
     OperationKind kind() const override { return OperationKind::Search; }
     Formula formula() const override { return {DType::Int64}; }
     Pass plan(const Node& node) const override;
     Result<StoragePtr> run(Run& run) const override;
-    std::optional<Scalar> cellAt(const Node&, Index, CellEvaluator&) const override { return std::nullopt; }
+    std::optional<Scalar> cellAt(const Node& node, Index address, CellEvaluator& cells) const override;
     Status addInputs(const Node& node, const Coordinate& cell, InputCollector& inputs) const override;
 };
 

@@ -123,6 +123,7 @@ Pass recipe::Write::plan(const Node& node) const {
     const bool isPicked = !node.nest().write.lookups.empty();
     if (!isPicked && !writesPageByPage(node)) return Pass::fusing(node);
     Pass pass = isPicked ? Pass::copying(node) : Pass::unfused(node);
+    if (isPicked) pass.inputs = {node.operands().back()};
     pass.keepsWrittenOrder = true;
     pass.writing = Writing::Buffered;
     return pass;

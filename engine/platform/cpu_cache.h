@@ -12,5 +12,6 @@ struct CpuCache {
 };
 
 CpuCache firstLevelDataCache();
+CpuCache secondLevelCache();
 
 }  // namespace stridescope::platform

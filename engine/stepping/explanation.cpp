@@ -87,6 +87,7 @@ ExplanationSection runOrderSection(const Pass& pass, const LoopPlan& loop, bool 
     if (!pass.fused.empty())
         lines.push_back(fmt::format("{} fused into this pass", countText(std::ssize(pass.fused), "inner operation")));
     if (pass.writing == Writing::Streamed) lines.emplace_back("the result is streamed past the cache");
+    if (pass.passesInTurn > 1) lines.push_back(pass.turnsSentence());
     return section;
 }
 
@@ -119,8 +120,9 @@ ExplanationSection scheduleSection(const Schedule& schedule) {
 ExplanationSection timelineSection(const RunRecord& record, std::string_view taskName) {
     const Timeline& timeline = record.timeline;
     const Index count = std::ssize(timeline.tasks);
-    ExplanationSection section{fmt::format("Measured: {} in {}", countText(count, taskName),
-                                           durationText(static_cast<double>(timeline.totalNs)))};
+    ExplanationSection section{
+        fmt::format("Measured{}: {} in {}", record.pass.passesInTurn > 1 ? ", for all the passes that took turns" : "",
+                    countText(count, taskName), durationText(static_cast<double>(timeline.totalNs)))};
     for (Index task = 0; task < std::min(count, kMaxListedTasks); ++task) {
         const auto [thread, start, end] = timeline.tasks[task];
         section.lines.push_back(fmt::format("{} {}: thread {}, {} to {}", taskName, task, thread,

@@ -38,7 +38,9 @@ Block plainBlockWith(const LoopPlan& loop, Index position) {
 }  // namespace
 
 std::shared_ptr<const RunRecord> recordOf(const Operation& operation) {
-    return operation.result && operation.kind != OperationKind::View ? operation.result->node->record() : nullptr;
+    const bool hasSteps =
+        operation.result && operation.kind != OperationKind::View && !operation.result->node->isGiven();
+    return hasSteps ? operation.result->node->record() : nullptr;
 }
 
 std::optional<RunOrder> RunOrder::of(const Operation& operation, const Trace& trace) {
@@ -57,6 +59,11 @@ RunOrder::RunOrder(const Node& node, std::shared_ptr<const RunRecord> record)
     for (int leaf = 0; pass_.plan && leaf < pass_.plan->leafCount(); ++leaf) {
         if (const Index rows = pass_.plan->leaves()[leaf].rows; !loops_.contains(rows))
             loops_[rows] = {pass_.loop(leaf), pass_.plan->partOf(pass_.output, leaf).shape};
+    }
+    for (Index port = 0; port <= std::ssize(node.nest().reads); ++port) {
+        for (const Lookup& lookup : node.nest().portOf(port).lookups) {
+            if (lookup.hits) hitReads_.push_back(lookup.port);
+        }
     }
     if (!node.nest().pieces.empty()) assembly_.emplace(node);
     reorders_ = assembly_.has_value();

@@ -45,6 +45,9 @@ public:
     /// block, which runs as it is written.
     static std::optional<RunOrder> of(const Operation& operation, const Trace& trace);
 
+    /// Whether its lookups take hits from the bits of a mask, so that the tensor of their coordinates is never read.
+    bool readsHits() const { return !hitReads_.empty(); }
+    bool isHitRead(int read) const { return std::ranges::count(hitReads_, read) > 0; }
     const Pass& pass() const { return pass_; }
     /// How it ran. Null if it is only planned.
     const std::shared_ptr<const RunRecord>& record() const { return record_; }
@@ -94,6 +97,7 @@ private:
     std::map<Index, Loops> loops_;
     /// Set if the cells of each block are taken piece by piece.
     std::optional<AssemblyOrder> assembly_;
+    std::vector<int> hitReads_;
     bool reorders_ = false;
 };
 

@@ -59,11 +59,13 @@ public:
         const kernels::Op combiner = *trace_.formula().combiner;
         alignas(8) std::array<std::byte, 8> total{};
         std::memcpy(total.data(), running.total.data(), total.size());
-        const std::byte* const cells = steps_ + first * sizeOf(type_);
+        const kernels::Terms column{steps_ + first * sizeOf(type_), type_};
+        kernels::Lookahead nothing;
         if (trace_.formula().findsPosition) {
-            kernels::findExtremes(combiner, type_, cells, count, 1, running.steps, total.data(), &running.position);
+            kernels::findInColumns(combiner, column, count, 1, running.steps, {total.data(), &running.position},
+                                   nothing);
         } else {
-            kernels::foldRows(combiner, type_, cells, 1, count, total.data());
+            kernels::foldColumns(combiner, type_, column, count, 1, total.data(), nothing);
         }
         running.total = Scalar(type_, total.data());
         running.steps += count;

@@ -149,7 +149,11 @@ std::string explainSharing(Index sharedLines) {
 std::string explainPlan(const BandRun& run) {
     if (run.kind() == BandRun::Kind::Loop) return explainLoop(run);
     if (run.kind() == BandRun::Kind::Banded) return explainBanded(run);
-    return run.kind() == BandRun::Kind::Partitioned ? explainPartition(run) : explainProposal(run.operation());
+    if (run.kind() == BandRun::Kind::Proposed) return explainProposal(run.operation());
+    const Pass& pass = run.record()->pass;
+    if (pass.passesInTurn == 1) return explainPartition(run);
+    return fmt::format("{} The measured timeline is of them all; predictions and speed-ups are of this one alone.",
+                       pass.turnsSentence());
 }
 
 std::string explainAlignment(const BandRun& run, Index row) {

@@ -158,9 +158,11 @@ Timeline BandRun::predicted(int workers, const SchedulePolicy& policy, const Pri
 double BandRun::predictedSpeedUp(int workers, const SchedulePolicy& policy, const Prices& prices) const {
     BandPlanPtr plan = plan_;
     if (blocks_) plan = planOfBlocks({*operation_.result->node, workers}, trace_.total()).value_or(plan_);
-    // The chunks of a reduction follow from its layout alone.
-    if (kind_ == Kind::Partitioned && workers != this->workers() && operation_.kind != OperationKind::Reduction &&
-        !record_->pass.keepsWrittenOrder) {
+    // The chunks of a reduction that runs alone follow from its layout.
+    const bool hasFixedChunks =
+        record_ && (record_->pass.keepsWrittenOrder ||
+                    (operation_.kind == OperationKind::Reduction && record_->pass.passesInTurn == 1));
+    if (kind_ == Kind::Partitioned && workers != this->workers() && !hasFixedChunks) {
         const Partition partition =
             Partition::of(record_->loop, positionNs({}), workers * Run::kChunksPerWorker, record_->partition.grain);
         plan = planOfPartition(record_->loop, partition).value_or(plan_);

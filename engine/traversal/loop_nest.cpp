@@ -29,7 +29,27 @@ std::optional<Index> lastRepeatUpTo(const Layout& layout, const Coordinate& cell
 
 Index Lookup::indexAt(const Coordinate& counters) const {
     const Index position = layout.addressOf(counters);
-    return position >= 0 && position < std::ssize(indices->bytes()) / Index{sizeof(Index)} ? data()[position] : 0;
+    if (position < 0 || position >= (hits ? hits->count() : std::ssize(indices->bytes()) / Index{sizeof(Index)}))
+        return 0;
+    if (!hits) return data()[position];
+    Index index = 0;
+    hits->positionsFrom(position, maskAxis, {&index, 1});
+    return index;
+}
+
+void Lookup::addTo(Index first, std::span<Index> addresses) const {
+    std::vector<Index> found;
+    Index* next = addresses.data();
+    forEachRun(layout.merged(), first, std::ssize(addresses), [&, scale = stride](const Cursor::Run run) {
+        // Hits are taken in their order, or one is repeated.
+        if (hits) {
+            found.resize(run.stride == 0 ? 1 : run.count);
+            hits->positionsFrom(run.address, maskAxis, found);
+        }
+        const Index* const index = hits ? found.data() : data() + run.address;
+        for (Index k = 0; k < run.count; ++k) next[k] += index[k * run.stride] * scale;
+        next += run.count;
+    });
 }
 
 Port Port::broadcast(const Layout& own, DType dtype, const Shape& extents) {
@@ -59,13 +79,7 @@ void Port::addressesFrom(Index first, std::span<Index> addresses) const {
     forEachRun(layout.merged(), first, count, [next = addresses.data()](const Cursor::Run& run) mutable {
         for (Index k = 0; k < run.count; ++k) *next++ = run.address + k * run.stride;
     });
-    for (const Lookup& lookup : lookups) {
-        forEachRun(
-            lookup.layout.merged(), first, count,
-            [next = addresses.data(), indices = lookup.data(), stride = lookup.stride](const Cursor::Run& run) mutable {
-                for (Index k = 0; k < run.count; ++k) *next++ += indices[run.address + k * run.stride] * stride;
-            });
-    }
+    for (const Lookup& lookup : lookups) lookup.addTo(first, addresses);
 }
 
 bool Port::movesWith(int loop) const {

@@ -8,6 +8,7 @@
 #include "engine/core/buffer.h"
 #include "engine/core/dtype.h"
 #include "engine/core/layout.h"
+#include "engine/traversal/hits.h"
 
 // The loop nest
 //
@@ -32,10 +33,15 @@ struct Lookup {
     Layout layout;
     /// The read port through which a step reads that index.
     int port = kNoPort;
+    /// In place of `indices`: they are the positions of these hits on this axis of their mask.
+    std::shared_ptr<const Hits> hits;
+    int maskAxis = 0;
 
     const Index* data() const { return reinterpret_cast<const Index*>(indices->bytes().data()); }
     /// It is 0 for a step that fails because it would read its index out of bounds.
     Index indexAt(const Coordinate& counters) const;
+    /// Adds what it contributes to the addresses of the row-major steps from `first` on.
+    void addTo(Index first, std::span<Index> addresses) const;
 };
 
 /// How the loops of a nest address one tensor.

@@ -1,17 +1,21 @@
 #include "engine/traversal/loop_plan.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <numeric>
 #include <tuple>
 
+#include "engine/platform/cpu_cache.h"
 #include "engine/traversal/permutation.h"
 
 namespace stridescope {
 namespace {
 
-/// Several blocks of this size fit in the first cache.
-constexpr Index kBlockBytes = 4096;
+/// The first cache holds so many blocks, and the second so many tiles: a tile, its transposed copy and the next one
+/// that is being fetched then take less than half of it.
+constexpr Index kBlocksPerCache = 8;
+constexpr Index kTilesPerCache = 8;
 /// An untiled loop is cut after so many blocks, to share it out and to notice a cancel.
 constexpr Index kBlocksPerTile = 16;
 /// What a tile reads side by side from the crossing input, and what it writes side by side.
@@ -23,27 +27,31 @@ constexpr Index kWholeRowBytes = 2048;
 /// The fewest rows of a tile; and, where it transposes long runs as one, the fewest of those on either side.
 constexpr Index kFewestTileRows = 16;
 constexpr Index kFewestTileRuns = 4;
-/// A tile, its transposed copy and the next one that is being fetched take less than half of the second cache.
-constexpr Index kTileBytes = Index{64} * 1024;
 /// Enough for the reads to go on for a page or more, and few enough to keep a seam for each.
 constexpr Index kPanelRows = 1024;
 /// Runs of this length use their cache lines and pages well enough without tiles.
 constexpr Index kLongRunBytes = 4096;
-/// Many matrices this small are gathered through a table of offsets, which is cheaper than setting up a tile for each.
+/// In a large loop, inner axes with so few cells are reordered through a table, which is cheaper than a tile for each
+/// matrix.
+constexpr Index kMostReorderedCells = 512;
+/// If such matrices don't lie side by side, those this small are gathered without tiles.
 constexpr Index kTinyMatrix = 256;
+constexpr Index kLargeLoop = Index{1} << 16;
 /// A block starts on a cache line if the cells before it are a multiple of this.
 constexpr Index kLineCells = 64;
 /// A chunk that is over sooner than this is not worth waking a thread for.
 constexpr double kSmallestChunkNs = 25'000;
 
-/// A running result takes its cells in blocks of this many, whatever their dtype.
+/// A running result takes its cells in blocks of this many, whatever their dtype and the CPU, since they decide its
+/// bits.
 constexpr Index kFoldedBlockCells = 1024;
 /// Fewer running results than this, with fewer steps in all than that, are not worth a tile.
 constexpr Index kFewestFoldedColumns = 16;
 constexpr Index kFewestFoldedCells = 256;
-/// A tile of a product. Its sums and its two packed panels take less than a megabyte.
-constexpr Index kProductRows = 192;
-constexpr Index kProductColumns = 256;
+/// The columns of a product's tile. Wide ones pack the left input less often, and narrow ones give threads more tiles.
+constexpr Index kMostProductColumns = 1024;
+constexpr Index kFewestProductColumns = 256;
+constexpr Index kEnoughProductTiles = 12;
 
 /// The axes of more than one cell, outermost in memory first. An axis that only repeats the cells goes outermost.
 std::vector<int> movingAxesOf(const Layout& leader, bool keepsOrder) {
@@ -69,15 +77,46 @@ std::vector<int> axesByStride(const std::vector<LoopAxis>& axes, int operand) {
     return order;
 }
 
+/// How an operand has the cells of the innermost axes, from its first.
+Layout innerPartOf(const std::vector<LoopAxis>& axes, int count, int operand) {
+    Layout part;
+    for (const LoopAxis& axis : std::span(axes).last(count)) {
+        part.shape.push_back(axis.extent);
+        part.strides.push_back(axis.strides[operand]);
+    }
+    return part;
+}
+
+bool fillsOneRun(const Layout& layout) {
+    return permuted(layout, layout.axisOrder()).isRowMajor();
+}
+
 /// An input that lies across the output: the axes that it would rather be walked along, best first.
 struct Crossing {
     int operand = 0;
     std::vector<int> axes;
     /// The cells of the inner axes that it shares with the output.
     Index sharedRun = 1;
+    /// How many those axes are, if it has them in another order.
+    int reorderedAxes = 0;
 };
 
+/// Looks for a few inner axes that fill one run of the operand in another order, with more such runs after it.
+std::optional<Crossing> findReordering(const std::vector<LoopAxis>& axes, int operand) {
+    for (int count = 2; count < std::ssize(axes); ++count) {
+        const Layout inner = innerPartOf(axes, count, operand);
+        if (inner.count() > kMostReorderedCells) break;
+        if (!fillsOneRun(inner) || inner.isRowMajor()) continue;
+        std::vector<int> others = axesByStride(axes, operand);
+        std::erase_if(others, [&](int axis) { return axis + count >= std::ssize(axes); });
+        if (others.empty() || axes[others.front()].strides[operand] != inner.count()) break;
+        return Crossing{operand, others, inner.count(), count};
+    }
+    return std::nullopt;
+}
+
 std::optional<Crossing> findCrossing(const std::vector<LoopAxis>& axes, const std::vector<LoopOperand>& operands) {
+    const bool isLarge = operands.front().layout.count() > kLargeLoop;
     std::optional<Crossing> widest;
     for (int operand = 1; axes.size() > 1 && operand < std::ssize(operands); ++operand) {
         Crossing crossing{operand, axesByStride(axes, operand)};
@@ -89,6 +128,7 @@ std::optional<Crossing> findCrossing(const std::vector<LoopAxis>& axes, const st
         }
         const int size = operands[operand].elementSize;
         if (crossing.axes.empty() || crossing.sharedRun >= kLongRunBytes / size) continue;
+        if (isLarge) crossing = findReordering(axes, operand).value_or(crossing);
         if (!widest || size > operands[widest->operand].elementSize) widest = std::move(crossing);
     }
     return widest;
@@ -106,12 +146,22 @@ Index evenCut(Index total, Index wanted) {
 
 }  // namespace
 
-LoopPlan::LoopPlan(const std::vector<LoopOperand>& operands, bool keepsOrder)
+const CacheSizes& CacheSizes::ofThisCpu() {
+    const auto within = [](const platform::CpuCache& cache, Index fewestKib, Index mostKib) {
+        return static_cast<Index>(
+            std::bit_floor<std::uint64_t>(std::clamp(cache.bytes, fewestKib << 10, mostKib << 10)));
+    };
+    static const CacheSizes kSizes{within(platform::firstLevelDataCache(), 32, 64),
+                                   within(platform::secondLevelCache(), 256, 1024)};
+    return kSizes;
+}
+
+LoopPlan::LoopPlan(const std::vector<LoopOperand>& operands, bool keepsOrder, const CacheSizes& caches)
     : shape_(operands.front().layout.shape), count_(countOf(shape_)) {
     if (count_ > 0) appendLoops(operands, movingAxesOf(operands.front().layout, keepsOrder));
     columnCount_ = std::max<Index>(count_, 1);
-    if (!keepsOrder) chooseGroups(operands);
-    chooseSizes(operands);
+    if (!keepsOrder) chooseGroups(operands, caches.second / kTilesPerCache);
+    chooseSizes(operands, caches.first / kBlocksPerCache, caches.second / kTilesPerCache);
     describeOperands(operands);
 }
 
@@ -151,9 +201,9 @@ LoopPlan LoopPlan::folding(const std::vector<LoopOperand>& operands, const Layou
         plan.panelRows_ = roundUp(length, plan.tileRows_);
     } else {
         // A block has whole folds, or a part of one.
-        plan.columnCount_ = length > kFoldedBlockCells ? length : plan.count_;
-        plan.blockSize_ =
-            std::min(plan.count_, kFoldedBlockCells - (length > kFoldedBlockCells ? 0 : kFoldedBlockCells % length));
+        const bool isLong = length > kFoldedBlockCells;
+        plan.columnCount_ = isLong ? length : plan.count_;
+        plan.blockSize_ = std::min(plan.count_, kFoldedBlockCells - (isLong ? 0 : kFoldedBlockCells % length));
         plan.tileColumns_ = std::min(plan.columnCount_, plan.blockSize_ * kBlocksPerTile);
     }
     plan.describeOperands(operands);
@@ -184,13 +234,25 @@ LoopPlan LoopPlan::multiplying(const std::vector<LoopOperand>& operands, const s
     const auto cut = [](Index total, Index largest, Index multiple) {
         return total <= largest ? total : roundUp(ceilDivide(total, ceilDivide(total, largest)), multiple);
     };
-    plan.panelRows_ = plan.tileRows_ = cut(plan.rowCount_, kProductRows, blocks.rows);
-    plan.tileColumns_ = cut(plan.columnCount_, kProductColumns, blocks.columns);
+    // The left panel takes half of the second cache, and a group of the right one and the next a quarter each.
+    const Index panelLines = CacheSizes::ofThisCpu().second / 2 / blocks.depth / operands.front().elementSize;
+    plan.panelRows_ = plan.tileRows_ = cut(plan.rowCount_, panelLines, blocks.rows);
+    for (Index columns = kMostProductColumns; columns >= kFewestProductColumns; columns /= 2) {
+        plan.tileColumns_ = cut(plan.columnCount_, columns, blocks.columns);
+        if (plan.tileCount() >= kEnoughProductTiles) break;
+    }
+    blocks.packedColumns = roundUp(panelLines / 2, blocks.columns);
     blocks.depth = cut(plan.depth_, blocks.depth, 1);
     plan.blockSize_ = blocks.rows * blocks.columns * blocks.depth;
     plan.productBlocks_ = blocks;
     plan.describeOperands(operands);
     return plan;
+}
+
+LoopPlan LoopPlan::withTilesOf(Index cells) && {
+    tileColumns_ = std::min(cells, columnCount_);
+    blockSize_ = std::min(blockSize_, tileColumns_);
+    return std::move(*this);
 }
 
 Index LoopPlan::appendLoops(const std::vector<LoopOperand>& operands, const std::vector<int>& order) {
@@ -234,8 +296,9 @@ Index LoopPlan::tilesPerFold() const {
     return isTiled() ? ceilDivide(rowCount_, tileRows_) : ceilDivide(foldLength_, tileColumns_);
 }
 
-// Rows and columns take one axis at a time, whichever is further from its wanted length, until they meet.
-void LoopPlan::chooseGroups(const std::vector<LoopOperand>& operands) {
+// Rows and columns take one axis at a time, whichever is further from its wanted length, until they meet. The
+// columns get theirs first, since a short write costs more than a short read.
+void LoopPlan::chooseGroups(const std::vector<LoopOperand>& operands, Index tileBytes) {
     const std::optional<Crossing> crossing = findCrossing(axes_, operands);
     if (!crossing) return;
 
@@ -244,19 +307,20 @@ void LoopPlan::chooseGroups(const std::vector<LoopOperand>& operands) {
     const Index rowBytes = operands.size() > 2 ? kComputedRowBytes : kTileSideBytes;
     const Index wantedColumns = std::max(rowBytes / widestElement(operands), kFewestTileRuns * run);
     const Index fewestRows = run * size >= kTileSideBytes ? kFewestTileRuns : kFewestTileRows;
-    const Index wantedRows = std::max(std::min(kTileSideBytes / run, kTileBytes / wantedColumns) / size, fewestRows);
+    const Index wantedRows = std::max(std::min(kTileSideBytes / run, tileBytes / wantedColumns) / size, fewestRows);
     const auto strideOf = [&](int axis) { return axes_[axis].strides[crossing->operand]; };
 
     std::vector<int> rows{crossing->axes.front()};
-    int firstColumn = static_cast<int>(axes_.size()) - 1;
+    int firstColumn = static_cast<int>(axes_.size()) - std::max(crossing->reorderedAxes, 1);
     rowCount_ = axes_[rows.front()].extent;
-    columnCount_ = axes_.back().extent;
+    columnCount_ = crossing->reorderedAxes > 0 ? run : axes_.back().extent;
     while (true) {
         const int nextRow = rows.size() < crossing->axes.size() ? crossing->axes[rows.size()] : firstColumn;
         const bool rowsGrow = rowCount_ < 4 * wantedRows && nextRow < firstColumn &&
                               strideOf(nextRow) == strideOf(rows.back()) * rowCount_;
         const bool columnsGrow = columnCount_ < 4 * wantedColumns && std::ranges::count(rows, firstColumn - 1) == 0;
-        if (rowsGrow && (!columnsGrow || rowCount_ * wantedColumns < columnCount_ * wantedRows)) {
+        const bool rowsLag = columnCount_ >= wantedColumns && rowCount_ * wantedColumns < columnCount_ * wantedRows;
+        if (rowsGrow && (!columnsGrow || rowsLag)) {
             rows.insert(rows.begin(), nextRow);
             rowCount_ *= axes_[nextRow].extent;
         } else if (columnsGrow) {
@@ -266,12 +330,13 @@ void LoopPlan::chooseGroups(const std::vector<LoopOperand>& operands) {
         }
     }
 
-    if (rowCount_ * columnCount_ <= kTinyMatrix && count_ > kTinyMatrix * kTinyMatrix) {
+    if (rowCount_ * columnCount_ <= kTinyMatrix && count_ > kLargeLoop) {
         rowCount_ = 1;
         columnCount_ = count_;
         return;
     }
-    if (strideOf(static_cast<int>(axes_.size()) - 1) == 1) sharedRun_ = axes_.back().extent;
+    sharedAxes_ = std::max(crossing->reorderedAxes, strideOf(static_cast<int>(axes_.size()) - 1) == 1 ? 1 : 0);
+    sharedRun_ = innerPartOf(axes_, sharedAxes_, 0).count();
 
     std::vector<int> order = identityPermutation(static_cast<int>(axes_.size()));
     std::erase_if(order, [&](int axis) { return std::ranges::count(rows, axis) > 0; });
@@ -282,24 +347,26 @@ void LoopPlan::chooseGroups(const std::vector<LoopOperand>& operands) {
 
     const bool keepsRows = columnCount_ * widestElement(operands) <= kWholeRowBytes;
     tileColumns_ = keepsRows ? columnCount_ : evenCut(columnCount_, wantedColumns);
-    const Index fittingRows = roundUp(ceilDivide(kTileBytes / size, tileColumns_), 2 * kFewestTileRows);
+    const Index fittingRows = roundUp(ceilDivide(tileBytes / size, tileColumns_), 2 * kFewestTileRows);
     tileRows_ = evenCut(rowCount_, std::min(wantedRows, fittingRows));
 }
 
-void LoopPlan::chooseSizes(const std::vector<LoopOperand>& operands) {
+void LoopPlan::chooseSizes(const std::vector<LoopOperand>& operands, Index blockBytes, Index tileBytes) {
     const Index widest = widestElement(operands);
-    blockSize_ = kBlockBytes / widest;
+    // Without inputs in the loop there are no values between kernels to keep in the cache.
+    const Index blocks = operands.size() == 1 ? 4 : 1;
+    blockSize_ = blocks * blockBytes / widest;
     if (!isTiled()) {
         // A block of whole short runs finds a broadcast operand, such as a scale per channel, laid out already.
         const Index period = axes_.size() > 1 && axes_.back().extent <= blockSize_ ? axes_.back().extent : 1;
         const Index aligned = std::lcm(period, kLineCells / std::min<Index>(operands.front().elementSize, kLineCells));
         blockSize_ -= blockSize_ % (aligned <= blockSize_ ? aligned : period);
-        tileColumns_ = std::min(columnCount_, blockSize_ * kBlocksPerTile);
+        tileColumns_ = std::min(columnCount_, blockSize_ * (kBlocksPerTile / blocks));
         blockSize_ = std::min(blockSize_, tileColumns_);
         return;
     }
     // A tile that is thin one way grows the other way, so that it still pays for its set-up.
-    const Index smallestTile = kTileBytes / widest / 2;
+    const Index smallestTile = tileBytes / widest / 2;
     if (tileRows_ * tileColumns_ < smallestTile)
         tileColumns_ = evenCut(columnCount_, roundUp(smallestTile / tileRows_, kLineCells));
     if (tileRows_ * tileColumns_ < smallestTile)
@@ -315,7 +382,11 @@ Reading LoopPlan::chooseReading(int operand) const {
     const Index innermost = axes_.empty() ? 1 : axes_.back().strides[operand];
     if (innermost == 0) return Reading::Broadcast;
     const Reading direct = innermost == 1 ? Reading::Contiguous : Reading::Strided;
-    if (!isTiled() || foldLength_ > 0 || operand == 0 || (sharedRun_ > 1) != (innermost == 1)) return direct;
+    if (!isTiled() || foldLength_ > 0 || operand == 0) return direct;
+    const Layout shared = innerPartOf(axes_, sharedAxes_, operand);
+    const bool crosses =
+        sharedAxes_ == 0 ? innermost != 1 : fillsOneRun(shared) && shared.isRowMajor() == (sharedAxes_ == 1);
+    if (!crosses) return direct;
     Index expected = sharedRun_;
     for (int axis = firstColumnAxis_; axis-- > firstRowAxis_; expected *= axes_[axis].extent) {
         if (axes_[axis].strides[operand] != expected) return direct;

@@ -77,6 +77,8 @@ struct ProductBlocks {
     Index rows = 1;
     Index columns = 1;
     Index depth = 1;
+    /// The columns that are packed at a time: a whole number of strips.
+    Index packedColumns = 1;
 };
 
 /// Where a step lies in a tile of a product: the parts of the tile that have it, and its number within all three.
@@ -87,11 +89,21 @@ struct ProductStep {
     Index step = 0;
 };
 
+/// The sizes of the first two caches, in bytes, which blocks and tiles are made to fit. The defaults are typical ones.
+struct CacheSizes {
+    Index first = Index{32} << 10;
+    Index second = Index{512} << 10;
+
+    /// Rounded down to powers of two, and kept within what planning has a use for.
+    static const CacheSizes& ofThisCpu();
+};
+
 class LoopPlan {
 public:
     LoopPlan() = default;
     /// With `keepsOrder` it neither sorts nor tiles, so that the positions are the steps of the written order.
-    explicit LoopPlan(const std::vector<LoopOperand>& operands, bool keepsOrder = false);
+    explicit LoopPlan(const std::vector<LoopOperand>& operands, bool keepsOrder = false,
+                      const CacheSizes& caches = CacheSizes::ofThisCpu());
 
     /// Plans loops whose `folded` axes go into running results. They run in the memory order of `leader`, except that
     /// `keepsFoldedOrder` leaves the folded ones in theirs. The order depends on nothing else, so a floating sum has
@@ -102,6 +114,9 @@ public:
     /// second.
     static LoopPlan multiplying(const std::vector<LoopOperand>& operands, const std::vector<int>& folded,
                                 ProductBlocks blocks);
+
+    /// Cuts a loop that is not tiled after every so many cells.
+    LoopPlan withTilesOf(Index cells) &&;
 
     /// The outer axes, then the rows, then the columns, and then those of a product's depth.
     const std::vector<LoopAxis>& axes() const { return axes_; }
@@ -136,6 +151,8 @@ public:
     /// The cells that a transposed operand has side by side with the output, such as a pixel's channels. They are
     /// transposed as one.
     Index sharedRun() const { return sharedRun_; }
+    /// The innermost axes that those cells lie on. If there are several, the operand has them in another order.
+    int sharedAxes() const { return sharedAxes_; }
     /// The most cells in a block.
     Index blockSize() const { return blockSize_; }
     /// Whether a block holds several whole rows.
@@ -179,8 +196,8 @@ public:
     std::vector<int> sourceOrder() const;
 
 private:
-    void chooseGroups(const std::vector<LoopOperand>& operands);
-    void chooseSizes(const std::vector<LoopOperand>& operands);
+    void chooseGroups(const std::vector<LoopOperand>& operands, Index tileBytes);
+    void chooseSizes(const std::vector<LoopOperand>& operands, Index blockBytes, Index tileBytes);
     Reading chooseReading(int operand) const;
     /// Appends these written axes as loops, merged where they can be, and returns the product of their extents.
     Index appendLoops(const std::vector<LoopOperand>& operands, const std::vector<int>& order);
@@ -199,6 +216,7 @@ private:
     Index tileColumns_ = 1;
     Index panelRows_ = 1;
     Index sharedRun_ = 1;
+    int sharedAxes_ = 0;
     Index blockRows_ = 1;
     Index blockSize_ = 1;
     /// 0 unless it folds.

@@ -210,6 +210,12 @@ NoteSection runOrderNotes(const AccessOrder& order) {
     }
     if (std::ranges::any_of(order.space().regions(), &AddressSpace::Region::isAlignedCopy))
         section.say(QObject::tr("Aligning the operands is a pass of its own, and counts in neither order."));
+    if (pass->passesInTurn > 1) {
+        section.say(
+            QObject::tr("It took turns with other passes over the same rows. It is simulated and timed alone."));
+    }
+    if (order.skipsHits())
+        section.say(QObject::tr("The kernels take the hits from the mask's bits, which are not counted."));
     if (pass->writing == Writing::Streamed)
         section.say(QObject::tr("The CPU writes this result past its cache; in the model, writes allocate."));
     return section;

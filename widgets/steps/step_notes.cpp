@@ -1,5 +1,6 @@
 #include "widgets/steps/step_notes.h"
 
+#include "engine/ops/block_gatherer.h"
 #include "engine/stepping/narration.h"
 #include "widgets/common/cell_painting.h"
 #include "widgets/common/qt_text.h"
@@ -109,9 +110,11 @@ NoteSection loopNotes(const Moment& moment) {
             ? QObject::tr("%1 of %2 × %3 cells").arg(tiles, qGrouped(loop.tileRows()), qGrouped(loop.tileColumns()))
             : QObject::tr("%1 of %2 in a row").arg(tiles, qCount(loop.tileColumns(), "cell")));
     if (const std::optional<ProductBlocks>& blocks = loop.productBlocks()) {
-        section.say(QObject::tr("A tile takes the depth in panels of %1. For each it packs its rows of %2 and its "
-                                "columns of %3 into buffers.")
-                        .arg(qGrouped(blocks->depth), moment.labelOf(0), moment.labelOf(1)));
+        section.say(
+            QObject::tr(
+                "A tile takes the depth in panels of %1. For each it packs its rows of %2 into a buffer, and then its "
+                "columns of %3, up to %4 at a time.")
+                .arg(qGrouped(blocks->depth), moment.labelOf(0), moment.labelOf(1), qGrouped(blocks->packedColumns)));
         section.say(QObject::tr("A block of %1 × %2 sums stays in registers through a panel.")
                         .arg(qGrouped(blocks->rows), qGrouped(blocks->columns)));
     } else {
@@ -121,15 +124,18 @@ NoteSection loopNotes(const Moment& moment) {
         section.say(
             QObject::tr("The blocks go through the result in memory order, and each is filled piece by piece."));
     } else if (!run.pass().hasStridedInputs) {
-        section.say(
-            QObject::tr("The indices were checked with the line. A block adds them to its addresses, and then "
-                        "moves its cells one by one."));
+        const Participant& source = moment.trace().reads().back();
+        section.say(run.readsHits() ? QObject::tr("The mask was packed into bits and counted with the line. The "
+                                                  "kernels take its hits from those bits.")
+                                    : QObject::tr("The indices were checked with the line."));
+        section.say(qText(Gathering(source.port, !moment.trace().before() && isReadInPlace(source.tensor)).sentence()));
     } else {
         section.say(
             QObject::tr("A vector of %1 holds %2 × %3")
                 .arg(qText(kernels::targetName()), QString::number(run.lanes()), qText(nameOf(run.laneType()))));
     }
     if (run.pass().writing == Writing::Streamed) section.say(QObject::tr("The result is streamed past the cache."));
+    if (run.pass().passesInTurn > 1) section.say(qText(run.pass().turnsSentence()));
     return section;
 }
 

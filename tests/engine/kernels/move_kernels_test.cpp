@@ -1,3 +1,4 @@
+#include "engine/kernels/masks.h"
 #include "engine/kernels/stream_writer.h"
 #include "engine/kernels/transpose.h"
 #include "tests/engine/kernels/kernel_checks.h"
@@ -53,12 +54,11 @@ void checkTransposeOf(int size, Index rows, const std::vector<Index>& offsets, I
 /// Streams a matrix tile by tile, down each strip of columns.
 void streamInTiles(std::byte* out, Index rows, Index rowBytes, Index tileBytes) {
     kernels::StreamWriter writer(4);
-    kernels::Lookahead ahead;
+    kernels::Lookaheads ahead;
     for (Index column = 0; column < rowBytes; column += tileBytes) {
         for (Index row = 0; row < rows; ++row) {
             const Index first = row * rowBytes + column;
-            writer.write(noiseToMove() + first, out + first, std::min(tileBytes, rowBytes - column), row % 4,
-                         {ahead, ahead});
+            writer.write(noiseToMove() + first, out + first, std::min(tileBytes, rowBytes - column), row % 4, ahead);
         }
     }
     writer.finish();
@@ -166,6 +166,47 @@ private Q_SLOTS:
             for (const Index rows : {0, 1, 3, 5, 8, 16, 19, 37}) {
                 checkTransposeOf(size, rows, offsetsBy(41, columns), columns + 3);
                 checkTransposeOf(size, rows, offsetsBy(-rows, columns), columns);
+            }
+        });
+    }
+
+    void aCellsElementsAreReorderedOnTheWay() {
+        static constexpr std::array<Index, 4> kOrder{0, 2, 1, 3};
+        forEachTargetSizeAndCount([](int size, Index rows) {
+            const std::array<Index, 2> offsets{Index{900} * size, 0};
+            kernels::Lookahead ahead;
+            checkMove(
+                size, rows * 8, rows * 9,
+                [&](Index i) { return offsets[i / 4 % 2] / size + i / 8 * 4 + kOrder[i % 4]; },
+                [](Index i) { return i / 8 * 9 + i % 8; },
+                [&](void* out) {
+                    kernels::transpose({Index{4} * size, noiseToMove(), offsets.data(), rows, 2,
+                                        static_cast<std::byte*>(out), Index{9} * size, false, kOrder},
+                                       ahead);
+                });
+        });
+    }
+
+    void aMaskIsPackedAndItsCellsAreCompressed() {
+        std::mt19937 random(4);
+        forEachTargetSizeAndCount([&](int size, Index count) {
+            for (const unsigned percent : {0U, 5U, 50U, 100U}) {
+                std::array<bool, 200> mask{};
+                std::generate_n(mask.begin(), count, [&] { return random() % 100 < percent; });
+                std::vector<std::uint64_t> words(ceilDivide(count, 64));
+                QCOMPARE(kernels::packBits(mask.data(), count, words.data()), std::ranges::count(mask, true));
+
+                // The cells end with their memory, so that a sanitizer sees a read beyond them.
+                const CellBytes cells(noiseToMove(), noiseToMove() + count * size);
+                const Index first = count / 9;
+                CellBytes expected;
+                for (Index k = first; k < count; ++k) {
+                    if (mask[k])
+                        expected.insert(expected.end(), cells.begin() + k * size, cells.begin() + (k + 1) * size);
+                }
+                GuardedOutput out(std::ssize(expected) + kernels::kCompressSlack, 0);
+                kernels::compress(size, cells.data(), words.data(), first, count, out.data());
+                QVERIFY(out.isIntact() && std::equal(expected.begin(), expected.end(), out.data()));
             }
         });
     }

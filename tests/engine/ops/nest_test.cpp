@@ -165,6 +165,19 @@ private Q_SLOTS:
         });
     }
 
+    void productsOfManyTilesAndPanelsAreRightInEveryLayout() {
+        forEachTarget([] {
+            for (const char* left : {"a", "a.T.contiguous().T"}) {
+                for (const char* right : {"b", "b.T.contiguous().T"}) {
+                    const Sheet sheet({"a = (rand(13, 300) * 9).floor()", "b = (rand(300, 601, seed=1) * 9).floor()",
+                                       fmt::format("p = {} @ {}", left, right),
+                                       "(p == (a[..., None] * b).sum(1)).all()"});
+                    QCOMPARE(sheet.outcome(), "bool () True");
+                }
+            }
+        });
+    }
+
     void productsAgreeOnEveryTarget() {
         forEachTarget([] {
             RandomNests nests(5, 1, Values::Whole);

@@ -120,12 +120,33 @@ private Q_SLOTS:
         for (const auto& [shape, axes] : {std::pair("2101, 2099", "1, 0"),
                                           {"1199, 1201, 3", "1, 0, 2"},
                                           {"211, 209, 100", "1, 0, 2"},
-                                          {"45, 41, 43, 59", "3, 2, 1, 0"}}) {
+                                          {"45, 41, 43, 59", "3, 2, 1, 0"},
+                                          {"17, 13, 34, 21, 29", "4, 1, 0, 3, 2"},
+                                          {"19, 19, 23, 31, 17", "3, 2, 1, 4, 0"},
+                                          {"601, 599, 4, 3", "1, 0, 3, 2"}}) {
             const Sheet sheet({fmt::format("x = (rand({}) * 30000).astype(int16)", shape),
                                fmt::format("t = x.permute({})", axes), "r = t.clone()"},
                               {.workers = 3});
             QCOMPARE(sheet.tensor("r").node->record()->pass.writing, Writing::Streamed);
             QVERIFY(bytesOf(sheet.tensor("r")) == bytesOf(sheet.tensor("t")));
+        }
+    }
+
+    void smallMatricesAreReorderedInTilesOfMany() {
+        for (const auto& [shape, axes] : {std::pair("4001, 5, 6", "0, 2, 1"),
+                                          {"150, 131, 2, 2", "1, 0, 3, 2"},
+                                          {"9, 7, 43, 3, 5, 4", "2, 1, 0, 4, 3, 5"}}) {
+            // The write leaves pages over the storage, so that it is staged.
+            for (const char* change : {"x", "x.flat[7] = -1"}) {
+                const Sheet sheet(
+                    {fmt::format("x = (rand({}) * 1000).int()", shape), change, fmt::format("t = x.permute({})", axes),
+                     "r = t.clone()", "twice = r + t", "(twice == 2 * r).all()"},
+                    {.workers = 3});
+                const LoopPlan& loop = sheet.tensor("r").node->record()->loop;
+                QVERIFY(loop.sharedAxes() > 1 && loop.readingOf(1) == Reading::Transposed);
+                QVERIFY(bytesOf(sheet.tensor("r")) == bytesOf(sheet.tensor("t")));
+                QCOMPARE(sheet.outcome(), "bool () True");
+            }
         }
     }
 

@@ -76,6 +76,41 @@ private Q_SLOTS:
     }
 
     // The expected values are NumPy's cumsum, maximum.accumulate and logical_and.accumulate.
+    void passesThatTakeTurnsGiveTheBitsOfSeparateOnes_data() {
+        QTest::addColumn<std::string>("shape");
+        for (const char* shape : {"70, 4099", "3, 130, 700", "90001, 3"}) QTest::newRow(shape) << std::string(shape);
+    }
+    void passesThatTakeTurnsGiveTheBitsOfSeparateOnes() {
+        QFETCH(std::string, shape);
+        const Sheet sheet(
+            {fmt::format("x = randn({})", shape), "x.flat[5] = nan; x = x.clone()", "soft = softmax(x * 3, -1)",
+             "norm = layer_norm(x, x.shape[-1:])", "spread = x.var(-1)", "top = amax(x * 3, -1, True)",
+             "total = exp(x * 3 - top).sum(-1, keepdims=True)", "plainSoft = exp(x * 3 - top) / total",
+             "centre = x.mean(-1, keepdims=True)", "power = square(x - centre).mean(-1, keepdims=True)",
+             "plainNorm = (x - centre) * rsqrt(power + 1e-05)", "squares = square(x - centre).sum(-1)",
+             "plainSpread = squares / x.shape[-1]"},
+            {.workers = 3});
+        for (const auto& [name, plain, passes] :
+             {std::tuple("soft", "plainSoft", 3), {"norm", "plainNorm", 4}, {"spread", "plainSpread", 3}}) {
+            QCOMPARE(sheet.tensor(name).node->record()->pass.passesInTurn, passes);
+            QCOMPARE(sheet.tensor(plain).node->record()->pass.passesInTurn, 1);
+            QVERIFY2(cellsOf(sheet.tensor(name)) == cellsOf(sheet.tensor(plain)), name);
+        }
+    }
+
+    void passesOverDifferentTensorsDoNotHoldThemTogether() {
+        const Sheet sheet{"r = randn(600, 600, seed=1).sum(-1) + randn(600, 600, seed=2).sum(-1)"};
+        QCOMPARE(sheet.tensor("r").node->record()->pass.passesInTurn, 1);
+    }
+
+    void aPassThatReadsOtherRowsResultsWaitsForThemAll() {
+        const Sheet sheet(
+            {"x = rand(600, 600)", "r = x - x.sum(1)", "c = softmax(x, 0)", "sums = x.sum(1)", "(r == x - sums).all()"},
+            {.workers = 3});
+        for (const char* name : {"r", "c"}) QCOMPARE(sheet.tensor(name).node->record()->pass.passesInTurn, 1);
+        QCOMPARE(sheet.outcome(), "bool () True");
+    }
+
     void eachStepShowsTheResultSoFar() {
         const std::string x = "x = tensor([[3, 1, 4], [1, 0, 9]])";
         QCOMPARE(runningTextOf(walkOf({x, "x.T.sum()"})), "3 4 5 5 9 18");

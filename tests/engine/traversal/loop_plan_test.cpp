@@ -29,6 +29,23 @@ private Q_SLOTS:
         QCOMPARE(plan.readingOf(2), Reading::Transposed);
     }
 
+    void blocksAndTilesGrowWithTheCaches() {
+        const Shape shape{3072, 3072};
+        const auto planFor = [&](const Layout& input, Index scale) {
+            return LoopPlan({{Layout::rowMajor(shape), 1}, {input, 1}}, false, {scale << 15, scale << 19});
+        };
+        QCOMPARE(planFor(Layout::rowMajor(shape), 2).blockSize(), 2 * planFor(Layout::rowMajor(shape), 1).blockSize());
+        QCOMPARE(planFor(Layout::columnMajor(shape), 2).tileRows(),
+                 2 * planFor(Layout::columnMajor(shape), 1).tileRows());
+    }
+
+    void anAxisThatBothSidesWantGoesToTheColumns() {
+        const Layout input = permuted(Layout::rowMajor({49, 34, 21, 29}), {3, 0, 2, 1});
+        const LoopPlan plan({{Layout::rowMajor(input.shape), 4}, {input, 4}});
+        QCOMPARE(plan.rowCount(), 29);
+        QCOMPARE(plan.columnCount(), 21 * 34);
+    }
+
     void blocksVisitEveryCellOnceInTheOrderThatItReports() {
         Dice dice(1);
         for (int round = 0; round < 120; ++round) {
