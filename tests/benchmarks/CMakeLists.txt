@@ -1,9 +1,11 @@
 find_package(benchmark REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Qt6 REQUIRED COMPONENTS Core)
 
 file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.cpp)
 add_executable(engine_benchmark ${engine_sources})
-target_link_libraries(engine_benchmark PRIVATE stridescope_engine benchmark::benchmark_main Eigen3::Eigen)
+target_link_libraries(engine_benchmark PRIVATE stridescope_engine benchmark::benchmark_main Eigen3::Eigen Qt6::Core)
+target_compile_definitions(engine_benchmark PRIVATE TORCH_PEER="${CMAKE_CURRENT_SOURCE_DIR}/engine/torch_peer.py")
 
 # Eigen chooses its instructions when it is compiled. Without this it would race the engine on SSE2.
 set_source_files_properties(engine/eigen_peer.cpp PROPERTIES

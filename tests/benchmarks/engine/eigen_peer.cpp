@@ -43,6 +43,12 @@ auto perChannel(const Map<float, 3>& channels) {
     return channels.broadcast(Extents<3>{32, 1, 96 * 96});
 }
 
+/// Contracts the columns of the first input with this axis of the second.
+void contract(const Arrays& arrays, const Extents<2>& left, const Extents<2>& right, int axis) {
+    mapped(arrays.out, Extents<2>{left[0], right[1 - axis]}).device(pool()) =
+        mapped(arrays.in[0], left).contract(mapped(arrays.in[1], right), std::array{Eigen::IndexPair<int>(1, axis)});
+}
+
 }  // namespace
 
 void permute(int elementSize, const void* in, const std::vector<std::int64_t>& shape, const std::vector<int>& axes,
@@ -104,6 +110,31 @@ void gate(const Arrays& arrays) {
     const auto a = mapped(arrays.in[0], kSquare);
     const auto b = mapped(arrays.in[1], kSquare);
     mapped(arrays.out, kSquare).device(pool()) = (a > 0.0F).select(a * b + 1.0F, b - a);
+}
+
+void sumRows(const Arrays& arrays) {
+    mapped(arrays.out, Extents<1>{kSquare[0]}).device(pool()) =
+        mapped(arrays.in[0], kSquare).sum(Eigen::IndexList<Eigen::type2index<1>>());
+}
+
+void sumColumns(const Arrays& arrays) {
+    mapped(arrays.out, Extents<1>{kSquare[1]}).device(pool()) =
+        mapped(arrays.in[0], kSquare).sum(Eigen::IndexList<Eigen::type2index<0>>());
+}
+
+void squaredError(const Arrays& arrays) {
+    mapped(arrays.out, Extents<1>{kSquare[0]}).device(pool()) =
+        (mapped(arrays.in[0], kSquare) - mapped(arrays.in[1], kSquare))
+            .square()
+            .mean(Eigen::IndexList<Eigen::type2index<1>>());
+}
+
+void squareProduct(const Arrays& arrays) {
+    contract(arrays, {1536, 1536}, {1536, 1536}, 0);
+}
+
+void linear(const Arrays& arrays) {
+    contract(arrays, {512, 2048}, {4096, 2048}, 1);
 }
 
 }  // namespace stridescope::benchmarks::eigen

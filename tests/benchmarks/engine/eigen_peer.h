@@ -25,5 +25,10 @@ void select(const Arrays& arrays);
 void selectBroadcast(const Arrays& arrays);
 void normalise(const Arrays& arrays);
 void gate(const Arrays& arrays);
+void sumRows(const Arrays& arrays);
+void sumColumns(const Arrays& arrays);
+void squaredError(const Arrays& arrays);
+void squareProduct(const Arrays& arrays);
+void linear(const Arrays& arrays);
 
 }  // namespace stridescope::benchmarks::eigen

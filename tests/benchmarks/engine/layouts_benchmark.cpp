@@ -1,4 +1,4 @@
-// Large operations beside a threaded memcpy ("of_copy") and Eigen ("x_eigen").
+// Large operations beside a threaded memcpy ("of_copy"), Eigen ("x_eigen") and PyTorch ("x_torch").
 #include <fmt/format.h>
 
 #include <cmath>
@@ -30,6 +30,7 @@ double measureLines(benchmark::State& state, const std::vector<std::string>& lin
     }
     const std::vector<double> shortest = race(state, contenders);
     if (peer) state.counters["x_eigen"] = shortest[2] / shortest[0];
+    if (const std::optional<double> seconds = torchSeconds(lines)) state.counters["x_torch"] = *seconds / shortest[0];
     return state.counters["of_copy"] = shortest[1] / shortest[0];
 }
 
@@ -54,30 +55,61 @@ void addPermutation(const std::string& name, const Shape& shape, const Permutati
         [=](benchmark::State& state) { measurePermutation(state, shape, axes, dtype, withEigen); });
 }
 
-/// About 200 MB of float32 at rank 2 to 6. Extents are drawn over a wide range, so most are odd or ragged.
-void addRandomPermutations() {
-    constexpr int kCases = 30;
-    constexpr double kCells = 50e6;
-    std::mt19937 random(2026);
-    const auto shares = std::make_shared<std::vector<double>>();
-    for (int number = 0; number < kCases; ++number) {
-        const int rank = 2 + number % 5;
+using Random = std::mt19937;
+
+/// Permutes the axes so that none merge.
+Permutation randomAxes(int rank, Random& random) {
+    Permutation axes = identityPermutation(rank);
+    while (std::ranges::adjacent_find(axes, [](int one, int next) { return next == one + 1; }) != axes.end()) {
+        for (int last = rank - 1; last > 0; --last) std::swap(axes[last], axes[random() % (last + 1)]);
+    }
+    return axes;
+}
+
+/// A kind of random permutation: its ranks, and the range of an extent. The inner axes are the last of either side.
+struct Family {
+    const char* name = nullptr;
+    int lowestRank = 2;
+    std::pair<double, double> innerExtents;
+    std::pair<double, double> otherExtents;
+};
+
+/// Draws extents evenly over their orders of magnitude, until they make about 200 MB of float32.
+Shape randomShape(const Family& family, const Permutation& axes, Random& random) {
+    while (true) {
         Shape shape;
-        for (int left = rank; left > 0; --left) {
-            const double even = std::pow(kCells / static_cast<double>(countOf(shape)), 1.0 / left);
-            const double spread = left == 1 ? 1 : std::exp2(static_cast<double>(random() % 4001) / 1000 - 2);
-            shape.push_back(std::max<Index>(2, std::llround(even * spread)));
+        double cells = 1;
+        for (int axis = 0; axis < std::ssize(axes); ++axis) {
+            const bool isInner = axis + 1 == std::ssize(axes) || axis == axes.back();
+            const auto [fewest, most] = isInner ? family.innerExtents : family.otherExtents;
+            shape.push_back(
+                std::llround(fewest * std::pow(most / fewest, static_cast<double>(random() % 1001) / 1000)));
+            cells *= static_cast<double>(shape.back());
         }
-        Permutation axes = identityPermutation(rank);
-        while (axes == identityPermutation(rank)) {
-            for (int last = rank - 1; last > 0; --last) std::swap(axes[last], axes[random() % (last + 1)]);
+        if (cells > 45e6 && cells < 55e6) return shape;
+    }
+}
+
+/// The last case's counters have the geometric mean and the worst of all.
+void addRandomPermutations() {
+    constexpr int kCasesPerFamily = 20;
+    constexpr int kHighestRank = 6;
+    Random random(2026);
+    const auto shares = std::make_shared<std::vector<double>>();
+    for (const Family& family : {Family{"wide", 2, {8, 50'000}, {2, 50'000}}, Family{"short", 3, {3, 32}, {2, 4e6}},
+                                 Family{"even", 5, {15, 35}, {15, 40}}}) {
+        for (int number = 0; number < kCasesPerFamily; ++number) {
+            const Permutation axes =
+                randomAxes(family.lowestRank + number % (kHighestRank + 1 - family.lowestRank), random);
+            const Shape shape = randomShape(family, axes, random);
+            add(fmt::format("random/{}/{}/{}", family.name, fmt::join(shape, "x"), fmt::join(axes, "")), kRounds / 2,
+                [=](benchmark::State& state) {
+                    shares->push_back(std::log(measurePermutation(state, shape, axes, DType::Float32, true)));
+                    state.counters["mean_so_far"] =
+                        std::exp(std::reduce(shares->begin(), shares->end()) / static_cast<double>(shares->size()));
+                    state.counters["worst_so_far"] = std::exp(std::ranges::min(*shares));
+                });
         }
-        add(fmt::format("random/{}/{}", fmt::join(shape, "x"), fmt::join(axes, "")), kRounds / 2,
-            [=](benchmark::State& state) {
-                shares->push_back(std::log(measurePermutation(state, shape, axes, DType::Float32, true)));
-                state.counters["mean_so_far"] =
-                    std::exp(std::reduce(shares->begin(), shares->end()) / static_cast<double>(shares->size()));
-            });
     }
 }
 
@@ -105,7 +137,7 @@ void addArithmetic() {
     const std::string b = "b = rand(4096, 4096, seed=1)";
     const std::string mask = "m = rand(4096, 4096, seed=2) > 0.5";
     const std::string images = "a = rand(32, 64, 96, 96)";
-    const std::string photo = "a = (rand(2160, 3840, 3) * 255).astype(uint8)";
+    const std::string photo = "a = (rand(2160, 3840, 3) * 255).to(uint8)";
     addLines("pointwise/add", {a, b, "a + b"}, eigen::add);
     addLines("pointwise/bias", {images, "b = rand(64, 1, 1)", "a + b"}, eigen::bias);
     addLines("pointwise/narrow", {"a = rand(2160, 3840, 3)", "b = rand(3)", "a * b"}, eigen::narrow);
@@ -125,23 +157,38 @@ void addArithmetic() {
     addLines("fused/photo-to-input", {photo, "(a.permute(2, 0, 1).float() / 255 - 0.5) * 2"});
 }
 
-/// Each reduces a tensor and its transpose, and reports how much longer the transpose takes.
 void addReductions() {
-    for (const std::string name : {"max", "sum"}) {
-        add("reduce/" + name, kRounds, [=](benchmark::State& state) {
-            TimedLine plain({"a = rand(8192, 4096)", name + "(a)"});
-            TimedLine transposed({"a = rand(8192, 4096)", name + "(a.T)"});
-            const std::vector<double> shortest =
-                race(state, {[&] { return plain.seconds(); }, [&] { return transposed.seconds(); },
-                             [&] { return copySeconds(plain.bytes()); }});
-            state.counters["transposed"] = shortest[1] / shortest[0];
-            state.counters["of_copy"] = shortest[2] / shortest[0];
-        });
-    }
+    const std::string a = "a = rand(4096, 4096)";
+    addLines("reduce/rows", {a, "a.sum(1)"}, eigen::sumRows);
+    addLines("reduce/columns", {a, "a.sum(0)"}, eigen::sumColumns);
+    addLines("reduce/transposed", {a, "a.T.sum()"});
+    addLines("reduce/short-rows", {"a = rand(5000000, 3)", "a.sum(1)"});
+    addLines("reduce/long-rows", {"a = rand(3, 5000000)", "a.sum(1)"});
+    addLines("reduce/channel-peaks", {"a = rand(32, 64, 96, 96)", "amax(abs(a), (0, 2, 3))"});
+    addLines("reduce/argmax", {a, "a.argmax(1)"});
+    addLines("reduce/squared-error", {a, "b = rand(4096, 4096, seed=1)", "((a - b) ** 2).mean(1)"},
+             eigen::squaredError);
+    addLines("reduce/softmax", {a, "softmax(a, -1)"});
+    addLines("reduce/layer-norm", {"a = rand(20000, 768)", "layer_norm(a, (768,))"});
+}
+
+void addProducts() {
+    addLines("product/square", {"a = rand(1536, 1536)", "b = rand(1536, 1536, seed=1)", "a @ b"}, eigen::squareProduct);
+    addLines("product/linear", {"a = rand(512, 2048)", "b = rand(4096, 2048)", "a @ b.mT"}, eigen::linear);
+    addLines("product/heads", {"a = rand(32, 512, 64)", "b = rand(32, 512, 64, seed=1)", "a @ b.mT"});
+    addLines("product/vector-by-rows", {"a = rand(1, 4096)", "b = rand(8192, 4096)", "a @ b.mT"});
+    addLines("product/vector-by-columns", {"a = rand(1, 4096)", "b = rand(4096, 8192)", "a @ b"});
+}
+
+void addLookups() {
+    const std::string a = "a = rand(4096, 4096)";
+    addLines("assemble/concatenate", {a, "b = rand(4096, 4096, seed=1)", "cat([a, b], 1)"});
+    addLines("assemble/rows-by-index", {"a = rand(32768, 1024)", "i = argsort(rand(32768))", "a[i]"});
+    addLines("assemble/by-mask", {a, "m = rand(4096, 4096, seed=1) > 0.5", "a[m]"});
 }
 
 [[maybe_unused]] const bool kLayoutsAdded =
-    (addPermutations(), addArithmetic(), addReductions(), addRandomPermutations(), true);
+    (addPermutations(), addArithmetic(), addReductions(), addProducts(), addLookups(), addRandomPermutations(), true);
 
 }  // namespace
 }  // namespace stridescope::benchmarks

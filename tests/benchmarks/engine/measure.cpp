@@ -1,5 +1,6 @@
 #include "tests/benchmarks/engine/measure.h"
 
+#include <QProcess>
 #include <cmath>
 #include <cstring>
 
@@ -53,6 +54,16 @@ double copySeconds(Index bytes) {
             std::memcpy(kBuffers[1]->data() + part * kPart, kBuffers[0]->data() + part * kPart, kPart);
         }).value();
     return static_cast<double>(timeline.totalNs) * 1e-9 * static_cast<double>(bytes) / (2.0 * kBytes);
+}
+
+std::optional<double> torchSeconds(const std::vector<std::string>& lines) {
+    if (!qEnvironmentVariableIsSet("TORCH_PYTHON")) return std::nullopt;
+    QStringList arguments{TORCH_PEER, QString::number(kWorkers)};
+    for (const std::string& line : lines) arguments << QString::fromStdString(line);
+    QProcess peer;
+    peer.start(qEnvironmentVariable("TORCH_PYTHON"), arguments);
+    if (!peer.waitForFinished(-1) || peer.exitCode() != 0) return std::nullopt;
+    return peer.readAllStandardOutput().toDouble();
 }
 
 std::vector<double> race(benchmark::State& state, const std::vector<Contender>& contenders) {

@@ -36,6 +36,10 @@ private:
 /// The time that `kWorkers` threads of memcpy need to read and write so many bytes in all, outside the cache.
 double copySeconds(Index bytes);
 
+/// The shortest time that PyTorch takes for the last of these lines. Empty unless the environment's `TORCH_PYTHON`
+/// names a Python that has it, and if PyTorch cannot run them.
+std::optional<double> torchSeconds(const std::vector<std::string>& lines);
+
 using Contender = std::function<double()>;
 
 /// Runs them in turn for each iteration, and returns the shortest time of each. The first is the one reported.

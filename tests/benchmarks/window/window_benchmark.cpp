@@ -1,4 +1,4 @@
-// How long a 1440×900 window takes to start, and to answer one step, scrub, hover or zoom, for 24 cells and for 10^9.
+// How long a 1440×900 window takes to start, and to answer one step, scrub, hover or zoom, for 24 steps and for 10^9.
 #include <benchmark/benchmark.h>
 
 #include <QApplication>
@@ -22,12 +22,31 @@ void settleWindow() {
     if (!waitForJobs(std::chrono::minutes(2))) qFatal("A job never ended");
 }
 
-std::unique_ptr<MainWindow> windowOn(const char* shape, const char* lastExtent) {
+using Lines = std::vector<std::string>;
+
+/// Each of these has a last line of `rows * columns * depth` steps.
+Lines broadcastOf(int rows, int columns, int depth) {
+    return {fmt::format("x = rand({}, {}, {}, dtype=float16)", rows, columns, depth), "y = x.permute(2, 0, 1)",
+            fmt::format("z = y + arange({}, dtype=float16)", columns)};
+}
+
+Lines productOf(int rows, int columns, int depth) {
+    return {fmt::format("a = rand({}, {})", rows, depth), fmt::format("b = rand({}, {})", depth, columns), "c = a @ b"};
+}
+
+Lines loopsOf(int rows, int columns, int depth) {
+    Lines lines = productOf(rows, columns, depth);
+    lines.back() = fmt::format("c = zeros({}, {})", rows, columns);
+    lines.push_back(
+        fmt::format("for i in range({}):\n for k in range({}):\n  for j in range({}):\n   c[i, j] += a[i, k] * b[k, j]",
+                    rows, depth, columns));
+    return lines;
+}
+
+std::unique_ptr<MainWindow> windowOn(const Lines& lines) {
     auto window = std::make_unique<MainWindow>();
     Session session;
-    session.worksheet.lines = {{1, fmt::format("x = rand({}, dtype=float16)", shape)},
-                               {2, "y = x.permute(2, 0, 1)"},
-                               {3, fmt::format("z = y + arange({}, dtype=float16)", lastExtent)}};
+    for (const std::string& text : lines) session.worksheet.lines.push_back({session.worksheet.lines.size() + 1, text});
     window->sessions().show(std::move(session));
     window->resize(1440, 900);
     window->show();
@@ -95,19 +114,27 @@ double slowFrameMs(MainWindow& window, const char* view, Gesture gesture) {
     return times[kFrames * 95 / 100];
 }
 
-void addGesture(const char* view, const char* name, Gesture gesture, MainWindow* small, MainWindow* large) {
-    benchmark::RegisterBenchmark(fmt::format("{}/{}", view, name).c_str(),
-                                 [=](benchmark::State& state) {
-                                     while (state.KeepRunning()) {
-                                         state.counters["p95_ms_24"] = slowFrameMs(*small, view, gesture);
-                                         state.counters["p95_ms_1e9"] = slowFrameMs(*large, view, gesture);
-                                         state.counters["ratio"] =
-                                             state.counters["p95_ms_1e9"] / state.counters["p95_ms_24"];
-                                     }
-                                 })
-        ->Iterations(1)
-        ->Unit(benchmark::kSecond);
-}
+struct Subject {
+    const char* name = nullptr;
+    std::unique_ptr<MainWindow> small;
+    std::unique_ptr<MainWindow> large;
+
+    Subject(const char* called, Lines (*linesOf)(int, int, int))
+        : name(called), small(windowOn(linesOf(2, 3, 4))), large(windowOn(linesOf(1000, 1000, 1000))) {}
+
+    void add(const char* view, const char* gestureName, Gesture gesture) const {
+        const auto measure = [=, this](benchmark::State& state) {
+            while (state.KeepRunning()) {
+                state.counters["p95_ms_24"] = slowFrameMs(*small, view, gesture);
+                state.counters["p95_ms_1e9"] = slowFrameMs(*large, view, gesture);
+                state.counters["ratio"] = state.counters["p95_ms_1e9"] / state.counters["p95_ms_24"];
+            }
+        };
+        benchmark::RegisterBenchmark(fmt::format("{}/{}/{}", name, view, gestureName).c_str(), measure)
+            ->Iterations(1)
+            ->Unit(benchmark::kSecond);
+    }
+};
 
 }  // namespace
 }  // namespace stridescope::benchmarks
@@ -123,13 +150,15 @@ int main(int argc, char** argv) {
     stridescope::setTheme(false);
 
     addStartUp();
-    const auto small = windowOn("2, 3, 4", "3");
-    const auto large = windowOn("1000, 1000, 1000", "1000");
-    for (const char* view : {"steps", "bands", "cache"}) {
-        addGesture(view, "step", stepOnce, small.get(), large.get());
-        addGesture(view, "scrub", scrub, small.get(), large.get());
+    const std::array subjects{Subject("broadcast", broadcastOf), Subject("product", productOf),
+                              Subject("loops", loopsOf)};
+    for (const Subject& subject : subjects) {
+        for (const char* view : {"steps", "bands", "cache"}) {
+            subject.add(view, "step", stepOnce);
+            subject.add(view, "scrub", scrub);
+        }
+        for (const char* view : {"values", "layout", "steps"}) subject.add(view, "hover", hover);
+        subject.add("values", "zoom", zoom);
     }
-    for (const char* view : {"values", "layout", "steps"}) addGesture(view, "hover", hover, small.get(), large.get());
-    addGesture("values", "zoom", zoom, small.get(), large.get());
     benchmark::RunSpecifiedBenchmarks();
 }
