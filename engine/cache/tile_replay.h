@@ -53,13 +53,10 @@ public:
         });
         const bool isClean = isReadInPlace(input);
         const Index cell = loop_.sharedRun();
-        const bool reorders = isClean && loop_.sharedAxes() > 1;
-        TileTransposer::forEachRead(
-            tile.rows, tile.columns / cell, cell * sizeOf(input.dtype), isClean && !reorders,
-            [&](Index column, Index row, Index rows) {
-                for (Index k = 0; k < (reorders ? cell : 1); ++k)
-                    batcher_.add(walker, {tops[column * cell + k] + row * cell, 1, reorders ? 1 : rows * cell});
-            });
+        TileTransposer::forEachRead(tile.rows, tile.columns / cell, cell * sizeOf(input.dtype), isClean,
+                                    [&](Index column, Index row, Index rows) {
+                                        batcher_.add(walker, {tops[column * cell] + row * cell, 1, rows * cell});
+                                    });
     }
 
     void gather(int operand, const Block& block) {

@@ -6,13 +6,17 @@
 #include "engine/kernels/kernels.h"
 #include "engine/kernels/lookahead.h"
 #include "engine/traversal/cursor.h"
+#include "engine/traversal/permutation.h"
 
 namespace stridescope {
 namespace {
 
-/// Below this, a call for each run costs more than looking each address up in a table.
+/// Below these, a call for each run costs more than looking each address up in a table.
 constexpr Index kShortRun = 16;
+constexpr Index kShortStridedRun = 128;
 constexpr Index kLargestOffsetTable = 4096;
+/// What is gathered between two turns of a lookahead.
+constexpr Index kPacedBytes = 1024;
 /// A broadcast operand up to this size needs no prefetching.
 constexpr Index kLargestRepeatedBytes = Index{64} * 1024;
 
@@ -53,6 +57,11 @@ const void* BlockReader::read(Index first, Index count) {
     const Index runLength = layout_.shape.back();
     const Index stride = layout_.strides.back();
     const bool isOneRun = layout_.rank() == 1 || first % runLength + count <= runLength;
+    if (!isOneRun && !layout_.broadcastAxis()) {
+        readInto(values_.reserve(count * size_), first, count);
+        held_ = Held();
+        return values_.data();
+    }
     const Index address = layout_.rank() == 1 ? layout_.offset + first * stride : layout_.addressAt(first);
     if (clean_ != nullptr && isOneRun && (stride == 1 || count == 1)) return clean_ + address * size_;
 
@@ -82,14 +91,30 @@ void BlockReader::announce(Index first, Index count, kernels::Lookahead& ahead) 
     }
 }
 
+void BlockReader::announce(const Layout& box, kernels::Lookahead& ahead) {
+    if (clean_ == nullptr) return;
+    if (box.shape != boxShape_) {
+        boxShape_ = box.shape;
+        boxRuns_.clear();
+        const Layout sorted = permuted(Layout{box.shape, box.strides}, box.axisOrder()).merged();
+        if (sorted.rank() == 0 || sorted.strides.back() != 1) return;
+        boxRunBytes_ = sorted.shape.back() * size_;
+        forEachRun(sorted, 0, sorted.count(), [&](const Cursor::Run& run) { boxRuns_.push_back(run.address * size_); });
+    }
+    if (!boxRuns_.empty()) ahead.add(clean_ + box.offset * size_, boxRunBytes_, boxRuns_);
+}
+
 void BlockReader::readInto(void* out, Index first, Index count) {
     if (count == 0) return;
     const bool cleansBools = needsBoolCleaning(storage_, dtype_);
     std::byte* const raw = cleansBools ? converted_.reserve(count) : static_cast<std::byte*>(out);
 
+    const Index runLength = layout_.shape.back();
     if (layout_.rank() == 1) {
         readRun(raw, layout_.offset + first * layout_.strides[0], layout_.strides[0], count);
-    } else if (whole_ != nullptr && layout_.shape.back() < kShortRun) {
+    } else if (first % runLength + count <= runLength) {
+        readRun(raw, layout_.addressAt(first), layout_.strides.back(), count);
+    } else if (whole_ != nullptr && runLength < (std::abs(layout_.strides.back()) > 1 ? kShortStridedRun : kShortRun)) {
         readShortRuns(raw, first, count);
     } else {
         forEachRun(layout_, first, count, [&, next = raw](const Cursor::Run& run) mutable {
@@ -125,13 +150,19 @@ void BlockReader::readShortRuns(std::byte* out, Index first, Index count) {
         }
     }
     const Index group = layout_.count() / outer_.count();
+    const Index pacedCells = kPacedBytes / size_;
     const Index tableSize = std::ssize(innerOffsets_);
     while (count > 0) {
         const Index inGroup = first % group;
         const Index inTable = inGroup % tableSize;
         const Index taken = std::min({count, tableSize - inTable, group - inGroup});
         const Index address = layout_.addressAt(first - inTable);
-        kernels::gatherAt(size_, whole_ + address * size_, &innerOffsets_[inTable], out, taken);
+        for (Index done = 0; done < taken; done += pacedCells) {
+            const Index cells = std::min(pacedCells, taken - done);
+            if (paced_ != nullptr) paced_->keepPaceWith(cells * size_);
+            kernels::gatherAt(size_, whole_ + address * size_, &innerOffsets_[inTable + done], out + done * size_,
+                              cells);
+        }
         out += taken * size_;
         first += taken;
         count -= taken;

@@ -32,6 +32,11 @@ public:
 
     /// Adds these steps to what is prefetched, if the storage is clean and they lie in long, contiguous runs.
     void announce(Index first, Index count, kernels::Lookahead& ahead) const;
+    /// The same for all the cells of a box, in the order of memory. They stay announced until the next call.
+    void announce(const Layout& box, kernels::Lookahead& ahead);
+
+    /// From now on `ahead` keeps pace with the bytes that are gathered through a table.
+    void pace(kernels::Lookahead& ahead) { paced_ = &ahead; }
 
     /// Whether the cells can be used just as they lie.
     static bool isClean(const Storage& storage, DType dtype);
@@ -64,6 +69,11 @@ private:
     /// For a layout with short runs: the addresses within its inner axes, and the axes around those.
     std::vector<Index> innerOffsets_;
     Layout outer_;
+    kernels::Lookahead* paced_ = nullptr;
+    /// Of the box that was announced last: its shape, and the bytes of its runs and from its corner to each.
+    Shape boxShape_;
+    Index boxRunBytes_ = 0;
+    std::vector<Index> boxRuns_;
 };
 
 /// One cell, for callers that want few. The address must be inside.

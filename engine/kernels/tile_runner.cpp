@@ -27,9 +27,10 @@ TileRunner::TileRunner(const LoopPlan& plan, const Program& program, LoopMemory 
         const int operand = static_cast<int>(sources_.size()) + 1;
         Source& source = sources_.emplace_back(Source{BlockReader(*storage, dtype, plan.walkOf(operand))});
         const Reading reading = plan.readingOf(operand);
+        if (plan.gathersTiles()) source.reader.pace(writer_.ahead().tile);
         if (reading == Reading::Transposed) source.transposer.emplace(plan, operand, *storage, dtype);
-        source.looksOneBlockAhead = memory_.writing == Writing::Streamed && reading == Reading::Contiguous &&
-                                    source.reader.cleanCells() != nullptr;
+        source.looksOneBlockAhead = memory_.writing == Writing::Streamed && !plan.gathersTiles() &&
+                                    reading == Reading::Contiguous && source.reader.cleanCells() != nullptr;
         looksOneBlockAhead_ |= source.looksOneBlockAhead;
     }
     copiesRows_ = outputRows_ && program.isCopy() && sources_.front().transposer && !order_.storesLate();
@@ -37,13 +38,13 @@ TileRunner::TileRunner(const LoopPlan& plan, const Program& program, LoopMemory 
 
 void TileRunner::run(Index tileNumber) {
     const Tile tile = plan_.tileAt(tileNumber);
-    if (plan_.isTiled()) announceNextTile(tileNumber, tile);
+    if (plan_.isTiled() || plan_.gathersTiles()) announceNextTile(tileNumber, tile);
     if (outputRows_) locateRows(tile);
     panelRow_ = tile.firstRow % plan_.panelRows();
     order_.visit(tile, *this);
 }
 
-// The next tile is fetched while this one is transposed and, if it is streamed, while it is written.
+// The next tile is fetched while this one is transposed or gathered and, if it is streamed, while it is written.
 void TileRunner::announceNextTile(Index tileNumber, const Tile& tile) {
     kernels::Lookahead& nextTile = writer_.ahead().tile;
     nextTile.clear();
@@ -52,6 +53,12 @@ void TileRunner::announceNextTile(Index tileNumber, const Tile& tile) {
         cellBytes += sizeOf(memory_.inputs[operand - 1].dtype);
         if (tileNumber + 1 < plan_.tileCount())
             sources_[operand - 1].transposer->announce(plan_.tileAt(tileNumber + 1), nextTile);
+    }
+    for (int operand = 1; plan_.gathersTiles() && operand < plan_.operandCount(); ++operand) {
+        const Reading reading = plan_.readingOf(operand);
+        if (reading == Reading::Strided) cellBytes += sizeOf(memory_.inputs[operand - 1].dtype);
+        if (reading != Reading::Broadcast && tileNumber + 1 < plan_.tileCount())
+            sources_[operand - 1].reader.announce(plan_.boxAround(plan_.tileAt(tileNumber + 1), operand), nextTile);
     }
     nextTile.spreadOver(std::max<Index>(tile.rows * tile.columns * cellBytes, 1));
 }

@@ -29,6 +29,10 @@ class TileRunner {
 public:
     TileRunner(const LoopPlan& plan, const Program& program, LoopMemory memory);
 
+    /// Its readers point to its lookahead.
+    TileRunner(const TileRunner&) = delete;
+    TileRunner& operator=(const TileRunner&) = delete;
+
     void run(Index tileNumber);
     /// Completes the tiles that were run, so that every thread can read them.
     void finish() { writer_.finish(); }
@@ -38,7 +42,7 @@ private:
 
     struct Source {
         BlockReader reader;
-        /// Whether its blocks are prefetched one by one. A transposed input is prefetched tile by tile.
+        /// Whether its blocks are prefetched one by one. A transposed or gathered input is prefetched tile by tile.
         bool looksOneBlockAhead = false;
         std::optional<TileTransposer> transposer;
     };

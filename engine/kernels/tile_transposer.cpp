@@ -10,12 +10,10 @@ TileTransposer::TileTransposer(const LoopPlan& plan, int operand, const Storage&
       flat_(storage, dtype, Layout::rowMajor({storage.bytes() / size_})),
       walk_(plan.walkOf(operand)) {
     const int first = plan.firstColumnAxis();
-    const int end = walk_.rank() - plan.sharedAxes();
+    const int end = walk_.rank() - (plan.sharedRun() > 1 ? 1 : 0);
     columns_ = Layout{{walk_.shape.begin() + first, walk_.shape.begin() + end},
                       {walk_.strides.begin() + first, walk_.strides.begin() + end}}
                    .merged();
-    for (Index k = 0; plan.sharedAxes() > 1 && k < plan.sharedRun(); ++k)
-        order_.push_back(walk_.addressAt(k) - walk_.offset);
     constexpr Index kMostTables = 256;
     const Index across = columns_.rank() <= 1 ? 1 : ceilDivide(plan.columnCount(), plan.tileColumns());
     keepsAllTables_ = across <= kMostTables && plan.tileCount() >= 16 * across;
@@ -54,8 +52,7 @@ kernels::Transposition TileTransposer::locate(const Tile& tile) {
             .columnOffsets = tableOf(tile).bytes.data(),
             .rows = tile.rows,
             .columns = tile.columns / run,
-            .isPacked = columns_.rank() == 1 && columns_.strides.front() == tile.rows * run,
-            .order = order_};
+            .isPacked = columns_.rank() == 1 && columns_.strides.front() == tile.rows * run};
 }
 
 void TileTransposer::stage(kernels::Transposition& transposition, Index corner) {

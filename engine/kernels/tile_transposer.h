@@ -22,11 +22,11 @@ public:
     /// Adds this tile to what is prefetched.
     void announce(const Tile& tile, kernels::Lookahead& ahead);
 
-    /// Lists the reads of one tile in the order of `kernels::transpose`, as `visit(column, firstRow, rows)`. Without
-    /// `inSquares`, as for a storage that is not clean, it goes column by column.
+    /// Lists the reads of one tile in the order of `kernels::transpose`, as `visit(column, firstRow, rows)`. A storage
+    /// that is not clean is read column by column.
     template <typename Visit>
-    static void forEachRead(Index rows, Index columns, Index cellBytes, bool inSquares, const Visit& visit) {
-        const Index side = inSquares ? kernels::transposeSide(cellBytes) : 1;
+    static void forEachRead(Index rows, Index columns, Index cellBytes, bool isClean, const Visit& visit) {
+        const Index side = isClean ? kernels::transposeSide(cellBytes) : 1;
         for (Index group = 0; group < columns; group += side) {
             for (Index row = 0; row < rows; row += side) {
                 for (Index column = group; column < std::min(group + side, columns); ++column)
@@ -59,8 +59,6 @@ private:
     Layout walk_;
     /// The column axes, without the shared run.
     Layout columns_;
-    /// Within the shared run, if the operand has it in another order.
-    std::vector<Index> order_;
     /// In bytes, as is the pitch. There is one for each tile across, if they are few and each is used often. Else the
     /// first tile has one, and the others take turns with two, so the current tile never shares with the prefetched
     /// one.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 
 #include "engine/kernels/lookahead.h"
 
@@ -21,8 +20,6 @@ struct Transposition {
     Index pitch = 0;
     /// A promise that each column starts where the one before it ends, which spares a look at the offsets.
     bool isPacked = false;
-    /// If it is not empty, a cell has as many elements, and its element k comes from this place within it.
-    std::span<const Index> order;
 };
 
 /// Transposes squares of `transposeSide` cells in registers: for each group of that many columns, all its rows from the
@@ -33,7 +30,7 @@ void transpose(const Transposition& tile, Lookahead& ahead);
 /// The side of those squares. It is 1 for a size that no register holds in lanes: such cells go column by column.
 int transposeSide(Index cellBytes);
 
-/// The part of `transpose` for cells of such a size, and for those whose elements are reordered.
+/// The part of `transpose` for cells of such a size.
 void transposeRuns(const Transposition& tile, Lookahead& ahead);
 
 }  // namespace stridescope::kernels

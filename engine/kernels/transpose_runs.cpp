@@ -1,6 +1,5 @@
 #include <cstring>
 
-#include "engine/kernels/cells.h"
 #include "engine/kernels/transpose.h"
 
 namespace stridescope::kernels {
@@ -46,26 +45,10 @@ void transposeInPieces(Transposition tile, Lookahead& ahead) {
     }
 }
 
-template <int kSize>
-void transposeAndReorder(Transposition tile, Lookahead& ahead) {
-    const Index count = std::ssize(tile.order);
-    for (Index column = 0; column < tile.columns; ++column) {
-        const auto* source = reinterpret_cast<const RawCell<kSize>*>(tile.in + tile.columnOffsets[column]);
-        for (Index row = 0; row < tile.rows; ++row, source += count) {
-            ahead.keepPaceWith(tile.cellBytes);
-            auto* const target = reinterpret_cast<RawCell<kSize>*>(tile.out + row * tile.pitch) + column * count;
-#pragma GCC unroll 4
-            for (Index k = 0; k < count; ++k) target[k] = source[tile.order[k]];
-        }
-    }
-}
-
 }  // namespace
 
 void transposeRuns(const Transposition& tile, Lookahead& ahead) {
-    if (tile.order.empty()) return transposeInPieces<kLargestPiece>(tile, ahead);
-    withCellSize(static_cast<int>(tile.cellBytes / std::ssize(tile.order)),
-                 [&](auto size) { transposeAndReorder<size>(tile, ahead); });
+    transposeInPieces<kLargestPiece>(tile, ahead);
 }
 
 }  // namespace stridescope::kernels

@@ -236,7 +236,7 @@ static bool isElementSize(Index bytes) {
 }
 
 void transpose(const Transposition& tile, Lookahead& ahead) {
-    if (!isElementSize(tile.cellBytes) || !tile.order.empty()) return transposeRuns(tile, ahead);
+    if (!isElementSize(tile.cellBytes)) return transposeRuns(tile, ahead);
     HWY_DYNAMIC_DISPATCH(transposeTile)(tile, ahead);
 }
 

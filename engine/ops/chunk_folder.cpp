@@ -62,9 +62,11 @@ void ChunkFolder::merge(RunningResults& whole, const RunningResults& later) {
     if (!formula_.findsPosition)
         return kernels::foldColumns(*formula_.combiner, type_, totals, 1, whole.count, whole.totals.data(),
                                     computer_.ahead());
+    constexpr Index kFromLater = -1;
+    kernels::findInColumns(*formula_.combiner, totals, 1, whole.count, kFromLater,
+                           {whole.totals.data(), whole.positions.data()}, computer_.ahead());
     for (Index k = 0; k < whole.count; ++k) {
-        kernels::findInColumns(*formula_.combiner, totals.after(k), 1, 1, later.positions[k],
-                               {&whole.totals[k * sizeOf(type_)], &whole.positions[k]}, computer_.ahead());
+        if (whole.positions[k] == kFromLater) whole.positions[k] = later.positions[k];
     }
 }
 
@@ -73,8 +75,11 @@ void ChunkFolder::write(RunningResults& results) {
         reinterpret_cast<double*>(results.totals.data())[k] /= static_cast<double>(loop_.foldLength());
     const void* const cells =
         formula_.findsPosition ? static_cast<void*>(results.positions.data()) : results.totals.data();
-    kernels::cast(formula_.findsPosition ? DType::Int64 : type_, resultType_, cells,
-                  cast_.reserve(results.count * sizeOf(resultType_)), results.count);
+    const DType type = formula_.findsPosition ? DType::Int64 : type_;
+    // A kernel would pad one cell to a whole group.
+    if (results.count == 1)
+        return writer_.write(Scalar(type, cells).as(resultType_).data(), results_, {results.first, 1});
+    kernels::cast(type, resultType_, cells, cast_.reserve(results.count * sizeOf(resultType_)), results.count);
     writer_.write(cast_.data(), results_, {results.first, results.count});
 }
 

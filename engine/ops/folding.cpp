@@ -49,8 +49,9 @@ BlockComputer::BlockComputer(const Run& run, std::optional<Index> fetchDistance)
 }
 
 void BlockComputer::announceBlockAfter(const Block& block) {
-    const Index next = block.first + fetchDistance_.value_or(loop_.isTiled() && !loop_.joinsRows() ? loop_.columnCount()
-                                                                                                   : block.count);
+    // The CPU does not guess where the next row of a tile is, so that is fetched earlier.
+    const Index nextBlock = loop_.isTiled() && !loop_.joinsRows() ? 2 * loop_.columnCount() : block.count;
+    const Index next = block.first + fetchDistance_.value_or(nextBlock);
     ahead_.clear();
     if (next >= loop_.count()) return;
     for (const BlockReader& reader : readers_)

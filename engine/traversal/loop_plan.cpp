@@ -31,12 +31,11 @@ constexpr Index kFewestTileRuns = 4;
 constexpr Index kPanelRows = 1024;
 /// Runs of this length use their cache lines and pages well enough without tiles.
 constexpr Index kLongRunBytes = 4096;
-/// In a large loop, inner axes with so few cells are reordered through a table, which is cheaper than a tile for each
-/// matrix.
-constexpr Index kMostReorderedCells = 512;
-/// If such matrices don't lie side by side, those this small are gathered without tiles.
-constexpr Index kTinyMatrix = 256;
+/// A large loop gathers its cells, if transposing would give tiles, runs or rows smaller than these.
 constexpr Index kLargeLoop = Index{1} << 16;
+constexpr Index kSmallestMatrix = 512;
+constexpr Index kShortestRunBytes = 256;
+constexpr Index kFewestTransposedRows = 8;
 /// A block starts on a cache line if the cells before it are a multiple of this.
 constexpr Index kLineCells = 64;
 /// A chunk that is over sooner than this is not worth waking a thread for.
@@ -77,46 +76,15 @@ std::vector<int> axesByStride(const std::vector<LoopAxis>& axes, int operand) {
     return order;
 }
 
-/// How an operand has the cells of the innermost axes, from its first.
-Layout innerPartOf(const std::vector<LoopAxis>& axes, int count, int operand) {
-    Layout part;
-    for (const LoopAxis& axis : std::span(axes).last(count)) {
-        part.shape.push_back(axis.extent);
-        part.strides.push_back(axis.strides[operand]);
-    }
-    return part;
-}
-
-bool fillsOneRun(const Layout& layout) {
-    return permuted(layout, layout.axisOrder()).isRowMajor();
-}
-
 /// An input that lies across the output: the axes that it would rather be walked along, best first.
 struct Crossing {
     int operand = 0;
     std::vector<int> axes;
     /// The cells of the inner axes that it shares with the output.
     Index sharedRun = 1;
-    /// How many those axes are, if it has them in another order.
-    int reorderedAxes = 0;
 };
 
-/// Looks for a few inner axes that fill one run of the operand in another order, with more such runs after it.
-std::optional<Crossing> findReordering(const std::vector<LoopAxis>& axes, int operand) {
-    for (int count = 2; count < std::ssize(axes); ++count) {
-        const Layout inner = innerPartOf(axes, count, operand);
-        if (inner.count() > kMostReorderedCells) break;
-        if (!fillsOneRun(inner) || inner.isRowMajor()) continue;
-        std::vector<int> others = axesByStride(axes, operand);
-        std::erase_if(others, [&](int axis) { return axis + count >= std::ssize(axes); });
-        if (others.empty() || axes[others.front()].strides[operand] != inner.count()) break;
-        return Crossing{operand, others, inner.count(), count};
-    }
-    return std::nullopt;
-}
-
 std::optional<Crossing> findCrossing(const std::vector<LoopAxis>& axes, const std::vector<LoopOperand>& operands) {
-    const bool isLarge = operands.front().layout.count() > kLargeLoop;
     std::optional<Crossing> widest;
     for (int operand = 1; axes.size() > 1 && operand < std::ssize(operands); ++operand) {
         Crossing crossing{operand, axesByStride(axes, operand)};
@@ -128,7 +96,6 @@ std::optional<Crossing> findCrossing(const std::vector<LoopAxis>& axes, const st
         }
         const int size = operands[operand].elementSize;
         if (crossing.axes.empty() || crossing.sharedRun >= kLongRunBytes / size) continue;
-        if (isLarge) crossing = findReordering(axes, operand).value_or(crossing);
         if (!widest || size > operands[widest->operand].elementSize) widest = std::move(crossing);
     }
     return widest;
@@ -203,7 +170,7 @@ LoopPlan LoopPlan::folding(const std::vector<LoopOperand>& operands, const Layou
         // A block has whole folds, or a part of one.
         const bool isLong = length > kFoldedBlockCells;
         plan.columnCount_ = isLong ? length : plan.count_;
-        plan.blockSize_ = std::min(plan.count_, kFoldedBlockCells - (isLong ? 0 : kFoldedBlockCells % length));
+        plan.blockSize_ = std::min(plan.count_, isLong ? kFoldedBlockCells : roundUp(kFoldedBlockCells, length));
         plan.tileColumns_ = std::min(plan.columnCount_, plan.blockSize_ * kBlocksPerTile);
     }
     plan.describeOperands(operands);
@@ -311,9 +278,9 @@ void LoopPlan::chooseGroups(const std::vector<LoopOperand>& operands, Index tile
     const auto strideOf = [&](int axis) { return axes_[axis].strides[crossing->operand]; };
 
     std::vector<int> rows{crossing->axes.front()};
-    int firstColumn = static_cast<int>(axes_.size()) - std::max(crossing->reorderedAxes, 1);
+    int firstColumn = static_cast<int>(axes_.size()) - 1;
     rowCount_ = axes_[rows.front()].extent;
-    columnCount_ = crossing->reorderedAxes > 0 ? run : axes_.back().extent;
+    columnCount_ = axes_.back().extent;
     while (true) {
         const int nextRow = rows.size() < crossing->axes.size() ? crossing->axes[rows.size()] : firstColumn;
         const bool rowsGrow = rowCount_ < 4 * wantedRows && nextRow < firstColumn &&
@@ -329,26 +296,80 @@ void LoopPlan::chooseGroups(const std::vector<LoopOperand>& operands, Index tile
             break;
         }
     }
+    if (count_ > kLargeLoop && transposesPoorly(crossing->operand, size, rows, firstColumn))
+        return chooseGatheredTiles(crossing->operand, size, tileBytes);
 
-    if (rowCount_ * columnCount_ <= kTinyMatrix && count_ > kLargeLoop) {
-        rowCount_ = 1;
-        columnCount_ = count_;
-        return;
+    if (strideOf(static_cast<int>(axes_.size()) - 1) == 1) sharedRun_ = axes_.back().extent;
+    group(rows, firstColumn);
+    const bool keepsRows = columnCount_ * widestElement(operands) <= kWholeRowBytes;
+    tileColumns_ = keepsRows ? columnCount_ : evenCut(columnCount_, wantedColumns);
+    const Index fittingRows = roundUp(ceilDivide(tileBytes / size, tileColumns_), 2 * kFewestTileRows);
+    tileRows_ = evenCut(rowCount_, std::min(wantedRows, fittingRows));
+}
+
+bool LoopPlan::transposesPoorly(int operand, Index size, const std::vector<int>& rows, int firstColumn) const {
+    const auto hasShortRuns = [&](int side) {
+        Index cells = 1;
+        for (const int axis : axesByStride(axes_, side)) {
+            if (axis < firstColumn && std::ranges::count(rows, axis) == 0) break;
+            cells *= axes_[axis].extent;
+        }
+        return cells * std::max<Index>(size, 4) < kShortestRunBytes;
+    };
+    // A few rows are fine if each column goes on where the last one ends, as pixels do, or is a run itself.
+    const LoopAxis& innermost = axes_.back();
+    const bool arePixels = innermost.strides[operand] == rowCount_ && innermost.extent >= kLineCells;
+    const bool hasFewRows = rowCount_ < kFewestTransposedRows && !arePixels && innermost.strides[operand] != 1;
+    return rowCount_ * columnCount_ <= kSmallestMatrix || hasFewRows || hasShortRuns(0) || hasShortRuns(operand);
+}
+
+// Only the outermost axis of either group is cut, so every tile is a box.
+void LoopPlan::chooseGatheredTiles(int operand, Index size, Index tileBytes) {
+    const Index wantedColumns = kWholeRowBytes / size;
+    const Index wantedRun = kTileSideBytes / size;
+    const Index wantedCells = tileBytes / size;
+    const auto stepsOf = [&](int axis, Index wanted) {
+        const Index extent = axes_[axis].extent;
+        return ceilDivide(extent, std::max<Index>(extent / wanted, 1));
+    };
+    int firstColumn = static_cast<int>(axes_.size()) - 1;
+    Index innerColumns = 1;
+    for (; innerColumns * axes_[firstColumn].extent < wantedColumns; --firstColumn)
+        innerColumns *= axes_[firstColumn].extent;
+    Index columnSteps = stepsOf(firstColumn, ceilDivide(wantedColumns, innerColumns));
+
+    std::vector<int> rows;
+    Index run = 1;
+    tileRows_ = rowCount_ = 1;
+    for (const int axis : axesByStride(axes_, operand)) {
+        const Index growth =
+            std::max(ceilDivide(wantedRun, run), ceilDivide(wantedCells, tileRows_ * innerColumns * columnSteps));
+        if (growth == 1) break;
+        Index steps = axes_[axis].extent;
+        if (axis == firstColumn) {
+            const Index forCells = ceilDivide(wantedCells, tileRows_ * innerColumns);
+            steps = columnSteps = stepsOf(axis, std::max({columnSteps, ceilDivide(wantedRun, run), forCells}));
+        } else if (axis < firstColumn) {
+            rows.insert(rows.begin(), axis);
+            tileRows_ *= steps = stepsOf(axis, growth);
+            rowCount_ *= axes_[axis].extent;
+        }
+        if (steps < axes_[axis].extent) break;
+        run *= steps;
     }
-    sharedAxes_ = std::max(crossing->reorderedAxes, strideOf(static_cast<int>(axes_.size()) - 1) == 1 ? 1 : 0);
-    sharedRun_ = innerPartOf(axes_, sharedAxes_, 0).count();
+    gathersTiles_ = true;
+    tileColumns_ = innerColumns * columnSteps;
+    columnCount_ = innerColumns * axes_[firstColumn].extent;
+    group(rows, firstColumn);
+}
 
+void LoopPlan::group(const std::vector<int>& rows, int firstColumn) {
     std::vector<int> order = identityPermutation(static_cast<int>(axes_.size()));
     std::erase_if(order, [&](int axis) { return std::ranges::count(rows, axis) > 0; });
     firstColumnAxis_ = firstColumn;
     firstRowAxis_ = firstColumn - static_cast<int>(rows.size());
     order.insert(order.begin() + firstRowAxis_, rows.begin(), rows.end());
     axes_ = permuted(axes_, order);
-
-    const bool keepsRows = columnCount_ * widestElement(operands) <= kWholeRowBytes;
-    tileColumns_ = keepsRows ? columnCount_ : evenCut(columnCount_, wantedColumns);
-    const Index fittingRows = roundUp(ceilDivide(tileBytes / size, tileColumns_), 2 * kFewestTileRows);
-    tileRows_ = evenCut(rowCount_, std::min(wantedRows, fittingRows));
 }
 
 void LoopPlan::chooseSizes(const std::vector<LoopOperand>& operands, Index blockBytes, Index tileBytes) {
@@ -356,6 +377,7 @@ void LoopPlan::chooseSizes(const std::vector<LoopOperand>& operands, Index block
     // Without inputs in the loop there are no values between kernels to keep in the cache.
     const Index blocks = operands.size() == 1 ? 4 : 1;
     blockSize_ = blocks * blockBytes / widest;
+    if (!isTiled() && gathersTiles_) return;
     if (!isTiled()) {
         // A block of whole short runs finds a broadcast operand, such as a scale per channel, laid out already.
         const Index period = axes_.size() > 1 && axes_.back().extent <= blockSize_ ? axes_.back().extent : 1;
@@ -366,7 +388,7 @@ void LoopPlan::chooseSizes(const std::vector<LoopOperand>& operands, Index block
         return;
     }
     // A tile that is thin one way grows the other way, so that it still pays for its set-up.
-    const Index smallestTile = tileBytes / widest / 2;
+    const Index smallestTile = gathersTiles_ ? 0 : tileBytes / widest / 2;
     if (tileRows_ * tileColumns_ < smallestTile)
         tileColumns_ = evenCut(columnCount_, roundUp(smallestTile / tileRows_, kLineCells));
     if (tileRows_ * tileColumns_ < smallestTile)
@@ -382,11 +404,8 @@ Reading LoopPlan::chooseReading(int operand) const {
     const Index innermost = axes_.empty() ? 1 : axes_.back().strides[operand];
     if (innermost == 0) return Reading::Broadcast;
     const Reading direct = innermost == 1 ? Reading::Contiguous : Reading::Strided;
-    if (!isTiled() || foldLength_ > 0 || operand == 0) return direct;
-    const Layout shared = innerPartOf(axes_, sharedAxes_, operand);
-    const bool crosses =
-        sharedAxes_ == 0 ? innermost != 1 : fillsOneRun(shared) && shared.isRowMajor() == (sharedAxes_ == 1);
-    if (!crosses) return direct;
+    if (!isTiled() || gathersTiles_ || foldLength_ > 0 || operand == 0 || (sharedRun_ > 1) != (innermost == 1))
+        return direct;
     Index expected = sharedRun_;
     for (int axis = firstColumnAxis_; axis-- > firstRowAxis_; expected *= axes_[axis].extent) {
         if (axes_[axis].strides[operand] != expected) return direct;
@@ -401,6 +420,23 @@ Layout LoopPlan::walkOf(int operand) const {
         walk.strides[axis] = axes_[axis].strides[operand];
     }
     return walk;
+}
+
+Layout LoopPlan::boxAround(const Tile& tile, int operand) const {
+    Layout box = walkOf(operand);
+    const Coordinate first = coordinateOf(positionOf(tile), box.shape);
+    const Coordinate last =
+        coordinateOf(positionOf(tile) + (tile.rows - 1) * columnCount_ + tile.columns - 1, box.shape);
+    // Within a group, the axes inside one that moves are taken whole.
+    bool isWhole = false;
+    for (int axis = 0; axis < box.rank(); ++axis) {
+        isWhole = isWhole && axis != firstColumnAxis_;
+        if (isWhole) continue;
+        box.offset += first[axis] * box.strides[axis];
+        box.shape[axis] = last[axis] - first[axis] + 1;
+        isWhole = box.shape[axis] > 1;
+    }
+    return box;
 }
 
 Index LoopPlan::tileCount() const {

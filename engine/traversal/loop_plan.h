@@ -19,6 +19,9 @@
 // axes. Tiles follow each other down a *panel* of rows, where that input goes on in memory, and then along the panel.
 // A tile is computed in *blocks* of consecutive positions, small enough for the first cache.
 //
+// Where the inner axes are too short or too tangled for that, the columns are just the output's inner axes, and the
+// rows are whichever others complete the input's runs. The tile is then prefetched whole, and its cells are gathered.
+//
 // A reduction or a scan keeps the steps of each running result together. Its folded axes are the columns if they are
 // innermost in memory; else they are the rows, and the axes that lie inside them are the columns.
 //
@@ -151,8 +154,8 @@ public:
     /// The cells that a transposed operand has side by side with the output, such as a pixel's channels. They are
     /// transposed as one.
     Index sharedRun() const { return sharedRun_; }
-    /// The innermost axes that those cells lie on. If there are several, the operand has them in another order.
-    int sharedAxes() const { return sharedAxes_; }
+    /// Whether its tiles were cut for an input that is gathered cell by cell, and not transposed.
+    bool gathersTiles() const { return gathersTiles_; }
     /// The most cells in a block.
     Index blockSize() const { return blockSize_; }
     /// Whether a block holds several whole rows.
@@ -162,6 +165,9 @@ public:
     Reading readingOf(int operand) const { return readings_[operand]; }
     /// The layout whose row-major steps are the positions.
     Layout walkOf(int operand) const;
+
+    /// The smallest box of an operand's cells that holds a tile.
+    Layout boxAround(const Tile& tile, int operand) const;
 
     Index tileCount() const;
     Tile tileAt(Index number) const;
@@ -197,6 +203,11 @@ public:
 
 private:
     void chooseGroups(const std::vector<LoopOperand>& operands, Index tileBytes);
+    /// Whether the tiles of these rows and columns would be small, or read or write short runs, or fit no register.
+    bool transposesPoorly(int operand, Index size, const std::vector<int>& rows, int firstColumn) const;
+    void chooseGatheredTiles(int operand, Index size, Index tileBytes);
+    /// Makes these axes the rows, and those from `firstColumn` on the columns.
+    void group(const std::vector<int>& rows, int firstColumn);
     void chooseSizes(const std::vector<LoopOperand>& operands, Index blockBytes, Index tileBytes);
     Reading chooseReading(int operand) const;
     /// Appends these written axes as loops, merged where they can be, and returns the product of their extents.
@@ -216,7 +227,7 @@ private:
     Index tileColumns_ = 1;
     Index panelRows_ = 1;
     Index sharedRun_ = 1;
-    int sharedAxes_ = 0;
+    bool gathersTiles_ = false;
     Index blockRows_ = 1;
     Index blockSize_ = 1;
     /// 0 unless it folds.

@@ -32,7 +32,9 @@ def main():
     torch.set_num_threads(int(workers))
     names = vars(torch) | {"rand": rand}
     exec("\n".join(inputs), names)
-    print(min(timeit.repeat(timed, globals=names, repeat=ROUNDS, number=1)))
+    # As between the engine's rounds, a large copy pushes the operands out of the cache.
+    source, target = torch.ones(2, 1 << 26)
+    print(min(timeit.repeat(timed, lambda: target.copy_(source), globals=names, repeat=ROUNDS, number=1)))
 
 
 if __name__ == "__main__":

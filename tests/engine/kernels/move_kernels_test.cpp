@@ -170,23 +170,6 @@ private Q_SLOTS:
         });
     }
 
-    void aCellsElementsAreReorderedOnTheWay() {
-        static constexpr std::array<Index, 4> kOrder{0, 2, 1, 3};
-        forEachTargetSizeAndCount([](int size, Index rows) {
-            const std::array<Index, 2> offsets{Index{900} * size, 0};
-            kernels::Lookahead ahead;
-            checkMove(
-                size, rows * 8, rows * 9,
-                [&](Index i) { return offsets[i / 4 % 2] / size + i / 8 * 4 + kOrder[i % 4]; },
-                [](Index i) { return i / 8 * 9 + i % 8; },
-                [&](void* out) {
-                    kernels::transpose({Index{4} * size, noiseToMove(), offsets.data(), rows, 2,
-                                        static_cast<std::byte*>(out), Index{9} * size, false, kOrder},
-                                       ahead);
-                });
-        });
-    }
-
     void aMaskIsPackedAndItsCellsAreCompressed() {
         std::mt19937 random(4);
         forEachTargetSizeAndCount([&](int size, Index count) {

@@ -116,6 +116,25 @@ private Q_SLOTS:
         QCOMPARE(sheet.outcome(), "bool () True");
     }
 
+    void largeRandomLayoutsAreCopiedRightInTheReportedOrder() {
+        Dice dice(14);
+        for (int round = 0; round < 60; ++round) {
+            Shape shape;
+            while (countOf(shape) < 70'000)
+                shape.push_back(dice.oneIn(4) && countOf(shape) < 3000 ? dice.between(20, 90) : dice.between(2, 7));
+            const Tensor whole = dice.tensor(shape, dice.among<DType>({DType::UInt8, DType::Int32, DType::Int64}), 3);
+            Tensor source = ops::permute(whole, dice.permutation(whole.rank()));
+            if (dice.oneIn(4))
+                source.layout.offset +=
+                    (source.shape()[0] - 1) * std::exchange(source.layout.strides[0], -source.layout.strides[0]);
+            const Tensor copy = ops::clone(source);
+            QVERIFY(bytesOf(copy) == bytesOf(source));
+            const LoopPlan& loop = copy.node->record()->loop;
+            for (Index step = 0; step < loop.count(); step += 997)
+                QCOMPARE(loop.runStepOf(loop.coordinateAt(step)), step);
+        }
+    }
+
     void streamedCopiesAreRightAcrossTilesPanelsAndBands() {
         for (const auto& [shape, axes] : {std::pair("2101, 2099", "1, 0"),
                                           {"1199, 1201, 3", "1, 0, 2"},
@@ -132,18 +151,20 @@ private Q_SLOTS:
         }
     }
 
-    void smallMatricesAreReorderedInTilesOfMany() {
+    void shortAndTangledAxesAreGatheredInTiles() {
         for (const auto& [shape, axes] : {std::pair("4001, 5, 6", "0, 2, 1"),
                                           {"150, 131, 2, 2", "1, 0, 3, 2"},
+                                          {"311, 14, 8, 3", "2, 0, 3, 1"},
+                                          {"13, 57, 51, 3", "1, 3, 2, 0"},
                                           {"9, 7, 43, 3, 5, 4", "2, 1, 0, 4, 3, 5"}}) {
-            // The write leaves pages over the storage, so that it is staged.
+            // The write leaves pages over the storage, so that it is not read where it lies.
             for (const char* change : {"x", "x.flat[7] = -1"}) {
                 const Sheet sheet(
                     {fmt::format("x = (rand({}) * 1000).int()", shape), change, fmt::format("t = x.permute({})", axes),
                      "r = t.clone()", "twice = r + t", "(twice == 2 * r).all()"},
                     {.workers = 3});
                 const LoopPlan& loop = sheet.tensor("r").node->record()->loop;
-                QVERIFY(loop.sharedAxes() > 1 && loop.readingOf(1) == Reading::Transposed);
+                QVERIFY(loop.gathersTiles());
                 QVERIFY(bytesOf(sheet.tensor("r")) == bytesOf(sheet.tensor("t")));
                 QCOMPARE(sheet.outcome(), "bool () True");
             }

@@ -46,6 +46,26 @@ private Q_SLOTS:
         QCOMPARE(plan.columnCount(), 21 * 34);
     }
 
+    void aGatheredTileFillsItsBoxWithLongRuns() {
+        for (const auto& [shape, axes] : {std::pair<Shape, Permutation>({475, 16, 36, 6, 4}, {2, 1, 4, 0, 3}),
+                                          {{9001, 14, 8, 3}, {2, 0, 3, 1}},
+                                          {{301, 499, 4, 3}, {1, 0, 3, 2}}}) {
+            const Layout input = permuted(Layout::rowMajor(shape), axes);
+            const LoopPlan plan({{Layout::rowMajor(input.shape), 4}, {input, 4}}, false, CacheSizes());
+            QVERIFY(plan.gathersTiles());
+            for (const int operand : {0, 1}) {
+                const Layout first = plan.boxAround(plan.tileAt(0), operand);
+                QVERIFY(permuted(first, first.axisOrder()).merged().shape.back() >= 128);
+                for (Index number = 0; number < plan.tileCount(); ++number) {
+                    const Tile tile = plan.tileAt(number);
+                    const Layout box = plan.boxAround(tile, operand);
+                    QCOMPARE(box.count(), tile.rows * tile.columns);
+                    QCOMPARE(box.offset, plan.walkOf(operand).addressAt(plan.positionOf(tile)));
+                }
+            }
+        }
+    }
+
     void blocksVisitEveryCellOnceInTheOrderThatItReports() {
         Dice dice(1);
         for (int round = 0; round < 120; ++round) {
