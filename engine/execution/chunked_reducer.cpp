@@ -1,6 +1,7 @@
 #include "engine/execution/chunked_reducer.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "engine/platform/mapped_file.h"
@@ -13,6 +14,13 @@ constexpr Index kMaxReducedChunks = 64;
 constexpr double kNsPerReducedCell = 0.3;
 /// After so many cells a chunk reports its progress, and lets go of the pages of mapped files that it has read.
 constexpr Index kCellsPerReport = Index{1} << 18;
+
+/// The rows of running results that chunks leave are merged on one thread, so each should stand for many rows of cells.
+Index maxChunksOf(const LoopPlan& loop) {
+    constexpr Index kRowsPerChunk = 256;
+    if (loop.foldLength() == 0 || !loop.isTiled()) return kMaxReducedChunks;
+    return std::clamp(loop.count() / loop.tileColumns() / kRowsPerChunk, kMaxReducedChunks / 4, kMaxReducedChunks);
+}
 
 /// Plans the loops with the flat index in place of an output. If the shapes differ, one that is not row-major counts.
 LoopPlan loopOverFlatIndex(std::initializer_list<LoopOperand> tensors) {
@@ -29,9 +37,11 @@ LoopPlan loopOverFlatIndex(std::initializer_list<LoopOperand> tensors) {
 
 ChunkedReducer::ChunkedReducer(LoopPlan loop)
     : loop_(std::move(loop)),
-      partition_(Partition::of(loop_, kNsPerReducedCell, kMaxReducedChunks)),
+      partition_(Partition::of(loop_, kNsPerReducedCell, maxChunksOf(loop_))),
       numbering_(Layout::rowMajor({loop_.count()})),
-      blockCells_(std::min(loop_.blockSize(), kMaxBlockCells)) {}
+      blockCells_(std::min(loop_.blockSize(), kMaxBlockCells)) {
+    assert(loop_.foldLength() == 0 || blockCells_ == loop_.blockSize());
+}
 
 ChunkedReducer::ChunkedReducer(std::initializer_list<LoopOperand> tensors)
     : ChunkedReducer(loopOverFlatIndex(tensors)) {
