@@ -27,6 +27,7 @@ bool canBeStage(const Node& node) {
 /// Finds the nearest reduction that is still to run for a pass, behind pointwise nodes alone.
 const Node* reductionBefore(const Pass& pass) {
     std::vector<const Node*> nodes;
+    nodes.reserve(kMaxVisited);
     for (const Tensor& input : pass.inputs) nodes.push_back(input.node.get());
     for (std::size_t k = 0; k < std::min<std::size_t>(nodes.size(), kMaxVisited); ++k) {
         if (!canBeStage(*nodes[k])) continue;
