@@ -7,11 +7,11 @@
 
 #include "app/desktop/forms/forms.h"
 #include "app/desktop/frame/dialogs.h"
+#include "app/desktop/help/help_menu.h"
 #include "app/desktop/lessons/lesson_editor.h"
 #include "app/desktop/sessions/recent_files.h"
 #include "app/desktop/workspace/activity_bar.h"
 #include "widgets/common/qt_text.h"
-#include "widgets/lessons/catalogue.h"
 
 namespace stridescope {
 namespace {
@@ -144,22 +144,6 @@ void followCurrentView(QMenu& menu, Workspace& workspace) {
     QObject::connect(&workspace.tabs(), &ViewTabs::currentChanged, &workspace.tabs(), fill);
     QObject::connect(&workspace.selection(), &Selection::operationChanged, &workspace.tabs(), fill);
     fill();
-}
-
-void fillHelpMenu(QMenu& menu, const WindowParts& parts, const QMenu* currentViewMenu) {
-    menu.addAction(tr("&Keyboard shortcuts"), Qt::Key_F1, &parts.frame, [parts, currentViewMenu] {
-        std::vector<ShortcutGroup> groups;
-        for (const QAction* entry : parts.frame.window().menuBar()->actions()) {
-            if (entry->menu() != currentViewMenu) groups.push_back({entry->iconText(), entry->menu()->actions()});
-        }
-        for (const View* view : parts.workspace.tabs().views())
-            groups.push_back({tr("In %1").arg(view->title()), view->actions()});
-        showShortcuts(parts.frame.window(), groups);
-    });
-    menu.addAction(tr("Open the worked &example"), &parts.sessions, [parts] {
-        if (parts.sessions.mayDiscard()) parts.sessions.show(workedExample());
-    });
-    menu.addAction(tr("&About Stridescope"), &parts.frame, [parts] { showAbout(parts.frame.window()); });
 }
 
 }  // namespace
