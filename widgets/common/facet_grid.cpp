@@ -10,7 +10,9 @@ namespace stridescope {
 namespace {
 
 constexpr int kFacetGap = 12;
+constexpr int kLineGap = 5;
 constexpr int kLowestCell = 17;
+constexpr int kRoomyCell = 26;
 constexpr QSize kLargestCell(92, 42);
 /// More than this cannot be followed by eye, and each costs a read.
 constexpr Index kMaxFacetCells = 144;
@@ -43,7 +45,9 @@ double FacetGrid::cellWidthFor(const Tensor& tensor) {
 
 FacetGrid::FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, const Coordinate& focus,
                      const Limits& limits)
-    : shape_(std::move(shape)), leading_(shape_.begin(), shape_.end() - std::min<Index>(std::ssize(shape_), 2)) {
+    : shape_(std::move(shape)),
+      leading_(shape_.begin(), shape_.end() - std::min<Index>(std::ssize(shape_), 2)),
+      roomWidth_(room.width()) {
     const Theme& look = theme();
     const double gap = look.px(kFacetGap);
     const double lowest = look.px(kLowestCell);
@@ -59,7 +63,18 @@ FacetGrid::FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, cons
         columns_.extent = columns_.count;
     }
     rows_.extent = rank > 1 ? shape_[rank - 2] : rank == 1 ? ceilDivide(shape_[0], columns_.count) : 1;
-    rows_.count = fittingCount(room.height(), lowest, std::min(rows_.extent, kMaxFacetCells / columns_.count));
+    const auto fittingRows = [&](double cell, double between) {
+        return fittingCount(room.height() + between, cell + between,
+                            std::min(rows_.extent, kMaxFacetCells / columns_.count));
+    };
+    rows_.count = fittingRows(lowest, 0);
+    if (wraps()) {
+        // The lines go without their headers only if that lets all of them fit.
+        const Index roomy = fittingRows(look.px(kRoomyCell), headerHeight());
+        const bool squeezes = roomy < rows_.extent && fittingRows(lowest, look.px(kLineGap)) == rows_.extent;
+        rows_.count = squeezes ? rows_.extent : roomy;
+        lineGap_ = squeezes ? look.px(kLineGap) : headerHeight();
+    }
 
     const Index affordable =
         limits.isOneFacet ? 1 : std::min(facets_.extent, kMaxFacetCells / (rows_.count * columns_.count));
@@ -71,13 +86,14 @@ FacetGrid::FacetGrid(Shape shape, const QSizeF& room, double narrowestCell, cons
     across_ = ceilDivide(facets_.count, down_);
 
     const double width = ((room.width() + gap) / across_ - gap) / columns_.count;
-    const double height = ((room.height() + headerHeight()) / down_ - headerHeight()) / rows_.count;
+    const double gaps = (rows_.count - 1) * lineGap_;
+    const double height = ((room.height() + headerHeight()) / down_ - headerHeight() - gaps) / rows_.count;
     cell_.setWidth(std::floor(std::clamp(width, 1.0, std::max<double>(look.px(kLargestCell.width()), narrowestCell))));
     cell_.setHeight(
         std::floor(std::clamp(height, 1.0, std::min<double>(look.px(kLargestCell.height()), cell_.width()))));
     if (limits.cell.isValid()) cell_ = cell_.boundedTo(limits.cell);
     pitch_ = {std::ceil(std::max(cell_.width() * columns_.count, widestHeader())) + gap,
-              cell_.height() * rows_.count + headerHeight()};
+              cell_.height() * rows_.count + gaps + headerHeight()};
     size_ = {pitch_.width() * across_ - gap, pitch_.height() * down_ - headerHeight()};
 
     facets_.scrollTo(flatIndexOf({focus.begin(), focus.begin() + std::ssize(leading_)}, leading_));
@@ -111,7 +127,7 @@ double FacetGrid::widestHeader() const {
     if (leading_.empty()) return 0;
     Coordinate last = shape_;
     for (Index& entry : last) --entry;
-    return widthOf(headerOf({{}, last}, {}), theme().monoCaption);
+    return std::min(widthOf(headerOf({{}, last}, {}), theme().monoCaption), roomWidth_);
 }
 
 FacetGrid::Facet FacetGrid::facetAt(Index place) const {
@@ -120,7 +136,7 @@ FacetGrid::Facet FacetGrid::facetAt(Index place) const {
     if (shape_.size() == 1) corner.push_back(rows_.first * columns_.count);
     const Index line = place / across_;
     return {{origin_ + QPointF(place % across_ * pitch_.width(), line * pitch_.height()),
-             QSizeF(cell_.width() * columns_.count, cell_.height() * rows_.count)},
+             QSizeF(cell_.width() * columns_.count, pitch_.height() - headerHeight())},
             std::move(corner)};
 }
 
@@ -136,7 +152,8 @@ void FacetGrid::forEachCell(const std::function<void(const Coordinate&, const QR
                 if (rank > 0 && along >= shape_.back() - facet.corner.back()) break;
                 if (rank > 0) cell.back() = facet.corner.back() + along;
                 visit(cell,
-                      QRectF(facet.area.topLeft() + QPointF(column * cell_.width(), row * cell_.height()), cell_));
+                      QRectF(facet.area.topLeft() + QPointF(column * cell_.width(), row * (cell_.height() + lineGap_)),
+                             cell_));
             }
         }
     }
@@ -162,9 +179,7 @@ Spans FacetGrid::headerOf(const Facet& facet, const std::vector<AxisTag>& axes) 
     Spans spans{{"["}};
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
         const Index first = facet.corner[axis];
-        const Index count = shape_.size() == 1          ? rows_.count * columns_.count
-                            : axis + 1 == shape_.size() ? columns_.count
-                                                        : rows_.count;
+        const Index count = axis + 1 == shape_.size() ? columns_.count : rows_.count;
         const QString text =
             axis < leading_.size() ? QString::number(first)
             : count >= shape_[axis]
@@ -173,20 +188,31 @@ Spans FacetGrid::headerOf(const Facet& facet, const std::vector<AxisTag>& axes) 
         if (axis > 0) spans.push_back({shape_.size() > 4 ? "," : ", "});
         spans.push_back({text, axis < axes.size() ? theme().axis(axes[axis].id) : QColor()});
     }
-    return spans + Spans{{shape_.empty() ? "()]" : "]"}};
+    return spans + Spans{{"]"}};
+}
+
+void FacetGrid::paintLineHeaders(QPainter& painter, const std::vector<AxisTag>& axes) const {
+    for (Index line = 0; line < rows_.count; ++line) {
+        const Index first = (rows_.first + line) * columns_.count;
+        const QString range =
+            QStringLiteral("%1:%2").arg(first).arg(first + std::min(columns_.count, shape_[0] - first));
+        const QRectF above(origin_.x(), origin_.y() + line * (cell_.height() + lineGap_) - lineGap_, size_.width(),
+                           lineGap_);
+        drawSpans(painter, above, {{"["}, {range, axes.empty() ? QColor() : theme().axis(axes[0].id)}, {"]"}});
+    }
 }
 
 void FacetGrid::paintHeaders(QPainter& painter, const std::vector<AxisTag>& axes) const {
-    const bool wraps = shape_.size() == 1 && rows_.extent > 1;
-    if (shape_.size() < 2 && showsAll() && !wraps) return;
+    if (shape_.size() < 2 && !wraps()) return;
     painter.setFont(theme().monoCaption);
     painter.setPen(theme().muted);
+    if (hasLineHeaders()) return paintLineHeaders(painter, axes);
     for (Index place = 0; place < facets_.count; ++place) {
         const Facet facet = facetAt(place);
-        Spans header = showsAll() && wraps ? Spans() : headerOf(facet, axes);
-        if (wraps) header.push_back({(header.empty() ? "" : " ") + QObject::tr("wraps at %1").arg(columns_.count)});
+        const Spans header = wraps() ? Spans{{QObject::tr("wraps at %1").arg(columns_.count)}} : headerOf(facet, axes);
         const QRectF above(facet.area.left(), facet.area.top() - headerHeight(),
-                           std::max(facet.area.width(), widthOf(header, painter.font())), headerHeight());
+                           std::max(facet.area.width(), std::min(widthOf(header, painter.font()), roomWidth_)),
+                           headerHeight());
         drawSpans(painter, above, header, Qt::AlignHCenter);
     }
 }

@@ -9,8 +9,8 @@
 namespace stridescope {
 
 /// Where the cells of a shape lie on screen: the last two axes as rows and columns, the others as facets side by side.
-/// One axis wraps like text. Of a shape that does not fit it shows the page that holds one cell, so its cost follows
-/// the room and not the shape.
+/// One axis wraps like text, into lines that stand apart. Of a shape that does not fit it shows the page that holds one
+/// cell, so its cost follows the room and not the shape.
 class FacetGrid {
 public:
     struct Facet {
@@ -46,6 +46,9 @@ public:
     QSizeF cellSize() const { return cell_; }
     bool hasOneRowOfFacets() const { return down_ == 1; }
     bool showsAll() const;
+    /// Whether it has one axis, which takes several lines.
+    bool wraps() const { return shape_.size() == 1 && rows_.extent > 1; }
+    bool hasLineHeaders() const { return lineGap_ == headerHeight(); }
     void moveTo(const QPointF& topLeft) { origin_ = topLeft; }
 
     PageNumber pages() const;
@@ -58,7 +61,8 @@ public:
     /// Returns where a cell lies, or nothing if it is on another page.
     std::optional<QRectF> rectOf(const Coordinate& coordinate) const;
 
-    /// Paints above each facet the slice that it shows: "[1, :, 8:16]". Of one axis it says where it wraps.
+    /// Paints above each facet the slice that it shows: "[1, :, 8:16]". One axis that wraps gets a slice above each
+    /// line or, where room is short, says where it wraps.
     void paintHeaders(QPainter& painter, const std::vector<AxisTag>& axes) const;
 
 private:
@@ -76,6 +80,7 @@ private:
     Facet facetAt(Index place) const;
     Spans headerOf(const Facet& facet, const std::vector<AxisTag>& axes) const;
     double widestHeader() const;
+    void paintLineHeaders(QPainter& painter, const std::vector<AxisTag>& axes) const;
 
     Shape shape_;
     Shape leading_;
@@ -84,6 +89,8 @@ private:
     Page columns_;
     Index across_ = 1;
     Index down_ = 1;
+    double roomWidth_ = 0;
+    double lineGap_ = 0;
     QSizeF cell_;
     QSizeF pitch_;
     QSizeF size_;

@@ -23,6 +23,25 @@ Spans numbersByAxis(const std::vector<Index>& values, const std::vector<AxisTag>
     return spans;
 }
 
+/// Moves a break that would cut a word or a number back to the last place between two: before the dot of a method, or
+/// beside a sign. Failing that it follows an underscore, and else it stays.
+int breakBetweenWords(const QString& text, int first, int end) {
+    // Scripts from here on are written without spaces.
+    constexpr char16_t kFirstIdeograph = 0x2e80;
+    const auto isInWord = [&](int at) {
+        const QChar letter = text[at];
+        return letter == u'_' || letter == u'.' || (letter.isLetterOrNumber() && letter.unicode() < kFirstIdeograph);
+    };
+    if (end >= text.size()) return end;
+    for (int at = end; at > first; --at) {
+        const bool startsMethod = text[at] == u'.' && at + 1 < text.size() && text[at + 1].isLetter();
+        if (at == end && (!isInWord(at - 1) || !isInWord(at))) return end;
+        if (startsMethod || (!isInWord(at - 1) && isInWord(at))) return at;
+    }
+    const auto underscore = static_cast<int>(text.lastIndexOf(u'_', end - 1));
+    return underscore > first ? underscore + 1 : end;
+}
+
 }  // namespace
 
 Spans operator+(Spans left, const Spans& right) {
@@ -110,6 +129,9 @@ void wrapLayout(QTextLayout& layout, double width, double hangingIndent) {
         const bool startsRow = line.textStart() == 0 || text[line.textStart() - 1] == QChar::LineSeparator;
         position.setX(startsRow ? 0 : std::min(indent + hangingIndent, width / 2));
         line.setLineWidth(width - position.x());
+        const int end = line.textStart() + line.textLength();
+        if (const int better = breakBetweenWords(text, line.textStart(), end); better < end)
+            line.setLineWidth(line.cursorToX(better) + 0.5);
         line.setPosition(position);
         position.ry() += std::ceil(line.height()) + theme().px(2);
         if (!startsRow || hangingIndent == 0) continue;

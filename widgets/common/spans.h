@@ -44,7 +44,7 @@ void drawSpans(QPainter& painter, const QRectF& area, const Spans& spans, Qt::Al
 /// height.
 std::unique_ptr<QTextLayout> wrapSpans(const Spans& spans, const QFont& font, double width, double hangingIndent = 0);
 
-/// Breaks a layout that has its text, font and formats into lines.
+/// Breaks a layout that has its text, font and formats into lines. It cuts only a word that is longer than a line.
 void wrapLayout(QTextLayout& layout, double width, double hangingIndent = 0);
 
 }  // namespace stridescope

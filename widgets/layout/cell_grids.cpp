@@ -87,7 +87,7 @@ CellGrids::Lane CellGrids::laneIn(const Operand& operand, const QRectF& room) co
     return lane;
 }
 
-bool CellGrids::arrangeAt(double zoom) {
+bool CellGrids::arrangeAt(double zoom, bool mayWrap) {
     zoom_ = zoom;
     lanes_.clear();
     QRectF room = zoomed(rect(), 1 / zoom);
@@ -112,18 +112,21 @@ bool CellGrids::arrangeAt(double zoom) {
         lane.title.translate(0, shift);
         lane.grid.moveTo({std::floor((room.width() - lane.grid.size().width()) / 2),
                           lane.title.bottom() + FacetGrid::headerHeight()});
-        isLegible =
-            isLegible && lane.grid.showsAll() && lane.grid.cellSize().height() >= theme().px(kAddressedCellHeight);
+        isLegible = isLegible && lane.grid.showsAll() &&
+                    (!lane.grid.wraps() || (mayWrap && lane.grid.hasLineHeaders())) &&
+                    lane.grid.cellSize().height() >= theme().px(kAddressedCellHeight);
     }
     return isLegible;
 }
 
 void CellGrids::arrange() {
     if (!scene_) return;
-    for (const double zoom : {2.0, 1.75, 1.5, 1.25, 1.0}) {
-        if (arrangeAt(zoom)) break;
-    }
     update();
+    for (const bool mayWrap : {false, true}) {
+        for (const double zoom : {2.0, 1.75, 1.5, 1.25, 1.0}) {
+            if (arrangeAt(zoom, mayWrap)) return;
+        }
+    }
 }
 
 void CellGrids::forEachCell(const Lane& lane,

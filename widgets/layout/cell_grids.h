@@ -47,8 +47,9 @@ private:
     using Places = std::multimap<Index, QRectF>;
 
     void arrange();
-    /// Lays the grids out at one zoom. Returns whether every cell is visible and easy to read.
-    bool arrangeAt(double zoom);
+    /// Lays the grids out at one zoom. Returns whether every cell is visible and easy to read, and each vector is on
+    /// one line unless it may wrap.
+    bool arrangeAt(double zoom, bool mayWrap);
     /// Makes the lane that follows those in `lanes_`.
     Lane laneIn(const Operand& operand, const QRectF& room) const;
     void goToPage(std::size_t lane, Coordinate focus);

@@ -14,8 +14,15 @@
 namespace stridescope {
 namespace {
 
-/// More axes than this continue in another block of rows.
-constexpr int kAxesPerBlock = 8;
+/// Further axes continue in another block of rows.
+constexpr int kMaxAxesPerBlock = 8;
+constexpr int kBlockWidth = 480;
+
+/// The width of a spin box that shows so many characters beside its arrows.
+int spinWidthFor(qsizetype characters) {
+    return std::max(theme().px(52),
+                    static_cast<int>(characters) * QFontMetrics(theme().text).horizontalAdvance(u'0') + theme().px(30));
+}
 
 }  // namespace
 
@@ -24,6 +31,7 @@ IndexSpin::IndexSpin(QWidget* parent) : QAbstractSpinBox(parent) {
     setFocusPolicy(Qt::StrongFocus);
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     connect(lineEdit(), &QLineEdit::textEdited, this, [this] { isTyped_ = true; });
+    connect(lineEdit(), &QLineEdit::textChanged, this, &QWidget::updateGeometry);
     connect(this, &QAbstractSpinBox::editingFinished, this, [this] {
         if (std::exchange(isTyped_, false)) Q_EMIT committed();
     });
@@ -50,11 +58,12 @@ void IndexSpin::stepBy(int steps) {
 }
 
 QSize IndexSpin::sizeHint() const {
-    return {theme().px(96), theme().px(25)};
+    return minimumSizeHint().expandedTo({theme().px(96), 0});
 }
 
 QSize IndexSpin::minimumSizeHint() const {
-    return {theme().px(52), theme().px(25)};
+    constexpr qsizetype kLongestIndex = 20;
+    return {spinWidthFor(std::min(text().size(), kLongestIndex)), theme().px(25)};
 }
 
 LayoutFields::LayoutFields(QWidget* parent) : QWidget(parent) {
@@ -132,14 +141,25 @@ void LayoutFields::resizeColumns(int rank) {
         }
     }
     for (auto axis = static_cast<int>(columns_.size()); axis < rank; ++axis) {
-        const Column column{new SpanLine(&Theme::title, Qt::AlignHCenter),
+        columns_.push_back({new SpanLine(&Theme::title, Qt::AlignHCenter),
                             makeSpin(QStringLiteral("extent%1").arg(axis), tr("Extent of axis %1").arg(axis)),
-                            makeSpin(QStringLiteral("stride%1").arg(axis), tr("Stride of axis %1").arg(axis))};
+                            makeSpin(QStringLiteral("stride%1").arg(axis), tr("Stride of axis %1").arg(axis))});
+    }
+}
 
-        int row = axis / kAxesPerBlock * 3;
-        for (QWidget* widget : std::initializer_list<QWidget*>{column.title, column.extent, column.stride})
-            grid_->addWidget(widget, row++, 1 + axis % kAxesPerBlock);
-        columns_.push_back(column);
+/// Puts fewer axes side by side where the numbers are long, so that none is clipped.
+void LayoutFields::placeColumns() {
+    qsizetype longest = 0;
+    for (const Column& column : columns_)
+        longest = std::max({longest, column.extent->text().size(), column.stride->text().size()});
+    const int across = std::clamp(theme().px(kBlockWidth) / spinWidthFor(longest), 1, kMaxAxesPerBlock);
+    for (int axis = 0; axis < std::ssize(columns_); ++axis) {
+        const auto [title, extent, stride] = columns_[axis];
+        int row = axis / across * 3;
+        for (QWidget* widget : std::initializer_list<QWidget*>{title, extent, stride}) {
+            grid_->removeWidget(widget);
+            grid_->addWidget(widget, row++, 1 + axis % across);
+        }
     }
 }
 
@@ -164,6 +184,7 @@ void LayoutFields::showValues() {
         extent->setValue(tensor.shape()[axis]);
         stride->setValue(tensor.layout.strides[axis]);
     }
+    placeColumns();
 }
 
 void LayoutFields::showError(const QString& reason) {

@@ -64,6 +64,7 @@ private:
     IndexSpin* makeSpin(const QString& key, const QString& name);
     QWidget* makeButtons();
     void resizeColumns(int rank);
+    void placeColumns();
     void showValues();
     void commit(IndexSpin* field);
     void propose(const Layout& layout);

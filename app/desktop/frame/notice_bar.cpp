@@ -6,6 +6,7 @@
 #include <QPushButton>
 
 #include "widgets/common/controls.h"
+#include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
 
 namespace stridescope {
@@ -26,7 +27,7 @@ NoticeBar::NoticeBar(const QString& name, Tone tone)
 
 void NoticeBar::present(const QString& text, const std::vector<Choice>& choices) {
     constexpr int kMaxCharacters = 600;
-    text_->setText(text.left(kMaxCharacters));
+    text_->setText(ellipsized(text, kMaxCharacters));
     while (const std::unique_ptr<QLayoutItem> item{buttons_->takeAt(0)}) delete item->widget();
     for (const Choice& choice : choices) {
         auto* button = new QPushButton(choice.title);

@@ -1,4 +1,5 @@
 #include <QSemaphore>
+#include <QTextLayout>
 
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
@@ -7,6 +8,7 @@
 #include "widgets/common/notes.h"
 #include "widgets/common/scrubber.h"
 #include "widgets/common/storage_strip.h"
+#include "widgets/common/theme.h"
 #include "widgets/common/view.h"
 
 namespace stridescope::testing {
@@ -54,6 +56,33 @@ private Q_SLOTS:
     void everyCellOfAShortTensorCountsForTheWidth() {
         const Sheet sheet{"a = tensor([1000000000, 1])", "b = tensor([1, 1000000000])"};
         QCOMPARE(FacetGrid::cellWidthFor(sheet.tensor("a")), FacetGrid::cellWidthFor(sheet.tensor("b")));
+    }
+
+    void theLinesOfAWrappedVectorStandApart() {
+        for (const double height : {50, 200}) {
+            const FacetGrid grid({24}, {500, height}, 40, {0});
+            QVERIFY(grid.wraps() && grid.showsAll());
+            QCOMPARE_GE(grid.rectOf({12})->top() - grid.rectOf({0})->bottom(),
+                        height > 50 ? FacetGrid::headerHeight() : 4);
+            QCOMPARE(grid.rectOf({23})->bottom(), grid.area().bottom());
+            QCOMPARE_LE(grid.size().height(), height);
+        }
+        QVERIFY(FacetGrid({1000}, {500, 200}, 40, {0}).hasLineHeaders());
+    }
+
+    void aLongHeaderDoesNotWidenAGridPastItsRoom() {
+        QCOMPARE_LE(FacetGrid(Shape(60, 2), {500, 200}, 40, Coordinate(60)).size().width(), 500);
+    }
+
+    void textBreaksBetweenWords() {
+        const QString text = "v = attention_probabilities.reshape(2,3.25).transpose(0,1)";
+        for (int letters = 16; letters < text.size(); ++letters) {
+            const auto layout = wrapSpans({{text}}, theme().mono, widthOf({{text.left(letters)}}, theme().mono) + 1);
+            for (int line = 1; line < layout->lineCount(); ++line) {
+                const QString around = text.mid(layout->lineAt(line).textStart() - 1, 2);
+                QVERIFY2(!around.contains(QRegularExpression("[a-z][a-z]|[0-9][.]|[.][0-9]|25")), qPrintable(around));
+            }
+        }
     }
 
     void stepAndCellSurviveAnEdit() {

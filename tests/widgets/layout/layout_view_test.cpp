@@ -69,6 +69,18 @@ private Q_SLOTS:
         QVERIFY(textWith(5).contains("keeps '0', '1', '2' and 2 more in"));
     }
 
+    void noNumberOfAFieldIsClipped() {
+        LayoutRig rig{"x = arange(2**40).reshape(*[2] * 40)"};
+        LayoutFields fields;
+        fields.display(*rig.selection.tensor());
+        fields.resize(fields.minimumSizeHint());
+        fields.show();
+        QCOMPARE_LT(fields.width(), 760);
+        QCOMPARE(fields.findChild<IndexSpin*>("stride0")->value(), Index{1} << 39);
+        for (const QLineEdit* field : fields.findChildren<QLineEdit*>())
+            QCOMPARE_LE(field->fontMetrics().horizontalAdvance(field->text()) + 4, field->width());
+    }
+
     void anInnerResultOfAFunctionIsNotEdited() {
         LayoutRig rig{"x = ones(2, 3)", "y = softmax(x, 1)"};
         rig.selection.choose(rig.sheet.last().id, 0);
