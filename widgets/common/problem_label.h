@@ -7,15 +7,10 @@
 /// The label beside a field that says why its text is impossible. It takes no room while there is nothing to say.
 namespace stridescope {
 
-inline QLabel* makeProblemLabel() {
-    QLabel* label = makeParagraph({}, TextRole::Failure);
-    label->hide();
-    return label;
-}
+QLabel* makeProblemLabel();
+void showProblem(QLabel* label, const QString& problem);
 
-inline void showProblem(QLabel* label, const QString& problem) {
-    label->setText(problem);
-    label->setVisible(!problem.isEmpty());
-}
+/// Undoes in each field below this widget what was typed since its text was last set, and clears the problem labels.
+void dropTypedText(const QWidget& parent);
 
 }  // namespace stridescope

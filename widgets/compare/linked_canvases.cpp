@@ -48,7 +48,9 @@ void LinkedCanvases::link(Panel& panel) {
         notifyOthers(*canvas, [&](Panel& other) { cell ? other.canvas->pick(*cell) : other.selection.pick({}); });
         spreadViewOf(*canvas);
         Q_EMIT readoutChanged();
-        Q_EMIT picked();
+    });
+    connect(canvas, &TensorCanvas::picked, this, [this] {
+        if (!isFollowing_) Q_EMIT picked();
     });
     connect(canvas, &TensorCanvas::captionChanged, this, [this, canvas] {
         if (!isFollowing_ && !canvas->isHidden()) Q_EMIT readoutChanged();

@@ -201,8 +201,11 @@ void PairBoard::showStudy(bool bringsReport) {
     charts_->setVisible(
         driftPlot_->isHidden() &&
         (shown.report ? charts_->plot().hasCharts() && comparison->errors.cells > 0 : shown.hasError()));
-    if (bringsReport && comparison && comparison->worst && !pictures_->leader().viewport().zoom)
+    if (bringsReport && comparison && comparison->worst && !pictures_->leader().viewport().zoom) {
+        // Only a cell that the user picks goes on to the other tabs.
+        const QSignalBlocker quiet(pictures_);
         pictures_->leader().pick(comparison->worst->coordinate);
+    }
     if (bringsReport && wantedLook_) pictures_->restoreState(*std::exchange(wantedLook_, std::nullopt));
 
     const PairStudy& plain = studier_.plain();

@@ -188,6 +188,7 @@ void TensorCanvas::reveal(const Coordinate& coordinate) {
 void TensorCanvas::pick(const Coordinate& coordinate) {
     setCurrent(coordinate);
     selection_.pick(CellRef::at(*tensor_, *current_));
+    Q_EMIT picked();
 }
 
 void TensorCanvas::setCurrent(const std::optional<Coordinate>& coordinate) {
@@ -299,7 +300,8 @@ QString TensorCanvas::caption() const {
     if (!notice_.isEmpty() || !hasCells()) return notice_;
     if (store_.failure()) return qText(store_.failure()->message);
     if (const std::optional<PictureArea> range = corner_ ? markedRange() : std::nullopt)
-        return tr("%1 × %2 cells marked. Ctrl+C copies them.")
+        return (isEditable_ ? tr("%1 × %2 cells marked. S slices them, and Ctrl+C copies them.")
+                            : tr("%1 × %2 cells marked. Ctrl+C copies them."))
             .arg(qGrouped(range->rows.count), qGrouped(range->columns.count));
     if (quality() == TileStore::Quality::Provisional)
         return tr("Provisional: a sample, while every cell is being read…");

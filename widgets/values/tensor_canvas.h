@@ -92,10 +92,14 @@ Q_SIGNALS:
     void viewportChanged(const stridescope::Viewport& viewport);
     void colourScaleChanged(const stridescope::ColourScale& scale);
     void currentChanged();
+    /// Emitted by `pick`, also for the cell that was current.
+    void picked();
     /// The caption may have changed.
     void captionChanged();
     /// Emitted also when the pointer moves between two cells at one address, which the Selection does not report.
     void hoveredChanged();
+    /// A plain drag ended that has marked several cells.
+    void draggedOver();
     void edited(const stridescope::Coordinate& coordinate, const QString& text);
 
 protected:

@@ -37,6 +37,10 @@ QDockWidget* Frame::addDock(const QString& name, const QString& title, Qt::DockW
     // The file browser at the bottom has a heading of its own.
     dock->setTitleBarWidget(area == Qt::BottomDockWidgetArea ? new QWidget : makeLabel(title));
     if (area != Qt::BottomDockWidgetArea) dock->titleBarWidget()->setObjectName("dockTitle");
+    // Qt would hand the keys of a dock that is put away to the next field, which would swallow the view's own.
+    connect(dock, &QDockWidget::visibilityChanged, this, [this, dock] {
+        if (dock->isHidden() && dock->isAncestorOf(window_.focusWidget())) window_.centralWidget()->setFocus();
+    });
     window_.addDockWidget(area, dock);
     return dock;
 }
@@ -45,8 +49,6 @@ void Frame::setWorksheetFolded(bool isFolded) {
     if (isFolded == wasWorksheetShown_.has_value()) return;
     if (isFolded) {
         wasWorksheetShown_ = !worksheetDock_->isHidden();
-        // Qt would hand the keys to a field of the Inspector, which would swallow the view's own.
-        if (worksheetDock_->isAncestorOf(window_.focusWidget())) window_.centralWidget()->setFocus();
         worksheetDock_->hide();
     } else if (*std::exchange(wasWorksheetShown_, std::nullopt)) {
         worksheetDock_->show();

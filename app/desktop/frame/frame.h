@@ -8,6 +8,7 @@
 
 #include "app/desktop/frame/appearance.h"
 #include "app/desktop/frame/notice_bar.h"
+#include "app/desktop/frame/window_keys.h"
 
 namespace stridescope {
 
@@ -54,6 +55,7 @@ private:
     void arrangeForPresenting();
 
     QMainWindow& window_;
+    WindowKeys keys_{window_};
     Appearance appearance_;
     QStackedWidget* middle_ = new QStackedWidget;
     NoticeBar* recoveryBar_ = new NoticeBar(tr("Unsaved work"), NoticeBar::Tone::Offer);

@@ -83,13 +83,14 @@ void ViewTabs::adopt(View& view) {
 }
 
 void ViewTabs::followTab() {
-    const bool hasKeys = pages_->isAncestorOf(window()->focusWidget());
+    const QWidget* focused = window()->focusWidget();
+    const bool hasKeys = pages_->isAncestorOf(focused) || inspectors_.isAncestorOf(focused);
     if (!isPreviewing()) {
         lastTab_ = tabs_->currentIndex();
         tabs_->removeTab(static_cast<int>(views_.size()));
     }
     showCurrent();
-    // Qt would give them to the view's first field, which would swallow the view's own keys.
+    // Qt would give them to the first field of the view or its Inspector, which would swallow the view's own keys.
     if (hasKeys) isCovered() ? setFocus() : current()->setFocus();
 }
 
@@ -153,7 +154,7 @@ void ViewTabs::describeLine() {
         for (const Operand& operand : operation->operands) {
             const Layout& layout = operand.tensor.layout;
             sections.push_back(
-                {qText(operand.label).left(80),
+                {ellipsized(qText(operand.label), 80),
                  {NoteRow::code(tr("dtype    ") + qText(nameOf(operand.tensor.dtype))),
                   NoteRow::code(Spans{{tr("shape    ")}} + tupleSpans(layout.shape, operand.tensor.axes)),
                   NoteRow::code(Spans{{tr("strides  ")}} + tupleSpans(layout.strides, operand.tensor.axes))}});
