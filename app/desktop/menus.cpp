@@ -4,6 +4,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QMenuBar>
+#include <QToolButton>
 
 #include "app/desktop/forms/forms.h"
 #include "app/desktop/frame/dialogs.h"
@@ -72,22 +73,40 @@ void fillEditMenu(QMenu& menu, const WindowParts& parts) {
     });
 }
 
+/// Adds a button that runs the only action, or else drops down a list of them.
+void addToolButton(QToolBar& toolBar, const QString& title, const QList<QAction*>& actions) {
+    if (actions.size() == 1) {
+        actions.front()->setIconText(title);
+        return toolBar.addAction(actions.front());
+    }
+    auto* button = new QToolButton;
+    button->setText(title + " ▾");
+    button->setAccessibleName(title);
+    button->setFocusPolicy(Qt::NoFocus);
+    button->setPopupMode(QToolButton::InstantPopup);
+    button->setMenu(new QMenu(button));
+    button->menu()->addActions(actions);
+    toolBar.addWidget(button);
+}
+
 /// Their buttons take turns in the tool bar.
 void fillTensorAndLoopMenus(QMenu& menu, QMenu& loopMenu, const WindowParts& parts) {
     Workspace& workspace = parts.workspace;
     QToolBar& toolBar = parts.frame.toolBar();
-    for (const FormEntry& entry : formEntries()) {
-        QAction* action =
-            menu.addAction(entry.title + u'…', entry.shortcut, &workspace,
-                           [&workspace, make = entry.make] { workspace.openForm(make(workspace.formContext())); });
-        action->setIconText(entry.title);
-        toolBar.addAction(action);
+    for (const FormGroup& group : formGroups()) {
+        QList<QAction*> actions;
+        for (const FormEntry& entry : group.entries) {
+            actions << menu.addAction(entry.title + u'…', entry.shortcut, &workspace, [&workspace, make = entry.make] {
+                workspace.openForm(make(workspace.formContext()));
+            });
+        }
+        menu.addSeparator();
+        addToolButton(toolBar, group.title, actions);
     }
     parts.loops.addActions(loopMenu, toolBar);
     parts.exporter.addLoopActions(loopMenu);
     toolBar.addAction(tr("Compare"), &workspace, [&workspace] { workspace.tabs().showView("compare"); });
 
-    menu.addSeparator();
     Runner* runner = &workspace.runner();
     menu.addAction(tr("&Reload files and compute"), Qt::Key_F5, runner, &Runner::reload);
     QAction* cancel = menu.addAction(tr("C&ancel computing"), Qt::CTRL | Qt::Key_Period, runner, &Runner::cancel);

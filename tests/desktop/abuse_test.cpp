@@ -1,9 +1,12 @@
 #include <QAbstractButton>
+#include <QCheckBox>
+#include <QComboBox>
 #include <QLabel>
 #include <QMenu>
 #include <QWheelEvent>
 #include <set>
 
+#include "app/desktop/forms/forms.h"
 #include "app/desktop/workspace/view_tabs.h"
 #include "tests/desktop/window_driver.h"
 #include "tests/support/dice.h"
@@ -56,6 +59,8 @@ const std::vector<QString> kAbusiveLines{"@ = load('a.npy')",
                                          "@ = (",
                                          "@ = nobody"};
 
+const std::vector<QString> kAbusiveTexts{"", "0", "1", "2", "-1", "a", "(", "<b>"};
+
 /// What a result comes to: the failure, the plain value, or the layout and some cells of a tensor.
 QString gistOf(const LineResult& line) {
     if (line.failure) return qText(line.text + ": " + std::string(nameOf(line.failure->kind)));
@@ -68,7 +73,8 @@ QString gistOf(const LineResult& line) {
     return gist;
 }
 
-/// How far a strip is scrolled, the text that is selected in a label, and Compare's picked cell and unlinked zoom.
+/// How far a strip is scrolled, the text that is selected in a label, a marked range, and Compare's picked cell and
+/// unlinked zoom.
 void resetWhatNoSessionKeeps(const View& view) {
     for (QAbstractButton* button : view.findChildren<QAbstractButton*>()) {
         if (button->text() == "Worst") button->click();
@@ -77,7 +83,9 @@ void resetWhatNoSessionKeeps(const View& view) {
     for (QWidget* part : view.findChildren<QWidget*>()) {
         if (auto* strip = dynamic_cast<StorageStrip*>(part)) strip->follow(-kLargestIndex / 4);
         if (auto* label = dynamic_cast<QLabel*>(part); label && label->hasSelectedText()) label->setSelection(0, 0);
-        if (auto* canvas = dynamic_cast<TensorCanvas*>(part); canvas && view.key() == "compare") canvas->fit();
+        auto* canvas = dynamic_cast<TensorCanvas*>(part);
+        if (canvas && canvas->current() && view.key() == "values") canvas->pick(Coordinate(*canvas->current()));
+        if (canvas && view.key() == "compare") canvas->fit();
     }
 }
 
@@ -105,8 +113,10 @@ public:
             dice_.oneIn(3) ? document_.undoStack().redo() : document_.undoStack().undo();
         } else if (roll < 56) {
             disturbTheRun();
-        } else if (roll < 80) {
+        } else if (roll < 75) {
             look();
+        } else if (roll < 82) {
+            dice_.oneIn(3) ? dragOverCells() : useAForm();
         } else if (roll < 99 || !dice_.oneIn(3)) {
             poke();
         } else {
@@ -119,6 +129,7 @@ public:
 
     /// F5 is pressed only where the user would have to: after a cancel, and in place of waiting for the watch on files.
     void comeToRest() {
+        while (QWidget* dialog = QApplication::activeModalWidget()) dialog->close();
         driver_.settle();
         const auto wasCancelled = [](const LineResultPtr& line) {
             return line->failure && line->failure->kind == FailureKind::Cancelled;
@@ -191,6 +202,47 @@ private:
         selection_.setOrder(dice_.oneIn(2) ? WalkOrder::AsRun : WalkOrder::AsWritten);
     }
 
+    void useAForm() {
+        const FormEntry entry = dice_.among(dice_.among(formGroups()).entries);
+        window_.workspace().openForm(entry.make(window_.workspace().formContext()));
+        fillInTheForm();
+    }
+
+    void dragOverCells() {
+        window_.workspace().tabs().showView("values");
+        auto* canvas = window_.workspace().tabs().current()->findChild<TensorCanvas*>();
+        if (!canvas->isVisible() || !canvas->hasCells()) return;
+        const QRect cells = canvas->grid().bounds().toRect();
+        dragIn(canvas, anyPointIn(cells), anyPointIn(cells));
+        fillInTheForm();
+    }
+
+    /// Changes some fields of the form that is open, and mostly adds its line, whether or not that is right.
+    void fillInTheForm() {
+        const QPointer form = dynamic_cast<LineForm*>(QApplication::activeModalWidget());
+        for (Index left = dice_.between(0, 6); form && left > 0; --left) {
+            QList<QWidget*> fields = form->findChildren<QWidget*>();
+            fields.removeIf([](const QWidget* field) {
+                return !field->isVisible() || (field->focusPolicy() & Qt::ClickFocus) == 0;
+            });
+            if (fields.isEmpty()) break;
+            QWidget* field = fields[dice_.between(0, fields.size() - 1)];
+            if (auto* box = qobject_cast<QComboBox*>(field); box && box->count() > 0)
+                box->setCurrentIndex(static_cast<int>(dice_.between(0, box->count() - 1)));
+            if (auto* check = qobject_cast<QCheckBox*>(field)) check->click();
+            if (auto* text = qobject_cast<QLineEdit*>(field)) text->setText(dice_.among(kAbusiveTexts));
+            if (dice_.oneIn(8)) edit();
+            if (dice_.oneIn(4)) QCoreApplication::processEvents();
+        }
+        // An outer product of what the lines may come to hold takes gigabytes.
+        if (form) dice_.oneIn(4) || form->line().contains("outer") ? form->reject() : form->accept();
+    }
+
+    QPoint anyPointIn(const QRect& area) {
+        return area.topLeft() + QPoint(static_cast<int>(dice_.between(0, area.width())),
+                                       static_cast<int>(dice_.between(0, area.height())));
+    }
+
     /// A command of the tab, or the mouse anywhere on it.
     void poke() {
         View& view = *window_.workspace().tabs().current();
@@ -198,14 +250,10 @@ private:
         const Index kind = dice_.between(0, 4);
         if (kind == 0 && !view.actions().isEmpty())
             return view.actions()[dice_.between(0, view.actions().size() - 1)]->trigger();
-        const auto anyPoint = [this](const QWidget& widget) {
-            return QPoint(static_cast<int>(dice_.between(0, widget.width())),
-                          static_cast<int>(dice_.between(0, widget.height())));
-        };
-        const QPointer<QWidget> target = view.childAt(anyPoint(view));
+        const QPointer<QWidget> target = view.childAt(anyPointIn(view.rect()));
         if (!target || !target->isEnabled()) return;
-        const QPoint from = anyPoint(*target);
-        const QPoint to = kind == 1 ? anyPoint(*target) : from;
+        const QPoint from = anyPointIn(target->rect());
+        const QPoint to = kind == 1 ? anyPointIn(target->rect()) : from;
         if (kind == 1 || kind == 2) scrolled_.emplace(view.key(), shownStorage());
         if (kind == 2) {
             QWheelEvent wheel(from, target->mapToGlobal(from), {}, {0, dice_.oneIn(2) ? 240 : -240}, {}, {},
@@ -213,6 +261,10 @@ private:
             QApplication::sendEvent(target, &wheel);
             return;
         }
+        dragIn(target, from, to);
+    }
+
+    void dragIn(const QPointer<QWidget>& target, const QPoint& from, const QPoint& to) {
         for (const QEvent::Type type : {QEvent::MouseButtonPress, QEvent::MouseMove, QEvent::MouseButtonRelease}) {
             if (!target) return;
             const QPoint point = type == QEvent::MouseButtonPress ? from : to;

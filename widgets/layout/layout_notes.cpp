@@ -98,6 +98,8 @@ Spans verdictOf(const Operation& operation) {
     const QString bytes = qText(bytesText(operation.kind == OperationKind::View ? 0 : operation.result->bytes()));
     switch (operation.kind) {
         case OperationKind::View: return verdict(QObject::tr("view"), look.success, QObject::tr("%1 moved").arg(bytes));
+        case OperationKind::Assembly:
+        case OperationKind::Lookup:
         case OperationKind::Copy: return verdict(QObject::tr("copy"), look.axis(1), QObject::tr("%1 moved").arg(bytes));
         case OperationKind::Loop:
         case OperationKind::Write:
@@ -128,12 +130,14 @@ QString reasonOf(const Operation& operation) {
             if (const auto* sharers = sharersInFileOf(*operation.result)) return sharedInFileText(*sharers);
             return QObject::tr("It is built or loaded into a storage of its own.");
         default:
-            return operation.result->layout.isRowMajor()
-                       ? QObject::tr("A computed result has a storage of its own. This one is row-major.")
-                       : QObject::tr(
-                             "A computed result has a storage of its own. This one has its axes in the order %1, "
-                             "outermost first.")
-                             .arg(qText(fmt::format("{}", fmt::join(operation.result->layout.axisOrder(), ", "))));
+            const bool copies = operation.kind == OperationKind::Assembly || operation.kind == OperationKind::Lookup;
+            const QString what = copies ? QObject::tr("A copy") : QObject::tr("A computed result");
+            return what +
+                   (operation.result->layout.isRowMajor()
+                        ? QObject::tr(" has a storage of its own. This one is row-major.")
+                        : QObject::tr(" has a storage of its own. This one has its axes in the order %1, "
+                                      "outermost first.")
+                              .arg(qText(fmt::format("{}", fmt::join(operation.result->layout.axisOrder(), ", ")))));
     }
 }
 

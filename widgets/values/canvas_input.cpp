@@ -50,13 +50,13 @@ void CanvasInput::move(const QMouseEvent& event) {
         const std::optional<PicturePlace> start = grid().placeAt(draggedFrom_);
         if (!start || (point - draggedFrom_).manhattanLength() < QApplication::startDragDistance()) return;
         const bool canPan = !grid().rows().showsAll() || !grid().columns().showsAll();
-        drag_ = canPan && !event.modifiers().testFlag(Qt::ShiftModifier) ? Drag::Pan : Drag::Mark;
-        if (drag_ == Drag::Mark) pick(*start);
+        drag_ = event.modifiers().testFlag(Qt::ShiftModifier) ? Drag::Mark : canPan ? Drag::Pan : Drag::Slice;
+        if (drag_ != Drag::Pan) pick(*start);
     }
     if (drag_ == Drag::Pan) {
         canvas_.setCursor(Qt::ClosedHandCursor);
         canvas_.setViewport(grid().pannedBy(point - std::exchange(draggedFrom_, point)));
-    } else if (drag_ != Drag::Mark) {
+    } else if (drag_ == Drag::ScrollRows || drag_ == Drag::ScrollColumns) {
         dragScrollBar(point);
     } else if (canvas_.current()) {
         canvas_.markTo(grid().nearestPlace(point, slicing().placeOf(*canvas_.current()).facet));
@@ -78,8 +78,11 @@ void CanvasInput::dragScrollBar(const QPointF& point) {
 
 void CanvasInput::release(const QMouseEvent& event) {
     canvas_.unsetCursor();
-    const bool isClick = std::exchange(drag_, Drag::None) == Drag::Undecided;
-    if (!isClick || event.modifiers().testFlag(Qt::ShiftModifier)) return;
+    const Drag ended = std::exchange(drag_, Drag::None);
+    // A click that slips within its cell is no request.
+    const std::optional<PictureArea> range = ended == Drag::Slice ? canvas_.markedRange() : std::nullopt;
+    if (range && (range->rows.count > 1 || range->columns.count > 1)) Q_EMIT canvas_.draggedOver();
+    if (ended != Drag::Undecided || event.modifiers().testFlag(Qt::ShiftModifier)) return;
     if (const std::optional<PicturePlace> place = grid().placeAt(draggedFrom_)) pick(*place);
 }
 

@@ -13,7 +13,8 @@ public:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    enum class Drag { None, Undecided, Pan, Mark, ScrollRows, ScrollColumns };
+    /// Slice marks cells too, and asks for their slice when it ends.
+    enum class Drag { None, Undecided, Pan, Mark, Slice, ScrollRows, ScrollColumns };
 
     const PanelGrid& grid() const { return canvas_.grid(); }
     const Slicing& slicing() const { return canvas_.slicing(); }

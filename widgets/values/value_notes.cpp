@@ -85,14 +85,13 @@ void addBits(NoteSection& section, const Scalar& value) {
 }  // namespace
 
 QString chosenLabel(const Selection& selection) {
-    constexpr int kLongestLabel = 28;
     const LineResultPtr& line = selection.line();
     if (!line) return {};
     const bool isNamed = !line->names.empty() && selection.tensor() == line->tensor();
     const QString label = qText(isNamed                 ? line->names.front()
                                 : selection.operation() ? selection.operation()->label
                                                         : "");
-    return ellipsized(label, kLongestLabel);
+    return ellipsized(label, kLongestTensorName);
 }
 
 std::vector<NoteSection> lineNotes(Selection& selection) {

@@ -6,6 +6,9 @@
 /// The Inspector's text for the Values tab.
 namespace stridescope {
 
+/// A longer name ends in an ellipsis.
+inline constexpr int kLongestTensorName = 32;
+
 /// What the chosen tensor is called: the name that its line binds or writes through, or its expression.
 QString chosenLabel(const Selection& selection);
 

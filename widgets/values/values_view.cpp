@@ -82,6 +82,11 @@ QLayout* ValuesView::makeHeader() {
         canvas_->addAction(action);
         return action;
     };
+    if (canvas_->isEditable()) {
+        offer(tr("Slice the marked cells…"), tr("Slice"), Qt::Key_S, [this] {
+            requestSlice();
+        })->setToolTip(tr("Drag over cells to slice them. Or mark them with Shift, and press this button (S)"));
+    }
     offer(tr("Zoom out"), QStringLiteral("−"), Qt::Key_Minus, [this] { canvas_->zoomBy(1 / kZoomStep); });
     offer(tr("Zoom in"), QStringLiteral("+"), Qt::Key_Plus, [this] {
         canvas_->zoomBy(kZoomStep);
@@ -126,6 +131,7 @@ void ValuesView::connectParts() {
     connect(colours_, &CanvasColours::changed, this, &ValuesView::showColours);
     connect(canvas_, &TensorCanvas::slicingChanged, this, &ValuesView::showSlicing);
     connect(canvas_, &TensorCanvas::hoveredChanged, this, &ValuesView::showReadout);
+    connect(canvas_, &TensorCanvas::draggedOver, this, &ValuesView::requestSlice);
     connect(canvas_, &TensorCanvas::edited, this, &ValuesView::write);
     connect(canvas_, &TensorCanvas::currentChanged, this, [this] {
         // While hidden, the canvas still has the tensor that was chosen before.
@@ -185,11 +191,15 @@ void ValuesView::showTensor() {
     }
 
     const QString label = chosenLabel(selection());
-    const QString owner = qText(selection().evaluation()->ownerOf(tensor->storageId()));
-    storageTitle_->setText(tensor->plan() ? tr("Bands of %1, by flat index").arg(label)
-                           : owner.isEmpty() || owner == label
-                               ? tr("Storage of %1").arg(label)
-                               : tr("Storage of %1 (shared with %2)").arg(label, owner.left(24)));
+    const std::string owner = selection().evaluation()->ownerOf(tensor->storageId());
+    const std::vector<std::string>& names = selection().line()->names;
+    const bool isOwner =
+        tensor == selection().line()->tensor() && !names.empty() ? names.front() == owner : qText(owner) == label;
+    storageTitle_->setText(
+        tensor->plan() ? tr("Bands of %1, by flat index").arg(label)
+        : owner.empty() || isOwner
+            ? tr("Storage of %1").arg(label)
+            : tr("Storage of %1 (shared with %2)").arg(label, ellipsized(qText(owner), kLongestTensorName)));
 }
 
 void ValuesView::showValues() {
@@ -250,6 +260,14 @@ void ValuesView::showReadout() {
     if (!tensor) return readout_->setSpans({});
     readout_->setSpans(Spans{{label, {}, true}, {u' ' + qText(nameOf(tensor->dtype)) + u' ', theme().muted}} +
                        tupleSpans(tensor->shape(), tensor->axes));
+}
+
+/// Without a marked range, the box is all that the sliders show.
+void ValuesView::requestSlice() {
+    if (!canvas_->hasCells()) return;
+    const std::optional<PictureArea> range = canvas_->corner() ? canvas_->markedRange() : std::nullopt;
+    const Slicing& slicing = canvas_->slicing();
+    Q_EMIT sliceRequested(range ? markedBox(slicing, canvas_->corner()->facet, *range) : shownBox(slicing));
 }
 
 /// Adds a line that writes one cell. It goes right after the chosen line, so it changes the values on screen.

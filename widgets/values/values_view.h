@@ -2,6 +2,7 @@
 
 #include "widgets/common/view.h"
 #include "widgets/values/canvas_state.h"
+#include "widgets/values/cell_box.h"
 #include "widgets/values/statistics_loader.h"
 
 class QLabel;
@@ -32,6 +33,10 @@ public:
     void restoreState(const QJsonObject& state) override;
     QWidget* inspector() override;
 
+Q_SIGNALS:
+    /// Asks for a form that slices this box out of the chosen tensor.
+    void sliceRequested(const stridescope::CellBox& box);
+
 protected:
     void refresh(Changes changes) override;
     void resizeEvent(QResizeEvent* /*event*/) override { shareRoom(); }
@@ -49,6 +54,7 @@ private:
     void showStatistics();
     void showColours();
     void showReadout();
+    void requestSlice();
     void write(const Coordinate& coordinate, const QString& text);
 
     TensorCanvas* canvas_;

@@ -60,7 +60,8 @@ LineSummary tensorSummary(const LineResult& line, const Tensor& tensor, const Ev
     } else if (tensor.plan()) {
         summary = {QObject::tr("bands"), look.axis(5)};
         remark = qText(countText(tensor.plan()->leafCount(), "band"));
-    } else if (maker->kind == OperationKind::Copy) {
+    } else if (maker->kind == OperationKind::Copy || maker->kind == OperationKind::Assembly ||
+               maker->kind == OperationKind::Lookup) {
         summary = {QObject::tr("copy"), look.read};
     }
     summary.detail = typeAndShape(tensor) + " · " + remark.replace(u' ', QChar::Nbsp);

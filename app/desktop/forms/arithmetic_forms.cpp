@@ -8,7 +8,6 @@
 namespace stridescope {
 namespace {
 
-/// Without its module, a name takes its meaning from the dialect.
 QString bareNameOf(const Function& function) {
     return qText(function.name).section(u'.', -1);
 }
@@ -21,7 +20,7 @@ public:
         operation_->setMaxVisibleItems(24);
         for (const FunctionGroup group : {FunctionGroup::Binary, FunctionGroup::Unary}) {
             for (const Function& each : functionTable()) {
-                if (each.group == group) offer(each);
+                if (each.group == group && !spelling().pointwise(each).isEmpty()) offer(each);
             }
             operation_->insertSeparator(operation_->count());
         }
@@ -45,7 +44,7 @@ protected:
         const QString sign = qText(function().sign);
         if (isCast())
             return operandIn(operands_[0]) + (dialect() == Dialect::Torch ? ".to(" : ".astype(") +
-                   dtype_->currentText() + u')';
+                   spelling().dtype(dtype_->currentText()) + u')';
         if (function().isProperty) return operandIn(operands_[0]) + u'.' + name;
         if (!sign.isEmpty() && operandCount() == 1) return sign + operandIn(operands_[0]);
         if (!sign.isEmpty()) return operandIn(operands_[0]) + u' ' + sign + u' ' + operandIn(operands_[1]);
@@ -58,10 +57,13 @@ protected:
             const bool needsTensor =
                 isNumber && dialect() == Dialect::Torch && function().group == FunctionGroup::Binary;
             arguments << (text.isEmpty() ? qText(function().parameters[k].fallback)
-                          : needsTensor  ? "tensor(" + text + u')'
+                          : needsTensor  ? spelling().inLibrary("tensor") + u'(' + text + u')'
                                          : text);
         }
-        return name + u'(' + arguments.join(", ") + u')';
+        if (QStringList{"silu", "gelu", "leaky_relu", "softplus"}.contains(name))
+            arguments[0] = floatOperandIn(operands_[0]);
+        const QString spelled = spelling().pointwise(function());
+        return (spelled.isEmpty() ? name : spelled) + u'(' + arguments.join(", ") + u')';
     }
 
 private:
@@ -112,8 +114,8 @@ public:
         test_->addItem(tr("equal to"), "%1 == %2");
         test_->addItem(tr("other than"), "%1 != %2");
         test_->addItem(tr("true, or not zero"), "%1");
-        test_->addItem(tr("NaN"), "isnan(%1)");
-        test_->addItem(tr("infinite"), "isinf(%1)");
+        test_->addItem(tr("NaN"), spelling().inLibrary("isnan(%1)"));
+        test_->addItem(tr("infinite"), spelling().inLibrary("isinf(%1)"));
         bound_ = addTensorField(tr("Value"), true);
         bound_->setCurrentText("0");
         yes_ = addTensorField(tr("Take"), true);
@@ -130,11 +132,15 @@ protected:
     QString expression() const override {
         const QString pattern = test_->currentData().toString();
         const QString subject = subject_->currentText();
-        const QString mask = compares() ? pattern.arg(subject, operandIn(bound_)) : pattern.arg(subject);
+        QString mask = compares() ? pattern.arg(subject, operandIn(bound_)) : pattern.arg(subject);
+        // PyTorch takes only bools as a condition.
+        if (pattern == "%1" && dialect() == Dialect::Torch && tensorIn(subject_) &&
+            tensorIn(subject_)->dtype != DType::Bool)
+            mask += " != 0";
         // In both libraries `select` means something else.
         return QStringLiteral("%1(%2, %3, %4)")
-            .arg(dialect() == Dialect::Stridescope ? "select" : "where", mask, yes_->currentText().trimmed(),
-                 no_->currentText().trimmed());
+            .arg(dialect() == Dialect::Stridescope ? "select" : spelling().inLibrary("where"), mask,
+                 yes_->currentText().trimmed(), no_->currentText().trimmed());
     }
 
 private:

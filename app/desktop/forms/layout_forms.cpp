@@ -48,6 +48,7 @@ protected:
     QString expression() const override {
         QStringList order;
         for (int row = 0; row < axes_->count(); ++row) order << axes_->item(row)->data(Qt::UserRole).toString();
+        if (order.isEmpty()) order << "()";
         return source_->currentText() + (dialect() == Dialect::NumPy ? ".transpose(" : ".permute(") + order.join(", ") +
                u')';
     }
@@ -57,12 +58,9 @@ private:
         axes_->clear();
         const Tensor* tensor = tensorIn(source_);
         for (int axis = 0; tensor && axis < tensor->rank(); ++axis) {
-            const AxisTag& tag = tensor->axes[axis];
-            const QString name = tag.name.empty() ? QString() : " (" + qText(tag.name) + u')';
-            auto* item = new QListWidgetItem(
-                tr("axis %1%2, extent %3").arg(QString::number(axis), name, qGrouped(tensor->shape()[axis])), axes_);
+            auto* item = new QListWidgetItem(axisChoiceText(*tensor, axis), axes_);
             item->setData(Qt::UserRole, axis);
-            item->setForeground(theme().axis(tag.id));
+            item->setForeground(theme().axis(tensor->axes[axis].id));
         }
         axes_->setCurrentRow(axes_->count() - 1);
     }
@@ -76,6 +74,90 @@ private:
 
     QComboBox* source_;
     QListWidget* axes_;
+};
+
+/// Lists the shapes that merge two neighbouring axes, that flatten, and that split the last axis.
+QStringList likelyShapes(const Shape& shape) {
+    constexpr Index kLargestFactor = 1024;
+    const auto textOfShape = [](const Shape& extents) { return listedNumbers(qTuple(extents)).join(", "); };
+    QStringList shapes;
+    for (Index axis = std::ssize(shape) - 1; axis > 0; --axis) {
+        Shape merged = shape;
+        merged[axis - 1] = saturatedProduct(merged[axis - 1], merged[axis]);
+        merged.erase(merged.begin() + axis);
+        shapes << textOfShape(merged);
+    }
+    for (Index factor = kLargestFactor; factor > 1 && !shape.empty(); --factor) {
+        if (factor * factor > shape.back() || shape.back() % factor != 0) continue;
+        Shape split = shape;
+        split.back() = factor;
+        split.push_back(shape.back() / factor);
+        shapes << textOfShape(split);
+        break;
+    }
+    shapes << "-1";
+    shapes.removeDuplicates();
+    return shapes;
+}
+
+class ReshapeForm : public LineForm {
+public:
+    explicit ReshapeForm(FormContext context)
+        : LineForm(tr("Reshape"), "reshaped", std::move(context)),
+          source_(addTensorField(tr("Tensor"))),
+          shape_(addShapeField(tr("New shape"))),
+          copies_(addField(tr("Copy"), new QComboBox)) {
+        copies_->addItems({tr("If no strides give that shape"), tr("Never")});
+        const auto follow = [this] {
+            shape_->clear();
+            if (tensorIn(source_)) shape_->addItems(likelyShapes(tensorIn(source_)->shape()));
+            // NumPy's `view` changes the dtype.
+            showField(copies_, dialect() != Dialect::NumPy);
+        };
+        connect(source_, &QComboBox::currentIndexChanged, this, follow);
+        follow();
+        preview();
+    }
+
+protected:
+    QString expression() const override {
+        const QStringList extents = listedNumbers(shape_->currentText());
+        const bool isView = copies_->currentIndex() == 1 && dialect() != Dialect::NumPy;
+        return source_->currentText() + (isView ? ".view(" : ".reshape(") +
+               (extents.isEmpty() ? "()" : extents.join(", ")) + u')';
+    }
+
+private:
+    QComboBox* source_;
+    QComboBox* shape_;
+    QComboBox* copies_;
+};
+
+class ContiguousForm : public LineForm {
+public:
+    explicit ContiguousForm(FormContext context)
+        : LineForm(tr("Contiguous"), "c", std::move(context)),
+          source_(addTensorField(tr("Tensor"))),
+          copies_(addField(tr("Copy"), new QComboBox)) {
+        copies_->addItems({tr("Unless it is row-major already"), tr("Always")});
+        preview();
+    }
+
+protected:
+    QString expression() const override {
+        const QString source = source_->currentText();
+        const bool always = copies_->currentIndex() == 1;
+        if (dialect() == Dialect::NumPy)
+            return always ? source + ".copy()" : spelling().inLibrary("ascontiguousarray") + u'(' + source + u')';
+        if (!always) return source + ".contiguous()";
+        // By itself, PyTorch's clone keeps the order of the axes in memory.
+        return source + ".clone(" +
+               (dialect() == Dialect::Torch ? "memory_format=" + spelling().inLibrary("contiguous_format") : "") + u')';
+    }
+
+private:
+    QComboBox* source_;
+    QComboBox* copies_;
 };
 
 class BandsForm : public LineForm {
@@ -121,6 +203,14 @@ private:
 
 LineForm* makePermuteForm(FormContext context) {
     return new PermuteForm(std::move(context));
+}
+
+LineForm* makeReshapeForm(FormContext context) {
+    return new ReshapeForm(std::move(context));
+}
+
+LineForm* makeContiguousForm(FormContext context) {
+    return new ContiguousForm(std::move(context));
 }
 
 LineForm* makeBandsForm(FormContext context) {

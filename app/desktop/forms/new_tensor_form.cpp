@@ -1,6 +1,5 @@
 #include <QComboBox>
 #include <QLineEdit>
-#include <QRegularExpression>
 #include <QSpinBox>
 
 #include "app/desktop/forms/forms.h"
@@ -37,7 +36,8 @@ public:
         const auto follow = [this] {
             showField(step_, function() == "arange");
             showField(value_, function() == "full");
-            showField(seed_, function().startsWith("rand"));
+            // The libraries' functions take no seed.
+            showField(seed_, function().startsWith("rand") && dialect() == Dialect::Stridescope);
         };
         connect(cells_, &QComboBox::currentIndexChanged, this, follow);
         follow();
@@ -66,9 +66,15 @@ protected:
         } else if (function().startsWith("rand") && seed_->value() != 0) {
             arguments << QStringLiteral("seed=%1").arg(seed_->value());
         }
-        if (dtype_->currentIndex() > 0) arguments << "dtype=" + dtype_->currentText();
+        const QString dtype = dtype_->currentIndex() > 0 ? spelling().dtype(dtype_->currentText()) : QString();
+        if (dialect() == Dialect::NumPy && function().startsWith("rand")) {
+            return spelling().inLibrary("random." + function()) + u'(' + extents.join(", ") + u')' +
+                   (dtype.isEmpty() ? dtype : ".astype(" + dtype + u')');
+        }
+        if (!dtype.isEmpty()) arguments << "dtype=" + dtype;
         const bool needsShape = (function() == "arange" || function() == "linspace") && extents.size() != 1;
-        return function() + u'(' + arguments.join(", ") + u')' + (needsShape ? ".reshape(" + loose + u')' : QString());
+        return spelling().inLibrary(function()) + u'(' + arguments.join(", ") + u')' +
+               (needsShape ? ".reshape(" + loose + u')' : QString());
     }
 
 private:
@@ -86,11 +92,6 @@ private:
 
 LineForm* makeNewTensorForm(FormContext context) {
     return new NewTensorForm(std::move(context));
-}
-
-QStringList listedNumbers(const QString& text) {
-    static const QRegularExpression kSeparators(R"((?:[\s,()\[\]×]|(?<=[\d\s])x(?=[\d\s]))+)");
-    return text.split(kSeparators, Qt::SkipEmptyParts);
 }
 
 }  // namespace stridescope

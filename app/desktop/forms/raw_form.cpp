@@ -33,11 +33,7 @@ public:
         for (const DTypeTraits& dtype : kDTypes) dtype_->addItem(qText(dtype.name));
         const DType hinted = dtypeHintedBy(fileName_);
         dtype_->setCurrentIndex(static_cast<int>(bytes_ % sizeOf(hinted) == 0 ? hinted : DType::UInt8));
-        shape_ = addField(tr("Shape"), new QComboBox);
-        shape_->setEditable(true);
-        shape_->setInsertPolicy(QComboBox::NoInsert);
-        shape_->setCompleter(nullptr);
-        shape_->setToolTip(tr("The list has shapes that fit the size. One extent may be -1."));
+        shape_ = addShapeField(tr("Shape"));
         offset_ = addField(tr("Offset in bytes"), new QLineEdit("0"));
         order_ = addField(tr("Byte order"), new QComboBox);
         order_->addItems({tr("Little-endian, as on x86 and Arm"), tr("Big-endian")});

@@ -2,11 +2,37 @@
 
 #include <QJsonDocument>
 
+#include "app/desktop/forms/forms.h"
 #include "app/desktop/frame/dialogs.h"
+#include "engine/syntax/tokens.h"
+#include "widgets/common/problem_label.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_view.h"
+#include "widgets/values/values_view.h"
 
 namespace stridescope {
+namespace {
+
+/// Finds how a line right below the chosen one refers to the tensor that is shown: by a name of the chosen line, or by
+/// its expression if it has none.
+std::optional<Evaluation::Binding> shownBinding(const Selection& selection) {
+    const LineResult& line = *selection.line();
+    const Tensor& shown = *selection.tensor();
+    const std::size_t position = *selection.evaluation()->positionOf(line.id);
+    if (line.names.empty() && &shown == line.tensor()) {
+        const std::string& label = line.operations.back().label;
+        return Evaluation::Binding{isValidName(label) ? label : '(' + label + ')', position, line.value};
+    }
+    for (const Evaluation::Binding& binding : selection.evaluation()->bindingsBefore(position + 1)) {
+        const Tensor* tensor = binding.value ? binding.value->as<Tensor>() : nullptr;
+        if (tensor && std::ranges::count(line.names, binding.name) > 0 && tensor->storageId() == shown.storageId() &&
+            tensor->layout == shown.layout && tensor->dtype == shown.dtype)
+            return binding;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
 
 Workspace::Workspace(QWidget& window) : window_(window) {
     connect(&document_, &Document::worksheetChanged, &worksheet_.list(), &CardList::refresh);
@@ -23,6 +49,8 @@ Workspace::Workspace(QWidget& window) : window_(window) {
         [this](std::size_t position, std::size_t count, const QString& text) { replaceLines(position, count, text); });
     connect(&worksheet_, &WorksheetPanel::moveRequested, &document_, &Document::move);
     connect(&worksheet_, &WorksheetPanel::rerunRequested, this, &Workspace::rerun);
+    connect(static_cast<ValuesView*>(tabs_.view("values")), &ValuesView::sliceRequested, this,
+            &Workspace::openSliceForm);
     for (const View* view : tabs_.views()) {
         connect(view, &View::lineRequested, this, &Workspace::addLines);
         connect(view, &View::rewriteRequested, this, &Workspace::rewriteLine);
@@ -38,6 +66,8 @@ Workspace::~Workspace() {
 
 void Workspace::show(Session session, const SessionFile& file) {
     viewToRestore_ = QJsonDocument::fromJson(QByteArray::fromStdString(session.view)).object();
+    dropTypedText(tabs_);
+    dropTypedText(inspectors_);
     document_.reset(std::move(session), file);
     runner_.whenUpToDate([this] {
         const QJsonObject view = *std::exchange(viewToRestore_, std::nullopt);
@@ -83,11 +113,25 @@ void Workspace::rerun(LineId line) {
 }
 
 FormContext Workspace::formContext() {
-    return {document_.worksheet(), runner_.snapshot(), selection_.evaluation(), selection_.lineId(), &window_};
+    return {document_.worksheet(),   runner_.snapshot(),
+            selection_.evaluation(), tensorBindingsOf(*selection_.evaluation()),
+            selection_.lineId(),     &window_};
 }
 
-void Workspace::openForm(LineForm* form) {
-    connect(form, &QDialog::accepted, this, [this, form] { addLines(form->line()); });
+/// The slice goes right below the chosen line, since a later one may write to the tensor or take its name.
+void Workspace::openSliceForm(const CellBox& box) {
+    const std::optional<std::size_t> position = positionIn(document_.lines(), selection_.lineId());
+    if (!position || !selection_.tensor()) return;
+    const std::optional<Evaluation::Binding> source = shownBinding(selection_);
+    if (!source) return say(tr("Only the result of a whole line that succeeded can be sliced."));
+    FormContext context = formContext();
+    context.worksheet.lines.resize(*position + 1);
+    context.tensors = {*source};
+    openForm(makeSliceFormFor(std::move(context), box), selection_.lineId());
+}
+
+void Workspace::openForm(LineForm* form, LineId after) {
+    connect(form, &QDialog::accepted, this, [this, form, after] { addLines(form->line(), after); });
     form->setAttribute(Qt::WA_DeleteOnClose);
     form->open();
 }

@@ -6,6 +6,7 @@
 #include "app/desktop/workspace/runner.h"
 #include "app/desktop/workspace/view_tabs.h"
 #include "engine/session/output_guard.h"
+#include "widgets/values/cell_box.h"
 #include "widgets/worksheet/dialect_bar.h"
 #include "widgets/worksheet/worksheet_panel.h"
 
@@ -42,8 +43,8 @@ public:
     /// Computes a line again. For a block that was not run because it would take long, it asks first.
     void rerun(LineId line);
     FormContext formContext();
-    /// Shows a form, and appends its line if it is accepted. The form deletes itself.
-    void openForm(LineForm* form);
+    /// Shows a form and, if it is accepted, adds its line as `addLines` does. The form deletes itself.
+    void openForm(LineForm* form, LineId after = 0);
 
     /// Shows a message in the tool bar for a few seconds.
     void say(const QString& message) { Q_EMIT said(message); }
@@ -55,6 +56,7 @@ Q_SIGNALS:
 
 private:
     void replaceLines(std::size_t position, std::size_t count, const QString& text, int mergeKey = 0);
+    void openSliceForm(const CellBox& box);
 
     QWidget& window_;
     Document document_;

@@ -83,6 +83,21 @@ private Q_SLOTS:
         QCOMPARE(QApplication::clipboard()->text(), "0\t1\n");
     }
 
+    void aNameIsWholeOrEndsInAnEllipsis() {
+        ValuesBench bench{"attention_probabilities_head0 = ones(3)"};
+        const auto title = [&] {
+            for (const QLabel* label : bench.view->findChildren<QLabel*>()) {
+                if (label->text().startsWith("Storage")) return label->text();
+            }
+            return QString();
+        };
+        QCOMPARE(title(), "Storage of attention_probabilities_head0");
+        bench.add({"v = attention_probabilities_head0[1:]"});
+        QCOMPARE(title(), "Storage of v (shared with attention_probabilities_head0)");
+        bench.add({std::string(50, 'a') + " = ones(3)"});
+        QCOMPARE(title(), "Storage of " + QString(31, u'a') + "…");
+    }
+
     void theFarEndOfAHugeTensorIsExact() {
         const ValuesBench bench{"x = arange(2 * 10**17)"};
         QCOMPARE(bench.canvas->quality(), TileStore::Quality::Sampled);
