@@ -82,7 +82,7 @@ const void* BlockReader::readAs(DType target, Index first, Index count) {
 
 void BlockReader::announce(Index first, Index count, kernels::Lookahead& ahead) const {
     const bool staysInCache = layout_.strides.front() == 0 && period_ * size_ <= kLargestRepeatedBytes;
-    if (clean_ == nullptr || layout_.strides.back() != 1 || staysInCache) return;
+    if (clean_ == nullptr || count == 0 || layout_.strides.back() != 1 || staysInCache) return;
     if (layout_.rank() == 1) {
         ahead.add(clean_ + (layout_.offset + first) * size_, count * size_);
     } else if (layout_.shape.back() >= kShortRun) {

@@ -17,8 +17,10 @@ namespace stridescope::kernels {
 struct Terms {
     const std::byte* cells = nullptr;
     DType dtype = DType::Float64;
+    /// Only for a floating sum by `foldColumns`: a number that each cell is first multiplied by, in their dtype.
+    const void* factor = nullptr;
 
-    Terms after(Index count) const { return {cells + count * sizeOf(dtype), dtype}; }
+    Terms after(Index count) const { return {cells + count * sizeOf(dtype), dtype, factor}; }
 };
 
 /// The running result that any cell replaces: 0, 1, the lowest value or the highest.

@@ -41,23 +41,29 @@ void withTerms(Op combiner, DType type, const Terms& terms, void* totals, const 
     });
 }
 
-template <Op kOp, typename T, typename Cell>
-HWY_NOINLINE void foldColumnsAs(const Cell* cells, Index rows, Index width, T* totals, Lookahead& ahead) {
+template <Op kOp, bool kScales, typename T, typename Cell>
+HWY_NOINLINE void foldColumnsAs(const Cell* cells, Cell factor, Index rows, Index width, T* totals, Lookahead& ahead) {
     const Tag<T> tag;
+    const hn::Rebind<Cell, Tag<T>> cellTag;
     const Index whole = width - width % kLanes<T>;
     for (Index first = 0; whole > 0 && first < rows * width; first += width) {
         for (Index k = 0; k < whole;) {
             const Index end = std::min(whole, k + kPacedTerms<T>);
             ahead.keepPaceWith((end - k) * Index{sizeof(Cell)});
 #pragma GCC unroll 4
-            for (; k < end; k += kLanes<T>)
-                hn::StoreU(combinedLanes<kOp, T>(hn::LoadU(tag, totals + k), loadWidened<T>(cells + first + k)), tag,
-                           totals + k);
+            for (; k < end; k += kLanes<T>) {
+                auto terms = hn::LoadU(cellTag, cells + first + k);
+                if constexpr (kScales) terms = hn::Mul(terms, hn::Set(cellTag, factor));
+                hn::StoreU(combinedLanes<kOp, T>(hn::LoadU(tag, totals + k), widened<T>(terms)), tag, totals + k);
+            }
         }
     }
     for (Index column = whole; column < width; ++column) {
         T total = totals[column];
-        for (Index row = 0; row < rows; ++row) total = combined<kOp, T>(total, cells[row * width + column]);
+        for (Index row = 0; row < rows; ++row) {
+            const Cell cell = cells[row * width + column];
+            total = combined<kOp, T>(total, kScales ? static_cast<Cell>(cell * factor) : cell);
+        }
         totals[column] = total;
     }
 }
@@ -190,8 +196,13 @@ HWY_NOINLINE void findInRowsAs(const T* cells, Index rows, Index length, Index f
 
 void foldColumnsOnTarget(Op combiner, DType type, const Terms& terms, Index rows, Index width, void* totals,
                          Lookahead& ahead) {
-    withTerms(combiner, type, terms, totals,
-              [&](auto op, auto* cells, auto* running) { foldColumnsAs<op>(cells, rows, width, running, ahead); });
+    withTerms(combiner, type, terms, totals, [&]<typename Cell>(auto op, const Cell* cells, auto* running) {
+        if constexpr (op == Op::Add && std::is_floating_point_v<Cell>) {
+            if (const auto* factor = static_cast<const Cell*>(terms.factor))
+                return foldColumnsAs<op, true>(cells, *factor, rows, width, running, ahead);
+        }
+        foldColumnsAs<op, false>(cells, Cell{1}, rows, width, running, ahead);
+    });
 }
 
 void foldRowsOnTarget(Op combiner, DType type, const Terms& terms, Index rows, Index length, void* totals,

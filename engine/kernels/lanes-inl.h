@@ -36,10 +36,10 @@ HWY_INLINE Vector<T> viewAs(V vector) {
     return hn::BitCast(Tag<T>(), vector);
 }
 
-/// A vector of `Lane` from cells that may be narrower.
-template <typename Lane, typename Cell>
-HWY_INLINE Vector<Lane> loadWidened(const Cell* cells) {
-    const auto narrow = hn::LoadU(hn::Rebind<Cell, Tag<Lane>>(), cells);
+/// A vector of `Lane` from as many lanes that may be narrower.
+template <typename Lane, typename Narrow>
+HWY_INLINE Vector<Lane> widened(Narrow narrow) {
+    using Cell = hn::TFromV<Narrow>;
     if constexpr (std::is_same_v<Lane, Cell>) {
         return narrow;
     } else if constexpr (sizeof(Lane) == 8 && sizeof(Cell) < 4) {
@@ -47,6 +47,11 @@ HWY_INLINE Vector<Lane> loadWidened(const Cell* cells) {
     } else {
         return hn::PromoteTo(Tag<Lane>(), narrow);
     }
+}
+
+template <typename Lane, typename Cell>
+HWY_INLINE Vector<Lane> loadWidened(const Cell* cells) {
+    return widened<Lane>(hn::LoadU(hn::Rebind<Cell, Tag<Lane>>(), cells));
 }
 
 /// A full vector of the unsigned type `Out`: the low bits of the lanes of as many `produce(position)` as that takes.

@@ -200,7 +200,6 @@ constexpr Loop functionLoop() {
 template <typename T>
 constexpr Loop transcendentalLoop(Op op) {
     switch (op) {
-        case Op::Exp: return functionLoop<T, expOf<T>>();
         case Op::Log: return functionLoop<T, logOf<T>>();
         case Op::Sin: return functionLoop<T, waveOf<Op::Sin, T>>();
         case Op::Cos: return functionLoop<T, waveOf<Op::Cos, T>>();
@@ -212,7 +211,8 @@ constexpr Loop transcendentalLoop(Op op) {
 }
 
 constexpr Loop chooseMath(Op op, DType type) {
-    if (type == DType::Float64) return transcendentalLoop<double>(op);
+    if (type == DType::Float64)
+        return op == Op::Exp ? functionLoop<double, expOf<double>>() : transcendentalLoop<double>(op);
     if (type != DType::Float32) return {};
     if (op == Op::Exp) return {runFloatExp, {sizeof(float)}, sizeof(float), true};
     return op == Op::Gelu ? functionLoop<float, geluOf>() : transcendentalLoop<float>(op);

@@ -38,10 +38,7 @@ ProductRunner::ProductRunner(const LoopPlan& plan, const LoopMemory& memory, DTy
       resultType_(resultType),
       isCancelled_(std::move(isCancelled)),
       order_(plan),
-      // An odd number of lines, so that the rows of a block do not share their cache sets.
-      stride_(
-          (ceilDivide(roundUp(plan.tileColumns(), plan.productBlocks()->columns) * sizeOf(type), kCacheLineBytes) | 1) *
-          kCacheLineBytes / sizeOf(type)),
+      stride_(pitchFor(roundUp(plan.tileColumns(), plan.productBlocks()->columns) * sizeOf(type)) / sizeOf(type)),
       writer_(memory.output, memory.outputSize, memory.writing) {
     const ProductBlocks& blocks = *plan.productBlocks();
     const Index size = sizeOf(type);
@@ -49,10 +46,11 @@ ProductRunner::ProductRunner(const LoopPlan& plan, const LoopMemory& memory, DTy
     const auto clear = [](Scratch& scratch, Index bytes) { std::memset(scratch.reserve(bytes), 0, bytes); };
     sources_.reserve(2);
     for (const int operand : {1, 2}) {
-        const auto [storage, dtype] = memory.inputs[operand - 1];
+        const LoopMemory::Input& input = memory.inputs[operand - 1];
         const Index width = operand == 1 ? blocks.rows : blocks.columns;
         const Index lines = operand == 1 ? plan.tileRows() : std::min(plan.tileColumns(), blocks.packedColumns);
-        Source& source = sources_.emplace_back(Source{BlockReader(*storage, dtype, order_.walkOf(operand)), width});
+        Source& source =
+            sources_.emplace_back(Source{BlockReader(*input.storage, input.dtype, order_.walkOf(operand)), width});
         source.stripBytes =
             width * (operand == 1 && order_.isAlongDepth(1) ? kernels::kPanelPitch : blocks.depth) * size;
         clear(source.panel, ceilDivide(lines, width) * source.stripBytes);

@@ -35,6 +35,7 @@ public:
 
     /// With no instructions, the result is input 0.
     bool isCopy() const { return instructions_.empty(); }
+    bool isJust(kernels::Op op) const { return size() == 1 && instructions_.front().op == op; }
     std::size_t size() const { return instructions_.size(); }
 
     /// Puts the last instruction's result for `count` cells in `out`. `ahead` keeps pace with the work.

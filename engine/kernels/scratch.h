@@ -7,6 +7,12 @@
 
 namespace stridescope {
 
+/// The bytes from one row of a buffer to the next. Rows a power of two apart would all fall into the same few cache
+/// sets; an odd number of lines spreads them.
+constexpr Index pitchFor(Index rowBytes) {
+    return (ceilDivide(rowBytes, kCacheLineBytes) | 1) * kCacheLineBytes;
+}
+
 /// Working memory for one thread, aligned to a cache line and never zeroed.
 class Scratch {
 public:

@@ -23,14 +23,16 @@ TileRunner::TileRunner(const LoopPlan& plan, const Program& program, LoopMemory 
         outputRows_ = outputRows_->merged();
     }
     sources_.reserve(memory_.inputs.size());
-    for (const auto& [storage, dtype] : memory_.inputs) {
+    for (const auto& [storage, dtype, holdsOneTile] : memory_.inputs) {
         const int operand = static_cast<int>(sources_.size()) + 1;
-        Source& source = sources_.emplace_back(Source{BlockReader(*storage, dtype, plan.walkOf(operand))});
+        const Layout walk =
+            holdsOneTile ? Layout{{plan.tileCount(), plan.tileColumns()}, {0, 1}} : plan.walkOf(operand);
+        Source& source = sources_.emplace_back(Source{BlockReader(*storage, dtype, walk)});
         const Reading reading = plan.readingOf(operand);
         if (plan.gathersTiles()) source.reader.pace(writer_.ahead().tile);
         if (reading == Reading::Transposed) source.transposer.emplace(plan, operand, *storage, dtype);
         source.looksOneBlockAhead = memory_.writing == Writing::Streamed && !plan.gathersTiles() &&
-                                    reading == Reading::Contiguous && source.reader.cleanCells() != nullptr;
+                                    reading == Reading::Contiguous && !holdsOneTile;
         looksOneBlockAhead_ |= source.looksOneBlockAhead;
     }
     copiesRows_ = outputRows_ && program.isCopy() && sources_.front().transposer && !order_.storesLate();
@@ -63,16 +65,13 @@ void TileRunner::announceNextTile(Index tileNumber, const Tile& tile) {
     nextTile.spreadOver(std::max<Index>(tile.rows * tile.columns * cellBytes, 1));
 }
 
-// The very next row of a tile is needed sooner than memory can answer, so it is one further down that is fetched.
 void TileRunner::announceNextBlock(const Block& block) {
     constexpr Index kRowsAhead = 4;
-    const Index next =
-        block.first + (plan_.isTiled() && !plan_.joinsRows() ? kRowsAhead * plan_.columnCount() : block.count);
+    const Block next = plan_.blockAfter(block, kRowsAhead);
     kernels::Lookahead& nextBlock = writer_.ahead().block;
     nextBlock.clear();
     for (const Source& source : sources_) {
-        if (source.looksOneBlockAhead && next < plan_.count())
-            source.reader.announce(next, std::min(block.count, plan_.count() - next), nextBlock);
+        if (source.looksOneBlockAhead) source.reader.announce(next.first, next.count, nextBlock);
     }
     nextBlock.spreadOver(block.count * (memory_.outputSize + program_.workPerCell()));
 }

@@ -13,6 +13,8 @@ struct LoopMemory {
     struct Input {
         const Storage* storage = nullptr;
         DType dtype = DType::Float32;
+        /// Whether the storage has just the cells of the current tile, of a loop that is not tiled in two directions.
+        bool holdsOneTile = false;
     };
 
     std::vector<Input> inputs;

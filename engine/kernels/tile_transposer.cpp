@@ -70,9 +70,8 @@ void TileTransposer::stage(kernels::Transposition& transposition, Index corner) 
 }
 
 void TileTransposer::transpose(const Tile& tile, kernels::Lookahead& ahead) {
-    // Rows a power of two apart would all fall into the same few cache sets; an odd number of lines spreads them.
     const Index rowBytes = tile.columns * size_;
-    pitch_ = plan_.joinsRows() ? rowBytes : (ceilDivide(rowBytes, kCacheLineBytes) | 1) * kCacheLineBytes;
+    pitch_ = plan_.joinsRows() ? rowBytes : pitchFor(rowBytes);
     kernels::Transposition transposition = locate(tile);
     if (const std::byte* cells = flat_.cleanCells()) {
         transposition.in = cells + cornerOf(tile);

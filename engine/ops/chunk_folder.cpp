@@ -14,13 +14,13 @@ constexpr Index kBusyLanes = 64;
 
 }  // namespace
 
-ChunkFolder::ChunkFolder(const Run& run, std::byte* output, std::optional<Index> fetchDistance)
+ChunkFolder::ChunkFolder(const Run& run, std::byte* output, std::optional<TurnDuties> duties)
     : formula_(run.node.recipe().formula()),
       loop_(run.record.loop),
       type_(run.record.pass.dtype),
       resultType_(run.node.dtype()),
       identity_(kernels::identityOf(*formula_.combiner, type_)),
-      computer_(run, fetchDistance),
+      computer_(run, duties),
       writer_(output, sizeOf(resultType_)),
       results_(loop_.walkOfResults()) {}
 

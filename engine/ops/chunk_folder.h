@@ -20,8 +20,7 @@ struct RunningResults {
 /// Takes the blocks of one chunk to finished results, which it writes. It keeps those that other chunks have steps of.
 class ChunkFolder {
 public:
-    /// The distance is that of its BlockComputer.
-    ChunkFolder(const Run& run, std::byte* output, std::optional<Index> fetchDistance = std::nullopt);
+    ChunkFolder(const Run& run, std::byte* output, std::optional<TurnDuties> duties = std::nullopt);
 
     /// Computes the terms of the chunk's next block, combines them, and writes the results that this finishes.
     void fold(const Block& block);

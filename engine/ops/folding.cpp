@@ -19,6 +19,22 @@ std::vector<CellCondition> decidingTests(kernels::Op combiner, const std::option
     return result->isInfinite() ? std::vector<CellCondition>{{Test::Infinite}} : std::vector<CellCondition>();
 }
 
+/// Finds the input of a sum of products that has one value for each block, as a vector has for a matrix's row.
+std::optional<int> factorOf(const Run& run) {
+    const Pass& pass = run.record.pass;
+    const LoopPlan& loop = run.record.loop;
+    const auto hasTermType = [&](const Tensor& input) { return input.dtype == pass.termType(); };
+    if (run.node.recipe().kind() == OperationKind::Scan || pass.fold->combiner != kernels::Op::Add ||
+        !pass.program.isJust(kernels::Op::Multiply) || !isFloat(pass.termType()) || pass.inputs.size() != 2 ||
+        !std::ranges::all_of(pass.inputs, hasTermType) || !loop.isTiled() || loop.joinsRows())
+        return std::nullopt;
+    for (const int input : {0, 1}) {
+        const auto repeats = [&](const LoopAxis& axis) { return axis.strides[input + 1] == 0; };
+        if (std::ranges::all_of(std::span(loop.axes()).subspan(loop.firstColumnAxis()), repeats)) return input;
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 Fiber::Fiber(const Shape& extents, std::vector<int> loops, Coordinate counters)
@@ -37,34 +53,41 @@ Layout Fiber::partOf(const Layout& port) const {
     return {extents_, permuted(port.strides, loops_), port.addressOf(first_)};
 }
 
-BlockComputer::BlockComputer(const Run& run, std::optional<Index> fetchDistance)
+BlockComputer::BlockComputer(const Run& run, std::optional<TurnDuties> duties)
     : pass_(run.record.pass),
       loop_(run.record.loop),
-      termType_(pass_.fold->widens ? DType::Float32 : pass_.dtype),
-      fetchDistance_(fetchDistance),
+      termType_(pass_.termType()),
+      duties_(duties),
+      factor_(factorOf(run)),
       inputs_(pass_.inputs.size()) {
     readers_.reserve(inputs_.size());
     for (int k = 0; k < std::ssize(inputs_); ++k)
         readers_.emplace_back(*run.inputs[k], pass_.inputs[k].dtype, loop_.walkOf(k + 1));
 }
 
-void BlockComputer::announceBlockAfter(const Block& block) {
-    // The CPU does not guess where the next row of a tile is, so that is fetched earlier.
-    const Index nextBlock = loop_.isTiled() && !loop_.joinsRows() ? 2 * loop_.columnCount() : block.count;
-    const Index next = block.first + fetchDistance_.value_or(nextBlock);
+void BlockComputer::announce(const Block& block) {
     ahead_.clear();
-    if (next >= loop_.count()) return;
-    for (const BlockReader& reader : readers_)
-        reader.announce(next, std::min(block.count, loop_.count() - next), ahead_);
-    ahead_.spreadOver(block.count * (pass_.program.workPerCell() + sizeOf(termType_)));
+    if (block.count == 0) return;
+    for (const BlockReader& reader : readers_) reader.announce(block.first, block.count, ahead_);
+    ahead_.spreadOver(block.count * ((factor_ ? 0 : pass_.program.workPerCell()) + sizeOf(termType_)));
 }
 
 kernels::Terms BlockComputer::termsAt(const Block& block) {
-    if (fetchDistance_ != 0) announceBlockAfter(block);
+    constexpr Index kRowsAhead = 2;
+    if (!duties_) announce(loop_.blockAfter(block, kRowsAhead));
+    if (duties_ && duties_->fetchDistance > 0) announce(loop_.shifted(block, duties_->fetchDistance));
+    if (factor_) {
+        return {static_cast<const std::byte*>(readers_[1 - *factor_].read(block.first, block.count)), termType_,
+                readers_[*factor_].read(block.first, 1)};
+    }
     for (std::size_t k = 0; k < inputs_.size(); ++k) inputs_[k] = readers_[k].read(block.first, block.count);
     if (pass_.program.isCopy()) return {static_cast<const std::byte*>(inputs_.front()), termType_};
-    pass_.program.run(inputs_, values_.reserve(block.count * sizeOf(termType_)), block.count, registers_, &ahead_);
-    return {values_.data(), termType_};
+    const Index size = sizeOf(termType_);
+    std::byte* const terms = duties_ && duties_->keptTerms != nullptr
+                                 ? duties_->keptTerms + block.first % loop_.tileColumns() * size
+                                 : values_.reserve(block.count * size);
+    pass_.program.run(inputs_, terms, block.count, registers_, &ahead_);
+    return {terms, termType_};
 }
 
 // The loops follow the operand's layout whatever is fused, so an input that lies across them is better stored first.

@@ -26,11 +26,18 @@ private:
     Coordinate first_;
 };
 
+/// What a fold does for the passes that it takes turns with.
+struct TurnDuties {
+    /// It prefetches the block that is so many cells further on, and for 0 none.
+    Index fetchDistance = 0;
+    /// Where it leaves the terms of its tile, if they are wanted.
+    std::byte* keptTerms = nullptr;
+};
+
 /// Computes the values that a pass combines, block by block: it reads the inputs and runs the program.
 class BlockComputer {
 public:
-    /// It prefetches the block that is so many cells further on: by default the next one, and for 0 none.
-    explicit BlockComputer(const Run& run, std::optional<Index> fetchDistance = std::nullopt);
+    explicit BlockComputer(const Run& run, std::optional<TurnDuties> duties = std::nullopt);
 
     /// Returns the terms at these positions of the loop. They are good until the next call.
     kernels::Terms termsAt(const Block& block);
@@ -38,12 +45,14 @@ public:
     kernels::Lookahead& ahead() { return ahead_; }
 
 private:
-    void announceBlockAfter(const Block& block);
+    void announce(const Block& block);
 
     const Pass& pass_;
     const LoopPlan& loop_;
     DType termType_;
-    std::optional<Index> fetchDistance_;
+    std::optional<TurnDuties> duties_;
+    /// The input that the fold kernel multiplies by, in place of the program.
+    std::optional<int> factor_;
     kernels::Lookahead ahead_;
     std::vector<BlockReader> readers_;
     std::vector<const void*> inputs_;

@@ -29,7 +29,7 @@ bool sumsNarrowFloats(const Node& node) {
 /// Builds a pass from the outermost node inwards.
 class PassBuilder {
 public:
-    explicit PassBuilder(bool fuses) : fuses_(fuses) {}
+    explicit PassBuilder(bool fuses, const Node* kept = nullptr) : fuses_(fuses), kept_(kept) {}
 
     Pass build(const Node& node) && {
         const LoopNest& nest = node.nest();
@@ -80,7 +80,8 @@ private:
     /// Returns what the tensor's node reads, as the pass's loops would see it, if that node is to run inside the pass.
     std::optional<std::vector<Tensor>> fusedReadsOf(const Tensor& tensor) const {
         const Node& node = *tensor.node;
-        if (!fuses_ || pass_.fused.size() >= kMaxFused || tensor.dtype != node.dtype()) return std::nullopt;
+        if (!fuses_ || &node == kept_ || pass_.fused.size() >= kMaxFused || tensor.dtype != node.dtype())
+            return std::nullopt;
         const Formula formula = node.recipe().formula();
         if (node.as<recipe::Pointwise>() == nullptr || node.record()) return std::nullopt;
         // A broadcast result is cheaper to store, and a plain copy was asked for because of its layout.
@@ -99,6 +100,7 @@ private:
     }
 
     bool fuses_;
+    const Node* kept_;
     Pass pass_;
 };
 
@@ -106,7 +108,8 @@ private:
 
 Writing Pass::writingOf(const Port& write, Index runCells) {
     const int size = sizeOf(write.dtype);
-    const bool isLarge = write.withoutRepeats().count() >= kSmallestStreamedBytes / size;
+    const Index fewestCells = kSmallestStreamedBytes / size;
+    const bool isLarge = write.layout.count() >= fewestCells && write.withoutRepeats().count() >= fewestCells;
     return isLarge && runCells >= 2 * kCacheLineBytes / size ? Writing::Streamed : Writing::Direct;
 }
 
@@ -117,8 +120,8 @@ Result<Pass> Pass::checked(const Node& node) {
     return pass;
 }
 
-Pass Pass::fusing(const Node& node) {
-    return PassBuilder(true).build(node);
+Pass Pass::fusing(const Node& node, const Node* kept) {
+    return PassBuilder(true, kept).build(node);
 }
 
 Pass Pass::unfused(const Node& node) {
@@ -159,8 +162,11 @@ LoopPlan Pass::loop(std::optional<int> leaf) const {
 
 std::string Pass::turnsSentence() const {
     return fmt::format(
-        "It is one of {} passes that took turns over the same rows, a tile each, while those were in the cache.",
-        passesInTurn);
+        "It is one of {} passes that took turns over the same rows, a tile each, while those were in the cache.{}",
+        passesInTurn,
+        keptInput ? " It took the terms of a reduction from a buffer of one tile, so they were computed once and never "
+                    "stored. Their addresses are drawn as if they had been."
+                  : "");
 }
 
 std::vector<std::string> Pass::listing() const {

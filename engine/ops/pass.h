@@ -43,14 +43,16 @@ struct Pass {
     /// The passes that take turns over the same rows, this one included, and the cells of its own turn.
     int passesInTurn = 1;
     std::optional<Index> turnCells;
+    /// The input that is never stored: the sum before this pass leaves a turn's terms in a buffer of the thread.
+    std::optional<int> keptInput;
 
     /// Returns the pass that computes `node`, as its recipe plans it.
     static Pass of(const Node& node) { return node.recipe().plan(node); }
     /// The same, or the failure of the node or of one that is fused into it.
     static Result<Pass> checked(const Node& node);
 
-    /// Builds a pass that also computes those operands that are pointwise and were never stored.
-    static Pass fusing(const Node& node);
+    /// Builds a pass that also computes those operands that are pointwise and were never stored, except `kept`.
+    static Pass fusing(const Node& node, const Node* kept = nullptr);
     /// Builds a pass that reads every operand from memory.
     static Pass unfused(const Node& node);
     /// Builds a pass that only copies cells, from inputs that are read through lookups or in pieces.
@@ -60,6 +62,9 @@ struct Pass {
 
     /// A large result is streamed past the cache, if it is written in runs long enough to hold whole lines.
     static Writing writingOf(const Port& write, Index runCells);
+
+    /// The dtype of what the program gives to a fold.
+    DType termType() const { return fold->widens ? DType::Float32 : dtype; }
 
     bool needsAligning(const Tensor& input) const { return aligns && !input.isPlainNumber && !input.liesOn(plan); }
 

@@ -1,11 +1,11 @@
 #include "engine/ops/row_turns.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "engine/ops/chunk_folder.h"
 #include "engine/ops/pointwise.h"
 #include "engine/ops/result_cache.h"
-#include "engine/ops/run.h"
 #include "engine/platform/mapped_file.h"
 
 namespace stridescope {
@@ -50,7 +50,34 @@ std::optional<RowTurns> RowTurns::endingIn(const NodePtr& node, const Pass& pass
     turns.rows_ = reduction->count();
     turns.length_ = loop.foldLength();
     turns.turnRows_ = loop.tileColumns() / loop.foldLength();
-    return turns.add(node, pass) && turns.pays() ? std::optional(std::move(turns)) : std::nullopt;
+    if (!turns.add(node, pass) || !turns.pays()) return std::nullopt;
+    turns.keepTerms();
+    return turns;
+}
+
+void RowTurns::keepTerms() {
+    RunRecord& last = *stages_.back().record;
+    // The latest terms spare the most work.
+    for (std::size_t stage = stages_.size() - 1; !keeper_ && !last.pass.fold && stage-- > 0;) {
+        const auto& [node, record] = stages_[stage];
+        if (!record->pass.fold || node->recipe().formula().op || record->pass.fused.empty()) continue;
+        const Tensor terms = node->readAt(0);
+        const Layout walk = permuted(terms.layout, record->loop.sourceOrder());
+        if (record->pass.fused.front() != terms.node.get() || terms.dtype != record->pass.termType() ||
+            !walk.isRowMajor() || walk.offset != 0)
+            continue;
+        Pass pass = Pass::fusing(*stages_.back().node, terms.node.get());
+        pass.turnCells = last.pass.turnCells;
+        const LoopPlan loop = pass.loop();
+        const auto kept =
+            static_cast<int>(std::ranges::find(pass.inputs, terms.node, &Tensor::node) - pass.inputs.begin());
+        if (std::ranges::count(pass.inputs, terms.node, &Tensor::node) != 1 || pass.inputs[kept].dtype != terms.dtype ||
+            loop.isTiled() || loop.walkOf(kept + 1).merged() != walk.merged())
+            continue;
+        pass.keptInput = kept;
+        last = {std::move(pass), loop};
+        keeper_ = stage;
+    }
 }
 
 // Turns hold all their inputs at once. If the last pass over all the rows reads them anyway, that costs no memory.
@@ -102,6 +129,37 @@ std::optional<std::size_t> RowTurns::stageOf(const NodePtr& node) const {
     return found == stages_.end() ? std::nullopt : std::optional<std::size_t>(found - stages_.begin());
 }
 
+Run::TileWorker RowTurns::workerFor(std::vector<Run> runs, const std::vector<std::byte*>& outputs,
+                                    const std::shared_ptr<ResultBuffer>& terms) const {
+    const Index turnCells = turnRows_ * length_;
+    StoragePtr kept;
+    if (keeper_) {
+        kept = std::make_shared<Storage>(runs[*keeper_].record.pass.termType(), turnCells, terms);
+        runs.back().inputs[*runs.back().record.pass.keptInput] = kept;
+    }
+    // The last reduction finds its rows in the cache, and has the time to fetch those of the next turn.
+    const auto isFold = [](const Run& run) { return run.record.pass.fold.has_value(); };
+    const auto foldsEnd = static_cast<std::size_t>(runs.rend() - std::find_if(runs.rbegin(), runs.rend(), isFold));
+    std::vector<Run::TileWorker> turns;
+    for (std::size_t stage = 0; stage < runs.size(); ++stage) {
+        const Run& run = runs[stage];
+        if (!isFold(run)) {
+            turns.push_back(run.programWorker({.output = outputs[stage]}));
+            continue;
+        }
+        const TurnDuties duties{stage + 1 == foldsEnd ? turnCells : 0, stage == keeper_ ? terms->data() : nullptr};
+        turns.emplace_back([&loop = run.record.loop,
+                            folder = std::make_shared<ChunkFolder>(run, outputs[stage], duties)](Index tile, bool) {
+            loop.forEachBlock(loop.tileAt(tile), [&](const Block& block) { folder->fold(block); });
+        });
+    }
+    return
+        [turns = std::move(turns), kept, turnsPerTrim = kFewestCellsInTurns / turnCells](Index tile, bool endsChunk) {
+            for (const Run::TileWorker& turn : turns) turn(tile, endsChunk);
+            if (tile % turnsPerTrim == 0) platform::trimMappedFiles();
+        };
+}
+
 Result<StoragePtr> RowTurns::run(const std::vector<StoragePtr>& needed, RunControl& control,
                                  const SchedulePolicy& policy) && {
     const int workers = stages_.back().node->workers();
@@ -115,35 +173,20 @@ Result<StoragePtr> RowTurns::run(const std::vector<StoragePtr>& needed, RunContr
         Run& run = runs.emplace_back(Run{*node, *record, {}, workers, control, policy});
         for (const Tensor& input : record->pass.inputs) {
             const std::optional<std::size_t> stage = stageOf(input.node);
-            run.inputs.push_back(stage ? results[*stage]
-                                       : needed[std::ranges::find(needed_, input.node) - needed_.begin()]);
+            const auto place = std::ranges::find(needed_, input.node) - needed_.begin();
+            const bool isKept = record->pass.keptInput == std::ssize(run.inputs);
+            run.inputs.push_back(isKept ? nullptr : stage ? results[*stage] : needed[place]);
         }
     }
+    std::vector<std::shared_ptr<ResultBuffer>> terms(workers);
+    for (int thread = 0; keeper_ && thread < workers; ++thread)
+        terms[thread] =
+            TRY(ResultBuffer::allocate(turnRows_ * length_ * sizeOf(runs[*keeper_].record.pass.termType())));
 
-    // The last reduction finds its rows in the cache, and has the time to fetch those of the next turn.
-    const auto isFold = [](const Run& run) { return run.record.pass.fold.has_value(); };
-    const auto last = std::find_if(runs.rbegin(), runs.rend(), isFold);
-    const Run* const fetcher = last == runs.rend() ? nullptr : &*last;
-    const auto workerOf = [&](std::size_t stage) -> Run::TileWorker {
-        const Run& run = runs[stage];
-        if (!isFold(run)) return run.programWorker({.output = outputs[stage]});
-        const auto folder =
-            std::make_shared<ChunkFolder>(run, outputs[stage], &run == fetcher ? turnRows_ * length_ : 0);
-        return [&loop = run.record.loop, folder](Index tile, bool) {
-            loop.forEachBlock(loop.tileAt(tile), [&](const Block& block) { folder->fold(block); });
-        };
-    };
     // All the loops have the same number of tiles, so any that reads all the rows can share them out.
     Run& leader = *std::ranges::max_element(runs, {}, [](const Run& run) { return run.record.loop.count(); });
-    const Index turnsPerTrim = kFewestCellsInTurns / (turnRows_ * length_);
-    std::vector<std::vector<Run::TileWorker>> tileWorkers(workers);
-    TRY(leader.forEachTile(1, workers == 1 ? 1 : workers * Run::kChunksPerWorker,
-                           [&](Index tile, int thread, bool endsChunk) {
-                               std::vector<Run::TileWorker>& own = tileWorkers[thread];
-                               while (own.size() < runs.size()) own.push_back(workerOf(own.size()));
-                               for (const Run::TileWorker& worker : own) worker(tile, endsChunk);
-                               if (tile % turnsPerTrim == 0) platform::trimMappedFiles();
-                           }));
+    std::atomic<int> threads = 0;
+    TRY(leader.forEachTile(1, [&] { return workerFor(runs, outputs, terms[threads++]); }));
     for (const StoragePtr& input : needed) TRY(input->checkIntact());
 
     const RunRecord measured = leader.record;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/ops/pass.h"
+#include "engine/ops/run.h"
 
 namespace stridescope {
 
@@ -29,7 +29,12 @@ private:
     /// Adds the stages that the node reads, and then its own. Returns false if it cannot take turns.
     bool add(const NodePtr& node, const Pass& pass);
     bool pays() const;
+    /// If the last pass would compute the terms of an earlier one again, has it take them from that one instead.
+    void keepTerms();
     std::optional<std::size_t> stageOf(const NodePtr& node) const;
+    /// Returns what takes all the turns of a tile on one thread. `terms` is that thread's room for the kept terms.
+    Run::TileWorker workerFor(std::vector<Run> runs, const std::vector<std::byte*>& outputs,
+                              const std::shared_ptr<ResultBuffer>& terms) const;
 
     Index rows_ = 0;
     Index length_ = 0;
@@ -38,6 +43,8 @@ private:
     /// In the order of their turns.
     std::vector<Stage> stages_;
     std::vector<NodePtr> needed_;
+    /// The stage whose terms the last one reads.
+    std::optional<std::size_t> keeper_;
     int visited_ = 0;
 };
 

@@ -34,16 +34,20 @@ void runLeaf(const Run& run, int leaf, std::byte* output) {
 
 }  // namespace
 
-Status Run::forEachTile(double nsPerCell, Index maxChunks, const TileWork& work) {
+Status Run::forEachTile(double nsPerCell, const std::function<TileWorker()>& makeWorker, bool isSerial) {
+    const Index maxChunks = workers == 1 || isSerial ? 1 : workers * kChunksPerWorker;
     record.loop = record.pass.loop();
     const Partition& partition = record.partition =
         Partition::of(record.loop, nsPerCell, maxChunks, record.loop.tilesPerFold());
     control.beginWork(partition.tiles);
+    std::vector<TileWorker> tileWorkers(workers);
     record.timeline = TRY(runTasks(partition.chunks, workers, control, [&](Index chunk, int thread) {
+        TileWorker& work = tileWorkers[thread];
+        if (!work) work = makeWorker();
         const Index end = partition.firstTileOf(chunk + 1);
         Index unreported = 0;
         for (Index tile = partition.firstTileOf(chunk); tile < end && !control.isCancelled(); ++tile) {
-            work(tile, thread, tile + 1 == end);
+            work(tile, tile + 1 == end);
             if (++unreported == kTilesPerReport || record.loop.depth() > 1)
                 control.advance(std::exchange(unreported, 0));
         }
@@ -54,12 +58,7 @@ Status Run::forEachTile(double nsPerCell, Index maxChunks, const TileWork& work)
 
 Result<StoragePtr> Run::fill(double nsPerCell, const std::function<TileWorker(std::byte* output)>& makeWorker) {
     auto buffer = TRY(ResultBuffer::allocate(node.bytes()));
-    std::vector<TileWorker> tileWorkers(workers);
-    TRY(forEachTile(nsPerCell, workers == 1 ? 1 : workers * kChunksPerWorker,
-                    [&](Index tile, int thread, bool endsChunk) {
-                        if (!tileWorkers[thread]) tileWorkers[thread] = makeWorker(buffer->data());
-                        tileWorkers[thread](tile, endsChunk);
-                    }));
+    TRY(forEachTile(nsPerCell, [&] { return makeWorker(buffer->data()); }));
     return std::make_shared<Storage>(node.dtype(), node.count(), std::move(buffer));
 }
 
@@ -70,6 +69,7 @@ Run::TileWorker Run::programWorker(LoopMemory memory) const {
     memory.inputs.reserve(pass.inputs.size());
     for (std::size_t k = 0; k < pass.inputs.size(); ++k)
         memory.inputs.push_back({inputs[k].get(), pass.inputs[k].dtype});
+    if (pass.keptInput) memory.inputs[*pass.keptInput].holdsOneTile = true;
     const auto runner = std::make_shared<TileRunner>(record.loop, pass.program, std::move(memory));
     return [runner](Index tile, bool endsChunk) {
         runner->run(tile);
@@ -78,12 +78,8 @@ Run::TileWorker Run::programWorker(LoopMemory memory) const {
 }
 
 Status Run::sweep(const LoopMemory& memory) {
-    const Index maxChunks = workers == 1 || record.pass.keepsWrittenOrder ? 1 : workers * kChunksPerWorker;
-    std::vector<TileWorker> tileWorkers(workers);
-    return forEachTile(guessedNsPerCell(record.pass), maxChunks, [&](Index tile, int thread, bool endsChunk) {
-        if (!tileWorkers[thread]) tileWorkers[thread] = programWorker(memory);
-        tileWorkers[thread](tile, endsChunk);
-    });
+    return forEachTile(
+        guessedNsPerCell(record.pass), [&] { return programWorker(memory); }, record.pass.keepsWrittenOrder);
 }
 
 Result<StoragePtr> Run::sweepBands() {

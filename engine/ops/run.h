@@ -19,13 +19,12 @@ struct Run {
     RunControl& control;
     const SchedulePolicy& policy;
 
-    /// Partitions the pass's loop into chunks, calls `work` for every tile, and records the timeline.
-    using TileWork = std::function<void(Index tile, int thread, bool endsChunk)>;
-    Status forEachTile(double nsPerCell, Index maxChunks, const TileWork& work);
-
-    /// Computes a new storage tile by tile. `makeWorker(output)` is called once on each thread, and returns what
-    /// computes a tile there, given its number. After the last tile of a chunk, every thread must see what it wrote.
+    /// Computes a tile, given its number. After the last tile of a chunk, every thread must see what it wrote.
     using TileWorker = std::function<void(Index tile, bool endsChunk)>;
+    /// Partitions the pass's loop into chunks, has every tile computed, and records the timeline. `makeWorker` is
+    /// called once on each thread.
+    Status forEachTile(double nsPerCell, const std::function<TileWorker()>& makeWorker, bool isSerial = false);
+    /// The same into a new storage.
     Result<StoragePtr> fill(double nsPerCell, const std::function<TileWorker(std::byte* output)>& makeWorker);
 
     /// Returns a worker that runs the pass's program. `memory` says where the results go; the rest is filled in.

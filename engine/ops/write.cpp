@@ -61,7 +61,7 @@ Result<StoragePtr> writePickedCells(Run& run) {
     BlockReader source(*run.inputs.end()[-2], node.operands().back().dtype, node.nest().reads.back().layout);
     std::vector<Index> addresses;
     Status status;
-    TRY(run.forEachTile(1, 1, [&](Index tile, int, bool) {
+    const auto writeTile = [&](Index tile, bool) {
         loop.forEachBlock(loop.tileAt(tile), [&](const Block& block) {
             addresses.resize(block.count);
             target.addressesFrom(block.first, addresses);
@@ -69,7 +69,8 @@ Result<StoragePtr> writePickedCells(Run& run) {
             for (Index k = 0; k < block.count && status; ++k)
                 status = editor.write(addresses[k] * size, {values + k * size, static_cast<std::size_t>(size)});
         });
-    }));
+    };
+    TRY(run.forEachTile(1, [&] { return writeTile; }, true));
     TRY(status);
     return std::move(editor).finish();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string_view>
@@ -189,6 +190,16 @@ public:
             for (Index done = 0; done < count; done += blockSize_)
                 visit(Block{first + done, std::min(blockSize_, count - done), row});
         }
+    }
+
+    /// The block to prefetch during this one: the next or, where a block is one row of a tile, that which is so many
+    /// rows down. The very next row is needed sooner than memory can answer.
+    Block blockAfter(const Block& block, Index rows) const {
+        return shifted(block, isTiled() && !joinsRows() ? rows * columnCount_ : block.count);
+    }
+    /// The block that lies so many positions on, as far as the loop goes.
+    Block shifted(const Block& block, Index positions) const {
+        return {block.first + positions, std::clamp<Index>(count_ - block.first - positions, 0, block.count)};
     }
 
     /// The written coordinate of the cell that one worker computes at this step of the run, and the inverse.

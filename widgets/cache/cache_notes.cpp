@@ -214,8 +214,11 @@ NoteSection runOrderNotes(const AccessOrder& order) {
         section.say(
             QObject::tr("It took turns with other passes over the same rows. It is simulated and timed alone."));
     }
-    if (order.skipsHits())
-        section.say(QObject::tr("The kernels take the hits from the mask's bits, which are not counted."));
+    if (order.skipsHits()) {
+        section.say(
+            QObject::tr("The kernels take the hits from the mask's bits, which are not counted. No kernel reads "
+                        "them as written, so both measured times are of this one."));
+    }
     if (pass->writing == Writing::Streamed)
         section.say(QObject::tr("The CPU writes this result past its cache; in the model, writes allocate."));
     return section;

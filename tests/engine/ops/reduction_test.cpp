@@ -83,7 +83,7 @@ private Q_SLOTS:
     void passesThatTakeTurnsGiveTheBitsOfSeparateOnes() {
         QFETCH(std::string, shape);
         const Sheet sheet(
-            {fmt::format("x = randn({})", shape), "x.flat[5] = nan; x = x.clone()", "soft = softmax(x * 3, -1)",
+            {fmt::format("x = randn({})", shape), "x.flat[5] = nan", "x = x.clone()", "soft = softmax(x * 3, -1)",
              "norm = layer_norm(x, x.shape[-1:])", "spread = x.var(-1)", "top = amax(x * 3, -1, True)",
              "total = exp(x * 3 - top).sum(-1, keepdims=True)", "plainSoft = exp(x * 3 - top) / total",
              "centre = x.mean(-1, keepdims=True)", "power = square(x - centre).mean(-1, keepdims=True)",
@@ -95,6 +95,21 @@ private Q_SLOTS:
             QCOMPARE(sheet.tensor(name).node->record()->pass.passesInTurn, passes);
             QCOMPARE(sheet.tensor(plain).node->record()->pass.passesInTurn, 1);
             QVERIFY2(cellsOf(sheet.tensor(name)) == cellsOf(sheet.tensor(plain)), name);
+        }
+        // The softmax divides the powers that its sum computed.
+        QCOMPARE(sheet.tensor("soft").node->record()->pass.listing(), std::vector<std::string>{"divide float32"});
+    }
+
+    void aSumThatScalesItsRowsGivesTheBitsOfStoredProducts() {
+        for (const char* dtype : {"float32", "float64"}) {
+            const Sheet sheet({fmt::format("m = randn(70, 4999, seed=1).to({})", dtype),
+                               fmt::format("v = randn(70, 1, seed=2).to({})", dtype), "left = (v * m).sum(0)",
+                               "right = (m * v).sum(0)", "product = v[:, 0] @ m", "running = (v * m).cumsum(0)[-1]",
+                               "terms = v * m", "plain = terms.sum(0)", "plainRunning = terms.cumsum(0)[-1]"},
+                              {.workers = 3});
+            for (const char* name : {"left", "right", "product"})
+                QVERIFY2(cellsOf(sheet.tensor(name)) == cellsOf(sheet.tensor("plain")), name);
+            QVERIFY(cellsOf(sheet.tensor("running")) == cellsOf(sheet.tensor("plainRunning")));
         }
     }
 
