@@ -11,6 +11,7 @@ add_library(fault_shim MODULE support/fault_shim.cpp)
 target_compile_options(fault_shim PRIVATE -fno-sanitize=all)
 
 file(COPY format-1 format-2 release-0.1 DESTINATION .)
+configure_file(lesson-answers.json . COPYONLY)
 
 # Builds one program from the suites of some folders. CTest runs each suite (a *_test.cpp file) on its own.
 function(stridescope_test_program name)

@@ -6,15 +6,49 @@
 #include <QProgressDialog>
 
 #include "app/desktop/frame/dialogs.h"
+#include "app/desktop/lessons/lesson_export.h"
 #include "engine/codegen/loop_c.h"
 #include "widgets/common/qt_text.h"
+#include "widgets/export/panels.h"
 #include "widgets/export/step_range_form.h"
 
 namespace stridescope {
 
+Exporter::Exporter(Workspace& workspace, const LessonPlayer& lessons) : workspace_(workspace), lessons_(lessons) {
+    for (View* view : workspace.tabs().views()) {
+        for (const Panel& panel : panelsOf(*view, true)) {
+            const auto add = [this, view, widget = panel.widget](const QString& text, PanelCommand command) {
+                widget->addAction(text, this, [this, view, widget, command] {
+                    for (const Panel& shown : panelsOf(*view->figure())) {
+                        if (shown.widget == widget) (this->*command)(shown.key());
+                    }
+                });
+            };
+            panel.widget->setContextMenuPolicy(Qt::ActionsContextMenu);
+            panel.widget->addAction(QString())->setSeparator(true);
+            add(tr("Copy this panel"), &Exporter::copyView);
+            add(tr("Export this panel…"), &Exporter::exportView);
+        }
+    }
+}
+
+void Exporter::addPanelMenu(QMenu& menu, const QString& title, PanelCommand command) {
+    QMenu* list = menu.addMenu(title);
+    connect(list, &QMenu::aboutToShow, this, [this, list, command] {
+        list->clear();
+        const Result<QWidget*> figure = shownFigure({});
+        for (const Panel& panel : figure ? panelsOf(**figure) : std::vector<Panel>())
+            list->addAction(panel.title, this, [this, command, key = panel.key()] { (this->*command)(key); });
+        if (list->isEmpty()) list->addAction(tr("The view shows none"))->setEnabled(false);
+    });
+}
+
 void Exporter::addFileActions(QMenu& menu) {
-    menu.addAction(tr("&Export the view…"), Qt::CTRL | Qt::Key_E, this, &Exporter::exportView);
+    menu.addAction(tr("&Export the view…"), Qt::CTRL | Qt::Key_E, this, [this] { exportView({}); });
+    addPanelMenu(menu, tr("Export one &panel"), &Exporter::exportView);
     menu.addAction(tr("Export steps as a &GIF…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this, &Exporter::exportSteps);
+    QAction* web = menu.addAction(tr("Export the lesson as a &web page…"), this, &Exporter::exportWebPage);
+    connect(&menu, &QMenu::aboutToShow, web, [this, web] { web->setEnabled(!lessons_.pages().empty()); });
     for (const Library library : {Library::NumPy, Library::PyTorch})
         menu.addAction(tr("Export a %1 script…").arg(qText(nameOf(library))), this,
                        [this, library] { exportScript(library); });
@@ -32,7 +66,8 @@ void Exporter::addCopyActions(QMenu& menu) {
                 [this, line] { line->setEnabled(workspace_.selection().line() != nullptr); });
         menu.addAction(tr("Copy the worksheet as %1").arg(name), this, [this, library] { copyCode(library, true); });
     }
-    menu.addAction(tr("Copy the view as a picture"), this, &Exporter::copyView);
+    menu.addAction(tr("Copy the view as a picture"), this, [this] { copyView({}); });
+    addPanelMenu(menu, tr("Copy one panel as a picture"), &Exporter::copyView);
 }
 
 void Exporter::addLoopActions(QMenu& menu) {
@@ -79,22 +114,25 @@ Result<View*> Exporter::shownView() const {
     return workspace_.tabs().current();
 }
 
-Result<QWidget*> Exporter::shownFigure() const {
-    if (QWidget* question = lessons_.openQuestion()) return question;
-    return TRY(shownView())->figure();
+Result<QWidget*> Exporter::shownFigure(const QString& panel) const {
+    if (QWidget* question = lessons_.openQuestion(); question != nullptr && panel.isEmpty()) return question;
+    QWidget* figure = TRY(shownView())->figure();
+    return panel.isEmpty() ? figure : panelWithKey(*figure, panel);
 }
 
-Status Exporter::writeFigure(const QString& path, const ExportProgress& progress) {
+Status Exporter::writeFigure(const QString& path, const QString& panel, const ExportProgress& progress) {
     const LineResultPtr& line = workspace_.selection().line();
-    return exportFigure(*TRY(shownFigure()), line ? qText(line->text).left(200) : QString(), path, progress);
+    return exportFigure(*TRY(shownFigure(panel)), line ? qText(line->text).left(200) : QString(), path, progress);
 }
 
 QString Exporter::suggestedPath(const QString& extension) const {
     const Document& document = workspace_.document();
-    const QString stem = extension == "c"          ? "loops"
-                         : extension != "py"       ? workspace_.tabs().current()->key()
-                         : document.path().empty() ? "worksheet"
-                                                   : qPath(document.path().stem());
+    const bool isOfSession = extension == "py" || extension == "html";
+    const QString stem = extension == "c"           ? "loops"
+                         : !isOfSession             ? workspace_.tabs().current()->key()
+                         : !document.path().empty() ? qPath(document.path().stem())
+                         : extension == "py"        ? "worksheet"
+                                                    : "lesson";
     const std::filesystem::path folder = folder_.isEmpty() ? document.worksheet().folder : pathOf(folder_);
     return qPath(absolutePathOf(qPath(folder / pathOf(stem + u'.' + extension))));
 }
@@ -124,19 +162,32 @@ Status Exporter::withProgress(const std::function<Status(const ExportProgress&)>
     });
 }
 
-void Exporter::exportView() {
-    if (const auto figure = shownFigure(); !figure) return report(Failed(figure.error()), {});
-    const QString path =
-        askWhereToSave(window_, tr("Export the view"), suggestedPath("png").chopped(4),
-                       {tr("PNG image (*.png)"), tr("SVG drawing (*.svg)"), tr("PDF document (*.pdf)")});
-    run(path, [&](const ExportProgress& progress) { return writeFigure(path, progress); });
+void Exporter::exportView(const QString& panel) {
+    if (const auto figure = shownFigure(panel); !figure) return report(Failed(figure.error()), {});
+    const QString path = askWhereToSave(
+        window_, tr("Export the view"), suggestedPath("png").chopped(4) + (panel.isEmpty() ? panel : u'-' + panel),
+        {tr("PNG image (*.png)"), tr("SVG drawing (*.svg)"), tr("PDF document (*.pdf)")});
+    run(path, [&](const ExportProgress& progress) { return writeFigure(path, panel, progress); });
 }
 
-void Exporter::copyView() {
-    const Result<QWidget*> figure = shownFigure();
+void Exporter::copyView(const QString& panel) {
+    const Result<QWidget*> figure = shownFigure(panel);
     if (!figure) return report(Failed(figure.error()), {});
     report(withProgress([&](const ExportProgress& progress) { return copyFigure(**figure, progress); }),
-           tr("Copied the view"));
+           panel.isEmpty() ? tr("Copied the view") : tr("Copied the panel"));
+}
+
+void Exporter::exportWebPage() {
+    const QString path =
+        askWhereToSave(window_, tr("Export the lesson"), suggestedPath("html"), {tr("Web page (*.html)")});
+    workspace_.runner().whenUpToDate([this, path] {
+        // Not inside the runner's own call, which would count as a job that the export waits for.
+        QTimer::singleShot(0, this, [this, path] {
+            run(path, [&](const ExportProgress& progress) {
+                return exportLesson(workspace_.document(), workspace_.selection().evaluation(), path, progress);
+            });
+        });
+    });
 }
 
 void Exporter::exportSteps() {

@@ -6,23 +6,29 @@
 
 namespace stridescope {
 
-/// Exports the current view as a figure or an animation, the worksheet as Python, and a `for` block as C.
+/// Exports the current view or one panel of it as a figure or an animation, a lesson as a web page, the worksheet as
+/// Python, and a `for` block as C.
 class Exporter : public QObject {
 public:
-    Exporter(Workspace& workspace, const LessonPlayer& lessons) : workspace_(workspace), lessons_(lessons) {}
+    Exporter(Workspace& workspace, const LessonPlayer& lessons);
 
     void addFileActions(QMenu& menu);
     void addCopyActions(QMenu& menu);
     /// Adds the exports of the chosen `for` block.
     void addLoopActions(QMenu& menu);
 
-    /// Writes what the middle of the window shows as .png, .svg or .pdf. The caller guards the path.
-    Status writeFigure(const QString& path, const ExportProgress& progress = {});
+    /// Writes what the middle of the window shows, or the panel with this key, as .png, .svg or .pdf. The caller guards
+    /// the path.
+    Status writeFigure(const QString& path, const QString& panel = {}, const ExportProgress& progress = {});
     /// Returns the current view. Fails if it has nothing to show, or a lesson's question hides it.
     Result<View*> shownView() const;
 
 private:
-    Result<QWidget*> shownFigure() const;
+    using PanelCommand = void (Exporter::*)(const QString& key);
+
+    Result<QWidget*> shownFigure(const QString& panel) const;
+    /// Adds a menu that lists the panels on show.
+    void addPanelMenu(QMenu& menu, const QString& title, PanelCommand command);
     QString suggestedPath(const QString& extension) const;
     /// Runs an export behind a progress dialog that can cancel it.
     Status withProgress(const std::function<Status(const ExportProgress&)>& write);
@@ -30,8 +36,10 @@ private:
     void run(const QString& path, const std::function<Status(const ExportProgress&)>& write);
     void report(const Status& status, const QString& success);
 
-    void exportView();
-    void copyView();
+    /// These take the key of a panel, or nothing for the whole view.
+    void exportView(const QString& panel);
+    void copyView(const QString& panel);
+    void exportWebPage();
     void exportSteps();
     void exportScript(Library library);
     void exportLoopAsC(bool toClipboard);

@@ -3,12 +3,14 @@
 #include <QCommandLineParser>
 #include <QRegularExpression>
 
+#include "app/desktop/lessons/lesson_export.h"
 #include "app/desktop/main_window.h"
 #include "engine/io/raw_file.h"
 #include "engine/syntax/dialect_hint.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/compare/compare_view.h"
 #include "widgets/lessons/catalogue.h"
+#include "widgets/steps/steps_view.h"
 
 namespace stridescope {
 namespace {
@@ -27,12 +29,16 @@ void declareFlags(QCommandLineParser& parser) {
         {"node", "Choose this operation of the line, counting from 0 in the order of evaluation.", "K"},
         {"view", "Show values, layout, steps, bands, cache or compare.", "VIEW"},
         {"drift", "Show the Compare tab, and allow for rounding."},
+        {"plain", "Show the Steps tab with only the tensors, their storage and the address formula."},
         {"step", "Go to this step, counting from 0.", "K"},
         {"size", "The size of the window, such as 1440x900.", "WxH"},
         {"theme", "light or dark, in place of the system's.", "THEME"},
         {"present", "Start in presentation mode, with large type."},
         {"screenshot", "Write the window as an image and exit. Needs no display.", "PATH"},
-        {"export", "Write the view as .png, .svg or .pdf, or its steps as .gif, and exit. Needs no display.", "PATH"},
+        {"export",
+         "Write the view as .png, .svg or .pdf, its steps as .gif, or the lesson as .html, and exit. Needs no display.",
+         "PATH"},
+        {"panel", "Export only this panel of the view. A wrong name lists the right ones.", "NAME"},
         {"from", "The first step of a GIF. By default that of --step, or 0.", "K"},
         {"to", "The last step of a GIF. By default the last there is.", "K"},
         {"every", "The steps from frame to frame of a GIF. By default as few as give at most 120 frames.", "N"},
@@ -76,7 +82,7 @@ Status goToPage(const Launch& launch, LessonPlayer& lessons) {
         return fail(FailureKind::InvalidArgument, "There is no page {}: the session has {}.", *launch.page,
                     countText(pages, "page"));
     if (launch.page) lessons.goTo(*launch.page - 1);
-    if (launch.showsAnswer) lessons.answer();
+    if (launch.showsAnswer) lessons.showAnswer();
     // Asking for a line or a view, and for no page, is asking for the session without its lesson.
     if (!launch.page && (launch.line || !launch.name.isEmpty() || !launch.view.isEmpty())) lessons.leave();
     return {};
@@ -115,7 +121,10 @@ Result<Launch> Launch::parse(const QStringList& arguments) {
     launch.node = TRY(numberFlag(parser, "node", 0));
     launch.step = TRY(numberFlag(parser, "step", 0));
     launch.allowsRounding = parser.isSet("drift");
-    launch.view = launch.allowsRounding ? "compare" : parser.value("view");
+    launch.isPlain = parser.isSet("plain");
+    launch.view = launch.allowsRounding ? "compare" : launch.isPlain ? "steps" : parser.value("view");
+    if (launch.isPlain && (launch.allowsRounding || (parser.isSet("view") && parser.value("view") != launch.view)))
+        return fail(FailureKind::InvalidArgument, "--plain goes with --view steps.");
     if (parser.isSet("view") && parser.value("view") != launch.view)
         return fail(FailureKind::InvalidArgument, "--drift goes with --view compare.");
     if (parser.isSet("size")) launch.size = TRY(sizeFlag(parser.value("size")));
@@ -129,6 +138,10 @@ Result<Launch> Launch::parse(const QStringList& arguments) {
     launch.isPresenting = parser.isSet("present");
     launch.screenshot = parser.value("screenshot");
     launch.exportPath = parser.value("export");
+    launch.panel = parser.value("panel");
+    if (parser.isSet("panel") &&
+        (launch.exportPath.isEmpty() || namesAGif(launch.exportPath) || launch.exportsWebPage()))
+        return fail(FailureKind::InvalidArgument, "--panel goes with --export to .png, .svg or .pdf.");
     launch.from = TRY(numberFlag(parser, "from", 0));
     launch.to = TRY(numberFlag(parser, "to", 0));
     launch.every = TRY(numberFlag(parser, "every", 1));
@@ -145,6 +158,10 @@ Result<Launch> Launch::parse(const QStringList& arguments) {
     if (launch.line && !launch.name.isEmpty())
         return fail(FailureKind::InvalidArgument, "Give --name or --line, not both.");
     return launch;
+}
+
+bool Launch::exportsWebPage() const {
+    return suffixOf(exportPath) == "html" || suffixOf(exportPath) == "htm";
 }
 
 QString Launch::helpText() {
@@ -219,13 +236,16 @@ Status Launch::point(MainWindow& window) const {
     }
     if (allowsRounding) window.workspace().tabs().compareView().allowForRounding(true);
     window.workspace().tabs().showView(view);
+    if (isPlain) static_cast<StepsView*>(window.workspace().tabs().view("steps"))->setPlain(true);
     if (step) selection.setStep(*step);
     return {};
 }
 
 Status Launch::writeExport(MainWindow& window) const {
     TRY(settle(window));
-    if (!namesAGif(exportPath)) return window.exporter().writeFigure(exportPath);
+    if (exportsWebPage())
+        return exportLesson(window.workspace().document(), window.workspace().selection().evaluation(), exportPath);
+    if (!namesAGif(exportPath)) return window.exporter().writeFigure(exportPath, panel);
     View& shown = *TRY(window.exporter().shownView());
     StepRange range = TRY(StepRange::allOf(shown));
     range.first = from.value_or(step.value_or(0));

@@ -21,12 +21,14 @@ struct Launch {
     std::optional<Index> node;
     QString view;
     bool allowsRounding = false;
+    bool isPlain = false;
     std::optional<Index> step;
     std::optional<QSize> size;
     std::optional<ThemeChoice> theme;
     bool isPresenting = false;
     QString screenshot;
     QString exportPath;
+    QString panel;
     /// The steps and the speed of a GIF.
     std::optional<Index> from, to, every, framesPerSecond;
     /// These count from 1.
@@ -44,6 +46,8 @@ struct Launch {
 
     /// Whether it does its work without a display, and then exits.
     bool isBatch() const { return !screenshot.isEmpty() || !exportPath.isEmpty() || wantsHelp || wantsVersion; }
+
+    bool exportsWebPage() const;
 
     /// Opens the files and adds the lines; with neither, and in the default dialect, it opens the worked example.
     Status fill(MainWindow& window) const;

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <numeric>
 #include <set>
 
+#include "engine/core/text.h"
 #include "engine/syntax/tokens.h"
 
 namespace stridescope {
@@ -25,6 +28,20 @@ std::optional<std::vector<double>> numbersIn(std::string_view text) {
     return numbers;
 }
 
+/// resources/web/lesson.js judges a guess by the same rules.
+bool isSameAnswer(std::string_view guess, std::string_view answer, bool isTyped) {
+    if (guess == answer || !isTyped) return guess == answer;
+    const std::optional<std::vector<double>> given = numbersIn(guess);
+    const std::optional<std::vector<double>> wanted = numbersIn(answer);
+    if (!given || !wanted) return false;
+    // A count may be typed as the prompts write it: 1,024.
+    Index count = 0;
+    const bool isCount = std::from_chars(answer.begin(), answer.end(), count).ptr == answer.end();
+    return (isCount && guess == groupedText(count)) || std::ranges::equal(*given, *wanted, [](double a, double b) {
+               return a == b || (std::isnan(a) && std::isnan(b));
+           });
+}
+
 }  // namespace
 
 bool Question::understands(std::string_view guess) const {
@@ -33,13 +50,28 @@ bool Question::understands(std::string_view guess) const {
 }
 
 bool Question::accepts(std::string_view guess) const {
-    if (guess == answer) return true;
-    const std::optional<std::vector<double>> numbers = numbersIn(guess);
-    if (!numbers || !understands(guess)) return false;
-    if (!value || !isFloat(value->dtype())) return numbers == numbersIn(answer);
-    if (numbers->size() != 1) return false;
-    const Scalar rounded = Scalar(numbers->front()).as(value->dtype());
-    return value->isNan() ? rounded.isNan() : rounded.toDouble() == value->toDouble();
+    if (!understands(guess)) return false;
+    const std::vector<double> numbers = numbersIn(guess).value_or(std::vector<double>());
+    return isSameAnswer(guess, answer, takesText) ||
+           (range && numbers.size() == 1 && numbers.front() >= range->first && numbers.front() <= range->second);
+}
+
+std::string_view Question::remarkOn(std::string_view guess) const {
+    const auto found =
+        std::ranges::find_if(slips, [&](const Slip& slip) { return isSameAnswer(guess, slip.guess, takesText); });
+    return found == slips.end() ? std::string_view() : found->remark;
+}
+
+std::pair<double, double> rangeRoundingTo(const Scalar& value) {
+    const double centre = value.toDouble();
+    const auto lastTowards = [&](double outside) {
+        double inside = centre;
+        for (double middle = std::midpoint(inside, outside); middle != inside && middle != outside;
+             middle = std::midpoint(inside, outside))
+            (Scalar(middle).as(value.dtype()).toDouble() == centre ? inside : outside) = middle;
+        return inside;
+    };
+    return {lastTowards(std::numeric_limits<double>::lowest()), lastTowards(std::numeric_limits<double>::max())};
 }
 
 std::vector<std::size_t> linesBehind(const Evaluation& evaluation, std::size_t position, std::size_t maxLines) {

@@ -5,9 +5,10 @@
 
 #include "engine/cache/cache_run.h"
 #include "engine/core/text.h"
-#include "engine/lessons/question.h"
+#include "engine/lessons/slips.h"
 #include "engine/ops/materialize.h"
 #include "engine/ops/pass.h"
+#include "engine/stepping/narration.h"
 #include "engine/stepping/run_order.h"
 
 namespace stridescope {
@@ -46,7 +47,8 @@ public:
           control_(control) {}
 
     Result<Question> ask(QuestionKind kind) const {
-        const bool takesFailure = kind == QuestionKind::ViewOrCopy || kind == QuestionKind::WhatShape;
+        const bool takesFailure =
+            kind == QuestionKind::ViewOrCopy || kind == QuestionKind::WhatShape || kind == QuestionKind::Choice;
         if (!operation_.result && !takesFailure)
             return fail(FailureKind::InvalidArgument, "The operation fails, so it has nothing to ask that of. {}",
                         operation_.failure->message);
@@ -61,6 +63,7 @@ public:
             case QuestionKind::FailingStep: return failingStep();
             case QuestionKind::Misses: return misses();
             case QuestionKind::Bands: return bands();
+            case QuestionKind::Choice: return choice();
             case QuestionKind::Parallel: break;
         }
         return parallel();
@@ -77,9 +80,12 @@ private:
         return question;
     }
 
-    static Question withAnswer(Question question, std::string answer, std::string reason) {
+    static Question withAnswer(Question question, std::string answer, std::string reason,
+                               std::vector<Slip> slips = {}) {
         question.answer = std::move(answer);
         question.reason = std::move(reason);
+        question.slips = std::move(slips);
+        std::erase_if(question.slips, [&](const Slip& slip) { return question.accepts(slip.guess); });
         return question;
     }
 
@@ -144,9 +150,16 @@ private:
                 question.visited.push_back(layout.addressOf(cellAt(step)));
         }
         question.answerStep = subject_.step + 1;
+        std::vector<Slip> slips = addressSlips(operation_, shown.tensor, next);
+        if (trace.isCellByCell() && trace.at(subject_.step).carries > 0) {
+            const Index once = question.visited.back() + layout.merged().strides.back();
+            slips.insert(slips.begin(),
+                         {std::to_string(once), "That adds the last stride once more, but that axis is at its end."});
+        }
         return withAnswer(question, std::to_string(layout.addressOf(next)),
                           fmt::format("Step {} reads {}, at address {}.", subject_.step + 1,
-                                      cellName(shown.label, next), addressSum(layout, next)));
+                                      cellName(shown.label, next), addressSum(layout, next)),
+                          std::move(slips));
     }
 
     Result<Question> address() const {
@@ -159,7 +172,8 @@ private:
         // After a write, the new value would stand out.
         if (writesInPlace(operation_.kind)) question.storage->node = tensor.node->previous();
         return withAnswer(question, std::to_string(tensor.layout.addressOf(cell)),
-                          fmt::format("Its address is {}.", addressSum(tensor.layout, cell)));
+                          fmt::format("Its address is {}.", addressSum(tensor.layout, cell)),
+                          addressSlips(operation_, tensor, cell));
     }
 
     Result<Question> viewOrCopy() const {
@@ -189,14 +203,14 @@ private:
         if (operation_.failure) return failed(question);
         const Tensor& result = *operation_.result;
         return withAnswer(question, tupleText(result.shape()),
-                          fmt::format("It has {}.", countText(result.count(), "cell")));
+                          fmt::format("It has {}.", countText(result.count(), "cell")), shapeSlips(operation_));
     }
 
     Result<Question> strides() const {
         const Tensor& result = *operation_.result;
         if (result.plan()) return fail(FailureKind::InvalidArgument, "A banded tensor has no strides.");
         return withAnswer(withOperands(fmt::format("What are the strides of {}, in elements?", operation_.label)),
-                          tupleText(result.layout.strides), notes());
+                          tupleText(result.layout.strides), notes(), strideSlips(operation_));
     }
 
     Result<Question> value() const {
@@ -211,15 +225,35 @@ private:
         if (operation_.kind == OperationKind::View || operation_.kind == OperationKind::Copy ||
             writesInPlace(operation_.kind))
             question.givens = asFirstMade();
-        question.value = found.value;
+        if (isFloat(tensor.dtype) && !found.value->isNan() && !found.value->isInfinite())
+            question.range = rangeRoundingTo(*found.value);
         if (tensor.dtype == DType::Bool) {
             question.choices = {"True", "False"};
             question.takesText = false;
         }
-        return withAnswer(question, found.value->text(),
-                          tensor.plan() || cell.empty()
-                              ? ""
-                              : fmt::format("It lies at address {}.", addressSum(tensor.layout, cell)));
+        return withAnswer(question, found.value->text(), reasonForValue(tensor, cell),
+                          valueSlips(operation_, tensor, cell));
+    }
+
+    /// A view's value follows from its address, and a computed one from the cells that were read for it.
+    std::string reasonForValue(const Tensor& tensor, const Coordinate& cell) const {
+        if (tensor.plan() || operation_.kind == OperationKind::Build) return {};
+        if (operation_.kind == OperationKind::View || writesInPlace(operation_.kind))
+            return cell.empty() ? "" : fmt::format("It lies at address {}.", addressSum(tensor.layout, cell));
+        const Trace trace(operation_);
+        if (operation_.kind == OperationKind::Reduction && tensor.count() > 0)
+            return fmt::format("It combines {}.",
+                               countText(trace.total() / tensor.count(), trace.isProduct() ? "product" : "cell"));
+        if (!trace.hasOneShape() || trace.failure() || trace.shape() != tensor.shape()) return {};
+        const TraceStep step = trace.at(trace.stepOf(cell));
+        std::vector<std::string> reads;
+        for (std::size_t k = 0; k < step.reads.size(); ++k) {
+            const Participant& read = trace.reads(step.step)[k];
+            if (read.tensor.isPlainNumber || !step.reads[k].cell.value) continue;
+            std::string text = fmt::format("{} = {}", ownCellName(read, cell), step.reads[k].cell.value->text());
+            if (std::ranges::count(reads, text) == 0) reads.push_back(std::move(text));
+        }
+        return reads.empty() ? "" : fmt::format("It comes from {}.", fmt::join(reads, " and "));
     }
 
     /// The first tensor over the operand's storage, before any write. The operand itself would show the answer.
@@ -248,9 +282,11 @@ private:
                       "Step {} is at {} of loops over {}.", subject_.step,
                       tupleText(coordinateOf(trace.localStepOf(subject_.step), trace.walkAt(0, subject_.step).shape)),
                       tupleText(trace.walkAt(0, subject_.step).shape));
-        return withAnswer(question, std::to_string(now.carries),
-                          fmt::format("The coordinate goes from {} to {}.", tupleText(now.coordinate),
-                                      tupleText(trace.coordinateAt(subject_.step + 1))));
+        return withAnswer(
+            question, std::to_string(now.carries),
+            fmt::format("The coordinate goes from {} to {}.", tupleText(now.coordinate),
+                        tupleText(trace.coordinateAt(subject_.step + 1))),
+            {{std::to_string(now.carries + 1), "That also counts the axis that takes the carry. It advances."}});
     }
 
     Result<Question> failingStep() const {
@@ -269,9 +305,12 @@ private:
             return withAnswer(question, question.choices.front(),
                               fmt::format("All {} stay in bounds.", countText(trace.total(), "step")));
         question.answerStep = failure->step;
-        return withAnswer(question, std::to_string(failure->step),
-                          fmt::format("Step {} is at {}, and asks for address {}.", failure->step,
-                                      tupleText(trace.coordinateAt(failure->step)), failure->address));
+        return withAnswer(
+            question, std::to_string(failure->step),
+            fmt::format("Step {} is at {}, and asks for address {}.", failure->step,
+                        tupleText(trace.coordinateAt(failure->step)), failure->address),
+            {{std::to_string(failure->step + 1), "That counts the steps from 1. The first is step 0."},
+             {std::to_string(failure->address), "That is an address, and the question asks for a step."}});
     }
 
     Result<Question> misses() const {
@@ -290,7 +329,8 @@ private:
         question.answerStep = trace.reachable() - 1;
         return withAnswer(
             question, std::to_string(counts.misses),
-            fmt::format("{} and {}.", countText(counts.hits(), "hit"), countText(counts.evictions, "eviction")));
+            fmt::format("{} and {}.", countText(counts.hits(), "hit"), countText(counts.evictions, "eviction")),
+            {{std::to_string(counts.hits()), "That many hit. The question asks for the misses."}});
     }
 
     Result<Question> bands() const {
@@ -324,6 +364,26 @@ private:
         return withAnswer(question, question.choices[schedule.isParallel() ? 0 : 1],
                           schedule.isParallel() ? "All five tests hold."
                                                 : fmt::format("A test fails: {}.", schedule.verdicts()[broken]));
+    }
+
+    Result<Question> choice() const {
+        const std::vector<Choice>& choices = subject_.choices;
+        if (choices.size() < 2 || choices.size() > Choice::kMaxCount)
+            return fail(FailureKind::InvalidArgument, "Give 2 to {} choices, not {}.", Choice::kMaxCount,
+                        choices.size());
+        if (std::ranges::count(choices, true, &Choice::isRight) != 1)
+            return fail(FailureKind::InvalidArgument, "Mark exactly one choice as right.");
+        Question question = withOperands("Which is right?");
+        question.takesText = false;
+        std::vector<Slip> slips;
+        for (const auto& [text, isRight, remark] : choices) {
+            if (text.empty() || std::ranges::count(question.choices, text) > 0)
+                return fail(FailureKind::InvalidArgument, "Give each choice a text of its own.");
+            question.choices.push_back(text);
+            slips.push_back({text, remark});
+        }
+        const Choice& right = *std::ranges::find(choices, true, &Choice::isRight);
+        return withAnswer(question, right.text, right.remark, std::move(slips));
     }
 
     const Evaluation& evaluation_;

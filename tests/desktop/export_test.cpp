@@ -12,6 +12,7 @@
 #include "tests/support/command_line.h"
 #include "tests/support/suite.h"
 #include "widgets/common/notes.h"
+#include "widgets/export/panels.h"
 #include "widgets/export/svg_device.h"
 
 namespace stridescope::testing {
@@ -46,6 +47,59 @@ private Q_SLOTS:
         QVERIFY(driver.messages().isEmpty());
         // Steps has a chart, which must not come as a bitmap.
         QVERIFY(!contentOfFile(driver.pathOf("steps.svg")).contains("<image"));
+    }
+
+    // The keys are what --panel takes, so they are promised.
+    void eachPanelIsExportedAlone_data() {
+        QTest::addColumn<QString>("keys");
+        QTest::newRow("values") << "cells curve histogram legend storage";
+        QTest::newRow("layout") << "axes cells storage";
+        QTest::newRow("steps") << "addresses axes operands-and-result storage-and-address storage-of-the-result";
+        QTest::newRow("bands") << "buffers plans timeline";
+        QTest::newRow("cache") << "misses-by-step tensors";
+        QTest::newRow("compare") << "x";
+    }
+    void eachPanelIsExportedAlone() {
+        QFETCH(QString, keys);
+        WindowDriver driver({"a = rand(4, 6)", "b = a + (a > 0.9)"});
+        driver.clickLine(2);
+        driver.clickTab(QTest::currentDataTag());
+        QStringList shown;
+        for (const Panel& listed : panelsOf(*driver.tabs().current()->figure())) {
+            const QWidget* panel = listed.widget;
+            shown << listed.key();
+            const QList<QAction*> menu = panel->actions();
+            QApplication::clipboard()->clear();
+            menu[menu.size() - 2]->trigger();
+            QCOMPARE(QApplication::clipboard()->image().size(), panel->size() * 2);
+            driver.expectFileDialog(driver.pathOf(shown.last() + ".svg"));
+            menu.last()->trigger();
+            QCOMPARE(QSvgRenderer(driver.pathOf(shown.last() + ".svg")).defaultSize(), panel->size());
+        }
+        shown.sort();
+        QCOMPARE(shown.join(u' '), keys);
+        const Status wrong = driver.window().exporter().writeFigure(driver.pathOf("a.png"), "nothing");
+        QVERIFY(!wrong && wrong.error().message.find(shown.first().toStdString()) != std::string::npos);
+    }
+
+    void plainStepsShowOnlyTheTensorItsStorageAndTheFormula() {
+        WindowDriver driver({"x = arange(100, 160, 10).reshape(2, 3).T"});
+        driver.clickLine(1);
+        driver.clickTab("steps");
+        const auto figure = [&] {
+            return driver.window().exporter().writeFigure(driver.pathOf("a.svg"))
+                       ? contentOfFile(driver.pathOf("a.svg"))
+                       : QByteArray();
+        };
+        driver.press("M");
+        driver.press("Right");
+        QVERIFY(figure().contains("address") && figure().contains("Storage of x") && figure().contains(">130<"));
+        QVERIFY(!figure().contains("Cursor") && !figure().contains("by step") && !figure().contains("remaining"));
+        const QJsonObject plain = driver.tabs().state();
+        driver.press("M");
+        QVERIFY(figure().contains("Cursor") && figure().contains("by step"));
+        driver.tabs().restoreState(plain);
+        QVERIFY(!figure().contains("Cursor"));
     }
 
     void aHeatMapKeepsItsLabelsAndItsColoursInVectorFormats() {

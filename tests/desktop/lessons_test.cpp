@@ -1,8 +1,12 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QDockWidget>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
+#include <QRadioButton>
 #include <QScrollBar>
 #include <QTextBlock>
 
@@ -17,7 +21,8 @@
 namespace stridescope::testing {
 namespace {
 
-/// "@7" clicks the cell at that address, "!Text" presses that button, and anything else is typed.
+/// "@7" clicks the cell at that address, "!Text" presses that button, and anything else is typed. lesson-answers.json
+/// has a list of these for each lesson, worked out apart from the engine.
 void giveAnswer(WindowDriver& driver, const QString& answer) {
     if (answer.startsWith(u'!')) return driver.clickButton(answer.mid(1));
     if (!answer.startsWith(u'@')) {
@@ -58,17 +63,14 @@ class LessonsTest : public QObject {
 private Q_SLOTS:
     void eachLessonPlaysThrough_data() {
         QTest::addColumn<QStringList>("answers");
-        const auto lesson = [](const char* title, const QStringList& answers) { QTest::newRow(title) << answers; };
-        lesson("1. Flat storage", {"@19", "12, 4, 1", "@13"});
-        lesson("2. Reads, writes and aliasing", {"@6", "888", "190", "120"});
-        lesson("3. Permutation", {"(4, 2, 3)", "4 1 12", "@21", "12,4,1", "!It fails"});
-        lesson("4. The cursor", {"@4", "@12", "2", "@3", "7"});
-        lesson("5. View or copy", {"!A view", "!A copy", "!It fails", "!A view", "!A view"});
-        lesson("6. Broadcasting", {"0, 0, 1", "@0", "!It fails", "7190", "[3, 3]"});
-        lesson("7. Select and NaN", {"nan", "NaN", "0", "!False", "nan"});
-        lesson("8. A run that leaves its storage", {"@11", "10", "!It never does", "3"});
-        lesson("9. Caches and tiling", {"16", "64", "8", "16"});
-        lesson("10. Bands and threads", {"6", "!On one thread", "!In parallel", "4"});
+        const QJsonArray lessons =
+            QJsonDocument::fromJson(contentOfFile(QCoreApplication::applicationDirPath() + "/lesson-answers.json"))
+                .array();
+        QCOMPARE(lessons.size(), std::ssize(shippedLessons()));
+        for (int lesson = 0; lesson < lessons.size(); ++lesson) {
+            QTest::addRow("%d. %s", lesson + 1, qPrintable(shippedLessons()[lesson].title))
+                << lessons[lesson].toVariant().toStringList();
+        }
     }
 
     void eachLessonPlaysThrough() {
@@ -105,6 +107,8 @@ private Q_SLOTS:
         giveAnswer(driver, "eight");
         QVERIFY(driver.window().lessons().openQuestion() != nullptr);
         giveAnswer(driver, "@5");
+        QVERIFY(!showsTheAnswer(driver));
+        driver.clickButton("Show answer");
         QVERIFY(pageTextOf(driver).contains("You said: 5") && pageTextOf(driver).contains("= 4"));
         QVERIFY(pageTextOf(driver).contains("One addition"));
         QCOMPARE(driver.selection().step(), 1);
@@ -118,6 +122,78 @@ private Q_SLOTS:
         QVERIFY(!showsTheAnswer(driver));
         driver.press("F4");
         QVERIFY(driver.window().workspace().worksheet().isVisible() && driver.tabs().isVisible());
+    }
+
+    void aStudentTriesAgainTakesAHintAndGetsAScore() {
+        WindowDriver driver;
+        const QJsonObject view{{"line", 1}, {"cell", QJsonArray{1, 1}}};
+        openPages(
+            driver, "t = arange(100, 220, 10).reshape(3, 4)[1:].T",
+            {{"Strides", {}, view, QuestionKind::WhatStrides},
+             {.title = "Address", .view = view, .question = QuestionKind::Address, .hint = "Mind the **offset**."},
+             {"Shape", {}, view, QuestionKind::WhatShape},
+             {.title = "Why",
+              .view = view,
+              .question = QuestionKind::Choice,
+              .choices = {{"<b>Luck</b>", false, "<i>Never</i> luck."}, {"Strides", true}}}});
+        const auto remark = [&] { return driver.find<QLabel>("Remark")->text(); };
+        giveAnswer(driver, "[1, 4]");
+        driver.clickButton("Next");
+
+        giveAnswer(driver, "@5");
+        QVERIFY2(remark().contains("Not 5") && remark().contains("forgets the offset"), qPrintable(remark()));
+        giveAnswer(driver, "72");
+        QVERIFY(remark().contains("counts bytes") && !pageTextOf(driver).contains("Mind"));
+        driver.clickButton("Hint");
+        driver.press("PgUp");
+        driver.press("PgDown");
+        QVERIFY(remark().contains("Not 72") && pageTextOf(driver).contains("Hint: Mind the offset."));
+        giveAnswer(driver, "@9");
+        for (int press = 0; press < 3; ++press) driver.press("PgDown");
+
+        giveAnswer(driver, "!<b>Luck</b>");
+        QCOMPARE(remark(), "✗ No. <i>Never</i> luck. Try again.");
+        giveAnswer(driver, "!Strides");
+        driver.clickButton("Score");
+        for (const char* words : {"3 of 4 right, 1 at the first try.", "right at try 3, with the hint", "answer shown"})
+            QVERIFY2(pageTextOf(driver).contains(words), qPrintable(pageTextOf(driver)));
+        driver.trigger("Ask the questions again");
+        QVERIFY(driver.window().lessons().page() == 0U && !showsTheAnswer(driver) && remark().isEmpty());
+    }
+
+    void aTeacherWritesAMultipleChoice() {
+        WindowDriver driver({"x = zeros(2, 3)"});
+        driver.clickLine(1);
+        driver.expectDialog([&](QDialog&) {
+            driver.find<QComboBox>("Question")->setCurrentIndex(static_cast<int>(QuestionKind::Choice) + 1);
+            for (const char* number : {"1", "2", "3"})
+                driver.find<QLineEdit>(QString("Choice ") + number)->setText(number);
+            driver.find<QRadioButton>("Choice 3 is right")->click();
+            driver.find<QLineEdit>("Remark on choice 1")->setText("Too few.");
+            driver.find<QPlainTextEdit>("Hint")->setPlainText("Count.");
+            driver.find<QPlainTextEdit>("Try it")->setPlainText("Press it.");
+            driver.clickButton("OK");
+        });
+        driver.press("Ctrl+M");
+        const Page page = pagesFromJson(driver.document().pages()).front();
+        QVERIFY(page.choices == (std::vector<Choice>{{"1", false, "Too few."}, {"2"}, {"3", true}}));
+        QCOMPARE(page.hint, "Count.");
+        QVERIFY(!pageTextOf(driver).contains("Try it"));
+        giveAnswer(driver, "!3");
+        QVERIFY(pageTextOf(driver).contains("Right: 3.") && pageTextOf(driver).contains("Try it: Press it."));
+    }
+
+    void exportingALessonLeavesTheWindowAsItWas() {
+        WindowDriver driver;
+        driver.window().frame().setAppearance({ThemeChoice::Dark});
+        openPages(driver, "x = arange(3)",
+                  {{"Walk", {}, {{"tab", "steps"}, {"step", 1}}}, {"Cells", {}, {{"tab", "values"}}}});
+        const QJsonObject before = driver.tabs().state();
+        driver.expectFileDialog(driver.pathOf("walk.html"));
+        driver.trigger("Export the lesson as a web page");
+        QTRY_VERIFY_WITH_TIMEOUT(contentOfFile(driver.pathOf("walk.html")).contains("--paper:#ffffff"), 60'000);
+        QVERIFY(theme().isDark && driver.messages().isEmpty());
+        QCOMPARE(driver.tabs().state(), before);
     }
 
     void theViewsFitBetweenALessonAndTheInspector() {
@@ -226,7 +302,7 @@ private Q_SLOTS:
             QVERIFY(pageTextOf(driver).contains("No question."));
             openPages(driver, "x = zeros(0, 2).T", {{"Empty", {}, {{"cell", "?"}, {"step", 1e9}}, kind.kind}});
             if (driver.window().lessons().openQuestion() != nullptr) driver.press("PgDown");
-            QVERIFY(driver.window().lessons().verdict() != nullptr);
+            QVERIFY(driver.tabs().isVisible());
         }
         QCOMPARE(pagesFromJson("[7, {\"title\": [], \"question\": {\"kind\": \"riddle\"}}]").size(), 2U);
     }

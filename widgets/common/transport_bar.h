@@ -3,6 +3,7 @@
 #include <QComboBox>
 #include <QElapsedTimer>
 #include <QHBoxLayout>
+#include <QLabel>
 #include <QTimer>
 
 #include "engine/core/index.h"
@@ -21,6 +22,8 @@ public:
     explicit TransportBar(QWidget* parent = nullptr);
 
     Index position() const;
+    Scrubber& scrubber() const { return *scrubber_; }
+    QString label() const { return label_->text(); }
     /// Shows a position from 0 to `last`, with a label. It never signals.
     void display(Index position, Index last, const QString& label);
 

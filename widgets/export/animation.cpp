@@ -22,11 +22,7 @@ constexpr int kFinalPause = 150;
 constexpr Index kPaletteSamples = 5;
 
 Result<Scrubber*> timelineOf(const View& view) {
-    for (TransportBar* bar : view.findChildren<TransportBar*>()) {
-        if (!bar->isVisible()) continue;
-        bar->setPlaying(false);
-        return bar->findChild<Scrubber*>();
-    }
+    if (const TransportBar* bar = transportOf(view)) return &bar->scrubber();
     return fail(FailureKind::InvalidArgument,
                 "{} shows no steps to animate. Choose a line that has some, in Steps, Bands or Cache.",
                 view.title().toStdString());
@@ -66,6 +62,15 @@ Status encodeGif(std::FILE* file, QSize size, GifPalette& palette, const StepRan
 }
 
 }  // namespace
+
+TransportBar* transportOf(const View& view) {
+    for (TransportBar* bar : view.findChildren<TransportBar*>()) {
+        if (!bar->isVisible()) continue;
+        bar->setPlaying(false);
+        return bar;
+    }
+    return nullptr;
+}
 
 Result<StepRange> StepRange::allOf(const View& view) {
     StepRange all{0, TRY(timelineOf(view))->last()};

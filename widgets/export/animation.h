@@ -4,9 +4,13 @@
 
 namespace stridescope {
 
+class TransportBar;
 class View;
 
 inline constexpr Index kMaxFrames = 1000;
+
+/// Returns the transport bar that the view shows, stopped; or null.
+TransportBar* transportOf(const View& view);
 
 /// The steps first, first + every, ... up to last, one frame each.
 struct StepRange {

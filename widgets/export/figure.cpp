@@ -119,11 +119,18 @@ QImage pictureOf(QWidget& figure, double scale) {
     return picture;
 }
 
+QString svgElementOf(QWidget& figure, const QString& title, const QString& idPrefix) {
+    SvgDevice svg(figure.size(), title, idPrefix);
+    paintFigure(svg, figure, true);
+    return svg.element();
+}
+
 Status exportFigure(QWidget& figure, const QString& title, const QString& path, const ExportProgress& progress) {
     const QString format = suffixOf(path);
     const auto encode = format == "png" ? pngOf : format == "svg" ? svgOf : format == "pdf" ? pdfOf : nullptr;
     if (encode == nullptr) {
-        return fail(FailureKind::InvalidArgument, "{} must end in .png, .svg or .pdf, or in .gif for a range of steps.",
+        return fail(FailureKind::InvalidArgument,
+                    "{} must end in .png, .svg or .pdf, in .gif for a range of steps, or in .html for a lesson.",
                     pathOf(path).string());
     }
     const std::unique_ptr<BareFigure> bare = TRY(settledBare(figure, progress));

@@ -33,6 +33,9 @@ Status settle(QWidget& widget, const std::function<bool()>& keepsGoing = {});
 /// Paints the widget and its children as they stand, with `scale` pixels for each of theirs.
 QImage pictureOf(QWidget& figure, double scale);
 
+/// The same as an SVG element for a web page.
+QString svgElementOf(QWidget& figure, const QString& title, const QString& idPrefix);
+
 /// Writes any widget, without its controls, as the .png, .svg or .pdf that the path ends in, once it has settled. The
 /// vector formats keep text as text, that of charts too. The file is replaced whole or not at all.
 Status exportFigure(QWidget& figure, const QString& title, const QString& path, const ExportProgress& progress = {});

@@ -37,11 +37,12 @@ QString withoutControls(QString text) {
 /// It leaves gradients and patterns to QPainter, which hands them over as images.
 class SvgEngine : public QPaintEngine {
 public:
-    SvgEngine(QByteArray& bytes, QString title)
+    SvgEngine(QByteArray& bytes, QString title, QString idPrefix)
         : QPaintEngine(PrimitiveTransform | PixmapTransform | PainterPaths | AlphaBlend | Antialiasing |
                        ConstantOpacity),
           xml_(&bytes),
-          title_(std::move(title)) {}
+          title_(std::move(title)),
+          idPrefix_(std::move(idPrefix)) {}
 
     Type type() const override { return User; }
 
@@ -137,7 +138,7 @@ private:
         xml_.writeEndElement();
         xml_.writeStartElement("g");
         if (!wanted) return;
-        const QString id = QStringLiteral("clip%1").arg(++clipCount_);
+        const QString id = idPrefix_ + QStringLiteral("clip%1").arg(++clipCount_);
         xml_.writeAttribute("clip-path", "url(#" + id + ")");
         xml_.writeStartElement("clipPath");
         xml_.writeAttribute("id", id);
@@ -191,6 +192,7 @@ private:
 
     QXmlStreamWriter xml_;
     QString title_;
+    QString idPrefix_;
     /// In the device's coordinates.
     QPainterPath clip_;
     bool isClipping_ = false;
@@ -200,8 +202,8 @@ private:
 
 }  // namespace
 
-SvgDevice::SvgDevice(QSize size, const QString& title)
-    : size_(size), engine_(std::make_unique<SvgEngine>(bytes_, title)) {}
+SvgDevice::SvgDevice(QSize size, const QString& title, const QString& idPrefix)
+    : size_(size), engine_(std::make_unique<SvgEngine>(bytes_, title, idPrefix)) {}
 
 SvgDevice::~SvgDevice() = default;
 

@@ -12,10 +12,13 @@ namespace stridescope {
 /// QSvgGenerator, which in Qt 6.4 ignores clipping, so that curves and grids would spill over their neighbours.
 class SvgDevice : public QPaintDevice {
 public:
-    SvgDevice(QSize size, const QString& title);
+    /// Its ids start with `idPrefix`, so that several can share a web page.
+    SvgDevice(QSize size, const QString& title, const QString& idPrefix = {});
     ~SvgDevice() override;
 
     const QByteArray& bytes() const { return bytes_; }
+    /// The same without the XML declaration. Each shape has a line of its own.
+    QString element() const { return QString::fromUtf8(bytes_.mid(bytes_.indexOf("<svg"))); }
     QPaintEngine* paintEngine() const override { return engine_.get(); }
 
 protected:

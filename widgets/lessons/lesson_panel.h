@@ -4,23 +4,20 @@
 
 #include "widgets/common/controls.h"
 #include "widgets/lessons/page.h"
+#include "widgets/lessons/practice.h"
 
 namespace stridescope {
 
 class PageText;
 
-/// How a page's question ended.
-struct Verdict {
-    /// What the student guessed. Empty if the answer was shown without a guess.
-    QString guess;
-    /// A failure if the question could not be asked of the worksheet as it is now.
-    Result<Question> question;
+/// Writes a page's title, the lines that it is about, its text, and the hint or the verdict that the attempt has come
+/// to.
+void writePage(PageText& text, const Page& page, const QStringList& lines, const Attempt& attempt = {});
+/// Writes how many of the questions were answered rightly, and how each went.
+void writeScore(PageText& text, const Pages& pages, const Attempts& attempts);
 
-    bool isRight() const { return question && question->accepts(guess.toStdString()); }
-};
-
-/// Writes a page's title, the lines that it is about, its text and, after the guess, the verdict.
-void writePage(PageText& text, const Page& page, const QStringList& lines, const Verdict* verdict);
+/// Ends a text with a full stop, unless it has one.
+QString asSentence(const QString& text);
 
 /// Returns the text of the lines that lead to a page's own, which comes last.
 QStringList linesOf(const Page& page, const Evaluation& evaluation);

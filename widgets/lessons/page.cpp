@@ -7,26 +7,67 @@
 #include "widgets/common/qt_text.h"
 
 namespace stridescope {
+namespace {
+
+std::vector<Choice> choicesOf(const QJsonArray& list) {
+    std::vector<Choice> choices;
+    for (const QJsonValue choice : list) {
+        choices.push_back({choice["text"].toString().toStdString(), choice["right"].toBool(),
+                           choice["remark"].toString().toStdString()});
+    }
+    return choices;
+}
+
+void setUnlessEmpty(QJsonObject& json, const QString& key, const QString& text) {
+    text.isEmpty() ? json.remove(key) : void(json[key] = text);
+}
+
+QJsonArray jsonOfChoices(const std::vector<Choice>& choices) {
+    QJsonArray list;
+    for (const auto& [text, isRight, remark] : choices) {
+        QJsonObject json{{"text", qText(text)}};
+        if (isRight) json["right"] = true;
+        setUnlessEmpty(json, "remark", qText(remark));
+        list.append(json);
+    }
+    return list;
+}
+
+}  // namespace
 
 std::optional<std::size_t> Page::lineIn(const Evaluation& evaluation) const {
     const std::vector<LineResultPtr>& lines = evaluation.lines();
     if (lines.empty()) return std::nullopt;
-    const Index hint = std::clamp<Index>(view["line"].toInteger(std::ssize(lines)), 1, std::ssize(lines)) - 1;
+    const Index saved = std::clamp<Index>(view["line"].toInteger(std::ssize(lines)), 1, std::ssize(lines)) - 1;
     const std::string source = view["source"].toString().toStdString();
-    if (source.empty()) return hint;
+    if (source.empty()) return saved;
     const std::vector<std::string> names = parseLine(source).names;
     const auto unlikeness = [&](Index position) {
         const LineResult& line = *lines[position];
         return std::pair(line.text == source                     ? 0
                          : !names.empty() && line.names == names ? 1
                                                                  : 2,
-                         std::abs(position - hint));
+                         std::abs(position - saved));
     };
-    Index best = hint;
+    Index best = saved;
     for (Index position = 0; position < std::ssize(lines); ++position) {
         if (unlikeness(position) < unlikeness(best)) best = position;
     }
     return best;
+}
+
+QJsonObject Page::viewIn(const Evaluation& evaluation, const Question* answered) const {
+    QJsonObject shown = view;
+    if (const std::optional<std::size_t> line = lineIn(evaluation)) shown["line"] = static_cast<qint64>(*line + 1);
+    if (answered != nullptr && answered->answerStep) {
+        shown["step"] = qint64{*answered->answerStep};
+        shown.remove("access");
+    }
+    return shown;
+}
+
+QString Page::shownHint() const {
+    return hint.trimmed().isEmpty() ? qText(kQuestionKinds[static_cast<std::size_t>(*question)].hint) : hint;
 }
 
 Result<Question> Page::pose(const Evaluation& evaluation, RunControl& control) const {
@@ -40,6 +81,7 @@ Result<Question> Page::pose(const Evaluation& evaluation, RunControl& control) c
     }
     subject.cache =
         CacheGeometry::parse(view["views"]["cache"]["cache"].toString().toStdString()).value_or(CacheGeometry());
+    subject.choices = choices;
     Question posed = TRY(poseQuestion(*question, evaluation, subject, control));
     if (!prompt.isEmpty()) posed.prompt = prompt.toStdString();
     return posed;
@@ -54,7 +96,8 @@ Pages pagesFromJson(const std::string& json) {
             std::ranges::find(kQuestionKinds, question["kind"].toString().toStdString(), &QuestionKindName::key);
         pages.push_back({stored["title"].toString(), stored["text"].toString(), stored["view"].toObject(),
                          kind != kQuestionKinds.end() ? std::optional(kind->kind) : std::nullopt,
-                         question["prompt"].toString(), question["explanation"].toString(), stored});
+                         question["prompt"].toString(), question["explanation"].toString(), stored["hint"].toString(),
+                         stored["try"].toString(), choicesOf(question["choices"].toArray()), stored});
     }
     return pages;
 }
@@ -66,11 +109,15 @@ std::string jsonOfPages(const Pages& pages) {
         json["title"] = page.title;
         json["text"] = page.text;
         json["view"] = page.view;
+        // The hint stands beside the question, where release 0.1 keeps it on saving.
+        setUnlessEmpty(json, "hint", page.hint);
+        setUnlessEmpty(json, "try", page.activity);
         if (page.question) {
-            json["question"] =
-                QJsonObject{{"kind", qText(kQuestionKinds[static_cast<std::size_t>(*page.question)].key)},
-                            {"prompt", page.prompt},
-                            {"explanation", page.explanation}};
+            QJsonObject question{{"kind", qText(kQuestionKinds[static_cast<std::size_t>(*page.question)].key)},
+                                 {"prompt", page.prompt},
+                                 {"explanation", page.explanation}};
+            if (page.question == QuestionKind::Choice) question["choices"] = jsonOfChoices(page.choices);
+            json["question"] = question;
         }
         list.append(json);
     }

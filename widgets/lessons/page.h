@@ -19,13 +19,22 @@ struct Page {
     std::optional<QuestionKind> question;
     /// Replaces the engine's wording of the question, unless it is empty.
     QString prompt;
-    /// Shown after the guess.
+    /// Shown once the question has ended.
     QString explanation;
+    /// Markdown. It replaces the hint of the question's kind, unless it is empty.
+    QString hint;
+    /// Markdown: what to do in the window. A web page sets it apart.
+    QString activity;
+    std::vector<Choice> choices;
     /// The page as it was read, so that saving keeps what a later version of the program wrote.
     QJsonObject stored;
 
     /// Returns the position of the page's line, which is found by its text or its name if lines were added or moved.
     std::optional<std::size_t> lineIn(const Evaluation& evaluation) const;
+    /// Returns the view with the line where it is now and, if an answer is given, with the step that shows that.
+    QJsonObject viewIn(const Evaluation& evaluation, const Question* answered) const;
+    /// Returns the hint to its question, which it must have. It may be empty.
+    QString shownHint() const;
     /// Computes the page's question, which it must have, with its answer.
     Result<Question> pose(const Evaluation& evaluation, RunControl& control) const;
 };

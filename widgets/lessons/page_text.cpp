@@ -8,6 +8,7 @@
 #include <QTextDocumentFragment>
 
 #include "widgets/common/theme.h"
+#include "widgets/lessons/markdown.h"
 #include "widgets/lessons/page.h"
 
 namespace stridescope {
@@ -53,29 +54,27 @@ void keepOnlyText(QTextDocument& document, double zoom) {
     std::vector<Run> runs;
     for (QTextBlock block = document.begin(); block.isValid(); block = block.next()) {
         QTextBlockFormat shape = block.blockFormat();
-        const bool isCodeBlock = shape.hasProperty(QTextFormat::BlockCodeLanguage) || shape.nonBreakableLines();
-        const bool followsCode = isCodeBlock && block.previous().blockFormat().background() == theme().shade;
+        const bool isListing = isCodeBlock(block);
+        const bool followsCode = isListing && block.previous().blockFormat().background() == theme().shade;
         shape.setNonBreakableLines(false);
         shape.setTopMargin(
             followsCode ? 0 : qRound(zoom * (block.textList() != nullptr ? kParagraphGap / 2 : kParagraphGap)));
         shape.setBottomMargin(0);
-        if (isCodeBlock) shape.setBackground(theme().shade);
+        if (isListing) shape.setBackground(theme().shade);
         QTextCursor cursor(block);
         cursor.setBlockFormat(shape);
         cursor.setBlockCharFormat(proseFormat(zoom * kProsePixels));
         for (auto part = block.begin(); !part.atEnd(); ++part) {
             const QTextCharFormat given = part.fragment().charFormat();
-            const bool isCode = isCodeBlock || given.fontFixedPitch() || given.hasProperty(QTextFormat::FontFamilies);
-            QTextCharFormat format = proseFormat(zoom * (isCode ? kProseCodePixels : kProsePixels), isCode,
+            const bool isMono = isListing || isCode(block, part.fragment());
+            QTextCharFormat format = proseFormat(zoom * (isMono ? kProseCodePixels : kProsePixels), isMono,
                                                  given.fontWeight() > QFont::Normal);
             format.setFontItalic(given.fontItalic());
             format.setFontStrikeOut(given.fontStrikeOut());
-            if (isCode && !isCodeBlock) format.setForeground(theme().accent);
-            const QString text = part.fragment().text();
+            if (isMono && !isListing) format.setForeground(theme().accent);
+            const QString text = wordsOf(part.fragment());
             runs.push_back({part.fragment().position(), part.fragment().length(), format,
-                            given.isImageFormat() ? QObject::tr("[image]")
-                            : isCodeBlock         ? text
-                                                  : unbroken(text, isCode)});
+                            isListing ? text : unbroken(text, isMono)});
         }
     }
     // From the end, so that the positions still to come hold.
@@ -133,15 +132,22 @@ void PageText::addHeading(const QString& text) {
     newBlock({}, 0).insertText(text.left(Page::kLongestText), proseFormat(zoom_ * kHeadingPixels, false, true));
 }
 
-void PageText::addMarkdown(const QString& markdown) {
+void PageText::addMarkdown(const QString& markdown, const QString& label, bool isNews) {
     if (markdown.trimmed().isEmpty()) return;
-    // This document is never laid out, so it loads nothing.
-    QTextDocument parsed;
-    parsed.setMarkdown(
-        markdown.left(Page::kLongestText),
-        QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) | QTextDocument::MarkdownNoHTML);
-    keepOnlyText(parsed, zoom_);
-    newBlock({}, kParagraphGap).insertFragment(QTextDocumentFragment(&parsed));
+    const std::unique_ptr<QTextDocument> parsed = parseMarkdown(markdown);
+    keepOnlyText(*parsed, zoom_);
+    QTextCursor cursor = newBlock({}, kParagraphGap);
+    if (isNews) callout_ = cursor.position();
+    if (!label.isEmpty()) cursor.insertText(label + ": ", proseFormat(zoom_ * kProsePixels, false, true));
+    cursor.insertFragment(QTextDocumentFragment(parsed.get()));
+}
+
+void PageText::addEntry(const QString& title, const QString& remark, const QColor& colour) {
+    QTextCursor cursor = newBlock({}, kParagraphGap);
+    cursor.insertText(title.left(Page::kLongestText) + QChar::LineSeparator, proseFormat(zoom_ * kProsePixels));
+    QTextCharFormat format = proseFormat(zoom_ * kProseCodePixels);
+    format.setForeground(colour);
+    cursor.insertText(remark, format);
 }
 
 void PageText::addCode(const QStringList& lines) {

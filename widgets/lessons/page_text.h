@@ -15,7 +15,10 @@ public:
     void setContent(std::function<void()> write);
 
     void addHeading(const QString& text);
-    void addMarkdown(const QString& markdown);
+    /// A label stands in bold before it. News is scrolled into sight, as a callout is.
+    void addMarkdown(const QString& markdown, const QString& label = {}, bool isNews = false);
+    /// Adds a line with a remark below it.
+    void addEntry(const QString& title, const QString& remark, const QColor& colour);
     /// Adds worksheet lines, and marks the last.
     void addCode(const QStringList& lines);
     /// Adds a box on a tint of the colour, which the bold `lead` has too.

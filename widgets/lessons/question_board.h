@@ -2,19 +2,20 @@
 
 #include <QWidget>
 
-#include "engine/lessons/question.h"
+#include "widgets/lessons/question_slide.h"
 
 namespace stridescope {
 
-/// What a student may see before the guess: the lines, the givens and, if the answer is an address, a storage to click.
-/// It is drawn to fill the widget, like a slide.
+/// Shows a question's slide as large as it fits, and takes the clicks on its storage.
 class QuestionBoard : public QWidget {
     Q_OBJECT
 
 public:
     explicit QuestionBoard(QWidget* parent = nullptr);
 
-    void display(const QStringList& lines, std::optional<Question> question);
+    void display(const QStringList& lines, const std::optional<Question>& question);
+    /// Crosses out the cells whose addresses were guessed.
+    void crossOut(const QStringList& guesses);
     /// Returns where an address is drawn, or an empty rectangle.
     QRectF cellRect(Index address) const;
 
@@ -28,21 +29,11 @@ protected:
     void leaveEvent(QEvent* event) override;
 
 private:
-    void addLines(const QStringList& lines);
-    void addGiven(const Question::Given& given, double left, double width);
-    void addGrid(const Tensor& tensor, double left, double width);
-    void addStorage(const Tensor& tensor);
-    /// Adds a text, centred in a new row.
-    void addText(const QString& text, int pixels, bool isBold, double gap);
-
     QTransform toWidget() const;
     std::optional<Index> addressAt(const QPointF& point) const;
 
-    std::optional<Question> question_;
-    /// These are in the slide's own units: it has a fixed width, and is `height_` high.
-    std::vector<std::function<void(QPainter&)>> parts_;
-    std::map<Index, QRectF> storageCells_;
-    double height_ = 0;
+    QuestionSlide slide_;
+    QStringList crossedOut_;
     std::optional<Index> hovered_;
 };
 

@@ -1,32 +1,30 @@
 #include "widgets/lessons/question_stage.h"
 
 #include <QLabel>
+#include <QToolButton>
 
+#include "widgets/common/boxes.h"
 #include "widgets/common/qt_text.h"
 #include "widgets/common/theme.h"
+#include "widgets/lessons/lesson_panel.h"
 
 namespace stridescope {
 
-QuestionStage::QuestionStage(QWidget* parent) : QWidget(parent) {
+QuestionStage::QuestionStage(QAction* hint, QWidget* parent) : QWidget(parent) {
     setObjectName("questionStage");
     field_->setAccessibleName(tr("Your answer"));
     field_->setMaxLength(200);
-    hint_->setAlignment(Qt::AlignCenter);
-    auto* answers = new QHBoxLayout;
-    answers->setSpacing(12);
-    answers->addStretch();
-    answers->addWidget(field_);
-    answers->addWidget(check_);
-    answers->addLayout(choices_);
-    answers->addStretch();
-    auto* column = new QVBoxLayout(this);
-    column->addWidget(board_, 1);
-    column->addLayout(answers);
-    column->addWidget(hint_);
+    remark_->setAlignment(Qt::AlignHCenter | Qt::AlignTop);
+    QHBoxLayout* answers = makeRow({BoxPart::space(), field_, check_, choices_, BoxPart::space()}, 12);
+    answers->insertWidget(answers->count() - 1, makeButton(hint), 0, Qt::AlignBottom);
+    setLayout(withMargins(makeColumn({{board_, 1}, answers, remark_}), {24, 8, 24, 8}, 10));
 
-    followTheme(this, [this] { field_->setFixedWidth(theme().px(240)); });
+    followTheme(this, [this] {
+        field_->setFixedWidth(theme().px(240));
+        // Room for two lines, so that the board stays where it is.
+        remark_->setMinimumHeight(theme().px(46));
+    });
     connect(field_, &QLineEdit::returnPressed, this, &QuestionStage::submit);
-    connect(field_, &QLineEdit::textChanged, hint_, &QLabel::clear);
     connect(check_, &QPushButton::clicked, this, &QuestionStage::submit);
     connect(board_, &QuestionBoard::clicked, this, [this](Index address) { Q_EMIT guessed(QString::number(address)); });
 }
@@ -34,6 +32,7 @@ QuestionStage::QuestionStage(QWidget* parent) : QWidget(parent) {
 void QuestionStage::display(const QStringList& lines, const std::optional<Question>& question) {
     question_ = question;
     board_->display(lines, question);
+    remark_->clear();
     field_->clear();
     field_->setVisible(question && question->takesText);
     check_->setVisible(question && question->takesText);
@@ -44,19 +43,39 @@ void QuestionStage::display(const QStringList& lines, const std::optional<Questi
     if (!question) return;
 
     field_->setPlaceholderText(question->storage ? tr("or type its address") : tr("Your answer"));
+    constexpr std::size_t kLettersInARow = 56;
+    constexpr qsizetype kLongestChoice = 76;
+    std::size_t letters = 0;
+    for (const std::string& choice : question->choices) letters += choice.size() + 4;
+    const bool fitsARow = letters <= kLettersInARow;
     for (const std::string& choice : question->choices) {
-        auto* button = new QPushButton(qText(choice));
-        choices_->addWidget(button);
+        auto* button = new QPushButton(ellipsized(qText(choice).simplified(), kLongestChoice).replace("&", "&&"));
+        if (qText(choice).size() > kLongestChoice) button->setToolTip(plainToolTip(qText(choice)));
+        choices_->addWidget(button, fitsARow ? 0 : choices_->count(), fitsARow ? choices_->count() : 0);
         connect(button, &QPushButton::clicked, this, [this, choice] { Q_EMIT guessed(qText(choice)); });
     }
     // A focused choice would look like a hint, so Tab reaches the first.
     question->takesText ? field_->setFocus() : setFocus();
 }
 
+void QuestionStage::reject(const QStringList& guesses) {
+    if (guesses.isEmpty()) return;
+    question_->takesText ? field_->setFocus() : setFocus();
+    field_->selectAll();
+    board_->crossOut(guesses);
+    for (int k = 0; k < choices_->count(); ++k)
+        choices_->itemAt(k)->widget()->setEnabled(!guesses.contains(qText(question_->choices[k])));
+    constexpr qsizetype kLongestRemark = 400;
+    const bool isChoice = std::ranges::count(question_->choices, guesses.last().toStdString()) > 0;
+    const QString verdict = isChoice ? tr("✗ No.") : tr("✗ Not %1").arg(asSentence(guesses.last()));
+    const QString remark = ellipsized(qText(question_->remarkOn(guesses.last().toStdString())), kLongestRemark);
+    remark_->setText(tr("%1 %2 Try again.").arg(verdict, remark).simplified());
+}
+
 void QuestionStage::submit() {
     const QString guess = field_->text().replace(u'−', u'-').trimmed();
     if (question_->understands(guess.toStdString())) return Q_EMIT guessed(guess);
-    hint_->setText(tr("Type a number, or several with commas between them."));
+    remark_->setText(tr("Type a number, or several with commas between them."));
 }
 
 }  // namespace stridescope

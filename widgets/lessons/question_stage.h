@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QHBoxLayout>
+#include <QGridLayout>
 #include <QLineEdit>
 #include <QPushButton>
 
@@ -14,10 +14,12 @@ class QuestionStage : public QWidget {
     Q_OBJECT
 
 public:
-    explicit QuestionStage(QWidget* parent = nullptr);
+    explicit QuestionStage(QAction* hint, QWidget* parent = nullptr);
 
     /// Shows a question, or nothing while one is being computed.
     void display(const QStringList& lines, const std::optional<Question>& question);
+    /// Marks these guesses as wrong, and says what is known of the last.
+    void reject(const QStringList& guesses);
     QuestionBoard& board() const { return *board_; }
 
 Q_SIGNALS:
@@ -31,8 +33,9 @@ private:
     QuestionBoard* board_ = new QuestionBoard;
     QLineEdit* field_ = new QLineEdit;
     QPushButton* check_ = new QPushButton(tr("Check"));
-    QHBoxLayout* choices_ = new QHBoxLayout;
-    QLabel* hint_ = makeLabel({}, TextRole::Failure);
+    /// A button for each of the question's choices, in their order.
+    QGridLayout* choices_ = new QGridLayout;
+    QLabel* remark_ = makeParagraph(tr("Remark"), TextRole::Failure);
 };
 
 }  // namespace stridescope

@@ -5,6 +5,7 @@
 
 #include "engine/stepping/narration.h"
 #include "engine/storage/memory.h"
+#include "widgets/common/boxes.h"
 #include "widgets/common/controls.h"
 #include "widgets/common/figure_controls.h"
 #include "widgets/common/qt_text.h"
@@ -45,6 +46,8 @@ StepFigure::StepFigure(Selection& selection, QWidget* corner, QWidget* parent)
       loop_(new LoopDiagram(this)),
       plotTitle_(new SpanLine(&Theme::title, Qt::AlignLeft, this)),
       plot_(new AddressPlot(selection, this)),
+      cursorPanel_(new QWidget(this)),
+      plotPanel_(new QWidget(this)),
       sentence_(makeLabel({}, TextRole::Plain, this)) {
     connect(&selection, &Selection::cacheLineChanged, this, &StepFigure::arrange);
     corner_->setParent(this);
@@ -53,6 +56,14 @@ StepFigure::StepFigure(Selection& selection, QWidget* corner, QWidget* parent)
     equation_->setAccessibleName(tr("Equation of the step"));
     terms_->setObjectName("terms");
     terms_->setAccessibleName(tr("Running result, written out"));
+    cursorPanel_->setLayout(makeColumn({cursorTitle_, {cursor_, 1}, {loop_, 1}}, 2));
+    for (QWidget* part : std::initializer_list<QWidget*>{cursor_, loop_, plot_})
+        part->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    cursorPanel_->setAccessibleName(tr("Axes"));
+    plotPanel_->setLayout(makeColumn({plotTitle_, {plot_, 1}}, 2));
+    plotPanel_->setAccessibleName(tr("Addresses"));
+    storage_->setAccessibleName(tr("Storage and address"));
+    scatter_->setAccessibleName(tr("Storage of the result"));
     storage_->setObjectName("storage");
     scatter_->setObjectName("scatter");
     cursor_->setObjectName("cursor");
@@ -79,7 +90,7 @@ void StepFigure::display(const Moment& moment, const QString& remark) {
     if (termsHeight() > 0) terms_->setWordings(termsOf(moment));
     loop_->setVisible(walk.run().has_value());
     cursor_->setVisible(!walk.run());
-    corner_->setVisible(walk.trace().loop() == nullptr);
+    corner_->setVisible(walk.trace().loop() == nullptr && (!isPlain_ || walk.run()));
     if (walk.run()) loop_->display(moment);
     if (!walk.run()) cursor_->display(moment);
     const QString label = moment.labelOf(moment.followed);
@@ -97,12 +108,19 @@ void StepFigure::display(const Moment& moment, const QString& remark) {
     const bool fails = walk.trace().failure() && moment.position + 1 == walk.length() && !moment.access;
     const QString sentence = qText(moment.access ? accessSentence(walk, moment.step, *moment.access)
                                                  : moveSentence(walk, moment.position, moment.followed));
-    sentence_->setText(hasRemark_ ? sentence + u' ' + remark : sentence);
+    sentence_->setText(isPlain_ && !fails ? QString() : hasRemark_ ? sentence + u' ' + remark : sentence);
     if (fails != (sentence_->property("role") == "failure"))
         setRole(sentence_, fails ? TextRole::Failure : TextRole::Plain);
-    if (!isOther) return displayScatter();
+    if (!std::exchange(needsArranging_, false) && !isOther) return displayScatter();
     updateGeometry();
     arrange();
+}
+
+void StepFigure::setPlain(bool isPlain) {
+    isPlain_ = isPlain;
+    needsArranging_ = true;
+    for (QWidget* panel : {cursorPanel_, plotPanel_}) panel->setVisible(!isPlain);
+    for (StoragePanel* panel : {storage_, scatter_}) panel->setPlain(isPlain);
 }
 
 // With two strips, the first always gathers and the second scatters.
@@ -128,13 +146,14 @@ int StepFigure::termsHeight() const {
 }
 
 int StepFigure::sentenceHeight() const {
+    if (isPlain_ && !(moment_.walk && moment_.trace().failure())) return 0;
     return QFontMetrics(theme().text).lineSpacing() * (hasRemark_ ? 3 : 2) + theme().px(4);
 }
 
 QSize StepFigure::minimumSizeHint() const {
     const Theme& look = theme();
     constexpr int kBareStorage = 108;
-    return {look.px(420), look.px(kEquationHeight + kBareStorage + kLowestRow + 4 * kFigureGap) +
+    return {look.px(420), look.px(kEquationHeight + kBareStorage + 4 * kFigureGap) + rowHeight(kLowestRow) +
                               grids_->leastHeight() + termsHeight() + sentenceHeight()};
 }
 
@@ -147,7 +166,7 @@ int StepFigure::partGap() const {
 }
 
 int StepFigure::storageHeight(StoragePanel& panel, bool hasArcs) const {
-    const bool hasBrackets = &panel == storage_ && height() >= theme().px(kRoomyFigure);
+    const bool hasBrackets = &panel == storage_ && !isPlain_ && height() >= theme().px(kRoomyFigure);
     panel.strip().setCacheLineBytes(hasBrackets ? selection_.cacheLineBytes() : 0);
     panel.strip().setRoomForArcs(hasArcs);
     panel.layout()->invalidate();
@@ -162,7 +181,7 @@ StepFigure::Scatter StepFigure::scatterFor(int width, int spare) const {
     if (std::ranges::all_of(grids_->shown(), [&](const ShownTensor& shown) { return needOf(shown) * 1.3 <= half; }))
         return Scatter::Beside;
     const auto leftForGrids = [&](bool hasArcs) {
-        return spare - theme().px(kLowestRow) - partGap() - storageHeight(*scatter_, hasArcs);
+        return spare - rowHeight(kLowestRow) - partGap() - storageHeight(*scatter_, hasArcs);
     };
     const auto showsAllIn = [&](int height) {
         return height >= grids_->leastHeight() && grids_->layoutIn({width, height}).showsAll();
@@ -188,18 +207,16 @@ void StepFigure::arrange() {
     scatter_->setVisible(scatter != Scatter::None);
     spare -= isBelow ? scatterHeight + gap : 0;
 
-    const auto gridsBeside = [&](int rowHeight) {
-        return QSize(room.width(), std::max(spare - rowHeight, grids_->leastHeight()));
-    };
-    const int lowest = look.px(kLowestRow);
+    const auto gridsBeside = [&](int row) { return QSize(room.width(), std::max(spare - row, grids_->leastHeight())); };
+    const int lowest = rowHeight(kLowestRow);
     QSize gridsRoom =
-        gridsBeside(std::clamp(spare * 2 / 5 + (moment_.walk->run() ? look.px(16) : 0), lowest, look.px(kRoomyRow)));
+        gridsBeside(std::clamp(spare * 2 / 5 + (moment_.walk->run() ? look.px(16) : 0), lowest, rowHeight(kRoomyRow)));
     // The lower row gives way, if that shows every cell.
     if (!grids_->layoutIn(gridsRoom).showsAll() && grids_->layoutIn(gridsBeside(lowest)).showsAll())
         gridsRoom = gridsBeside(lowest);
     const LaneLayout lanes = grids_->layoutIn(gridsRoom);
-    const int rowHeight = std::min(spare - lanes.height(), look.px(kTallestRow));
-    gap += (spare - lanes.height() - rowHeight) / 6;
+    const int row = std::min(spare - lanes.height(), rowHeight(kTallestRow));
+    gap += (spare - lanes.height() - row) / (isPlain_ ? 4 : 6);
 
     int top = room.top();
     const auto take = [&](int height) {
@@ -218,25 +235,20 @@ void StepFigure::arrange() {
     }
     storage_->setGeometry(gather);
     if (isBelow) scatter_->setGeometry(take(scatterHeight));
-    arrangeLowerRow(take(rowHeight));
+    arrangeLowerRow(take(row));
     sentence_->setGeometry(take(sentenceHeight()).translated(0, -look.px(kFigureGap)));
     storage_->display(moment_, moment_.followed);
     displayScatter();
 }
 
 void StepFigure::arrangeLowerRow(const QRect& area) {
-    const int title = cursorTitle_->sizeHint().height() + theme().px(2);
     const double share = moment_.walk->axes().size() > 4 ? 0.66 : 0.57;
     const Index cards =
         std::max<Index>(std::ranges::count_if(moment_.trace().shape(), [](Index extent) { return extent > 1; }), 1);
     const int widest = moment_.walk->run() ? area.width() : theme().px(kWidestCursorCard * cards + 30);
     const QRect left(area.topLeft(), QSize(std::min(qRound(area.width() * share), widest), area.height()));
-    const QRect right = area.adjusted(left.width() + theme().px(kFigureMargin), 0, 0, 0);
-    cursorTitle_->setGeometry(left.adjusted(0, 0, 0, title - area.height()));
-    plotTitle_->setGeometry(right.adjusted(0, 0, 0, title - area.height()));
-    cursor_->setGeometry(left.adjusted(0, title, 0, 0));
-    loop_->setGeometry(cursor_->geometry());
-    plot_->setGeometry(right.adjusted(0, title, 0, 0));
+    cursorPanel_->setGeometry(left);
+    plotPanel_->setGeometry(area.adjusted(left.width() + theme().px(kFigureMargin), 0, 0, 0));
 }
 
 }  // namespace stridescope

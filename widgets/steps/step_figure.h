@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "widgets/common/theme.h"
 #include "widgets/steps/moment.h"
 
 class QLabel;
@@ -27,6 +28,10 @@ public:
     /// `remark` follows the sentence.
     void display(const Moment& moment, const QString& remark);
 
+    /// Leaves out the cursor, the plot and the sentence, unless that tells of a failure. It shows with the next
+    /// `display`.
+    void setPlain(bool isPlain);
+
     /// The addresses of the written storage whose cells are in sight.
     std::vector<Index> addressesOfResults() const;
 
@@ -49,6 +54,8 @@ private:
     int storageHeight(StoragePanel& panel, bool hasArcs) const;
     void arrangeLowerRow(const QRect& area);
     void displayScatter();
+    /// Of the row with the cursor and the plot.
+    int rowHeight(int wanted) const { return isPlain_ ? 0 : theme().px(wanted); }
     int sentenceHeight() const;
     int termsHeight() const;
     int partGap() const;
@@ -56,6 +63,8 @@ private:
     const Selection& selection_;
     Moment moment_;
     bool hasRemark_ = false;
+    bool isPlain_ = false;
+    bool needsArranging_ = false;
     SpanLine* equation_;
     QWidget* corner_;
     OperandGrids* grids_;
@@ -69,6 +78,9 @@ private:
     LoopDiagram* loop_;
     SpanLine* plotTitle_;
     AddressPlot* plot_;
+    /// The cursor or the loop, and the plot, each under its title.
+    QWidget* cursorPanel_;
+    QWidget* plotPanel_;
     QLabel* sentence_;
 };
 

@@ -41,6 +41,10 @@ StepsView::StepsView(Selection& selection) : View(selection, "steps", tr("Steps"
     auto* orderSwitch = new QWidget;
     orderSwitch->setLayout(makeRow({makeButton(orders[0]), makeButton(orders[1])}, 2));
     figure_ = new StepFigure(selection, orderSwitch);
+    plain_ = addStepCommand(tr("Plain mode"), Qt::Key_M, [this] { setPlain(plain_->isChecked()); });
+    plain_->setIconText(tr("Plain"));
+    plain_->setCheckable(true);
+    transport_->addButton(plain_);
 
     auto* stepper = new QWidget;
     stepper->setLayout(makeColumn({{makeScroller(figure_), 1}, transport_, seek_}, 0));
@@ -64,7 +68,10 @@ QWidget* StepsView::figure() {
 }
 
 QJsonObject StepsView::state() const {
-    return {{"operand", followed_.value_or(-1)}, {"accesses", byAccess_->isChecked()}, {"until", seek_->condition()}};
+    QJsonObject kept{
+        {"operand", followed_.value_or(-1)}, {"accesses", byAccess_->isChecked()}, {"until", seek_->condition()}};
+    if (plain_->isChecked()) kept["plain"] = true;
+    return kept;
 }
 
 void StepsView::restoreState(const QJsonObject& state) {
@@ -72,6 +79,13 @@ void StepsView::restoreState(const QJsonObject& state) {
     followed_ = operand >= 0 ? std::optional(operand) : std::nullopt;
     byAccess_->setChecked(state["accesses"].toBool());
     seek_->setCondition(state["until"].toString());
+    setPlain(state["plain"].toBool());
+}
+
+void StepsView::setPlain(bool isPlain) {
+    plain_->setChecked(isPlain);
+    seek_->setVisible(!isPlain);
+    figure_->setPlain(isPlain);
     if (isVisible() && moment_.walk) showMoment();
 }
 
@@ -126,8 +140,14 @@ void StepsView::addSteppingCommands() {
         }
         seek_->report(tr("First click a cell that this operation reads or writes."));
     }));
-    menu->addAction(addStepCommand(tr("Go to a step or a coordinate…"), Qt::Key_G, [this] { seek_->askForPlace(); }));
-    menu->addAction(addStepCommand(tr("Run until…"), Qt::Key_U, [this] { seek_->askForCondition(); }));
+    menu->addAction(addStepCommand(tr("Go to a step or a coordinate…"), Qt::Key_G, [this] {
+        setPlain(false);
+        seek_->askForPlace();
+    }));
+    menu->addAction(addStepCommand(tr("Run until…"), Qt::Key_U, [this] {
+        setPlain(false);
+        seek_->askForCondition();
+    }));
     menu->addAction(addStepCommand(tr("Run until, again"), Qt::Key_N, [this] { seek_->runUntilCondition(); }));
     addAction(seek_->stopAction());
     addStepCommand(tr("Follow the next operand"), Qt::Key_O,

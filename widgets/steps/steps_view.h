@@ -26,6 +26,8 @@ public:
     explicit StepsView(Selection& selection);
 
     const Moment& moment() const { return moment_; }
+    /// Shows only the tensors, their storage and the address formula; or all again.
+    void setPlain(bool isPlain);
 
     QJsonObject state() const override;
     void restoreState(const QJsonObject& state) override;
@@ -78,6 +80,7 @@ private:
                     }};
     StepFigure* figure_ = nullptr;
     QAction* byAccess_ = nullptr;
+    QAction* plain_ = nullptr;
     QList<QAction*> stepCommands_;
 };
 

@@ -11,13 +11,15 @@ namespace stridescope {
 
 StoragePanel::StoragePanel(Selection& selection, QWidget* parent) : QWidget(parent), selection_(selection) {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-    formula_->setAccessibleName(tr("Address formula"));
+    for (SpanLine* formula : {formula_, largeFormula_}) formula->setAccessibleName(tr("Address formula"));
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins({});
     grid->setSpacing(0);
     grid->addWidget(title_, 0, 0);
     grid->addWidget(formula_, 0, 1);
     grid->addWidget(strip_, 1, 0, 1, 2);
+    grid->addWidget(largeFormula_, 2, 0, 1, 2);
+    largeFormula_->hide();
     grid->setColumnStretch(0, 2);
     grid->setColumnStretch(1, 3);
     strip_->setReader([this](Index address) { return cellAt(address); });
@@ -42,7 +44,15 @@ void StoragePanel::display(const Moment& moment, int participant) {
     strip_->setMarks(std::move(marks));
     strip_->setArcs(arcs());
     title_->setWordings(titles());
-    formula_->setWordings(addressFormulaOf(moment, participant));
+    (formula_->isHidden() ? largeFormula_ : formula_)->setWordings(addressFormulaOf(moment, participant));
+}
+
+void StoragePanel::setPlain(bool isPlain) {
+    formula_->setVisible(!isPlain);
+    largeFormula_->setVisible(isPlain);
+    auto* grid = static_cast<QGridLayout*>(layout());
+    grid->setColumnStretch(1, isPlain ? 0 : 3);
+    grid->setVerticalSpacing(isPlain ? theme().px(8) : 0);
 }
 
 bool StoragePanel::isInPlace() const {
@@ -140,9 +150,10 @@ std::vector<Spans> StoragePanel::titles() const {
         remark = tr(" (shared with %1)").arg(qText(owner));
     }
     const bool writes = moment_.walk->isWritten(participant_);
-    const QString verb = moment_.trace().loop() != nullptr ? (writes ? tr(" · write") : tr(" · read"))
-                         : writes                          ? tr(" · scatter")
-                                                           : tr(" · gather");
+    const bool isPlain = formula_->isHidden();
+    const QString verb = isPlain || moment_.trace().loop() != nullptr ? (writes ? tr(" · write") : tr(" · read"))
+                         : writes                                     ? tr(" · scatter")
+                                                                      : tr(" · gather");
     return {{{name + remark + verb, theme().muted}}, {{name + verb, theme().muted}}, {{label + verb, theme().muted}}};
 }
 

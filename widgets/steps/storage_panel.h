@@ -13,6 +13,8 @@ public:
     explicit StoragePanel(Selection& selection, QWidget* parent = nullptr);
 
     void display(const Moment& moment, int participant);
+    /// Puts the formula below the strip, in large type.
+    void setPlain(bool isPlain);
 
     StorageStrip& strip() const { return *strip_; }
     QString title() const { return title_->text(); }
@@ -32,6 +34,7 @@ private:
     Selection& selection_;
     SpanLine* title_ = new SpanLine(&Theme::title, Qt::AlignLeft);
     SpanLine* formula_ = new SpanLine(&Theme::mono, Qt::AlignRight);
+    SpanLine* largeFormula_ = new SpanLine(&Theme::monoLarge, Qt::AlignHCenter);
     StorageStrip* strip_ = new StorageStrip(selection_);
     Moment moment_;
     int participant_ = 0;

@@ -8,14 +8,21 @@
 namespace stridescope {
 
 LessonPlayer::LessonPlayer(Workspace& workspace, Frame& frame, Sessions& sessions)
-    : workspace_(workspace), frame_(frame), sessions_(sessions), stage_(new QuestionStage) {
+    : workspace_(workspace), frame_(frame), sessions_(sessions), stage_(new QuestionStage(hint_)) {
     // These two are also what a presenter's remote sends.
     back_->setShortcut(Qt::Key_PageUp);
     next_->setShortcut(Qt::Key_PageDown);
     back_->setIconText(tr("Back"));
+    hint_->setShortcut(Qt::CTRL | Qt::Key_H);
+    hint_->setIconText(tr("Hint"));
     toggle_->setShortcut(Qt::Key_F4);
     toggle_->setCheckable(true);
-    connect(back_, &QAction::triggered, this, [this] { goTo(page_ - 1); });
+    connect(back_, &QAction::triggered, this, [this] { goTo(showsScore_ ? page_ : page_ - 1); });
+    connect(hint_, &QAction::triggered, this, [this] {
+        attempts_[page_].isHinted = true;
+        arrange();
+        showText();
+    });
     connect(next_, &QAction::triggered, this, &LessonPlayer::advance);
     connect(toggle_, &QAction::triggered, this, [this](bool isOn) { isOn ? goTo(page_) : leave(); });
     connect(worksheet_.toggleViewAction(), &QAction::triggered, this, [this](bool isShown) {
@@ -31,7 +38,7 @@ LessonPlayer::LessonPlayer(Workspace& workspace, Frame& frame, Sessions& session
     dock_->hide();
     frame.middle().addWidget(stage_);
 
-    connect(stage_, &QuestionStage::guessed, this, &LessonPlayer::answer);
+    connect(stage_, &QuestionStage::guessed, this, &LessonPlayer::judge);
     connect(&sessions, &Sessions::shown, this, &LessonPlayer::start);
     connect(&frame, &Frame::docksArranged, this, &LessonPlayer::fitDock);
     connect(&workspace.document(), &Document::pagesChanged, this, &LessonPlayer::followPages);
@@ -49,7 +56,7 @@ void LessonPlayer::addActions(QMenu& menu) {
         });
     }
     menu.addSeparator();
-    menu.addActions({toggle_, next_, back_});
+    menu.addActions({toggle_, next_, back_, hint_});
     QMenu* contents = menu.addMenu(tr("&Go to page"));
     connect(contents, &QMenu::aboutToShow, this, [this, contents] {
         constexpr std::size_t kMaxListed = 200;
@@ -60,8 +67,8 @@ void LessonPlayer::addActions(QMenu& menu) {
         }
     });
     QAction* askAgain = menu.addAction(tr("Ask the &questions again"), this, [this] {
-        verdicts_.clear();
-        goTo(page_);
+        attempts_.clear();
+        goTo(showsScore_ ? 0 : page_);
     });
     enableDuringLessons({contents->menuAction(), askAgain});
 }
@@ -74,7 +81,7 @@ void LessonPlayer::enableDuringLessons(const QList<QAction*>& actions) {
 void LessonPlayer::start() {
     leave();
     pages_ = pagesFromJson(workspace_.document().pages());
-    verdicts_.clear();
+    attempts_.clear();
     shipped_.reset();
     showsWorksheet_ = false;
     page_ = 0;
@@ -116,7 +123,7 @@ void LessonPlayer::goTo(std::size_t page) {
         frame_.setHasLesson(true);
     }
     question_.reset();
-    owesAnswer_ = false;
+    owesAnswer_ = showsScore_ = false;
     posing_.cancel();
     stage_->display({}, std::nullopt);
     arrange();
@@ -125,8 +132,13 @@ void LessonPlayer::goTo(std::size_t page) {
 }
 
 void LessonPlayer::advance() {
-    if (isAsking()) return answer();
+    if (isAsking()) return showAnswer();
     if (page_ + 1 < pages_.size()) return goTo(page_ + 1);
+    if (scoreIsNext()) {
+        showsScore_ = true;
+        arrange();
+        return showText();
+    }
     if (!shipped_ || *shipped_ + 1 == shippedLessons().size()) return leave();
     if (sessions_.mayDiscard()) openShipped(*shipped_ + 1);
 }
@@ -136,19 +148,29 @@ void LessonPlayer::pose() {
                       RunControl& control) { return page.pose(*evaluation, control); },
                   [this](Result<Question> question) {
                       if (!question) {
-                          verdicts_.insert({page_, {{}, std::move(question)}});
+                          attempts_[page_].ended = std::move(question);
                           return goTo(page_);
                       }
                       question_ = *std::move(question);
-                      if (owesAnswer_) return answer();
+                      if (owesAnswer_) return showAnswer();
                       stage_->display(linesOf(pages_[page_], *workspace_.selection().evaluation()), question_);
+                      stage_->reject(attempt().guesses);
                   });
 }
 
-void LessonPlayer::answer(const QString& guess) {
+void LessonPlayer::judge(const QString& guess) {
+    if (!isAsking() || !question_) return;
+    QStringList& guesses = attempts_[page_].guesses;
+    // The same guess again is no new try.
+    guesses.removeAll(guess);
+    guesses << guess;
+    question_->accepts(guess.toStdString()) ? showAnswer() : stage_->reject(guesses);
+}
+
+void LessonPlayer::showAnswer() {
     owesAnswer_ = isAsking() && !question_;
     if (!isAsking() || owesAnswer_) return;
-    verdicts_.insert({page_, {guess, *question_}});
+    attempts_[page_].ended = *question_;
     goTo(page_);
 }
 
@@ -156,14 +178,14 @@ QWidget* LessonPlayer::openQuestion() const {
     return isAsking() ? &stage_->board() : nullptr;
 }
 
-const Verdict* LessonPlayer::verdict() const {
-    const auto found = verdicts_.find(page_);
-    return found == verdicts_.end() ? nullptr : &found->second;
+bool LessonPlayer::scoreIsNext() const {
+    const auto wasTried = [](const auto& entry) { return !entry.second.guesses.isEmpty(); };
+    return page_ + 1 == pages_.size() && !showsScore_ && std::ranges::any_of(attempts_, wasTried);
 }
 
 void LessonPlayer::followPages() {
     const Pages before = std::exchange(pages_, pagesFromJson(workspace_.document().pages()));
-    verdicts_.clear();
+    attempts_.clear();
     if (pages_.empty()) {
         page_ = 0;
         leave();
@@ -180,14 +202,7 @@ void LessonPlayer::followPages() {
 
 void LessonPlayer::showView() {
     if (!isOn_) return;
-    QJsonObject view = pages_[page_].view;
-    if (const auto line = pages_[page_].lineIn(*workspace_.selection().evaluation()))
-        view["line"] = static_cast<qint64>(*line + 1);
-    if (verdict() != nullptr && verdict()->question && verdict()->question->answerStep) {
-        view["step"] = qint64{*verdict()->question->answerStep};
-        view.remove("access");
-    }
-    workspace_.tabs().restoreState(view);
+    workspace_.tabs().restoreState(pages_[page_].viewIn(*workspace_.selection().evaluation(), attempt().answered()));
     workspace_.tabs().setFocus();
     showText();
 }
@@ -196,8 +211,12 @@ void LessonPlayer::showText() {
     if (!isOn_) return;
     const Page& page = pages_[page_];
     const bool showsLines = !isAsking() && workspace_.runner().isUpToDate();
+    if (showsScore_) {
+        writeScore(panel_->text(), pages_, attempts_);
+        return panel_->setPlace(pages_.front().title.left(200));
+    }
     writePage(panel_->text(), page, showsLines ? linesOf(page, *workspace_.selection().evaluation()) : QStringList(),
-              verdict());
+              attempt());
     panel_->setPlace(tr("%1 of %2  ·  %3").arg(page_ + 1).arg(pages_.size()).arg(pages_.front().title.left(200)));
 }
 
@@ -205,12 +224,14 @@ void LessonPlayer::arrange() {
     const bool asks = isAsking();
     toggle_->setEnabled(!pages_.empty());
     toggle_->setChecked(isOn_);
-    back_->setEnabled(isOn_ && page_ > 0);
+    back_->setEnabled(isOn_ && (page_ > 0 || showsScore_));
+    hint_->setEnabled(asks && !attempt().isHinted && !pages_[page_].shownHint().isEmpty());
     next_->setEnabled(isOn_);
     for (QAction* action : pageActions_) action->setEnabled(isOn_);
     const bool hasSequel = shipped_ && *shipped_ + 1 < shippedLessons().size();
     next_->setIconText(asks                        ? tr("Show answer")
                        : page_ + 1 < pages_.size() ? tr("Next")
+                       : scoreIsNext()             ? tr("Score")
                        : hasSequel                 ? tr("Next lesson")
                                                    : tr("Finish"));
     frame_.middle().setCurrentIndex(asks ? 1 : 0);

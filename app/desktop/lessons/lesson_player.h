@@ -2,7 +2,6 @@
 
 #include <QAction>
 #include <QDockWidget>
-#include <map>
 
 #include "app/desktop/sessions/sessions.h"
 #include "widgets/lessons/lesson_panel.h"
@@ -33,16 +32,18 @@ public:
     /// The page on show, counting from 0. Empty outside a lesson.
     std::optional<std::size_t> page() const { return isOn_ ? std::optional(page_) : std::nullopt; }
     void goTo(std::size_t page);
-    /// Ends the open question. Without a guess, it just shows the answer.
-    void answer(const QString& guess = {});
+    /// Ends the open question, and shows its answer.
+    void showAnswer();
 
     /// The drawing of the question that waits for a guess, or null.
     QWidget* openQuestion() const;
-    /// How the page's question ended, or null while it has not.
-    const Verdict* verdict() const;
 
 private:
-    bool isAsking() const { return isOn_ && pages_[page_].question && verdict() == nullptr; }
+    Attempt attempt() const { return attempts_.contains(page_) ? attempts_.at(page_) : Attempt(); }
+    bool isAsking() const { return isOn_ && pages_[page_].question && !attempt().ended; }
+    /// Whether the next page is the score: after the last one, if anything was guessed.
+    bool scoreIsNext() const;
+    void judge(const QString& guess);
     void start();
     /// Places the lesson's dock, and hides again what the page hides.
     void fitDock();
@@ -61,6 +62,7 @@ private:
     QDockWidget& inspector_ = frame_.inspectorDock();
     QAction* back_ = new QAction(tr("Previous page"), this);
     QAction* next_ = new QAction(tr("Next page"), this);
+    QAction* hint_ = new QAction(tr("Show a &hint"), this);
     QAction* toggle_ = new QAction(tr("&Show the lesson"), this);
     QList<QAction*> pageActions_;
     LessonPanel* panel_ = nullptr;
@@ -73,7 +75,9 @@ private:
     std::optional<std::size_t> shipped_;
     /// The open question, once it is computed.
     std::optional<Question> question_;
-    std::map<std::size_t, Verdict> verdicts_;
+    Attempts attempts_;
+    /// Whether the score stands in place of the last page's text.
+    bool showsScore_ = false;
     /// Whether the worksheet was opened beside the lesson.
     bool showsWorksheet_ = false;
     /// Whether the two docks were shown before the lesson.
