@@ -310,7 +310,10 @@ class AbuseTest : public QObject {
             const LineSummary card = driver.summary(static_cast<int>(k) + 1);
             const LineSummary expected = summaryOf(*fresh->lines()[k], *fresh);
             QCOMPARE(card.badge == "missing" ? "failed" : card.badge, expected.badge);
-            if (fresh->lines()[k]->id != selection.lineId()) QCOMPARE(card.detail, expected.detail);
+            // A line does not depend on the names that are merely like one that it misses.
+            const auto withoutGuess = [](const QString& detail) { return detail.section(" Did you mean", 0, 0); };
+            if (fresh->lines()[k]->id != selection.lineId())
+                QCOMPARE(withoutGuess(card.detail), withoutGuess(expected.detail));
         }
     }
 

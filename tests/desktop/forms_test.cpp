@@ -282,7 +282,17 @@ private Q_SLOTS:
         QCOMPARE(driver.lines().size(), 1);
     }
 
-    void aPreviewComputesNothing() {
+    void aPreviewShowsTheCellsOfASmallSum() {
+        WindowDriver driver({"x = arange(6).reshape(2, 3)"});
+        driver.trigger("Reduce");
+        const QImage sums = driver.find("First cells")->grab().toImage();
+        driver.clickButton("Add line");
+        driver.trigger("Slice");
+        QCOMPARE(line(driver), "part = r[:]");
+        QCOMPARE(driver.find("First cells")->grab(sums.rect()).toImage(), sums);
+    }
+
+    void aPreviewComputesNothingLarge() {
         WindowDriver driver;
         driver.clickButton("New tensor");
         fill(driver, "Shape", "1000000, 1000000");

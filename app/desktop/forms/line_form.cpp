@@ -22,12 +22,25 @@
 namespace stridescope {
 namespace {
 
+/// Whether the line's result takes so few steps that it can be computed for each key that is typed.
+bool isQuick(const LineResult& line) {
+    constexpr Index kMaxSteps = 1 << 22;
+    return std::ranges::all_of(line.operations, [](const Operation& operation) {
+        if (!operation.result) return false;
+        const Node& node = *operation.result->node;
+        return node.stored() || countOf(node.nest().extents) <= kMaxSteps;
+    });
+}
+
 Result<EvaluationPtr> evaluateWith(const FormContext& context, std::string line, RunControl& control) {
     Worksheet worksheet = context.worksheet;
     worksheet.lines.push_back({std::numeric_limits<LineId>::max(), std::move(line)});
     Evaluator evaluator = *context.evaluator;
     EvaluationPtr evaluation = TRY(evaluator.evaluate(worksheet, control, {.materializes = false}));
-    if (const std::optional<Failure>& failure = evaluation->lines().back()->failure) return Failed(*failure);
+    const LineResult& result = *evaluation->lines().back();
+    if (result.failure) return Failed(*result.failure);
+    // The cells of a sum or a product cannot be read one by one. Without them the rest of the preview still holds.
+    if (result.tensor() && isQuick(result)) std::ignore = hold(*result.tensor(), control);
     return evaluation;
 }
 

@@ -30,7 +30,7 @@ struct FormContext {
 };
 
 /// A dialog whose fields make up a new line of the worksheet. It previews that line and its result as the fields
-/// change; for that the line is checked and read cell by cell, but never computed.
+/// change; for that the line is checked and read cell by cell, and computed only if it is small.
 class LineForm : public QDialog {
 public:
     /// Returns the line as "name = expression".
