@@ -92,6 +92,9 @@ struct QuestionSubject {
 };
 
 struct Question {
+    /// The values of a larger given are not drawn.
+    static constexpr Index kMaxDrawnCells = 96;
+
     /// A tensor that may be seen before the guess.
     struct Given {
         std::string label;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <locale>
+#include <ranges>
 
 #include "engine/cache/cache_run.h"
 #include "engine/core/text.h"
@@ -10,6 +11,7 @@
 #include "engine/ops/pass.h"
 #include "engine/stepping/narration.h"
 #include "engine/stepping/run_order.h"
+#include "engine/syntax/tokens.h"
 
 namespace stridescope {
 namespace {
@@ -73,9 +75,23 @@ private:
     /// Starts a question that shows the operands. A line that only names a tensor shows none: that is its result.
     Question withOperands(std::string prompt, bool showsValues = true) const {
         Question question{std::move(prompt)};
-        for (const Operand& operand : operation_.operands) {
-            if (operation_.name != "name" && !operand.tensor.isPlainNumber)
+        const auto isWritten = [&](const Operand& operand) {
+            return std::ranges::any_of(tokenize(line_.text),
+                                       [&](const Token& token) { return token.text == operand.label; });
+        };
+        const auto add = [&](const Operand& operand) {
+            if (!operand.tensor.isPlainNumber &&
+                std::ranges::count(question.givens, operand.label, &Question::Given::label) == 0)
                 question.givens.push_back({operand.label, operand.tensor, showsValues});
+        };
+        // What a function makes on its way is unknown to the student, and may give the answer away.
+        const bool isExpanded =
+            std::ranges::any_of(line_.operations, [](const Operation& each) { return !each.partOf.empty(); });
+        if (isExpanded && !subject_.operation) {
+            for (const Operation& each : line_.operations)
+                std::ranges::for_each(each.operands | std::views::filter(isWritten), add);
+        } else if (operation_.name != "name") {
+            std::ranges::for_each(operation_.operands, add);
         }
         return question;
     }
@@ -93,7 +109,17 @@ private:
         return withAnswer(std::move(question), std::string(kItFails), operation_.failure->message);
     }
 
-    std::string notes() const { return fmt::format("{}", fmt::join(operation_.notes, " ")); }
+    /// The note on why it is a view or a copy, without that verdict; or else all the notes.
+    std::string notes() const {
+        for (std::string note : operation_.notes) {
+            const std::size_t colon = note.find(": ");
+            if ((!note.starts_with("A view") && !note.starts_with("A copy")) || colon == std::string::npos) continue;
+            note.erase(0, colon + 2);
+            note[0] = std::toupper(note[0], std::locale::classic());
+            return note;
+        }
+        return fmt::format("{}", fmt::join(operation_.notes, " "));
+    }
 
     /// The tensor that is asked about: the result, or for a write the whole tensor that it changed.
     Operand shown() const {
@@ -185,12 +211,7 @@ private:
             return fail(FailureKind::InvalidArgument, "Ask this of an operation that makes one tensor from another.");
         const bool isView = operation_.kind == OperationKind::View;
         const std::string& answer = question.choices[isView ? 0 : 1];
-        std::string reason = notes();
-        // A note begins with its verdict, which the answer has just given.
-        if (const std::size_t colon = reason.find(": "); reason.starts_with(answer) && colon != std::string::npos) {
-            reason.erase(0, colon + 2);
-            reason[0] = std::toupper(reason[0], std::locale::classic());
-        }
+        const std::string reason = notes();
         return withAnswer(question, answer,
                           !reason.empty() ? reason
                           : isView        ? "It shares the storage of its operand."
@@ -244,16 +265,24 @@ private:
         if (operation_.kind == OperationKind::Reduction && tensor.count() > 0)
             return fmt::format("It combines {}.",
                                countText(trace.total() / tensor.count(), trace.isProduct() ? "product" : "cell"));
-        if (!trace.hasOneShape() || trace.failure() || trace.shape() != tensor.shape()) return {};
+        if (trace.formula().combiner || trace.failure() || !trace.written() || trace.shape() != tensor.shape())
+            return {};
         const TraceStep step = trace.at(trace.stepOf(cell));
+        const std::optional<int> branch = chosenBranch(Walk(operation_, false), step);
         std::vector<std::string> reads;
-        for (std::size_t k = 0; k < step.reads.size(); ++k) {
+        for (int k = 0; k < std::ssize(step.reads); ++k) {
             const Participant& read = trace.reads(step.step)[k];
-            if (read.tensor.isPlainNumber || !step.reads[k].cell.value) continue;
-            std::string text = fmt::format("{} = {}", ownCellName(read, cell), step.reads[k].cell.value->text());
+            const std::optional<Scalar>& value = step.reads[k].cell.value;
+            if (!value || read.isIndex || (branch ? k != *branch : read.tensor.isPlainNumber)) continue;
+            std::string text = read.tensor.isPlainNumber
+                                   ? value->text()
+                                   : fmt::format("{} = {}", ownCellName(read, cell), value->text());
             if (std::ranges::count(reads, text) == 0) reads.push_back(std::move(text));
         }
-        return reads.empty() ? "" : fmt::format("It comes from {}.", fmt::join(reads, " and "));
+        if (reads.empty()) return {};
+        if (branch)
+            return fmt::format("The mask is {} there, so it takes {}.", *branch == 1 ? "True" : "False", reads.front());
+        return fmt::format("It comes from {}.", fmt::join(reads, " and "));
     }
 
     /// The first tensor over the operand's storage, before any write. The operand itself would show the answer.
@@ -327,10 +356,10 @@ private:
         }
         question.premise = fmt::format("The cache starts empty and holds {}.", subject_.cache.text());
         question.answerStep = trace.reachable() - 1;
-        return withAnswer(
-            question, std::to_string(counts.misses),
-            fmt::format("{} and {}.", countText(counts.hits(), "hit"), countText(counts.evictions, "eviction")),
-            {{std::to_string(counts.hits()), "That many hit. The question asks for the misses."}});
+        return withAnswer(question, std::to_string(counts.misses),
+                          fmt::format("That leaves {}, and makes {}.", countText(counts.hits(), "hit"),
+                                      countText(counts.evictions, "eviction")),
+                          {{std::to_string(counts.hits()), "That many hit. The question asks for the misses."}});
     }
 
     Result<Question> bands() const {
@@ -412,7 +441,14 @@ Result<Question> poseQuestion(QuestionKind kind, const Evaluation& evaluation, c
     Operation asked = line.operations[operation];
     if (operation + 1 == std::ssize(line.operations) && line.kind == LineKind::Binding && line.names.size() == 1)
         asked.label = line.names.front();
-    return QuestionBuilder(evaluation, subject, asked, control).ask(kind);
+    Question question = TRY(QuestionBuilder(evaluation, subject, asked, control).ask(kind));
+    // A small operand that was fused into the line, or is one of a failed line, has no values yet. One that cannot be
+    // computed is drawn without them.
+    for (const Question::Given& given : question.givens) {
+        if (given.showsValues && given.tensor.node->count() <= Question::kMaxDrawnCells)
+            std::ignore = hold(given.tensor, control);
+    }
+    return question;
 }
 
 }  // namespace stridescope

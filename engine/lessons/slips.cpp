@@ -21,8 +21,7 @@ std::string bytesRemark(DType dtype) {
 /// The result's layout, if the operation's permutation were read the wrong way round.
 std::optional<Layout> inverselyPermuted(const Operation& operation) {
     if (!operation.permutation || operation.result->plan()) return std::nullopt;
-    Permutation inverse(operation.permutation->size());
-    for (int place = 0; place < std::ssize(inverse); ++place) inverse[(*operation.permutation)[place]] = place;
+    const Permutation inverse = inverted(*operation.permutation);
     return permuted(permuted(operation.result->layout, inverse), inverse);
 }
 

@@ -259,7 +259,10 @@ Result<Argument> Interpreter::write(const Function& function, std::vector<Argume
                     target.value.isReadOnly ? "a view that can only be read" : "a scalar, which never changes");
     }
     const Argument written = TRY(invoke(function, std::move(arguments), span));
-    context_.operations.back().label = target.label;
+    // An index that also has slices or integers looks its cells up in a view.
+    const bool isSliced =
+        &function == &table::putFunction() && written.value.as<Tensor>()->layout != target.value.as<Tensor>()->layout;
+    context_.operations.back().label = target.label + (isSliced ? "[sliced]" : "");
     if (target.value.isScalarInNumPy && context_.settings.dialect == Dialect::Stridescope && expansion_ == nullptr) {
         context_.operations.back().differences.push_back(
             fmt::format("A write in place here. In NumPy {} would be a scalar, which never changes.", target.label));

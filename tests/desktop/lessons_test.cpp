@@ -84,7 +84,7 @@ private Q_SLOTS:
             QCOMPARE(lessons.page(), number);
             QVERIFY(pageTextOf(driver).startsWith(page.title));
             if (page.question) {
-                QVERIFY(!showsTheAnswer(driver) && !answers.isEmpty());
+                QVERIFY(!showsTheAnswer(driver) && !answers.isEmpty() && !page.hint.isEmpty());
                 giveAnswer(driver, answers.takeFirst());
                 QVERIFY2(pageTextOf(driver).contains("Right: "), qPrintable(pageTextOf(driver)));
             }
@@ -109,13 +109,13 @@ private Q_SLOTS:
         giveAnswer(driver, "@5");
         QVERIFY(!showsTheAnswer(driver));
         driver.clickButton("Show answer");
-        QVERIFY(pageTextOf(driver).contains("You said: 5") && pageTextOf(driver).contains("= 4"));
+        QVERIFY(pageTextOf(driver).contains("You said: 5") && pageTextOf(driver).contains("= 8"));
         QVERIFY(pageTextOf(driver).contains("One addition"));
         QCOMPARE(driver.selection().step(), 1);
 
         driver.press("PgDown");
         driver.press("PgDown");
-        QVERIFY(pageTextOf(driver).contains("The answer: 12"));
+        QVERIFY(pageTextOf(driver).contains("The answer: 4"));
         driver.press("PgUp");
         QVERIFY(pageTextOf(driver).contains("You said: 5"));
         driver.trigger("Ask the questions again");

@@ -10,11 +10,12 @@
 
 namespace stridescope {
 
-/// Coloured text in a box two lines high, so that nothing jumps when it changes. A long text takes a smaller font.
+/// Coloured text in a box two lines high, or four if it is narrow, so that nothing jumps when the text changes. A long
+/// text takes a smaller font.
 class SentenceBox : public QWidget {
 public:
     SentenceBox() {
-        followTheme(this, [this] { setFixedHeight(2 * (QFontMetrics(theme().text).height() + theme().px(3))); });
+        followTheme(this, [this] { fitHeight(); });
     }
 
     void setSpans(Spans spans) {
@@ -25,6 +26,8 @@ public:
     }
 
 protected:
+    void resizeEvent(QResizeEvent* /*event*/) override { fitHeight(); }
+
     void paintEvent(QPaintEvent* /*event*/) override {
         QFont font = theme().text;
         std::unique_ptr<QTextLayout> lines = wrapSpans(spans_, font, width());
@@ -38,6 +41,11 @@ protected:
     }
 
 private:
+    void fitHeight() {
+        constexpr int kNarrow = 440;
+        setFixedHeight((width() < theme().px(kNarrow) ? 4 : 2) * (QFontMetrics(theme().text).height() + theme().px(3)));
+    }
+
     Spans spans_;
 };
 

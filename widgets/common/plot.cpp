@@ -6,10 +6,22 @@
 namespace stridescope {
 namespace {
 
+/// Ticks at whole numbers, far enough apart for their labels.
 class WholeTicker : public QCPAxisTicker {
+public:
+    explicit WholeTicker(const QCPAxis& axis) : axis_(axis) {}
+
 protected:
     double getTickStep(const QCPRange& range) override {
         step_ = std::max(1.0, std::floor(QCPAxisTicker::getTickStep(range)));
+        const auto labelsTouch = [&] {
+            const QString label = getTickLabel(std::floor(range.upper / step_) * step_ - step_, {}, {}, 0) + "   ";
+            return QFontMetrics(axis_.tickLabelFont()).horizontalAdvance(label) >
+                   axis_.axisRect()->width() * step_ / range.size();
+        };
+        while (axis_.orientation() == Qt::Horizontal && axis_.axisRect()->width() > 0 && step_ < range.size() &&
+               labelsTouch())
+            step_ *= 2;
         return step_;
     }
 
@@ -24,6 +36,7 @@ protected:
     }
 
 private:
+    const QCPAxis& axis_;
     double step_ = 1;
 };
 
@@ -60,7 +73,7 @@ void Plot::applyTheme() {
 }
 
 void Plot::useWholeTicks(QCPAxis* axis) {
-    axis->setTicker(QSharedPointer<WholeTicker>::create());
+    axis->setTicker(QSharedPointer<WholeTicker>::create(*axis));
 }
 
 void Plot::paintEvent(QPaintEvent* event) {

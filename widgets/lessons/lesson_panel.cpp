@@ -79,7 +79,7 @@ void writeScore(PageText& text, const Pages& pages, const Attempts& attempts) {
 
 QStringList linesOf(const Page& page, const Evaluation& evaluation) {
     constexpr std::size_t kMaxLines = 5;
-    constexpr qsizetype kLongestLine = 200;
+    constexpr qsizetype kLongestLine = 600;
     QStringList lines;
     if (const std::optional<std::size_t> own = page.lineIn(evaluation)) {
         for (const std::size_t position : linesBehind(evaluation, *own, kMaxLines))

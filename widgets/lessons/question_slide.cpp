@@ -12,8 +12,8 @@ namespace {
 
 constexpr double kSlideRow = 21;
 constexpr double kSlideGap = 16;
-constexpr Index kSlideColumns = 12;
-constexpr double kNarrowestGridCell = 30;
+constexpr double kCharacterWidth = 8.5;
+constexpr double kCellPadding = 7;
 constexpr double kNarrowestStorageCell = 44;
 constexpr Index kMaxSlideCells = 48;
 
@@ -32,7 +32,8 @@ void paintSlideCell(QPainter& painter, const QRectF& area, const Cell& cell, con
     painter.drawRect(area);
     painter.setFont(slideFont(14, true));
     painter.setPen(theme().ink);
-    painter.drawText(area, Qt::AlignCenter, fittedText(*cell.value, static_cast<int>(area.width() / 9)));
+    painter.drawText(area, Qt::AlignCenter,
+                     fittedText(*cell.value, static_cast<int>((area.width() - kCellPadding + 1) / kCharacterWidth)));
 }
 
 std::vector<Spans> layoutRowsOf(const Question::Given& given) {
@@ -91,16 +92,21 @@ void QuestionSlide::addGivens(const Question& question) {
     height_ = bottom;
 }
 
+// A `for` block keeps its rows, and the lines before it give way.
 void QuestionSlide::addLines(const QStringList& lines) {
-    const QRectF box(0, 0, width_, lines.size() * kSlideRow + kSlideGap);
+    constexpr qsizetype kMaxRows = 8;
+    const qsizetype asked = lines.isEmpty() ? 0 : lines.last().trimmed().count(u'\n') + 1;
+    QStringList rows = lines.join(u'\n').replace(u'\t', "  ").trimmed().split(u'\n');
+    rows = rows.last(std::min(rows.size(), std::max(asked, kMaxRows)));
+    const QRectF box(0, 0, width_, rows.size() * kSlideRow + kSlideGap);
     height_ = box.bottom();
-    parts_.emplace_back([box, lines](QPainter& painter) {
+    parts_.emplace_back([box, rows, asked](QPainter& painter) {
         painter.fillRect(box, theme().shade);
         painter.setFont(slideFont(15, true));
-        for (qsizetype k = 0; k < lines.size(); ++k) {
-            const bool isAsked = k + 1 == lines.size();
+        for (qsizetype k = 0; k < rows.size(); ++k) {
+            const bool isAsked = k + asked >= rows.size();
             drawSpans(painter, {kSlideGap, kSlideGap / 2 + k * kSlideRow, box.width() - 2 * kSlideGap, kSlideRow},
-                      {{lines[k].simplified(), isAsked ? theme().ink : theme().muted, isAsked}});
+                      {{rows[k], isAsked ? theme().ink : theme().muted, isAsked}});
         }
     });
 }
@@ -121,14 +127,22 @@ void QuestionSlide::addGiven(const Question::Given& given, double left, double w
 // The last two axes make a block, and the blocks of the others stand side by side.
 void QuestionSlide::addGrid(const Tensor& tensor, double left, double width) {
     constexpr Index kMaxRows = 8;
-    if (tensor.count() == 0 || tensor.count() > kMaxRows * kSlideColumns) return;
+    constexpr qsizetype kMaxCharacters = 5;
+    if (tensor.count() == 0 || tensor.count() > Question::kMaxDrawnCells) return;
     const Index columns = tensor.rank() > 0 ? tensor.shape().back() : 1;
     const Index rows = tensor.rank() > 1 ? tensor.shape().end()[-2] : 1;
     const Index blocks = tensor.count() / rows / columns;
-    const auto fitting = static_cast<Index>(width / (kNarrowestGridCell * columns + kSlideGap));
-    if (rows > kMaxRows || fitting == 0 || (fitting < blocks && !stacks_)) return;
+    qsizetype characters = 2;
+    for (Index flat = 0; flat < tensor.count(); ++flat) {
+        if (const std::optional<Scalar> value = valueAtFlat(tensor, flat).value)
+            characters = std::max(characters, fittedText(*value, kMaxCharacters).size());
+    }
+    const double narrowest = characters * kCharacterWidth + kCellPadding;
+    const auto fitting = static_cast<Index>((width + (stacks_ ? kSlideGap : 0)) / (narrowest * columns + kSlideGap));
+    if (rows > kMaxRows || fitting == 0 || (ceilDivide(blocks, fitting) * rows > kMaxRows && !stacks_)) return;
     const Index abreast = ceilDivide(blocks, ceilDivide(blocks, fitting));
-    const QSizeF cell(std::min(48.0, (width - kSlideGap * abreast) / (abreast * columns)), rows > 4 ? 21 : 27);
+    const QSizeF cell(std::max(narrowest, std::min(48.0, (width - kSlideGap * abreast) / (abreast * columns))),
+                      ceilDivide(blocks, abreast) * rows > 4 && !stacks_ ? 21 : 27);
     const QSizeF pitch(columns * cell.width() + kSlideGap, rows * cell.height() + kSlideGap / 2);
     const QPointF corner(left + (width - abreast * pitch.width() + kSlideGap) / 2, height_ + kSlideGap / 2);
     for (Index flat = 0; flat < tensor.count(); ++flat) {

@@ -30,6 +30,12 @@ constexpr int kTallestRow = 320;
 constexpr int kRoomyFigure = 600;
 constexpr int kWidestCursorCard = 230;
 
+/// The cell of a mean holds less than its running sum, which needs a word even in the plain mode.
+QString plainSentenceOf(const Moment& moment) {
+    return moment.trace().formula().dividesByCount ? qText(runningResultSentence(*moment.walk, moment.position))
+                                                   : QString();
+}
+
 }  // namespace
 
 StepFigure::StepFigure(Selection& selection, QWidget* corner, QWidget* parent)
@@ -108,7 +114,7 @@ void StepFigure::display(const Moment& moment, const QString& remark) {
     const bool fails = walk.trace().failure() && moment.position + 1 == walk.length() && !moment.access;
     const QString sentence = qText(moment.access ? accessSentence(walk, moment.step, *moment.access)
                                                  : moveSentence(walk, moment.position, moment.followed));
-    sentence_->setText(isPlain_ && !fails ? QString() : hasRemark_ ? sentence + u' ' + remark : sentence);
+    sentence_->setText(isPlain_ && !fails ? plainSentenceOf(moment) : hasRemark_ ? sentence + u' ' + remark : sentence);
     if (fails != (sentence_->property("role") == "failure"))
         setRole(sentence_, fails ? TextRole::Failure : TextRole::Plain);
     if (!std::exchange(needsArranging_, false) && !isOther) return displayScatter();
@@ -146,7 +152,8 @@ int StepFigure::termsHeight() const {
 }
 
 int StepFigure::sentenceHeight() const {
-    if (isPlain_ && !(moment_.walk && moment_.trace().failure())) return 0;
+    if (isPlain_ && !(moment_.walk && (moment_.trace().failure() || moment_.trace().formula().dividesByCount)))
+        return 0;
     return QFontMetrics(theme().text).lineSpacing() * (hasRemark_ ? 3 : 2) + theme().px(4);
 }
 

@@ -28,7 +28,7 @@ public:
     /// `remark` follows the sentence.
     void display(const Moment& moment, const QString& remark);
 
-    /// Leaves out the cursor, the plot and the sentence, unless that tells of a failure. It shows with the next
+    /// Leaves out the cursor, the plot, and any sentence that the picture can do without. It shows with the next
     /// `display`.
     void setPlain(bool isPlain);
 

@@ -163,8 +163,10 @@ std::vector<Spans> equationOf(const Moment& moment) {
         if (isLookup) {
             const int picked = moment.trace().before() ? written : written - 1;
             const Spans through = cellNameAt(moment, picked, moment.step.coordinate, true);
-            fuller.push_back(picked == written ? chained({through, target, names, worked})
-                                               : chained({target, through, names, worked}));
+            std::vector<Spans> links = picked == written ? std::vector{through, target} : std::vector{target, through};
+            if (textOf(names) != textOf(worked)) links.push_back(names);
+            links.push_back(worked);
+            fuller.push_back(chained(links));
         }
         (isLookup ? shorter : fuller)
             .push_back(textOf(names) == textOf(worked) ? chained({target, worked}) : chained({target, names, worked}));

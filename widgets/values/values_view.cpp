@@ -247,7 +247,10 @@ void ValuesView::showReadout() {
     const QString label = chosenLabel(selection());
     const std::optional<Coordinate> hovered = canvas_->hovered();
     const std::optional<Coordinate>& cell = hovered ? hovered : canvas_->current();
-    formula_->setSpans(cell ? addressSpans(*tensor, *cell) : Spans());
+    const Spans formula = cell ? addressSpans(*tensor, *cell) : Spans();
+    Spans bare = formula;
+    if (cell) bare.front().text.remove(tr("address = "));
+    formula_->setWordings({formula, bare});
     if (cell) {
         const Cell now = valueAt(*tensor, *cell);
         const Tensor* earlier = selection().earlierTensor();

@@ -72,7 +72,7 @@ private:
         const Derivation* listed = call_.argument("index").derivation.get();
         const Derivation* part =
             isAlone || listed->kind != Derivation::Kind::Sequence ? nullptr : listed->parts[position].get();
-        if (!isAlone)
+        if (!isAlone || tensor == nullptr)
             made.label = tensor == nullptr                                         ? item.text()
                          : part != nullptr && part->kind == Derivation::Kind::Name ? part->text
                                                                                    : fmt::format("index {}", position);

@@ -1,5 +1,6 @@
 #include "engine/lessons/question.h"
 
+#include "engine/ops/access.h"
 #include "tests/support/sheet.h"
 #include "tests/support/suite.h"
 
@@ -81,6 +82,22 @@ private Q_SLOTS:
         QCOMPARE(ask(QuestionKind::WhatValue, "r = x / x")->reason, "It comes from x[0,0] = 0.");
         QCOMPARE(ask(QuestionKind::WhatValue, "r = x.sum(axis=1)")->reason, "It combines 4 cells.");
         QCOMPARE(ask(QuestionKind::WhatValue, "r = x[1]")->reason, "It lies at address 4 + 0·1 = 4.");
+        QCOMPARE(ask(QuestionKind::WhatValue, "r = x[x > 45]")->reason, "It comes from x[1,1] = 50.");
+        QCOMPARE(ask(QuestionKind::WhatValue, "r = where(x > 0, x / x, -1)")->reason,
+                 "The mask is False there, so it takes -1.0.");
+    }
+
+    void theGivensAreWhatTheLineNames() {
+        const auto labelsOf = [](const std::string& line) {
+            const Question question = *ask(QuestionKind::WhatShape, line);
+            std::string labels;
+            for (const Question::Given& given : question.givens)
+                labels += given.label + (valueAtFlat(given.tensor, 0).value ? "; " : " without values; ");
+            return labels;
+        };
+        QCOMPARE(labelsOf("r = softmax(x / 2, -1)"), "x; ");
+        QCOMPARE(labelsOf("r = x[x > 45]"), "x; ");
+        QCOMPARE(labelsOf("r = x - x.mean(axis=1)"), "x; x.mean(axis=1); ");
     }
 
     void aMultipleChoiceHasOneRightAnswer() {

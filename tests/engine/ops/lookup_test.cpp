@@ -18,6 +18,13 @@ class LookupTest : public QObject {
     static Gathering gatheringOf(const Tensor& result) { return {result.node->nest().reads.back(), true}; }
 
 private Q_SLOTS:
+    void theLabelsSayWhatIsLookedUpAndWhere() {
+        const auto last = [](const char* line) { return Sheet({"m = zeros(4, 6)", line}).last().operations.back(); };
+        QCOMPARE(last("m[[0, 2]]").operands.front().label, "[0, 2]");
+        QCOMPARE(last("m[[1, 3]] = 8").label, "m");
+        QCOMPARE(last("m[[1, 3], 0] = 8").label, "m[sliced]");
+    }
+
     void aMaskPicksItsCellsWithoutListingTheirCoordinates() {
         for (const char* share : {"0", "0.001", "0.5", "1"}) {
             const Sheet sheet({"x = arange(7 * 131 * 101, dtype=int32).reshape(7, 131, 101)",
