@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Stridescope VERSION 0.1.0 DESCRIPTION "A tensor inspector" LANGUAGES CXX)
+project(Stridescope VERSION 0.2.0 DESCRIPTION "A tensor inspector" LANGUAGES CXX)
 
 option(STRIDESCOPE_CLI "Build stridescope-cli" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDESCOPE_DESKTOP "Build the window" ${PROJECT_IS_TOP_LEVEL})

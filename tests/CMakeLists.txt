@@ -10,7 +10,7 @@ target_link_libraries(test_support PUBLIC stridescope_engine Qt6::Test)
 add_library(fault_shim MODULE support/fault_shim.cpp)
 target_compile_options(fault_shim PRIVATE -fno-sanitize=all)
 
-file(COPY format-1 format-2 release-0.1 DESTINATION .)
+file(COPY format-1 format-2 release-0.1 release-0.2 DESTINATION .)
 configure_file(lesson-answers.json . COPYONLY)
 
 # Builds one program from the suites of some folders. CTest runs each suite (a *_test.cpp file) on its own.

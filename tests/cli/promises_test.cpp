@@ -8,12 +8,12 @@
 
 namespace stridescope::testing {
 
-/// What release 0.1 had is still there. More may have come.
+/// What each release had is still there. More may have come.
 class PromisesTest : public QObject {
     Q_OBJECT
 
-    static QJsonDocument promised(const QString& name) {
-        QFile file(QCoreApplication::applicationDirPath() + "/release-0.1/" + name);
+    static QJsonDocument promised(const QString& release, const QString& name) {
+        QFile file(QCoreApplication::applicationDirPath() + "/release-" + release + u'/' + name);
         if (!file.open(QIODevice::ReadOnly)) qFatal("Cannot read %s", qPrintable(name));
         return QJsonDocument::fromJson(file.readAll());
     }
@@ -27,9 +27,18 @@ class PromisesTest : public QObject {
         return keys;
     }
 
+    static void addReleases() {
+        QTest::addColumn<QString>("release");
+        for (const char* release : {"0.1", "0.2"}) QTest::newRow(release) << release;
+    }
+
+    static bool isExtensionOf(const QString& now, const QString& before) {
+        return now == before || (before.endsWith(u')') && now.startsWith(before.chopped(1) + ", "));
+    }
+
 private Q_SLOTS:
     void functionsKeepTheirNamesAndParameters() {
-        const QJsonObject functions = promised("functions.json").object();
+        const QJsonObject functions = promised("0.1", "functions.json").object();
         QVERIFY(!functions.isEmpty());
         for (const QString& name : functions.keys()) {
             const Function* function = findFunction(name.toStdString());
@@ -37,13 +46,26 @@ private Q_SLOTS:
             const QString before = functions[name].toString();
             const QString now = QString::fromStdString(function->signature()).mid(std::ssize(function->name));
             QCOMPARE(function->isProperty, before.isEmpty());
-            QVERIFY2(function->isProperty || now == before || now.startsWith(before.chopped(1) + ", "),
-                     qPrintable(name + now));
+            QVERIFY2(function->isProperty || isExtensionOf(now, before), qPrintable(name + now));
         }
     }
 
+    void functionsKeepTheirSignaturesInEveryDialect() {
+        QStringList now;
+        for (const QJsonValue function : CommandLine().run({"functions", "--json"}).json()["functions"].toArray())
+            now << function["signatures"].toVariant().toStringList();
+        const QStringList signatures = promised("0.2", "signatures.json").toVariant().toStringList();
+        QVERIFY(!signatures.isEmpty());
+        for (const QString& before : signatures) {
+            QVERIFY2(std::ranges::any_of(now, [&](const QString& each) { return isExtensionOf(each, before); }),
+                     qPrintable(before));
+        }
+    }
+
+    void programsKeepTheirFlags_data() { addReleases(); }
     void programsKeepTheirFlags() {
-        const QJsonObject flags = promised("flags.json").object();
+        QFETCH(QString, release);
+        const QJsonObject flags = promised(release, "flags.json").object();
         QVERIFY(!flags.isEmpty());
         for (const QString& command : flags.keys()) {
             QStringList words = command.split(u' ');
@@ -57,9 +79,11 @@ private Q_SLOTS:
         }
     }
 
-    /// In order, since the first command writes the files of the others.
+    void commandsKeepTheirStatusesAndKeys_data() { addReleases(); }
+    /// In order, since the first commands write the files of the others.
     void commandsKeepTheirStatusesAndKeys() {
-        const QJsonArray commands = promised("commands.json").array();
+        QFETCH(QString, release);
+        const QJsonArray commands = promised(release, "commands.json").array();
         QVERIFY(!commands.isEmpty());
         const CommandLine cli;
         for (const QJsonValue command : commands) {
