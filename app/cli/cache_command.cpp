@@ -133,8 +133,7 @@ struct CacheOptions {
         const Subject subject = TRY(sheet.subjectIn(evaluation));
         if (subject.operation == nullptr) return subject.finish(sheet.json);
         if (allOrders || tileSweep) {
-            TRY(printSweep(subject, allOrders ? Sweep::Over::Orders : Sweep::Over::TileSizes,
-                           {geometry, worksheet.folder}, sheet.json));
+            TRY(printSweep(subject, allOrders ? Sweep::Over::Orders : Sweep::Over::TileSizes, {geometry}, sheet.json));
             return subject.finish(sheet.json);
         }
 

@@ -100,7 +100,7 @@ Json pairJsonOf(const DiffResult& result, std::size_t position, bool withAxes) {
 }
 
 Json driftJsonOf(const DiffResult& result, const Drift& drift) {
-    const DriftSummary summary = summaryOf(drift, result.sides[0], result.pairing);
+    const DriftText summary = textOf(drift, result.sides[0], result.pairing);
     Json json{{"first", drift.first ? Json(result.referenceAt(*drift.first)) : Json()},
               {"finding", summary.headline},
               {"caveats", summary.caveats},

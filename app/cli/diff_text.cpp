@@ -98,7 +98,7 @@ void printPairingNotes(const DiffResult& result) {
 }
 
 void printDrift(const DiffResult& result, const Drift& drift) {
-    const DriftSummary summary = summaryOf(drift, result.sides[0], result.pairing);
+    const DriftText summary = textOf(drift, result.sides[0], result.pairing);
     std::vector<std::string> lines{summary.headline, summary.detail, summary.place, summary.precision};
     lines.insert(lines.end(), summary.caveats.begin(), summary.caveats.end());
     std::erase(lines, "");

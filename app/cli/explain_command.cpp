@@ -29,9 +29,8 @@ Json tasksJsonOf(const RunRecord& record) {
             const auto [first, rows] = record.pass.plan->leaves()[number];
             task = {{"first", first}, {"rows", rows}};
         } else {
-            const Index first = record.loop.cellsBefore(record.partition.firstTileOf(number));
-            task = {{"first", first},
-                    {"cells", record.loop.cellsBefore(record.partition.firstTileOf(number + 1)) - first}};
+            const Block steps = record.partition.stepsOf(record.loop, number);
+            task = {{"first", steps.first}, {"cells", steps.count}};
         }
         task.update({{"thread", thread}, {"start_ns", start}, {"end_ns", end}});
         tasks.push_back(std::move(task));

@@ -20,11 +20,7 @@ const Tensor& asPassed(const Operation& operation, const Trace& trace, int parti
 }
 
 Tensor withoutRepeats(const Tensor& tensor) {
-    Layout layout = tensor.layout;
-    for (int axis = 0; axis < layout.rank(); ++axis) {
-        if (layout.strides[axis] == 0) layout.shape[axis] = std::min<Index>(layout.shape[axis], 1);
-    }
-    return tensor.withLayout(std::move(layout));
+    return tensor.withLayout(Port{tensor.layout}.withoutRepeats());
 }
 
 }  // namespace
@@ -58,9 +54,7 @@ std::vector<std::optional<Index>> AccessOrder::bytesMoved(int stream, Index step
     std::vector<std::optional<Index>> bytes(trace_.shape().size() - strides.size());
     const Index size = sizeOf(moved.tensor.dtype);
     for (const Index stride : strides) {
-        const std::size_t loop = bytes.size();
-        const bool isLookedUp = std::ranges::any_of(
-            part.port.lookups, [&](const Lookup& lookup) { return lookup.layout.strides[loop] != 0; });
+        const bool isLookedUp = part.port.isLookedUpOn(static_cast<int>(bytes.size()));
         const Index limit = kLargestIndex / size;
         bytes.push_back(isLookedUp ? std::nullopt : std::optional(std::clamp(stride, -limit, limit) * size));
     }
@@ -208,7 +202,7 @@ void AccessOrder::feed(Index first, Index end, const Sink& sink) const {
 void AccessOrder::feedSteps(Index firstStep, Index group, Batcher& batcher) const {
     const BandPlanPtr& plan = trace_.plan();
     const std::optional<FailedAccess>& failure = trace_.failure();
-    const Index wholeSteps = failure ? failure->step : trace_.total();
+    const Index wholeSteps = trace_.wholeSteps();
     for (Index step = firstStep; step < steps() && !batcher.isDone();) {
         const std::optional<int> leaf = plan ? std::optional(plan->cellAtStep(step).leaf) : std::nullopt;
         std::vector<Batcher::Walker> walkers;

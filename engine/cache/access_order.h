@@ -97,7 +97,7 @@ private:
     bool followsLoop() const { return run_ && (pass()->hasStridedInputs || !trace_.pieces().empty()); }
     /// The accesses of one step, if all steps make as many.
     Index width() const { return trace_.pieces().empty() ? std::ssize(streams_) : 2; }
-    bool isScan() const { return trace_.written()->tensor.node->recipe().kind() == OperationKind::Scan; }
+    bool isScan() const { return trace_.formula().keepsEveryStep; }
     Index accessesBeforeTile(const LoopPlan& loop, Index number) const;
     /// Each participant makes its accesses of `group` steps in a row.
     void feedSteps(Index firstStep, Index group, Batcher& batcher) const;

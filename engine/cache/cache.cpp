@@ -76,7 +76,7 @@ Result<Index> parseAmount(std::string_view text) {
     const auto [end, error] = std::from_chars(text.data() + first, text.data() + text.size(), number);
     std::string unit;
     for (const char letter : std::string_view(end, text.data() + text.size())) {
-        if (letter != ' ') unit += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+        if (letter != ' ') unit += asciiLower(letter);
     }
     const auto* known = std::ranges::find(kUnits, unit, &std::pair<std::string_view, Index>::first);
     if (error != std::errc() || number < 0 || known == kUnits.end())

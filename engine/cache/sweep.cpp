@@ -60,7 +60,7 @@ Result<Sweep> Sweep::of(const Evaluation& evaluation, const LineResult& line, Ov
 
 Result<Trial> tryVariant(const Evaluation& evaluation, std::size_t position, const Sweep::Variant& variant,
                          const TrialOptions& options, RunControl& control) {
-    const LineResultPtr line = TRY(variantOfLine(evaluation, position, variant.text, options.folder, control));
+    const LineResultPtr line = TRY(variantOfLine(evaluation, position, variant.text, control));
     Trial trial{variant, alterationBy(*line, *evaluation.lines()[position])};
     if (!trial.refusal.empty()) return trial;
     const Operation& operation = line->operations.back();

@@ -47,8 +47,6 @@ struct Trial {
 
 struct TrialOptions {
     CacheGeometry geometry;
-    /// Where relative paths start.
-    std::filesystem::path folder;
     /// Of a block with more steps, only the first `stepsOfLongBlock` are simulated, and nothing is timed.
     Index maxSteps = kLargestIndex;
     Index stepsOfLongBlock = kLargestIndex;

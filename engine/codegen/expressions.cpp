@@ -30,8 +30,7 @@ Term laidOut(Writer& writer, const Term& term, const Tensor& result) {
     };
     if (result.layout.isRowMajor()) return contiguous(term);
     const Permutation order = result.layout.axisOrder();
-    std::vector<Index> inverse(order.size());
-    for (std::size_t k = 0; k < order.size(); ++k) inverse[order[k]] = static_cast<Index>(k);
+    const auto inverse = inverted(std::vector<Index>(order.begin(), order.end()));
     const std::string_view permute = writer.isTorch() ? "permute" : "transpose";
     return contiguous(term.method(permute, looseIntegers({order.begin(), order.end()})))
         .method(permute, looseIntegers(inverse));

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "engine/core/decimal.h"
 #include "engine/core/float_format.h"
 #include "engine/core/text.h"
 #include "engine/execution/chunked_reducer.h"
@@ -143,7 +144,7 @@ std::optional<double> passingValueFor(double needed) {
     const double safe = std::max(needed * (1 + 1e-9), std::numeric_limits<double>::min());
     const int exponent = static_cast<int>(std::floor(std::log10(safe))) - 1;
     const double digits = std::ceil(safe / std::pow(10.0, exponent));
-    return std::strtod(fmt::format("{:.0f}e{}", digits, exponent).c_str(), nullptr);
+    return decimalValueOf(fmt::format("{:.0f}e{}", digits, exponent));
 }
 
 WorstCell worstCellOf(const HeldTensor& reference, const HeldTensor& suspect, const ErrorFigures& figures) {

@@ -12,9 +12,9 @@ namespace {
 
 std::vector<std::string_view> piecesBetweenStars(std::string_view pattern) {
     std::vector<std::string_view> pieces;
-    for (std::size_t star = pattern.find('*'); star != std::string_view::npos; star = pattern.find('*')) {
-        pieces.push_back(pattern.substr(0, star));
-        pattern.remove_prefix(star + 1);
+    for (std::size_t asterisk = pattern.find('*'); asterisk != std::string_view::npos; asterisk = pattern.find('*')) {
+        pieces.push_back(pattern.substr(0, asterisk));
+        pattern.remove_prefix(asterisk + 1);
     }
     pieces.push_back(pattern);
     return pieces;
@@ -71,12 +71,12 @@ std::string Renaming::applyTo(std::string_view name) const {
         if (start == std::string_view::npos) break;
         std::string replacement(given.front());
         std::size_t end = start + wanted.front().size();
-        for (std::size_t star = 1; star < wanted.size(); ++star) {
-            const bool takesRest = star + 1 == wanted.size() && wanted[star].empty();
-            const std::size_t next = takesRest ? name.size() : name.find(wanted[star], end);
+        for (std::size_t asterisk = 1; asterisk < wanted.size(); ++asterisk) {
+            const bool takesRest = asterisk + 1 == wanted.size() && wanted[asterisk].empty();
+            const std::size_t next = takesRest ? name.size() : name.find(wanted[asterisk], end);
             if (next == std::string_view::npos) return renamed.append(name);
-            if (star < given.size()) replacement.append(name.substr(end, next - end)).append(given[star]);
-            end = next + wanted[star].size();
+            if (asterisk < given.size()) replacement.append(name.substr(end, next - end)).append(given[asterisk]);
+            end = next + wanted[asterisk].size();
         }
         if (end == 0) break;
         renamed.append(name.substr(0, start)).append(replacement);
@@ -93,12 +93,6 @@ std::vector<std::size_t> positionsInOrder(const std::vector<std::string>& names,
                                  [&](std::size_t a, std::size_t b) { return isNaturallyBefore(names[a], names[b]); });
     }
     return positions;
-}
-
-std::vector<std::size_t> ranksOf(const std::vector<std::size_t>& order) {
-    std::vector<std::size_t> ranks(order.size());
-    for (std::size_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
-    return ranks;
 }
 
 std::string_view firstNumberIn(std::string_view name) {

@@ -80,9 +80,6 @@ struct Pairing {
 /// Lists the positions of the names in that order.
 std::vector<std::size_t> positionsInOrder(const std::vector<std::string>& names, PairOrder order);
 
-/// Inverts such a list: it takes each position to its rank in the order.
-std::vector<std::size_t> ranksOf(const std::vector<std::size_t>& order);
-
 /// Returns the first run of digits in a name, which is mostly its layer. Empty if it has none.
 std::string_view firstNumberIn(std::string_view name);
 

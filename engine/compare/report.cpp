@@ -1,6 +1,7 @@
 #include "engine/compare/report.h"
 
 #include "engine/compare/explanation/search.h"
+#include "engine/core/decimal.h"
 #include "engine/core/text.h"
 #include "engine/ops/given.h"
 #include "engine/ops/node.h"
@@ -30,7 +31,7 @@ Result<std::optional<LooseFix>> looseFixOf(const HeldTensor& reference, const He
                                            const PairReport& report, RunControl& control) {
     const double deviation = TRY(statisticsOf(reference, control)).deviation.value_or(0);
     if (!std::isnormal(deviation)) return std::nullopt;
-    const double noise = std::strtod(fmt::format("{:.0e}", deviation / 32).c_str(), nullptr);
+    const double noise = withDigits(deviation / 32, 1);
     const Tolerance loose{std::max(report.tolerance.relative, 0.016), std::max(report.tolerance.absolute, noise)};
     if (report.comparison && (report.comparison->errors.mean() <= loose.absolute ||
                               TRY(compare(reference, suspect, loose, control)).mismatches() == 0))

@@ -38,11 +38,6 @@ std::string TensorSet::namesText(const std::vector<std::size_t>& positions) cons
     return listText(items);
 }
 
-std::string listText(const std::vector<std::string>& items) {
-    if (items.size() < 2) return items.empty() ? "" : items.front();
-    return fmt::format("{} and {}", fmt::join(items.begin(), items.end() - 1, ", "), items.back());
-}
-
 Result<std::array<HeldTensor, 2>> holdPair(const TensorSet& references, const TensorSet& suspects,
                                            const Pairing::Pair& pair, RunControl& control) {
     HeldTensor reference = TRY(references.hold(pair.reference, pair.referenceView, control));

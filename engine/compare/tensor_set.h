@@ -28,10 +28,7 @@ struct TensorSet {
 Result<std::array<HeldTensor, 2>> holdPair(const TensorSet& references, const TensorSet& suspects,
                                            const Pairing::Pair& pair, RunControl& control);
 
-/// Joins items for a sentence: "a, b and c".
-std::string listText(const std::vector<std::string>& items);
-
-/// Is told how many tensors of how many a long job has dealt with, on the job's thread. May be empty.
+/// Reports how many of its tensors a long job has finished, on the job's thread. May be empty.
 using TensorProgress = std::function<void(std::size_t done, std::size_t total)>;
 
 }  // namespace stridescope

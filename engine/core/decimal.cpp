@@ -1,5 +1,7 @@
 #include "engine/core/decimal.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -29,6 +31,10 @@ std::optional<double> decimalValueOf(std::string_view text) {
     if (error == std::errc::invalid_argument || end != text.data() + text.size()) return std::nullopt;
     if (error == std::errc()) return value;
     return std::copysign(decimalOrderOf(text) > 0 ? HUGE_VAL : 0.0, text.starts_with('-') ? -1.0 : 1.0);
+}
+
+double withDigits(double number, int digits) {
+    return decimalValueOf(fmt::format("{:.{}e}", number, digits - 1)).value_or(number);
 }
 
 }  // namespace stridescope

@@ -18,4 +18,7 @@ std::optional<Number> parsedAs(std::string_view text) {
 /// underflow a zero.
 std::optional<double> decimalValueOf(std::string_view text);
 
+/// Rounds to so many significant decimal digits.
+double withDigits(double number, int digits);
+
 }  // namespace stridescope

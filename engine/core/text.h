@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +20,13 @@ std::string groupedText(Index value);
 
 /// Formats a count with its noun: "1 band", "4 bands". The plural defaults to the singular and an "s".
 std::string countText(Index count, std::string_view singular, std::string_view plural = {});
+
+/// Joins items as a sentence does: "a", "a and b", "a, b and c".
+template <typename Item>
+std::string listText(const std::vector<Item>& items, std::string_view conjunction = "and") {
+    if (items.size() < 2) return fmt::format("{}", fmt::join(items, ""));
+    return fmt::format("{} {} {}", fmt::join(items.begin(), items.end() - 1, ", "), conjunction, items.back());
+}
 
 /// Formats a size: "192 B", "1.5 MiB".
 std::string bytesText(Index bytes);

@@ -223,7 +223,7 @@ std::string savedExtensionsText() {
     for (const FileFormat& format : fileFormats()) {
         if (format.write != nullptr) extensions.push_back(format.extensions.front());
     }
-    return fmt::format("{} or {}", fmt::join(extensions.begin(), extensions.end() - 1, ", "), extensions.back());
+    return listText(extensions, "or");
 }
 
 }  // namespace stridescope::io

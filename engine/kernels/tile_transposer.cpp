@@ -14,9 +14,9 @@ TileTransposer::TileTransposer(const LoopPlan& plan, int operand, const Storage&
     columns_ = Layout{{walk_.shape.begin() + first, walk_.shape.begin() + end},
                       {walk_.strides.begin() + first, walk_.strides.begin() + end}}
                    .merged();
-    constexpr Index kMostTables = 256;
+    constexpr Index kMaxTables = 256;
     const Index across = columns_.rank() <= 1 ? 1 : ceilDivide(plan.columnCount(), plan.tileColumns());
-    keepsAllTables_ = across <= kMostTables && plan.tileCount() >= 16 * across;
+    keepsAllTables_ = across <= kMaxTables && plan.tileCount() >= 16 * across;
     tables_.resize(keepsAllTables_ ? across : 3);
 }
 

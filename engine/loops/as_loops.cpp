@@ -114,8 +114,7 @@ private:
                                           tupleText(permuted(result.shape(), order)), start.isZero() ? "" : ", " + fill,
                                           qualified(nameOf(result.dtype)));
         if (std::ranges::is_sorted(order)) return storage;
-        std::vector<Index> inverse(order.size());
-        for (std::size_t k = 0; k < order.size(); ++k) inverse[order[k]] = static_cast<Index>(k);
+        const auto inverse = inverted(std::vector<Index>(order.begin(), order.end()));
         return fmt::format("{}.{}({})", storage, dialect_ == Dialect::NumPy ? "transpose" : "permute",
                            python::looseIntegers(inverse));
     }

@@ -309,9 +309,9 @@ std::set<std::string> namesBoundIn(const Evaluation& evaluation) {
 }
 
 Result<LineResultPtr> variantOfLine(const Evaluation& evaluation, std::size_t position, const std::string& text,
-                                    const std::filesystem::path& folder, RunControl& control) {
+                                    RunControl& control) {
     const std::vector<LineResultPtr>& lines = evaluation.lines();
-    const Worksheet worksheet{{{lines[position]->id, text}}, evaluation.settings(), folder};
+    const Worksheet worksheet{{{lines[position]->id, text}}, evaluation.settings(), evaluation.folder()};
     Evaluator::Options options{.materializes = false, .given = {lines.begin(), lines.begin() + position}};
     return TRY(Evaluator().evaluate(worksheet, control, options))->lines().back();
 }

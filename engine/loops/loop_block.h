@@ -78,7 +78,7 @@ std::set<std::string> namesBoundIn(const Evaluation& evaluation);
 /// Checks another text in the place of the line at this position, and computes nothing in bulk. The result has the
 /// operation, which can be stepped, simulated or materialized, unless it failed before that.
 Result<LineResultPtr> variantOfLine(const Evaluation& evaluation, std::size_t position, const std::string& text,
-                                    const std::filesystem::path& folder, RunControl& control);
+                                    RunControl& control);
 
 /// Says in a sentence how a variant of a block would alter its result, other than by rounding. Empty if it would not.
 std::string alterationBy(const LineResult& variant, const LineResult& original);

@@ -27,11 +27,8 @@ const Hits* hitsPickingAll(const Port& source) {
 Gathering::Gathering(const Port& source, bool isClean)
     : hits(isClean ? hitsPickingAll(source) : nullptr), rows(source) {
     for (int loop = rows.layout.rank(); isClean && loop-- > 0;) {
-        const auto isParted = [&](const Lookup& lookup) { return lookup.layout.strides[loop] != 0; };
         const Index extent = rows.layout.shape[loop];
-        if (extent == 0 ||
-            (extent > 1 && (rows.layout.strides[loop] != rowLength || std::ranges::any_of(rows.lookups, isParted))))
-            break;
+        if (extent == 0 || (extent > 1 && (rows.layout.strides[loop] != rowLength || rows.isLookedUpOn(loop)))) break;
         rowLength *= extent;
         rows.layout.shape[loop] = 1;
         for (Lookup& lookup : rows.lookups) lookup.layout.shape[loop] = 1;

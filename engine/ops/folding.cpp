@@ -24,7 +24,7 @@ std::optional<int> factorOf(const Run& run) {
     const Pass& pass = run.record.pass;
     const LoopPlan& loop = run.record.loop;
     const auto hasTermType = [&](const Tensor& input) { return input.dtype == pass.termType(); };
-    if (run.node.recipe().kind() == OperationKind::Scan || pass.fold->combiner != kernels::Op::Add ||
+    if (run.node.recipe().formula().keepsEveryStep || pass.fold->combiner != kernels::Op::Add ||
         !pass.program.isJust(kernels::Op::Multiply) || !isFloat(pass.termType()) || pass.inputs.size() != 2 ||
         !std::ranges::all_of(pass.inputs, hasTermType) || !loop.isTiled() || loop.joinsRows())
         return std::nullopt;
@@ -108,7 +108,7 @@ Status recipe::Folding::addInputs(const Node& node, const Coordinate& cell, Inpu
     const Coordinate counters = *nest.write.countersReaching(
         cell, Coordinate(nest.extents.size()), identityPermutation(static_cast<int>(nest.extents.size())));
     const Fiber fiber(nest.extents, nest.folded, counters);
-    const Index length = kind() == OperationKind::Scan ? fiber.positionOf(counters) + 1 : fiber.length();
+    const Index length = formula_.keepsEveryStep ? fiber.positionOf(counters) + 1 : fiber.length();
     const StoragePtr stored = node.stored();
     const auto result =
         stored ? std::optional(readCell(*stored, node.dtype(), nest.write.addressOf(counters))) : std::nullopt;

@@ -18,7 +18,7 @@ Result<std::shared_ptr<ResultBuffer>> copyOfStorage(const Storage& storage, DTyp
 
 }  // namespace
 
-/// What one thread runs steps with. It hands the kernel many turns of the innermost loop at a time, from a table of
+/// What one thread runs steps with. It hands the kernel many rounds of the innermost loop at a time, from a table of
 /// where they begin, so that small tiles cost no more than compiled loops would.
 class LoopRunner::Worker {
 public:
@@ -46,11 +46,11 @@ public:
         const Index width = nest_.extents[inner_];
         while (step < end && !control.isCancelled()) {
             const Index steps = std::min(end - step, maxSteps);
-            const Index turn = step / width;
-            const Index row = turn % period_;
+            const Index round = step / width;
+            const Index row = round % period_;
             box_.columns = std::min(steps, width - step % width);
             box_.rows =
-                box_.columns < width ? 1 : std::min({steps / width, countOf(rows_) - row, span_ - turn % span_});
+                box_.columns < width ? 1 : std::min({steps / width, countOf(rows_) - row, span_ - round % span_});
             const Coordinate counters = coordinateOf(step, nest_.extents);
             for (const auto& [stream, layout, offsets] : followed_) {
                 stream->start = layout->addressOf(counters) - offsets[row];
@@ -106,7 +106,7 @@ private:
     StatementKernel kernel_;
     /// The innermost loop of more than one iteration.
     int inner_ = 0;
-    /// The iterations of each loop that the table covers. In turns of the innermost loop, it repeats after `period_`
+    /// The iterations of each loop that the table covers. In rounds of the innermost loop, it repeats after `period_`
     /// until the outermost of its loops ends after `span_`.
     Shape rows_;
     Index period_ = 1;

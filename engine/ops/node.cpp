@@ -87,7 +87,7 @@ std::optional<FailedAccess> Node::firstFailedAccess() const {
     std::optional<FailedAccess> first;
     // The write port of a new storage is inside it.
     for (int port = 0; port < reads + (previous() ? 1 : 0); ++port) {
-        const Port& accessed = port < reads ? nest().reads[port] : nest().write;
+        const Port& accessed = nest().portOf(port);
         if (!accessed.lookups.empty()) continue;
         const auto failure = firstFailureOf(accessed.layout, storageCountOf(port), nest().bands.get());
         if (failure && (!first || failure->step < first->step)) first = {failure->step, port, failure->address};

@@ -33,7 +33,8 @@ Pass recipe::Product::plan(const Node& node) const {
 
 Result<StoragePtr> recipe::Product::run(Run& run) const {
     const Pass& pass = run.record.pass;
-    run.control.predictNextWork(ops::predictedSeconds(run.node));
+    const double ns = static_cast<double>(countOf(run.node.nest().extents)) * ops::predictedNsPerStep(pass);
+    run.control.predictNextWork(ns * 1e-9 / std::min(run.node.workers(), defaultWorkers()));
     if (!pass.fold->blocks) return Reduction::run(run);
     return run.fill(ops::predictedNsPerStep(pass), [&](std::byte* output) {
         const LoopMemory memory{
@@ -92,11 +93,6 @@ Result<Tensor> ops::product(const Tensor& left, const Tensor& right, const std::
 
 double ops::predictedNsPerStep(const Pass& pass) {
     return pass.fold->blocks ? 0.4 / static_cast<double>(pass.fold->blocks->columns) : 0.3;
-}
-
-double ops::predictedSeconds(const Node& product) {
-    const double steps = static_cast<double>(countOf(product.nest().extents));
-    return steps * predictedNsPerStep(Pass::of(product)) * 1e-9 / std::min(product.workers(), defaultWorkers());
 }
 
 }  // namespace stridescope

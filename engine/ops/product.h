@@ -42,9 +42,6 @@ Result<Tensor> product(const Tensor& left, const Tensor& right, const std::vecto
 /// Predicts what one step of a product's pass takes on one thread of this CPU.
 double predictedNsPerStep(const Pass& pass);
 
-/// Predicts how long a product's node takes on this CPU, from its number of steps.
-double predictedSeconds(const Node& product);
-
 }  // namespace ops
 
 }  // namespace stridescope

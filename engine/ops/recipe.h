@@ -55,7 +55,11 @@ struct Formula {
     bool dividesByCount = false;
     /// Whether the result is the position of the extreme among the steps, and not its value.
     bool findsPosition = false;
+    /// Whether the running result of every step is kept, as in a scan, and not only the last.
+    bool keepsEveryStep = false;
 
+    /// Whether several steps go into each cell of the result.
+    bool reduces() const { return combiner && !keepsEveryStep; }
     /// The dtype that the kernels compute in.
     DType computeType() const;
     /// Appends the kernel calls of a step, all but the combiner, and returns the slot of its value.

@@ -65,7 +65,8 @@ Result<Tensor> ops::scan(ReductionKind kind, const Tensor& tensor, int axis, std
     if (isComplex(tensor.dtype) || isComplex(resultType.value_or(tensor.dtype)))
         return fail(FailureKind::TypeMismatch,
                     "Complex numbers cannot be accumulated. Take abs, real or imag of them first.");
-    const ReductionRule rule = ruleOf(kind, tensor.dtype, rules.typing);
+    ReductionRule rule = ruleOf(kind, tensor.dtype, rules.typing);
+    rule.formula.keepsEveryStep = true;
     LoopNest nest = nestFilling(tensor.shape(), resultType.value_or(rule.resultType), {&tensor, 1});
     nest.folded = {axis};
     Tensor result =

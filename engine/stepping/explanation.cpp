@@ -137,9 +137,22 @@ ExplanationSection timelineSection(const RunRecord& record, std::string_view tas
 }  // namespace
 
 std::string_view nameOf(OperationKind kind) {
-    static constexpr std::array kNames{"build",   "view", "copy",   "pointwise", "select", "summary", "write",
-                                       "product", "scan", "lookup", "assembly",  "search", "loop"};
-    return kNames[static_cast<std::size_t>(kind)];
+    switch (kind) {
+        case OperationKind::Build: return "build";
+        case OperationKind::View: return "view";
+        case OperationKind::Copy: return "copy";
+        case OperationKind::Pointwise: return "pointwise";
+        case OperationKind::Select: return "select";
+        case OperationKind::Reduction: return "summary";
+        case OperationKind::Write: return "write";
+        case OperationKind::Product: return "product";
+        case OperationKind::Scan: return "scan";
+        case OperationKind::Lookup: return "lookup";
+        case OperationKind::Assembly: return "assembly";
+        case OperationKind::Search: return "search";
+        case OperationKind::Loop: return "loop";
+    }
+    __builtin_unreachable();
 }
 
 std::vector<ExplanationSection> explanationOf(const Operation& operation) {

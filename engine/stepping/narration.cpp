@@ -67,9 +67,8 @@ std::string cursorSentence(const Walk& walk, Index step, int participant) {
         return fmt::format("Axis {} is on its last cell, so it rewinds and the carry moves axis {}: {}.", rewound[0],
                            nameOfAxis(*moving), sum);
     }
-    return fmt::format("Axes {} and {} are on their last cell, so {} rewind and the carry moves axis {}: {}.",
-                       fmt::join(rewound.begin(), rewound.end() - 1, ", "), rewound.back(),
-                       rewound.size() == 2 ? "both" : "they", nameOfAxis(*moving), sum);
+    return fmt::format("Axes {} are on their last cell, so {} rewind and the carry moves axis {}: {}.",
+                       listText(rewound), rewound.size() == 2 ? "both" : "they", nameOfAxis(*moving), sum);
 }
 
 /// Says which cell the indices of this step name.
@@ -244,7 +243,7 @@ std::string moveSentence(const Walk& walk, Index position, int participant) {
     const Trace& trace = walk.trace();
     if (trace.failure() && position == trace.failure()->step) return failureSentence(walk);
     if (trace.loop() != nullptr) return counterSentence(trace, position, participant);
-    if (trace.formula().combiner && walk.operation().kind != OperationKind::Scan) {
+    if (trace.formula().reduces()) {
         const Coordinate counters = walk.coordinateAt(position);
         const Fiber fiber = walk.fiberOf(counters);
         const std::string ending =
@@ -278,7 +277,7 @@ std::string runningResultSentence(const Walk& walk, Index position) {
     const Scalar soFar = trace.formula().finish(*running, steps);
     const std::string quotient =
         trace.formula().dividesByCount ? fmt::format("{} / {} = ", running->text(), groupedText(steps)) : "";
-    if (steps < fiber.length() && walk.operation().kind != OperationKind::Scan)
+    if (steps < fiber.length() && walk.trace().formula().reduces())
         return quotient.empty() ? "" : fmt::format("The mean so far is {}{}.", quotient, soFar.text());
     const Participant& result = *trace.written();
     const Scalar rounded = soFar.as(result.own.dtype);

@@ -125,8 +125,8 @@ Segment RunOrder::taskAt(Index position) const {
     if (!record_) return {0, loop.count()};
     const Partition& partition = record_->partition;
     const Index chunk = partition.chunkOf(loop.tileOf(position));
-    const Index first = loop.cellsBefore(partition.firstTileOf(chunk));
-    return {first, loop.cellsBefore(partition.firstTileOf(chunk + 1)) - first, chunk, partition.chunks};
+    const Block steps = partition.stepsOf(loop, chunk);
+    return {steps.first, steps.count, chunk, partition.chunks};
 }
 
 Segment RunOrder::tileAt(Index position) const {

@@ -128,7 +128,7 @@ Result<std::optional<Index>> findValue(const Walk& walk, int participant, CellCo
         if (!extreme) return std::nullopt;
         condition = {StopTest::Equal, *valueAtFlat(tensor, *extreme).value};
     }
-    const Index end = walk.length() - (walk.trace().failure() ? 1 : 0);
+    const Index end = walk.trace().wholeSteps();
     control.beginWork(end - first);
     for (Index position = first; position < end;) {
         TRY(control.check());

@@ -79,6 +79,8 @@ public:
     Index total() const { return total_; }
     /// The steps that can be reached: up to and including the one that fails.
     Index reachable() const { return failure_ ? failure_->step + 1 : total_; }
+    /// The steps that are done to their end: all before the one that fails.
+    Index wholeSteps() const { return failure_ ? failure_->step : total_; }
     const std::optional<FailedAccess>& failure() const { return failure_; }
 
     /// What a step reads. Only in a walk that goes piece by piece does that depend on the step.

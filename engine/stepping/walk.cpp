@@ -21,7 +21,7 @@ Walk::Walk(Operation operation, bool asRun)
     for (int participant = 0; length() <= kMaxIndexedSteps && participant < trace_.participantCount(); ++participant) {
         const Port& port = trace_.participantAt(participant).port;
         if (port.lookups.empty() || length() == 0) continue;
-        std::vector<Index> addresses(length() - (trace_.failure() ? 1 : 0));
+        std::vector<Index> addresses(trace_.wholeSteps());
         port.addressesFrom(0, addresses);
         for (Index step = 0; step < std::ssize(addresses); ++step)
             lookedUp_.emplace(std::pair(participant, addresses[step]), step);
@@ -84,11 +84,8 @@ std::vector<Index> Walk::visitsOf(int participant, Index address, Index step) co
     const Participant& accessed = trace_.participantAt(participant, step);
     std::vector<Index> positions;
     // Every order meets a repeated cell first where its broadcast axes are 0.
-    const auto searchBox = [&](Layout layout, const Coordinate& start) {
-        for (int axis = 0; axis < layout.rank(); ++axis) {
-            if (layout.strides[axis] == 0) layout.shape[axis] = std::min<Index>(layout.shape[axis], 1);
-        }
-        for (Coordinate& alias : layout.coordinatesAt(address, maxAliases)) {
+    const auto searchBox = [&](const Layout& layout, const Coordinate& start) {
+        for (Coordinate& alias : Port{layout}.withoutRepeats().coordinatesAt(address, maxAliases)) {
             for (std::size_t loop = 0; loop < start.size(); ++loop) alias[loop] += start[loop];
             positions.push_back(positionOf(alias));
         }
@@ -119,14 +116,14 @@ std::optional<Index> Walk::firstVisit(int participant, Index address, Index step
 }
 
 std::optional<Index> Walk::lastWriteTo(Index address, Index positions) const {
-    positions = std::min(positions, length() - (trace_.failure() ? 1 : 0));
+    positions = std::min(positions, trace_.wholeSteps());
     if (const Port& port = trace_.written()->port; replay_ && port.lookups.empty())
         return port.lastStepAt(address, positions);
     std::optional<Index> latest;
     for (const Index visit : visitsOf(trace_.participantCount() - 1, address, 0)) {
         if (visit < positions) latest = std::max(latest.value_or(0), visit);
     }
-    if (!latest || !trace_.formula().combiner || operation_.kind == OperationKind::Scan) return latest;
+    if (!latest || !trace_.formula().reduces()) return latest;
     // The steps of a fiber come in order, so those that are done are found by bisection.
     const Fiber fiber = fiberOf(coordinateAt(*latest));
     const auto positionInWalk = [&](Index step) { return positionOf(fiber.countersAt(step)); };
@@ -140,8 +137,7 @@ Cell Walk::replayed(Index address, Index positions) const {
     const Tensor& written = trace_.written()->tensor;
     if (replay_) {
         if (address < 0 || address >= written.storageCount()) return {AccessCode::Outside};
-        return {AccessCode::Inside,
-                replay_->atHand({address, std::min(positions, length() - (trace_.failure() ? 1 : 0))})};
+        return {AccessCode::Inside, replay_->atHand({address, std::min(positions, trace_.wholeSteps())})};
     }
     if (!trace_.written()->port.lookups.empty() && lookedUp_.empty() && positions > 0 && length() > 1)
         return positions == trace_.total() ? cellAtAddress(written, address) : Cell();
@@ -155,7 +151,7 @@ Cell Walk::resultAfter(const Coordinate& coordinate) const {
     const Participant& result = *trace_.written();
     const Fiber fiber = fiberOf(coordinate);
     const Index done = fiber.positionOf(coordinate) + 1;
-    const bool isFinished = (operation_.kind == OperationKind::Scan || done == fiber.length()) && !result.isAccumulator;
+    const bool isFinished = (trace_.formula().keepsEveryStep || done == fiber.length()) && !result.isAccumulator;
     if (const Cell stored = isFinished ? valueAt(result.tensor, coordinate) : Cell(); stored.value) return stored;
     std::optional<Scalar> running = runningResult(fiber, done);
     if (running && isFinished) running = trace_.formula().finish(*running, done).as(result.tensor.dtype);

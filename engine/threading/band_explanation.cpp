@@ -53,14 +53,24 @@ std::string explainBanded(const BandRun& run) {
 }
 
 std::string whyDense(const Operation& operation) {
-    if (operation.kind == OperationKind::Reduction) return "The result of a reduction has no bands.";
-    if (operation.kind == OperationKind::Write) {
-        return operation.result->node->plan() ? "Each cell is written to the band that owns it."
-                                              : "The target is dense, and a write keeps it so.";
+    using enum OperationKind;
+    switch (operation.kind) {
+        case Reduction: return "The result of a reduction has no bands.";
+        case Write:
+            return operation.result->node->plan() ? "Each cell is written to the band that owns it."
+                                                  : "The target is dense, and a write keeps it so.";
+        case Product:
+        case Scan:
+        case Lookup:
+        case Assembly: return fmt::format("The result of {} is always dense.", operation.name);
+        case Build:
+        case View:
+        case Copy:
+        case Pointwise:
+        case Select:
+        case Search:
+        case Loop: break;
     }
-    if (operation.kind == OperationKind::Product || operation.kind == OperationKind::Scan ||
-        operation.kind == OperationKind::Lookup || operation.kind == OperationKind::Assembly)
-        return fmt::format("The result of {} is always dense.", operation.name);
     if (std::ranges::any_of(operation.operands, isBandedOperand))
         return fmt::format("{}", fmt::join(operation.notes, " "));
     return fmt::format(
@@ -70,7 +80,11 @@ std::string whyDense(const Operation& operation) {
 
 std::string explainPartition(const BandRun& run) {
     const RunRecord& record = *run.record();
-    const std::string_view why = run.workers() == 1 ? "there is one worker" : "threads would not pay";
+    const bool isOneChain = record.partition.grain > 1 && record.partition.grain == record.partition.tiles;
+    const std::string_view why = run.workers() == 1    ? "there is one worker"
+                                 : run.writesInOrder() ? "this write takes its steps in the written order"
+                                 : isOneChain          ? "each step needs the result of the one before"
+                                                       : "threads would not pay";
     if (record.partition.chunks == 1)
         return fmt::format("{} It ran as one chunk, since {}.", whyDense(run.operation()), why);
     const std::string pieces = record.loop.isTiled() ? countText(record.partition.tiles, "tile")

@@ -13,10 +13,8 @@ namespace stridescope {
 namespace {
 
 Result<BandPlanPtr> planOfPartition(const LoopPlan& loop, const Partition& partition) {
-    const auto cellsBefore = [&](Index chunk) { return loop.cellsBefore(partition.firstTileOf(chunk)); };
     std::vector<Index> cells(partition.chunks);
-    for (Index chunk = 0; chunk < std::ssize(cells); ++chunk)
-        cells[chunk] = cellsBefore(chunk + 1) - cellsBefore(chunk);
+    for (Index chunk = 0; chunk < std::ssize(cells); ++chunk) cells[chunk] = partition.stepsOf(loop, chunk).count;
     return cutByRows({loop.count()}, cells);
 }
 
@@ -160,8 +158,8 @@ double BandRun::predictedSpeedUp(int workers, const SchedulePolicy& policy, cons
     if (blocks_) plan = planOfBlocks({*operation_.result->node, workers}, trace_.total()).value_or(plan_);
     // The chunks of a reduction that runs alone follow from its layout.
     const bool hasFixedChunks =
-        record_ && (record_->pass.keepsWrittenOrder ||
-                    (operation_.kind == OperationKind::Reduction && record_->pass.passesInTurn == 1));
+        record_ &&
+        (writesInOrder() || (operation_.kind == OperationKind::Reduction && record_->pass.passesInTurn == 1));
     if (kind_ == Kind::Partitioned && workers != this->workers() && !hasFixedChunks) {
         const Partition partition =
             Partition::of(record_->loop, positionNs({}), workers * Run::kChunksPerWorker, record_->partition.grain);

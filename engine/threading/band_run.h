@@ -31,15 +31,15 @@ public:
     /// What a thread takes at a time: a "band", a "chunk" of a dense run, or a "block" of a loop.
     std::string_view taskName() const { return kind_ == Kind::Partitioned ? "chunk" : blocks_ ? "block" : "band"; }
     /// What a position counts: a "cell", or a "step" where several go into one cell.
-    std::string_view unitName() const {
-        return blocks_ || (trace_.formula().combiner && operation_.kind != OperationKind::Scan) ? "step" : "cell";
-    }
+    std::string_view unitName() const { return blocks_ || trace_.formula().reduces() ? "step" : "cell"; }
     const Operation& operation() const { return operation_; }
     const Trace& trace() const { return trace_; }
     const BandPlan& plan() const { return *plan_; }
     const BandPlanPtr& sharedPlan() const { return plan_; }
     /// The measured run. Null if the operation has not run on its own.
     const RunRecord* record() const { return record_.get(); }
+    /// Whether it ran as a write that one thread must do in the written order.
+    bool writesInOrder() const { return record_ && record_->pass.keepsWrittenOrder && trace_.before(); }
     /// Of a `for` block: its recipe, and how its steps are cut.
     const recipe::Loop& loop() const { return *trace_.loop(); }
     const LoopPartition& blocks() const { return *blocks_; }

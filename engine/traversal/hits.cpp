@@ -22,7 +22,7 @@ Index Hits::flatOf(Index hit) const {
     return (word - words()) * kWordBits + std::countr_zero(rest);
 }
 
-// It divides only when a hit has left the stretch of flat indices within which the position follows from the last one.
+// It divides only when a hit has left the range of flat indices within which the position follows from the last one.
 void Hits::positionsFrom(Index first, int axis, std::span<Index> positions) const {
     if (positions.empty()) return;
     const Index inner = countOf({shape_.begin() + axis + 1, shape_.end()});
@@ -30,16 +30,16 @@ void Hits::positionsFrom(Index first, int axis, std::span<Index> positions) cons
     const std::uint64_t* const bits = words();
     Index word = start / kWordBits;
     std::uint64_t rest = bits[word] & ~std::uint64_t{0} << start % kWordBits;
-    Index stretchEnd = 0;
+    Index rangeEnd = 0;
     Index shared = 0;
     for (Index& position : positions) {
         while (rest == 0) rest = bits[++word];
         const Index flat = word * kWordBits + std::countr_zero(rest);
         rest &= rest - 1;
-        if (flat >= stretchEnd) {
-            const Index stretch = inner == 1 ? shape_[axis] : inner;
-            stretchEnd = (flat / stretch + 1) * stretch;
-            shared = inner == 1 ? stretchEnd - stretch : flat / inner % shape_[axis];
+        if (flat >= rangeEnd) {
+            const Index range = inner == 1 ? shape_[axis] : inner;
+            rangeEnd = (flat / range + 1) * range;
+            shared = inner == 1 ? rangeEnd - range : flat / inner % shape_[axis];
         }
         position = inner == 1 ? flat - shared : shared;
     }

@@ -16,7 +16,7 @@ std::optional<Index> lastRepeatUpTo(const Layout& layout, const Coordinate& cell
     int loop = 0;
     while (loop < layout.rank() && (repeats(loop) || cell[loop] == bound[loop])) ++loop;
     if (loop < layout.rank() && cell[loop] > bound[loop]) {
-        // The cell is still to come in this turn, so it is that of the turn before.
+        // The cell is still to come in this round, so it is that of the round before.
         while (loop >= 0 && (!repeats(loop) || bound[loop] == 0)) --loop;
         if (loop < 0) return std::nullopt;
         --counters[loop++];
@@ -82,9 +82,8 @@ void Port::addressesFrom(Index first, std::span<Index> addresses) const {
     for (const Lookup& lookup : lookups) lookup.addTo(first, addresses);
 }
 
-bool Port::movesWith(int loop) const {
-    return layout.strides[loop] != 0 ||
-           std::ranges::any_of(lookups, [&](const Lookup& lookup) { return lookup.layout.strides[loop] != 0; });
+bool Port::isLookedUpOn(int loop) const {
+    return std::ranges::any_of(lookups, [&](const Lookup& lookup) { return lookup.layout.strides[loop] != 0; });
 }
 
 Layout Port::withoutRepeats() const {

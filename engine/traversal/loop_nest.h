@@ -78,7 +78,9 @@ struct Port {
     /// all of them.
     std::optional<Index> lastStepAt(Index address, Index end) const;
     /// Whether its address depends on this loop's counter.
-    bool movesWith(int loop) const;
+    bool movesWith(int loop) const { return layout.strides[loop] != 0 || isLookedUpOn(loop); }
+    /// Whether the indices of a lookup change along this loop.
+    bool isLookedUpOn(int loop) const;
     /// The layout with each loop that does not move it cut down to its first step.
     Layout withoutRepeats() const;
 

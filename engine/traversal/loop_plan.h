@@ -263,6 +263,11 @@ struct Partition {
         return (chunk * (tiles / grain / chunks) + std::min(chunk, tiles / grain % chunks)) * grain;
     }
     Index chunkOf(Index tile) const;
+    /// The steps of a chunk, in the run order.
+    Block stepsOf(const LoopPlan& loop, Index chunk) const {
+        const Index first = loop.cellsBefore(firstTileOf(chunk));
+        return {first, loop.cellsBefore(firstTileOf(chunk + 1)) - first};
+    }
 };
 
 }  // namespace stridescope

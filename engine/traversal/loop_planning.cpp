@@ -47,7 +47,7 @@ constexpr Index kWholeFoldedRow = 4096;
 constexpr Index kFewestFoldedColumns = 16;
 constexpr Index kFewestFoldedCells = 256;
 /// The columns of a product's tile. Wide ones pack the left input less often, and narrow ones give threads more tiles.
-constexpr Index kMostProductColumns = 1024;
+constexpr Index kMaxProductColumns = 1024;
 constexpr Index kFewestProductColumns = 256;
 constexpr Index kEnoughProductTiles = 12;
 
@@ -195,7 +195,7 @@ LoopPlan LoopPlan::multiplying(const std::vector<LoopOperand>& operands, const s
     // The left panel takes half of the second cache, and a group of the right one and the next a quarter each.
     const Index panelLines = CacheSizes::ofThisCpu().second / 2 / blocks.depth / operands.front().elementSize;
     plan.panelRows_ = plan.tileRows_ = cut(plan.rowCount_, panelLines, blocks.rows);
-    for (Index columns = kMostProductColumns; columns >= kFewestProductColumns; columns /= 2) {
+    for (Index columns = kMaxProductColumns; columns >= kFewestProductColumns; columns /= 2) {
         plan.tileColumns_ = cut(plan.columnCount_, columns, blocks.columns);
         if (plan.tileCount() >= kEnoughProductTiles) break;
     }

@@ -24,6 +24,14 @@ std::vector<T> permuted(const std::vector<T>& values, const std::vector<int>& ax
     return result;
 }
 
+/// The permutation that undoes this one: where each position went.
+template <typename Position>
+std::vector<Position> inverted(const std::vector<Position>& order) {
+    std::vector<Position> inverse(order.size());
+    for (std::size_t k = 0; k < order.size(); ++k) inverse[order[k]] = static_cast<Position>(k);
+    return inverse;
+}
+
 /// The layout of these axes, in this order. Any that are left out stand at 0.
 inline Layout permuted(const Layout& layout, const std::vector<int>& axes) {
     return {permuted(layout.shape, axes), permuted(layout.strides, axes), layout.offset};

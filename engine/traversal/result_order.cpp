@@ -71,12 +71,4 @@ bool looksChannelsLast(const Layout& layout) {
     return true;
 }
 
-bool isSameOrder(const Shape& shape, const Permutation& one, const Permutation& other) {
-    const auto moving = [&](Permutation order) {
-        std::erase_if(order, [&](int axis) { return shape[axis] == 1; });
-        return order;
-    };
-    return countOf(shape) == 0 || moving(one) == moving(other);
-}
-
 }  // namespace stridescope

@@ -21,7 +21,4 @@ Permutation channelsLastOrder(int rank);
 /// Whether PyTorch takes this layout for `channels_last`.
 bool looksChannelsLast(const Layout& layout);
 
-/// Whether both orders give the same strides to every axis of more than one cell.
-bool isSameOrder(const Shape& shape, const Permutation& one, const Permutation& other);
-
 }  // namespace stridescope

@@ -33,8 +33,8 @@ std::vector<std::string> LineResult::assumptions() const {
     return all;
 }
 
-Evaluation::Evaluation(std::vector<LineResultPtr> lines, Settings settings, std::size_t waitingLines)
-    : lines_(std::move(lines)), settings_(settings), waitingLines_(waitingLines) {
+Evaluation::Evaluation(std::vector<LineResultPtr> lines, const Worksheet& worksheet, std::size_t waitingLines)
+    : lines_(std::move(lines)), settings_(worksheet.settings), folder_(worksheet.folder), waitingLines_(waitingLines) {
     for (const LineResultPtr& line : lines_) {
         positions_.emplace(line->id, positions_.size());
         if (line->kind == LineKind::Binding && line->tensor() != nullptr)

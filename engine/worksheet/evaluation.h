@@ -93,10 +93,12 @@ public:
 
     Evaluation() = default;
     /// The last `waitingLines` results are left over from an earlier run, while this one is still under way.
-    Evaluation(std::vector<LineResultPtr> lines, Settings settings, std::size_t waitingLines = 0);
+    Evaluation(std::vector<LineResultPtr> lines, const Worksheet& worksheet, std::size_t waitingLines = 0);
 
     const std::vector<LineResultPtr>& lines() const { return lines_; }
     const Settings& settings() const { return settings_; }
+    /// Where the relative paths of its lines start.
+    const std::filesystem::path& folder() const { return folder_; }
 
     /// Whether this line has yet to be computed again. Its result is whole, but need not follow from the lines above.
     bool isWaiting(std::size_t position) const { return position + waitingLines_ >= lines_.size(); }
@@ -117,6 +119,7 @@ public:
 private:
     std::vector<LineResultPtr> lines_;
     Settings settings_;
+    std::filesystem::path folder_;
     std::size_t waitingLines_ = 0;
     std::unordered_map<LineId, std::size_t> positions_;
     std::unordered_map<StorageId, std::string> owners_;

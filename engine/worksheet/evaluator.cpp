@@ -46,7 +46,7 @@ public:
         }
         ballast_ = std::vector<std::byte>();
         cache = std::move(kept_);
-        return std::make_shared<const Evaluation>(std::move(results_), worksheet_.settings);
+        return std::make_shared<const Evaluation>(std::move(results_), worksheet_);
     }
 
 private:

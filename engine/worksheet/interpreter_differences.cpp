@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::array kLibraries{Dialect::NumPy, Dialect::Torch};
 
-/// One way in which a library answers differently: what the result is here, and what the library would do.
+/// One way in which a library differs: what the result is here, and what the library would do.
 using Difference = std::pair<std::string, std::string>;
 
 /// The tensors among the arguments, and in those that are tuples or lists.
@@ -86,7 +86,7 @@ std::optional<Difference> workingDifference(const Tensor& ours, const Tensor& th
                       fmt::format("take them as {}", nameOf(other->operandType)));
 }
 
-/// Compares two results of the same shapes. Of several tensors, it tells of the first that differs.
+/// Compares two results of the same shapes. Of several tensors, it reports the first that differs.
 std::vector<Difference> differencesBetween(const Value& ours, const Value& theirs,
                                            std::span<const Argument> arguments) {
     const std::vector<const Tensor*> operands = tensorsAmong(arguments);

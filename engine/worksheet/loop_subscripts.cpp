@@ -119,7 +119,7 @@ Status LoopLowering::addLoop(const LoopHead& head) {
     const Reach lengths = reachOf(length);
     if (lengths.lowest != lengths.highest || !isConstantAffine(step)) {
         return notOffered(head.iterable, "A triangular bound, whose number of iterations depends on a counter,",
-                          "Give every turn of the loop the same length, as in range(i, i + 8).");
+                          "Give the loop the same length each time, as in range(i, i + 8).");
     }
     if (step.offset == 0)
         return Failed(Failure{.message = "The step is 0, so the range would never end.", .span = bounds[2].span});

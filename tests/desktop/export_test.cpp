@@ -262,7 +262,7 @@ private Q_SLOTS:
         failed->value.reset();
         failed->failure = Failure();
         const std::vector<LineResultPtr> mixed{failed, settled->lines()[1]};
-        QVERIFY(!notesOf(std::make_shared<const Evaluation>(mixed, Settings(), 1)).contains("In NumPy"));
+        QVERIFY(!notesOf(std::make_shared<const Evaluation>(mixed, Worksheet(), 1)).contains("In NumPy"));
         QVERIFY(notesOf(settled).contains("In NumPy\ny = np.exp(x)"));
     }
 

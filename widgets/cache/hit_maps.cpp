@@ -117,11 +117,6 @@ Shape cellsOfSquare(const TensorHits& hits) {
     return cells;
 }
 
-void drawFirstFitting(QPainter& painter, const QRectF& area, const std::vector<Spans>& wordings) {
-    const auto fits = [&](const Spans& wording) { return widthOf(wording, painter.font()) <= area.width(); };
-    drawSpans(painter, area, *std::find_if(wordings.begin(), wordings.end() - 1, fits));
-}
-
 }  // namespace
 
 HitMaps::HitMaps(Selection& selection) : CachePanel(selection, "hitMaps", tr("Tensors")) {

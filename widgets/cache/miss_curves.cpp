@@ -35,7 +35,7 @@ QPen MissCurve::pen() const {
     if (role == Role::Current) return {look.ink, 2.8 * look.scale, Qt::SolidLine, Qt::FlatCap};
     if (role == Role::OtherOrder) return {look.accent, 2 * look.scale, Qt::DashLine, Qt::FlatCap};
     // The first three colours are those of the loops.
-    return {look.axis(3 + hue % 5), 1.7 * look.scale, Qt::SolidLine, Qt::FlatCap};
+    return {look.axis(3 + colourNumber % 5), 1.7 * look.scale, Qt::SolidLine, Qt::FlatCap};
 }
 
 MissCurve curveOfTrial(const Trial& trial) {
@@ -47,7 +47,7 @@ MissCurve curveOfTrial(const Trial& trial) {
 }
 
 void addTrials(std::vector<MissCurve>& curves, const SweepRunner& sweep) {
-    int hue = 0;
+    int colourNumber = 0;
     for (const Trial& trial : sweep.trials()) {
         if (!trial.refusal.empty()) continue;
         MissCurve tried = curveOfTrial(trial);
@@ -56,7 +56,7 @@ void addTrials(std::vector<MissCurve>& curves, const SweepRunner& sweep) {
                        ? sweep.isCurrent(trial)
                        : curve.label == tried.label && curve.misses() == tried.misses();
         });
-        if (same == curves.end() || same->role == MissCurve::Role::Kept) tried.hue = hue++;
+        if (same == curves.end() || same->role == MissCurve::Role::Kept) tried.colourNumber = colourNumber++;
         if (same == curves.end()) {
             curves.push_back(std::move(tried));
             continue;
@@ -78,9 +78,10 @@ void PinnedCurves::pin(const CacheRunner& runner, WalkOrder which, const QString
     for (int number = 2; isTaken(unique); ++number)
         unique = QStringLiteral("%1 (%2)").arg(label, QString::number(number));
     ++lastPin_;
-    pins_.push_back({{.label = unique, .points = runner.run(which)->curve, .pin = lastPin_, .hue = lastPin_ - 1},
-                     runner.geometry(),
-                     runner.sharedOrder(which)});
+    pins_.push_back(
+        {{.label = unique, .points = runner.run(which)->curve, .pin = lastPin_, .colourNumber = lastPin_ - 1},
+         runner.geometry(),
+         runner.sharedOrder(which)});
 }
 
 bool PinnedCurves::isPinned(const CacheRunner& runner, WalkOrder which) const {

@@ -23,7 +23,7 @@ struct MissCurve {
     /// Set if it is pinned.
     std::optional<int> pin;
     /// Picks the colour of one that is kept.
-    int hue = 0;
+    int colourNumber = 0;
     /// Of a variant that a sweep tried: its text.
     QString block;
 

@@ -42,7 +42,7 @@ void SweepRunner::request(const Selection& selection, Sweep::Over over, const Ca
 void SweepRunner::resume() {
     if (!std::exchange(isWaiting_, false)) return;
     isTrying_ = true;
-    const TrialOptions options{geometry_, {}, kMaxSweptSteps, CacheRunner::kMaxAutomaticSteps};
+    const TrialOptions options{geometry_, kMaxSweptSteps, CacheRunner::kMaxAutomaticSteps};
     job_.startReporting<Result<Trial>>(
         [evaluation = evaluation_, position = position_, variants = sweep_.variants, options](RunControl& control,
                                                                                               const auto& report) {

@@ -64,10 +64,9 @@ void ChipRow::paintFrame(QPainter& painter, const QRectF& area, const QColor& co
 }
 
 void ChipRow::drawFitting(QPainter& painter, const QRectF& line, const QColor& ink, const QStringList& wordings) {
-    const auto fits = std::ranges::find_if(wordings.begin(), wordings.end() - 1, [&](const QString& wording) {
-        return widthOf({{wording}}, painter.font()) < line.width();
-    });
-    drawSpans(painter, line, {{*fits, ink}}, Qt::AlignHCenter);
+    std::vector<Spans> inked;
+    for (const QString& wording : wordings) inked.push_back({{wording, ink}});
+    drawFirstFitting(painter, line, inked, Qt::AlignHCenter);
 }
 
 void ChipRow::paintEvent(QPaintEvent* /*event*/) {

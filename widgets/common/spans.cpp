@@ -142,4 +142,10 @@ void wrapLayout(QTextLayout& layout, double width, double hangingIndent) {
     layout.endLayout();
 }
 
+void drawFirstFitting(QPainter& painter, const QRectF& area, const std::vector<Spans>& wordings,
+                      Qt::Alignment alignment) {
+    const auto fits = [&](const Spans& wording) { return widthOf(wording, painter.font()) < area.width(); };
+    drawSpans(painter, area, *std::find_if(wordings.begin(), wordings.end() - 1, fits), alignment);
+}
+
 }  // namespace stridescope

@@ -47,4 +47,8 @@ std::unique_ptr<QTextLayout> wrapSpans(const Spans& spans, const QFont& font, do
 /// Breaks a layout that has its text, font and formats into lines. It cuts only a word that is longer than a line.
 void wrapLayout(QTextLayout& layout, double width, double hangingIndent = 0);
 
+/// Draws the first of these wordings that fits the area, or else the last.
+void drawFirstFitting(QPainter& painter, const QRectF& area, const std::vector<Spans>& wordings,
+                      Qt::Alignment alignment = Qt::AlignLeft);
+
 }  // namespace stridescope

@@ -23,7 +23,7 @@ DriftBanner::DriftBanner(QWidget* parent) : QWidget(parent) {
     });
 }
 
-void DriftBanner::display(const DriftSummary& summary, bool passes) {
+void DriftBanner::display(const DriftText& summary, bool passes) {
     passes_ = passes;
     headline_->setText(qText(summary.headline));
     detail_->setText(qText(summary.detail + " " + summary.place).trimmed());

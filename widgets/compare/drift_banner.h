@@ -14,7 +14,7 @@ class DriftBanner : public QWidget {
 public:
     explicit DriftBanner(QWidget* parent = nullptr);
 
-    void display(const DriftSummary& summary, bool passes);
+    void display(const DriftText& summary, bool passes);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

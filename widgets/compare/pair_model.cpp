@@ -52,7 +52,7 @@ struct PairModel::Scan {
     void judge(const PairListing& listing, RunControl& control, const Publish& publish) const {
         const Result<Drift> drift = driftOf(listing.sides[0], listing.sides[1], listing.pairing, options.precision,
                                             control, progressOf(tr("Measuring the errors: %1 of %2…"), publish));
-        if (drift) publish(DriftFindings{*drift, summaryOf(*drift, listing.sides[0], listing.pairing)});
+        if (drift) publish(DriftFindings{*drift, textOf(*drift, listing.sides[0], listing.pairing)});
     }
 };
 

@@ -18,7 +18,7 @@ struct PairListing {
 /// What has been found out about all pairs together while rounding is allowed for.
 struct DriftFindings {
     Drift drift;
-    DriftSummary summary;
+    DriftText summary;
 };
 
 /// A row for each pair, then one for each tensor without a partner. The pairs are compared in the background, in order:

@@ -50,7 +50,7 @@ NoteSection driftNotes(const DriftPoint& point) {
     return section;
 }
 
-NoteSection roundingNotes(const DriftSummary& summary, const Tolerance& tolerance) {
+NoteSection roundingNotes(const DriftText& summary, const Tolerance& tolerance) {
     NoteSection section{QObject::tr("Rounding")};
     if (!summary.precision.empty()) section.say(qText(summary.precision));
     section.say(QObject::tr("A cell of this pair is a mismatch beyond rtol %1 and atol %2.")

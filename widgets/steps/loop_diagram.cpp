@@ -21,10 +21,7 @@ void paintLoopBox(QPainter& painter, const QRectF& area, const QPen& pen, const 
     painter.setBrush(theme().tint(pen.color(), 0.08));
     painter.drawRoundedRect(area, theme().px(5), theme().px(5));
     painter.setPen(theme().ink);
-    const auto fits = std::ranges::find_if(wordings.begin(), wordings.end() - 1, [&](const Spans& wording) {
-        return widthOf(wording, painter.font()) < area.width() - 4;
-    });
-    drawSpans(painter, area.adjusted(1, 0, -1, 0), *fits, Qt::AlignHCenter);
+    drawFirstFitting(painter, area.adjusted(2, 0, -2, 0), wordings, Qt::AlignHCenter);
 }
 
 }  // namespace

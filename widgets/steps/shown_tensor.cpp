@@ -20,8 +20,8 @@ bool isRepeated(const Layout& layout, const Coordinate& coordinate) {
     return false;
 }
 
-/// Whether the innermost loop of a `for` block moves the port over this cell, in the turn that has these counters.
-bool isInInnerTurn(const Port& port, Coordinate counters, const Coordinate& cell) {
+/// Whether the innermost loop of a `for` block moves the port over this cell, in the round that has these counters.
+bool isInInnerRound(const Port& port, Coordinate counters, const Coordinate& cell) {
     const int axis = port.ownAxes.back();
     if (axis == Port::kNoAxis || !port.lookups.empty()) return false;
     counters.back() += (cell[axis] - port.subscripts[axis].addressOf(counters)) / port.subscripts[axis].strides.back();
@@ -192,16 +192,14 @@ std::optional<Index> ShownTensor::positionInFold(const Coordinate& coordinate) c
 bool ShownTensor::isInGroup(const Coordinate& coordinate) const {
     if (moment_.trace().loop() != nullptr) {
         return std::ranges::any_of(accessors_, [&](int accessor) {
-            return isInInnerTurn(moment_.partOf(accessor).port, moment_.step.coordinate, coordinate);
+            return isInInnerRound(moment_.partOf(accessor).port, moment_.step.coordinate, coordinate);
         });
     }
     const std::vector<Lookup>& lookups = part().port.lookups;
     if (lookups.empty()) return positionInFold(coordinate).has_value();
     // The cells that the step's indices pick are those of the loops that no index moves on.
     std::vector<int> free = identityPermutation(static_cast<int>(moment_.step.coordinate.size()));
-    std::erase_if(free, [&](int loop) {
-        return std::ranges::any_of(lookups, [&](const Lookup& lookup) { return lookup.layout.strides[loop] != 0; });
-    });
+    std::erase_if(free, [&](int loop) { return part().port.isLookedUpOn(loop); });
     return part().port.countersReaching(coordinate, moment_.step.coordinate, std::move(free)).has_value();
 }
 

@@ -44,7 +44,7 @@ public:
     /// one that is nearest to this step.
     std::optional<Index> positionOf(const Coordinate& coordinate) const;
     /// Whether the cell belongs with this step's: it goes into the same running result, or the same indices pick it.
-    /// In a `for` block, it is whether this turn of the innermost loop accesses it.
+    /// In a `for` block, it is whether this round of the innermost loop accesses it.
     bool isInGroup(const Coordinate& coordinate) const;
     /// Whether that group reaches beyond the last two axes.
     bool groupSpansFacets() const;

@@ -52,7 +52,7 @@ std::vector<Spans> linedUpTuples(const std::vector<QStringList>& rows, const std
             tuples[row].push_back({rows[row][axis].rightJustified(widest), theme().axis(axes[axis].id)});
         }
     }
-    for (Spans& tuple : tuples) tuple.push_back({")"});
+    for (Spans& tuple : tuples) tuple.push_back({axes.size() == 1 ? ",)" : ")"});
     return tuples;
 }
 
@@ -151,7 +151,7 @@ NoteSection runningResultNotes(const Moment& moment) {
     for (const int loop : trace.folded()) numbers << QString::number(loop);
     const QString folded =
         (numbers.size() == 1 ? QObject::tr("axis %1") : QObject::tr("axes %1")).arg(numbers.join(", "));
-    const bool isScan = moment.walk->operation().kind == OperationKind::Scan;
+    const bool isScan = moment.trace().formula().keepsEveryStep;
     if (trace.written()->isAccumulator) {
         section.say(
             QObject::tr("Every loop is reduced: the write strides are 0, so all steps go into one %1.").arg(type));
@@ -326,10 +326,9 @@ std::vector<NoteSection> runNotes(const Moment& moment, const Evaluation& evalua
     for (int operand = 0; operand < loop.operandCount(); ++operand) {
         const QString name = operand == 0 ? moment.labelOf(moment.trace().participantCount() - 1)
                                           : inputName(moment, pass.inputs[operand - 1], evaluation);
-        const QString how = operand > 0 ? qText(nameOf(loop.readingOf(operand)))
-                            : pass.fold && moment.walk->operation().kind != OperationKind::Scan
-                                ? QObject::tr("reduced")
-                                : QObject::tr("written");
+        const QString how = operand > 0                          ? qText(nameOf(loop.readingOf(operand)))
+                            : moment.trace().formula().reduces() ? QObject::tr("reduced")
+                                                                 : QObject::tr("written");
         strides.rows.push_back(
             NoteRow::code({{name + u' ' + qTuple(loop.walkOf(operand).strides) + u' '}, {how, theme().muted}}));
     }

@@ -181,7 +181,7 @@ void StepsView::catchUpRunningResults() {
     const Walk& walk = *moment_.walk;
     if (walk.replay() != nullptr) return catchUpTarget();
     if (!walk.trace().formula().combiner) return runningJob_.cancel();
-    const Index done = std::min(moment_.position + 1, walk.length() - (walk.trace().failure() ? 1 : 0));
+    const Index done = std::min(moment_.position + 1, walk.trace().wholeSteps());
     std::vector<Index> wanted;
     for (Index position = std::max<Index>(done - kLoggedAccesses, 0); position < done; ++position)
         wanted.push_back(position);
@@ -198,7 +198,7 @@ void StepsView::catchUpRunningResults() {
 
 void StepsView::catchUpTarget() {
     const Walk& walk = *moment_.walk;
-    const Index whole = walk.length() - (walk.trace().failure() ? 1 : 0);
+    const Index whole = walk.trace().wholeSteps();
     const Index done = std::min(moment_.doneBy(walk.trace().participantCount() - 1), whole);
     std::vector<LoopReplay::Query> lacking;
     for (Index position = std::max<Index>(moment_.position - kLoggedAccesses, 0);

@@ -190,9 +190,9 @@ void LoopEditor::apply(const Result<LoopBlock>& variant) {
         return;
     }
     checking_.start(
-        [evaluation = selection_.evaluation(), position, original, text = variant->text(),
-         folder = workspace_.document().worksheet().folder](RunControl& control) -> Result<std::string> {
-            return alterationBy(*TRY(variantOfLine(*evaluation, *position, text, folder, control)), *original);
+        [evaluation = selection_.evaluation(), position, original,
+         text = variant->text()](RunControl& control) -> Result<std::string> {
+            return alterationBy(*TRY(variantOfLine(*evaluation, *position, text, control)), *original);
         },
         [this, original, block = *variant](const Result<std::string>& alteration) {
             const bool isWanted =

@@ -154,8 +154,7 @@ void Runner::showProgress() {
                 if (earlier && (!earlier->failure || earlier->failureOrigin == line.id)) results.push_back(earlier);
             }
             const std::size_t waitingLines = results.size() - *computing_;
-            publish(
-                std::make_shared<const Evaluation>(std::move(results), document_.worksheet().settings, waitingLines));
+            publish(std::make_shared<const Evaluation>(std::move(results), document_.worksheet(), waitingLines));
         }
     }
     Q_EMIT progressed();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include "engine/traversal/permutation.h"
 
 namespace stridescope {
 namespace {
@@ -51,9 +52,7 @@ Shape Move::shapeAfter(const Shape& before) const {
 
 Move Move::inverse(const Shape& before) const {
     if (kind != Kind::Permute) return {kind, kind == Kind::Reshape ? before : arguments};
-    Move back = *this;
-    for (Index axis = 0; axis < std::ssize(arguments); ++axis) back.arguments[arguments[axis]] = axis;
-    return back;
+    return {kind, inverted(arguments)};
 }
 
 std::vector<Moves> rearrangementsOf(const Shape& shape) {

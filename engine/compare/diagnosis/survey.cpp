@@ -16,7 +16,7 @@ Scaling roundestScaling(double factor, double slack, DType dtype) {
             const double exact = divides ? 1 / factor : factor;
             // The reciprocal of a round number is seldom meant if it is itself below 1 and takes many digits.
             if (exact < 1 && digits > 2) continue;
-            const double number = parsedAs<double>(fmt::format("{:.{}e}", exact, digits - 1)).value_or(exact);
+            const double number = withDigits(exact, digits);
             if (std::abs(number - exact) <= slack * exact) return {number, divides && number != 1, dtype};
         }
     }

@@ -15,15 +15,8 @@ bool isReshape(const Move& move) {
     return move.kind == Move::Kind::Reshape;
 }
 
-/// "a", "a and b", "a, b and c"
-template <typename Item>
-std::string enumerated(const std::vector<Item>& items) {
-    if (items.size() == 1) return fmt::format("{}", items.front());
-    return fmt::format("{} and {}", fmt::join(items.begin(), items.end() - 1, ", "), items.back());
-}
-
 std::string namedAxes(const std::vector<Index>& axes) {
-    return fmt::format("{} {}", axes.size() == 1 ? "axis" : "axes", enumerated(axes));
+    return fmt::format("{} {}", axes.size() == 1 ? "axis" : "axes", listText(axes));
 }
 
 std::string permutationClause(const std::vector<Index>& axes) {

@@ -66,27 +66,27 @@ public:
     DriftNarrator(const Drift& drift, const TensorSet& references, const Pairing& pairing)
         : drift_(drift), references_(references), pairing_(pairing) {}
 
-    DriftSummary summary() const {
-        DriftSummary told{.place = placesText(drift_.places), .precision = precisionText(drift_)};
+    DriftText summary() const {
+        DriftText text{.place = placesText(drift_.places), .precision = precisionText(drift_)};
         if (const std::optional<std::size_t> first = drift_.first) {
-            told.headline = faultHeadline(*first);
-            told.detail = beforeFaultText();
-            told.caveats = {guessText(*first), hiddenPrecisionText(drift_.points[*first]), gapText(*first),
+            text.headline = faultHeadline(*first);
+            text.detail = beforeFaultText();
+            text.caveats = {guessText(*first), hiddenPrecisionText(drift_.points[*first]), gapText(*first),
                             reorderedText(*first), sortedNamesText()};
         } else {
-            told.headline = headlineWithoutFault();
-            told.detail = largestErrorText();
-            told.caveats = {leftOutText(pairing_.onlyInReference, "no partner was found"),
+            text.headline = headlineWithoutFault();
+            text.detail = largestErrorText();
+            text.caveats = {leftOutText(pairing_.onlyInReference, "no partner was found"),
                             leftOutText(partlyPaired(), "only a part found a partner")};
         }
-        told.caveats.push_back(flipsText());
-        told.caveats.push_back(steepRiseText());
-        told.caveats.push_back(leftOutText(referencesJudged(DriftVerdict::Unreadable), "a side cannot be read"));
-        told.caveats.push_back(
+        text.caveats.push_back(flipsText());
+        text.caveats.push_back(steepRiseText());
+        text.caveats.push_back(leftOutText(referencesJudged(DriftVerdict::Unreadable), "a side cannot be read"));
+        text.caveats.push_back(
             leftOutText(referencesJudged(DriftVerdict::Doubtful),
                         "the partner differs while later tensors agree, so it may be another tensor"));
-        std::erase(told.caveats, "");
-        return told;
+        std::erase(text.caveats, "");
+        return text;
     }
 
 private:
@@ -268,7 +268,7 @@ private:
 
 }  // namespace
 
-DriftSummary summaryOf(const Drift& drift, const TensorSet& references, const Pairing& pairing) {
+DriftText textOf(const Drift& drift, const TensorSet& references, const Pairing& pairing) {
     return DriftNarrator(drift, references, pairing).summary();
 }
 

@@ -5,7 +5,7 @@
 /// What the command line and the window say about a drift.
 namespace stridescope {
 
-struct DriftSummary {
+struct DriftText {
     /// "The error jumps from 0.9% to 99% at layers.2.scores."
     std::string headline;
     /// "The 31 tensors before it differ only by rounding." May be empty, like the rest.
@@ -18,7 +18,7 @@ struct DriftSummary {
     std::string precision;
 };
 
-DriftSummary summaryOf(const Drift& drift, const TensorSet& references, const Pairing& pairing);
+DriftText textOf(const Drift& drift, const TensorSet& references, const Pairing& pairing);
 
 /// Formats a relative error: "99%", "0.6%", "3.1e-07", "0", "inf".
 std::string relativeErrorText(double error);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include "engine/core/decimal.h"
 
 namespace stridescope::explaining {
 namespace {
@@ -30,7 +31,7 @@ double boundOnNoise(std::vector<double> errors) {
     const bool hasFewOutliers = outliers * 200 <= errors.size();
     const double bound =
         std::min(1.25 * errors.back(), hasFewOutliers ? INFINITY : 2.2 * errors[errors.size() * 9 / 10]);
-    return std::strtod(fmt::format("{:.1e}", bound).c_str(), nullptr);
+    return withDigits(bound, 2);
 }
 
 double misfitOf(const std::vector<CellPair>& pairs) {
@@ -57,7 +58,7 @@ double typicalOf(std::vector<double> errors) {
 ReferenceSample::ReferenceSample(Cells& reference) : count_(reference.count()) {
     constexpr Index kDrawsForRareValues = 100'000;
     Draws draws;
-    // One cell from each stretch, so that none comes twice; then shuffled.
+    // One cell from each range, so that none comes twice; then shuffled.
     const Index sampled = std::min(count_, kSampledCells);
     std::vector<Index> flats;
     for (Index k = 0; k < sampled; ++k) {

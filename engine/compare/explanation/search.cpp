@@ -28,7 +28,7 @@ double leastShareFor(const Attempt& attempt) {
     return std::clamp(0.3 + 0.1 * static_cast<double>(attempt.clauses.size()), 0.4, 0.8);
 }
 
-/// The suspect under one reading of its bits, or with its axes turned back.
+/// The suspect under one reading of its bits, or with its axes moved back.
 struct ReadSuspect {
     ReadSuspect(Undoing how, const HeldTensor& held, bool scalable)
         : reading(std::move(how)), cells(held), mayScale(scalable) {}
@@ -82,7 +82,7 @@ public:
         for (ReadSuspect& read : readings_) {
             if (TRY(trace(read, {AnchorHunt::Extremes, AnchorHunt::Middle, AnchorHunt::SplitAxes}))) return {};
         }
-        return traceAfterTurning();
+        return traceAfterMoves();
     }
 
     Result<Explanations> conclude() {
@@ -95,7 +95,7 @@ public:
         std::ranges::stable_sort(finalists, {}, &Candidate::length);
         if (finalists.empty()) return Explanations();
 
-        // To beat the suspect as it stands, an explanation must mend at least half of what is wrong with that.
+        // To beat the suspect as it stands, an explanation must fix at least half of what is wrong with that.
         const auto idle = std::ranges::find_if(finalists, [](const Candidate* one) { return one->attempt.isIdle(); });
         const Candidate& best = *finalists.front();
         if (idle != finalists.end() && 2 * best.verified->wrongCells >= (*idle)->verified->wrongCells)
@@ -140,21 +140,21 @@ private:
 
     /// A shift or a pitch of the flat storage is no map of cells once the axes were permuted or flipped after it. So
     /// this first takes back each single move that can have led to the suspect's shape.
-    Status traceAfterTurning() {
-        constexpr int kMaxTurns = 4;
+    Status traceAfterMoves() {
+        constexpr int kMaxTried = 4;
         const auto isNearlyWhole = [](const Candidate* one) {
             return one->attempt.isIdle() || (one->attempt.share > 0.997 && one->attempt.evidence.isSharp);
         };
         if (!hasAnchors_ || std::ranges::any_of(finalists(), isNearlyWhole)) return {};
         meritToBeat_ = bestMerit();
-        int turns = 0;
+        int tried = 0;
         for (const Moves& moves : rearrangementsOf(suspect_.tensor.shape())) {
             const Move& move = moves.front();
             const bool isSingle = moves.size() == 1 && (move.kind == Move::Kind::Permute || move.arguments.size() == 1);
             if (!isSingle || move.shapeAfter(suspect_.tensor.shape()) != reference_.shape()) continue;
-            const HeldTensor turned = TRY(hold(TRY(afterMoves(suspect_.tensor, moves)), control_));
-            ReadSuspect read(undoingOf(moves), turned, readings_.front().mayScale);
-            if (TRY(trace(read, {AnchorHunt::Extremes})) || ++turns == kMaxTurns) break;
+            const HeldTensor moved = TRY(hold(TRY(afterMoves(suspect_.tensor, moves)), control_));
+            ReadSuspect read(undoingOf(moves), moved, readings_.front().mayScale);
+            if (TRY(trace(read, {AnchorHunt::Extremes})) || ++tried == kMaxTried) break;
         }
         return {};
     }
@@ -270,7 +270,7 @@ private:
     std::set<std::string> tried_;
     std::deque<Candidate> candidates_;
     bool hasAnchors_ = false;
-    /// After a turn, the maps that were found before come up again in a longer form.
+    /// After such moves, the maps that were found before come up again in a longer form.
     double meritToBeat_ = -INFINITY;
     Index trialsLeft_ = 9'000'000;
 };

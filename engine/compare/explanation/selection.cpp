@@ -7,6 +7,7 @@
 #include <set>
 
 #include "engine/core/text.h"
+#include "engine/traversal/permutation.h"
 
 namespace stridescope::explaining {
 namespace {
@@ -68,13 +69,10 @@ std::string runsText(const std::vector<Index>& list) {
 
 /// Where each position of the axis goes. Empty unless the list is a permutation.
 std::vector<Index> inverseOf(const Selection& selection) {
-    if (selection.extent != selection.wanted) return {};
-    std::vector<Index> inverse(selection.list.size());
-    for (Index k = 0; k < selection.wanted; ++k) inverse[selection.list[k]] = k;
-    return inverse;
+    return selection.extent == selection.wanted ? inverted(selection.list) : std::vector<Index>();
 }
 
-std::string listText(const Selection& selection) {
+std::string listCode(const Selection& selection) {
     std::string direct = runsText(selection.list);
     const std::vector<Index> inverse = inverseOf(selection);
     std::string sorting = fmt::format("argsort({})", runsText(inverse));
@@ -155,7 +153,7 @@ std::string codeOf(const std::vector<Selection>& axes) {
         const Selection& selection = axes[axis];
         if (!selection.list.empty()) {
             std::vector<std::string> subscripts(axis, ":");
-            subscripts.push_back(listText(selection));
+            subscripts.push_back(listCode(selection));
             lists += subscriptText(subscripts);
             continue;
         }

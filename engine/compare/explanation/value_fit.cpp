@@ -5,13 +5,10 @@
 #include <algorithm>
 
 #include "engine/compare/explanation/robust_line.h"
+#include "engine/core/decimal.h"
 
 namespace stridescope::explaining {
 namespace {
-
-double withDigits(double number, int digits) {
-    return std::strtod(fmt::format("{:.{}e}", number, digits - 1).c_str(), nullptr);
-}
 
 /// Returns the first that fits of `neutral` and the number with 1, 2, ... digits.
 template <typename Fits>

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/compare/pairing/arrangements.h"
+#include "engine/traversal/permutation.h"
 
 namespace stridescope::pairing {
 namespace {
@@ -123,7 +124,7 @@ Positions Matcher::suspectsInLikelyOrder() const {
     std::vector<Pairing::Pair> inOrder = pairs_;
     std::ranges::stable_sort(inOrder, {}, &Pairing::Pair::reference);
     const auto stepsForward = [&](const Positions& order) {
-        const Positions ranks = ranksOf(order);
+        const Positions ranks = inverted(order);
         Index steps = 0;
         for (std::size_t k = 1; k < inOrder.size(); ++k)
             steps += ranks[inOrder[k].suspect] > ranks[inOrder[k - 1].suspect] ? 1 : 0;
@@ -157,7 +158,7 @@ std::vector<PairedView> Matcher::likelyViews(const Shape& reference, const Shape
 /// Each free reference takes the next suspect that fits, after the partner of the reference before it.
 void Matcher::guessByShapeAndOrder() {
     const Positions order = suspectsInLikelyOrder();
-    const Positions ranks = ranksOf(order);
+    const Positions ranks = inverted(order);
     std::map<std::size_t, std::size_t> partnerRanks;
     for (const Pairing::Pair& pair : pairs_) partnerRanks[pair.reference] = ranks[pair.suspect];
     std::map<std::pair<Shape, Shape>, std::vector<PairedView>> viewsFor;

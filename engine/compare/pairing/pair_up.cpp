@@ -8,6 +8,7 @@
 #include "engine/compare/pairing/arrangements.h"
 #include "engine/compare/pairing/matcher.h"
 #include "engine/core/text.h"
+#include "engine/traversal/permutation.h"
 
 namespace stridescope {
 namespace {
@@ -28,7 +29,7 @@ Result<pairing::SignedSet> signedSetOf(const TensorSet& set, RunControl& control
 
 /// Lists the pairs in the order of their references, and the parts of a fused reference from first to last.
 void sortPairs(std::vector<Pairing::Pair>& pairs, const std::vector<std::size_t>& order) {
-    const std::vector<std::size_t> ranks = ranksOf(order);
+    const std::vector<std::size_t> ranks = inverted(order);
     std::ranges::sort(pairs, {}, [&](const Pairing::Pair& pair) {
         return std::pair(ranks[pair.reference], pair.referenceView.part.value_or(FusedPart()).first);
     });

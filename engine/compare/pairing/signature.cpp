@@ -82,12 +82,12 @@ double dotOf(const Digest& first, const Digest& second) {
 }  // namespace
 
 SamplePositions samplePositionsOf(Index count) {
-    // One cell from each of 64 equal stretches, so that a small tensor is sampled whole.
+    // One cell from each of 64 equal ranges, so that a small tensor is sampled whole.
     SamplePositions positions{};
-    const Index stretch = count / Index{kDigestSize};
+    const Index range = count / Index{kDigestSize};
     for (std::size_t k = 0; k < kDigestSize; ++k) {
         const auto at = static_cast<Index>(k);
-        positions[k] = stretch == 0 ? at % count : at * stretch + static_cast<Index>(scrambled(k) % stretch);
+        positions[k] = range == 0 ? at % count : at * range + static_cast<Index>(scrambled(k) % range);
     }
     return positions;
 }

@@ -54,17 +54,17 @@ Result<std::vector<AxisGroup>> groupsOf(std::string_view side, Lengths& lengths)
 
 /// Gives the axes of "..." names: a group each or, inside brackets, all in that group.
 void spellOutEllipsis(std::vector<AxisGroup>& groups, const AxisGroup& names) {
-    std::vector<AxisGroup> spelled;
+    std::vector<AxisGroup> expanded;
     for (AxisGroup& group : groups) {
         if (group == AxisGroup{"..."}) {
-            for (const std::string& name : names) spelled.push_back({name});
+            for (const std::string& name : names) expanded.push_back({name});
             continue;
         }
         if (const auto dots = std::ranges::find(group, "(...)"); dots != group.end())
             group.insert(group.erase(dots), names.begin(), names.end());
-        spelled.push_back(std::move(group));
+        expanded.push_back(std::move(group));
     }
-    groups = std::move(spelled);
+    groups = std::move(expanded);
 }
 
 Result<AxisGroup> namesOf(const std::vector<AxisGroup>& groups, std::string_view side) {

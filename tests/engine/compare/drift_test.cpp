@@ -8,7 +8,7 @@ namespace {
 
 struct JudgedDumps {
     Drift drift;
-    DriftSummary summary;
+    DriftText summary;
 
     std::string verdicts() const {
         std::vector<std::string_view> words;
@@ -30,7 +30,7 @@ JudgedDumps judgeDumps(std::vector<std::string> reference, std::vector<std::stri
     RunControl control;
     const Pairing pairing = pairUp(a, b, PairingRules().forDrift(), control).value();
     const Drift drift = driftOf(a, b, pairing, precision, control).value();
-    return {drift, summaryOf(drift, a, pairing)};
+    return {drift, textOf(drift, a, pairing)};
 }
 
 }  // namespace

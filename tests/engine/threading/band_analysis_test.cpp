@@ -148,6 +148,17 @@ private Q_SLOTS:
         const BandRun dense = runOf(Sheet{"x = with_workers(zeros(2000, 1000), 1)", "r = -x"});
         QCOMPARE(dense.plan().leafCount(), 1);
         QVERIFY(dense.predictedSpeedUp(2, {}, freeWakeUps) > 1.7);
+        const BandRun lookup = runOf(Sheet({"x = zeros(2000, 1000)", "r = x[arange(2000)]"}, {.workers = 1}));
+        QVERIFY(lookup.predictedSpeedUp(2, {}, freeWakeUps) > 1.7);
+    }
+
+    void oneChunkHasItsTrueReason() {
+        for (const auto& [line, reason] : {std::pair("x[arange(10**6)] = 1.0", "in the written order"),
+                                           {"r = x.cumsum(0)", "the result of the one before"},
+                                           {"r = -x[:9]", "threads would not pay"}}) {
+            const std::string text = explainPlan(runOf(Sheet({"x = zeros(10**6)", line}, {.workers = 4})));
+            QVERIFY2(text.find(reason) != std::string::npos, text.c_str());
+        }
     }
 
     void theWorkerCountsPassTheCores() {

@@ -4,6 +4,7 @@
 #include <QLabel>
 #include <QLineEdit>
 
+#include "tests/support/files.h"
 #include "tests/support/suite.h"
 #include "tests/widgets/view_rig.h"
 #include "widgets/cache/cache_strips.h"
@@ -138,6 +139,17 @@ private Q_SLOTS:
         QCOMPARE(rig.curve(4).label, "tile 16");
         rig.enter("cacheWays", "2");
         QCOMPARE(rig.chart().curves().size(), 1U);
+    }
+
+    void aSweepLoadsFilesFromTheWorksheetsFolder() {
+        const testing::Folder folder;
+        folder.write("a.npy", testing::npyFile("<f4", "(2, 2)", std::string(16, '\0')));
+        Rig rig{"t = zeros(2, 2)"};
+        rig.sheet.worksheet().folder = folder.path();
+        Q_EMIT rig.view->lineRequested("for i in range(2):\n for j in range(2):\n  t[i, j] = load('a.npy')[j, i]");
+        rig.settle();
+        rig.key(Qt::Key_O);
+        QCOMPARE(rig.chart().curves().size(), 2U);
     }
 
     void aSweepSaysWhatItLeavesOutAndCanBeStopped() {
