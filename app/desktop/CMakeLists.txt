@@ -7,5 +7,10 @@ target_link_libraries(stridescope_desktop PUBLIC stridescope_widgets Qt6::Networ
 target_compile_definitions(stridescope_desktop PRIVATE STRIDESCOPE_VERSION="${PROJECT_VERSION}")
 stridescope_precompile(stridescope_desktop <QtWidgets> <filesystem> <span> <fmt/format.h> <tl/expected.hpp>)
 
+# docs/a is ":/docs/a", for Help.
+set(docs ${PROJECT_SOURCE_DIR}/docs)
+file(GLOB manual CONFIGURE_DEPENDS ${docs}/*.md ${docs}/example/* ${docs}/images/*.png ${docs}/images/*.gif)
+qt_add_resources(stridescope_desktop manual PREFIX /docs BASE ${docs} FILES ${manual})
+
 add_executable(stridescope main.cpp)
 target_link_libraries(stridescope PRIVATE stridescope_desktop)

@@ -157,7 +157,7 @@ private Q_SLOTS:
                     groupsByKey.insert(key, (*item)->parent()->text(0));
             }
         });
-        driver.press("F1");
+        driver.press("Shift+F1");
         QCOMPARE(groupsByKey.value("Ctrl+S"), "File");
         for (const QString& key : groupsByKey.uniqueKeys()) {
             QStringList groups = groupsByKey.values(key);
