@@ -25,7 +25,7 @@ function(stridescope_install_common package)
     install(DIRECTORY ../app/gdb DESTINATION ${CMAKE_INSTALL_DATADIR}/stridescope ${options}
         FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
     install(FILES ../app/python/stridescope_hand_over.py DESTINATION ${CMAKE_INSTALL_DATADIR}/stridescope/python ${options})
-    install(DIRECTORY ../docs/ DESTINATION ${docs} ${options})
+    install(DIRECTORY ../docs/ DESTINATION ${docs} ${options} PATTERN images/make EXCLUDE)
 endfunction()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Stridescope)
