@@ -45,9 +45,9 @@ void Exporter::addPanelMenu(QMenu& menu, const QString& title, PanelCommand comm
 
 void Exporter::addFileActions(QMenu& menu) {
     menu.addAction(tr("&Export the view…"), Qt::CTRL | Qt::Key_E, this, [this] { exportView({}); });
-    addPanelMenu(menu, tr("Export one &panel"), &Exporter::exportView);
+    addPanelMenu(menu, tr("Export one panel"), &Exporter::exportView);
     menu.addAction(tr("Export steps as a &GIF…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, this, &Exporter::exportSteps);
-    QAction* web = menu.addAction(tr("Export the lesson as a &web page…"), this, &Exporter::exportWebPage);
+    QAction* web = menu.addAction(tr("Export the lesson as a web page…"), this, &Exporter::exportWebPage);
     connect(&menu, &QMenu::aboutToShow, web, [this, web] { web->setEnabled(!lessons_.pages().empty()); });
     for (const Library library : {Library::NumPy, Library::PyTorch})
         menu.addAction(tr("Export a %1 script…").arg(qText(nameOf(library))), this,

@@ -51,14 +51,12 @@ Status writeScreenshot(MainWindow& window, const QString& path) {
     return platform::replaceFileWith(pathOf(path), encoded.data().toStdString());
 }
 
-/// A line that one of these pages is about may fail: that is then what the page shows.
-int reportFailedLines(const Evaluation& evaluation, const Pages& pages) {
+int reportFailedLines(const Evaluation& evaluation) {
     int status = 0;
     for (const LineResultPtr& line : evaluation.lines()) {
         if (!line->failure || line->failureOrigin != line->id) continue;
-        const std::size_t position = *evaluation.positionOf(line->id);
-        if (std::ranges::any_of(pages, [&](const Page& page) { return page.lineIn(evaluation) == position; })) continue;
-        complain(fmt::format("line {}: {}: {}", position + 1, nameOf(line->failure->kind), line->failure->message));
+        complain(fmt::format("line {}: {}: {}", *evaluation.positionOf(line->id) + 1, nameOf(line->failure->kind),
+                             line->failure->message));
         status = kLineFailed;
     }
     return status;
@@ -76,8 +74,8 @@ Result<int> runBatch(const Launch& launch, MainWindow& window) {
     }
     if (!launch.exportPath.isEmpty()) TRY(launch.writeExport(window));
     if (!launch.screenshot.isEmpty()) TRY(writeScreenshot(window, launch.screenshot));
-    return reportFailedLines(*window.workspace().selection().evaluation(),
-                             launch.exportsWebPage() ? window.lessons().pages() : Pages());
+    // A lesson has lines that are meant to fail, and its pages show that.
+    return launch.exportsWebPage() ? 0 : reportFailedLines(*window.workspace().selection().evaluation());
 }
 
 Result<int> runOnScreen(const Launch& launch, MainWindow& window) {

@@ -57,7 +57,8 @@ private Q_SLOTS:
         QTest::newRow("steps") << "addresses axes operands-and-result storage-and-address storage-of-the-result";
         QTest::newRow("bands") << "buffers plans timeline";
         QTest::newRow("cache") << "misses-by-step tensors";
-        QTest::newRow("compare") << "x";
+        QTest::newRow("compare")
+            << "cells-of-the-error cells-of-the-reference cells-of-the-suspect error-along-each-axis legend legend-2";
     }
     void eachPanelIsExportedAlone() {
         QFETCH(QString, keys);

@@ -25,8 +25,10 @@ ChoiceFields::ChoiceFields(const std::vector<Choice>& choices) : rows_(std::max(
         grid->addWidget(row.text, k, 1);
         grid->addWidget(row.remark, k, 2);
         connect(row.isRight, &QRadioButton::toggled, this, &ChoiceFields::changed);
-        for (QLineEdit* field : {row.text, row.remark})
+        for (QLineEdit* field : {row.text, row.remark}) {
+            field->setCursorPosition(0);
             connect(field, &QLineEdit::textChanged, this, &ChoiceFields::changed);
+        }
     }
     connect(this, &ChoiceFields::changed, this, &ChoiceFields::showRowsInUse);
     showRowsInUse();

@@ -141,7 +141,8 @@ void QuestionSlide::addGrid(const Tensor& tensor, double left, double width) {
     const auto fitting = static_cast<Index>((width + (stacks_ ? kSlideGap : 0)) / (narrowest * columns + kSlideGap));
     if (rows > kMaxRows || fitting == 0 || (ceilDivide(blocks, fitting) * rows > kMaxRows && !stacks_)) return;
     const Index abreast = ceilDivide(blocks, ceilDivide(blocks, fitting));
-    const QSizeF cell(std::max(narrowest, std::min(48.0, (width - kSlideGap * abreast) / (abreast * columns))),
+    const QSizeF cell(std::max(narrowest, std::min(std::max(48.0, narrowest + kCellPadding),
+                                                   (width - kSlideGap * abreast) / (abreast * columns))),
                       ceilDivide(blocks, abreast) * rows > 4 && !stacks_ ? 21 : 27);
     const QSizeF pitch(columns * cell.width() + kSlideGap, rows * cell.height() + kSlideGap / 2);
     const QPointF corner(left + (width - abreast * pitch.width() + kSlideGap) / 2, height_ + kSlideGap / 2);

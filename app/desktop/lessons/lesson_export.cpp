@@ -17,6 +17,10 @@
 namespace stridescope {
 namespace {
 
+constexpr Index kMaxWebPages = 100;
+/// A walk shows all its steps up to the first number, and else the second, evenly spaced.
+constexpr Index kMaxWholeWalk = 128;
+constexpr Index kSampledSteps = 64;
 /// The sizes of a figure for a desktop and for a phone. A view that needs more room takes it.
 constexpr QSize kWideFigure(800, 540);
 constexpr QSize kNarrowFigure(420, 600);
@@ -26,7 +30,7 @@ constexpr int kInspectorWidth = 310;
 
 /// Returns the positions of the frames, in order. The page's own takes the place of the nearest.
 std::vector<Index> framePositions(Index own, Index last) {
-    const Index gaps = std::min(last, kMaxWebFrames - 1);
+    const Index gaps = last < kMaxWholeWalk ? last : kSampledSteps - 1;
     std::vector<Index> positions{0};
     for (Index frame = 1; frame <= gaps; ++frame) positions.push_back(last / gaps * frame + last % gaps * frame / gaps);
     *std::ranges::min_element(positions, {}, [own](Index position) { return std::abs(position - own); }) = own;

@@ -5,10 +5,6 @@
 
 namespace stridescope {
 
-inline constexpr Index kMaxWebPages = 100;
-/// A longer walk shows this many of its steps, evenly spaced.
-inline constexpr Index kMaxWebFrames = 64;
-
 /// Writes the document's pages as one web page, in the light theme. Views of its own draw the figures, so the window's
 /// stay as they are. The file is replaced whole or not at all.
 Status exportLesson(const Document& document, const EvaluationPtr& evaluation, const QString& path,
