@@ -122,7 +122,8 @@ Result<QWidget*> Exporter::shownFigure(const QString& panel) const {
 
 Status Exporter::writeFigure(const QString& path, const QString& panel, const ExportProgress& progress) {
     const LineResultPtr& line = workspace_.selection().line();
-    return exportFigure(*TRY(shownFigure(panel)), line ? qText(line->text).left(200) : QString(), path, progress);
+    return exportFigure(*TRY(shownFigure(panel)), line ? ellipsized(qText(line->text), 200) : QString(), path,
+                        progress);
 }
 
 QString Exporter::suggestedPath(const QString& extension) const {

@@ -345,6 +345,11 @@ private:
     Result<Question> misses() const {
         TRY(subject_.cache.check());
         const Trace trace(operation_);
+        constexpr Index kMaxSimulatedSteps = 100'000'000;
+        if (trace.reachable() > kMaxSimulatedSteps) {
+            return fail(FailureKind::LimitExceeded, "The walk has {}, and misses are counted for up to {}.",
+                        countText(trace.reachable(), "step"), groupedText(kMaxSimulatedSteps));
+        }
         const CacheCounts counts =
             TRY(runCache(TRY(AccessOrder::asWritten(operation_, subject_.cache.bytes)), subject_.cache, control_))
                 .counts();

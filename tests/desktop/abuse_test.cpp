@@ -7,6 +7,7 @@
 #include <set>
 
 #include "app/desktop/forms/forms.h"
+#include "app/desktop/lessons/lesson_export.h"
 #include "app/desktop/workspace/view_tabs.h"
 #include "tests/desktop/window_driver.h"
 #include "tests/support/dice.h"
@@ -15,6 +16,8 @@
 #include "widgets/common/qt_text.h"
 #include "widgets/common/storage_strip.h"
 #include "widgets/common/theme.h"
+#include "widgets/export/panels.h"
+#include "widgets/lessons/question_stage.h"
 #include "widgets/values/tensor_canvas.h"
 
 namespace stridescope::testing {
@@ -127,6 +130,29 @@ public:
         if (dice_.oneIn(12)) waitForJobs(std::chrono::milliseconds(dice_.between(1, 5)));
     }
 
+    /// Writes, takes and exports a lesson, and copies panels.
+    void study() {
+        LessonPlayer& lessons = window_.lessons();
+        const Index roll = dice_.between(0, 19);
+        if (roll < 2 || lessons.pages().empty()) return addAPage();
+        if (roll < 6) return lessons.goTo(dice_.between(0, std::ssize(lessons.pages())));
+        if (roll < 12) {
+            Q_EMIT window_.findChild<QuestionStage*>()->guessed(dice_.among(kAbusiveTexts));
+        } else if (roll < 17) {
+            const std::vector<QString> texts{"Next page", "Previous page", "Show a &hint", "&Show the lesson"};
+            triggerAny(lessons.findChildren<QAction*>(), dice_.among(texts));
+        } else if (roll < 19) {
+            const std::vector<Panel> panels = panelsOf(*window_.workspace().tabs().current()->figure());
+            if (!panels.empty()) triggerAny(dice_.among(panels).widget->actions(), "Copy this panel");
+        } else {
+            // It is cancelled at some point, unless it is done before.
+            Index patience = dice_.between(0, 60);
+            const Status exported = exportLesson(document_, selection_.evaluation(), driver_.pathOf("lesson.html"),
+                                                 [&](double /*done*/) { return patience-- > 0; });
+            QVERIFY(exported || exported.error().kind == FailureKind::Cancelled);
+        }
+    }
+
     /// F5 is pressed only where the user would have to: after a cancel, and in place of waiting for the watch on files.
     void comeToRest() {
         while (QWidget* dialog = QApplication::activeModalWidget()) dialog->close();
@@ -200,6 +226,24 @@ private:
         if (kind == 5) return selection_.choose(selection_.lineId(), static_cast<int>(dice_.between(0, 2)));
         selection_.setStep(dice_.between(0, 40));
         selection_.setOrder(dice_.oneIn(2) ? WalkOrder::AsRun : WalkOrder::AsWritten);
+    }
+
+    static void triggerAny(const QList<QAction*>& actions, const QString& text) {
+        const auto found = std::ranges::find(actions, text, &QAction::text);
+        QVERIFY2(found != actions.end(), qPrintable(text));
+        (*found)->trigger();
+    }
+
+    void addAPage() {
+        constexpr std::size_t kMaxPages = 3;
+        Pages pages = window_.lessons().pages();
+        if (pages.size() == kMaxPages) pages.erase(pages.begin());
+        Page& page = pages.emplace_back(
+            Page{dice_.among(kAbusiveTexts), dice_.among(kAbusiveTexts), window_.workspace().tabs().state()});
+        if (!dice_.oneIn(4)) page.question = static_cast<QuestionKind>(dice_.between(0, kQuestionKinds.size() - 1));
+        page.choices = {{"0", true}, {dice_.among(kAbusiveTexts).toStdString()}};
+        page.view["inspector"] = dice_.oneIn(3);
+        document_.setPages(jsonOfPages(pages));
     }
 
     void useAForm() {
@@ -296,6 +340,7 @@ class AbuseTest : public QObject {
 
     static constexpr int kActionsPerWindow = 400;
     static constexpr int kActionsPerCheck = 50;
+    static constexpr int kLessonSeeds = 1 << 20;
 
     static void compareWithAFreshEvaluation(WindowDriver& driver) {
         RunControl control;
@@ -388,6 +433,19 @@ private Q_SLOTS:
         compareWithAFreshEvaluation(driver);
         history.setIndex(steps);
         QCOMPARE(driver.lines(), reached);
+    }
+
+    void aLessonTakesItToo_data() { theWindowTakesIt_data(); }
+    void aLessonTakesItToo() {
+        QFETCH(int, seed);
+        Abuser abuser(seed + kLessonSeeds);
+        for (int action = 0; action < kActionsPerWindow / 4 && !QTest::currentTestFailed(); ++action)
+            action % 2 == 0 ? abuser.study() : abuser.act();
+        abuser.comeToRest();
+        compareWithAFreshEvaluation(abuser.driver());
+        MainWindow& window = abuser.driver().window();
+        QCOMPARE(window.workspace().tabs().isVisible(), window.lessons().openQuestion() == nullptr);
+        QVERIFY(window.lessons().pages().size() == pagesFromJson(abuser.driver().document().pages()).size());
     }
 
     /// The window goes while its jobs run, some of which would never end.

@@ -2,6 +2,7 @@
 
 #include <QMenu>
 
+#include "widgets/common/qt_text.h"
 #include "widgets/lessons/catalogue.h"
 #include "widgets/lessons/question_stage.h"
 
@@ -62,7 +63,7 @@ void LessonPlayer::addActions(QMenu& menu) {
         constexpr std::size_t kMaxListed = 200;
         contents->clear();
         for (std::size_t page = 0; page < std::min(pages_.size(), kMaxListed); ++page) {
-            const QString title = pages_[page].title.left(80).simplified().replace("&", "&&");
+            const QString title = ellipsized(pages_[page].title, 80).simplified().replace("&", "&&");
             contents->addAction(QStringLiteral("%1. %2").arg(page + 1).arg(title), this, [this, page] { goTo(page); });
         }
     });
@@ -213,11 +214,12 @@ void LessonPlayer::showText() {
     const bool showsLines = !isAsking() && workspace_.runner().isUpToDate();
     if (showsScore_) {
         writeScore(panel_->text(), pages_, attempts_);
-        return panel_->setPlace(pages_.front().title.left(200));
+        return panel_->setPlace(ellipsized(pages_.front().title, 200));
     }
     writePage(panel_->text(), page, showsLines ? linesOf(page, *workspace_.selection().evaluation()) : QStringList(),
               attempt());
-    panel_->setPlace(tr("%1 of %2  ·  %3").arg(page_ + 1).arg(pages_.size()).arg(pages_.front().title.left(200)));
+    panel_->setPlace(
+        tr("%1 of %2  ·  %3").arg(page_ + 1).arg(pages_.size()).arg(ellipsized(pages_.front().title, 200)));
 }
 
 void LessonPlayer::arrange() {

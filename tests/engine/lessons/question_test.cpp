@@ -113,6 +113,10 @@ private Q_SLOTS:
         QVERIFY(!pose({{"a", true}, {"a"}}) && !pose({{"a", true}, {""}}));
     }
 
+    void missesAreNotCountedForAnEndlessWalk() {
+        QCOMPARE(ask(QuestionKind::Misses, "r = x.expand(10**9, 3, 4)").error().kind, FailureKind::LimitExceeded);
+    }
+
     void aBadIndexIsAFailingStep() { QCOMPARE(ask(QuestionKind::FailingStep, "r = x[i]")->answer, "8"); }
 
     void everyQuestionAcceptsItsAnswerOrSaysWhyNot() {

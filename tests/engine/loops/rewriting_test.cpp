@@ -21,7 +21,7 @@ constexpr const char* kProductLoops =
 std::string alterationOf(const testing::Sheet& sheet, const Result<LoopBlock>& variant) {
     RunControl control;
     const std::size_t position = sheet.evaluation().lines().size() - 1;
-    return alterationBy(**variantOfLine(sheet.evaluation(), position, variant->text(), {}, control), sheet.last());
+    return alterationBy(**variantOfLine(sheet.evaluation(), position, variant->text(), control), sheet.last());
 }
 
 }  // namespace
