@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "engine/kernels/combiners.h"
 #include "engine/kernels/folds.h"
@@ -84,12 +85,49 @@ HWY_INLINE T combinedByHalves(T* lanes) {
     return lanes[0];
 }
 
+/// Finds the extreme of whole groups of floats with the CPU's own instruction, which takes half the work. That cannot
+/// be trusted with a NaN or with the sign of a zero, so it then gives nothing.
+template <Op kOp, typename T>
+HWY_INLINE std::optional<T> plainExtremeOf(const T* cells, Index count, Lookahead& ahead) {
+    constexpr Index kVectors = kSplits<T> / kLanes<T>;
+    const Tag<T> tag;
+    const auto extreme = [](auto a, auto b) HWY_ATTR { return kOp == Op::Maximum ? hn::Max(a, b) : hn::Min(a, b); };
+    auto extremes = hn::LoadU(tag, cells);
+    // A NaN stays in a sum. So may inf − inf, which only costs time.
+    auto sums = hn::Zero(tag);
+    for (Index k = 0; k < count;) {
+        const Index last = std::min(count, k + kPacedTerms<T>);
+        ahead.keepPaceWith((last - k) * Index{sizeof(T)});
+        for (; k < last; k += kSplits<T>) {
+            auto best = hn::LoadU(tag, cells + k);
+            auto sum = best;
+#pragma GCC unroll 8
+            for (Index v = 1; v < kVectors; ++v) {
+                const auto next = hn::LoadU(tag, cells + k + v * kLanes<T>);
+                best = extreme(best, next);
+                sum = hn::Add(sum, next);
+            }
+            extremes = extreme(extremes, best);
+            sums = hn::Add(sums, sum);
+        }
+    }
+    const T found = hn::GetLane(kOp == Op::Maximum ? hn::MaxOfLanes(tag, extremes) : hn::MinOfLanes(tag, extremes));
+    return found != 0 && hn::AllFalse(tag, hn::IsNaN(sums)) ? std::optional(found) : std::nullopt;
+}
+
 /// Combines `total` with the terms [first, end).
 template <Op kOp, typename T, typename Cell>
 HWY_INLINE T foldedRow(T total, const Cell* cells, Index first, Index end, Lookahead& ahead) {
     constexpr Index kVectors = kSplits<T> / kLanes<T>;
     Index k = first;
-    if (end - first >= kSplits<T>) {
+    if constexpr (std::is_floating_point_v<T> && (kOp == Op::Maximum || kOp == Op::Minimum)) {
+        const Index whole = (end - first) / kSplits<T> * kSplits<T>;
+        if (const auto found = whole > 0 ? plainExtremeOf<kOp>(cells + first, whole, ahead) : std::nullopt) {
+            total = combined<kOp, T>(total, *found);
+            k += whole;
+        }
+    }
+    if (end - k >= kSplits<T>) {
         std::array<Vector<T>, kVectors> splits;
 #pragma GCC unroll 8
         for (Index v = 0; v < kVectors; ++v) splits[v] = loadWidened<T>(cells + k + v * kLanes<T>);
@@ -175,6 +213,11 @@ template <Op kOp, typename T>
 HWY_INLINE Index positionOf(T extreme, const T* cells, Index length) {
     const Tag<T> tag;
     Index k = 0;
+    // Only a NaN is not equal to itself.
+    for (const auto wanted = splat(extreme); !std::isnan(extreme) && k + 4 * kLanes<T> < length; k += 4 * kLanes<T>) {
+        const auto hasIt = [&](Index v) HWY_ATTR { return hn::Eq(hn::LoadU(tag, cells + k + v * kLanes<T>), wanted); };
+        if (!hn::AllFalse(tag, hn::Or(hn::Or(hasIt(0), hasIt(1)), hn::Or(hasIt(2), hasIt(3))))) break;
+    }
     while (k + kLanes<T> < length && hn::AllTrue(tag, areBeyond<kOp, T>(splat(extreme), hn::LoadU(tag, cells + k))))
         k += kLanes<T>;
     while (k + 1 < length && isBeyond<kOp>(extreme, cells[k])) ++k;

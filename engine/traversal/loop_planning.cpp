@@ -41,7 +41,7 @@ constexpr Index kLineCells = 64;
 /// A running result takes its cells in blocks of this many, whatever their dtype and the CPU, since they decide its
 /// bits.
 constexpr Index kFoldedBlockCells = 1024;
-/// Rows of running results up to this length are not cut, so that the reads go straight on.
+/// Rows of running results are cut into the fewest parts of at most this length, so that the reads go straight on.
 constexpr Index kWholeFoldedRow = 4096;
 /// Fewer running results than this, with fewer steps in all than that, are not worth a tile.
 constexpr Index kFewestFoldedColumns = 16;
@@ -152,7 +152,7 @@ LoopPlan LoopPlan::folding(const std::vector<LoopOperand>& operands, const Layou
         plan.firstColumnAxis_ = static_cast<int>(plan.axes_.size());
         plan.rowCount_ = length;
         plan.columnCount_ = plan.appendLoops(operands, columns);
-        plan.tileColumns_ = width <= kWholeFoldedRow ? width : evenCut(width, 2 * kFoldedBlockCells);
+        plan.tileColumns_ = std::min(width, roundUp(ceilDivide(width, ceilDivide(width, kWholeFoldedRow)), kLineCells));
         plan.blockRows_ = std::clamp<Index>(kFoldedBlockCells / width, 1, length);
         plan.blockSize_ = plan.blockRows_ * plan.tileColumns_;
         plan.tileRows_ = std::min(length, plan.blockRows_ * kBlocksPerTile);
