@@ -18,5 +18,7 @@ dependencies:
   - pip
   - setuptools
   - pytest=9
+  - selenium=4
+  - deno=2
   - ruff=0.16
   - mypy=1
