@@ -1,6 +1,7 @@
 #include <QLabel>
 #include <QLineEdit>
 
+#include "app/desktop/launch.h"
 #include "tests/desktop/compare_driver.h"
 #include "tests/support/suite.h"
 
@@ -48,6 +49,18 @@ private Q_SLOTS:
             driver.press(keys);
             QVERIFY2(!hasTypingFocus(), keys);
         }
+    }
+
+    void noFieldHasTheFocusWhenTheWindowStartsOnTwoFiles() {
+        WindowDriver driver;
+        const QString file = driver.writeTensors("a.npy", {"a = ones(4)"});
+        MainWindow window;
+        const Launch launch = *Launch::parse({"stridescope", file, file, "--view", "compare"});
+        QVERIFY(launch.fill(window) && waitForJobs() && launch.point(window));
+        window.show();
+        window.activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(&window) && waitForJobs());
+        QVERIFY(!hasTypingFocus());
     }
 
     void aWrongTextGoesWithItsSession() {

@@ -207,6 +207,16 @@ private Q_SLOTS:
         }
     }
 
+    void theWorksheetGetsItsWidthBack() {
+        WindowDriver driver({}, {1280, 720});
+        const int before = driver.window().frame().worksheetDock().width();
+        driver.trigger("4. The cursor");
+        driver.press("F9");
+        QVERIFY(driver.window().frame().worksheetDock().width() > before);
+        driver.press("F4");
+        QCOMPARE(driver.window().frame().worksheetDock().width(), before);
+    }
+
     void aLessonGrowsWithTheWindow() {
         WindowDriver driver({}, {1920, 1080});
         driver.trigger("4. The cursor");

@@ -37,3 +37,9 @@ def test_correction(pytestconfig, tmp_path, text, dialect):
 
     outcome.assert_value("n0_r", case.values["n0_r"])
     outcome.assert_memory(case)
+
+
+def test_imag_of_real_numbers_is_refused_as_in_pytorch(program):
+    program = Program(program.path, program.folder, "torch", lines_may_fail=True)
+    program.describe(["x = torch.ones(2)", "x.imag"])
+    assert program.failures["x.imag"]["kind"] == "TypeMismatch"

@@ -49,6 +49,8 @@ void Frame::setWorksheetFolded(bool isFolded) {
     if (isFolded == wasWorksheetShown_.has_value()) return;
     if (isFolded) {
         wasWorksheetShown_ = !worksheetDock_->isHidden();
+        // Before the window is shown, the dock does not signal that it goes.
+        if (worksheetDock_->isAncestorOf(window_.focusWidget())) window_.centralWidget()->setFocus();
         worksheetDock_->hide();
     } else if (*std::exchange(wasWorksheetShown_, std::nullopt)) {
         worksheetDock_->show();

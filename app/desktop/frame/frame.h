@@ -38,6 +38,8 @@ public:
     void setWorksheetFolded(bool isFolded);
     /// Shows the worksheet and the Inspector in their first places and widths.
     void resetDocks();
+    /// Only gives them those widths.
+    void sizeDocks();
     /// Stores the window's size, place and docks for `restore`, which the next run calls.
     void remember() const;
     void restore();
@@ -50,7 +52,6 @@ protected:
 
 private:
     QDockWidget* addDock(const QString& name, const QString& title, Qt::DockWidgetArea area);
-    void sizeDocks();
     void fitScale();
     void arrangeForPresenting();
 

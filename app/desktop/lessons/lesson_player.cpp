@@ -102,6 +102,7 @@ void LessonPlayer::leave() {
     arrange();
     worksheet_.setVisible(hadWorksheet_);
     inspector_.setVisible(hadInspector_);
+    worksheetWidth_ ? window_.resizeDocks({&worksheet_}, {*worksheetWidth_}, Qt::Horizontal) : frame_.sizeDocks();
     frame_.setHasLesson(false);
 }
 
@@ -119,6 +120,7 @@ void LessonPlayer::goTo(std::size_t page) {
     page_ = page;
     if (!std::exchange(isOn_, true)) {
         hadWorksheet_ = !worksheet_.isHidden();
+        worksheetWidth_ = worksheet_.isVisible() ? std::optional(worksheet_.width()) : std::nullopt;
         hadInspector_ = !inspector_.isHidden();
         fitDock();
         frame_.setHasLesson(true);

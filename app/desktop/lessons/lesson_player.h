@@ -83,6 +83,8 @@ private:
     /// Whether the two docks were shown before the lesson.
     bool hadWorksheet_ = true;
     bool hadInspector_ = true;
+    /// How wide the worksheet was, if it was on screen.
+    std::optional<int> worksheetWidth_;
     /// The answer was asked for while the question was still being computed.
     bool owesAnswer_ = false;
     Job posing_;

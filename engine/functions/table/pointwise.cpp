@@ -116,6 +116,9 @@ Result<Value> runComponent(Call& call, Op op) {
     const Tensor x = TRY(call.tensor("x"));
     if (!isComplex(x.dtype)) {
         if (op == Op::Real) return call.value("x");
+        if (call.library() == Dialect::Torch)
+            return fail(FailureKind::TypeMismatch, "In PyTorch, only a complex tensor has imag. This one is {}.",
+                        nameOf(x.dtype));
         const bool isNumPy = call.library() == Dialect::NumPy;
         return Value{.content = TRY(ops::full(x.shape(), Scalar::zero(x.dtype), x.workers,
                                               isNumPy ? fortranOrderOf(x) : Permutation())),
