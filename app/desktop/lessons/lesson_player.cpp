@@ -1,5 +1,6 @@
 #include "app/desktop/lessons/lesson_player.h"
 
+#include <QLayout>
 #include <QMenu>
 
 #include "widgets/common/qt_text.h"
@@ -103,6 +104,8 @@ void LessonPlayer::leave() {
     worksheet_.setVisible(hadWorksheet_);
     inspector_.setVisible(hadInspector_);
     worksheetWidth_ ? window_.resizeDocks({&worksheet_}, {*worksheetWidth_}, Qt::Horizontal) : frame_.sizeDocks();
+    // At once, since the next lesson may read the width before any event is handled.
+    window_.layout()->activate();
     frame_.setHasLesson(false);
 }
 
