@@ -33,8 +33,9 @@ def compare(
     The options are the flags of `diff`. With `show`, the window's Compare tab opens on the two as well.
     """
     renamings = [f"{old}={new}" for old, new in (rename or {}).items()]
-    valued = {"rtol": rtol, "atol": atol, "pair": pair, "precision": precision}
-    flags = _flags_of(valued) + [f"--rename={rule}" for rule in renamings] + (["--drift"] if drift else [])
+    valued = {"rtol": rtol, "atol": atol, "precision": precision}
+    flags = _flags_of({**valued, "pair": pair})
+    flags += [f"--rename={rule}" for rule in renamings] + (["--drift"] if drift else [])
     if show and not has_display() and not Window.running():
         raise StridescopeError("There is no display to open the Compare tab on.")
     window = Window.running_or_new() if show else None

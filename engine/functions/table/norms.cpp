@@ -23,11 +23,6 @@ Result<Tensor> floatInput(Call& call) {
     return call.input("x");
 }
 
-/// PyTorch computes the function in one kernel, whose result is contiguous.
-void keepRowMajorInTorch(Call& call) {
-    if (call.reading() == Dialect::Torch) call.rules().layout = Dialect::Stridescope;
-}
-
 Result<Value> runVariance(Call& call) {
     const Tensor x = TRY(floatInput(call));
     keepRowMajorInTorch(call);

@@ -73,9 +73,12 @@ Result<Value> applied(Call& call, Op op, std::span<const Parameter> parameters) 
 
 /// The formula for a call whose options, or whose library, ask for more than the kernel does. Else empty.
 Result<std::string_view> variantOf(Call& call, Op op) {
+    if (op == Op::Round || op == Op::Reciprocal || op == Op::Sign || call.name() == "fabs" || call.isGiven("alpha") ||
+        call.isGiven("approximate") || !call.isNone("rounding_mode"))
+        TRY(convertLists(call, {"x", "a", "b"}));
     const auto* x = call.value("x").as<Tensor>();
-    const bool isOfFloats =
-        x != nullptr ? isFloat(x->dtype) : call.value("x").text().find_first_of(".n") != std::string::npos;
+    const auto* number = call.value("x").as<Scalar>();
+    const bool isOfFloats = x != nullptr ? isFloat(x->dtype) : number != nullptr && isFloat(number->dtype());
     if (call.isGiven("alpha")) {
         // The factor has no say in the result's dtype.
         const DType common = commonTypeOf(call, call.function().parameters);

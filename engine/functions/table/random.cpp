@@ -37,9 +37,20 @@ auto drawing(decltype(ops::rand)* draw) {
     };
 }
 
+/// Fails if there is no integer between two plain bounds.
+Status checkNotEmpty(Call& call) {
+    const Scalar zero(Index{0});
+    const Scalar* low = call.isNone("high") ? &zero : call.value("low").as<Scalar>();
+    const Scalar* high = call.value(call.isNone("high") ? "low" : "high").as<Scalar>();
+    if (low == nullptr || high == nullptr || low->toDouble() < high->toDouble()) return {};
+    return fail(FailureKind::InvalidArgument, "There is no integer from {} up to {}.", low->text(), high->text());
+}
+
 /// The entry of a function whose formula draws with `seed`.
 Function drawn(std::string declaration, std::string_view help, std::string_view example, std::string_view text) {
     const auto run = [text](Call& call) -> Result<Value> {
+        TRY(convertLists(call, {"low", "high", "loc", "scale"}));
+        if (call.name() == "randint" || call.name() == "integers") TRY(checkNotEmpty(call));
         return call.expand(text, {{"seed", {Scalar(static_cast<Index>(TRY(seedOf(call))))}}});
     };
     return {FunctionGroup::Build, std::move(declaration), help, example, run};
@@ -72,9 +83,9 @@ std::vector<Function> randomFunctions() {
               "size:shape, *, dtype=None, seed=None)",
               "Uniform integers from low up to, but without, high. One bound is the high one.",
               "r = np.random.randint(0, 10, (2, 3))",
-              "first = 0 if high is None else low; share = rand(() if shape is None else shape, seed=seed, "
-              "dtype=float64); "
-              "astype(floor(share * (low if high is None else high - low)).long() + first, dtype or int64)"),
+              "first = 0 if high is None else low; span = low if high is None else high - low; "
+              "share = rand(np.shape(span) if shape is None else shape, seed=seed, dtype=float64); "
+              "astype(floor(share * span).long() + first, dtype or int64)"),
         drawn("torch.randperm(n, *, seed=None)", "The integers below n, in a random order.", "r = randperm(5)",
               "np.argsort(rand(n, seed=seed, dtype=float64))"),
         drawn("torch.rand_like(input, *, dtype=None, seed=None)", "Uniform values with the shape and dtype of x.",

@@ -92,6 +92,19 @@ inline bool isOfRank0(Site& site) {
     return site.result().rank() == 0;
 }
 
+/// PyTorch computes the function in one kernel, whose result is contiguous.
+inline void keepRowMajorInTorch(Call& call) {
+    if (call.reading() == Dialect::Torch) call.rules().layout = Dialect::Stridescope;
+}
+
+/// Makes tensors of those arguments that are lists, which the operators of a formula would join or repeat.
+inline Status convertLists(Call& call, std::initializer_list<std::string_view> roles) {
+    for (const std::string_view role : roles) {
+        if (call.value(role).as<Sequence>() != nullptr) TRY(call.input(role));
+    }
+    return {};
+}
+
 /// `x.T`, for any rank.
 Term reversedTerm(const Writer& writer, const Term& x, int rank);
 
