@@ -184,9 +184,12 @@ void Exporter::exportWebPage() {
     workspace_.runner().whenUpToDate([this, path] {
         // Not inside the runner's own call, which would count as a job that the export waits for.
         QTimer::singleShot(0, this, [this, path] {
-            run(path, [&](const ExportProgress& progress) {
-                return exportLesson(workspace_.document(), workspace_.selection().evaluation(), path, progress);
+            QString warning;
+            run(path, [&](const ExportProgress& progress) -> Status {
+                warning = TRY(exportLesson(workspace_.document(), workspace_.selection().evaluation(), path, progress));
+                return {};
             });
+            if (!warning.isEmpty()) reportFailure(window_, tr("The lesson was exported. %1").arg(warning));
         });
     });
 }

@@ -243,8 +243,12 @@ Status Launch::point(MainWindow& window) const {
 
 Status Launch::writeExport(MainWindow& window) const {
     TRY(settle(window));
-    if (exportsWebPage())
-        return exportLesson(window.workspace().document(), window.workspace().selection().evaluation(), exportPath);
+    if (exportsWebPage()) {
+        const QString warning =
+            TRY(exportLesson(window.workspace().document(), window.workspace().selection().evaluation(), exportPath));
+        if (!warning.isEmpty()) fmt::print(stderr, "stridescope: {}\n", warning.toStdString());
+        return {};
+    }
     if (!namesAGif(exportPath)) return window.exporter().writeFigure(exportPath, panel);
     View& shown = *TRY(window.exporter().shownView());
     StepRange range = TRY(StepRange::allOf(shown));

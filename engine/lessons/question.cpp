@@ -17,7 +17,7 @@ std::optional<std::vector<double>> numbersIn(std::string_view text) {
     std::vector<double> numbers;
     const char* const end = text.data() + text.size();
     for (const char* next = text.data(); next != end;) {
-        if (std::string_view("()[], +").find(*next) != std::string_view::npos) {
+        if (std::string_view("()[], +@").find(*next) != std::string_view::npos) {
             ++next;
             continue;
         }
@@ -52,8 +52,10 @@ bool Question::understands(std::string_view guess) const {
 bool Question::accepts(std::string_view guess) const {
     if (!understands(guess)) return false;
     const std::vector<double> numbers = numbersIn(guess).value_or(std::vector<double>());
-    return isSameAnswer(guess, answer, takesText) ||
-           (range && numbers.size() == 1 && numbers.front() >= range->first && numbers.front() <= range->second);
+    if (isSameAnswer(guess, answer, takesText)) return true;
+    return range && numbers.size() == 1 &&
+           ((numbers.front() >= range->first && numbers.front() <= range->second) ||
+            std::ranges::count(roundings, numbers.front()) > 0);
 }
 
 std::string_view Question::remarkOn(std::string_view guess) const {

@@ -121,6 +121,8 @@ struct Question {
     std::optional<Index> answerStep;
     /// Set if the answer is a finite float: the lowest and the highest number that round to it.
     std::optional<std::pair<double, double>> range;
+    /// The same answer with fewer digits: at least three, and two after the point.
+    std::vector<double> roundings;
     /// None of them is right.
     std::vector<Slip> slips;
 

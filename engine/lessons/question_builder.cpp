@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "engine/cache/cache_run.h"
+#include "engine/core/decimal.h"
 #include "engine/core/text.h"
 #include "engine/lessons/slips.h"
 #include "engine/ops/materialize.h"
@@ -246,8 +247,14 @@ private:
         if (operation_.kind == OperationKind::View || operation_.kind == OperationKind::Copy ||
             writesInPlace(operation_.kind))
             question.givens = asFirstMade();
-        if (isFloat(tensor.dtype) && !found.value->isNan() && !found.value->isInfinite())
+        if (isFloat(tensor.dtype) && !found.value->isNan() && !found.value->isInfinite()) {
             question.range = rangeRoundingTo(*found.value);
+            const double exact = found.value->toDouble();
+            for (int digits = 3; digits < std::numeric_limits<double>::max_digits10; ++digits) {
+                const double rounded = withDigits(exact, digits);
+                if (std::abs(rounded - exact) <= 0.005) question.roundings.push_back(rounded);
+            }
+        }
         if (tensor.dtype == DType::Bool) {
             question.choices = {"True", "False"};
             question.takesText = false;

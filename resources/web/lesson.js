@@ -8,6 +8,7 @@
  * @property {string} answer
  * @property {boolean} isTyped
  * @property {[number, number]} [range] The numbers that round to the answer.
+ * @property {number[]} roundings The answer with fewer digits.
  * @property {{guess: string, remark: string}[]} slips
  *
  * @typedef {object} Frames
@@ -40,7 +41,7 @@ function part(parent, selector, type) {
  */
 function numbersIn(text) {
   const number = /-?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan)/gi;
-  if (/[^()[\], +]/.test(text.replace(number, ""))) return null;
+  if (/[^()[\], +@]/.test(text.replace(number, ""))) return null;
   return (text.match(number) ?? []).map((word) => Number(word.replace(/inf.*/i, "Infinity")));
 }
 
@@ -61,10 +62,10 @@ function isSameAnswer(guess, answer, isTyped) {
  * @param {Key} key
  * @param {string} guess
  */
-function accepts({ answer, isTyped, range }, guess) {
+function accepts({ answer, isTyped, range, roundings }, guess) {
   const numbers = numbersIn(guess) ?? [];
-  const rounds = range !== undefined && numbers.length === 1 && numbers[0] >= range[0] && numbers[0] <= range[1];
-  return rounds || isSameAnswer(guess, answer, isTyped);
+  const isNear = range !== undefined && numbers[0] >= range[0] && numbers[0] <= range[1];
+  return (numbers.length === 1 && (isNear || roundings.includes(numbers[0]))) || isSameAnswer(guess, answer, isTyped);
 }
 
 /**

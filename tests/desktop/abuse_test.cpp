@@ -147,8 +147,9 @@ public:
         } else {
             // It is cancelled at some point, unless it is done before.
             Index patience = dice_.between(0, 60);
-            const Status exported = exportLesson(document_, selection_.evaluation(), driver_.pathOf("lesson.html"),
-                                                 [&](double /*done*/) { return patience-- > 0; });
+            const Result<QString> exported =
+                exportLesson(document_, selection_.evaluation(), driver_.pathOf("lesson.html"),
+                             [&](double /*done*/) { return patience-- > 0; });
             QVERIFY(exported || exported.error().kind == FailureKind::Cancelled);
         }
     }

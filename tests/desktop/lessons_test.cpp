@@ -289,6 +289,21 @@ private Q_SLOTS:
         QVERIFY(pageTextOf(driver).startsWith("Quiz one"));
     }
 
+    void aLongPageStartsAtItsTopAndALongChoiceWraps() {
+        WindowDriver driver;
+        const std::string words = "The strides of the two axes trade places, while every cell stays where it was";
+        openPages(driver, "x = ones(2)",
+                  {{.title = "Long",
+                    .text = QString("Words.\n\n").repeated(200),
+                    .question = QuestionKind::Choice,
+                    .choices = {{words, true}, {"No"}}}});
+        driver.window().resize(1000, 600);
+        driver.settle();
+        QCOMPARE(driver.find<PageText>("Lesson page")->verticalScrollBar()->value(), 0);
+        giveAnswer(driver, u'!' + qText(words).replace(" where", "\nwhere"));
+        QVERIFY(pageTextOf(driver).contains("Right: "));
+    }
+
     void aPageStaysText() {
         WindowDriver driver;
         const QString picture = driver.pathOf("red.png");

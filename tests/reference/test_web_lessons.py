@@ -41,9 +41,9 @@ class Page:
         command = [self.program.path.with_name("stridescope"), *arguments, "--export", "lesson.html"]
         return subprocess.run(command, cwd=self.program.folder, capture_output=True, text=True, timeout=600)
 
-    def open(self, *arguments):
+    def open(self, *arguments, warning=""):
         done = self.export(*arguments)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert (done.returncode, done.stderr) == (0, warning)
         self.resize(1280)
         self.browser.get((self.program.folder / "lesson.html").as_uri())
 
@@ -59,7 +59,9 @@ class Page:
 
     def all(self, selector, within=None):
         """The elements that are on show."""
-        script = "return [...(arguments[1] ?? document).querySelectorAll(arguments[0])].filter(e => e.checkVisibility())"
+        script = (
+            "return [...(arguments[1] ?? document).querySelectorAll(arguments[0])].filter(e => e.checkVisibility())"
+        )
         return self.browser.execute_script(script, selector, within)
 
     def one(self, selector, within=None):
@@ -144,7 +146,7 @@ def test_guesses_are_judged_as_in_the_window(page):
     shape, strides, third, nan, count = page.all("form")
     for form, guesses in (
         (shape, ["(2,3)", "2, 3", "[2, 3]", "2 3"]),
-        (third, ["0.3332", "3.333e-1"]),
+        (third, ["0.3332", "3.333e-1", "0.333"]),
         (nan, ["NaN"]),
         (count, ["−1024", "-1,024"]),
     ):
@@ -167,13 +169,16 @@ def test_guesses_are_judged_as_in_the_window(page):
 def test_markup_stays_text_and_failures_are_shown(page):
     choices = [{"text": MARKUP, "remark": MARKUP}, {"text": "b" + MARKUP, "right": True}]
     question = {"kind": "choice", "prompt": MARKUP, "explanation": MARKUP, "choices": choices}
-    text = f"{MARKUP}\n\n![picture](http://localhost/a.png) [words](http://localhost/)\n\n|a|\n|-|\n|<b>|\n\n    {MARKUP}"
+    text = (
+        f"{MARKUP}\n\n![picture](http://localhost/a.png) [words](http://localhost/)\n\n|a|\n|-|\n|<b>|\n\n    {MARKUP}"
+    )
     pages = [
         {"title": MARKUP, "text": text, "hint": MARKUP, "try": MARKUP, "view": {"line": 1}, "question": question},
         {"title": MARKUP, "view": {"line": 1, "tab": "steps", "inspector": True}},
         {"view": {"line": 2}, "question": {"kind": "strides"}},
     ]
-    page.open(page.session(["x = name_axes(ones(2), '</script><b>') # <b>", "y = x + missing"], pages))
+    session = page.session(["x = name_axes(ones(2), '</script><b>') # <b>", "y = x + missing"], pages)
+    page.open(session, warning="stridescope: The question cannot be asked on page 3. The web page says why.\n")
     form = page.one("form")
     assert MARKUP in page.give(form, "!" + MARKUP)
     assert page.give(form, "!b" + MARKUP) == "✓ Right."
@@ -186,17 +191,41 @@ def test_markup_stays_text_and_failures_are_shown(page):
     assert "missing" in page.all("#page-3 .failure")[-1].text
 
 
+def test_markdown_keeps_its_meaning(page):
+    text = (
+        "_really_\n\n- outer\n  1. inner\n\n> quoted\n\n---\n\n"
+        + "|n" * 7
+        + "|\n"
+        + "|--:" * 7
+        + "|\n"
+        + "|123456" * 7
+        + "|"
+    )
+    page.open(page.session(["x = zeros(0)"], [{"text": text, "view": {"tab": "steps"}}]))
+    page.resize(390)
+    assert page.one("em").text == "really"
+    assert page.one("blockquote").text == "quoted"
+    assert page.all("hr")
+    assert page.one("ol li").rect["x"] > page.one("ul li").rect["x"]
+    assert [cell.get_attribute("textContent") for cell in page.all("th")] == ["n"] * 7
+    assert page.all("td")[0].rect["height"] < 1.5 * page.all("th")[0].rect["height"]
+    assert page.all("td")[0].value_of_css_property("text-align") == "right"
+    assert "no steps" in page.one(".narrow").get_attribute("textContent")
+
+
 def test_it_prints_as_a_worksheet(page):
     page.open("--lesson", "3")
     page.give(page.all("form")[0], ANSWERS[2][0])
     page.resize(700, "print")
     assert len(page.all(".prompt")) == len(ANSWERS[2])
-    assert page.all(".name") and page.all("figure svg")
+    assert page.all(".name")
+    assert page.all("figure svg")
     assert not page.all(".answer, .solution figure, .hint, .verdict, .transport, #score")
 
 
 def test_a_session_without_pages_or_with_too_many_is_refused(page):
     for pages, words in (([], "no pages"), ([{}] * 101, "takes 100")):
         done = page.export(page.session(["x = ones(2)"], pages))
-        assert done.returncode == 2 and words in done.stderr
+        assert done.returncode == 2
+        assert words in done.stderr
         assert not (page.program.folder / "lesson.html").exists()

@@ -42,7 +42,8 @@ TimelinePlot::TimelinePlot(QWidget* parent) : Plot(tr("Timeline"), parent), lane
     yAxis->setVisible(false);
     xAxis->grid()->setVisible(false);
     xAxis->setTicker(QSharedPointer<DurationTicker>::create());
-    xAxis->ticker()->setTickCount(6);
+    connect(this, &QCustomPlot::beforeReplot, this,
+            [this] { xAxis->ticker()->setTickCount(std::clamp(width() / theme().px(150), 2, 6)); });
     setInteractions(QCP::iRangeZoom | QCP::iRangeDrag);
     axisRect()->setRangeZoom(Qt::Horizontal);
     axisRect()->setRangeDrag(Qt::Horizontal);

@@ -37,7 +37,7 @@ QString outcomeOf(const Attempt& attempt) {
 }  // namespace
 
 QString asSentence(const QString& text) {
-    return text.endsWith(u'.') ? text : text + u'.';
+    return text.isEmpty() || QStringView(u".!?…").contains(text.back()) ? text : text + u'.';
 }
 
 void writePage(PageText& text, const Page& page, const QStringList& lines, const Attempt& attempt) {

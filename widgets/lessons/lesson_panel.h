@@ -16,7 +16,7 @@ void writePage(PageText& text, const Page& page, const QStringList& lines, const
 /// Writes how many of the questions were answered rightly, and how each went.
 void writeScore(PageText& text, const Pages& pages, const Attempts& attempts);
 
-/// Ends a text with a full stop, unless it has one.
+/// Ends a text with a full stop, unless it is empty or has such a mark.
 QString asSentence(const QString& text);
 
 /// Returns the text of the lines that lead to a page's own, which comes last.

@@ -19,7 +19,7 @@ QString inlineHtmlOf(const QTextBlock& block) {
         QString words = wordsOf(part.fragment()).toHtmlEscaped().replace(QChar::LineSeparator, "<br>");
         if (isCode(block, part.fragment())) words = tagged("code", words);
         if (format.fontWeight() > QFont::Normal) words = tagged("strong", words);
-        if (format.fontItalic()) words = tagged("em", words);
+        if (isEmphasised(format)) words = tagged("em", words);
         html += format.fontStrikeOut() ? tagged("s", words) : words;
     }
     return html;
@@ -29,21 +29,36 @@ QString tableHtmlOf(const QTextTable& table) {
     QString rows;
     for (int row = 0; row < table.rows(); ++row) {
         QString cells;
-        for (int column = 0; column < table.columns(); ++column)
-            cells +=
-                tagged(row == 0 ? "th" : "td", inlineHtmlOf(table.cellAt(row, column).firstCursorPosition().block()));
+        for (int column = 0; column < table.columns(); ++column) {
+            const QTextBlock block = table.cellAt(row, column).lastCursorPosition().block();
+            const Qt::Alignment alignment = block.blockFormat().alignment();
+            const char* side = alignment & Qt::AlignRight ? "right" : alignment & Qt::AlignHCenter ? "center" : "left";
+            cells += QStringLiteral("<%1 style=\"text-align:%2\">%3</%1>")
+                         .arg(row == 0 ? "th" : "td", side, inlineHtmlOf(block));
+        }
         rows += tagged("tr", cells);
     }
     return tagged("table", rows);
 }
 
+/// Each run of items is a list of its own, indented by its depth.
+QString itemHtmlOf(const QTextBlock& block, const QTextList& list) {
+    using Marker = QTextBlockFormat::MarkerType;
+    const QString tag = list.format().style() == QTextListFormat::ListDecimal ? "ol" : "ul";
+    const Marker marker = block.blockFormat().marker();
+    const QString box = marker == Marker::NoMarker ? "" : marker == Marker::Checked ? "☑ " : "☐ ";
+    const QString opening = QStringLiteral("<%1 start=\"%2\" style=\"padding-left:%3em\">")
+                                .arg(tag)
+                                .arg(list.itemNumber(block) + 1)
+                                .arg(1.6 * list.format().indent());
+    return (block.previous().textList() == &list ? QString() : opening) + tagged("li", box + inlineHtmlOf(block)) +
+           (block.next().textList() == &list ? QString() : "</" + tag + u'>');
+}
+
 QString blockHtmlOf(const QTextBlock& block) {
-    if (const QTextList* list = block.textList()) {
-        const QString tag = list->format().style() == QTextListFormat::ListDecimal ? "ol" : "ul";
-        const int item = list->itemNumber(block);
-        return (item == 0 ? u'<' + tag + u'>' : QString()) + tagged("li", inlineHtmlOf(block)) +
-               (item + 1 == list->count() ? "</" + tag + u'>' : QString());
-    }
+    if (const QTextList* list = block.textList()) return itemHtmlOf(block, *list);
+    if (block.blockFormat().hasProperty(QTextFormat::BlockTrailingHorizontalRulerWidth)) return "<hr>";
+    if (block.blockFormat().hasProperty(QTextFormat::BlockQuoteLevel)) return tagged("blockquote", inlineHtmlOf(block));
     if (isCodeBlock(block)) {
         return (isCodeBlock(block.previous()) ? "\n" : "<pre>") + block.text().toHtmlEscaped() +
                (isCodeBlock(block.next()) ? "" : "</pre>");

@@ -11,6 +11,10 @@ namespace stridescope {
 std::unique_ptr<QTextDocument> parseMarkdown(const QString& markdown);
 bool isCodeBlock(const QTextBlock& block);
 bool isCode(const QTextBlock& block, const QTextFragment& fragment);
+/// Qt reads `_words_` as underlined.
+inline bool isEmphasised(const QTextCharFormat& format) {
+    return format.fontItalic() || (format.fontUnderline() && !format.isAnchor());
+}
 /// The text of a fragment, or a word in place of an image.
 QString wordsOf(const QTextFragment& fragment);
 

@@ -109,7 +109,7 @@ std::string jsonOfPages(const Pages& pages) {
         json["title"] = page.title;
         json["text"] = page.text;
         json["view"] = page.view;
-        // The hint stands beside the question, where release 0.1 keeps it on saving.
+        // The hint stands beside the question, since older versions keep unknown keys only there.
         setUnlessEmpty(json, "hint", page.hint);
         setUnlessEmpty(json, "try", page.activity);
         if (page.question) {

@@ -69,7 +69,7 @@ void keepOnlyText(QTextDocument& document, double zoom) {
             const bool isMono = isListing || isCode(block, part.fragment());
             QTextCharFormat format = proseFormat(zoom * (isMono ? kProseCodePixels : kProsePixels), isMono,
                                                  given.fontWeight() > QFont::Normal);
-            format.setFontItalic(given.fontItalic());
+            format.setFontItalic(isEmphasised(given));
             format.setFontStrikeOut(given.fontStrikeOut());
             if (isMono && !isListing) format.setForeground(theme().accent);
             const QString text = wordsOf(part.fragment());
@@ -116,6 +116,7 @@ void PageText::rewrite() {
     clear();
     document()->setIndentWidth(qRound(zoom_ * 21));
     if (write_) write_();
+    moveCursor(QTextCursor::Start);
     showCallout();
 }
 

@@ -1,6 +1,7 @@
 #include "widgets/lessons/question_stage.h"
 
 #include <QLabel>
+#include <QRegularExpression>
 #include <QToolButton>
 
 #include "widgets/common/boxes.h"
@@ -9,6 +10,19 @@
 #include "widgets/lessons/lesson_panel.h"
 
 namespace stridescope {
+namespace {
+
+/// A button does not wrap its text itself.
+QString wrapped(const QString& text) {
+    constexpr qsizetype kLongestChoice = 250;
+    static const QRegularExpression kRow(QStringLiteral("(.{1,64})(?: |$)|(.{64})"));
+    QStringList rows;
+    for (const QRegularExpressionMatch& row : kRow.globalMatch(ellipsized(text.simplified(), kLongestChoice)))
+        rows << row.captured(1) + row.captured(2);
+    return rows.join(u'\n');
+}
+
+}  // namespace
 
 QuestionStage::QuestionStage(QAction* hint, QWidget* parent) : QWidget(parent) {
     setObjectName("questionStage");
@@ -44,13 +58,11 @@ void QuestionStage::display(const QStringList& lines, const std::optional<Questi
 
     field_->setPlaceholderText(question->storage ? tr("or type its address") : tr("Your answer"));
     constexpr std::size_t kLettersInARow = 56;
-    constexpr qsizetype kLongestChoice = 76;
     std::size_t letters = 0;
     for (const std::string& choice : question->choices) letters += choice.size() + 4;
     const bool fitsARow = letters <= kLettersInARow;
     for (const std::string& choice : question->choices) {
-        auto* button = new QPushButton(ellipsized(qText(choice).simplified(), kLongestChoice).replace("&", "&&"));
-        if (qText(choice).size() > kLongestChoice) button->setToolTip(plainToolTip(qText(choice)));
+        auto* button = new QPushButton(wrapped(qText(choice)).replace("&", "&&"));
         choices_->addWidget(button, fitsARow ? 0 : choices_->count(), fitsARow ? choices_->count() : 0);
         connect(button, &QPushButton::clicked, this, [this, choice] { Q_EMIT guessed(qText(choice)); });
     }
@@ -69,7 +81,7 @@ void QuestionStage::reject(const QStringList& guesses) {
     const bool isChoice = std::ranges::count(question_->choices, guesses.last().toStdString()) > 0;
     const QString verdict = isChoice ? tr("✗ No.") : tr("✗ Not %1").arg(asSentence(guesses.last()));
     const QString remark = ellipsized(qText(question_->remarkOn(guesses.last().toStdString())), kLongestRemark);
-    remark_->setText(tr("%1 %2 Try again.").arg(verdict, remark).simplified());
+    remark_->setText(tr("%1 %2 Try again.").arg(verdict, asSentence(remark)).simplified());
 }
 
 void QuestionStage::submit() {

@@ -109,9 +109,10 @@ QString slideHtml(const Question& question, const QString& kind, double width) {
 QString keyOf(const Question& question) {
     QJsonArray slips;
     for (const auto& [guess, remark] : question.slips)
-        slips.append(QJsonObject{{"guess", qText(guess)}, {"remark", qText(remark)}});
+        slips.append(QJsonObject{{"guess", qText(guess)}, {"remark", asSentence(qText(remark))}});
     QJsonObject key{{"answer", qText(question.answer)}, {"isTyped", question.takesText}, {"slips", slips}};
     if (question.range) key["range"] = QJsonArray{question.range->first, question.range->second};
+    key["roundings"] = QJsonArray::fromVariantList(QVariantList(question.roundings.begin(), question.roundings.end()));
     return QString::fromUtf8(QJsonDocument(key).toJson(QJsonDocument::Compact));
 }
 

@@ -63,7 +63,7 @@ NoteRow logRow(const Moment& logged, int participant, const QString& prefix) {
     const Span value = access.cell.code == AccessCode::Outside
                            ? Span{QObject::tr("out of bounds"), theme().failure, true}
                            : Span{access.cell.value ? fittedText(*access.cell.value, 8) : "…"};
-    const QString verb = logged.walk->isWritten(participant) ? QObject::tr("Write %1 ") : QObject::tr("Read %1 → ");
+    const QString verb = logged.walk->isWritten(participant) ? QObject::tr("Write %1 ← ") : QObject::tr("Read %1 → ");
     const bool isAccumulator = logged.trace().participantAt(participant).isAccumulator;
     NoteRow row = NoteRow::code({{prefix + (isAccumulator ? QObject::tr("Keep ") : verb.arg(address))}, value});
     if (participant == chosenBranch(*logged.walk, logged.step)) row.spans.push_back({" ✓", theme().success, true});

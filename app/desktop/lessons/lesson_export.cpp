@@ -37,6 +37,11 @@ std::vector<Index> framePositions(Index own, Index last) {
     return positions;
 }
 
+/// Whether the figure only says why the view has nothing to draw.
+bool isAbsence(const QWidget& figure) {
+    return dynamic_cast<const AbsencePage*>(&figure) != nullptr;
+}
+
 /// A set of views that is never on screen, and draws one page after the other.
 class Studio {
 public:
@@ -63,12 +68,13 @@ public:
         const QJsonObject view = page.viewIn(*evaluation, page.question && question_ ? &*question_ : nullptr);
         tabs_.restoreState(view);
         TRY(settle(tabs_, keepsGoing_));
-        if (!tabs_.isCovered() && dynamic_cast<AbsencePage*>(tabs_.current()->figure()) == nullptr) {
+        const LineResultPtr line = selection_.line();
+        const bool fails = line && line->failure;
+        if (fails) section.failure = QObject::tr("The line fails. %1").arg(qText(line->failure->message));
+        if (!tabs_.isCovered() && !(fails && isAbsence(*tabs_.current()->figure()))) {
             TRY(film("wide", kWideFigure, view, idPrefix, section));
             TRY(film("narrow", kNarrowFigure, view, idPrefix, section));
         }
-        if (const LineResultPtr& line = selection_.line(); line && line->failure)
-            section.failure = QObject::tr("The line fails. %1").arg(qText(line->failure->message));
         return section;
     }
 
@@ -81,6 +87,7 @@ private:
         QWidget& drawing = *shown.figure();
         QWidget* inspector = size == kNarrowFigure && view["inspector"].toBool() ? shown.inspector() : nullptr;
         if (shown.key() == "values" || shown.state()["plain"].toBool()) size.rheight() -= kSpareHeight;
+        if (isAbsence(drawing)) size.rheight() /= 3;
         const BareFigure bare(drawing);
         TRY(settle(drawing, keepsGoing_));
         drawing.setFixedSize(size.expandedTo(drawing.minimumSizeHint()));
@@ -132,8 +139,8 @@ private:
 
 }  // namespace
 
-Status exportLesson(const Document& document, const EvaluationPtr& evaluation, const QString& path,
-                    const ExportProgress& progress) {
+Result<QString> exportLesson(const Document& document, const EvaluationPtr& evaluation, const QString& path,
+                             const ExportProgress& progress) {
     const Pages pages = pagesFromJson(document.pages());
     if (pages.empty()) {
         return fail(
@@ -150,11 +157,17 @@ Status exportLesson(const Document& document, const EvaluationPtr& evaluation, c
     double done = 0;
     Studio studio(document, evaluation, [&] { return !progress || progress(done); });
     WebPage web(pages.front().title.isEmpty() ? QObject::tr("Lesson") : pages.front().title, std::ssize(pages));
+    std::vector<Index> unasked;
     for (const Page& page : pages) {
-        web.add(TRY(studio.draw(page, web.idPrefix())));
+        const WebSection section = TRY(studio.draw(page, web.idPrefix()));
+        web.add(section);
+        if (section.question && !*section.question) unasked.push_back(&page - pages.data() + 1);
         done += 1.0 / std::ssize(pages);
     }
-    return platform::replaceFileWith(pathOf(path), web.html().toStdString());
+    TRY(platform::replaceFileWith(pathOf(path), web.html().toStdString()));
+    if (unasked.empty()) return QString();
+    return QObject::tr("The question cannot be asked on %1 %2. The web page says why.")
+        .arg(unasked.size() == 1 ? QObject::tr("page") : QObject::tr("pages"), qText(listText(unasked)));
 }
 
 }  // namespace stridescope

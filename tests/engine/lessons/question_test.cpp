@@ -34,10 +34,12 @@ private Q_SLOTS:
         for (const char* guess : {"3, 2", "2", "2, 3, 1", "", "It fails"}) QVERIFY2(!shape.accepts(guess), guess);
         QVERIFY(ask(QuestionKind::WhatValue, "r = x + 1024")->accepts("1,024"));
         QVERIFY(ask(QuestionKind::WhatValue, "r = x / 0")->accepts("NaN"));
-        // numpy.float16 takes 0.3332 and 0.3333 to 1/3, but not 0.333 and 0.3334.
+        // numpy.float16 takes 0.3332 and 0.3333 to 1/3, but not 0.3334.
         const Question third = *ask(QuestionKind::WhatValue, "r = ((x + 1) / 3).to(float16)");
         QVERIFY(third.accepts("0.3332") && third.accepts("0.3333"));
-        QVERIFY(!third.accepts("0.333") && !third.accepts("0.3334"));
+        QVERIFY(third.accepts("0.333") && !third.accepts("0.33") && !third.accepts("0.3334"));
+        const Question large = *ask(QuestionKind::WhatValue, "r = x + 1234.5678");
+        QVERIFY(large.accepts("1234.57") && !large.accepts("1234.6") && !large.accepts("1230"));
     }
 
     // The wrong answers are NumPy's for the mistaken line: its strides in bytes, or transpose(1, 2, 0).

@@ -26,7 +26,7 @@ private Q_SLOTS:
         QCOMPARE(rig.shown(2, {2, 0, 0}), "_");
         const QString notes = rig.notes().plainText().simplified();
         for (const char* row : {"b (·, ·, 3) (0, 0, 1)", "flat index in y 11", "coordinate in x (1, 2, 1)",
-                                "flat index in x 21", "11 y Read 21 → 210", "11 z Write 11 510"}) {
+                                "flat index in x 21", "11 y Read 21 → 210", "11 z Write 11 ← 510"}) {
             QVERIFY2(notes.contains(QString::fromUtf8(row)), qPrintable(notes));
         }
     }
