@@ -1,9 +1,9 @@
 #include "app/cli/diff_sides.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "app/cli/output.h"
+#include "engine/core/integers.h"
 #include "engine/core/text.h"
 #include "engine/io/raw_file.h"
 
@@ -32,14 +32,8 @@ Result<TensorSet> tensorsNamedBy(const std::string& argument, int workers) {
 
 /// Parses "2,3", "2x3" or "(2, -1)".
 Result<Shape> shapeInFlag(std::string_view text) {
-    Shape shape;
-    for (std::size_t at = 0; (at = text.find_first_not_of("()[], x", at)) != std::string_view::npos;) {
-        const auto [end, error] = std::from_chars(text.data() + at, text.data() + text.size(), shape.emplace_back());
-        if (error != std::errc())
-            return fail(FailureKind::InvalidArgument, "--shape takes extents such as 2,3, not {}.", quotedText(text));
-        at = end - text.data();
-    }
-    return shape;
+    if (const auto shape = integersIn(text, "()[], x")) return *shape;
+    return fail(FailureKind::InvalidArgument, "--shape takes extents such as 2,3, not {}.", quotedText(text));
 }
 
 /// The tensor that a raw file stands against: the only one of the other side, or the one that has the file's name.

@@ -2,6 +2,7 @@
 
 #include "app/cli/sheet.h"
 #include "engine/core/decimal.h"
+#include "engine/core/integers.h"
 #include "engine/core/text.h"
 #include "engine/origin/origin.h"
 
@@ -10,18 +11,14 @@ namespace {
 
 /// "2,0" or "(2, -1)". A negative index counts from the end.
 Result<Coordinate> typedCoordinate(std::string_view text, const Shape& shape) {
-    constexpr std::string_view kSeparators = ", ()[]";
-    Coordinate coordinate;
-    for (std::size_t at = text.find_first_not_of(kSeparators); at != std::string_view::npos;) {
-        const std::string_view entry = text.substr(at, text.find_first_of(kSeparators, at) - at);
-        const std::optional<Index> index = parsedAs<Index>(entry);
-        if (!index)
-            return fail(FailureKind::InvalidArgument, "--at takes whole numbers such as 2,0, and '{}' is none.", entry);
-        const Index extent = coordinate.size() < shape.size() ? shape[coordinate.size()] : 0;
-        coordinate.push_back(*index < 0 && *index >= -extent ? *index + extent : *index);
-        at = text.find_first_not_of(kSeparators, at + entry.size());
+    auto coordinate = integersIn(text);
+    if (!coordinate)
+        return fail(FailureKind::InvalidArgument, "--at takes whole numbers such as 2,0, and '{}' is none.",
+                    coordinate.error());
+    for (std::size_t axis = 0; axis < std::min(coordinate->size(), shape.size()); ++axis) {
+        if (Index& index = (*coordinate)[axis]; index < 0 && index >= -shape[axis]) index += shape[axis];
     }
-    return coordinate;
+    return *coordinate;
 }
 
 Json originJsonOf(const Origin& origin) {

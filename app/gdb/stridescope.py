@@ -73,7 +73,7 @@ class _Request:
 
 
 def _declarations_in(expression: str) -> list[object]:
-    """Tells where each variable of the expression is declared, as seen from the selected frame."""
+    """Returns where each variable of the expression is declared, as seen from the selected frame."""
     places: list[object] = []
     for name in re.findall(r"(?<![\w.>])[A-Za-z_]\w*", expression):
         try:

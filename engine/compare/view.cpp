@@ -25,10 +25,6 @@ PartSteps stepsOf(const FusedPart& part, const Shape& whole) {
     return {{{Move::Kind::Reshape, split}}, part.axis + 1, {{Move::Kind::Reshape, part.shapeIn(whole)}}};
 }
 
-std::string codeAfter(const Moves& moves, std::string_view name) {
-    return Fix{.moves = moves}.code(Notation::Worksheet, name);
-}
-
 }  // namespace
 
 Shape FusedPart::shapeIn(Shape whole) const {

@@ -14,7 +14,7 @@ public:
 
     const Status& outcome() const { return outcome_; }
 
-    bool null() override { return meet(Kind::Null); }
+    bool null() override { return meet(Kind::Other); }
     bool boolean(bool) override { return meet(Kind::Other); }
     bool number_integer(number_integer_t) override { return meet(Kind::Other); }
     bool number_float(number_float_t, const string_t&) override { return meet(Kind::Other); }

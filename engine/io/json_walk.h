@@ -11,7 +11,7 @@ namespace stridescope::io {
 /// One value of a JSON text. An object or an array comes before what it holds.
 struct JsonValue {
     /// A count is a whole number from 0 to 2^63 - 1.
-    enum class Kind { Object, Array, String, Count, Null, Other };
+    enum class Kind { Object, Array, String, Count, Other };
 
     Kind kind = Kind::Other;
     /// The keys on the path from the root to it. An array's element has an empty key.

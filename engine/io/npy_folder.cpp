@@ -76,7 +76,8 @@ Result<std::vector<std::filesystem::path>> filesLoadedFrom(const std::filesystem
 
 Result<TensorFilePtr> openFolder(const std::filesystem::path& path, RunControl& control) {
     const std::vector<std::filesystem::path> files = TRY(filesLoadedFrom(path));
-    if (files.front().extension() != ".npy") return TensorFile::open(files.front(), control);
+    if (roleInFolder(files.front().filename().string()) != FileFormat::InFolder::Member)
+        return TensorFile::open(files.front(), control);
     std::vector<std::string> names;
     names.reserve(files.size());
     for (const std::filesystem::path& file : files) names.push_back(file.stem().string());

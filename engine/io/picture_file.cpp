@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/io/byte_cursor.h"
 #include "engine/io/packed_array.h"
 #include "engine/io/readers.h"
 #include "engine/storage/memory.h"
@@ -13,8 +14,10 @@ namespace {
 Index orientationIn(std::string_view exif) {
     constexpr Index kOrientationTag = 0x112;
     constexpr Index kEntryBytes = 12;
-    const auto numberAt = [&](Index position, Index bytes) {
-        return position + bytes > std::ssize(exif) ? 0 : numberOf(exif.substr(position, bytes), exif[0] == 'M');
+    const auto numberAt = [&](Index position, Index bytes) -> Index {
+        if (position + bytes > std::ssize(exif)) return 0;
+        return bytes == 2 ? io::numberAt<std::uint16_t>(&exif[position], exif[0] == 'M')
+                          : io::numberAt<std::uint32_t>(&exif[position], exif[0] == 'M');
     };
     const Index directory = numberAt(4, 4);
     for (Index k = 0; k < numberAt(directory, 2); ++k) {
@@ -73,13 +76,6 @@ Result<TensorFilePtr> openPicture(const std::filesystem::path& path, const Buffe
 Failed pictureCutShort() {
     return fail(FailureKind::FileError,
                 "It ends before its picture does. The file was cut short, or is still being written.");
-}
-
-Index numberOf(std::string_view bytes, bool isBigEndian) {
-    Index number = 0;
-    for (std::size_t k = 0; k < bytes.size(); ++k)
-        number = number << 8 | static_cast<unsigned char>(bytes[isBigEndian ? k : bytes.size() - 1 - k]);
-    return number;
 }
 
 }  // namespace stridescope::io

@@ -31,9 +31,6 @@ Result<TensorFilePtr> openPicture(const std::filesystem::path& path, const Buffe
 /// Makes the failure for a picture whose file ends early.
 Failed pictureCutShort();
 
-/// Returns the number that these bytes stand for, at most four of them.
-Index numberOf(std::string_view bytes, bool isBigEndian = true);
-
 /// Runs calls of a picture library. Its handler of errors must not return, so it throws a Failure, which ends here.
 template <typename Work>
 auto catchingFailure(const Work& work) -> decltype(work()) {

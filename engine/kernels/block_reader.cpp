@@ -15,7 +15,7 @@ namespace {
 constexpr Index kShortRun = 16;
 constexpr Index kShortStridedRun = 128;
 constexpr Index kLargestOffsetTable = 4096;
-/// What is gathered between two turns of a lookahead.
+/// What is gathered between two prefetches of a lookahead.
 constexpr Index kPacedBytes = 1024;
 /// A broadcast operand up to this size needs no prefetching.
 constexpr Index kLargestRepeatedBytes = Index{64} * 1024;

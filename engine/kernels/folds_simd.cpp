@@ -20,7 +20,7 @@ namespace {
 /// The lanes that are combined side by side, so that none waits for its own last result.
 template <typename T>
 constexpr Index kSplits = 128 / sizeof(T);
-/// The terms between two turns of the lookahead.
+/// The terms between two prefetches of the lookahead.
 template <typename T>
 constexpr Index kPacedTerms = 8 * kSplits<T>;
 

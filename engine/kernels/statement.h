@@ -42,7 +42,7 @@ public:
         Index startOf(Index row) const { return start + (rowOffsets != nullptr ? rowOffsets[row] : 0); }
     };
 
-    /// Consecutive steps: `rows` turns of the innermost loop, each of `columns` steps.
+    /// Consecutive steps: `rows` rounds of the innermost loop, each of `columns` steps.
     struct Box {
         std::vector<Stream> reads;
         std::vector<Stream> counters;

@@ -6,6 +6,7 @@
 #include <functional>
 #include <numeric>
 
+#include "engine/core/integers.h"
 #include "engine/core/limits.h"
 #include "engine/core/text.h"
 #include "engine/ops/loop.h"
@@ -22,13 +23,8 @@ bool hasName(std::string_view text, std::string_view name) {
 /// The divisors of a number but for 1 and itself, of which it finds those up to a million and their partners.
 std::vector<Index> properDivisorsOf(Index number) {
     constexpr Index kLargestTried = 1'000'000;
-    std::vector<Index> divisors;
-    for (Index divisor = 2; divisor <= kLargestTried && divisor * divisor <= number; ++divisor) {
-        if (number % divisor != 0) continue;
-        divisors.push_back(divisor);
-        if (divisor * divisor < number) divisors.push_back(number / divisor);
-    }
-    std::ranges::sort(divisors);
+    std::vector<Index> divisors = divisorsOf(number, kLargestTried);
+    std::erase_if(divisors, [number](Index divisor) { return divisor == 1 || divisor == number; });
     return divisors;
 }
 

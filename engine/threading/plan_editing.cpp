@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "engine/bands/cutting.h"
+#include "engine/core/integers.h"
 #include "engine/syntax/parser.h"
 #include "engine/syntax/tokens.h"
 #include "engine/worksheet/builtin_names.h"
@@ -102,17 +102,10 @@ std::string rowsText(const BandRows& rows) {
 }
 
 Result<BandRows> parseRows(std::string_view text, const Shape& shape) {
-    constexpr std::string_view kSeparators = " \t,[]()";
-    BandRows rows;
-    for (std::size_t first = 0; (first = text.find_first_not_of(kSeparators, first)) != std::string_view::npos;) {
-        const std::string_view word = text.substr(first, text.find_first_of(kSeparators, first) - first);
-        const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), rows.emplace_back());
-        if (error != std::errc() || end != word.data() + word.size())
-            return fail(FailureKind::InvalidPlan, "'{}' is not a number of rows.", word);
-        first += word.size();
-    }
-    TRY(cutByRows(shape, rows));
-    return rows;
+    const auto rows = integersIn(text);
+    if (!rows) return fail(FailureKind::InvalidPlan, "'{}' is not a number of rows.", rows.error());
+    TRY(cutByRows(shape, *rows));
+    return *rows;
 }
 
 std::optional<CutCall> CutCall::find(const Evaluation& evaluation, const BandPlanPtr& plan) {

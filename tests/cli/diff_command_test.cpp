@@ -82,7 +82,7 @@ private Q_SLOTS:
         QCOMPARE(outcome.json()["pairs"][1]["name_in_b"], "blk.2");
         QCOMPARE(outcome.json()["pairs"][1]["view_of_b"], "b.permute(1, 0)");
         QCOMPARE(outcome.json()["pairs"][1]["paired_by"], "values");
-        QCOMPARE(outcome.json()["only_in_a"], QJsonArray{"layers.11"});
+        QCOMPARE(outcome.json()["only_in_a"].toArray(), QJsonArray{"layers.11"});
         QCOMPARE(cli_.run({"diff", "ref:layers.10", "port:blk.10", "--drift"}).status, 1);
         QCOMPARE(cli_.run({"diff", "ref:layers.10", "port:blk.10", "--drift", "--precision", "float8_e4m3fn"}).status,
                  0);

@@ -157,18 +157,18 @@ std::optional<int> PairModel::nextDifference(int row, int step) const {
 }
 
 QString PairModel::summary() const {
-    const QString pairs = qText(countText(pairCount(), "pair"));
+    const QString pairs = qCount(pairCount(), "pair");
     QString text = pairCount() == 0  ? tr("Nothing pairs.")
                    : allowsRounding_ ? pairs + u'.'
                    : !isComplete()   ? tr("Compared %1 of %2…").arg(qGrouped(compared_), pairs)
-                   : differing_ == 0 ? tr("No difference in %1.").arg(qText(countText(compared_ - unreadable_, "pair")))
+                   : differing_ == 0 ? tr("No difference in %1.").arg(qCount(compared_ - unreadable_, "pair"))
                    : differing_ == 1 ? tr("1 of %1 differs.").arg(pairs)
                                      : tr("%1 of %2 differ.").arg(qGrouped(differing_), pairs);
     if (unreadable_ > 0) text += tr(" %1 cannot be read.").arg(qGrouped(unreadable_));
     if (const int unpaired = rowCount() - pairCount(); unpaired > 0)
         text += tr(" %1 no partner.").arg(qText(countText(unpaired, "tensor has", "tensors have")));
     if (const Index guesses = std::ranges::count(listing_->pairing.pairs, PairedBy::Guess, &Pairing::Pair::by))
-        text += tr(" ? marks %1.").arg(qText(countText(guesses, "guessed partner")));
+        text += tr(" ? marks %1.").arg(qCount(guesses, "guessed partner"));
     return text;
 }
 

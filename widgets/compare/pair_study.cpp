@@ -123,10 +123,7 @@ Status fillStudy(PairStudy& study, const PairRequest& request, RunControl& contr
     colourPictures(study, known, tolerance);
     publish(study);
 
-    for (const int side : {0, 1}) {
-        known[side] = TRY(KnownValues::read(side == 0 ? a : b, control));
-        study.statistics.push_back(*known[side].statistics);
-    }
+    for (const int side : {0, 1}) known[side] = TRY(KnownValues::read(side == 0 ? a : b, control));
     if (const std::optional<HeldTensor> third = holdDerived(study, PairStudy::Error, control)) {
         known[PairStudy::Error] = TRY(KnownValues::read(*third, control));
     } else if (study.hasError()) {

@@ -18,8 +18,6 @@ struct PairStudy {
     bool showsFixed = false;
     /// Whether the suspect is the result of an explanation.
     bool isExplained = false;
-    /// The statistics of the reference and of the suspect.
-    std::vector<Statistics> statistics;
 
     std::optional<PairReport> report;
     std::optional<Failure> failure;

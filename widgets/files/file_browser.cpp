@@ -177,7 +177,7 @@ QString FileBrowser::summary() const {
     if (!members_->outline()) return {};
     const FileOutline::Node& all = (*members_->outline())[FileOutline::kRoot];
     const MemberModel::Health& health = members_->healthOf(FileOutline::kRoot);
-    QStringList parts{qText(countText(all.tensors, "tensor")), qText(bytesText(all.bytes))};
+    QStringList parts{qCount(all.tensors, "tensor"), qText(bytesText(all.bytes))};
     if (members_->isNarrowed()) parts[0] = tr("%1 of %2").arg(qGrouped(members_->rowCount()), parts[0]);
     if (health.unhealthy > 0) parts << tr("%1 unhealthy").arg(qGrouped(health.unhealthy));
     if (health.examined < all.tensors) {

@@ -149,7 +149,7 @@ QString MemberModel::textAt(int node, int column) const {
         const std::string tie = member && member->tie ? "  (" + member->tie->text() + ")" : "";
         return qText(std::string(name.substr(0, name.size() - (member ? 0 : 1))) + tie).replace(u'\n', u'↵');
     }
-    if (column == Extents && !member) return qText(countText((*outline_)[node].tensors, "tensor"));
+    if (column == Extents && !member) return qCount((*outline_)[node].tensors, "tensor");
     if (column == Extents && !health.failure.empty())
         return health.unhealthy > 0 ? tr("cannot be read") : tr("unsupported dtype");
     const std::optional<double> number = numberAt(node, column);
@@ -183,15 +183,14 @@ QString MemberModel::toolTipAt(int node, int column) const {
     if (!number) return {};
     switch (column) {
         case Dtype: return qText(member->assumption);
-        case Extents: return qTuple(member->shape) + ", " + qText(countText(countOf(member->shape), "cell"));
-        case Bytes: return qText(countText((*outline_)[node].bytes, "byte"));
+        case Extents: return qTuple(member->shape) + ", " + qCount(countOf(member->shape), "cell");
+        case Bytes: return qCount((*outline_)[node].bytes, "byte");
         case Minimum: return qText(found.minimum->text());
         case Maximum: return qText(found.maximum->text());
         case Mean:
         case Deviation: return qText(Scalar(*number).text());
         case Position: return {};
-        default:
-            return tr("%1 of %2").arg(qGrouped(static_cast<Index>(*number)), qText(countText(found.count, "cell")));
+        default: return tr("%1 of %2").arg(qGrouped(static_cast<Index>(*number)), qCount(found.count, "cell"));
     }
 }
 

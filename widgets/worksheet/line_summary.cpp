@@ -59,7 +59,7 @@ LineSummary tensorSummary(const LineResult& line, const Tensor& tensor, const Ev
         if (!owner.empty()) remark = QObject::tr("shares %1").arg(qText(owner));
     } else if (tensor.plan()) {
         summary = {QObject::tr("bands"), look.axis(5)};
-        remark = qText(countText(tensor.plan()->leafCount(), "band"));
+        remark = qCount(tensor.plan()->leafCount(), "band");
     } else if (maker->kind == OperationKind::Copy || maker->kind == OperationKind::Assembly ||
                maker->kind == OperationKind::Lookup) {
         summary = {QObject::tr("copy"), look.read};

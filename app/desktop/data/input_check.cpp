@@ -107,7 +107,7 @@ void InputCheck::offer(const std::vector<Finding>& findings) {
     const Index others = std::ssize(findings) - 1;
     QString text = sentenceOf(first);
     if (others > 0) {
-        const QString files = qText(countText(others, "other file"));
+        const QString files = qCount(others, "other file");
         text += isMissing ? tr(" That goes for %1 too. Find this one, and what moved with it follows.").arg(files)
                           : tr(" That goes for %1 too.").arg(files);
     }
@@ -143,7 +143,7 @@ void InputCheck::find(const std::string& path) {
     CompareSources before = compare_.chosenSources();
     CompareSources after = relocatedSides(before, lost, pathOf(found));
     QStringList fixed;
-    if (!pathFix.lines.empty()) fixed << qText(countText(std::ssize(pathFix.lines), "line"));
+    if (!pathFix.lines.empty()) fixed << qCount(std::ssize(pathFix.lines), "line");
     if (after != before) fixed << tr("the Compare tab");
     if (fixed.isEmpty()) return workspace_.say(tr("There was nothing to fix"));
     document_.rewrite(tr("find %1").arg(qPath(name)), std::move(pathFix.lines), [this, before, after]() mutable {

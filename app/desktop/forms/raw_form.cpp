@@ -27,8 +27,7 @@ public:
           fileName_(qPath(path.filename())),
           bytes_(platform::stampOf(path).bytes),
           writtenPath_(std::move(writtenPath)) {
-        addField(tr("File"), makeLabel(tr("%1, %2").arg(fileName_, qText(countText(bytes_, "byte")))))
-            ->setWordWrap(true);
+        addField(tr("File"), makeLabel(tr("%1, %2").arg(fileName_, qCount(bytes_, "byte"))))->setWordWrap(true);
         dtype_ = addField(tr("Dtype"), new QComboBox);
         for (const DTypeTraits& dtype : kDTypes) dtype_->addItem(qText(dtype.name));
         const DType hinted = dtypeHintedBy(fileName_);

@@ -14,7 +14,6 @@ class Spelling {
 public:
     Spelling(Dialect dialect, const Evaluation& evaluation) : dialect_(dialect), evaluation_(evaluation) {}
 
-    Dialect dialect() const { return dialect_; }
     /// Returns "stack", "np.stack" or "torch.stack".
     QString inLibrary(const QString& name) const;
     /// Returns the name of a pointwise function, or nothing if the library lacks it.

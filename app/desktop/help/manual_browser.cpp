@@ -35,7 +35,7 @@ ManualBrowser::ManualBrowser() {
     // Qt would hand a link that it does not know to another program.
     setOpenLinks(false);
     connect(this, &QTextBrowser::anchorClicked, this, &ManualBrowser::open);
-    followTheme(this, [this] { turnTo({page_, verticalScrollBar()->value()}); });
+    followTheme(this, [this] { display({page_, verticalScrollBar()->value()}); });
 }
 
 void ManualBrowser::open(QUrl place) {
@@ -43,12 +43,12 @@ void ManualBrowser::open(QUrl place) {
     if (manual::resourceOf(place).isEmpty()) return;
     if (!page_.isEmpty() && (place.path() != page_ || place.hasFragment()))
         history_.push_back({page_, verticalScrollBar()->value()});
-    turnTo({place.path(), 0});
+    display({place.path(), 0});
     scrollToAnchor(place.fragment());
 }
 
 void ManualBrowser::goBack() {
-    if (canGoBack()) turnTo(history_.takeLast());
+    if (canGoBack()) display(history_.takeLast());
 }
 
 bool ManualBrowser::findInManual(const QString& text, bool isBackward) {
@@ -86,13 +86,13 @@ void ManualBrowser::resizeEvent(QResizeEvent* event) {
     verticalScrollBar()->setValue(scroll);
 }
 
-void ManualBrowser::turnTo(const Visit& visit) {
+void ManualBrowser::display(const Visit& visit) {
     page_ = visit.page;
     typeset(*document(), manual::markdownOf(page_));
     fitPictures();
     moveCursor(QTextCursor::Start);
     verticalScrollBar()->setValue(visit.scroll);
-    Q_EMIT turned();
+    Q_EMIT pageChanged();
 }
 
 void ManualBrowser::fitPictures() {

@@ -23,7 +23,7 @@ public:
     bool findInManual(const QString& text, bool isBackward);
 
 Q_SIGNALS:
-    void turned();
+    void pageChanged();
 
 protected:
     QVariant loadResource(int type, const QUrl& place) override;
@@ -35,7 +35,7 @@ private:
         int scroll = 0;
     };
 
-    void turnTo(const Visit& visit);
+    void display(const Visit& visit);
     /// Scales each picture down to the width of the text.
     void fitPictures();
 

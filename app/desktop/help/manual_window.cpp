@@ -56,7 +56,7 @@ ManualWindow::ManualWindow()
 
     connect(wanted_, &QLineEdit::returnPressed, next, &QAction::trigger);
     connect(wanted_, &QLineEdit::textChanged, notFound_, &QLabel::clear);
-    connect(browser_, &ManualBrowser::turned, this, &ManualWindow::followPage);
+    connect(browser_, &ManualBrowser::pageChanged, this, &ManualWindow::followPage);
     connect(pages_, &QListWidget::currentItemChanged, this, [this](const QListWidgetItem* item) {
         if (item) browser_->open(item->data(Qt::UserRole).toString());
     });

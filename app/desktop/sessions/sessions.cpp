@@ -204,7 +204,7 @@ void Sessions::offerRecovery() {
     const std::optional<UnsavedWork> work = autosave_.claim();
     if (!work) return recoveryBar_.hide();
     const QString name = work->file.path.empty() ? tr("an untitled session") : qPath(work->file.path.filename());
-    const QString lines = qText(countText(std::ssize(work->session.worksheet.lines), "line"));
+    const QString lines = qCount(std::ssize(work->session.worksheet.lines), "line");
     const auto recover = [this, work] {
         if (!mayDiscard()) return;
         show(work->session, work->file);

@@ -83,9 +83,14 @@ std::vector<Moves> rearrangementsOf(const Shape& shape) {
     return all;
 }
 
-std::string Fix::code(Notation notation, std::string_view name) const {
-    std::string text(name);
+std::string codeAfter(const Moves& moves, std::string_view expression, Notation notation) {
+    std::string text(expression);
     for (const Move& move : moves) text += codeOfMove(move, notation);
+    return text;
+}
+
+std::string Fix::code(Notation notation, std::string_view name) const {
+    std::string text = codeAfter(moves, name, notation);
     if (!scaling) return text;
     if (scaling->dtype != suspectDType) text += codeOfCast(scaling->dtype, notation);
     return fmt::format("{} {} {}", text, scaling->divides ? '/' : '*', scaling->number);

@@ -61,6 +61,14 @@ struct Fix {
     bool operator==(const Fix&) const = default;
 };
 
+/// Writes the moves as calls that follow an expression.
+std::string codeAfter(const Moves& moves, std::string_view expression, Notation notation = Notation::Worksheet);
+
+inline Shape withoutUnitAxes(Shape shape) {
+    std::erase(shape, 1);
+    return shape;
+}
+
 /// Every permutation with every flip of the axes longer than 1, except that which moves nothing. None unless there are
 /// two to five such axes.
 std::vector<Moves> rearrangementsOf(const Shape& shape);

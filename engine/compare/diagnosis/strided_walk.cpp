@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include "engine/compare/diagnosis/fix.h"
 
 namespace stridescope {
 namespace {
@@ -34,11 +35,6 @@ std::vector<Index> axesBySize(const Shape& shape, bool areUnits) {
     return axes;
 }
 
-bool differsByUnitAxesOnly(Shape shape, const Shape& squeezed) {
-    std::erase(shape, 1);
-    return shape == squeezed;
-}
-
 /// With one axis for each piece. Axes of extent 1 ride along where that saves a reshape.
 Moves movesOverPieces(StridedWalk pieces, const Shape& suspect, const Shape& reference) {
     std::ranges::reverse(pieces);
@@ -49,11 +45,11 @@ Moves movesOverPieces(StridedWalk pieces, const Shape& suspect, const Shape& ref
         for (const WalkAxis& axis : axes) extents.push_back(axis.extent);
         return extents;
     };
-    const bool endsAsReference = differsByUnitAxesOnly(reference, extentsOf(pieces));
+    const bool endsAsReference = withoutUnitAxes(reference) == extentsOf(pieces);
     const std::vector<Index> referenceUnits = axesBySize(reference, true);
 
     Shape split = extentsOf(stored);
-    if (differsByUnitAxesOnly(suspect, split)) {
+    if (withoutUnitAxes(suspect) == split) {
         split = suspect;
     } else if (endsAsReference) {
         for (const Index axis : referenceUnits) split.insert(split.begin() + axis, 1);

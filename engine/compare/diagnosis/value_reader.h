@@ -18,6 +18,11 @@ struct SearchedValues {
 
     HeldTensor held;
     Kind kind = Kind::Plain;
+
+    /// Of a tensor by itself.
+    static SearchedValues of(const HeldTensor& held) {
+        return {held, isComplex(held.tensor.dtype) ? Kind::Magnitude : Kind::Plain};
+    }
     std::optional<Scaling> scaling;
 
     Index count() const { return held.tensor.count(); }

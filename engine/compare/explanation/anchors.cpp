@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include "engine/core/integers.h"
 
 namespace stridescope::explaining {
 namespace {

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "engine/compare/explanation/cells.h"
+#include "engine/core/integers.h"
 
 namespace stridescope::explaining {
 namespace {

@@ -7,7 +7,7 @@
 namespace stridescope::explaining {
 
 Cells::Cells(const HeldTensor& held)
-    : values_{held, isComplex(held.tensor.dtype) ? SearchedValues::Kind::Magnitude : SearchedValues::Kind::Plain},
+    : values_(SearchedValues::of(held)),
       reader_(values_),
       count_(held.tensor.count()),
       strides_(Layout::rowMajor(held.tensor.shape()).strides) {
@@ -21,17 +21,6 @@ Cells::Cells(const HeldTensor& held)
 
 Index Draws::below(Index end) {
     return static_cast<Index>(scrambled(++drawn_) % static_cast<std::uint64_t>(end));
-}
-
-std::vector<Index> divisorsOf(Index number) {
-    std::vector<Index> divisors;
-    for (Index divisor = 1; divisor <= number / divisor; ++divisor) {
-        if (number % divisor != 0) continue;
-        divisors.push_back(divisor);
-        if (divisor != number / divisor) divisors.push_back(number / divisor);
-    }
-    std::ranges::sort(divisors);
-    return divisors;
 }
 
 }  // namespace stridescope::explaining

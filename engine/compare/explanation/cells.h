@@ -44,7 +44,4 @@ private:
     std::uint64_t drawn_ = 0;
 };
 
-/// The divisors of a positive number, rising.
-std::vector<Index> divisorsOf(Index number);
-
 }  // namespace stridescope::explaining

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/compare/diagnosis/fix.h"
 #include "engine/compare/explanation/motif.h"
 
 namespace stridescope::explaining {
@@ -85,8 +86,7 @@ double bitsOfLayout(const Layout& layout, const std::vector<PlacedMotif>& motifs
 
 std::vector<CellMap> likelyPlainLayouts(Cells& reference, Cells& suspect, const std::vector<Index>& flats) {
     constexpr std::size_t kMaxLayouts = 4;
-    Shape shape = reference.shape();
-    std::erase(shape, 1);
+    const Shape shape = withoutUnitAxes(reference.shape());
     const std::vector<PlacedMotif> motifs = motifsAround(reference, shape, flats);
     std::vector<std::pair<double, Layout>> ranked;
     for (Layout& layout : plainLayouts(shape, suspect)) {

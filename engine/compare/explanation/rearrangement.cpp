@@ -148,9 +148,7 @@ private:
         const Index step = frame_.back();
         if (step == 1) frame_.pop_back();
         if (step == 1 && std::ranges::all_of(parts_, &Selection::isWhole, &AxisPart::selection)) return;
-        Shape squeezed = shape_;
-        std::erase(squeezed, 1);
-        const bool isOwn = squeezed == frame_;
+        const bool isOwn = withoutUnitAxes(shape_) == frame_;
         if (!isOwn) reshapeTo(frame_);
         if (step > 1) {
             if (shape_.back() == 1) reshapeTo(frame_);
@@ -206,7 +204,7 @@ private:
             const AxisPart& last = *stored_.back();
             clauses = {fmt::format("with axis {} packed in groups of {}", last.axis, last.track.extent)};
         }
-        undoing_.append({Fix{moves}.code(Notation::Worksheet, ""), clauses});
+        undoing_.append({codeAfter(moves, ""), clauses});
 
         std::vector<Selection> cuts(packed_.size());
         for (std::size_t axis = 0; axis < packed_.size(); ++axis) cuts[axis] = {packed_[axis], reference_[axis]};

@@ -120,8 +120,7 @@ private:
     static constexpr Index kMaxCellsForRivals = Index{1} << 20;
 
     Undoing undoingOf(const Moves& moves) const {
-        return {Fix{moves}.code(Notation::Worksheet, ""),
-                clausesOf(moves, std::nullopt, suspect_.tensor.shape(), reference_.shape())};
+        return {codeAfter(moves, ""), clausesOf(moves, std::nullopt, suspect_.tensor.shape(), reference_.shape())};
     }
 
     /// Returns whether that settles it.

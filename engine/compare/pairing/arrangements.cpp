@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include "engine/compare/diagnosis/fix.h"
 
 namespace stridescope::pairing {
 namespace {
@@ -13,11 +14,6 @@ constexpr std::size_t kMaxArrangements = 48;
 constexpr Index kMaxParts = 256;
 /// A smaller part would match something by chance.
 constexpr Index kFewestPartCells = 8;
-
-Shape withoutUnitAxes(Shape shape) {
-    std::erase(shape, 1);
-    return shape;
-}
 
 /// Whether merging neighbouring axes of `fine` gives `coarse`. Neither has an axis of extent 1.
 bool mergesInto(const Shape& fine, const Shape& coarse) {

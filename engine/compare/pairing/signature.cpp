@@ -20,10 +20,6 @@ std::uint64_t scrambled(std::uint64_t bits) {
     return bits ^ (bits >> 31);
 }
 
-SearchedValues valuesOf(const HeldTensor& held) {
-    return {held, isComplex(held.tensor.dtype) ? SearchedValues::Kind::Magnitude : SearchedValues::Kind::Plain};
-}
-
 /// A quotient for which 0 / 0 is 0.
 double ratioOf(double part, double whole) {
     return part == 0 ? 0 : part / whole;
@@ -93,7 +89,7 @@ SamplePositions samplePositionsOf(Index count) {
 }
 
 Sample::Sample(const HeldTensor& held, const SamplePositions& positions) {
-    ValueReader reader(valuesOf(held));
+    ValueReader reader(SearchedValues::of(held));
     Digest cells{};
     MaskGap gap;
     for (std::size_t k = 0; k < kDigestSize; ++k) {
@@ -162,7 +158,7 @@ Result<Signature> signatureOf(const HeldTensor& held, RunControl& control) {
     const auto merge = [](SplitSums& whole, const SplitSums& later) {
         for (const int kind : {0, 1}) whole[kind].add(later[kind]);
     };
-    auto [sums, suspected] = TRY(reduceValues(valuesOf(held), control, SplitSums(), addToSums, merge));
+    auto [sums, suspected] = TRY(reduceValues(SearchedValues::of(held), control, SplitSums(), addToSums, merge));
     MaskGap gap;
     gap.addSuspected(-suspected.largest);
     gap.addOther(std::max(-sums.least, sums.largest));

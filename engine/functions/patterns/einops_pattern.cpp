@@ -53,7 +53,7 @@ Result<std::vector<AxisGroup>> groupsOf(std::string_view side, Lengths& lengths)
 }
 
 /// Gives the axes of "..." names: a group each or, inside brackets, all in that group.
-void spellOutEllipsis(std::vector<AxisGroup>& groups, const AxisGroup& names) {
+void expandEllipsis(std::vector<AxisGroup>& groups, const AxisGroup& names) {
     std::vector<AxisGroup> expanded;
     for (AxisGroup& group : groups) {
         if (group == AxisGroup{"..."}) {
@@ -119,8 +119,8 @@ Result<EinopsPlan> planEinops(std::string_view pattern, const Shape& shape, Leng
                           fmt::format("The shape {} has another number of axes than stand", tupleText(shape)));
     AxisGroup batch;
     while (std::ssize(batch) < unnamed) batch.push_back(fmt::format("...{}", batch.size()));
-    spellOutEllipsis(left, batch);
-    spellOutEllipsis(right, batch);
+    expandEllipsis(left, batch);
+    expandEllipsis(right, batch);
     const AxisGroup inputs = TRY(namesOf(left, sides[0]));
     const AxisGroup outputs = TRY(namesOf(right, sides[1]));
     for (const auto& [name, length] : lengths) {

@@ -21,7 +21,7 @@ Result<Index> letterCountOf(std::string term) {
 }
 
 /// Puts the last `count` of these letters in the place of "...".
-std::string spelledOut(std::string term, std::string_view letters, Index count) {
+std::string withEllipsisExpanded(std::string term, std::string_view letters, Index count) {
     const std::size_t dots = term.find(kEllipsis);
     return dots == std::string::npos ? term
                                      : term.replace(dots, kEllipsis.size(), letters.substr(letters.size() - count));
@@ -77,7 +77,8 @@ Result<EinsumEquation> parseEinsum(std::string_view equation, std::span<const Sh
     std::erase_if(spare, [&](char letter) { return text.find(letter) != std::string::npos; });
     const Index batch = std::ranges::max(unnamed);
     TRY(checkLimit("axes with letters", batch + 52 - std::ssize(spare), 52));
-    for (std::size_t k = 0; k < shapes.size(); ++k) parsed.inputs[k] = spelledOut(parsed.inputs[k], spare, unnamed[k]);
+    for (std::size_t k = 0; k < shapes.size(); ++k)
+        parsed.inputs[k] = withEllipsisExpanded(parsed.inputs[k], spare, unnamed[k]);
     TRY(findExtents(parsed, shapes));
 
     // Without an arrow, the output has the letters that stand once, in the order of the alphabet.
@@ -86,7 +87,7 @@ Result<EinsumEquation> parseEinsum(std::string_view equation, std::span<const Sh
         if (arrow == std::string::npos && std::ranges::count(text, letter) == 1) output += letter;
     }
     TRY(letterCountOf(output));
-    parsed.output = spelledOut(output, spare, batch);
+    parsed.output = withEllipsisExpanded(output, spare, batch);
     for (const char letter : parsed.output) {
         if (!parsed.extents.contains(letter) || std::ranges::count(parsed.output, letter) > 1)
             return fail(FailureKind::InvalidArgument, "The output has '{}' {}.", letter,

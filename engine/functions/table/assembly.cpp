@@ -332,7 +332,7 @@ Result<Value> runTriangle(Call& call) {
     if (x.rank() < (call.reading() == Dialect::Torch ? 2 : 1))
         return call.at("x", fail(FailureKind::InvalidShape, "{} takes matrices, not the shape {}.", call.name(),
                                  tupleText(x.shape())));
-    if (call.reading() == Dialect::Torch) call.rules().layout = Dialect::Stridescope;
+    keepRowMajorInTorch(call);
     return call.expand(
         fmt::format("inside = arange({}) - arange({})[:, None] {} k; select(inside, x, zeros((), x.dtype))",
                     x.shape().back(), x.shape()[std::max(x.rank() - 2, 0)], call.name() == "tril" ? "<=" : ">="));

@@ -6,6 +6,7 @@
 #include "engine/ops/copy.h"
 #include "engine/ops/generated.h"
 #include "engine/ops/promotion.h"
+#include "engine/python/flips.h"
 #include "engine/values/plain_values.h"
 
 namespace stridescope::table {
@@ -58,8 +59,7 @@ Result<Value> runTensor(Call& call) {
 
 Result<Value> runAsArray(Call& call) {
     const auto* data = call.value("data").as<Tensor>();
-    if (call.library() == Dialect::Torch && data != nullptr &&
-        std::ranges::any_of(data->layout.strides, [](Index stride) { return stride < 0; }))
+    if (call.library() == Dialect::Torch && data != nullptr && python::hasNegativeStride(*data))
         return fail(FailureKind::InvalidArgument, "PyTorch has no negative strides. Copy the array first.");
     return tensorOfData(call, false);
 }

@@ -181,7 +181,7 @@ Function reducingFormula(std::string declaration, std::string_view help, std::st
                          std::string_view ofFloats, std::string_view ofOthers) {
     const auto run = [ofFloats, ofOthers](Call& call) -> Result<Value> {
         const Tensor x = TRY(call.input("x"));
-        if (call.reading() == Dialect::Torch) call.rules().layout = Dialect::Stridescope;
+        keepRowMajorInTorch(call);
         if (call.name() == "count_nonzero" || (isFloat(x.dtype) && call.name() != "nanmax" && call.name() != "nanmin"))
             TRY(copyFirstAsNumPy(call));
         return call.expand(isFloat(x.dtype) ? ofFloats : ofOthers,

@@ -134,7 +134,7 @@ Result<Value> runAsStrided(Call& call, const Tensor& x) {
     if (!call.isNone("offset")) layout.offset = TRY(call.integer("offset"));
     const bool isLiteral =
         !call.isGiven("strides") || call.argument("strides").derivation->kind == Derivation::Kind::Literal;
-    // Release 0.1 counted elements also after an import from NumPy, and strides that are written out still do.
+    // In the default dialect, literal strides count elements also after an import from NumPy: sessions rely on it.
     const bool countsBytes = call.reading() == Dialect::NumPy && (call.library() == Dialect::NumPy || !isLiteral);
     if (!call.isNone("strides")) layout.strides = TRY(call.integers("strides"));
     for (Index& stride : countsBytes && !call.isNone("strides") ? std::span(layout.strides) : std::span<Index>()) {

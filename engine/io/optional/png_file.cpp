@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "engine/io/byte_cursor.h"
 #include "engine/io/picture_file.h"
 #include "engine/io/readers.h"
 
@@ -84,7 +85,7 @@ void surveyChunks(std::string_view content, PictureHeader& header) {
     bool isAnimated = false;
     header.isCutShort = true;
     for (std::size_t at = kSignatureBytes; header.isCutShort && at + kFrameBytes <= content.size();) {
-        const std::size_t length = numberOf(content.substr(at, 4));
+        const std::size_t length = Index{numberAt<std::uint32_t>(&content[at], true)};
         const std::string_view type = content.substr(at + 4, 4);
         if (type == "eXIf") header.exif = content.substr(at + 8, std::min<std::size_t>(length, 1 << 16));
         isAnimated |= type == "acTL";
