@@ -103,9 +103,11 @@ private Q_SLOTS:
             if (field == QString("Cells")) fill(driver, "Shape", "2, 3");
             auto* box = driver.find<QComboBox>(field);
             for (int entry = 0; entry < box->count(); ++entry) {
-                // NumPy's reciprocal of integers is refused, and PyTorch has no hypot of integers.
+                // NumPy's reciprocal of integers is refused, and PyTorch has no hypot or imag of integers.
                 const QString choice = box->itemText(entry);
-                if (choice.isEmpty() || choice == "reciprocal" || (choice == "hypot" && dialect == "PyTorch")) continue;
+                const bool isRefused =
+                    choice == "reciprocal" || (dialect == "PyTorch" && (choice == "hypot" || choice == "imag"));
+                if (choice.isEmpty() || isRefused) continue;
                 box->setCurrentIndex(entry);
                 driver.settle();
                 QVERIFY2(outcome(driver).contains(QRegularExpression(R"(^(new|copy|view): \w+ \(2, 3\))")),
