@@ -71,7 +71,12 @@ void RowTurns::keepTerms() {
         const LoopPlan loop = pass.loop();
         const auto kept =
             static_cast<int>(std::ranges::find(pass.inputs, terms.node, &Tensor::node) - pass.inputs.begin());
-        if (std::ranges::count(pass.inputs, terms.node, &Tensor::node) != 1 || pass.inputs[kept].dtype != terms.dtype ||
+        // At the limit of fusing, it could reach inputs that are not at hand.
+        const auto isNew = [&](const Tensor& input) {
+            return std::ranges::count(last.pass.inputs, input.node, &Tensor::node) == 0;
+        };
+        if (kept == std::ssize(pass.inputs) || !isNew(pass.inputs[kept]) ||
+            std::ranges::count_if(pass.inputs, isNew) != 1 || pass.inputs[kept].dtype != terms.dtype ||
             loop.isTiled() || loop.walkOf(kept + 1).merged() != walk.merged())
             continue;
         pass.keptInput = kept;
