@@ -84,6 +84,7 @@ private Q_SLOTS:
     }
 
     void plainStepsShowOnlyTheTensorItsStorageAndTheFormula() {
+        QTest::failOnWarning(QRegularExpression("QPainter::begin"));
         WindowDriver driver({"x = arange(100, 160, 10).reshape(2, 3).T"});
         driver.clickLine(1);
         driver.clickTab("steps");

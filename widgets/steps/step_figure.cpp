@@ -65,6 +65,8 @@ StepFigure::StepFigure(Selection& selection, QWidget* corner, QWidget* parent)
     cursorPanel_->setLayout(makeColumn({cursorTitle_, {cursor_, 1}, {loop_, 1}}, 2));
     for (QWidget* part : std::initializer_list<QWidget*>{cursor_, loop_, plot_})
         part->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    // QCustomPlot cannot draw into no pixels, which is what it would have before the first step.
+    plot_->setMinimumSize(1, 1);
     cursorPanel_->setAccessibleName(tr("Axes"));
     plotPanel_->setLayout(makeColumn({plotTitle_, {plot_, 1}}, 2));
     plotPanel_->setAccessibleName(tr("Addresses"));
