@@ -272,8 +272,11 @@ private:
             });
             if (fields.isEmpty()) break;
             QWidget* field = fields[dice_.between(0, fields.size() - 1)];
-            if (auto* box = qobject_cast<QComboBox*>(field); box && box->count() > 0)
-                box->setCurrentIndex(static_cast<int>(dice_.between(0, box->count() - 1)));
+            if (auto* box = qobject_cast<QComboBox*>(field); box && box->count() > 0) {
+                const int entry = static_cast<int>(dice_.between(0, box->count() - 1));
+                // No user can choose a separator.
+                if (box->model()->index(entry, 0).flags() & Qt::ItemIsEnabled) box->setCurrentIndex(entry);
+            }
             if (auto* check = qobject_cast<QCheckBox*>(field)) check->click();
             if (auto* text = qobject_cast<QLineEdit*>(field)) text->setText(dice_.among(kAbusiveTexts));
             if (dice_.oneIn(8)) edit();
